@@ -1,0 +1,60 @@
+/* Atomics in checked code. The result's taint is left in cuemu_now.results[0]. */
+#include "emu/access.h"
+#include "emu/atomic_op.h"
+#include "emu/origin.h"
+#include "emu/schedule.h"
+
+/* Returns the taint of the value that the atomic found. */
+static Taint follow_taints(Block *block, const Access *access, unsigned op, Taint found,
+                           Taint operand, uint32_t site) {
+  bool replaces = op == CUEMU_ATOMIC_STORE || op == CUEMU_ATOMIC_EXCH;
+  if (taint_is_unwritten(found))
+    found = origin_of_read(block, access->object, access->address, access->size, site);
+  if (op == CUEMU_ATOMIC_LOAD) return found;
+  if (access->object->kind == OBJECT_SHARED) {
+    if (replaces || (operand && !found)) shadow_mark_written(access, operand);
+    return found;
+  }
+  if (operand) cuemu_taint_used(operand, USE_GLOBAL_STORE, site);
+  if (found && !replaces) cuemu_taint_used(found, USE_GLOBAL_STORE, site);
+  shadow_mark_written(access, 0);
+  return replaces ? found : 0;
+}
+
+uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                      uint32_t how, uint32_t order, Taint taint, uint32_t site) {
+  Block *block = current_block;
+  unsigned op = CUEMU_ATOMIC_OP(how), size = CUEMU_ATOMIC_BYTES(how);
+  AccessKind kind = op == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE;
+  Object object;
+  bool changed;
+  if (!access_resolve(block, address, origin, size, site, kind, &object) ||
+      (uintptr_t)address % size) {
+    cuemu_now.results[0] = TAINT_POISONED;
+    /* A compare-and-swap loop or a lock has to end. */
+    return op == CUEMU_ATOMIC_CAS ? expected : 0;
+  }
+  if (!object.region) {
+    cuemu_now.results[0] = 0;
+    return atomic_apply(address, value, expected, how, false, &changed);
+  }
+  schedule_before_access(block, site, false);
+  Access access = access_by_thread(block, &object, address, size, site, kind);
+  Taint taints[2] = {0}, found = 0;
+  SpinLock *lock = access_lock(&object, address);
+  uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
+  bool writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected);
+  if (shadow_access(&access, taints) || taint)
+    found = follow_taints(block, &access, op, larger(taints[0], taints[1]), taint, site);
+  order_signal(&access.actor, &(Signal){address, op != CUEMU_ATOMIC_STORE, writes, false,
+                                        CUEMU_ATOMIC_SCOPE(how), order});
+  access_unlock(lock);
+  if (changed) {
+    cuemu_made_progress();
+    schedule_after_signal(block);
+  } else if (!(access.site->flags & SITE_RESULT_UNUSED)) {
+    schedule_after_poll(block, address, site);
+  }
+  cuemu_now.results[0] = found ? found | TAINT_BYTES : 0;
+  return old;
+}

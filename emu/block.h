@@ -1,0 +1,175 @@
+/* block.h: the threads of one block, taking turns on one worker.
+ *
+ * A thread runs until it waits or returns, so nothing here needs a lock. Each live thread is either
+ * the running one, or in exactly one of its warp's masks. A thread that never waits borrows the
+ * stack of the one before it. */
+#ifndef CUEMU_BLOCK_H
+#define CUEMU_BLOCK_H
+#include "emu/arena.h"
+#include "emu/clock.h"
+#include "emu/fiber.h"
+#include "emu/grid.h"
+#include "emu/ticks.h"
+
+enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = 32, NAMED_BARRIERS = 16, MAX_STRAYS = 8 };
+
+/* What is known to have happened before. `weak` adds what is ordered only by an idiom that GPUs
+ * honour and the memory model does not. */
+typedef struct {
+  Clock *sure, *weak;
+} Knowledge;
+
+/* How far a fence or an atomic reaches. */
+enum { REACH_BLOCK, REACH_WIDE, REACHES };
+
+typedef struct {
+  uint32_t op, mask, operand, width;
+  Taint taint;
+  uint64_t value; /* its result replaces it */
+} WarpRequest;
+
+typedef struct {
+  const char *pointer, *origin;
+} Stray;
+
+typedef struct Thread {
+  _Alignas(64) Fiber fiber; /* NULL until it has started */
+  uint32_t site;            /* where it waits */
+  uint16_t polls, repeats;  /* signs of spinning */
+  CuemuThread abi;
+  char *stack;
+  const void *polled;
+  uint32_t polled_site;  /* of the spin that it is in, if any */
+  uint32_t excused_site; /* its address is known to be bad, so a fault there is no news */
+  uint32_t stray_count;
+  uint64_t last_release;
+  WarpRequest request;
+  Knowledge known, released[REACHES], pending[REACHES];
+  Stray strays[MAX_STRAYS];
+} Thread;
+
+typedef struct {
+  uint32_t live;
+  uint32_t ready;
+  uint32_t in_turn;   /* could go on, but let the lanes that are behind catch up first */
+  uint32_t gathering; /* at __activemask */
+  uint32_t resting;   /* gave way, until everything else has had a go */
+  uint32_t in_operation, at_barrier, at_named_barrier;
+  bool in_step;    /* its lanes have taken turns since the last barrier */
+  uint64_t synced; /* the tick of the last __syncwarp of all its lanes */
+} Warp;
+
+typedef struct {
+  uint32_t arrived, site, votes;
+  bool divergent, warned;
+  uint32_t last_arrived, last_votes;
+} Barrier;
+
+typedef struct {
+  uint32_t arrived, waiting_warps;
+  Knowledge known;
+} NamedBarrier;
+
+typedef struct {
+  char *slab;
+  size_t slab_size, stride, headroom;
+  unsigned used, free_count;
+  char *free[MAX_THREADS];
+} Stacks;
+
+/* A random schedule's settings for one block. */
+typedef struct {
+  uint64_t state;
+  uint32_t period; /* accesses from one switch to the next, on average */
+  bool by_priority;
+  uint32_t cursor;
+  uint16_t priority[MAX_THREADS]; /* ranks, most urgent first */
+} RandomOrder;
+
+typedef struct Block {
+  Grid *grid;
+  uint32_t thread_count, warp_count, live;
+  uint32_t current_warp;
+  uint32_t switches_left; /* until the worker gets a look in */
+  int32_t budget;         /* loop iterations that a thread starts its turn with */
+  bool careful;           /* every access has to go through the machine */
+  bool settled;           /* since the last barrier no thread has paused or released anything */
+  bool uses_clocks;
+  bool spun, advanced, preempted; /* how the last block_run went */
+  Barrier barrier;
+  uint64_t tick, epoch, first_tick, last_fence;
+  Warp warps[MAX_WARPS];
+
+  uint64_t rank;
+  uint32_t actor;
+  ChunkStock *stock;
+  uint32_t *open_chunks; /* to be sealed at the end */
+  uint32_t open_count, open_capacity;
+  Region segment;
+  uint64_t segment_launch; /* the launch that last used the segment, plus 1 */
+  Fiber worker;
+  struct Share *share;
+  PrintBuffer printed;
+  NamedBarrier named[NAMED_BARRIERS];
+  CuemuDim shape; /* that the threads' indices are set for */
+  Stacks stacks;
+  RandomOrder random;
+  Thread threads[MAX_THREADS];
+} Block;
+
+/* NULL outside device code. */
+extern _Thread_local Block *current_block __attribute__((tls_model("initial-exec")));
+
+static inline Thread *current_thread(void) {
+  return (Thread *)((char *)cuemu_now.thread - offsetof(Thread, abi));
+}
+static inline Warp *warp_of(Block *block, const Thread *thread) {
+  return &block->warps[thread->abi.rank / WARP_SIZE];
+}
+static inline uint32_t lane_bit(const Thread *thread) { return 1U << thread->abi.rank % WARP_SIZE; }
+static inline Thread *lanes_of(Block *block, const Warp *warp) {
+  return &block->threads[(warp - block->warps) * WARP_SIZE];
+}
+static inline const CuemuSite *block_site(const Block *block, uint32_t site) {
+  return &block->grid->launch.module->sites[site];
+}
+
+/* A Block is reused for one block after another. */
+Block *block_new(void);
+void block_free(Block *block);
+void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock);
+/* Returns true once every thread has ended; false if the block gave way. */
+bool block_run(Block *block);
+void block_end(Block *block);
+
+/* Brings cuemu_now up to date with the block's ticks and flags. */
+void block_publish(Block *block);
+/* Returns a tick later than all the block's accesses so far. */
+uint64_t block_next_tick(Block *block);
+/* Some thread is about to pause, or has released its accesses, between two barriers. */
+static inline void block_unsettle(Block *block) {
+  block->settled = false;
+  cuemu_now.settled_span = 0;
+}
+
+/* Lets other threads run. The caller has put the running thread into one of the masks. */
+void thread_wait(Block *block, Thread *thread);
+/* Ends the whole launch, from device code. */
+_Noreturn void grid_abandon(Block *block);
+
+/* segment.c */
+void segment_create(Block *block);
+void segment_destroy(Block *block);
+void segment_prepare(Block *block);
+
+/* stacks.c */
+void stacks_prepare(Stacks *stacks, const Grid *grid);
+void stacks_destroy(Stacks *stacks);
+
+/* barrier.c and warp.c: the waiting threads no longer wait for one that has returned. */
+void barrier_after_exit(Block *block);
+void warp_after_exit(Block *block, Warp *warp);
+/* Lets lanes go that wait for others in vain, with a finding. False if there are none. */
+bool warps_break_stalemate(Block *block);
+
+#endif

@@ -1,0 +1,237 @@
+/* The device's side of the queues: which thread runs which task, and when. */
+#include "emu/grid.h"
+#include "emu/os.h"
+#include "emu/queue.h"
+#include "emu/run.h"
+#include "emu/util.h"
+#include "emu/worker.h"
+#include <signal.h>
+#include <string.h>
+
+/* Under a repeatable schedule the device waits for the host to block, so that it always sees the
+ * same tasks. A host that never blocks must not starve it, nor a slow callback. */
+#define HOST_PATIENCE ((uint64_t)SECOND)
+#define CALLBACK_PATIENCE (100 * (uint64_t)MILLISECOND)
+/* How long everything has to stand still to be a deadlock; longer if a host thread might yet help.
+ */
+#define DEADLOCK_AFTER ((uint64_t)SECOND / 2)
+#define DEADLOCK_WITH_HOST_THREADS (10 * (uint64_t)SECOND)
+
+static pthread_cond_t worker_wakes = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t callback_wakes = PTHREAD_COND_INITIALIZER;
+static unsigned workers, idle_workers, stuck_workers;
+static bool has_callback_thread, unleashed;
+static uint64_t still_since, still_changes;
+static _Atomic DeviceHealth health;
+static _Thread_local bool is_own_thread;
+
+DeviceHealth device_health(void) { return health; }
+void device_set_health(DeviceHealth now) { health = now; }
+bool dispatch_is_own_thread(void) { return is_own_thread; }
+
+static void *start_thread(void *body) {
+  is_own_thread = true;
+  (*(void (*const *)(void))body)();
+  return NULL;
+}
+
+static void spawn(void (*const *body)(void)) {
+  /* Interrupts go to the program's own threads. */
+  sigset_t interrupts, before;
+  sigemptyset(&interrupts);
+  sigaddset(&interrupts, SIGINT);
+  sigaddset(&interrupts, SIGTERM);
+  sigaddset(&interrupts, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+  pthread_t thread;
+  int error = pthread_create(&thread, NULL, start_thread, (void *)body);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (error) emu_fail("cannot start a worker thread: %s; try a smaller --jobs", strerror(error));
+  pthread_detach(thread);
+}
+
+static Task *ready_head(const Queue *queue) {
+  Task *task = queue->first;
+  return task && (task->started || queues_reached(&task->after)) ? task : NULL;
+}
+
+static bool may_run(void) { return !emu_is_repeatable() || unleashed || queues_host_is_blocked(); }
+
+static void finish(Task *task) {
+  Queue *queue = queues.all[task->record.queue];
+  queue->first = task->next;
+  if (!queue->first) queue->last = NULL;
+  queue->finished = task->record.position;
+  queues.running--;
+  queues.changes++;
+  if (--queues.pending == 0) unleashed = false;
+  frontier_clear(&task->after);
+  task->release(task);
+  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
+    if (!waiter->frontier || queues_reached(waiter->frontier))
+      pthread_cond_broadcast(&queues.host_wakes);
+}
+
+static void begin(Task *task) {
+  queues_begin(task);
+  queues.running++;
+}
+
+static void run_callbacks(void) {
+  pthread_mutex_lock(&queues.lock);
+  for (;;) {
+    Task *task = NULL;
+    for (uint32_t slot = 1; slot < queues.count && !task; slot++) {
+      Task *head = queues.all[slot]->first;
+      if (head && head->started && head->record.kind == TASK_CALLBACK) task = head;
+    }
+    if (!task) {
+      pthread_cond_wait(&callback_wakes, &queues.lock);
+      continue;
+    }
+    pthread_mutex_unlock(&queues.lock);
+    current_task = task;
+    if (health == DEVICE_HEALTHY || task->runs_after_failure) task->run(task);
+    current_task = NULL;
+    pthread_mutex_lock(&queues.lock);
+    queues.callbacks_running--;
+    finish(task);
+    dispatch_wake();
+  }
+}
+
+static void hand_to_callback_thread(Task *task) {
+  static void (*const body)(void) = run_callbacks;
+  if (!has_callback_thread) spawn(&body);
+  has_callback_thread = true;
+  begin(task);
+  queues.callbacks_running++;
+  pthread_cond_signal(&callback_wakes);
+  uint64_t until = os_nanoseconds() + CALLBACK_PATIENCE;
+  for (uint64_t now;
+       emu_is_repeatable() && queues.callbacks_running && (now = os_nanoseconds()) < until;)
+    queues_wait_until(&worker_wakes, until - now);
+}
+
+static void wake_one_worker(void) {
+  static void (*const body)(void) = worker_main;
+  if (idle_workers || workers == emu_options.jobs) {
+    pthread_cond_signal(&worker_wakes);
+    return;
+  }
+  workers++;
+  spawn(&body);
+}
+
+/* When a worker could next take something from this queue: 0 for now, UINT64_MAX for never. */
+static uint64_t available_at(const Queue *queue) {
+  Task *task = ready_head(queue);
+  if (!task) return UINT64_MAX;
+  if (!task->started) return 0;
+  return task->record.kind == TASK_GRID ? grid_wants_help_at((Grid *)task) : UINT64_MAX;
+}
+
+void dispatch_wake(void) {
+  for (uint32_t slot = 1; slot < queues.count; slot++) {
+    if (available_at(queues.all[slot]) == UINT64_MAX) continue;
+    wake_one_worker();
+    return;
+  }
+  if (emu_is_repeatable()) pthread_cond_signal(&worker_wakes);
+}
+
+/* The oldest task that is available now, or a random one. Else sets `*retry_at`. */
+static Task *choose(uint64_t now, uint64_t *retry_at) {
+  static uint64_t choices;
+  Task *chosen = NULL;
+  uint32_t candidates = 0;
+  for (uint32_t slot = 1; slot < queues.count; slot++) {
+    uint64_t at = available_at(queues.all[slot]);
+    *retry_at = smaller(*retry_at, at);
+    if (at > now) continue;
+    Task *task = queues.all[slot]->first;
+    if (!candidates++)
+      chosen = task;
+    else if (emu_options.schedule != SCHEDULE_RANDOM)
+      chosen = (int32_t)(task->record.serial - chosen->record.serial) < 0 ? task : chosen;
+    else if (mix_bits(mix_bits(emu_options.seed) + ++choices) % candidates == 0)
+      chosen = task;
+  }
+  return chosen;
+}
+
+static void idle_until(uint64_t now, uint64_t retry_at) {
+  bool held_back = !may_run() && queues.pending;
+  uint64_t changes = queues.changes;
+  if (held_back) retry_at = now + HOST_PATIENCE;
+  idle_workers++;
+  if (retry_at == UINT64_MAX)
+    pthread_cond_wait(&worker_wakes, &queues.lock);
+  else
+    queues_wait_until(&worker_wakes, retry_at - now);
+  idle_workers--;
+  if (held_back && changes == queues.changes && os_nanoseconds() >= retry_at) unleashed = true;
+}
+
+Task *tasks_take(bool wait) {
+  pthread_mutex_lock(&queues.lock);
+  Task *task;
+  for (;;) {
+    uint64_t now = os_nanoseconds(), retry_at = UINT64_MAX;
+    task = may_run() ? choose(now, &retry_at) : NULL;
+    if (task && task->record.kind == TASK_CALLBACK)
+      hand_to_callback_thread(task);
+    else if (task || !wait)
+      break;
+    else
+      idle_until(now, retry_at);
+  }
+  if (task) {
+    if (!task->started) begin(task);
+    if (task->record.kind == TASK_GRID) grid_join((Grid *)task);
+    dispatch_wake();
+  }
+  pthread_mutex_unlock(&queues.lock);
+  return task;
+}
+
+void tasks_leave(Task *task) {
+  pthread_mutex_lock(&queues.lock);
+  if (task->record.kind != TASK_GRID || grid_leave((Grid *)task)) finish(task);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void tasks_host_is_polling(void) {
+  if (!emu_is_repeatable()) return;
+  pthread_mutex_lock(&queues.lock);
+  unleashed = queues.pending > 0;
+  dispatch_wake();
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void tasks_worker_stalled(void) {
+  atomic_fetch_add_explicit(&queues.stalls, 1, memory_order_relaxed);
+}
+
+static bool some_host_thread_is_free(void) {
+  unsigned accounted_for = workers + has_callback_thread;
+  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next) accounted_for++;
+  return os_thread_count() != accounted_for;
+}
+
+bool tasks_worker_is_stuck(bool stuck, bool was_stuck) {
+  pthread_mutex_lock(&queues.lock);
+  stuck_workers += (unsigned)stuck - (unsigned)was_stuck;
+  uint64_t now = os_nanoseconds();
+  bool still = stuck && was_stuck && stuck_workers + idle_workers == workers &&
+               !queues.callbacks_running && queues_host_is_blocked() &&
+               still_changes == queues.changes;
+  if (!still) {
+    still_since = now;
+    still_changes = queues.changes;
+  }
+  bool dead = now - still_since > DEADLOCK_AFTER &&
+              (now - still_since > DEADLOCK_WITH_HOST_THREADS || !some_host_thread_is_free());
+  pthread_mutex_unlock(&queues.lock);
+  return dead;
+}

@@ -1,0 +1,18 @@
+/* host.h: accesses to device-visible memory by the host's own code, and by copies and memsets. */
+#ifndef CUEMU_HOST_H
+#define CUEMU_HOST_H
+#include "emu/task.h"
+
+/* The site that has this number in stamps; NULL for 0. */
+const CuemuSite *host_site(uint32_t number);
+
+/* These record the accesses of the running task, and leave the moving of bytes to the caller. A
+ * range outside device-visible memory is ignored. `from` is NULL for a memset. */
+void range_transfer(Task *task, const void *to, const void *from, uint64_t size);
+
+/* Reports a range that leaves its allocation or has been freed, for the API call named `call`.
+ * Ordinary host memory is always in order. */
+bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
+                       const CuemuSite *site);
+
+#endif

@@ -1,0 +1,13 @@
+/* hooks.h: the files of this folder become bitcode, which the compiler links into the programs that
+ * it builds. They hold the common cases; everything else calls the machine. */
+#ifndef CUEMU_HOOKS_H
+#define CUEMU_HOOKS_H
+#include "emu/abi.h"
+
+#define HOOK __attribute__((always_inline))
+/* The compiler decides whether to inline these: it does unless the program is large or has -G. */
+#define ACCESS_HOOK
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
+
+#endif

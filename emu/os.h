@@ -1,0 +1,29 @@
+/* os.h: everything that the machine needs from the operating system, pthreads aside. */
+#ifndef CUEMU_OS_H
+#define CUEMU_OS_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, SECOND = 1000 * MILLISECOND };
+
+/* Zeroed memory that costs nothing until it is touched. NULL on failure; `hint` may be 0. */
+void *os_reserve(uintptr_t hint, size_t bytes);
+void os_unreserve(void *start, size_t bytes);
+/* Gives whole pages back; they read as zeros again. */
+void os_discard(void *start, size_t bytes);
+void os_prefer_huge_pages(void *start, size_t bytes);
+size_t os_page_size(void);
+uint64_t os_physical_memory(void);
+
+uint64_t os_nanoseconds(void);
+uint64_t os_entropy(void);
+unsigned os_processor_count(void);
+/* The threads of this process, or 0 if unknown. */
+unsigned os_thread_count(void);
+
+/* Calls `last_words` before the process dies of a crash or an interrupt, unless the program handles
+ * that signal itself. */
+void os_on_fatal_signal(void (*last_words)(int signal));
+
+#endif

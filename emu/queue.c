@@ -1,0 +1,278 @@
+/* The host's side of the queues: submitting, waiting, and knowing what is ordered before what. */
+#include "emu/queue.h"
+#include "emu/order.h"
+#include "emu/os.h"
+#include "emu/print.h"
+#include "emu/run.h"
+#include "emu/shadow.h"
+#include "emu/ticks.h"
+#include "emu/util.h"
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+  MAX_PENDING = 4096,
+  RECORD_COUNT = 1 << 14,
+  LONGEST_WALK = 64 /* records that are searched for a tight bound on unordered stamps */
+};
+
+Queues queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .host_wakes = PTHREAD_COND_INITIALIZER};
+_Thread_local Task *current_task;
+
+static TaskRecord records[RECORD_COUNT];
+static uint32_t last_serial;
+static Task host_stretch;
+static atomic_bool host_is_ahead; /* of work that it has not waited for */
+
+static void frontier_raise(Frontier *frontier, uint32_t slot, uint64_t position) {
+  if (position <= frontier_at(frontier, slot)) return;
+  if (slot >= frontier->count) {
+    frontier->positions = emu_resize(frontier->positions, (slot + 1) * sizeof(uint64_t));
+    while (frontier->count <= slot) frontier->positions[frontier->count++] = 0;
+  }
+  frontier->positions[slot] = position;
+}
+
+void frontier_join(Frontier *frontier, const Frontier *other) {
+  for (uint32_t slot = other->count; slot-- > 0;)
+    frontier_raise(frontier, slot, other->positions[slot]);
+}
+
+void frontier_clear(Frontier *frontier) {
+  free(frontier->positions);
+  *frontier = (Frontier){0};
+}
+
+static Queue *append_queue(void) {
+  Queue *queue = emu_alloc(sizeof *queue);
+  queue->slot = queues.count;
+  queues.all = emu_resize(queues.all, (queues.count + 1) * sizeof(Queue *));
+  return queues.all[queues.count++] = queue;
+}
+
+static bool host_has_seen_all_of(const Queue *queue) {
+  return frontier_at(&queues.host, queue->slot) == queue->submitted;
+}
+
+Queue *queue_new(void) {
+  pthread_mutex_lock(&queues.lock);
+  if (!queues.count) append_queue(); /* the host's */
+  Queue *queue = NULL;
+  for (uint32_t slot = 1; slot < queues.count && !queue; slot++)
+    if (queues.all[slot]->closed && host_has_seen_all_of(queues.all[slot]))
+      queue = queues.all[slot];
+  if (!queue) queue = append_queue();
+  queue->closed = false;
+  frontier_clear(&queue->after);
+  pthread_mutex_unlock(&queues.lock);
+  return queue;
+}
+
+void queue_close(Queue *queue) {
+  pthread_mutex_lock(&queues.lock);
+  queue->closed = true;
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void queue_wait_for(Queue *queue, const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  frontier_join(&queue->after, frontier);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void queue_frontier(Queue *queue, Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  frontier_join(frontier, &queue->after);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void device_frontier(Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  for (uint32_t slot = queues.count; slot-- > 1;)
+    frontier_raise(frontier, slot, queues.all[slot]->submitted);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+bool queues_reached(const Frontier *frontier) {
+  for (uint32_t slot = 1; slot < frontier->count; slot++)
+    if (queues.all[slot]->finished < frontier->positions[slot]) return false;
+  return true;
+}
+
+static bool is_satisfied(const Waiter *waiter) {
+  return waiter->frontier ? queues_reached(waiter->frontier) : queues.pending <= MAX_PENDING / 2;
+}
+
+bool queues_host_is_blocked(void) {
+  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
+    if (!is_satisfied(waiter)) return true;
+  return false;
+}
+
+void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now) {
+  struct timespec until;
+  clock_gettime(CLOCK_REALTIME, &until);
+  uint64_t nanoseconds = (uint64_t)until.tv_nsec + nanoseconds_from_now;
+  until.tv_sec += (time_t)(nanoseconds / SECOND);
+  until.tv_nsec = (long)(nanoseconds % SECOND);
+  pthread_cond_timedwait(condition, &queues.lock, &until);
+}
+
+/* With `patient` false, gives up once the device seems to be waiting for the host. */
+static bool await(const Frontier *frontier, bool patient) {
+  Waiter waiter = {frontier, queues.waiters};
+  if (is_satisfied(&waiter)) return true;
+  queues.waiters = &waiter;
+  if (emu_is_repeatable()) dispatch_wake();
+  while (!is_satisfied(&waiter)) {
+    uint64_t stalls = queues.stalls, changes = queues.changes;
+    if (patient)
+      pthread_cond_wait(&queues.host_wakes, &queues.lock);
+    else
+      queues_wait_until(&queues.host_wakes, 50 * (uint64_t)MILLISECOND);
+    bool waits_for_host = queues.callbacks_running || queues.stalls != stalls;
+    if (!patient && changes == queues.changes && waits_for_host) break;
+  }
+  Waiter **link = &queues.waiters;
+  while (*link != &waiter) link = &(*link)->next;
+  *link = waiter.next;
+  return is_satisfied(&waiter);
+}
+
+static void enroll(Queue *queue, Task *task) {
+  if (++last_serial == 0) last_serial = 1;
+  task->record.serial = last_serial;
+  task->record.queue = queue->slot;
+  task->record.position = ++queue->submitted;
+  frontier_join(&task->after, &queues.host);
+}
+
+static void end_host_stretch(void) {
+  frontier_clear(&host_stretch.after);
+  host_stretch.started = false;
+}
+
+void task_submit(Queue *queue, Task *task) {
+  pthread_mutex_lock(&queues.lock);
+  if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, true);
+  end_host_stretch();
+  frontier_join(&task->after, &queue->after);
+  enroll(queue, task);
+  frontier_join(&queue->after, &task->after);
+  frontier_raise(&queue->after, queue->slot, task->record.position);
+  *(queue->last ? &queue->last->next : &queue->first) = task;
+  queue->last = task;
+  queues.pending++;
+  queues.changes++;
+  host_is_ahead = true;
+  dispatch_wake();
+  pthread_mutex_unlock(&queues.lock);
+}
+
+static void host_has_seen(const Frontier *frontier) {
+  end_host_stretch();
+  frontier_join(&queues.host, frontier);
+  bool ahead = false;
+  for (uint32_t slot = 1; slot < queues.count; slot++)
+    ahead |= !host_has_seen_all_of(queues.all[slot]);
+  host_is_ahead = ahead;
+  print_flush(&queues.host);
+}
+
+void frontier_wait(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  await(frontier, true);
+  host_has_seen(frontier);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+bool frontier_poll(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  bool reached = emu_is_repeatable() ? await(frontier, false) : queues_reached(frontier);
+  if (reached) host_has_seen(frontier);
+  pthread_mutex_unlock(&queues.lock);
+  if (!reached) sched_yield();
+  return reached;
+}
+
+bool frontier_is_reached(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  bool reached = queues_reached(frontier);
+  pthread_mutex_unlock(&queues.lock);
+  return reached;
+}
+
+void tasks_drain_at_exit(void) {
+  if (dispatch_is_own_thread()) return;
+  Frontier all = {0};
+  device_frontier(&all);
+  frontier_wait(&all);
+  frontier_clear(&all);
+}
+
+/* ---- Order ---- */
+
+const TaskRecord *task_record(uint32_t serial) {
+  const TaskRecord *record = &records[serial % RECORD_COUNT];
+  return serial && record->serial == serial ? record : NULL;
+}
+
+bool task_follows(const Task *task, const TaskRecord *earlier) {
+  return earlier->queue == task->record.queue ||
+         frontier_at(&task->after, earlier->queue) >= earlier->position;
+}
+
+/* A tick no later than any of those tasks in `queue` that have started and that `task` does not
+ * follow. */
+static uint64_t first_unordered_tick(const Task *task, const Queue *queue, uint64_t otherwise) {
+  const TaskRecord *record = task_record(queue->last_started);
+  for (int steps = 0; record && !task_follows(task, record); steps++) {
+    if (steps == LONGEST_WALK) return 1;
+    otherwise = smaller(otherwise, record->first_tick);
+    record = task_record(record->previous);
+  }
+  return otherwise;
+}
+
+/* Nothing that ran so far can race with anything to come. */
+static void forget_the_past(void) {
+  bool restart = ticks_running_low();
+  shadow_settle_all(restart);
+  order_forget_locations();
+  if (restart)
+    ticks_restart();
+  else
+    ticks_forget_owners();
+}
+
+void queues_begin(Task *task) {
+  for (uint32_t slot = 0; slot < queues.count; slot++)
+    if (slot != task->record.queue)
+      task->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
+  if (!task->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
+    forget_the_past();
+  uint64_t start = task->record.first_tick = ticks_now();
+  for (uint32_t slot = 0; task->has_rivals && slot < queues.count; slot++)
+    start = first_unordered_tick(task, queues.all[slot], start);
+  task->start = tick_stamp(start);
+  task->started = true;
+  Queue *queue = queues.all[task->record.queue];
+  task->record.previous = queue->last_started;
+  queue->last_started = task->record.serial;
+  records[task->record.serial % RECORD_COUNT] = task->record;
+}
+
+Task *host_stretch_enter(void) {
+  if (!atomic_load_explicit(&host_is_ahead, memory_order_relaxed)) return NULL;
+  pthread_mutex_lock(&queues.lock);
+  if (!host_stretch.started) {
+    host_stretch = (Task){.record = {.kind = TASK_HOST}};
+    enroll(queues.all[HOST_QUEUE], &host_stretch);
+    frontier_raise(&queues.host, HOST_QUEUE, host_stretch.record.position);
+    queues_begin(&host_stretch);
+  }
+  return &host_stretch;
+}
+
+void host_stretch_leave(void) { pthread_mutex_unlock(&queues.lock); }

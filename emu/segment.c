@@ -1,0 +1,70 @@
+/* A block's own shared memory. Its shadow is never cleared: stamps from before the block's first
+ * tick count as "never written". */
+#include "emu/block.h"
+#include "emu/object.h"
+#include "emu/os.h"
+#include "emu/run.h"
+#include "emu/shadow.h"
+#include "emu/util.h"
+#include <string.h>
+
+enum {
+  BYTE_WRITES_AT = 6 * SHARED_WINDOW,
+  BYTE_READS_AT = 14 * SHARED_WINDOW,
+  ORIGINS_AT = 22 * SHARED_WINDOW,
+  SEGMENT_SIZE = 26 * SHARED_WINDOW,
+  /* Unchecked code that reaches below its array should hit neither a neighbour nor nothing. */
+  MARGIN = SHARED_WINDOW
+};
+
+void segment_create(Block *block) {
+  char *start = os_reserve(0, MARGIN + SEGMENT_SIZE);
+  if (!start) emu_fail("cannot reserve a block's shared memory");
+  char *base = start + MARGIN;
+  block->segment = (Region){
+      .fast = {.base = base,
+               .writes = (Stamp *)(base + SHARED_WRITES_AT),
+               .reads = (Stamp *)(base + SHARED_READS_AT)},
+      .size = SHARED_WINDOW,
+      .kind = MEMORY_SHARED,
+      .byte_writes = (Stamp *)(base + BYTE_WRITES_AT),
+      .byte_reads = (Stamp *)(base + BYTE_READS_AT),
+      .origins = (Taint *)(base + ORIGINS_AT),
+  };
+}
+
+void segment_destroy(Block *block) {
+  os_unreserve(block->segment.fast.base - MARGIN, MARGIN + SEGMENT_SIZE);
+}
+
+static void fill(char *start, size_t size, SharedFill how, uint64_t *random) {
+  uint32_t *words = (uint32_t *)start;
+  size_t count = (size + 3) / 4;
+  if (how == FILL_ZERO)
+    memset(words, 0, count * 4);
+  else if (how == FILL_RANDOM)
+    for (size_t i = 0; i < count; i++) words[i] = random_next(random);
+  else
+    for (size_t i = 0; i < count; i++) words[i] = POISON;
+}
+
+void segment_prepare(Block *block) {
+  const Grid *grid = block->grid;
+  char *base = block->segment.fast.base;
+  if (block->first_tick < block->tick) /* the ticks have started over */
+    os_discard(base + SHARED_WINDOW, SEGMENT_SIZE - SHARED_WINDOW);
+  bool inherits = emu_options.schedule == SCHEDULE_DEVICEEMU;
+  if (inherits && block->segment_launch == grid->number + 1) return;
+  block->segment_launch = grid->number + 1;
+
+  SharedFill how = emu_options.shared_fill ? emu_options.shared_fill
+                   : inherits              ? FILL_ZERO
+                                           : FILL_POISON;
+  uint64_t random = mix_bits(grid->seed + block->rank);
+  for (const uint32_t *number = grid->launch.kernel->shared_variables; *number; number++) {
+    const CuemuVariable *variable = &grid->launch.module->variables[*number];
+    if (variable->kind == VARIABLE_SHARED)
+      fill(base + variable->offset, variable->size, how, &random);
+  }
+  fill(base + grid->launch.kernel->dynamic_offset, grid->launch.dynamic_shared, how, &random);
+}

@@ -1,0 +1,114 @@
+/* primitives.h: the few operations that the machine offers to device code.
+ *
+ * Every CUDA device function that involves other threads is written in terms of these. The compiler
+ * lowers calls to them, and emu/ implements them. This header is both C and CUDA C++. */
+#ifndef CUEMU_PRIMITIVES_H
+#define CUEMU_PRIMITIVES_H
+
+#ifdef __CUDA__
+#define CUEMU_PRIMITIVE extern "C" __attribute__((device))
+#elif defined(__cplusplus)
+#define CUEMU_PRIMITIVE extern "C"
+#else
+#define CUEMU_PRIMITIVE extern
+#endif
+
+/* Three consecutive numbers stand for x, y and z. */
+enum CuemuRegister {
+  CUEMU_THREAD_IDX = 0,
+  CUEMU_BLOCK_IDX = 3,
+  CUEMU_BLOCK_DIM = 6,
+  CUEMU_GRID_DIM = 9,
+  CUEMU_THREAD_RANK = 12,
+  CUEMU_DYNAMIC_SHARED_SIZE,
+  CUEMU_REGISTER_COUNT
+};
+
+enum CuemuScope { CUEMU_SCOPE_BLOCK, CUEMU_SCOPE_CLUSTER, CUEMU_SCOPE_DEVICE, CUEMU_SCOPE_SYSTEM };
+enum CuemuOrder { CUEMU_RELAXED = 0, CUEMU_ACQUIRE = 1, CUEMU_RELEASE = 2, CUEMU_ACQ_REL = 3 };
+
+enum CuemuBarrierKind {
+  CUEMU_BARRIER_SYNC,
+  CUEMU_BARRIER_COUNT,
+  CUEMU_BARRIER_AND,
+  CUEMU_BARRIER_OR,
+  CUEMU_BARRIER_ANY_SITE /* threads may arrive from different places, as with barrier.sync */
+};
+
+enum CuemuWarpOp {
+  CUEMU_WARP_SYNC,
+  CUEMU_SHFL_IDX,
+  CUEMU_SHFL_UP,
+  CUEMU_SHFL_DOWN,
+  CUEMU_SHFL_XOR,
+  CUEMU_VOTE_BALLOT,
+  CUEMU_VOTE_ANY,
+  CUEMU_VOTE_ALL,
+  CUEMU_VOTE_UNI,
+  CUEMU_MATCH_ANY,
+  CUEMU_MATCH_ALL,
+  CUEMU_REDUCE_ADD,
+  CUEMU_REDUCE_MIN,
+  CUEMU_REDUCE_MAX,
+  CUEMU_REDUCE_UMIN,
+  CUEMU_REDUCE_UMAX,
+  CUEMU_REDUCE_AND,
+  CUEMU_REDUCE_OR,
+  CUEMU_REDUCE_XOR
+};
+
+enum CuemuAtomicOp {
+  CUEMU_ATOMIC_LOAD,
+  CUEMU_ATOMIC_STORE,
+  CUEMU_ATOMIC_EXCH,
+  CUEMU_ATOMIC_CAS,
+  CUEMU_ATOMIC_ADD,
+  CUEMU_ATOMIC_MIN,
+  CUEMU_ATOMIC_MAX,
+  CUEMU_ATOMIC_UMIN,
+  CUEMU_ATOMIC_UMAX,
+  CUEMU_ATOMIC_INC,
+  CUEMU_ATOMIC_DEC,
+  CUEMU_ATOMIC_AND,
+  CUEMU_ATOMIC_OR,
+  CUEMU_ATOMIC_XOR,
+  CUEMU_ATOMIC_FADD
+};
+
+/* The `how` of an atomic, which must be a constant. `bytes` is 1, 2, 4 or 8. */
+#define CUEMU_ATOMIC_HOW(op, bytes, scope) ((op) | (bytes) << 8 | (scope) << 16)
+#define CUEMU_ATOMIC_OP(how) ((how) & 0xff)
+#define CUEMU_ATOMIC_BYTES(how) ((how) >> 8 & 0xff)
+#define CUEMU_ATOMIC_SCOPE(how) ((how) >> 16)
+
+enum CuemuSpace { CUEMU_SPACE_GLOBAL, CUEMU_SPACE_SHARED, CUEMU_SPACE_CONSTANT, CUEMU_SPACE_LOCAL };
+
+CUEMU_PRIMITIVE unsigned __cuemu_register(unsigned which) __attribute__((const));
+CUEMU_PRIMITIVE void *__cuemu_shared_base(void) __attribute__((const));
+CUEMU_PRIMITIVE unsigned __cuemu_space(const void *pointer);
+
+CUEMU_PRIMITIVE int __cuemu_barrier(unsigned kind, int predicate);
+/* PTX bar.sync (`wait`) and bar.arrive on barrier `id`, for `threads` threads. */
+CUEMU_PRIMITIVE void __cuemu_named_barrier(unsigned id, unsigned threads, int wait);
+/* Shuffles take `operand` (a lane or a distance) and `width`; the other operations ignore both. */
+CUEMU_PRIMITIVE unsigned long long __cuemu_warp(unsigned op, unsigned mask,
+                                                unsigned long long value, unsigned operand,
+                                                unsigned width);
+CUEMU_PRIMITIVE unsigned __cuemu_activemask(void);
+
+/* Values are zero-extended bits. Returns what the location held before. */
+CUEMU_PRIMITIVE unsigned long long __cuemu_atomic(void *address, unsigned long long value,
+                                                  unsigned long long expected, unsigned how,
+                                                  unsigned order);
+CUEMU_PRIMITIVE void __cuemu_fence(unsigned scope, unsigned order);
+
+CUEMU_PRIMITIVE void __cuemu_sleep(unsigned nanoseconds);
+CUEMU_PRIMITIVE unsigned long long __cuemu_nanoseconds(void);
+CUEMU_PRIMITIVE void *__cuemu_malloc(__SIZE_TYPE__ bytes);
+CUEMU_PRIMITIVE void __cuemu_free(void *pointer);
+CUEMU_PRIMITIVE int __cuemu_vprintf(const char *format, const void *arguments);
+CUEMU_PRIMITIVE void __cuemu_assert_fail(const char *condition) __attribute__((noreturn));
+CUEMU_PRIMITIVE void __cuemu_trap(void) __attribute__((noreturn));
+CUEMU_PRIMITIVE void __cuemu_exit_thread(void) __attribute__((noreturn));
+
+#endif
