@@ -1,0 +1,76 @@
+/* atomics.h: atomicAdd and its kin, each for the device, a block and the whole system. */
+#ifndef CUEMU_DEVICE_ATOMICS_H
+#define CUEMU_DEVICE_ATOMICS_H
+#include "bits.h"
+
+namespace __cuemu {
+template <unsigned op, unsigned scope, class T>
+CUEMU_DEVICE T atomic(T *address, T value, T expected = T()) {
+  return from_bits<T>(__cuemu_atomic(address, to_bits(value), to_bits(expected),
+                                     CUEMU_ATOMIC_HOW(op, sizeof(T), scope), CUEMU_RELAXED));
+}
+} // namespace __cuemu
+
+#define CUEMU_IN_SCOPES(DEFINE, name, ...)                                                         \
+  DEFINE(name, CUEMU_SCOPE_DEVICE, __VA_ARGS__)                                                    \
+  DEFINE(name##_block, CUEMU_SCOPE_BLOCK, __VA_ARGS__)                                             \
+  DEFINE(name##_system, CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
+#define CUEMU_UPDATE(name, scope, T, op)                                                           \
+  CUEMU_DEVICE T name(T *address, T value) { return __cuemu::atomic<op, scope>(address, value); }
+#define CUEMU_SUBTRACT(name, scope, T)                                                             \
+  CUEMU_DEVICE T name(T *address, T value) {                                                       \
+    return __cuemu::atomic<CUEMU_ATOMIC_ADD, scope>(address, (T)(0U - value));                     \
+  }
+#define CUEMU_COMPARE(name, scope, T)                                                              \
+  CUEMU_DEVICE T name(T *address, T expected, T value) {                                           \
+    return __cuemu::atomic<CUEMU_ATOMIC_CAS, scope>(address, value, expected);                     \
+  }
+#define CUEMU_VECTOR_ADD(name, scope, unused)                                                      \
+  CUEMU_DEVICE float2 name(float2 *to, float2 value) {                                             \
+    return {name(&to->x, value.x), name(&to->y, value.y)};                                         \
+  }                                                                                                \
+  CUEMU_DEVICE float4 name(float4 *to, float4 value) {                                             \
+    return {name(&to->x, value.x), name(&to->y, value.y), name(&to->z, value.z),                   \
+            name(&to->w, value.w)};                                                                \
+  }
+
+#define CUEMU_ORDERED(T, least, most)                                                              \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicMin, T, least)                                               \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicMax, T, most)                                                \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAnd, T, CUEMU_ATOMIC_AND)                                    \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicOr, T, CUEMU_ATOMIC_OR)                                      \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicXor, T, CUEMU_ATOMIC_XOR)
+#define CUEMU_COUNTER(T)                                                                           \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAdd, T, CUEMU_ATOMIC_ADD)                                    \
+  CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicExch, T, CUEMU_ATOMIC_EXCH)                                  \
+  CUEMU_IN_SCOPES(CUEMU_COMPARE, atomicCAS, T)
+
+CUEMU_ORDERED(int, CUEMU_ATOMIC_MIN, CUEMU_ATOMIC_MAX)
+CUEMU_ORDERED(long long, CUEMU_ATOMIC_MIN, CUEMU_ATOMIC_MAX)
+CUEMU_ORDERED(unsigned, CUEMU_ATOMIC_UMIN, CUEMU_ATOMIC_UMAX)
+CUEMU_ORDERED(unsigned long long, CUEMU_ATOMIC_UMIN, CUEMU_ATOMIC_UMAX)
+CUEMU_COUNTER(int)
+CUEMU_COUNTER(unsigned)
+CUEMU_COUNTER(unsigned long long)
+CUEMU_IN_SCOPES(CUEMU_SUBTRACT, atomicSub, int)
+CUEMU_IN_SCOPES(CUEMU_SUBTRACT, atomicSub, unsigned)
+CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicInc, unsigned, CUEMU_ATOMIC_INC)
+CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicDec, unsigned, CUEMU_ATOMIC_DEC)
+CUEMU_IN_SCOPES(CUEMU_COMPARE, atomicCAS, unsigned short)
+CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicExch, float, CUEMU_ATOMIC_EXCH)
+CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAdd, float, CUEMU_ATOMIC_FADD)
+CUEMU_IN_SCOPES(CUEMU_VECTOR_ADD, atomicAdd, float)
+/* Programs for older GPUs bring their own, under the opposite condition. */
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAdd, double, CUEMU_ATOMIC_FADD)
+#endif
+
+#undef CUEMU_COUNTER
+#undef CUEMU_ORDERED
+#undef CUEMU_VECTOR_ADD
+#undef CUEMU_COMPARE
+#undef CUEMU_SUBTRACT
+#undef CUEMU_UPDATE
+#undef CUEMU_IN_SCOPES
+
+#endif

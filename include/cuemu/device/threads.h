@@ -1,0 +1,49 @@
+/* threads.h: a thread's place in the grid, barriers, fences and time. */
+#ifndef CUEMU_DEVICE_THREADS_H
+#define CUEMU_DEVICE_THREADS_H
+#include "../../vector_types.h"
+#include "../primitives.h"
+
+/* The compiler turns each use of these into a read of a register. __syncthreads is clang's own. */
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+constexpr int warpSize = 32;
+
+CUEMU_DEVICE int __syncthreads_count(int predicate) {
+  return __cuemu_barrier(CUEMU_BARRIER_COUNT, predicate);
+}
+CUEMU_DEVICE int __syncthreads_and(int predicate) {
+  return __cuemu_barrier(CUEMU_BARRIER_AND, predicate);
+}
+CUEMU_DEVICE int __syncthreads_or(int predicate) {
+  return __cuemu_barrier(CUEMU_BARRIER_OR, predicate);
+}
+CUEMU_DEVICE void __barrier_sync(unsigned id) { __cuemu_named_barrier(id, 0, true); }
+CUEMU_DEVICE void __barrier_sync_count(unsigned id, unsigned threads) {
+  __cuemu_named_barrier(id, threads, true);
+}
+
+CUEMU_DEVICE void __threadfence_block() { __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU_ACQ_REL); }
+CUEMU_DEVICE void __threadfence() { __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_ACQ_REL); }
+CUEMU_DEVICE void __threadfence_system() { __cuemu_fence(CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL); }
+
+CUEMU_DEVICE void __nanosleep(unsigned nanoseconds) { __cuemu_sleep(nanoseconds); }
+/* The device's clock runs at 1 GHz. */
+CUEMU_DEVICE long long clock64() { return (long long)__cuemu_nanoseconds(); }
+CUEMU_DEVICE void __trap() { __cuemu_trap(); }
+CUEMU_DEVICE void __brkpt() { __cuemu_trap(); }
+
+CUEMU_DEVICE unsigned __isGlobal(const void *pointer) {
+  return __cuemu_space(pointer) == CUEMU_SPACE_GLOBAL;
+}
+CUEMU_DEVICE unsigned __isShared(const void *pointer) {
+  return __cuemu_space(pointer) == CUEMU_SPACE_SHARED;
+}
+CUEMU_DEVICE unsigned __isConstant(const void *pointer) {
+  return __cuemu_space(pointer) == CUEMU_SPACE_CONSTANT;
+}
+CUEMU_DEVICE unsigned __isLocal(const void *pointer) {
+  return __cuemu_space(pointer) == CUEMU_SPACE_LOCAL;
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* warp.h: operations among the lanes of a warp. */
+#ifndef CUEMU_DEVICE_WARP_H
+#define CUEMU_DEVICE_WARP_H
+#include "bits.h"
+
+CUEMU_DEVICE unsigned __activemask() { return __cuemu_activemask(); }
+CUEMU_DEVICE void __syncwarp(unsigned mask = ~0U) { __cuemu_warp(CUEMU_WARP_SYNC, mask, 0, 0, 32); }
+
+#define CUEMU_VOTE(Result, name, op)                                                               \
+  CUEMU_DEVICE Result name(unsigned mask, int predicate) {                                         \
+    return (Result)__cuemu_warp(op, mask, predicate != 0, 0, 32);                                  \
+  }
+CUEMU_VOTE(unsigned, __ballot_sync, CUEMU_VOTE_BALLOT)
+CUEMU_VOTE(int, __any_sync, CUEMU_VOTE_ANY)
+CUEMU_VOTE(int, __all_sync, CUEMU_VOTE_ALL)
+CUEMU_VOTE(int, __uni_sync, CUEMU_VOTE_UNI)
+#undef CUEMU_VOTE
+
+#define CUEMU_SHUFFLE(T, name, op, Operand)                                                        \
+  CUEMU_DEVICE T name(unsigned mask, T value, Operand operand, int width = 32) {                   \
+    return __cuemu::from_bits<T>(__cuemu_warp(op, mask, __cuemu::to_bits(value), operand, width)); \
+  }
+#define CUEMU_EXCHANGES(T)                                                                         \
+  CUEMU_SHUFFLE(T, __shfl_sync, CUEMU_SHFL_IDX, int)                                               \
+  CUEMU_SHUFFLE(T, __shfl_up_sync, CUEMU_SHFL_UP, unsigned)                                        \
+  CUEMU_SHUFFLE(T, __shfl_down_sync, CUEMU_SHFL_DOWN, unsigned)                                    \
+  CUEMU_SHUFFLE(T, __shfl_xor_sync, CUEMU_SHFL_XOR, int)                                           \
+  CUEMU_DEVICE unsigned __match_any_sync(unsigned mask, T value) {                                 \
+    return (unsigned)__cuemu_warp(CUEMU_MATCH_ANY, mask, __cuemu::to_bits(value), 0, 32);          \
+  }                                                                                                \
+  CUEMU_DEVICE unsigned __match_all_sync(unsigned mask, T value, int *all) {                       \
+    *all = __cuemu_warp(CUEMU_MATCH_ALL, mask, __cuemu::to_bits(value), 0, 32) != 0;               \
+    return *all ? mask : 0;                                                                        \
+  }
+CUEMU_EXCHANGES(int)
+CUEMU_EXCHANGES(unsigned)
+CUEMU_EXCHANGES(long)
+CUEMU_EXCHANGES(unsigned long)
+CUEMU_EXCHANGES(long long)
+CUEMU_EXCHANGES(unsigned long long)
+CUEMU_EXCHANGES(float)
+CUEMU_EXCHANGES(double)
+#undef CUEMU_EXCHANGES
+#undef CUEMU_SHUFFLE
+
+#define CUEMU_REDUCTION(T, name, op)                                                               \
+  CUEMU_DEVICE T name(unsigned mask, T value) {                                                    \
+    return (T)__cuemu_warp(op, mask, (unsigned)value, 0, 32);                                      \
+  }
+CUEMU_REDUCTION(int, __reduce_add_sync, CUEMU_REDUCE_ADD)
+CUEMU_REDUCTION(int, __reduce_min_sync, CUEMU_REDUCE_MIN)
+CUEMU_REDUCTION(int, __reduce_max_sync, CUEMU_REDUCE_MAX)
+CUEMU_REDUCTION(unsigned, __reduce_add_sync, CUEMU_REDUCE_ADD)
+CUEMU_REDUCTION(unsigned, __reduce_min_sync, CUEMU_REDUCE_UMIN)
+CUEMU_REDUCTION(unsigned, __reduce_max_sync, CUEMU_REDUCE_UMAX)
+CUEMU_REDUCTION(unsigned, __reduce_and_sync, CUEMU_REDUCE_AND)
+CUEMU_REDUCTION(unsigned, __reduce_or_sync, CUEMU_REDUCE_OR)
+CUEMU_REDUCTION(unsigned, __reduce_xor_sync, CUEMU_REDUCE_XOR)
+#undef CUEMU_REDUCTION
+
+#endif

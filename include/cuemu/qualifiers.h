@@ -1,0 +1,55 @@
+/* qualifiers.h: CUDA's keywords. Outside CUDA C++ they mean nothing, so that shared headers
+ * compile. */
+#ifndef CUEMU_QUALIFIERS_H
+#define CUEMU_QUALIFIERS_H
+
+#ifdef __CUDA__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device, section(".cuemu.managed")))
+#define __launch_bounds__(...) __attribute__((annotate("cuemu.launch_bounds", __VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("cuemu.cluster_dims", ##__VA_ARGS__)))
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#define __cluster_dims__(...)
+#endif
+
+#define __grid_constant__
+#define __maxnreg__(count)
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __inline_hint__ __inline__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __device_builtin__
+#define CUDARTAPI
+#define CUDART_CB
+
+/* Our own functions are always inlined and have no lines, so a report names their caller's. */
+#ifdef __clang__
+#define CUEMU_INLINE __inline__ __attribute__((always_inline, nodebug))
+#else
+#define CUEMU_INLINE __inline__ __attribute__((always_inline))
+#endif
+#define CUEMU_DEVICE static CUEMU_INLINE __device__
+#define CUEMU_HOST_DEVICE static CUEMU_INLINE __host__ __device__
+
+#ifdef __cplusplus
+#define CUEMU_DEFAULT(value) = value
+#define CUEMU_BEGIN_C extern "C" {
+#define CUEMU_END_C }
+#else
+#define CUEMU_DEFAULT(value)
+#define CUEMU_BEGIN_C
+#define CUEMU_END_C
+#endif
+
+#endif

@@ -1,0 +1,18 @@
+/* driver_types.h: the types that all parts of the runtime API share. */
+#ifndef __DRIVER_TYPES_H__
+#define __DRIVER_TYPES_H__
+#include "vector_types.h"
+#include <stddef.h>
+
+#define CUDART_VERSION 13000
+
+typedef enum cudaError {
+#define CUEMU_ERROR(name, value, text) name = (value),
+#include "cuemu/errors.def"
+#undef CUEMU_ERROR
+} cudaError_t;
+
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+
+#endif

@@ -1,0 +1,124 @@
+/* The last error, and the failures that the program never looked at. */
+#include "emu/finding.h"
+#include "emu/run.h"
+#include "runtime/api.h"
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+typedef struct Failure {
+  ApiCall call;
+  cudaError_t code;
+  pthread_t thread;
+  char *reason;
+  uint64_t count;
+  struct Failure *next;
+} Failure;
+
+_Thread_local ApiCall api_call;
+static _Thread_local cudaError_t last_error;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Failure *unseen;
+
+static const struct {
+  cudaError_t code;
+  const char *name, *text;
+} errors[] = {
+#define CUEMU_ERROR(name, value, text) {name, #name, text},
+#include "cuemu/errors.def"
+#undef CUEMU_ERROR
+};
+
+static const char *describe(cudaError_t code, bool by_name) {
+  for (size_t i = 0; i < COUNT_OF(errors); i++)
+    if (errors[i].code == code) return by_name ? errors[i].name : errors[i].text;
+  return "unrecognized error code";
+}
+
+const char *cudaGetErrorName(cudaError_t error) { return describe(error, true); }
+const char *cudaGetErrorString(cudaError_t error) { return describe(error, false); }
+
+void api_enter(const char *name) {
+  api_call = (ApiCall){name, cuemu_call_site, false};
+  cuemu_call_site = NULL;
+}
+
+cudaError_t sticky_error(void) {
+  DeviceHealth health = device_health();
+  return health == DEVICE_HEALTHY    ? cudaSuccess
+         : health == DEVICE_ASSERTED ? cudaErrorAssert
+                                     : cudaErrorLaunchFailure;
+}
+
+cudaError_t api_device_status(void) {
+  cudaError_t code = sticky_error();
+  if (code != cudaSuccess) last_error = code;
+  return code;
+}
+
+cudaError_t api_fail(cudaError_t code, const char *format, ...) {
+  last_error = code;
+  if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) return code;
+  pthread_mutex_lock(&lock);
+  Failure *failure = unseen;
+  while (failure && !(failure->call.site == api_call.site && failure->code == code &&
+                      pthread_equal(failure->thread, pthread_self())))
+    failure = failure->next;
+  if (!failure) {
+    failure = emu_alloc(sizeof *failure);
+    *failure = (Failure){api_call, code, pthread_self(), NULL, 0, unseen};
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&failure->reason, format, arguments) < 0) emu_fail("out of memory");
+    va_end(arguments);
+    unseen = failure;
+  }
+  failure->count++;
+  pthread_mutex_unlock(&lock);
+  return code;
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+  if (last_error == cudaSuccess) return cudaSuccess;
+  pthread_mutex_lock(&lock);
+  for (Failure **link = &unseen, *failure; (failure = *link);) {
+    if (failure->code != last_error || !pthread_equal(failure->thread, pthread_self())) {
+      link = &failure->next;
+      continue;
+    }
+    *link = failure->next;
+    free(failure->reason);
+    free(failure);
+  }
+  pthread_mutex_unlock(&lock);
+  return last_error;
+}
+
+cudaError_t cudaGetLastError(void) {
+  cudaError_t code = cudaPeekAtLastError();
+  last_error = cudaSuccess;
+  return code;
+}
+
+static void report_unseen(const Failure *failure) {
+  bool is_launch = failure->call.is_launch;
+  Finding *finding = finding_open(KIND_API_ERROR, is_launch ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                  place_on_host(failure->call.site, NULL, "call"), NULL, NULL);
+  if (!finding) return;
+  finding->count = failure->count;
+  finding->message =
+      emu_format("%s failed with %s, and the program never checked",
+                 is_launch ? "a launch" : failure->call.name, cudaGetErrorName(failure->code));
+  finding->places[0].label = emu_format("%s", failure->reason);
+  finding->help = is_launch ? "the kernel did not run; call cudaGetLastError() after each launch"
+                            : "check what each CUDA call returns";
+  finding_close(finding);
+}
+
+static void audit_failures(void) {
+  pthread_mutex_lock(&lock);
+  for (const Failure *failure = unseen; failure; failure = failure->next) report_unseen(failure);
+  pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor(103))) static void start_audit(void) { emu_at_exit(audit_failures); }

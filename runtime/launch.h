@@ -1,0 +1,15 @@
+/* launch.h: checking a launch and putting it into a stream. */
+#ifndef CUEMU_RUNTIME_LAUNCH_H
+#define CUEMU_RUNTIME_LAUNCH_H
+#include "runtime/registry.h"
+
+typedef struct {
+  dim3 grid, block;
+  size_t shared_bytes;
+  cudaStream_t stream;
+} LaunchShape;
+
+/* `arguments` points to each of the kernel's. */
+cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments);
+
+#endif
