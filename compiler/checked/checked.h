@@ -1,0 +1,82 @@
+/* checked.h: the engine that checks every access, and follows uninitialised values to their use.
+ *
+ * Each value that may come from never-written memory has a second value, its taint. An access is
+ * judged against the object that its pointer was computed from, however far it lands. */
+#ifndef CUEMU_CHECKED_H
+#define CUEMU_CHECKED_H
+#include "compiler/engine.h"
+#include "compiler/ir/pointers.h"
+
+void build_checked_engine(Program *program, Module module);
+
+/* ---- Within this folder ---- */
+
+/* Memory that only this thread can change: a local variable, a literal or a kernel parameter. */
+typedef struct {
+  Value base;
+  uint64_t size;
+  uint32_t variable; /* 0 until a site needs it */
+  bool escapes;      /* the machine may have to find it by its address */
+  bool may_be_tainted;
+  Value twin; /* its taints, one per word; NULL unless it may be tainted */
+} Local;
+
+/* The state for one function. */
+typedef struct {
+  Program *program;
+  Value function;
+  GPtrArray *code;      /* the program's own instructions, each after those that it uses */
+  GHashTable *locals;   /* of Local, by base */
+  GHashTable *suspects; /* the values that may be tainted */
+  GHashTable *taints, *origins, *names;
+} Checker;
+
+enum { MAX_WORDS = CUEMU_MAX_ACCESS / 4 };
+
+/* One side of an access, from its beginning to its end. */
+typedef struct {
+  Value address;
+  uint32_t size, site;
+  bool is_volatile;
+  Value place; /* where the bytes are to be read or written */
+  Value origin;
+  Value taints[MAX_WORDS];
+} Side;
+
+/* locals.c */
+void find_locals(Checker *checker);
+void set_up_locals(Checker *checker);
+/* NULL if `pointer` does not lead to one. */
+Local *local_of(Checker *checker, Value pointer);
+uint32_t local_variable(Checker *checker, Local *local);
+/* Whether a copy or a fill of more than CUEMU_MAX_ACCESS bytes needs no help from the machine. */
+bool is_plain_transfer(Checker *checker, Value call);
+void access_local(Checker *checker, Local *local, Side *side, bool writes);
+
+/* suspects.c */
+void find_suspects(Checker *checker);
+
+/* taint.c */
+Value taint_of(const Checker *checker, Value value);
+void set_taint(Checker *checker, Value value, Value taint);
+Value taint_join(Value a, Value b);
+void check_use(Checker *checker, Value value, TaintUse use, uint32_t site);
+void receive_argument_taints(Checker *checker);
+void send_argument_taints(Checker *checker, Value call);
+void receive_result_taint(Checker *checker, Value call);
+/* For instructions that touch no memory and call no device code. */
+void propagate_taint(Checker *checker, Value instruction);
+void complete_taint_phis(Checker *checker);
+
+/* memory.c */
+void check_load(Checker *checker, Value load);
+void check_store(Checker *checker, Value store);
+void check_transfer(Checker *checker, Value call);
+void check_atomic(Checker *checker, Value call);
+/* `pointer` leaves the function, or goes to memory, at `instruction`. */
+void check_escape(Checker *checker, Value instruction, Value pointer);
+
+/* spins.c */
+void poll_in_loops(Value function);
+
+#endif

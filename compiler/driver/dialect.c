@@ -1,0 +1,162 @@
+#include "compiler/driver/dialect.h"
+#include <string.h>
+
+typedef struct {
+  char *start;
+  size_t length;
+} Token;
+
+static bool is(Token token, const char *text) {
+  return token.length == strlen(text) && memcmp(token.start, text, token.length) == 0;
+}
+static bool is_word_byte(char byte) {
+  return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || byte & 0x80;
+}
+static bool is_word(Token token) { return token.length && is_word_byte(*token.start); }
+
+static char *end_of_line(char *at) {
+  for (; *at && *at != '\n'; at++)
+    if (at[0] == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n')))
+      at += at[1] == '\r' ? 2 : 1;
+  return at;
+}
+
+static char *skip_space(char *at) {
+  for (;;) {
+    if (g_ascii_isspace(*at) || *at == '\\')
+      at++;
+    else if (at[0] == '/' && at[1] == '/')
+      at = end_of_line(at);
+    else if (at[0] == '/' && at[1] == '*')
+      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
+    else
+      return at;
+  }
+}
+
+static char *end_of_quoted(char *at) {
+  char quote = *at++;
+  for (; *at && *at != quote && *at != '\n'; at++)
+    if (*at == '\\' && at[1]) at++;
+  return at + (*at == quote);
+}
+
+static char *end_of_raw_string(char *quote) {
+  g_autofree char *closing = g_strdup_printf(")%.*s\"", (int)strcspn(quote + 1, "(\n"), quote + 1);
+  char *end = strstr(quote, closing);
+  return end ? end + strlen(closing) : quote + 1;
+}
+
+static Token token_at(char *at) {
+  char *start = at = skip_space(at);
+  if (*at == '"' || *at == '\'')
+    at = end_of_quoted(at);
+  else if (!is_word_byte(*at))
+    at += *at != '\0';
+  else
+    while (is_word_byte(*at) || (g_ascii_isdigit(*start) && *at == '\'' && is_word_byte(at[1])))
+      at++;
+  if (at > start && at - start <= 3 && at[-1] == 'R' && *at == '"') at = end_of_raw_string(at);
+  return (Token){start, at - start};
+}
+
+static Token after(Token token) { return token_at(token.start + token.length); }
+
+/* Looks through a run of words, such as `static volatile`. */
+static Token word_ahead(Token token, const char *wanted) {
+  char *limit = end_of_line(token.start);
+  do token = after(token);
+  while (is_word(token) && token.start < limit && !is(token, wanted));
+  return is(token, wanted) ? token : (Token){0};
+}
+
+static bool blank(Token token) {
+  if (token.length) memset(token.start, ' ', token.length);
+  return token.length;
+}
+
+/* In an asm statement with operands, clang wants "%%tid". A backtick is as long as one '%'. */
+static bool hide_special_registers(Token token) {
+  do token = after(token);
+  while (is_word(token));
+  if (!is(token, "(")) return false;
+  bool changed = false;
+  for (token = after(token); *token.start == '"'; token = after(token)) {
+    for (char *at = token.start; at < token.start + token.length; at++) {
+      if (at[0] != '%') continue;
+      /* One letter and a digit is a modifier in the host's own assembly. */
+      if (at[1] == '%')
+        at++;
+      else if (g_ascii_isalpha(at[1]) && (g_ascii_isalpha(at[2]) || at[2] == '_'))
+        changed = (*at = '`');
+    }
+  }
+  return changed;
+}
+
+static void add_include(Token include, GPtrArray *includes) {
+  char *start = skip_space(include.start + include.length);
+  if (*start == '"' || *start == '<')
+    g_ptr_array_add(includes, g_strndup(start, 1 + strcspn(start + 1, "\">\n")));
+}
+
+bool dialect_rewrite(GString *text, GPtrArray *includes) {
+  bool changed = false;
+  int depth = 0;
+  char *directive_end = NULL;
+  Token previous = {0}, statement = {0}; /* the latter skips directives */
+  for (Token token = token_at(text->str); token.length; previous = token, token = after(token)) {
+    if (is(token, "#") && token.start > directive_end) directive_end = end_of_line(token.start);
+    if (is(token, "include") && is(previous, "#"))
+      add_include(token, includes);
+    else if (is(token, "__shared__"))
+      changed |= blank(word_ahead(token, "__device__"));
+    else if (is(token, "__device__") && word_ahead(token, "__shared__").length)
+      changed = blank(token);
+    else if (is(token, "asm") || is(token, "__asm__") || is(token, "__asm"))
+      changed |= hide_special_registers(token);
+    if (token.start < directive_end) continue;
+    bool starts_declaration = !statement.length || is(statement, ";") || is(statement, "}");
+    if (depth == 0 && starts_declaration && is(token, "main") && is(after(token), "("))
+      changed = memcpy(token.start, UNTYPED_MAIN, token.length);
+    depth += is(token, "{") - is(token, "}");
+    statement = token;
+  }
+  return changed;
+}
+
+static char *position(GString *text, unsigned line, unsigned column) {
+  char *at = text->str;
+  while (at && --line) at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL;
+  return at && column && column <= strcspn(at, "\n") ? at + column - 1 : NULL;
+}
+
+bool dialect_skip_constructor(GString *text, unsigned line, unsigned column) {
+  char *named = position(text, line, column);
+  Token shared = {0}, fixed = {0}, name = token_at(text->str), end;
+  for (; name.length && name.start < named; name = after(name)) {
+    if (is(name, ";") || is(name, "{") || is(name, "}")) shared = fixed = (Token){0};
+    if (is(name, "__shared__")) shared = name;
+    if (is(name, "static")) fixed = name;
+  }
+  if (!shared.length || name.start != named || !is_word(name)) return false;
+  int depth = 0;
+  for (end = after(name); end.length && (depth || is(end, "[")); end = after(end))
+    depth += is(end, "[") - is(end, "]");
+  if (!is(end, ";") && !is(end, ",")) return false;
+  /* Further variables in the same declaration take the type of this one's elements. */
+  g_autofree char *word = g_strndup(name.start, name.length);
+  g_autofree char *rest = is(end, ",")
+                              ? g_strdup_printf("; __shared__ __cuemu::Element<%s__type> ", word)
+                              : g_strdup(";");
+  g_autofree char *tail = g_strdup_printf(
+      "; __shared__ __cuemu::Raw<%s__type> %s__cuemu; %s__type &%s = *(%s__type *)&%s__cuemu%s",
+      word, word, word, word, word, word, rest);
+  blank(fixed);
+  memcpy(shared.start, "typedef   ", shared.length);
+  gssize end_at = end.start - text->str, name_end = name.start + name.length - text->str;
+  g_string_erase(text, end_at, 1);
+  g_string_insert(text, end_at, tail);
+  g_string_insert(text, name_end, "__type");
+  return true;
+}

@@ -1,0 +1,20 @@
+/* dialect.h: the spellings that nvcc takes and clang refuses.
+ *
+ * They are rewritten in a copy of the file, with every token left on its line and in its column. */
+#ifndef CUEMU_DIALECT_H
+#define CUEMU_DIALECT_H
+#include <glib.h>
+#include <stdbool.h>
+
+/* What `main` without a return type becomes. It has to be a macro for "int main". */
+#define UNTYPED_MAIN "_Mai"
+
+/* Rewrites `text` in place, and adds the operand of each #include, with its opening quote or
+ * bracket, to `includes`. Returns whether anything changed. */
+bool dialect_rewrite(GString *text, GPtrArray *includes);
+
+/* The __shared__ variable that is named at this place has a constructor, which nvcc would skip.
+ * Makes it a reference to raw storage. Columns move on that line only. False if it cannot. */
+bool dialect_skip_constructor(GString *text, unsigned line, unsigned column);
+
+#endif

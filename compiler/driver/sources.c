@@ -1,0 +1,102 @@
+#include "compiler/driver/sources.h"
+#include "compiler/driver/dialect.h"
+#include "compiler/driver/system.h"
+#include "compiler/ir/ir.h"
+#include "emu/text.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct {
+  char *path, *real_path;
+  GString *text;
+  bool changed;
+} Source;
+
+struct Sources {
+  GPtrArray *files;
+  const GPtrArray *include_folders;
+  bool is_cuda;
+};
+
+static Source *find(const Sources *sources, const char *path) {
+  g_autofree char *real_path = realpath(path, NULL);
+  EACH_ITEM(Source *, source, sources->files) {
+    if (g_strcmp0(source->real_path, real_path) == 0) return source;
+  }
+  return NULL;
+}
+
+static char *existing(const char *folder, const char *name) {
+  char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) g_clear_pointer(&path, g_free);
+  return path;
+}
+
+static char *resolve(const Sources *sources, const char *includer, const char *include) {
+  g_autofree char *beside = g_path_get_dirname(includer);
+  char *path = *include == '"' ? existing(beside, include + 1) : NULL;
+  for (guint i = 0; !path && i < sources->include_folders->len; i++)
+    path = existing(sources->include_folders->pdata[i], include + 1);
+  return path;
+}
+
+static void add(Sources *sources, const char *path) {
+  size_t length;
+  g_autofree char *text = text_read(path, &length);
+  if (!text) fail("cannot read '%s': %s", path, g_strerror(errno));
+  struct stat status;
+  Source *source = g_new(Source, 1);
+  *source = (Source){g_strdup(path), realpath(path, NULL), g_string_new_len(text, (gssize)length),
+                     stat(path, &status) != 0 || (size_t)status.st_size != length};
+  g_ptr_array_add(sources->files, source);
+  g_autoptr(GPtrArray) includes = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GString) unused = sources->is_cuda ? NULL : g_string_new(text);
+  source->changed |= dialect_rewrite(unused ? unused : source->text, includes) && !unused;
+  EACH_ITEM(const char *, include, includes) {
+    g_autofree char *found = resolve(sources, path, include);
+    if (found && !find(sources, found)) add(sources, found);
+  }
+}
+
+Sources *sources_read(const char *path, const GPtrArray *include_folders, bool is_cuda) {
+  Sources *sources = g_new(Sources, 1);
+  *sources = (Sources){g_ptr_array_new(), include_folders, is_cuda};
+  add(sources, path);
+  return sources;
+}
+
+void sources_remap(const Sources *sources, GPtrArray *command) {
+  EACH_ITEM(const Source *, source, sources->files) {
+    if (!source->changed) continue;
+    if (strchr(source->path, ';'))
+      fail("clang cannot take a rewritten copy of '%s', whose name has a ';'", source->path);
+    g_autofree char *copy = temporary_path("source");
+    GError *error = NULL;
+    if (!g_file_set_contents_full(copy, source->text->str, (gssize)source->text->len,
+                                  G_FILE_SET_CONTENTS_NONE, 0600, &error))
+      fail("%s", error->message);
+    add_words(command, "-Xclang", "-remap-file", "-Xclang",
+              g_strconcat(source->path, ";", copy, NULL), NULL);
+  }
+}
+
+bool sources_mend(Sources *sources, const char *messages) {
+  g_autoptr(GRegex) pattern =
+      g_regex_new("^(.+):(\\d+):(\\d+): error: initialization is not supported for __shared__",
+                  G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  bool mended = false;
+  for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    Source *source = find(sources, parts[1]);
+    /* One change moves the columns of its line, so any other there has to wait for the next try. */
+    if (!source || !g_hash_table_add(lines, g_strconcat(parts[1], ":", parts[2], NULL))) continue;
+    if (dialect_skip_constructor(source->text, strtoul(parts[2], NULL, 10),
+                                 strtoul(parts[3], NULL, 10)))
+      mended = source->changed = true;
+  }
+  return mended;
+}

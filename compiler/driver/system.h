@@ -1,0 +1,22 @@
+/* system.h: cuemu's own files, temporary files, and other programs. */
+#ifndef CUEMU_SYSTEM_H
+#define CUEMU_SYSTEM_H
+#include <glib.h>
+#include <stdbool.h>
+
+/* A file in lib/cuemu/, found from where this program is. */
+char *support_path(const char *name);
+/* A new name that ends in `name`, in a folder that is removed at exit. */
+char *temporary_path(const char *name);
+
+/* A command is a GPtrArray of words. */
+void add_words(GPtrArray *command, ...) G_GNUC_NULL_TERMINATED;
+void add_all(GPtrArray *command, const GPtrArray *words);
+
+extern bool show_commands;
+/* With `errors`, its standard error goes to that file. */
+GPid start_command(GPtrArray *command, const char *errors);
+/* The exit status, or 128 and the signal. */
+int finish_command(GPid child);
+
+#endif

@@ -1,0 +1,129 @@
+#include "compiler/engine.h"
+
+Module engine_copy(const Program *program) {
+  Module copy = LLVMCloneModule(program->module);
+  EACH_GLOBAL(global, copy) {
+    if (LLVMIsDeclaration(global)) continue;
+    /* Literals keep their values for the optimiser's sake. */
+    if (variable_number(global) &&
+        program_variable(program, variable_number(global))->abi.kind == VARIABLE_LITERAL)
+      LLVMSetLinkage(global, LLVMAvailableExternallyLinkage);
+    else
+      LLVMSetInitializer(global, NULL);
+  }
+  return copy;
+}
+
+bool is_device_call(Value instruction) {
+  if (!LLVMIsACallInst(instruction)) return false;
+  Value callee = callee_of(instruction);
+  if (!callee) return !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+  return !LLVMIsDeclaration(callee) && !is_hook(callee);
+}
+
+void engine_track_call(Value call) {
+  if (!site_of(call)) return;
+  build_before(call);
+  if (is_device_call(call)) {
+    HOOK_CALL("hook_before_call", i32(site_of(call)));
+    build_after(call);
+    build_call(NULL, "hook_after_call", NULL, 0);
+  } else if (calls_prefix(call, "__cuemu_")) {
+    HOOK_CALL("hook_at_site", i32(site_of(call)));
+  }
+}
+
+void engine_guard_stack(Program *program, Value function) {
+  if (!function_tag(function, RECURSIVE_TAG) && !function_tag(function, POINTED_TO_TAG)) return;
+  Value positioned = first_instruction(function);
+  while (next_instruction(positioned) && !user_site_of(positioned).line)
+    positioned = next_instruction(positioned);
+  build_at_entry(function);
+  Value frame = build_intrinsic("llvm.frameaddress", VALUES(i32(0)), (Type[]){PTR}, 1);
+  HOOK_CALL("hook_check_stack", frame, i32(site_add(&program->sites, positioned, 1)));
+}
+
+static Value variable_address(const Program *program, Module module, uint32_t number) {
+  const CuemuVariable *variable = &program_variable(program, number)->abi;
+  if (variable->kind == VARIABLE_DYNAMIC_SHARED)
+    return build_call(NULL, "hook_dynamic_shared", NULL, 0);
+  if (variable->kind == VARIABLE_SHARED)
+    return build_offset(build_call(NULL, "__cuemu_shared_base", NULL, 0), i64(variable->offset));
+  g_autofree char *name = slot_name(number);
+  return LLVMBuildLoad2(builder, PTR, LLVMGetNamedGlobal(module, name), "");
+}
+
+static void lower_markers(const Program *program, Module module) {
+  Value marker = LLVMGetNamedFunction(module, VARIABLE_MARKER);
+  if (!marker) return;
+  EACH_USE(use, marker) {
+    Value call = LLVMGetUser(use);
+    build_before(call);
+    replace_instruction(call, variable_address(program, module, variable_number(call)));
+  }
+  LLVMDeleteFunction(marker);
+}
+
+/* `void entry(const void *parameters)` */
+static void add_entry(Module module, Engine engine, const Kernel *kernel) {
+  g_autofree char *name = entry_name(engine, kernel);
+  Value entry = LLVMAddFunction(module, name, LLVMFunctionType(VOID, (Type[]){PTR}, 1, false));
+  Value function = LLVMGetNamedFunction(module, kernel->abi.symbol);
+  add_function_attribute(entry, "nounwind");
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, entry, ""));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  g_autofree Value *arguments = g_new(Value, kernel->parameters->len + 1);
+  for (guint i = 0; i < kernel->parameters->len; i++) {
+    arguments[i] = build_offset(LLVMGetParam(entry, 0),
+                                i64(g_array_index(kernel->parameters, CuemuParameter, i).offset));
+    if (!g_array_index(kernel->by_address, bool, i))
+      arguments[i] =
+          LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(function, i)), arguments[i], "");
+  }
+  LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments,
+                 kernel->parameters->len, "");
+  LLVMBuildRetVoid(builder);
+  /* Inlined into the entry, which has no debug information, it would lose its own. */
+  if (LLVMGetSubprogram(function)) add_function_attribute(function, "noinline");
+  make_internal(function);
+}
+
+static void export_pointed_to(Module module, Engine engine) {
+  g_autoptr(GPtrArray) functions = defined_functions(module);
+  EACH_ITEM(Value, function, functions) {
+    const char *descriptor = function_tag(function, POINTED_TO_TAG);
+    if (!descriptor) continue;
+    g_autofree char *name = pointed_to_name(engine, descriptor);
+    Value declaration = LLVMGetNamedFunction(module, name);
+    LLVMReplaceAllUsesWith(declaration, function);
+    LLVMDeleteFunction(declaration);
+    set_name(function, name);
+    LLVMSetLinkage(function, LLVMExternalLinkage);
+  }
+}
+
+static void optimise(const Program *program, Module module) {
+  EACH_FUNCTION(function, module) {
+    if (LLVMIsDeclaration(function)) continue;
+    function_use_native_cpu(function);
+    if (!program->options.debug || !LLVMGetSubprogram(function)) continue;
+    remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    add_function_attribute(function, "noinline");
+    add_function_attribute(function, "optnone");
+  }
+  module_run_passes(module, program->options.debug ? "always-inline,globaldce" : "default<O2>");
+}
+
+void engine_finish(Program *program, Module module, Engine engine) {
+  lower_markers(program, module);
+  if (!program->options.line_info) LLVMStripModuleDebugInfo(module);
+  EACH_ITEM(const Kernel *, kernel, program->kernels) add_entry(module, engine, kernel);
+  export_pointed_to(module, engine);
+  module_seal_hooks(module);
+  module_checkpoint(module, engine == ENGINE_CHECKED ? "checked" : "plain");
+  optimise(program, module);
+  EACH_ITEM(Kernel *, kernel, program->kernels) {
+    g_autofree char *name = entry_name(engine, kernel);
+    measure_stack(kernel, LLVMGetNamedFunction(module, name));
+  }
+}

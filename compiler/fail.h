@@ -1,0 +1,10 @@
+/* fail.h: ending the compiler with a message. */
+#ifndef CUEMU_COMPILER_FAIL_H
+#define CUEMU_COMPILER_FAIL_H
+#include "emu/util.h"
+
+/* Exits with status 2. */
+#define fail emu_fail
+void warn(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

@@ -1,0 +1,121 @@
+#include "compiler/ir/backend.h"
+#include "compiler/driver/system.h"
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#define HOOK_TAG "cuemu-hook"
+
+static LLVMTargetMachineRef machine;
+
+/* Warnings here are about code that we generated, which the user cannot act on. */
+static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused) {
+  (void)unused;
+  if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) fail("%s", LLVMGetDiagInfoDescription(info));
+}
+
+void backend_start(void) {
+  if (context) return;
+  context = LLVMContextCreate();
+  LLVMContextSetDiagnosticHandler(context, on_diagnostic, NULL);
+  builder = LLVMCreateBuilderInContext(context);
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+  LLVMInitializeNativeAsmParser();
+  char *triple = LLVMGetDefaultTargetTriple(), *error;
+  LLVMTargetRef target;
+  if (LLVMGetTargetFromTriple(triple, &target, &error)) fail("%s", error);
+  machine = LLVMCreateTargetMachine(target, triple, "", "", LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                    LLVMCodeModelDefault);
+  layout = LLVMCreateTargetDataLayout(machine);
+}
+
+Module module_read(const char *path) {
+  LLVMMemoryBufferRef buffer;
+  char *error;
+  Module module;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error))
+    fail("cannot read '%s': %s", path, error);
+  if (LLVMParseBitcodeInContext2(context, buffer, &module)) fail("'%s' is not LLVM bitcode", path);
+  LLVMDisposeMemoryBuffer(buffer);
+  return module;
+}
+
+void module_retarget(Module module) {
+  LLVMSetTarget(module, LLVMGetTargetMachineTriple(machine));
+  LLVMSetModuleDataLayout(module, layout);
+}
+
+void function_use_native_cpu(Value function) {
+  static char *name, *features;
+  if (!name) {
+    name = LLVMGetHostCPUName();
+    features = LLVMGetHostCPUFeatures();
+  }
+  set_function_tag(function, "target-cpu", name);
+  set_function_tag(function, "tune-cpu", name);
+  set_function_tag(function, "target-features", features);
+}
+
+void module_link(Module module, Module other) {
+  if (LLVMLinkModules2(module, other)) fail("internal error: cannot link two modules");
+}
+
+void module_link_hooks(Module module, const char *name) {
+  g_autofree char *file = g_strconcat(name, ".bc", NULL), *path = support_path(file);
+  Module hooks = module_read(path);
+  module_retarget(hooks);
+  EACH_FUNCTION(function, hooks) {
+    if (LLVMIsDeclaration(function)) continue;
+    set_function_tag(function, HOOK_TAG, name);
+    /* A function is only inlined into one that may use all of its instructions. */
+    static const char *const tags[] = {"target-cpu", "tune-cpu", "target-features"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++)
+      LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, tags[i],
+                                       strlen(tags[i]));
+  }
+  module_link(module, hooks);
+}
+
+bool is_hook(Value function) { return function_tag(function, HOOK_TAG); }
+
+void module_seal_hooks(Module module) {
+  EACH_FUNCTION(function, module) {
+    if (is_hook(function)) make_internal(function);
+  }
+}
+
+void module_run_passes(Module module, const char *passes) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, true);
+  LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+  LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+  if (error) fail("internal error: %s", LLVMGetErrorMessage(error));
+  LLVMDisposePassBuilderOptions(options);
+}
+
+static void verify(Module module, const char *stage) {
+  char *problem;
+  if (LLVMVerifyModule(module, LLVMReturnStatusAction, &problem))
+    fail("internal error: bad IR at stage '%s':\n%.2000s", stage, problem);
+  LLVMDisposeMessage(problem);
+}
+
+void module_checkpoint(Module module, const char *stage) {
+  static unsigned count;
+  const char *folder = g_getenv("CUEMU_DUMP_IR");
+  if (!folder) return;
+  g_autofree char *path = g_strdup_printf("%s/%02u-%s.ll", folder, ++count, stage);
+  char *error;
+  if (LLVMPrintModuleToFile(module, path, &error)) fail("cannot write '%s': %s", path, error);
+  verify(module, stage);
+}
+
+void module_emit_object(Module module, const char *path) {
+  verify(module, "final");
+  char *error;
+  if (LLVMTargetMachineEmitToFile(machine, module, path, LLVMObjectFile, &error))
+    fail("cannot write '%s': %s", path, error);
+}

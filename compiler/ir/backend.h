@@ -1,0 +1,24 @@
+/* backend.h: reading, linking, optimising and emitting modules, for the processor that we run on.
+ */
+#ifndef CUEMU_BACKEND_H
+#define CUEMU_BACKEND_H
+#include "compiler/ir/ir.h"
+
+void backend_start(void);
+Module module_read(const char *path);
+/* Gives the module this machine's triple and layout. */
+void module_retarget(Module module);
+/* Lets the function use every instruction that this processor has. */
+void function_use_native_cpu(Value function);
+/* Consumes `other`. */
+void module_link(Module module, Module other);
+/* Links emu/inline/NAME.c. Its functions stay external until module_seal_hooks. */
+void module_link_hooks(Module module, const char *name);
+void module_seal_hooks(Module module);
+bool is_hook(Value function);
+void module_run_passes(Module module, const char *passes);
+/* With CUEMU_DUMP_IR=FOLDER, verifies the module and saves it there, named after `stage`. */
+void module_checkpoint(Module module, const char *stage);
+void module_emit_object(Module module, const char *path);
+
+#endif

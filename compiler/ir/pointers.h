@@ -1,0 +1,18 @@
+/* pointers.h: what a pointer was computed from. */
+#ifndef CUEMU_POINTERS_H
+#define CUEMU_POINTERS_H
+#include "compiler/ir/ir.h"
+
+/* Without offsets and casts. */
+Value pointer_base(Value pointer);
+/* Also looks through phis and selects that all lead to one value. */
+Value pointer_root(Value pointer);
+/* The bytes from `root` to `pointer`, built at the builder's position. A constant where it can be.
+ */
+Value pointer_offset(Value pointer, Value root);
+/* The same, building nothing. False unless it is a constant. */
+bool pointer_constant_offset(Value pointer, Value root, int64_t *offset);
+/* The address of a load or a store; else NULL. */
+Value accessed_pointer(Value instruction);
+
+#endif

@@ -1,0 +1,134 @@
+#include "compiler/ir/sites.h"
+#include "compiler/driver/system.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+  CuemuFile file;
+  bool is_library;
+} SourceFile;
+
+static bool is_library_path(const char *path) {
+  static const char *const parts[] = {"/include/c++/",  "/include/cccl/",   "/lib/clang/",
+                                      "/include/cub/",  "/include/thrust/", "/include/cuda/",
+                                      "/include/curand"};
+  static char *own;
+  if (!own) own = support_path("include");
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    if (strstr(path, parts[i])) return true;
+  return g_str_has_prefix(path, own) || g_str_has_prefix(path, "/usr/include/");
+}
+
+static const SourceFile *source_file(LLVMMetadataRef node) {
+  static GHashTable *by_node, *by_path;
+  if (!by_node) {
+    by_node = g_hash_table_new(NULL, NULL);
+    by_path = g_hash_table_new(g_str_hash, g_str_equal);
+  }
+  SourceFile *file = g_hash_table_lookup(by_node, node);
+  if (file) return file;
+  unsigned length;
+  const char *text = LLVMDIFileGetFilename(node, &length);
+  char *name = g_strndup(text, length), *path = g_canonicalize_filename(name, NULL);
+  file = g_hash_table_lookup(by_path, path);
+  if (!file) {
+    file = g_new(SourceFile, 1);
+    *file =
+        (SourceFile){{g_str_has_prefix(name, "./") ? name + 2 : name, path}, is_library_path(path)};
+    g_hash_table_insert(by_path, path, file);
+  }
+  g_hash_table_insert(by_node, node, file);
+  return file;
+}
+
+/* The C API has no getters for these, so they are read as operands. */
+enum { SCOPE_PARENT = 1, SUBPROGRAM_NAME = 2 };
+
+static const char *function_name(LLVMMetadataRef scope) {
+  while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
+    scope = LLVMValueAsMetadata(operand(LLVMMetadataAsValue(context, scope), SCOPE_PARENT));
+  Value name = operand(LLVMMetadataAsValue(context, scope), SUBPROGRAM_NAME);
+  unsigned length = 0;
+  const char *text = name ? LLVMGetMDString(name, &length) : "";
+  g_autofree char *copy = g_strndup(text, length);
+  return g_intern_string(copy);
+}
+
+CuemuSite site_at(LLVMMetadataRef location) {
+  LLVMMetadataRef scope = location ? LLVMDILocationGetScope(location) : NULL;
+  if (!scope || !LLVMDIScopeGetFile(scope))
+    return (CuemuSite){.function = "", .flags = SITE_LIBRARY};
+  const SourceFile *file = source_file(LLVMDIScopeGetFile(scope));
+  unsigned line = LLVMDILocationGetLine(location);
+  return (CuemuSite){.file = &file->file,
+                     .function = function_name(scope),
+                     .line = line,
+                     .column = LLVMDILocationGetColumn(location),
+                     .flags = file->is_library || !line ? SITE_LIBRARY : 0};
+}
+
+CuemuSite user_site_of(Value instruction) {
+  LLVMMetadataRef innermost = LLVMInstructionGetDebugLoc(instruction);
+  for (LLVMMetadataRef location = innermost; location;
+       location = LLVMDILocationGetInlinedAt(location))
+    if (!(site_at(location).flags & SITE_LIBRARY)) return site_at(location);
+  return site_at(innermost);
+}
+
+static Value file_constant(Module module, const CuemuFile *file) {
+  if (!file) return LLVMConstNull(PTR);
+  g_autofree char *name = g_strconcat("cuemu.file.", file->path, NULL);
+  Value global = LLVMGetNamedGlobal(module, name);
+  if (global) return global;
+  return add_constant(
+      module,
+      LLVMConstStructInContext(
+          context, VALUES(add_string(module, file->name), add_string(module, file->path)), false),
+      name);
+}
+
+Value site_constant(Module module, const CuemuSite *site) {
+  Value constant = LLVMConstStructInContext(
+      context,
+      VALUES(file_constant(module, site->file), add_string(module, site->function), i32(site->line),
+             i32(site->column), i32(site->caller), i32(site->variable),
+             LLVMConstInt(I8, site->access, false), LLVMConstInt(I8, site->scope, false),
+             LLVMConstInt(I8, site->alignment, false), LLVMConstInt(I8, site->flags, false),
+             i32(0)),
+      false);
+  g_assert(size_of(LLVMTypeOf(constant)) == sizeof *site);
+  return constant;
+}
+
+void fail_at(Value instruction, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  CuemuSite site = user_site_of(instruction);
+  if (!site.file) fail("in %s: %s", demangle(name_of(function_of(instruction))), message);
+  fprintf(stderr, "%s:%u:%u: error: %s\n", site.file->name, site.line, site.column, message);
+  exit(EXIT_CUEMU_FAILURE);
+}
+
+SiteTable site_table_new(void) {
+  SiteTable table = {g_array_new(false, true, sizeof(CuemuSite)), g_hash_table_new(NULL, NULL)};
+  g_array_set_size(table.sites, 1);
+  return table;
+}
+
+static uint32_t add_location(SiteTable *table, LLVMMetadataRef location, unsigned copies) {
+  CuemuSite site = site_at(location);
+  LLVMMetadataRef caller = location ? LLVMDILocationGetInlinedAt(location) : NULL;
+  site.caller = GPOINTER_TO_UINT(g_hash_table_lookup(table->callers, caller));
+  if (caller && !site.caller) {
+    site.caller = add_location(table, caller, 1);
+    g_hash_table_insert(table->callers, caller, GUINT_TO_POINTER(site.caller));
+  }
+  for (unsigned i = 0; i < copies; i++) g_array_append_val(table->sites, site);
+  return table->sites->len - copies;
+}
+
+uint32_t site_add(SiteTable *table, Value instruction, unsigned copies) {
+  return add_location(table, LLVMInstructionGetDebugLoc(instruction), copies);
+}

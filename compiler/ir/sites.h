@@ -1,0 +1,28 @@
+/* sites.h: where in the source an instruction comes from, and the table of such places. */
+#ifndef CUEMU_SITES_H
+#define CUEMU_SITES_H
+#include "compiler/ir/ir.h"
+
+/* The file is NULL if the instruction has no position. */
+CuemuSite site_at(LLVMMetadataRef location);
+/* The innermost position that is in the user's own code, else the innermost. */
+CuemuSite user_site_of(Value instruction);
+/* A constant laid out as CuemuSite. */
+Value site_constant(Module module, const CuemuSite *site);
+/* Fails with a message that points at the user's line, as clang's do. */
+_Noreturn void fail_at(Value instruction, const char *format, ...) PRINTF_LIKE(2);
+
+typedef struct {
+  GArray *sites;       /* of CuemuSite, from 1 */
+  GHashTable *callers; /* numbers, by the location that code was inlined at */
+} SiteTable;
+
+SiteTable site_table_new(void);
+/* Adds `copies` consecutive sites for the instruction. Returns the first. */
+uint32_t site_add(SiteTable *table, Value instruction, unsigned copies);
+/* Valid until the next site is added. */
+static inline CuemuSite *site_entry(const SiteTable *table, uint32_t number) {
+  return &g_array_index(table->sites, CuemuSite, number);
+}
+
+#endif

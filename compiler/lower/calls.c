@@ -1,0 +1,184 @@
+/* Calls of things that device code does not define: each becomes a primitive, an intrinsic or a
+ * call of the C math library, or else is an error that names it. */
+#include "compiler/ir/pointers.h"
+#include "compiler/lower/lower.h"
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
+static const struct {
+  const char *name, *variable;
+  unsigned first;
+} registers[] = {{"tid", "threadIdx", CUEMU_THREAD_IDX},
+                 {"ctaid", "blockIdx", CUEMU_BLOCK_IDX},
+                 {"ntid", "blockDim", CUEMU_BLOCK_DIM},
+                 {"nctaid", "gridDim", CUEMU_GRID_DIM}};
+
+static const struct {
+  const char *name, *primitive;
+} renamed[] = {{"vprintf", "__cuemu_vprintf"},
+               {"malloc", "__cuemu_malloc"},
+               {"free", "__cuemu_free"},
+               {"__cxa_pure_virtual", "__cuemu_trap"}};
+
+/* Functions that LLVM can fold and vectorise under another name. Each has a float form too. */
+static const struct {
+  const char *name, *intrinsic;
+} exact_math[] = {
+    {"sqrt", "llvm.sqrt"},           {"fabs", "llvm.fabs"},   {"floor", "llvm.floor"},
+    {"ceil", "llvm.ceil"},           {"trunc", "llvm.trunc"}, {"rint", "llvm.rint"},
+    {"nearbyint", "llvm.nearbyint"}, {"round", "llvm.round"}, {"fma", "llvm.fma"},
+    {"fmin", "llvm.minnum"},         {"fmax", "llvm.maxnum"}, {"copysign", "llvm.copysign"}};
+
+static Value read_register(unsigned which) { return CALL(I32, "__cuemu_register", i32(which)); }
+
+static bool lower_nvvm(Value call, const char *name) {
+  if (strcmp(name, "barrier0") == 0 || strcmp(name, "barrier.cta.sync.aligned.all") == 0) {
+    CALL(I32, "__cuemu_barrier", i32(CUEMU_BARRIER_SYNC), i32(0));
+    replace_instruction(call, NULL);
+    return true;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
+    g_autofree char *prefix = g_strdup_printf("read.ptx.sreg.%s.", registers[i].name);
+    if (!g_str_has_prefix(name, prefix) || name[strlen(prefix)] < 'x') continue;
+    replace_instruction(call, read_register(registers[i].first + name[strlen(prefix)] - 'x'));
+    return true;
+  }
+  return false;
+}
+
+static void lower_intrinsic(Value call, const char *name) {
+  static const char *const ignored[] = {"llvm.assume", "llvm.lifetime.", "llvm.invariant.",
+                                        "llvm.experimental.noalias", "llvm.var.annotation"};
+  if (g_str_has_prefix(name, "llvm.nvvm.") && !lower_nvvm(call, name + strlen("llvm.nvvm.")))
+    fail_at(call, "the GPU intrinsic '%s' is not supported", name);
+  else if (g_str_has_prefix(name, "llvm.nvvm."))
+    return;
+  if (strcmp(name, "llvm.trap") == 0 || strcmp(name, "llvm.debugtrap") == 0) {
+    build_call(VOID, "__cuemu_trap", NULL, 0);
+    replace_instruction(call, NULL);
+    return;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++) {
+    if (!g_str_has_prefix(name, ignored[i])) continue;
+    replace_instruction(call, is_pointer(call) ? LLVMConstNull(LLVMTypeOf(call)) : NULL);
+    return;
+  }
+}
+
+static bool lower_math(Value call, const char *name) {
+  static void *libm;
+  for (size_t i = 0; i < G_N_ELEMENTS(exact_math); i++) {
+    const char *rest =
+        g_str_has_prefix(name, exact_math[i].name) ? name + strlen(exact_math[i].name) : "?";
+    if (*rest && strcmp(rest, "f") != 0) continue;
+    Value arguments[3];
+    for (unsigned at = 0; at < LLVMGetNumArgOperands(call); at++) arguments[at] = operand(call, at);
+    replace_instruction(call, build_intrinsic(exact_math[i].intrinsic, arguments,
+                                              LLVMGetNumArgOperands(call),
+                                              (Type[]){LLVMTypeOf(call)}, 1));
+    return true;
+  }
+  /* The C library proper is reachable through libm too, but its functions take pointers that no
+   * check would see. */
+  for (unsigned at = 0; at < LLVMGetNumArgOperands(call); at++)
+    if (is_pointer(operand(call, at))) return false;
+  if (!libm) libm = dlopen(LIBM_SO, RTLD_NOW);
+  return libm && dlsym(libm, name) && LLVMGetNumArgOperands(call);
+}
+
+static void lower_call(Value call) {
+  if (LLVMIsAInlineAsm(LLVMGetCalledValue(call))) {
+    lower_inline_assembly(call);
+    return;
+  }
+  Value callee = callee_of(call);
+  if (!callee || !LLVMIsDeclaration(callee)) return;
+  const char *name = name_of(callee);
+  build_before(call);
+  if (g_str_has_prefix(name, "llvm."))
+    lower_intrinsic(call, name);
+  else if (!g_str_has_prefix(name, "__cuemu_") && !lower_math(call, name))
+    fail_at(call,
+            "the device function '%s' is not defined in this file; if another file defines it, "
+            "build with -rdc=true",
+            demangle(name));
+}
+
+static void rename_library_functions(Module module) {
+  for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++) {
+    Value function = LLVMGetNamedFunction(module, renamed[i].name),
+          primitive = LLVMGetNamedFunction(module, renamed[i].primitive);
+    if (!function || !LLVMIsDeclaration(function)) continue;
+    if (primitive)
+      LLVMReplaceAllUsesWith(function, primitive);
+    else
+      set_name(function, renamed[i].primitive);
+  }
+}
+
+/* threadIdx and its kin are declared as variables. A function that does more than read a member
+ * gets a copy of its own. */
+static void lower_index_variable(Value function, Value global, unsigned first) {
+  Value copy = NULL;
+  EACH_INSTRUCTION(instruction, function) {
+    for (unsigned i = 0; i < operand_count(instruction); i++) {
+      Value pointer = operand(instruction, i);
+      if (!LLVMIsAConstant(pointer) || pointer_base(pointer) != global) continue;
+      int64_t offset = 0;
+      pointer_constant_offset(pointer, global, &offset);
+      if (LLVMIsALoadInst(instruction) && LLVMTypeOf(instruction) == I32 && offset % 4 == 0 &&
+          (uint64_t)offset < sizeof(CuemuDim)) {
+        build_before(instruction);
+        replace_instruction(instruction, read_register(first + offset / 4));
+        break;
+      }
+      if (!copy) {
+        copy = build_alloca(function, LLVMGlobalGetValueType(global), 4, name_of(global));
+        build_at_entry(function);
+        for (unsigned axis = 0; axis < 3; axis++)
+          LLVMBuildStore(builder, read_register(first + axis),
+                         build_offset(copy, i64(4 * (uint64_t)axis)));
+      }
+      build_at_entry(function);
+      LLVMSetOperand(instruction, i, build_offset(copy, i64(offset)));
+    }
+  }
+}
+
+/* A register is read once for each call of the function, at its entry. */
+static void hoist_registers(Value function) {
+  Value first[CUEMU_REGISTER_COUNT] = {0};
+  g_autoptr(GPtrArray) reads = g_ptr_array_new();
+  EACH_INSTRUCTION(instruction, function) {
+    if (calls(instruction, "__cuemu_register") && LLVMIsAConstantInt(operand(instruction, 0)))
+      g_ptr_array_add(reads, instruction);
+  }
+  EACH_ITEM(Value, read, reads) {
+    uint64_t which = LLVMConstIntGetZExtValue(operand(read, 0));
+    if (which >= CUEMU_REGISTER_COUNT)
+      fail_at(read, "there is no register number %llu", (unsigned long long)which);
+    build_at_entry(function);
+    if (!first[which]) first[which] = read_register(which);
+    replace_instruction(read, first[which]);
+  }
+}
+
+void lower_calls(Program *program) {
+  rename_library_functions(program->module);
+  g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  EACH_ITEM(Value, function, functions) {
+    EACH_INSTRUCTION(instruction, function) {
+      if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(operand(instruction, 0)))
+        fail_at(instruction, "local memory of a size that is not a constant (alloca, or a "
+                             "variable-length array) is not supported");
+      if (!lower_atomic(instruction) && LLVMIsACallInst(instruction)) lower_call(instruction);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
+      Value global = LLVMGetNamedGlobal(program->module, registers[i].variable);
+      if (global && LLVMIsDeclaration(global))
+        lower_index_variable(function, global, registers[i].first);
+    }
+    hoist_registers(function);
+  }
+  module_run_passes(program->module, "globaldce");
+}

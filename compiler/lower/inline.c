@@ -1,0 +1,110 @@
+/* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Structs
+ * stay whole, since splitting them would drop the reads of members that are not used. */
+#include "compiler/ir/pointers.h"
+#include "compiler/lower/lower.h"
+
+/* In instructions, with all that the function inlines itself. */
+enum { LARGEST_INLINED = 2000 };
+
+static unsigned call_count(Value function) {
+  unsigned count = 0;
+  EACH_USE(use, function) count++;
+  return count;
+}
+
+/* Decides bottom up. Returns what a call of the function will cost. */
+static size_t plan(const Program *program, Value function, GHashTable *costs) {
+  void *known;
+  if (LLVMIsDeclaration(function)) return 1;
+  if (g_hash_table_lookup_extended(costs, function, NULL, &known)) {
+    if (!known) set_function_tag(function, RECURSIVE_TAG, "");
+    return larger(1, GPOINTER_TO_SIZE(known));
+  }
+  g_hash_table_insert(costs, function, NULL);
+  size_t size = 0;
+  EACH_INSTRUCTION(instruction, function)
+  size += callee_of(instruction) ? plan(program, callee_of(instruction), costs) : 1;
+  bool forced = has_function_attribute(function, "alwaysinline");
+  bool wanted = !program->options.debug && !has_function_attribute(function, "noinline") &&
+                (size <= LARGEST_INLINED || call_count(function) == 1);
+  bool inlined = (forced || wanted) && !function_tag(function, RECURSIVE_TAG) &&
+                 !function_tag(function, KERNEL_TAG);
+  if (inlined)
+    add_function_attribute(function, "alwaysinline");
+  else
+    remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+  g_hash_table_insert(costs, function, GSIZE_TO_POINTER(inlined ? size : 1));
+  return inlined ? size : 1;
+}
+
+static bool is_promotable(Value alloca) {
+  Type type = LLVMGetAllocatedType(alloca);
+  EACH_USE(use, alloca) {
+    Value user = LLVMGetUser(use), moved = LLVMIsAStoreInst(user) ? operand(user, 0) : user;
+    if (accessed_pointer(user) != alloca || moved == alloca || LLVMGetVolatile(user) ||
+        LLVMTypeOf(moved) != type)
+      return false;
+  }
+  return true;
+}
+
+/* The variable stays in memory for the debugger, written but never read. */
+static Value give_twin(Value function, Value home) {
+  Value twin =
+      build_alloca(function, LLVMGetAllocatedType(home), LLVMGetAlignment(home), name_of(home));
+  EACH_USE(use, home) {
+    Value user = LLVMGetUser(use);
+    LLVMSetOperand(user, LLVMIsAStoreInst(user) ? 1 : 0, twin);
+  }
+  EACH_USE(use, twin) {
+    Value store = LLVMIsAStoreInst(LLVMGetUser(use));
+    if (!store) continue;
+    build_before(store);
+    Value copy = LLVMBuildStore(builder, operand(store, 0), home);
+    LLVMSetVolatile(copy, true);
+    set_mark(copy, UNCHECKED_MARK, 1);
+  }
+  return twin;
+}
+
+/* An unset variable would become `undef`, which lets LLVM delete whatever depends on it. */
+static void prepare_variables(const Program *program, Value function) {
+  EACH_IN_BLOCK(alloca, LLVMGetEntryBasicBlock(function)) {
+    if (!LLVMIsAAllocaInst(alloca) || is_aggregate(LLVMGetAllocatedType(alloca))) continue;
+    bool visible = program->options.debug && LLVMGetSubprogram(function) && is_promotable(alloca);
+    Value variable = visible ? give_twin(function, alloca) : alloca;
+    build_at_entry(function);
+    LLVMBuildStore(builder, LLVMConstNull(LLVMGetAllocatedType(variable)), variable);
+  }
+}
+
+/* Such a block may use a value in its own definition, which would send later passes in circles. It
+ * keeps its jump, since phis name it. */
+static void empty_unreachable_blocks(Value function) {
+  g_autoptr(GPtrArray) order = blocks_in_order(function);
+  g_autoptr(GHashTable) reachable = g_hash_table_new(NULL, NULL);
+  EACH_ITEM(BasicBlock, block, order) g_hash_table_add(reachable, block);
+  EACH_BLOCK(block, function) {
+    if (g_hash_table_contains(reachable, block)) continue;
+    EACH_IN_BLOCK(instruction, block) {
+      if (!LLVMIsATerminatorInst(instruction))
+        replace_instruction(instruction, is_kind(instruction, LLVMVoidTypeKind)
+                                             ? NULL
+                                             : LLVMConstNull(LLVMTypeOf(instruction)));
+    }
+  }
+}
+
+void inline_and_promote(Program *program) {
+  g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  EACH_ITEM(Value, function, functions) prepare_variables(program, function);
+  module_run_passes(program->module, "function(mem2reg)");
+  g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
+  EACH_ITEM(Value, function, functions) plan(program, function, costs);
+  module_run_passes(
+      program->module,
+      "always-inline,globaldce,function(lower-constant-intrinsics,lower-expect,mem2reg)");
+  EACH_FUNCTION(function, program->module) {
+    if (!LLVMIsDeclaration(function)) empty_unreachable_blocks(function);
+  }
+}

@@ -1,0 +1,92 @@
+/* Finding the kernels, their parameters and their attributes. */
+#include "compiler/lower/lower.h"
+
+enum { PTX_KERNEL_CONVENTION = 71, MAX_PARAMETER_BYTES = 32764 };
+
+/* "void scale<float>(float*)" without the "void ". */
+static char *display_name(const char *symbol) {
+  char *name = demangle(symbol);
+  return g_str_has_prefix(name, "void ") ? name + strlen("void ") : name;
+}
+
+static void add_parameter(Kernel *kernel, Value function, unsigned at) {
+  Value parameter = LLVMGetParam(function, at);
+  LLVMAttributeRef copied = attribute_of(function, at + 1, "byval"),
+                   aligned = attribute_of(function, at + 1, "align");
+  Type type = copied ? LLVMGetTypeAttributeValue(copied) : LLVMTypeOf(parameter);
+  uint64_t alignment =
+      copied && aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(layout, type);
+  CuemuParameter abi = {g_strdup(name_of(parameter)),
+                        round_up(kernel->abi.parameter_bytes, alignment), size_of(type),
+                        !copied && is_pointer(parameter)};
+  bool by_address = copied != NULL;
+  g_array_append_val(kernel->parameters, abi);
+  g_array_append_val(kernel->by_address, by_address);
+  kernel->abi.parameter_bytes = abi.offset + abi.size;
+  if (kernel->abi.parameter_bytes > MAX_PARAMETER_BYTES)
+    fail("the parameters of %s take more than the %d bytes that a launch can carry",
+         kernel->abi.name, MAX_PARAMETER_BYTES);
+}
+
+static void add_kernel(Program *program, Value function) {
+  if (LLVMIsDeclaration(function) || function_tag(function, KERNEL_TAG)) return;
+  Kernel *kernel = g_new(Kernel, 1);
+  *kernel =
+      (Kernel){{.symbol = g_strdup(name_of(function)), .name = display_name(name_of(function))},
+               g_array_new(false, false, sizeof(CuemuParameter)),
+               g_array_new(false, false, sizeof(bool)),
+               g_array_new(false, false, sizeof(uint32_t))};
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) add_parameter(kernel, function, i);
+  g_autofree char *number = g_strdup_printf("%u", program->kernels->len);
+  set_function_tag(function, KERNEL_TAG, number);
+  g_ptr_array_add(program->kernels, kernel);
+}
+
+/* Before LLVM 20, kernels are listed in metadata. */
+static void add_listed_kernels(Program *program) {
+  unsigned count = LLVMGetNamedMetadataNumOperands(program->module, "nvvm.annotations"), length;
+  g_autofree Value *nodes = g_new(Value, count + 1);
+  LLVMGetNamedMetadataOperands(program->module, "nvvm.annotations", nodes);
+  for (unsigned i = 0; i < count; i++) {
+    Value function = operand(nodes[i], 0);
+    const char *key =
+        operand_count(nodes[i]) > 1 ? LLVMGetMDString(operand(nodes[i], 1), &length) : NULL;
+    if (function && LLVMIsAFunction(function) && key && strcmp(key, "kernel") == 0)
+      add_kernel(program, function);
+  }
+}
+
+static uint32_t annotation_number(Value annotation, unsigned at, uint32_t otherwise) {
+  Value holder = operand(annotation, 4);
+  while (opcode_of(holder) == LLVMAddrSpaceCast) holder = operand(holder, 0);
+  Value numbers = LLVMIsAGlobalVariable(holder) ? LLVMGetInitializer(holder) : NULL;
+  Value number = numbers ? LLVMGetAggregateElement(numbers, at) : NULL;
+  return number && LLVMIsAConstantInt(number) ? LLVMConstIntGetZExtValue(number) : otherwise;
+}
+
+/* Our headers turn __launch_bounds__ and __cluster_dims__ into annotations. */
+static void read_annotations(Program *program) {
+  Value all = LLVMGetNamedGlobal(program->module, "llvm.global.annotations");
+  if (!all) return;
+  for (unsigned i = 0; i < operand_count(LLVMGetInitializer(all)); i++) {
+    Value annotation = operand(LLVMGetInitializer(all), i),
+          function = LLVMIsAFunction(operand(annotation, 0));
+    Kernel *kernel = function ? program_kernel(program, function) : NULL;
+    const char *key = string_of(operand(annotation, 1));
+    if (kernel && g_strcmp0(key, "cuemu.launch_bounds") == 0)
+      kernel->abi.max_threads = annotation_number(annotation, 0, 0);
+    if (kernel && g_strcmp0(key, "cuemu.cluster_dims") == 0)
+      kernel->abi.cluster =
+          (CuemuDim){annotation_number(annotation, 0, 1), annotation_number(annotation, 1, 1),
+                     annotation_number(annotation, 2, 1)};
+  }
+  LLVMDeleteGlobal(all);
+}
+
+void find_kernels(Program *program) {
+  EACH_FUNCTION(function, program->module) {
+    if (LLVMGetFunctionCallConv(function) == PTX_KERNEL_CONVENTION) add_kernel(program, function);
+  }
+  add_listed_kernels(program);
+  read_annotations(program);
+}

@@ -1,0 +1,108 @@
+/* Giving each access, call and backward jump its site. Sites follow the order of the code, which
+ * the schedules rely on to bring lanes together. */
+#include "compiler/engine.h"
+#include "compiler/ir/loops.h"
+#include "compiler/ir/pointers.h"
+#include "compiler/lower/lower.h"
+
+enum { WIDEST_ALIGNMENT = 16 };
+
+static uint32_t mark(Program *program, Value instruction, unsigned copies) {
+  uint32_t number = site_add(&program->sites, instruction, copies);
+  if (number + copies > CUEMU_MAX_SITES)
+    fail("the device code has more than %d memory accesses and calls; split the file, or mark "
+         "large functions __noinline__",
+         CUEMU_MAX_SITES);
+  set_mark(instruction, SITE_MARK, number);
+  return number;
+}
+
+/* A GPU moves no more than the access holds, however well aligned the compiler thinks it is. */
+static void describe(CuemuSite *site, AccessKind access, uint64_t alignment, uint64_t size,
+                     unsigned flags) {
+  while (alignment > 1 && (alignment > size || alignment > WIDEST_ALIGNMENT)) alignment /= 2;
+  site->access = access;
+  site->alignment = alignment;
+  site->flags |= flags;
+}
+
+static void mark_plain_access(Program *program, Value access) {
+  bool is_load = LLVMIsALoadInst(access);
+  Value pointer = accessed_pointer(access), base = pointer_base(pointer);
+  uint64_t size = LLVMStoreSizeOfType(layout, LLVMTypeOf(is_load ? access : operand(access, 0)));
+  int64_t offset;
+  /* Most accesses are to a member of a local struct, where nothing can go wrong. */
+  if (LLVMIsAAllocaInst(base) && pointer_constant_offset(pointer, base, &offset) && offset >= 0 &&
+      offset % LLVMGetAlignment(access) == 0 &&
+      offset + size <= size_of(LLVMGetAllocatedType(base)))
+    return;
+  unsigned flags = (LLVMGetVolatile(access) ? SITE_VOLATILE : 0) |
+                   (mark_of(access, WHOLE_COPY_MARK) ? SITE_WHOLE_COPY : 0);
+  uint32_t number = mark(program, access, 1);
+  describe(site_entry(&program->sites, number), is_load ? ACCESS_READ : ACCESS_WRITE,
+           LLVMGetAlignment(access), size, flags);
+}
+
+static uint64_t argument_alignment(Value call, unsigned at) {
+  LLVMAttributeRef aligned = attribute_of(call, at + 1, "align");
+  return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
+}
+
+static void mark_transfer(Program *program, Value call) {
+  uint64_t size =
+      LLVMIsAConstantInt(operand(call, 2)) ? LLVMConstIntGetZExtValue(operand(call, 2)) : 1;
+  bool copies = is_memory_copy(call);
+  uint32_t number = mark(program, call, 1 + copies);
+  if (copies)
+    describe(site_entry(&program->sites, number), ACCESS_READ, argument_alignment(call, 1), size,
+             SITE_WHOLE_COPY);
+  describe(site_entry(&program->sites, number + copies), ACCESS_WRITE, argument_alignment(call, 0),
+           size, SITE_WHOLE_COPY);
+}
+
+static bool is_used(Value value) {
+  EACH_USE(use, value) {
+    if (!LLVMIsACastInst(LLVMGetUser(use)) || is_used(LLVMGetUser(use))) return true;
+  }
+  return false;
+}
+
+static void mark_atomic(Program *program, Value call) {
+  if (!LLVMIsAConstantInt(operand(call, 3)))
+    fail_at(call, "the operation and the scope of an atomic must be constants");
+  uint32_t how = LLVMConstIntGetZExtValue(operand(call, 3)), number = mark(program, call, 1);
+  CuemuSite *site = site_entry(&program->sites, number);
+  describe(
+      site, CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE,
+      CUEMU_ATOMIC_BYTES(how), CUEMU_ATOMIC_BYTES(how), is_used(call) ? 0 : SITE_RESULT_UNUSED);
+  site->scope = CUEMU_ATOMIC_SCOPE(how);
+}
+
+static bool is_primitive_with_site(Value instruction) {
+  return calls_prefix(instruction, "__cuemu_") && !calls(instruction, "__cuemu_register") &&
+         !calls(instruction, "__cuemu_shared_base");
+}
+
+static void mark_function(Program *program, Value function) {
+  g_autoptr(GPtrArray) loops = find_loops(function);
+  g_autoptr(GHashTable) backward = g_hash_table_new(NULL, NULL);
+  EACH_ITEM(const Loop *, loop, loops)
+  g_hash_table_add(backward, LLVMGetBasicBlockTerminator(loop->latch));
+  EACH_INSTRUCTION(instruction, function) {
+    if (mark_of(instruction, UNCHECKED_MARK)) continue;
+    if (accessed_pointer(instruction))
+      mark_plain_access(program, instruction);
+    else if (is_memory_copy(instruction) || is_memory_fill(instruction))
+      mark_transfer(program, instruction);
+    else if (calls(instruction, "__cuemu_atomic"))
+      mark_atomic(program, instruction);
+    else if (is_device_call(instruction) || is_primitive_with_site(instruction) ||
+             g_hash_table_contains(backward, instruction))
+      mark(program, instruction, 1);
+  }
+}
+
+void number_sites(Program *program) {
+  g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  EACH_ITEM(Value, function, functions) mark_function(program, function);
+}
