@@ -82,7 +82,7 @@ static Value kernels(const Program *program, Module module) {
         items,
         STRUCTURE(CuemuKernel, add_string(module, abi->symbol), add_string(module, abi->name),
                   function_or_null(module, entry_name(ENGINE_CHECKED, kernel)),
-                  function_or_null(module, entry_name(ENGINE_PLAIN, kernel)),
+                  function_or_null(module, entry_name(ENGINE_PLAIN, kernel)), LLVMConstNull(PTR),
                   parameters(kernel, module), shared_variables(kernel, module),
                   i32(kernel->parameters->len), i32(abi->parameter_bytes),
                   i32(abi->static_shared_bytes), i32(abi->dynamic_offset), i32(abi->max_threads),

@@ -91,8 +91,9 @@ typedef void CuemuEntry(const void *parameters);
 
 typedef struct {
   const char *symbol, *name;
-  CuemuEntry *checked; /* runs one thread, with checks */
-  CuemuEntry *plain;   /* runs one thread, without */
+  CuemuEntry *checked;                /* runs one thread, with checks */
+  CuemuEntry *plain;                  /* runs one thread, without */
+  const struct CuemuFastKernel *fast; /* runs whole blocks; NULL if there is none */
   const CuemuParameter *parameters;
   const uint32_t *shared_variables; /* by rising offset; ends with 0 */
   uint32_t parameter_count, parameter_bytes;

@@ -1,5 +1,6 @@
 /* Plain and volatile device accesses that the inline checks could not settle. */
 #include "emu/access.h"
+#include "emu/observer.h"
 #include "emu/fault.h"
 #include "emu/origin.h"
 #include "emu/schedule.h"
@@ -86,6 +87,7 @@ static void read_visible(Block *block, const Object *object, const char *address
     order_signal(&access.actor, &(Signal){address, .reads = true, .is_volatile = true,
                                           .scope = CUEMU_SCOPE_SYSTEM});
   access_unlock(lock);
+  if (block->grid->observed) NOTIFY(accessed, &access);
   if (tainted) name_origins(block, &access, site, value->taints);
   if (is_volatile) schedule_after_poll(block, address, site);
 }
@@ -144,6 +146,7 @@ static void write_visible(Block *block, const Object *object, char *address, uin
     order_signal(&access.actor, &(Signal){address, .writes = true, .is_volatile = true,
                                           .scope = CUEMU_SCOPE_SYSTEM});
   access_unlock(lock);
+  if (block->grid->observed) NOTIFY(accessed, &access);
   if (access.keeps_value) return;
   cuemu_made_progress();
   if (is_volatile) schedule_after_signal(block);

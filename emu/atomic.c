@@ -1,5 +1,6 @@
 /* Atomics in checked code. The result's taint is left in cuemu_now.results[0]. */
 #include "emu/access.h"
+#include "emu/observer.h"
 #include "emu/atomic_op.h"
 #include "emu/origin.h"
 #include "emu/schedule.h"
@@ -49,6 +50,7 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
   order_signal(&access.actor, &(Signal){address, op != CUEMU_ATOMIC_STORE, writes, false,
                                         CUEMU_ATOMIC_SCOPE(how), order});
   access_unlock(lock);
+  if (block->grid->observed) NOTIFY(accessed, &access);
   if (changed) {
     cuemu_made_progress();
     schedule_after_signal(block);

@@ -1,5 +1,6 @@
 /* __syncthreads and named barriers. */
 #include "emu/block.h"
+#include "emu/observer.h"
 #include "emu/finding.h"
 #include "emu/order.h"
 #include "emu/util.h"
@@ -12,7 +13,7 @@ static uint32_t count_waiting_at(Block *block, const CuemuSite *site) {
   uint32_t count = 0;
   for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
     EACH_BIT(lane, warp->at_barrier)
-    count += is_same_source(block_site(block, lanes_of(block, warp)[lane].site), site);
+  count += is_same_source(block_site(block, lanes_of(block, warp)[lane].site), site);
   return count;
 }
 
@@ -76,6 +77,7 @@ static void release(Block *block) {
     if (barrier->divergent) report_divergence(block);
     if (block->live < block->thread_count && barrier->site && !barrier->warned)
       report_early_exit(block);
+    if (block->grid->observed) NOTIFY(barrier_opens, block);
     order_block_barrier(block);
   }
   *barrier = (Barrier){
@@ -103,6 +105,7 @@ int __cuemu_barrier(unsigned kind, int predicate) {
   }
   barrier->votes += predicate != 0;
   warp_of(block, thread)->at_barrier |= lane_bit(thread);
+  if (block->grid->observed) NOTIFY(arrived, block);
   if (++barrier->arrived == block->live) release(block);
   thread_wait(block, thread);
   if (kind == CUEMU_BARRIER_COUNT) return (int)barrier->last_votes;

@@ -1,5 +1,6 @@
 /* The life of a block and of its threads. */
 #include "emu/block.h"
+#include "emu/observer.h"
 #include "emu/deadlock.h"
 #include "emu/order.h"
 #include "emu/os.h"
@@ -86,9 +87,11 @@ void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
   block->last_fence = 0;
   stacks_prepare(&block->stacks, grid);
   schedule_begin(block);
+  if (grid->observed) NOTIFY(block_begins, block);
 }
 
 void block_end(Block *block) {
+  if (block->grid->observed) NOTIFY(block_ends, block);
   for (uint32_t rank = 0; block->live && rank < block->thread_count; rank++)
     block->threads[rank].fiber = NULL;
   for (uint32_t i = 0; block->grid->checked && i < block->open_count; i++)
@@ -106,7 +109,7 @@ static inline void set_stamp(const Block *block, const Thread *thread) {
 }
 
 void block_publish(Block *block) {
-  block->careful = schedule_wants_every_access() || watch_is_on();
+  block->careful = schedule_wants_every_access() || watch_is_on() || block->grid->observed;
   bool every_iteration = watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP;
   block->budget = every_iteration ? 0 : LOOP_BUDGET;
   Stamp open = block->careful ? 0 : UINT64_MAX;

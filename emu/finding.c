@@ -1,4 +1,5 @@
 #include "emu/finding.h"
+#include "emu/observer.h"
 #include "emu/run.h"
 #include "emu/suppress.h"
 #include "emu/util.h"
@@ -67,6 +68,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   pthread_mutex_lock(&lock);
   Finding *finding = finished ? NULL : find(kind, severity, &first, second, variable);
   if (finding) finding->count++;
+  if (finding) NOTIFY(occurred, finding);
   if (finished || (finding && !comes_before(&first, finding->places))) {
     pthread_mutex_unlock(&lock);
     return NULL;
@@ -87,6 +89,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   finding->kernel = first.has_thread               ? first.task
                     : second && second->has_thread ? second->task
                                                    : NULL;
+  if (finding->count == 1) NOTIFY(occurred, finding);
   return finding;
 }
 
@@ -98,7 +101,7 @@ Place *finding_add_note(Finding *finding, Place place, const char *note) {
 }
 
 void finding_close(Finding *finding) {
-  (void)finding;
+  NOTIFY(described, finding);
   pthread_mutex_unlock(&lock);
 }
 

@@ -1,4 +1,5 @@
 #include "emu/grid.h"
+#include "emu/observer.h"
 #include "emu/origin.h"
 #include "emu/os.h"
 #include "emu/run.h"
@@ -40,6 +41,7 @@ static bool is_selected(const CuemuKernel *kernel) {
 
 static void release(Task *task) {
   Grid *grid = (Grid *)task;
+  NOTIFY(grid_ends, grid);
   print_hand_over(&grid->printed, &task->record);
   free(grid->parameters);
   free(grid);
@@ -80,6 +82,7 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
   grid->seed = mix_bits(mix_bits(emu_options.seed + 1) + grid->number);
   if (launch->kernel->parameter_bytes)
     memcpy(grid->parameters, parameters, launch->kernel->parameter_bytes);
+  NOTIFY(launched, grid);
   if (!grid->checked) origins_distrust_global_memory();
   if (emu_options.verbose) describe(grid);
   return &grid->task;
@@ -117,6 +120,7 @@ uint64_t grid_wants_help_at(const Grid *grid) {
 
 void grid_join(Grid *grid) {
   if (grid->workers++) return;
+  NOTIFY(grid_begins, grid);
   if (device_health() != DEVICE_HEALTHY) grid->abandoned = true;
   if (grid->block_count * grid->thread_count < THREADS_WORTH_SHARING)
     grid->help_at = os_nanoseconds() + SLOW_LAUNCH;

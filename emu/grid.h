@@ -11,6 +11,8 @@ typedef struct {
   CuemuDim grid_dim, block_dim;
   uint32_t dynamic_shared;
   uint32_t stack_limit; /* cudaLimitStackSize, which matters only to recursion */
+  CuemuDim cluster;     /* blocks per cluster; zeros for none */
+  bool cooperative;
 } Launch;
 
 typedef struct Grid {
@@ -21,6 +23,7 @@ typedef struct Grid {
   uint64_t block_count;
   uint32_t thread_count; /* per block */
   bool checked;
+  bool observed; /* see observer.h; it has to be checked too */
   uint64_t seed;
   atomic_bool abandoned;
   unsigned workers;

@@ -17,21 +17,15 @@ typedef struct {
 } Option;
 
 #define FIELD(field) offsetof(Options, field)
+#define SWITCH_OPTION(field, name, help) {name, SWITCH, FIELD(field), NULL, help, 0, 0},
+#define CHOICE_OPTION(field, name, words, first, help)                                             \
+  {name, CHOICE, FIELD(field), words, help, first, 0},
+#define NUMBER_OPTION(field, name, least, most, help)                                              \
+  {name, NUMBER, FIELD(field), "N", help, least, most},
+#define TEXT_OPTION(field, name, value, help) {name, TEXT, FIELD(field), value, help, 0, 0},
+#define KINDS_OPTION(field, name, help) {name, KINDS, FIELD(field), "KIND,...", help, 0, 0},
 static const Option table[] = {
-    {"schedule", CHOICE, FIELD(schedule), "warp|random|lockstep|deviceemu",
-     "the order in which threads run (default: warp)", 0, 0},
-    {"seed", NUMBER, FIELD(seed), "N", "replays a random schedule or fill", 0, INT64_MAX},
-    {"shared-fill", CHOICE, FIELD(shared_fill), "poison|zero|random",
-     "what a block's fresh shared memory holds (default: poison)", FILL_POISON, 0},
-    {"fast", SWITCH, FIELD(fast), NULL, "runs without checks", 0, 0},
-    {"jobs", NUMBER, FIELD(jobs), "N", "worker threads (default: all cores)", 1, MAX_JOBS},
-    {"json", TEXT, FIELD(json), "FILE", "writes the report as JSON too", 0, 0},
-    {"disable", KINDS, FIELD(disabled), "KIND,...", "turns kinds of finding off", 0, 0},
-    {"kernels", TEXT, FIELD(kernels), "PATTERN,...",
-     "checks only these kernels; * matches anything", 0, 0},
-    {"suppressions", TEXT, FIELD(suppressions), "FILE", "hides the findings that the file lists", 0,
-     0},
-    {"verbose", SWITCH, FIELD(verbose), NULL, "describes each launch", 0, 0},
+#include "emu/options/all.def"
 };
 
 const char *schedule_name(unsigned schedule) {

@@ -11,12 +11,15 @@ typedef enum { FILL_DEFAULT, FILL_POISON, FILL_ZERO, FILL_RANDOM } SharedFill;
 enum { MAX_JOBS = 1024 };
 #define NO_SEED UINT64_MAX
 
+/* Each option is one row of a file in emu/options/. A choice is stored as the position of its word,
+ * counted from `first`. What is not given is zero. */
 typedef struct {
-  unsigned schedule, shared_fill;
-  uint64_t seed, jobs;
-  bool fast, verbose;
-  uint32_t disabled; /* a bit per FindingKind */
-  char *json, *kernels, *suppressions;
+#define SWITCH_OPTION(field, name, help) bool field;
+#define CHOICE_OPTION(field, name, words, first, help) unsigned field;
+#define NUMBER_OPTION(field, name, least, most, help) uint64_t field;
+#define TEXT_OPTION(field, name, value, help) char *field;
+#define KINDS_OPTION(field, name, help) uint32_t field; /* a bit per FindingKind */
+#include "emu/options/all.def"
 } Options;
 
 #define DEFAULT_OPTIONS ((Options){.seed = NO_SEED})

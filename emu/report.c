@@ -1,6 +1,7 @@
 /* The report is built as JSON, and the text is printed from that. `cuemu explore` and `cuemu merge`
  * print saved reports the same way. */
 #include "emu/report.h"
+#include "emu/observer.h"
 #include "emu/finding.h"
 #include "emu/report_format.h"
 #include "emu/run.h"
@@ -73,6 +74,7 @@ void report_prepare(void) {
 
 int report_write(void) {
   json_t *report = report_json();
+  NOTIFY(reports, report);
   report_print(report, stderr);
   int status = report_count(report, "error") ? EXIT_FINDINGS : 0;
   if (emu_options.json && !report_save(report, emu_options.json)) {

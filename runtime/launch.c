@@ -78,7 +78,9 @@ cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **
                    {shape.grid.x, shape.grid.y, shape.grid.z},
                    {shape.block.x, shape.block.y, shape.block.z},
                    shape.shared_bytes,
-                   device_limit(cudaLimitStackSize)};
+                   device_limit(cudaLimitStackSize),
+                   kernel->cluster,
+                   false};
   stream_submit(stream, grid_new(&launch, parameters, api_call.site));
   free(parameters);
   return cudaSuccess;

@@ -3,14 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-  const char *name, *summary;
-  int (*run)(char **words);
-} commands[] = {
-#define COMMAND(name, summary) {#name, summary, command_##name},
-#include "tools/commands.def"
-#undef COMMAND
-};
+static GSList *commands; /* by name */
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(((const Command *)a)->name, ((const Command *)b)->name);
+}
+
+void add_command(const Command *command) {
+  commands = g_slist_insert_sorted(commands, (void *)command, compare_names);
+}
 
 void emu_fail(const char *format, ...) {
   va_list arguments;
@@ -27,8 +28,10 @@ static void print_usage(FILE *out) {
   fputs("usage: cuemu COMMAND [options] ...\n\nRuns CUDA programs on the CPU, and names their "
         "faults.\n\n",
         out);
-  for (size_t i = 0; i < COUNT_OF(commands); i++)
-    fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+  for (const GSList *item = commands; item; item = item->next) {
+    const Command *command = item->data;
+    fprintf(out, "  %-9s %s\n", command->name, command->summary);
+  }
   fputs("\n'cuemu COMMAND --help' describes a command.\n", out);
 }
 
@@ -37,8 +40,8 @@ int main(int argc, char **argv) {
     print_usage(stderr);
     return EXIT_CUEMU_FAILURE;
   }
-  for (size_t i = 0; i < COUNT_OF(commands); i++)
-    if (strcmp(argv[1], commands[i].name) == 0) return commands[i].run(argv + 2);
+  const GSList *found = g_slist_find_custom(commands, &(Command){.name = argv[1]}, compare_names);
+  if (found) return ((const Command *)found->data)->run(argv + 2);
   if (strcmp(argv[1], "--version") == 0)
     puts("cuemu " CUEMU_VERSION);
   else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-int command_run(char **words) {
+COMMAND(run, "runs a program, with every check on") {
   Request request =
       parse_request(words, "usage: cuemu run [options] PROGRAM [-- ARGUMENTS]\n", NULL, NULL);
   char *executable = program_executable(request.program);

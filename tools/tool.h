@@ -8,10 +8,22 @@
 /* Exits with status 2. */
 #define fail emu_fail
 
-/* `words` are those after the command's name, and end with NULL. Returns the exit status. */
-#define COMMAND(name, summary) int command_##name(char **words);
-#include "tools/commands.def"
-#undef COMMAND
+typedef struct {
+  const char *name, *summary;
+  int (*run)(char **words);
+} Command;
+
+void add_command(const Command *command);
+
+/* Begins the function of a command. `words` are those after its name, and end with NULL. It returns
+ * the exit status. */
+#define COMMAND(name, summary)                                                                     \
+  static int command_##name(char **words);                                                         \
+  __attribute__((constructor)) static void add_##name(void) {                                      \
+    static const Command command = {#name, summary, command_##name};                               \
+    add_command(&command);                                                                         \
+  }                                                                                                \
+  static int command_##name(char **words)
 
 /* A command line that names a program to run. */
 typedef struct {

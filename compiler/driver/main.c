@@ -56,9 +56,9 @@ static void link_program(const Invocation *invocation, const GPtrArray *objects,
   add_all(command, objects);
   add_all(command, invocation->host_side);
   add_all(command, invocation->linker);
-  /* Even a program that makes no CUDA call reads the run options and writes its report. */
-  add_words(command, "-Wl,-u,emu_options", support_path("libcuemu.a"), support_path("libjansson.a"),
-            "-pthread", "-lm", NULL);
+  /* Whole, since parts of it start by themselves when a run option asks for them. */
+  add_words(command, "-Wl,--whole-archive", support_path("libcuemu.a"), "-Wl,--no-whole-archive",
+            support_path("libjansson.a"), "-pthread", "-lm", NULL);
   if (finish_command(start_command(command, NULL))) exit(EXIT_CUEMU_FAILURE);
 }
 

@@ -5,6 +5,9 @@
 #define CUEMU_LOWER_H
 #include "compiler/program.h"
 
+/* Runs those below, in order. */
+void lower(Program *program);
+
 void find_kernels(Program *program);
 void retarget(Program *program);
 void inline_and_promote(Program *program);

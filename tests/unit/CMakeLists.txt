@@ -1,0 +1,7 @@
+pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+if(CRITERION_FOUND AND sources)
+  add_executable(unit-tests ${sources})
+  target_link_libraries(unit-tests PRIVATE cuemu-runtime PkgConfig::CRITERION)
+  set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()

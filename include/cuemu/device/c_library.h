@@ -40,6 +40,9 @@ using ::memset;
 using ::printf;
 } // namespace std
 
+#include <cstdlib>
+#include <initializer_list>
 #include <new>
+#include <utility>
 
 #endif

@@ -1,0 +1,42 @@
+/* observer.h: listening to what the device does, for traces, counts and recordings.
+ *
+ * Add an observer from a constructor of priority 103 or later, and only if its option was given.
+ * Any function may be NULL. Those about a block are called on its worker, so several may run at
+ * once. */
+#ifndef CUEMU_OBSERVER_H
+#define CUEMU_OBSERVER_H
+#include "emu/finding.h"
+#include "emu/shadow.h"
+#include <jansson.h>
+
+typedef struct Observer {
+  /* On the launching thread. It may set `grid->observed`, to hear of each access. */
+  void (*launched)(Grid *grid);
+  /* With the queues locked: before the first block, and after the last. */
+  void (*grid_begins)(Grid *grid);
+  void (*grid_ends)(Grid *grid);
+  /* These five are for observed grids only. */
+  void (*block_begins)(Block *block);
+  void (*block_ends)(Block *block);
+  /* To shared or global memory, just after it was carried out. */
+  void (*accessed)(const Access *access);
+  /* The running thread has arrived at __syncthreads; then all have. */
+  void (*arrived)(Block *block);
+  void (*barrier_opens)(Block *block);
+  /* At each occurrence, on the thread that caused it. The finding may have no texts yet. */
+  void (*occurred)(const Finding *finding);
+  /* A finding has got its texts. */
+  void (*described)(const Finding *finding);
+  /* May add to the report, before it is printed and saved. */
+  void (*reports)(json_t *report);
+  struct Observer *next;
+} Observer;
+
+extern Observer *observers;
+void observer_add(Observer *observer);
+
+#define NOTIFY(event, argument)                                                                    \
+  for (const Observer *observer = observers; observer; observer = observer->next)                  \
+  (observer->event ? observer->event(argument) : (void)0)
+
+#endif

@@ -1,0 +1,66 @@
+"""Programs that carry their own expectations; tests/cases/README.md describes them."""
+
+import re
+import shlex
+import zlib
+from pathlib import Path
+
+import pytest
+from harness import FINDINGS_STATUS, NVCC, build, execute
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*/*.cu"))
+MARKER = re.compile(r"// <- (.*)$")
+
+
+def header(text, key):
+    line = re.search(rf"^// {key}:(.*)", text, re.MULTILINE)
+    return shlex.split(line[1]) if line else []
+
+
+def marked(text):
+    return {
+        (kind, number)
+        for number, line in enumerate(text.splitlines(), 1)
+        if (marker := MARKER.search(line))
+        for kind in marker[1].split()
+    }
+
+
+def skip_without_headers(text, folder):
+    for name in header(text, "needs"):
+        (folder / "probe.cu").write_text(f"#include <{name}>\n")
+        if execute(NVCC, "-E", "probe.cu", "-o", "probe.ii", cwd=folder).returncode:
+            pytest.skip(f"needs <{name}>, from the CUDA Toolkit or CCCL")
+
+
+def judge(case, program, options):
+    text = case.read_text()
+    wanted = marked(text)
+    run = program.run(*options)
+    context = f"{' '.join(options)}\n{run.stderr}"
+    assert wanted <= run.lines(), context
+    assert run.kinds() <= {kind for kind, _ in wanted} | set(header(text, "may")), context
+    assert run.status == (FINDINGS_STATUS if run.kinds() else 0), context
+    if not wanted:
+        assert run.stdout == case.with_suffix(".out").read_text(), context
+
+
+def builds():
+    for case in CASES:
+        name = f"{case.parent.name}/{case.stem}"
+        yield pytest.param(case, [], id=name)
+        # A fixed third of them, to keep the suite short.
+        if zlib.crc32(name.encode()) % 3 == 0 and not header(case.read_text(), "needs"):
+            yield pytest.param(case, ["-G"], id=f"{name}-G")
+
+
+@pytest.mark.parametrize(("case", "flags"), list(builds()))
+def test_case(case, flags, tmp_path):
+    text = case.read_text()
+    skip_without_headers(text, tmp_path)
+    program = build(tmp_path, case, "-arch=sm_90", *header(text, "flags"), *flags)
+    judge(case, program, [])
+    for seed in (1, 2, 3):
+        judge(case, program, ["--schedule=random", f"--seed={seed}"])
+    if not marked(text):
+        judge(case, program, ["--fast"])
