@@ -25,6 +25,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 add_subdirectory(emu)
 add_subdirectory(runtime)
+add_subdirectory(runtime/plain_c)
 add_subdirectory(compiler)
 add_subdirectory(tools)
 if(CUEMU_TESTS)

@@ -144,7 +144,7 @@ enum { TAINT_BYTES = 0xf, TAINT_ORIGIN_SHIFT = 4 };
 /* The value of a read that was reported as a fault. No use of it is news. */
 #define TAINT_POISONED ((Taint)2 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
 
-typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE } TaintUse;
+typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
 
 /* A block's segment holds its shared memory, then a stamp per word for writes, then one for reads.
  * The odd distances keep a word and its stamps in different cache sets. */

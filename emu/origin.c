@@ -127,7 +127,8 @@ void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site) {
     describe_absent_lane(finding, origin);
   else
     describe_uninitialised(finding, origin);
-  finding_add_note(finding, place_of_thread(current_block, current_thread(), site, "use"),
-                   uses[use]);
+  if (use != USE_READ)
+    finding_add_note(finding, place_of_thread(current_block, current_thread(), site, "use"),
+                     uses[use]);
   finding_close(finding);
 }

@@ -1,7 +1,11 @@
-/* cuda.h: the driver API's version, and in C the means to write kernels without a CUDA compiler. */
+/* cuda.h: the driver API, and in C the means to write kernels without a CUDA compiler. */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 
 #define CUDA_VERSION 13000
+
+#if !defined(__cplusplus) && !defined(CUEMU_NO_PLAIN_C)
+#include "cuemu/plain_c.h"
+#endif
 
 #endif

@@ -87,11 +87,10 @@ static void show_messages(const Run *host, const Run *device) {
     fputs(host->messages, stderr);
 }
 
-/* Appends the files of a make rule, each ended by a NUL. */
-static void list_read_files(const Run *run, const char *list) {
+void list_read_files(const char *rule_file, const char *list) {
   g_autofree char *rule = NULL;
   FILE *out = fopen(list, "ae");
-  if (!out || !g_file_get_contents(run->dependencies, &rule, NULL, NULL))
+  if (!out || !g_file_get_contents(rule_file, &rule, NULL, NULL))
     fail("cannot list the files that were read in '%s'", list);
   bool in_name = false;
   for (const char *at = rule + strlen("object:"); *at; at++) {
@@ -118,7 +117,8 @@ Bitcode run_frontend(const Invocation *invocation, const char *path, Language la
            (host.status && !device.status && sources_mend(sources, host.messages)));
   show_messages(&host, &device);
   if (host.status || device.status) exit(EXIT_CUEMU_FAILURE);
-  if (invocation->read_files) list_read_files(&host, invocation->read_files);
-  if (invocation->read_files && device.bitcode) list_read_files(&device, invocation->read_files);
+  if (invocation->read_files) list_read_files(host.dependencies, invocation->read_files);
+  if (invocation->read_files && device.bitcode)
+    list_read_files(device.dependencies, invocation->read_files);
   return (Bitcode){host.bitcode, device.bitcode};
 }

@@ -11,5 +11,7 @@ typedef struct {
 } Bitcode;
 
 Bitcode run_frontend(const Invocation *invocation, const char *path, Language language);
+/* Appends to `list` the files of the make rule for "object", each ended by a NUL. */
+void list_read_files(const char *rule_file, const char *list);
 
 #endif

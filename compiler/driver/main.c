@@ -1,5 +1,6 @@
 /* cuemu-nvcc: nvcc's command line in, objects and executables for the CPU out. */
 #include "compiler/driver/frontend.h"
+#include "compiler/driver/plain_c.h"
 #include "compiler/driver/system.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -56,6 +57,7 @@ static void link_program(const Invocation *invocation, const GPtrArray *objects,
   add_all(command, objects);
   add_all(command, invocation->host_side);
   add_all(command, invocation->linker);
+  link_c_kernels(command);
   /* Whole, since parts of it start by themselves when a run option asks for them. */
   add_words(command, "-Wl,--whole-archive", support_path("libcuemu.a"), "-Wl,--no-whole-archive",
             support_path("libjansson.a"), "-pthread", "-lm", NULL);
@@ -83,7 +85,10 @@ int main(int argc, char **argv) {
                          : !invocation.compile_only ? temporary_path("code.o")
                          : invocation.output        ? invocation.output
                                                     : object_beside(path);
-    if (language) compile(&invocation, path, language, object);
+    if (language == LANGUAGE_C && defines_c_kernels(path))
+      compile_c_kernels(&invocation, path, object);
+    else if (language)
+      compile(&invocation, path, language, object);
     add_words(objects, object, NULL);
   }
   if (invocation.compile_only) return 0;

@@ -1,0 +1,28 @@
+#include "compiler/driver/plain_c.h"
+#include "compiler/driver/frontend.h"
+#include "compiler/driver/system.h"
+#include "emu/text.h"
+#include <stdlib.h>
+
+bool defines_c_kernels(const char *path) {
+  g_autofree char *text = text_read(path, NULL);
+  return text && g_regex_match_simple("^\\s*(static\\s+)?__global__\\b", text,
+                                      G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+void compile_c_kernels(const Invocation *invocation, const char *path, const char *object) {
+  g_autoptr(GPtrArray) command = g_ptr_array_new();
+  g_autofree char *rule = temporary_path("code.d");
+  add_words(command, g_getenv("CC") ? g_getenv("CC") : "cc", "-c", "-g", "-fsanitize=thread",
+            "-isystem", support_path("include"), "-MD", "-MF", rule, "-MT", "object", NULL);
+  add_all(command, invocation->host_side);
+  add_all(command, invocation->both_sides);
+  add_words(command, "-o", object, path, NULL);
+  if (finish_command(start_command(command, NULL))) exit(EXIT_CUEMU_FAILURE);
+  if (invocation->read_files) list_read_files(rule, invocation->read_files);
+}
+
+void link_c_kernels(GPtrArray *command) {
+  add_words(command, support_path("libcuemu-c.a"), "-Wl,--push-state,--as-needed",
+            support_path("libcuemu-c-needs.a"), "-Wl,--pop-state", NULL);
+}
