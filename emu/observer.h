@@ -15,11 +15,13 @@ typedef struct Observer {
   /* With the queues locked: before the first block, and after the last. */
   void (*grid_begins)(Grid *grid);
   void (*grid_ends)(Grid *grid);
-  /* These five are for observed grids only. */
+  /* These six are for observed grids only. */
   void (*block_begins)(Block *block);
   void (*block_ends)(Block *block);
   /* To shared or global memory, just after it was carried out. */
   void (*accessed)(const Access *access);
+  /* The running thread jumps back to the top of a loop. */
+  void (*looped)(uint32_t site);
   /* The running thread has arrived at __syncthreads; then all have. */
   void (*arrived)(Block *block);
   void (*barrier_opens)(Block *block);
