@@ -4,6 +4,8 @@
 
 #define CUDA_VERSION 13000
 
+#include "cuemu/driver_device.h"
+
 #if !defined(__cplusplus) && !defined(CUEMU_NO_PLAIN_C)
 #include "cuemu/plain_c.h"
 #endif

@@ -1,6 +1,7 @@
 /* cuda_runtime_api.h: the CUDA runtime API, a header for each topic. */
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__
+#include "cuemu/api_copy.h"
 #include "cuemu/api_device.h"
 #include "cuemu/api_launch.h"
 #include "cuemu/api_memory.h"

@@ -1,6 +1,7 @@
 /* driver_types.h: the types that all parts of the runtime API share. */
 #ifndef __DRIVER_TYPES_H__
 #define __DRIVER_TYPES_H__
+#include "cuemu/api_common.h"
 #include "vector_types.h"
 #include <stddef.h>
 
@@ -14,5 +15,8 @@ typedef enum cudaError {
 
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
+typedef struct cudaArray *cudaArray_t;
+typedef const struct cudaArray *cudaArray_const_t;
+typedef void (*cudaHostFn_t)(void *data);
 
 #endif

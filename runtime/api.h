@@ -1,6 +1,7 @@
 /* api.h: how every API function begins and fails. */
 #ifndef CUEMU_RUNTIME_API_H
 #define CUEMU_RUNTIME_API_H
+#define CUEMU_REMOVED(instead) /* we implement these calls */
 #include "cuda_runtime_api.h"
 #include "emu/task.h"
 #include "emu/util.h"
@@ -10,31 +11,44 @@ typedef struct {
   const char *name;
   const CuemuSite *site; /* NULL if cuemu-nvcc did not compile the caller */
   bool is_launch;
+  bool is_driver; /* its failure does not become the runtime's last error */
 } ApiCall;
 
 extern _Thread_local ApiCall api_call;
 
-void api_enter(const char *name);
-/* Makes `code` the thread's last error, and returns it. The text says why, should nobody look. */
-cudaError_t api_fail(cudaError_t code, const char *format, ...) PRINTF_LIKE(2);
+/* One API function may call another, which then counts as part of it. api_enter returns whether
+ * this is the outermost. */
+bool api_enter(const char *name, bool is_driver);
+void api_leave(const bool *is_outermost);
+/* Makes `code`, of either API, the thread's last error, and returns it. The text says why, should
+ * nobody look. */
+cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);
 /* The error that an assert or a trap has left behind, as a failure of this call. */
 cudaError_t api_device_status(void);
 cudaError_t sticky_error(void);
 
+/* These serve functions that return cudaError_t or CUresult, whose values agree. */
 #define TRY(call)                                                                                  \
   do {                                                                                             \
-    cudaError_t failure = (call);                                                                  \
-    if (failure != cudaSuccess) return failure;                                                    \
+    int failure = (call);                                                                          \
+    if (failure) return failure;                                                                   \
   } while (0)
 #define REQUIRE(condition, code, ...)                                                              \
   do {                                                                                             \
-    if (!(condition)) return api_fail(code, __VA_ARGS__);                                          \
+    if (!(condition)) return (int)api_fail(code, __VA_ARGS__);                                     \
   } while (0)
 #define REQUIRE_POINTER(pointer) REQUIRE(pointer, cudaErrorInvalidValue, "'" #pointer "' is null")
+#define REQUIRE_FLAGS(flags, allowed)                                                              \
+  REQUIRE(!((flags) & ~(unsigned long long)(allowed)), cudaErrorInvalidValue,                      \
+          "0x%llx is not among this call's flags", (unsigned long long)(flags))
 
+#define API_SCOPE(is_driver)                                                                       \
+  __attribute__((cleanup(api_leave), unused)) const bool api_scope = api_enter(__func__, is_driver)
 /* For calls that still work once the device has failed, and for all others. */
-#define API_ENTER() api_enter(__func__)
-#define API_BEGIN() TRY((api_enter(__func__), api_device_status()))
+#define API_ENTER() API_SCOPE(false)
+#define API_BEGIN()                                                                                \
+  API_ENTER();                                                                                     \
+  TRY(api_device_status())
 
 static inline TaskRecord api_task_record(TaskKind kind) {
   return (TaskRecord){.kind = kind, .name = api_call.name, .call_site = api_call.site};

@@ -1,7 +1,7 @@
 /* The last error, and the failures that the program never looked at. */
 #include "emu/finding.h"
 #include "emu/run.h"
-#include "runtime/api.h"
+#include "runtime/driver.h"
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@ typedef struct Failure {
 } Failure;
 
 _Thread_local ApiCall api_call;
+static _Thread_local bool is_in_call;
 static _Thread_local cudaError_t last_error;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Failure *unseen;
@@ -38,9 +39,25 @@ static const char *describe(cudaError_t code, bool by_name) {
 const char *cudaGetErrorName(cudaError_t error) { return describe(error, true); }
 const char *cudaGetErrorString(cudaError_t error) { return describe(error, false); }
 
-void api_enter(const char *name) {
-  api_call = (ApiCall){name, cuemu_call_site, false};
+bool api_enter(const char *name, bool is_driver) {
+  if (is_in_call) return false;
+  api_call = (ApiCall){name, cuemu_call_site, false, is_driver};
   cuemu_call_site = NULL;
+  return is_in_call = true;
+}
+
+void api_leave(const bool *is_outermost) {
+  if (*is_outermost) is_in_call = false;
+}
+
+const char *driver_error_name(int code) {
+  switch (code) {
+#define CUEMU_ERROR(name, value)                                                                   \
+  case value: return #name;
+#include "cuemu/driver_errors.def"
+#undef CUEMU_ERROR
+  }
+  return NULL;
 }
 
 cudaError_t sticky_error(void) {
@@ -52,12 +69,13 @@ cudaError_t sticky_error(void) {
 
 cudaError_t api_device_status(void) {
   cudaError_t code = sticky_error();
-  if (code != cudaSuccess) last_error = code;
+  if (code != cudaSuccess && !api_call.is_driver) last_error = code;
   return code;
 }
 
-cudaError_t api_fail(cudaError_t code, const char *format, ...) {
-  last_error = code;
+cudaError_t api_fail(int value, const char *format, ...) {
+  cudaError_t code = value;
+  if (!api_call.is_driver) last_error = code;
   if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) return code;
   pthread_mutex_lock(&lock);
   Failure *failure = unseen;
@@ -82,7 +100,8 @@ cudaError_t cudaPeekAtLastError(void) {
   if (last_error == cudaSuccess) return cudaSuccess;
   pthread_mutex_lock(&lock);
   for (Failure **link = &unseen, *failure; (failure = *link);) {
-    if (failure->code != last_error || !pthread_equal(failure->thread, pthread_self())) {
+    if (failure->call.is_driver || failure->code != last_error ||
+        !pthread_equal(failure->thread, pthread_self())) {
       link = &failure->next;
       continue;
     }
@@ -105,13 +124,15 @@ static void report_unseen(const Failure *failure) {
   Finding *finding = finding_open(KIND_API_ERROR, is_launch ? SEVERITY_ERROR : SEVERITY_WARNING,
                                   place_on_host(failure->call.site, NULL, "call"), NULL, NULL);
   if (!finding) return;
+  const char *code = failure->call.is_driver ? driver_error_name(failure->code) : NULL;
   finding->count = failure->count;
-  finding->message =
-      emu_format("%s failed with %s, and the program never checked",
-                 is_launch ? "a launch" : failure->call.name, cudaGetErrorName(failure->code));
+  finding->message = emu_format("%s failed with %s, and the program never checked",
+                                is_launch ? "a launch" : failure->call.name,
+                                code ? code : cudaGetErrorName(failure->code));
   finding->places[0].label = emu_format("%s", failure->reason);
-  finding->help = is_launch ? "the kernel did not run; call cudaGetLastError() after each launch"
-                            : "check what each CUDA call returns";
+  finding->help = is_launch && !failure->call.is_driver
+                      ? "the kernel did not run; call cudaGetLastError() after each launch"
+                      : "check what each CUDA call returns";
   finding_close(finding);
 }
 

@@ -9,6 +9,8 @@
 /* A launch's arguments may launch kernels themselves. */
 enum { MAX_NESTED_LAUNCHES = 16 };
 
+void (*before_launch)(void);
+
 static _Thread_local struct {
   LaunchShape shape;
   CuemuSite *site;
@@ -18,7 +20,7 @@ static _Thread_local unsigned configuration_count;
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
   unsigned at = configuration_count++ % MAX_NESTED_LAUNCHES;
-  configurations[at].shape = (LaunchShape){grid, block, shared_bytes, stream};
+  configurations[at].shape = (LaunchShape){grid, block, shared_bytes, .stream = stream};
   configurations[at].site = cuemu_call_site;
   return 0;
 }
@@ -81,6 +83,7 @@ cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **
                    device_limit(cudaLimitStackSize),
                    kernel->cluster,
                    false};
+  if (before_launch) before_launch();
   stream_submit(stream, grid_new(&launch, parameters, api_call.site));
   free(parameters);
   return cudaSuccess;
@@ -92,7 +95,8 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
   Registered *function;
   api_call.is_launch = true;
   TRY(find_kernel(kernel, &function));
-  return launch_kernel(function, (LaunchShape){grid, block, shared_bytes, stream}, arguments);
+  return launch_kernel(function, (LaunchShape){grid, block, shared_bytes, .stream = stream},
+                       arguments);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel) {

@@ -20,19 +20,25 @@ cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol) {
   return cudaSuccess;
 }
 
-static cudaError_t copy(Transfer transfer, const void *symbol, size_t offset, bool to_symbol) {
+cudaError_t transfer_resolve_symbol(Transfer *transfer, const void *symbol, size_t offset,
+                                    bool to_symbol) {
   const CuemuVariable *variable;
   TRY(find_variable(symbol, &variable));
-  bool backwards = transfer.kind == (to_symbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice);
-  REQUIRE(!backwards && transfer.kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection,
+  bool backwards = transfer->kind == (to_symbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice);
+  REQUIRE(!backwards && transfer->kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection,
           "the symbol is on the device, and the direction says otherwise");
   REQUIRE(offset <= variable->size, cudaErrorInvalidValue,
           "offset %zu is beyond the %llu bytes of '%s'", offset, (unsigned long long)variable->size,
           variable->name);
   if (to_symbol)
-    transfer.to = (char *)*variable->address + offset;
+    transfer->to = (char *)*variable->address + offset;
   else
-    transfer.from = (char *)*variable->address + offset;
+    transfer->from = (char *)*variable->address + offset;
+  return cudaSuccess;
+}
+
+static cudaError_t copy(Transfer transfer, const void *symbol, size_t offset, bool to_symbol) {
+  TRY(transfer_resolve_symbol(&transfer, symbol, offset, to_symbol));
   return transfer_submit(transfer);
 }
 

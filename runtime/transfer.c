@@ -11,13 +11,63 @@ typedef struct {
   void *staged; /* a copy of ordinary host memory, which the caller may reuse at once */
 } TransferTask;
 
+static size_t row_count(const Transfer *transfer) {
+  return transfer->is_box ? transfer->rows * transfer->layers : 1;
+}
+
+static bool is_empty(const Transfer *transfer) {
+  return !transfer->bytes || (transfer->is_box && !(transfer->rows && transfer->layers));
+}
+
+static size_t row_offset(const Transfer *transfer, Pitch pitch, size_t row) {
+  return row ? row / transfer->rows * pitch.layer + row % transfer->rows * pitch.row : 0;
+}
+
+/* From the first byte to the end of the last row; SIZE_MAX if that is beyond counting. */
+static size_t span(const Transfer *transfer, Pitch pitch) {
+  size_t layers, rows, sum = transfer->bytes;
+  bool overflows =
+      transfer->is_box &&
+      (__builtin_mul_overflow(transfer->layers - 1, pitch.layer, &layers) ||
+       __builtin_mul_overflow(transfer->rows - 1, pitch.row, &rows) ||
+       __builtin_add_overflow(sum, layers, &sum) || __builtin_add_overflow(sum, rows, &sum));
+  return overflows ? SIZE_MAX : sum;
+}
+
+static void fill_row(char *row, const Transfer *transfer) {
+  if (transfer->fill_size == 1) {
+    memset(row, (int)transfer->value, transfer->bytes);
+    return;
+  }
+  memcpy(row, &transfer->value, transfer->fill_size);
+  for (size_t done = transfer->fill_size; done < transfer->bytes; done *= 2)
+    memcpy(row + done, row, smaller(done, transfer->bytes - done));
+}
+
+/* A stream may have freed the memory since the transfer was submitted. */
+static bool is_still_there(const Task *task, const Transfer *transfer) {
+  const TaskRecord *call = &task->record;
+  return range_is_in_order(transfer->to, span(transfer, transfer->to_pitch), true, call->name,
+                           call->call_site) &&
+         (transfer->fill_size ||
+          range_is_in_order(transfer->from, span(transfer, transfer->from_pitch), false, call->name,
+                            call->call_site));
+}
+
 static void run(Task *task) {
   const Transfer *transfer = &((TransferTask *)task)->transfer;
-  range_transfer(task, transfer->to, transfer->from, transfer->bytes);
-  if (transfer->fills)
-    memset(transfer->to, transfer->byte, transfer->bytes);
-  else
-    memmove(transfer->to, transfer->from, transfer->bytes);
+  if (is_empty(transfer) || !is_still_there(task, transfer)) return;
+  for (size_t row = 0; row < row_count(transfer); row++) {
+    char *to = (char *)transfer->to + row_offset(transfer, transfer->to_pitch, row);
+    const char *from = transfer->fill_size ? NULL
+                                           : (const char *)transfer->from +
+                                                 row_offset(transfer, transfer->from_pitch, row);
+    range_transfer(task, to, from, transfer->bytes);
+    if (from)
+      memmove(to, from, transfer->bytes);
+    else
+      fill_row(to, transfer);
+  }
 }
 
 static void release(Task *task) {
@@ -25,13 +75,51 @@ static void release(Task *task) {
   free(task);
 }
 
-static cudaError_t check_side(const void *start, size_t bytes, bool writes, bool on_device) {
+Task *transfer_task(const Transfer *transfer, TaskRecord record) {
+  TransferTask *work = emu_alloc(sizeof *work);
+  *work = (TransferTask){{.record = record, .run = run, .release = release}, *transfer, NULL};
+  return &work->task;
+}
+
+static void stage(TransferTask *work) {
+  Transfer *transfer = &work->transfer;
+  char *staged = work->staged = emu_resize(NULL, row_count(transfer) * transfer->bytes);
+  for (size_t row = 0; row < row_count(transfer); row++)
+    memcpy(staged + row * transfer->bytes,
+           (const char *)transfer->from + row_offset(transfer, transfer->from_pitch, row),
+           transfer->bytes);
+  transfer->from = staged;
+  transfer->from_pitch = (Pitch){transfer->bytes, transfer->bytes * transfer->rows};
+}
+
+static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_device) {
   const char *side = writes ? "destination" : "source";
+  const void *start = writes ? transfer->to : transfer->from;
+  size_t bytes = span(transfer, writes ? transfer->to_pitch : transfer->from_pitch);
   REQUIRE(start, cudaErrorInvalidValue, "the %s is null", side);
   REQUIRE(range_is_in_order(start, bytes, writes, api_call.name, api_call.site),
           cudaErrorInvalidValue, "the %s is not within one live allocation", side);
-  REQUIRE(!on_device || arena_find_live(start), cudaErrorInvalidValue,
+  REQUIRE(!on_device || arena_find(start), cudaErrorInvalidValue,
           "the %s is host memory, and should be on the device; are the arguments swapped?", side);
+  return cudaSuccess;
+}
+
+cudaError_t transfer_check(const Transfer *transfer) {
+  cudaMemcpyKind kind = transfer->kind;
+  REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
+          "%d is not a cudaMemcpyKind", (int)kind);
+  if (is_empty(transfer)) return cudaSuccess;
+  TRY(check_side(transfer, true,
+                 transfer->fill_size || kind == cudaMemcpyHostToDevice ||
+                     kind == cudaMemcpyDeviceToDevice));
+  if (!transfer->fill_size)
+    return check_side(transfer, false,
+                      kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+  REQUIRE(row_count(transfer) == 1 || transfer->bytes <= transfer->to_pitch.row,
+          cudaErrorInvalidValue, "rows of %zu bytes do not fit a pitch of %zu", transfer->bytes,
+          transfer->to_pitch.row);
+  REQUIRE(((uintptr_t)transfer->to | transfer->to_pitch.row) % transfer->fill_size == 0,
+          cudaErrorInvalidValue, "the destination is not aligned to %u bytes", transfer->fill_size);
   return cudaSuccess;
 }
 
@@ -41,63 +129,26 @@ static bool is_on_host(const Region *region) {
 
 /* The rules of "API synchronization behavior" in the CUDA runtime's manual. */
 static bool host_waits(const Transfer *transfer, const Region *target, const Region *source) {
-  if (transfer->fills) return !transfer->is_async && is_on_host(target);
+  if (transfer->fill_size) return !transfer->is_async && is_on_host(target);
   if (transfer->is_async) return !target || (is_on_host(target) && is_on_host(source));
   return !target || !source || target->kind != MEMORY_DEVICE || source->kind != MEMORY_DEVICE;
 }
 
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
-  cudaMemcpyKind kind = transfer.kind;
-  REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
-          "%d is not a cudaMemcpyKind", (int)kind);
   TRY(stream_find(transfer.stream, &stream));
-  if (!transfer.bytes) return cudaSuccess;
-  TRY(check_side(transfer.to, transfer.bytes, true,
-                 transfer.fills || kind == cudaMemcpyHostToDevice ||
-                     kind == cudaMemcpyDeviceToDevice));
-  if (!transfer.fills)
-    TRY(check_side(transfer.from, transfer.bytes, false,
-                   kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice));
-  const Region *target = arena_find_live(transfer.to),
-               *source = transfer.fills ? NULL : arena_find_live(transfer.from);
+  TRY(transfer_check(&transfer));
+  if (is_empty(&transfer)) return cudaSuccess;
+  const Region *target = arena_find(transfer.to),
+               *source = transfer.fill_size ? NULL : arena_find(transfer.from);
   bool waits = host_waits(&transfer, target, source);
   REQUIRE(!waits || !current_task, cudaErrorNotPermitted,
           "a host function in a stream must not wait for the device");
   bool device_only =
       target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
-  TransferTask *work = emu_alloc(sizeof *work);
-  work->task = (Task){.record = api_task_record(TASK_WORK),
-                      .run = run,
-                      .release = release,
-                      .awaited = waits || (device_only && stream_orders_everything(stream))};
-  if (!waits && !transfer.fills && !source)
-    transfer.from = work->staged =
-        memcpy(emu_resize(NULL, transfer.bytes), transfer.from, transfer.bytes);
-  work->transfer = transfer;
-  stream_submit(stream, &work->task);
+  Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
+  task->awaited = waits || (device_only && stream_orders_everything(stream));
+  if (!waits && !transfer.fill_size && !source) stage((TransferTask *)task);
+  stream_submit(stream, task);
   return waits ? stream_synchronize(stream) : cudaSuccess;
-}
-
-cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) {
-  API_BEGIN();
-  return transfer_submit((Transfer){.to = to, .from = from, .bytes = bytes, .kind = kind});
-}
-
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-  API_BEGIN();
-  return transfer_submit((Transfer){
-      .to = to, .from = from, .bytes = bytes, .kind = kind, .is_async = true, .stream = stream});
-}
-
-cudaError_t cudaMemset(void *to, int byte, size_t bytes) {
-  API_BEGIN();
-  return transfer_submit((Transfer){.to = to, .bytes = bytes, .fills = true, .byte = byte});
-}
-
-cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream) {
-  API_BEGIN();
-  return transfer_submit((Transfer){
-      .to = to, .bytes = bytes, .fills = true, .byte = byte, .is_async = true, .stream = stream});
 }

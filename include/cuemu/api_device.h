@@ -3,9 +3,7 @@
 #define CUEMU_API_DEVICE_H
 #include "../driver_types.h"
 
-typedef struct CUuuid_st {
-  char bytes[16];
-} cudaUUID_t;
+typedef struct CUuuid_st cudaUUID_t;
 
 typedef struct cudaDeviceProp {
   char name[256];

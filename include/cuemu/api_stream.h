@@ -12,7 +12,6 @@
 #define cudaEventDisableTiming 0x02
 #define cudaEventInterprocess 0x04
 
-typedef void (*cudaHostFn_t)(void *data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
 
 CUEMU_BEGIN_C

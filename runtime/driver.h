@@ -1,0 +1,31 @@
+/* driver.h: how every function of the driver API begins. Most are the runtime's under another name.
+ */
+#ifndef CUEMU_RUNTIME_DRIVER_H
+#define CUEMU_RUNTIME_DRIVER_H
+#include "runtime/api.h"
+#define CUEMU_NO_PLAIN_C
+#include "cuda.h"
+
+/* NULL for a value that is no code. */
+const char *driver_error_name(int code);
+cudaError_t driver_check_initialised(void);
+cudaError_t driver_check_context(void);
+
+/* For calls that need only cuInit, and for those that need a current context on a working device.
+ */
+#define DRIVER_ENTER()                                                                             \
+  API_SCOPE(true);                                                                                 \
+  TRY(driver_check_initialised())
+#define DRIVER_BEGIN()                                                                             \
+  API_SCOPE(true);                                                                                 \
+  TRY(driver_check_context());                                                                     \
+  TRY(api_device_status())
+
+/* The whole body of a function that leaves its work to the runtime. */
+#define FORWARD(call)                                                                              \
+  DRIVER_BEGIN();                                                                                  \
+  return (CUresult)(call)
+
+static inline void *as_pointer(CUdeviceptr address) { return (void *)(uintptr_t)address; }
+
+#endif
