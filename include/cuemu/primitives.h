@@ -90,11 +90,37 @@ CUEMU_PRIMITIVE unsigned __cuemu_space(const void *pointer);
 CUEMU_PRIMITIVE int __cuemu_barrier(unsigned kind, int predicate);
 /* PTX bar.sync (`wait`) and bar.arrive on barrier `id`, for `threads` threads. */
 CUEMU_PRIMITIVE void __cuemu_named_barrier(unsigned id, unsigned threads, int wait);
+/* A barrier for the aligned run of `threads` threads that the caller is in: 64 to 1,024, a power of
+ * two. */
+CUEMU_PRIMITIVE void __cuemu_tile_barrier(unsigned threads);
 /* Shuffles take `operand` (a lane or a distance) and `width`; the other operations ignore both. */
 CUEMU_PRIMITIVE unsigned long long __cuemu_warp(unsigned op, unsigned mask,
                                                 unsigned long long value, unsigned operand,
                                                 unsigned width);
 CUEMU_PRIMITIVE unsigned __cuemu_activemask(void);
+
+/* 0 unless the launch is cooperative; then a number that no other launch has. */
+CUEMU_PRIMITIVE unsigned long long __cuemu_cooperative_launch(void);
+
+/* Blocks per cluster along an axis; 1 without clusters. */
+CUEMU_PRIMITIVE unsigned __cuemu_cluster_dim(unsigned axis);
+CUEMU_PRIMITIVE void __cuemu_cluster_arrive(void);
+CUEMU_PRIMITIVE void __cuemu_cluster_wait(void);
+/* The same place in the shared memory of the cluster's block `rank`. */
+CUEMU_PRIMITIVE void *__cuemu_cluster_map(const void *shared, unsigned rank);
+CUEMU_PRIMITIVE unsigned __cuemu_cluster_rank_of(const void *shared);
+
+/* Notes matter only to the checks, so other engines may drop any call of a __cuemu_note_ function.
+ *
+ * An asynchronous copy is an ordinary one followed by a note. Its bytes are then in flight until
+ * its thread waits for its group, or any thread sees the end of a phase that it is attached to. */
+CUEMU_PRIMITIVE void __cuemu_note_copy(void *to, __SIZE_TYPE__ bytes);
+CUEMU_PRIMITIVE void __cuemu_note_commit(void);
+/* For all of the thread's committed groups but the `newest`. */
+CUEMU_PRIMITIVE void __cuemu_note_wait(unsigned newest);
+/* Attaches the thread's copies to the phase of an mbarrier that has this parity. */
+CUEMU_PRIMITIVE void __cuemu_note_attach(const void *barrier, unsigned parity);
+CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity);
 
 /* Values are zero-extended bits. Returns what the location held before. */
 CUEMU_PRIMITIVE unsigned long long __cuemu_atomic(void *address, unsigned long long value,
