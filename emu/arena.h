@@ -13,7 +13,8 @@ typedef enum {
   MEMORY_PINNED,
   MEMORY_REGISTERED, /* the program's own memory, outside the arena */
   MEMORY_HEAP,       /* from malloc in device code */
-  MEMORY_SHARED      /* a block's segment, outside the arena */
+  MEMORY_SHARED,     /* a block's segment, outside the arena */
+  MEMORY_CLUSTER     /* a segment that other blocks can reach; checked as global memory is */
 } MemoryKind;
 
 typedef struct Region {
