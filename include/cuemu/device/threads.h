@@ -45,5 +45,28 @@ CUEMU_DEVICE unsigned __isConstant(const void *pointer) {
 CUEMU_DEVICE unsigned __isLocal(const void *pointer) {
   return __cuemu_space(pointer) == CUEMU_SPACE_LOCAL;
 }
+CUEMU_DEVICE unsigned __isCtaShared(const void *pointer) { return __isShared(pointer); }
+CUEMU_DEVICE unsigned __isClusterShared(const void *pointer) { return __isShared(pointer); }
+
+/* A shared address is an offset in the block's segment. The other spaces have no addresses of their
+ * own. */
+CUEMU_DEVICE __SIZE_TYPE__ __cvta_generic_to_shared(const void *pointer) {
+  return (__SIZE_TYPE__)pointer - (__SIZE_TYPE__)__cuemu_shared_base();
+}
+CUEMU_DEVICE void *__cvta_shared_to_generic(__SIZE_TYPE__ address) {
+  return (void *)((__SIZE_TYPE__)__cuemu_shared_base() + address);
+}
+extern "C" CUEMU_INLINE __device__ unsigned __nvvm_get_smem_pointer(void *pointer) {
+  return (unsigned)__cvta_generic_to_shared(pointer);
+}
+#define CUEMU_SPACE(space)                                                                         \
+  CUEMU_DEVICE __SIZE_TYPE__ __cvta_generic_to_##space(const void *pointer) {                      \
+    return (__SIZE_TYPE__)pointer;                                                                 \
+  }                                                                                                \
+  CUEMU_DEVICE void *__cvta_##space##_to_generic(__SIZE_TYPE__ address) { return (void *)address; }
+CUEMU_SPACE(global)
+CUEMU_SPACE(constant)
+CUEMU_SPACE(local)
+#undef CUEMU_SPACE
 
 #endif
