@@ -196,6 +196,12 @@ bool frontier_poll(const Frontier *frontier) {
   return reached;
 }
 
+void frontier_await(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  await(frontier, true);
+  pthread_mutex_unlock(&queues.lock);
+}
+
 bool frontier_is_reached(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
   bool reached = queues_reached(frontier);

@@ -69,7 +69,8 @@ void task_submit(Queue *queue, Task *task);
 /* The host synchronises: these order the frontier before all that it does later. */
 void frontier_wait(const Frontier *frontier);
 bool frontier_poll(const Frontier *frontier);
-/* The same test, ordering nothing. */
+/* The same wait and the same test, ordering nothing. */
+void frontier_await(const Frontier *frontier);
 bool frontier_is_reached(const Frontier *frontier);
 void tasks_drain_at_exit(void);
 
