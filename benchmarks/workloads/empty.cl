@@ -1,0 +1,2 @@
+// The OpenCL twin of empty.cu.
+__kernel void empty() {}
