@@ -37,6 +37,18 @@ typedef struct Observer {
 extern Observer *observers;
 void observer_add(Observer *observer);
 
+/* The start of what an observer keeps about a block. A block stays on its worker, so a thread-local
+ * list of these needs no lock. */
+typedef struct BlockNote {
+  Block *block;
+  struct BlockNote *next;
+} BlockNote;
+
+void note_add(BlockNote **list, BlockNote *note, Block *block);
+/* These return NULL if the block has none. */
+void *note_find(BlockNote **list, const Block *block);
+void *note_take(BlockNote **list, const Block *block);
+
 #define NOTIFY(event, argument)                                                                    \
   for (const Observer *observer = observers; observer; observer = observer->next)                  \
   (observer->event ? observer->event(argument) : (void)0)
