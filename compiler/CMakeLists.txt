@@ -4,3 +4,8 @@ target_compile_definitions(cuemu-nvcc PRIVATE CUEMU_CLANG="${CUEMU_CLANG}")
 target_include_directories(cuemu-nvcc SYSTEM PRIVATE ${LLVM_includedir})
 target_link_libraries(cuemu-nvcc PRIVATE cuemu-common PkgConfig::GLIB ${CUEMU_LIBLLVM} stdc++ ${CMAKE_DL_LIBS})
 add_dependencies(cuemu-nvcc cuemu-hooks cuemu-runtime)
+add_dependencies(cuemu-nvcc cuemu-shared)
+
+file(CONFIGURE OUTPUT ${CUEMU_SUPPORT}/command_line.h
+     CONTENT "/* cuemu-nvcc has clang read the command line's macros in place of this file. */\n")
+include(${PROJECT_SOURCE_DIR}/cmake/toolkit.cmake)

@@ -20,14 +20,23 @@ static int compare_handles(const void *a, const void *b) {
 }
 
 /* A template's instance has one handle in all files, and the first file's code serves. */
-static void add(Registered entry) {
+static Registered *add(Registered entry) {
   Registered *copy = emu_alloc(sizeof *copy);
   *copy = entry;
+  if (!copy->handle) copy->handle = copy;
+  if (copy->kernel)
+    copy->max_dynamic_shared = DEFAULT_SHARED_BYTES - copy->kernel->static_shared_bytes;
   pthread_rwlock_wrlock(&lock);
   Registered **stored = tsearch(copy, &tree, compare_handles);
   if (!stored) emu_fail("out of memory");
-  if (*stored != copy) free(copy);
+  Registered *kept = *stored;
   pthread_rwlock_unlock(&lock);
+  if (kept != copy) free(copy);
+  return kept;
+}
+
+Registered *register_kernel(const CuemuModule *module, const CuemuKernel *kernel) {
+  return add((Registered){.module = module, .kernel = kernel});
 }
 
 static Registered *find(const void *handle) {
@@ -64,9 +73,7 @@ void __cudaUnregisterFatBinary(const CuemuUnit *unit) { (void)unit; }
 
 int __cudaRegisterFunction(const CuemuUnit *unit, const void *handle, const char *symbol) {
   const CuemuKernel *kernel = module_kernel(unit->module, symbol, unit->suffix);
-  if (kernel)
-    add((Registered){handle, unit->module, kernel, NULL,
-                     DEFAULT_SHARED_BYTES - kernel->static_shared_bytes});
+  if (kernel) add((Registered){.handle = handle, .module = unit->module, .kernel = kernel});
   return 0;
 }
 
@@ -75,5 +82,14 @@ void __cudaRegisterVar(const CuemuUnit *unit, void *handle, const char *symbol) 
   if (!variable) return;
   /* Host code reaches a managed variable through a slot, and knows it by its real address. */
   if (variable->kind == VARIABLE_MANAGED) handle = *(void **)handle = *variable->address;
-  add((Registered){handle, unit->module, NULL, variable, 0});
+  add((Registered){.handle = handle, .module = unit->module, .variable = variable});
+}
+
+/* On the device, a texture or surface reference is a variable that holds an object's handle. */
+void __cudaRegisterTexture(const CuemuUnit *unit, void *handle, const char *symbol) {
+  __cudaRegisterVar(unit, handle, symbol);
+}
+
+void __cudaRegisterSurface(const CuemuUnit *unit, void *handle, const char *symbol) {
+  __cudaRegisterVar(unit, handle, symbol);
 }

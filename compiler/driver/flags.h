@@ -3,20 +3,61 @@
 #define CUEMU_FLAGS_H
 #include "compiler/host/host.h"
 
+typedef enum {
+  GOAL_PROGRAM,
+  GOAL_OBJECTS,      /* -c */
+  GOAL_ARCHIVE,      /* -lib */
+  GOAL_DEVICE_LINK,  /* -dlink */
+  GOAL_MODULE,       /* -fatbin, -cubin, -ptx */
+  GOAL_PREPROCESSED, /* -E */
+  GOAL_RULE          /* -M */
+} Goal;
+
+/* -M and its kin. */
 typedef struct {
+  bool wanted, without_system, phony_targets;
+  const char *file, *target;
+} RuleOptions;
+
+typedef struct {
+  Goal goal;
   GPtrArray *inputs;
   GPtrArray *both_sides, *host_side, *device_side; /* for clang */
-  GPtrArray *include_folders;
+  GPtrArray *macros;                               /* each starts with -D or -U */
+  GPtrArray *include_folders, *system_folders, *pre_includes;
   GPtrArray *linker;
   GPtrArray *run_arguments;
-  const char *output, *language, *standard;
+  const char *output, *output_folder, *module_extension, *language, *standard;
   const char *read_files; /* where to list every file that the result depends on */
   unsigned architecture;  /* 90 for sm_90 */
-  bool compile_only, run, shared;
+  bool run, dry_run, shared, shared_runtime, relocatable;
+  bool forward_unknown, quiet, quiet_about_targets;
+  RuleOptions rule;
   DeviceOptions device;
   HostOptions host;
 } Invocation;
 
 Invocation parse_flags(char **words);
+
+/* ---- Between the parser and the table ---- */
+
+typedef enum {
+  BARE,
+  VALUE, /* after '=' or in the next word; for a one-letter flag, also right after it */
+  LIST   /* the same, with commas between values */
+} FlagForm;
+
+typedef struct Flag {
+  const char *name, *long_name;
+  FlagForm form;
+  /* NULL if it changes nothing on a CPU. */
+  void (*take)(Invocation *invocation, const struct Flag *flag, char *value);
+} Flag;
+
+/* flag_table.c; it ends with a flag without a name. */
+extern const Flag nvcc_flags[];
+void take_words(Invocation *invocation, char **words);
+/* host_flags.c: one word that was meant for gcc. */
+void take_host_flag(Invocation *invocation, char *word);
 
 #endif

@@ -1,69 +1,48 @@
 #include "compiler/driver/frontend.h"
-#include "compiler/driver/dialect.h"
+#include "compiler/driver/libraries.h"
+#include "compiler/driver/precompiled.h"
+#include "compiler/driver/rules.h"
 #include "compiler/driver/sources.h"
 #include "compiler/driver/system.h"
+#include <glib/gstdio.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+typedef struct {
+  const Invocation *invocation;
+  const char *path;
+  Language language;
+  Sources *sources;
+  char *identity; /* sets its file-local names apart under -rdc */
+  bool may_precompile;
+} Job;
+
 /* One run of clang. */
 typedef struct {
-  char *bitcode, *errors, *dependencies;
+  char *output, *errors, *rule, *prelude;
   GPid child;
   int status;
   char *messages;
 } Run;
 
-static void add_cuda_flags(GPtrArray *command) {
-  add_words(command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
-            "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-Xclang", "-target-sdk-version=12.0",
-            "-Wno-unknown-cuda-version", "-D" UNTYPED_MAIN "=int main", "-include",
-            support_path("include/cuemu/prelude.h"), NULL);
+static bool only_preprocesses(const Invocation *invocation) {
+  return invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_RULE;
 }
 
-static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
-  /* -O2 only keeps clang from marking functions as not to be optimised. */
-  add_words(command, "--cuda-device-only", "-O2",
-            invocation->device.debug ? "-g" : "-gline-tables-only", "--cuda-noopt-device-debug",
-            "-fno-discard-value-names", "-fno-finite-loops", "-Xclang", "-disable-lifetime-markers",
-            "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
-            g_strdup_printf("-D__CUEMU_ARCH__=%u0", invocation->architecture), NULL);
-  add_all(command, invocation->device_side);
-}
-
-static void add_host_flags(const Invocation *invocation, GPtrArray *command, Language language) {
-  add_words(command, g_strdup_printf("-O%c", invocation->host.optimisation),
-            invocation->host.debug ? "-g" : "-gline-tables-only", "-ffp-contract=off", NULL);
-  if (language == LANGUAGE_CUDA)
-    add_words(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-              "/dev/null", NULL);
-  add_all(command, invocation->host_side);
-}
-
-static Run start(const Invocation *invocation, const char *path, Language language,
-                 const Sources *sources, bool device) {
-  Run run = {
-      temporary_path("code.bc"), temporary_path("errors"), temporary_path("code.d"), 0, 0, NULL};
-  g_autoptr(GPtrArray) command = g_ptr_array_new();
-  add_words(command, CUEMU_CLANG, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fPIC",
-            "-fno-strict-aliasing", "-fno-strict-return", "-Qunused-arguments",
-            "-Wno-unknown-warning-option", "-D__NVCC__", "-D__CUEMU__", "-isystem",
-            support_path("include"), NULL);
-  if (language == LANGUAGE_CUDA)
-    add_cuda_flags(command);
-  else
-    add_words(command, "-x", language == LANGUAGE_C ? "c" : "c++", NULL);
-  if (language != LANGUAGE_C)
-    add_words(command, g_strconcat("-std=gnu", invocation->standard + 1, NULL), "-Wno-register",
-              "-Wno-c++11-narrowing", "-Wno-vla-cxx-extension", NULL);
-  if (device)
-    add_device_flags(invocation, command);
-  else
-    add_host_flags(invocation, command, language);
-  add_all(command, invocation->both_sides);
-  sources_remap(sources, command);
-  if (invocation->read_files)
-    add_words(command, "-MD", "-MF", run.dependencies, "-MT", "object", NULL);
-  add_words(command, "-o", run.bitcode, path, NULL);
+static Run start(const Job *job, Side side) {
+  const Invocation *invocation = job->invocation;
+  Run run = {temporary_path("code.bc"), temporary_path("errors"), .rule = temporary_path("code.d")};
+  g_autoptr(GPtrArray) command = clang_command(invocation, job->language, side);
+  if (job->may_precompile) run.prelude = precompiled_prelude(command);
+  if (run.prelude)
+    add_words(command, "-Xclang", "-include-pch", "-Xclang", run.prelude, "-Xclang",
+              "-fmodules-validate-system-headers", NULL);
+  if (only_preprocesses(invocation)) add_words(command, "-E", NULL);
+  if (job->language == LANGUAGE_CUDA) add_words(command, job->identity, NULL);
+  add_program_flags(invocation, job->language, command);
+  sources_remap(job->sources, command);
+  ask_for_rule(invocation, command, run.rule);
+  add_words(command, "-o", run.output, job->path, NULL);
   run.child = start_command(command, run.errors);
   return run;
 }
@@ -87,38 +66,68 @@ static void show_messages(const Run *host, const Run *device) {
     fputs(host->messages, stderr);
 }
 
-void list_read_files(const char *rule_file, const char *list) {
-  g_autofree char *rule = NULL;
-  FILE *out = fopen(list, "ae");
-  if (!out || !g_file_get_contents(rule_file, &rule, NULL, NULL))
-    fail("cannot list the files that were read in '%s'", list);
-  bool in_name = false;
-  for (const char *at = rule + strlen("object:"); *at; at++) {
-    bool escaped =
-        (at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$');
-    bool is_gap = !escaped && (*at == ' ' || *at == '\n' || (at[0] == '\\' && at[1] == '\n'));
-    if (!is_gap || in_name) fputc(is_gap ? '\0' : *(at += escaped), out);
-    in_name = !is_gap;
-  }
-  if (fclose(out) != 0) fail("cannot write '%s'", list);
+/* It was stale or damaged, or another build has just removed it. */
+static bool drop_prelude(Job *job, const Run *run) {
+  bool crashed = strstr(run->messages, "PLEASE submit a bug report") || run->status > 1;
+  if (!run->prelude || !(crashed || g_regex_match_simple("precompiled|PCH|AST file|\\.pch",
+                                                         run->messages, G_REGEX_RAW, 0)))
+    return false;
+  g_unlink(run->prelude);
+  job->may_precompile = false;
+  return true;
 }
 
-Bitcode run_frontend(const Invocation *invocation, const char *path, Language language) {
-  Sources *sources = sources_read(path, invocation->include_folders, language == LANGUAGE_CUDA);
+static bool drop_flags_of_gcc(const Job *job, const Run *run) {
+  GPtrArray *flags = job->invocation->host_side;
+  guint count = flags->len;
+  for (guint i = count; i-- > 0;) {
+    g_autofree char *flag = g_regex_escape_string(flags->pdata[i], -1);
+    g_autofree char *complaint =
+        g_strdup_printf("error: (unknown argument:?|unsupported option) '%s'", flag);
+    if (g_regex_match_simple(complaint, run->messages, G_REGEX_RAW, 0))
+      warn("clang compiles the host code and does not know %s, which is left out",
+           (char *)g_ptr_array_steal_index(flags, i));
+  }
+  return flags->len < count;
+}
+
+/* Returns true if another try could end differently. */
+static bool mend(Job *job, const Run *run) {
+  return drop_prelude(job, run) || drop_flags_of_gcc(job, run) ||
+         sources_mend(job->sources, run->messages);
+}
+
+static char *identity_flag(const char *path, const char *product) {
+  g_autofree char *folder = g_get_current_dir();
+  g_autofree char *all = g_strjoin("\n", folder, path, product, NULL);
+  return g_strdup_printf("-cuid=%.16s", g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1));
+}
+
+Translation run_frontend(const Invocation *invocation, const char *path, Language language,
+                         const char *product) {
+  bool is_cuda = language == LANGUAGE_CUDA;
+  Job job = {invocation,
+             path,
+             language,
+             sources_read(path, invocation, is_cuda),
+             identity_flag(path, product),
+             is_cuda && !only_preprocesses(invocation)};
   Run host, device = {0};
+  const Run *failed;
   do {
-    host = start(invocation, path, language, sources, false);
-    if (language == LANGUAGE_CUDA) {
-      device = start(invocation, path, language, sources, true);
+    host = start(&job, SIDE_HOST);
+    if (is_cuda) {
+      device = start(&job, SIDE_DEVICE);
       finish(&device);
     }
     finish(&host);
-  } while ((device.status && sources_mend(sources, device.messages)) ||
-           (host.status && !device.status && sources_mend(sources, host.messages)));
+    failed = device.status ? &device : host.status ? &host : NULL;
+  } while (failed && mend(&job, failed));
   show_messages(&host, &device);
-  if (host.status || device.status) exit(EXIT_CUEMU_FAILURE);
-  if (invocation->read_files) list_read_files(host.dependencies, invocation->read_files);
-  if (invocation->read_files && device.bitcode)
-    list_read_files(device.dependencies, invocation->read_files);
-  return (Bitcode){host.bitcode, device.bitcode};
+  if (failed) {
+    explain_missing_headers(failed->messages);
+    exit(EXIT_CUEMU_FAILURE);
+  }
+  deliver_rules(invocation, host.rule, device.rule, product);
+  return (Translation){host.output, device.output};
 }

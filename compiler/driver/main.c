@@ -1,8 +1,14 @@
 /* cuemu-nvcc: nvcc's command line in, objects and executables for the CPU out. */
+#include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
+#include "compiler/driver/libraries.h"
+#include "compiler/driver/link.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/driver/system.h"
+#include "compiler/host/device_launches.h"
+#include "compiler/types.h"
 #include <errno.h>
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,10 +19,11 @@ static bool is_among(const char *word, const char *const *words) {
 
 static Language language_of(const Invocation *invocation, const char *path) {
   const char *dot = strrchr(path, '.'), *kind = dot ? dot + 1 : "";
-  if (is_among(kind, (const char *[]){"o", "obj", "a", "so", NULL}) || strstr(path, ".so."))
+  if (is_among(kind, (const char *[]){"o", "obj", "a", "lib", "so", NULL}) ||
+      g_regex_match_simple("\\.so[.0-9]+$", path, G_REGEX_RAW, 0))
     return LANGUAGE_NONE;
   if (invocation->language) kind = invocation->language;
-  if (strcmp(kind, "cu") == 0) return LANGUAGE_CUDA;
+  if (g_ascii_strcasecmp(kind, "cu") == 0) return LANGUAGE_CUDA;
   if (strcmp(kind, "c") == 0) return LANGUAGE_C;
   if (is_among(kind, (const char *[]){"cpp", "cc", "cxx", "c++", "C", NULL})) return LANGUAGE_CXX;
   fail("'%s' is not a .cu, .c, .cpp, .o or .a file; to compile it as CUDA, add -x cu", path);
@@ -31,37 +38,78 @@ static void check_input(const Invocation *invocation, const char *path) {
     fail("the output would overwrite the input '%s'", path);
 }
 
-static void compile(const Invocation *invocation, const char *path, Language language,
-                    const char *object) {
-  Bitcode bitcode = run_frontend(invocation, path, language);
+/* Where a file goes that the command line gives no name. */
+static char *default_output(const Invocation *invocation, const char *path, const char *extension) {
+  g_autofree char *base = g_path_get_basename(path), *name = with_extension(base, extension);
+  return g_build_filename(invocation->output_folder ? invocation->output_folder : "", name, NULL);
+}
+
+static const char *output_for(const Invocation *invocation, const char *path,
+                              const char *extension) {
+  return invocation->output ? invocation->output : default_output(invocation, path, extension);
+}
+
+static Module read_device_side(const Invocation *invocation, const char *path, Module host) {
+  Module device = module_read(path);
+  describe_types(device, host, invocation->device.debug);
+  name_launched_kernels(device);
+  return device;
+}
+
+/* `product` is its name in a make rule. */
+static void make_object(const Invocation *invocation, const char *path, Language language,
+                        const char *object, const char *product) {
+  if (language == LANGUAGE_C && defines_c_kernels(path)) {
+    compile_c_kernels(invocation, path, object);
+    return;
+  }
+  Translation translation = run_frontend(invocation, path, language, product);
   backend_start();
-  Module host = module_read(bitcode.host);
-  Module device =
-      bitcode.device ? compile_device_code(module_read(bitcode.device), invocation->device) : NULL;
-  compile_host_code(host, device, invocation->host);
+  Module host = module_read(translation.host), device = NULL;
+  if (translation.device) device = read_device_side(invocation, translation.device, host);
+  const char *unit = device ? UNIT_SYMBOL : NULL;
+  if (device && invocation->relocatable)
+    unit = embed_device_code(host, g_steal_pointer(&device), invocation->device);
+  else if (device)
+    device = compile_device_code(device, invocation->device);
+  compile_host_code(host, unit, device, invocation->host);
   module_emit_object(host, object);
   LLVMDisposeModule(host);
 }
 
-static char *object_beside(const char *path) {
-  g_autofree char *name = g_path_get_basename(path);
-  if (strrchr(name, '.')) *strrchr(name, '.') = '\0';
-  return g_strconcat(name, ".o", NULL);
+static void make_module(const Invocation *invocation, const char *path, Language language) {
+  if (language != LANGUAGE_CUDA) fail("-%s takes .cu files", invocation->module_extension);
+  const char *output = output_for(invocation, path, invocation->module_extension);
+  Translation translation = run_frontend(invocation, path, language, output);
+  backend_start();
+  Module device = read_device_side(invocation, translation.device, module_read(translation.host));
+  link_module(compile_device_code(device, invocation->device), output);
 }
 
-static void link_program(const Invocation *invocation, const GPtrArray *objects,
-                         const char *output) {
-  g_autoptr(GPtrArray) command = g_ptr_array_new();
-  add_words(command, CUEMU_CLANG, "--driver-mode=g++", "-Qunused-arguments", "-o", output, NULL);
-  if (invocation->shared) add_words(command, "-shared", NULL);
-  add_all(command, objects);
-  add_all(command, invocation->host_side);
-  add_all(command, invocation->linker);
-  link_c_kernels(command);
-  /* Whole, since parts of it start by themselves when a run option asks for them. */
-  add_words(command, "-Wl,--whole-archive", support_path("libcuemu.a"), "-Wl,--no-whole-archive",
-            support_path("libjansson.a"), "-pthread", "-lm", NULL);
-  if (finish_command(start_command(command, NULL))) exit(EXIT_CUEMU_FAILURE);
+/* Like nvcc, shows the device's side. */
+static void preprocess(const Invocation *invocation, const char *path, Language language) {
+  Translation translation =
+      run_frontend(invocation, path, language, default_output(invocation, path, "o"));
+  if (invocation->goal == GOAL_RULE) return;
+  g_autoptr(GBytes) text = read_file(translation.device ? translation.device : translation.host);
+  write_file(invocation->output, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+}
+
+/* Returns what is left to link, if anything. */
+static const char *process(const Invocation *invocation, const char *path) {
+  Language language = language_of(invocation, path);
+  const char *object = NULL;
+  if (!language) return path;
+  if (invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_RULE)
+    preprocess(invocation, path, language);
+  else if (invocation->goal == GOAL_MODULE)
+    make_module(invocation, path, language);
+  else
+    make_object(invocation, path, language,
+                object = invocation->goal == GOAL_OBJECTS ? output_for(invocation, path, "o")
+                                                          : temporary_path("code.o"),
+                output_for(invocation, path, "o"));
+  return object;
 }
 
 static int run_program(const Invocation *invocation, const char *path) {
@@ -71,28 +119,35 @@ static int run_program(const Invocation *invocation, const char *path) {
   return finish_command(start_command(command, NULL));
 }
 
+static void check_invocation(const Invocation *invocation) {
+  Goal goal = invocation->goal;
+  if (!invocation->inputs->len) fail("no input files; --help shows the usage");
+  if ((goal == GOAL_OBJECTS || goal == GOAL_MODULE || goal == GOAL_PREPROCESSED) &&
+      invocation->output && invocation->inputs->len > 1)
+    fail("each input makes a file of its own here, so -o takes one input file");
+  EACH_ITEM(const char *, path, invocation->inputs) check_input(invocation, path);
+  g_autofree char *openmp = support_path("libcuemu-openmp.a");
+  if (invocation->host.openmp && !g_file_test(openmp, G_FILE_TEST_EXISTS))
+    fail("-fopenmp needs LLVM's OpenMP library; install libomp-%d-dev, and build cuemu again",
+         LLVM_VERSION_MAJOR);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
   Invocation invocation = parse_flags(argv + 1);
-  if (!invocation.inputs->len) fail("no input files; --help shows the usage");
-  if (invocation.compile_only && invocation.output && invocation.inputs->len > 1)
-    fail("-c with -o takes one input file");
-  EACH_ITEM(const char *, path, invocation.inputs) check_input(&invocation, path);
+  withdraw_toolkit_folders(invocation.include_folders);
+  withdraw_toolkit_folders(invocation.system_folders);
+  if (show_commands || invocation.dry_run) describe_toolkit(&invocation);
+  if (invocation.dry_run) return 0;
+  check_invocation(&invocation);
   g_autoptr(GPtrArray) objects = g_ptr_array_new();
-  EACH_ITEM(const char *, path, invocation.inputs) {
-    Language language = language_of(&invocation, path);
-    const char *object = !language                  ? path
-                         : !invocation.compile_only ? temporary_path("code.o")
-                         : invocation.output        ? invocation.output
-                                                    : object_beside(path);
-    if (language == LANGUAGE_C && defines_c_kernels(path))
-      compile_c_kernels(&invocation, path, object);
-    else if (language)
-      compile(&invocation, path, language, object);
-    add_words(objects, object, NULL);
-  }
-  if (invocation.compile_only) return 0;
-  const char *output = invocation.output ? invocation.output : "a.out";
+  EACH_ITEM(const char *, path, invocation.inputs)
+  add_words(objects, process(&invocation, path), NULL);
+  if (invocation.goal == GOAL_ARCHIVE) link_archive(objects, output_for(&invocation, "a", "a"));
+  if (invocation.goal == GOAL_DEVICE_LINK)
+    link_device_object(&invocation, objects, output_for(&invocation, "a_dlink", "o"));
+  if (invocation.goal != GOAL_PROGRAM) return 0;
+  const char *output = output_for(&invocation, "a", "out");
   link_program(&invocation, objects, output);
   return invocation.run ? run_program(&invocation, output) : 0;
 }

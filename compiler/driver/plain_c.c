@@ -1,5 +1,6 @@
 #include "compiler/driver/plain_c.h"
-#include "compiler/driver/frontend.h"
+#include "compiler/driver/clang.h"
+#include "compiler/driver/rules.h"
 #include "compiler/driver/system.h"
 #include "emu/text.h"
 #include <stdlib.h>
@@ -14,12 +15,15 @@ void compile_c_kernels(const Invocation *invocation, const char *path, const cha
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   g_autofree char *rule = temporary_path("code.d");
   add_words(command, g_getenv("CC") ? g_getenv("CC") : "cc", "-c", "-g", "-fsanitize=thread",
-            "-isystem", support_path("include"), "-MD", "-MF", rule, "-MT", "object", NULL);
+            "-isystem", support_path("include"), NULL);
+  ask_for_rule(invocation, command, rule);
+  add_all(command, invocation->macros);
+  add_program_flags(invocation, LANGUAGE_C, command);
   add_all(command, invocation->host_side);
   add_all(command, invocation->both_sides);
   add_words(command, "-o", object, path, NULL);
-  if (finish_command(start_command(command, NULL))) exit(EXIT_CUEMU_FAILURE);
-  if (invocation->read_files) list_read_files(rule, invocation->read_files);
+  run_or_exit(command);
+  deliver_rules(invocation, rule, NULL, object);
 }
 
 void link_c_kernels(GPtrArray *command) {

@@ -59,25 +59,29 @@ static void add(Sources *sources, const char *path) {
   }
 }
 
-Sources *sources_read(const char *path, const GPtrArray *include_folders, bool is_cuda) {
+Sources *sources_read(const char *path, const Invocation *invocation, bool is_cuda) {
   Sources *sources = g_new(Sources, 1);
-  *sources = (Sources){g_ptr_array_new(), include_folders, is_cuda};
+  *sources = (Sources){g_ptr_array_new(), invocation->include_folders, is_cuda};
   add(sources, path);
+  EACH_ITEM(const char *, header, invocation->pre_includes) {
+    g_autofree char *quoted = g_strconcat("\"", header, NULL);
+    g_autofree char *found = resolve(sources, ".", quoted);
+    if (found && !find(sources, found)) add(sources, found);
+  }
   return sources;
+}
+
+void remap_file(GPtrArray *command, const char *path, const GString *text) {
+  if (strchr(path, ';'))
+    fail("clang cannot take a rewritten copy of '%s', whose name has a ';'", path);
+  g_autofree char *copy = temporary_path("source");
+  write_file(copy, text->str, text->len);
+  add_words(command, "-Xclang", "-remap-file", "-Xclang", g_strconcat(path, ";", copy, NULL), NULL);
 }
 
 void sources_remap(const Sources *sources, GPtrArray *command) {
   EACH_ITEM(const Source *, source, sources->files) {
-    if (!source->changed) continue;
-    if (strchr(source->path, ';'))
-      fail("clang cannot take a rewritten copy of '%s', whose name has a ';'", source->path);
-    g_autofree char *copy = temporary_path("source");
-    GError *error = NULL;
-    if (!g_file_set_contents_full(copy, source->text->str, (gssize)source->text->len,
-                                  G_FILE_SET_CONTENTS_NONE, 0600, &error))
-      fail("%s", error->message);
-    add_words(command, "-Xclang", "-remap-file", "-Xclang",
-              g_strconcat(source->path, ";", copy, NULL), NULL);
+    if (source->changed) remap_file(command, source->path, source->text);
   }
 }
 

@@ -88,3 +88,34 @@ int finish_command(GPid child) {
     if (errno != EINTR) fail("lost a child process: %s", g_strerror(errno));
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
+
+void run_or_exit(GPtrArray *command) {
+  if (finish_command(start_command(command, NULL))) exit(EXIT_CUEMU_FAILURE);
+}
+
+char **split_words(const char *text, const char *origin) {
+  char **words = NULL;
+  GError *error = NULL;
+  if (g_shell_parse_argv(text, NULL, &words, &error)) return words;
+  if (error->code != G_SHELL_ERROR_EMPTY_STRING) fail("in %s: %s", origin, error->message);
+  return g_new0(char *, 1);
+}
+
+void write_file(const char *path, const char *bytes, size_t length) {
+  FILE *file = path ? fopen(path, "we") : stdout;
+  if (!file || fwrite(bytes, 1, length, file) != length || (path ? fclose : fflush)(file) != 0)
+    fail("cannot write '%s': %s", path ? path : "standard output", g_strerror(errno));
+}
+
+GBytes *read_file(const char *path) {
+  GError *error = NULL;
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
+  if (!file) fail("%s", error->message);
+  return g_mapped_file_get_bytes(file);
+}
+
+char *with_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(path, '.');
+  int length = dot && !strchr(dot, '/') ? (int)(dot - path) : (int)strlen(path);
+  return g_strdup_printf("%.*s.%s", length, path, extension);
+}

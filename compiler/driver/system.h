@@ -8,15 +8,23 @@
 char *support_path(const char *name);
 /* A new name that ends in `name`, in a folder that is removed at exit. */
 char *temporary_path(const char *name);
+/* These two exit if they fail. A NULL `path` is standard output. */
+void write_file(const char *path, const char *bytes, size_t length);
+GBytes *read_file(const char *path);
+char *with_extension(const char *path, const char *extension);
 
 /* A command is a GPtrArray of words. */
 void add_words(GPtrArray *command, ...) G_GNUC_NULL_TERMINATED;
 void add_all(GPtrArray *command, const GPtrArray *words);
+/* As a shell would, without expanding anything. An error names `origin`. */
+char **split_words(const char *text, const char *origin);
 
 extern bool show_commands;
 /* With `errors`, its standard error goes to that file. */
 GPid start_command(GPtrArray *command, const char *errors);
 /* The exit status, or 128 and the signal. */
 int finish_command(GPid child);
+/* The command has said why, if it fails. */
+void run_or_exit(GPtrArray *command);
 
 #endif

@@ -6,13 +6,15 @@
 typedef struct {
   char optimisation; /* the character after -O */
   bool debug;        /* -g */
+  bool openmp;
 } HostOptions;
 
-/* Links `device`, which is NULL for a file that is not CUDA, into `module`. */
-void compile_host_code(Module module, Module device, HostOptions options);
+/* `unit` is the symbol of the CuemuUnit to register, or NULL for a file that is not CUDA. `device`
+ * defines it and is linked in, or is NULL. */
+void compile_host_code(Module module, const char *unit, Module device, HostOptions options);
 
 /* registration.c */
-void connect_to_device_code(Module module);
+void connect_to_device_code(Module module, const char *unit);
 /* host_checks.c */
 void mark_api_calls(Module module);
 void check_host_accesses(Module module);

@@ -63,15 +63,33 @@ static void redirect_managed(Module module, Value global) {
   }
 }
 
-void connect_to_device_code(Module module) {
+/* Under -rdc clang leaves the registration to a function that nvcc's device link would write. */
+static void register_directly(Module module) {
+  Value constructor = LLVMGetNamedFunction(module, "__cuda_module_ctor");
+  if (!constructor) return;
+  EACH_INSTRUCTION(call, constructor) {
+    if (!calls_prefix(call, "__cudaRegisterLinkedBinary")) continue;
+    Value register_globals = operand(call, 0);
+    build_before(call);
+    Value handle = CALL(PTR, "__cudaRegisterFatBinary", operand(call, 1));
+    LLVMBuildCall2(builder, LLVMGlobalGetValueType(register_globals), register_globals, &handle, 1,
+                   "");
+    replace_instruction(call, NULL);
+  }
+  for (Value alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias))
+    if (g_str_has_prefix(name_of(alias), "__fatbinwrap")) LLVMSetLinkage(alias, LLVMPrivateLinkage);
+}
+
+void connect_to_device_code(Module module, const char *unit_symbol) {
   Value wrapper = LLVMGetNamedGlobal(module, "__cuda_fatbin_wrapper");
   if (wrapper) {
-    Value old = LLVMGetInitializer(wrapper), unit = LLVMAddGlobal(module, I8, UNIT_SYMBOL);
+    Value old = LLVMGetInitializer(wrapper), unit = LLVMAddGlobal(module, I8, unit_symbol);
     LLVMSetInitializer(
         wrapper, LLVMConstNamedStruct(LLVMTypeOf(old), VALUES(operand(old, 0), operand(old, 1),
                                                               unit, operand(old, 3))));
     LLVMSetSection(wrapper, "");
   }
+  register_directly(module);
   register_early(module);
   EACH_GLOBAL(global, module) {
     if (g_strcmp0(LLVMGetSection(global), MANAGED_SECTION) == 0) redirect_managed(module, global);

@@ -1,0 +1,22 @@
+# lib/cuemu/toolkit has the shape of a CUDA Toolkit, for build systems; `cuemu env` points them at it.
+# Its links are relative, so the tree can move.
+set(toolkit ${CUEMU_SUPPORT}/toolkit)
+file(MAKE_DIRECTORY ${toolkit}/bin ${toolkit}/lib64)
+file(CREATE_LINK ../../../../bin/cuemu-nvcc ${toolkit}/bin/nvcc SYMBOLIC)
+file(CREATE_LINK ../include ${toolkit}/include SYMBOLIC)
+file(CREATE_LINK lib64 ${toolkit}/lib SYMBOLIC)
+file(WRITE ${toolkit}/nvvm/libdevice/README "CMake knows a toolkit by this folder.\n")
+foreach(name compute-sanitizer cuda-memcheck)
+  configure_file(${PROJECT_SOURCE_DIR}/tools/toolkit/sanitizer.sh ${toolkit}/bin/${name} COPYONLY)
+endforeach()
+
+# The libraries are linker scripts. All of them mean the shared runtime, so a process has only one.
+set(runtime "INPUT(../../libcuemu.so)\n")
+find_library(CUEMU_LIBOMP omp HINTS ${LLVM_libdir} NO_DEFAULT_PATH NO_CACHE)
+if(CUEMU_LIBOMP)
+  file(CONFIGURE OUTPUT ${CUEMU_SUPPORT}/libcuemu-openmp.a CONTENT "INPUT(AS_NEEDED(\"${CUEMU_LIBOMP}\"))\n")
+  string(APPEND runtime "INPUT(../../libcuemu-openmp.a)\n")
+endif()
+foreach(name cudart.so cudart_static.a cudadevrt.a cuda.so culibos.a nvToolsExt.so)
+  file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name} CONTENT "${runtime}")
+endforeach()

@@ -1,0 +1,98 @@
+#include "compiler/driver/clang.h"
+#include "compiler/driver/dialect.h"
+#include "compiler/driver/libraries.h"
+#include "compiler/driver/sources.h"
+#include "compiler/driver/system.h"
+
+/* Whether this -D or -U is meant for the system's headers or ours. */
+static bool configures_headers(const char *flag) {
+  return g_regex_match_simple("^-.(_|NDEBUG|CUDA_|CUDART_|CUEMU|CCCL_|THRUST_|CUB_)", flag,
+                              G_REGEX_RAW, 0);
+}
+
+static void add_cuda_flags(const Invocation *invocation, GPtrArray *command) {
+  add_words(command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+            "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-Xclang", "-target-sdk-version=12.0",
+            "-Wno-unknown-cuda-version", "-D" UNTYPED_MAIN "=int main",
+            g_strdup_printf("-D__CUEMU_ARCH__=%u0", invocation->architecture),
+            "-U__CUDA_ARCH_LIST__", "-D__CUDA_ARCH_LIST__=__CUEMU_ARCH__", "-include",
+            support_path("include/cuemu/prelude.h"), NULL);
+  if (invocation->relocatable) add_words(command, "-Xclang", "-fgpu-rdc", "-D__CUDACC_RDC__", NULL);
+}
+
+static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
+  /* -O2 only keeps clang from marking functions as not to be optimised. */
+  add_words(command, "--cuda-device-only", "-O2", "-g", "-Xclang", "-debug-info-kind=standalone",
+            "--cuda-noopt-device-debug", "-fno-discard-value-names", "-fno-finite-loops", "-Xclang",
+            "-disable-lifetime-markers", "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
+            NULL);
+  if (invocation->host.openmp) add_words(command, "-D_OPENMP=201511", NULL);
+  add_all(command, invocation->device_side);
+}
+
+static void add_host_flags(const Invocation *invocation, GPtrArray *command, Language language) {
+  add_words(command, g_strdup_printf("-O%c", invocation->host.optimisation),
+            invocation->host.debug ? "-g" : "-gline-tables-only", "-ffp-contract=off", NULL);
+  if (language == LANGUAGE_CUDA)
+    add_words(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+              "/dev/null", NULL);
+  if (invocation->host.openmp) add_words(command, "-fopenmp=libomp", NULL);
+  add_all(command, invocation->host_side);
+}
+
+GPtrArray *clang_command(const Invocation *invocation, Language language, Side side) {
+  GPtrArray *command = g_ptr_array_new();
+  add_words(command, CUEMU_CLANG, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fPIC",
+            "-fno-strict-aliasing", "-fno-strict-return", "-Qunused-arguments",
+            "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+            "-Wno-invalid-source-encoding", "-D__NVCC__", "-D__CUEMU__", "-isystem",
+            support_path("include"), NULL);
+  if (language == LANGUAGE_CUDA)
+    add_cuda_flags(invocation, command);
+  else
+    add_words(command, "-x", language == LANGUAGE_C ? "c" : "c++", NULL);
+  /* gcc takes what these would refuse. */
+  if (language == LANGUAGE_C)
+    add_words(command, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+              "-Wno-error=int-conversion", NULL);
+  else
+    add_words(command, g_strconcat("-std=gnu", invocation->standard + 1, NULL), "-Wno-register",
+              "-Wno-c++11-narrowing", "-Wno-vla-cxx-extension",
+              "-Wno-reserved-user-defined-literal", "-Wno-error=non-pod-varargs",
+              "-Wno-missing-template-arg-list-after-template-kw", NULL);
+  if (side == SIDE_DEVICE)
+    add_device_flags(invocation, command);
+  else
+    add_host_flags(invocation, command, language);
+  add_all(command, invocation->both_sides);
+  add_nvidia_folders(command);
+  EACH_ITEM(char *, flag, invocation->macros) {
+    if (language != LANGUAGE_CUDA || configures_headers(flag)) add_words(command, flag, NULL);
+  }
+  return command;
+}
+
+/* They come after the prelude, so that -DN=64 or -DT=float cannot break it. */
+static void add_late_macros(const Invocation *invocation, GPtrArray *command) {
+  g_autoptr(GString) text = g_string_new("");
+  EACH_ITEM(const char *, flag, invocation->macros) {
+    if (configures_headers(flag)) continue;
+    const char *name = flag + 2, *value = strchr(name, '=') ? strchr(name, '=') + 1 : "1";
+    g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, "=("), name);
+    if (flag[1] == 'D')
+      g_string_append_printf(text, "#define %.*s %.*s\n\n", (int)strcspn(name, "="), name,
+                             (int)strcspn(value, "\n"), value);
+  }
+  if (!text->len) return;
+  char *header = support_path("command_line.h");
+  remap_file(command, header, text);
+  add_words(command, "-include", header, NULL);
+}
+
+void add_program_flags(const Invocation *invocation, Language language, GPtrArray *command) {
+  if (language == LANGUAGE_CUDA) add_late_macros(invocation, command);
+  EACH_ITEM(char *, folder, invocation->include_folders) add_words(command, "-I", folder, NULL);
+  EACH_ITEM(char *, folder, invocation->system_folders)
+  add_words(command, "-isystem", folder, NULL);
+  EACH_ITEM(char *, header, invocation->pre_includes) add_words(command, "-include", header, NULL);
+}

@@ -1,0 +1,14 @@
+/* clang.h: the command line for one side of one source file. */
+#ifndef CUEMU_CLANG_H
+#define CUEMU_CLANG_H
+#include "compiler/driver/flags.h"
+
+typedef enum { LANGUAGE_NONE, LANGUAGE_CUDA, LANGUAGE_CXX, LANGUAGE_C } Language;
+typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
+
+/* The part that our prelude depends on, which many builds have in common. */
+GPtrArray *clang_command(const Invocation *invocation, Language language, Side side);
+/* The rest: the program's own macros, folders and first includes. */
+void add_program_flags(const Invocation *invocation, Language language, GPtrArray *command);
+
+#endif

@@ -1,0 +1,117 @@
+#include "compiler/driver/device_link.h"
+#include "compiler/driver/system.h"
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+
+/* Named for the linker's message when the device link was forgotten. */
+#define UNIT_PREFIX "cuemu_needs_device_link_"
+#define MAGIC "\177cuemu-rdc\1\2\3\4\5"
+
+enum { FORMAT = 1, IDENTITY_LENGTH = 32 };
+
+/* Bitcode follows it. Without any, it says that the object holds that unit's compiled code. */
+typedef struct {
+  char magic[sizeof MAGIC];
+  uint32_t format, debug, line_info, size;
+  char identity[IDENTITY_LENGTH];
+} Header;
+
+/* The linker drops this section, and a search for the magic finds it even within an archive. */
+static void embed(Module module, Header header, const void *bitcode) {
+  memcpy(header.magic, MAGIC, sizeof MAGIC);
+  header.format = FORMAT;
+  g_autoptr(GString) bytes = g_string_new_len((const char *)&header, sizeof header);
+  g_string_append_len(bytes, bitcode, header.size);
+  g_autofree char *path = temporary_path("embedded"), *escaped = g_strescape(path, NULL);
+  write_file(path, bytes->str, bytes->len);
+  g_autofree char *assembly =
+      g_strdup_printf(".pushsection .cuemu.rdc,\"e\"\n.incbin \"%s\"\n.popsection\n", escaped);
+  LLVMAppendModuleInlineAsm(module, assembly, strlen(assembly));
+}
+
+static char *unit_symbol(const Header *header) {
+  return g_strdup_printf(UNIT_PREFIX "%.*s", IDENTITY_LENGTH, header->identity);
+}
+
+char *embed_device_code(Module host, Module device, DeviceOptions options) {
+  LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(device);
+  const char *bytes = LLVMGetBufferStart(bitcode);
+  size_t size = LLVMGetBufferSize(bitcode);
+  g_autofree char *sum =
+      g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, size);
+  Header header = {.debug = options.debug, .line_info = options.line_info, .size = size};
+  memcpy(header.identity, sum, IDENTITY_LENGTH);
+  embed(host, header, bytes);
+  LLVMDisposeMemoryBuffer(bitcode);
+  return unit_symbol(&header);
+}
+
+typedef struct {
+  Header header;
+  const char *bitcode, *path;
+} Piece;
+
+/* The file stays mapped. */
+static void find_pieces(const char *path, GArray *pieces) {
+  gsize size;
+  const char *at = g_bytes_get_data(read_file(path), &size), *end = at + size;
+  while (size && (at = memmem(at, end - at, MAGIC, sizeof MAGIC)) && at + sizeof(Header) <= end) {
+    Piece piece = {.bitcode = at + sizeof(Header), .path = path};
+    memcpy(&piece.header, at, sizeof(Header));
+    if (piece.header.format != FORMAT || piece.header.size > end - piece.bitcode)
+      fail("'%s' is damaged, or from another version of cuemu; build it again", path);
+    g_array_append_val(pieces, piece);
+    at = piece.bitcode + piece.header.size;
+  }
+}
+
+static bool is_needed(const GArray *pieces, guint at) {
+  const Piece *all = (const Piece *)pieces->data;
+  for (guint i = 0; i < pieces->len; i++)
+    if (memcmp(all[i].header.identity, all[at].header.identity, IDENTITY_LENGTH) == 0 &&
+        (i < at || !all[i].header.size))
+      return false;
+  return true;
+}
+
+static Module parse(const Piece *piece) {
+  LLVMMemoryBufferRef buffer =
+      LLVMCreateMemoryBufferWithMemoryRangeCopy(piece->bitcode, piece->header.size, piece->path);
+  Module module;
+  if (LLVMParseBitcodeInContext2(context, buffer, &module))
+    fail("the device code in '%s' is damaged; build it again", piece->path);
+  LLVMDisposeMemoryBuffer(buffer);
+  return module;
+}
+
+static void export_unit(Module module, Header header) {
+  g_autofree char *name = unit_symbol(&header);
+  Value unit = LLVMGetNamedGlobal(module, UNIT_SYMBOL);
+  LLVMSetVisibility(LLVMAddAlias2(module, LLVMGlobalGetValueType(unit), 0, unit, name),
+                    LLVMHiddenVisibility);
+  header.size = 0;
+  embed(module, header, "");
+}
+
+Module link_device_code(const GPtrArray *files, DeviceOptions options) {
+  g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
+  EACH_ITEM(const char *, path, files) find_pieces(path, pieces);
+  Module whole = NULL;
+  for (guint i = 0; i < pieces->len; i++) {
+    const Piece *piece = &g_array_index(pieces, Piece, i);
+    if (!is_needed(pieces, i)) continue;
+    options.debug |= piece->header.debug;
+    options.line_info |= piece->header.line_info;
+    backend_start();
+    if (whole)
+      module_link(whole, parse(piece));
+    else
+      whole = parse(piece);
+  }
+  if (!whole) return NULL;
+  whole = compile_device_code(whole, options);
+  for (guint i = 0; i < pieces->len; i++)
+    if (is_needed(pieces, i)) export_unit(whole, g_array_index(pieces, Piece, i).header);
+  make_internal(LLVMGetNamedGlobal(whole, UNIT_SYMBOL));
+  return whole;
+}

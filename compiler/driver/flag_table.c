@@ -1,0 +1,364 @@
+/* What each of nvcc's flags means here. */
+#include "compiler/driver/flags.h"
+#include "compiler/driver/libraries.h"
+#include "compiler/driver/system.h"
+#include "emu/text.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TAKER(name)                                                                                \
+  static void name(G_GNUC_UNUSED Invocation *to, G_GNUC_UNUSED const Flag *flag,                   \
+                   G_GNUC_UNUSED char *value)
+
+/* The position of `value` among `choices`, which have '|' between them. */
+static unsigned choice(const Flag *flag, const char *value, const char *choices) {
+  g_auto(GStrv) all = g_strsplit(choices, "|", -1);
+  for (unsigned i = 0; all[i]; i++)
+    if (strcmp(all[i], value) == 0) return i;
+  fail("%s takes %s, not '%s'", flag->name, choices, value);
+}
+
+static bool is_true(const Flag *flag, const char *value) {
+  return choice(flag, value, "false|true|0|1") % 2;
+}
+
+static void set_macro(Invocation *to, const char *name, bool defined) {
+  add_words(to->macros, g_strconcat(defined ? "-D" : "-U", name, NULL), NULL);
+}
+
+/* Build systems put quotes around paths, for the shell that nvcc would pass them through. */
+static char *unquoted(char *path) {
+  size_t length = strlen(path);
+  return length > 1 && *path == '"' && path[length - 1] == '"' ? g_strndup(path + 1, length - 2)
+                                                               : path;
+}
+
+/* ---- What to make ---- */
+
+TAKER(objects) {
+  if (to->goal == GOAL_PROGRAM) to->goal = GOAL_OBJECTS;
+}
+TAKER(relocatable_objects) {
+  objects(to, flag, value);
+  to->relocatable = true;
+}
+TAKER(relocatable) { to->relocatable = is_true(flag, value); }
+TAKER(archive) { to->goal = GOAL_ARCHIVE; }
+TAKER(device_link) {
+  to->goal = GOAL_DEVICE_LINK;
+  to->relocatable = true;
+}
+TAKER(module) {
+  to->goal = GOAL_MODULE;
+  to->module_extension = flag->name + 1;
+}
+TAKER(preprocess) { to->goal = GOAL_PREPROCESSED; }
+TAKER(rule) {
+  to->rule.wanted = true;
+  to->rule.without_system = g_str_has_prefix(flag->name, "-MM");
+  if (!g_str_has_suffix(flag->name, "D")) to->goal = GOAL_RULE;
+}
+TAKER(rule_file) { to->rule.file = value; }
+TAKER(rule_target) { to->rule.target = value; }
+TAKER(phony_targets) { to->rule.phony_targets = true; }
+TAKER(output) { to->output = value; }
+TAKER(output_folder) { to->output_folder = value; }
+TAKER(read_files) { to->read_files = value; }
+TAKER(run) { to->run = true; }
+TAKER(run_argument) {
+  for (char **word = split_words(value, flag->name); *word; word++)
+    add_words(to->run_arguments, *word, NULL);
+}
+TAKER(dry_run) { to->dry_run = true; }
+TAKER(unsupported) { fail("%s is not supported: it makes code for a GPU", flag->name); }
+
+/* ---- Compiling ---- */
+
+TAKER(language) {
+  choice(flag, value, "c|c++|cu");
+  to->language = value;
+}
+TAKER(standard) {
+  /* Our headers need C++11, which takes nearly all older code. */
+  bool is_older = choice(flag, value, "c++98|c++03|c++0x|c++11|c++14|c++17|c++20|c++23") < 3;
+  to->standard = is_older ? "c++11" : value;
+}
+TAKER(macro) { add_words(to->macros, g_strconcat(flag->name, value, NULL), NULL); }
+/* "A=1,B" defines two macros, and "PAIR=1,2" and "F(a,b)=a" one. */
+TAKER(definitions) {
+  char **all =
+      g_regex_split_simple("(?<!\\\\),(?=[A-Za-z_]\\w*(?:[=,][^)\">]*)?$)", value, G_REGEX_RAW, 0);
+  for (; *all; all++) {
+    g_auto(GStrv) parts = g_strsplit(*all, "\\,", -1);
+    macro(to, flag, g_strjoinv(",", parts));
+  }
+}
+TAKER(include_folder) { add_words(to->include_folders, unquoted(value), NULL); }
+TAKER(system_folder) { add_words(to->system_folders, unquoted(value), NULL); }
+TAKER(pre_include) { add_words(to->pre_includes, unquoted(value), NULL); }
+TAKER(host_debug) { to->host.debug = true; }
+TAKER(device_debug) {
+  to->device.debug = to->device.line_info = true;
+  set_macro(to, "__CUDACC_DEBUG__", true);
+}
+TAKER(line_info) { to->device.line_info = true; }
+TAKER(optimisation) {
+  if (!g_ascii_isdigit(*value) || value[1]) fail("-O takes a level from 0 to 3, not '%s'", value);
+  take_host_flag(to, g_strconcat("-O", value, NULL));
+}
+TAKER(host_option) {
+  for (char **word = split_words(unquoted(value), flag->name); *word; word++)
+    take_host_flag(to, *word);
+}
+TAKER(for_clang) {
+  add_words(to->both_sides, g_strconcat(flag->name, value ? "=" : NULL, value, NULL), NULL);
+}
+TAKER(no_exceptions) { add_words(to->both_sides, "-fno-exceptions", NULL); }
+TAKER(quiet) {
+  for_clang(to, flag, value);
+  to->quiet = true;
+}
+TAKER(quiet_about_targets) { to->quiet_about_targets = true; }
+TAKER(relaxed_constexpr) { set_macro(to, "__CUDACC_RELAXED_CONSTEXPR__", true); }
+TAKER(default_stream) {
+  if (choice(flag, value, "per-thread|legacy|null") == 0)
+    set_macro(to, "CUDA_API_PER_THREAD_DEFAULT_STREAM", true);
+}
+
+/* Of several architectures, the one whose code an sm_90 would run, or else the oldest. */
+TAKER(architecture) {
+  enum { OURS = 90 };
+  g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute|lto)_(\\d{2,3})[af]?\\b", 0, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  unsigned number = OURS, best = to->architecture;
+  if (g_regex_match(pattern, value, 0, &match))
+    number = strtoul(g_match_info_fetch(match, 1), NULL, 10);
+  else if (!g_strv_contains((const char *[]){"native", "all", "all-major", NULL}, value))
+    fail("'%s' is not a GPU architecture such as sm_90", value);
+  if (!best || (best > OURS ? number < best : number > best && number <= OURS))
+    to->architecture = number;
+}
+
+TAKER(contraction) {
+  add_words(to->device_side,
+            is_true(flag, value) ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off", NULL);
+}
+TAKER(flush_to_zero) { set_macro(to, "__CUEMU_FTZ__", is_true(flag, value)); }
+TAKER(precise_division) { set_macro(to, "__CUEMU_APPROX_DIV__", !is_true(flag, value)); }
+TAKER(precise_root) { set_macro(to, "__CUEMU_APPROX_SQRT__", !is_true(flag, value)); }
+TAKER(fast_math) {
+  set_macro(to, "__CUEMU_FAST_MATH__", true);
+  take_words(to, (char *[]){"-ftz=true", "-prec-div=false", "-prec-sqrt=false", NULL});
+}
+
+/* ---- Linking ---- */
+
+TAKER(shared) { to->shared = true; }
+TAKER(runtime) { to->shared_runtime = choice(flag, value, "shared|static|none") == 0; }
+TAKER(library_folder) { add_words(to->linker, g_strconcat("-L", unquoted(value), NULL), NULL); }
+TAKER(library) {
+  if (library_is_wanted(value)) add_words(to->linker, g_strconcat("-l", value, NULL), NULL);
+}
+TAKER(linker_option) {
+  for (char **word = split_words(value, flag->name); *word; word++)
+    add_words(to->linker, "-Xlinker", *word, NULL);
+}
+
+/* ---- The driver itself ---- */
+
+TAKER(verbose) { show_commands = to->device.verbose = true; }
+TAKER(options_file) {
+  enum { MAX_DEPTH = 16 };
+  static unsigned depth;
+  g_autofree char *text = text_read(unquoted(value), NULL);
+  if (!text) fail("cannot read the options file '%s': %s", value, g_strerror(errno));
+  if (++depth > MAX_DEPTH) fail("the options file '%s' includes itself", value);
+  take_words(to, split_words(g_strdelimit(text, "\r", ' '), value));
+  depth--;
+}
+
+static void list_flags(const char *heading, bool effective) {
+  puts(heading);
+  for (const Flag *each = nvcc_flags; each->name; each++)
+    if (each->take != unsupported && (each->take != NULL) == effective)
+      printf("  %s, %s%s\n", each->name, each->long_name,
+             (const char *[]){"", " VALUE", " VALUE,..."}[each->form]);
+}
+TAKER(help) {
+  puts("usage: cuemu-nvcc [flags] FILE...\n\nBuilds CUDA programs for the CPU.");
+  list_flags("\nThese flags mean what they mean to nvcc:", true);
+  list_flags("\nThese are accepted, and change nothing on a CPU:", false);
+  exit(0);
+}
+
+/* CMake knows nvcc by the words in the second line, and build scripts read the third. */
+TAKER(version) {
+  printf("cuemu-nvcc %s, which builds for the CPU\nIt stands in for nvcc: NVIDIA (R) Cuda compiler "
+         "driver\nCuda compilation tools, release 13.0, V13.0.0\n",
+         CUEMU_VERSION);
+  exit(0);
+}
+
+TAKER(list_architectures) {
+  static const unsigned known[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+  for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+    printf("%s_%u\n", strstr(flag->name, "code") ? "sm" : "compute", known[i]);
+  exit(0);
+}
+
+/* For a flag whose long name is its short one with another dash. */
+#define BOTH(name) name, "-" name
+
+const Flag nvcc_flags[] = {
+    {"-c", "--compile", BARE, objects},
+    {"-dw", "--device-w", BARE, objects},
+    {"-dc", "--device-c", BARE, relocatable_objects},
+    {"-rdc", "--relocatable-device-code", VALUE, relocatable},
+    {"-dlink", "--device-link", BARE, device_link},
+    {BOTH("-lib"), BARE, archive},
+    {BOTH("-fatbin"), BARE, module},
+    {BOTH("-cubin"), BARE, module},
+    {BOTH("-ptx"), BARE, module},
+    {"-E", "--preprocess", BARE, preprocess},
+    {"-M", "--generate-dependencies", BARE, rule},
+    {"-MM", "--generate-nonsystem-dependencies", BARE, rule},
+    {"-MD", "--generate-dependencies-with-compile", BARE, rule},
+    {"-MMD", "--generate-nonsystem-dependencies-with-compile", BARE, rule},
+    {"-MF", "--dependency-output", VALUE, rule_file},
+    {"-MT", "--dependency-target-name", VALUE, rule_target},
+    {"-MP", "--generate-dependency-targets", BARE, phony_targets},
+    {"-o", "--output-file", VALUE, output},
+    {"-odir", "--output-directory", VALUE, output_folder},
+    {BOTH("-run"), BARE, run},
+    {BOTH("-run-args"), LIST, run_argument},
+    {BOTH("-dryrun"), BARE, dry_run},
+    {BOTH("-x"), VALUE, language},
+    {BOTH("-std"), VALUE, standard},
+    {"-D", "--define-macro", VALUE, definitions},
+    {"-U", "--undefine-macro", LIST, macro},
+    {"-I", "--include-path", LIST, include_folder},
+    {"-isystem", "--system-include", LIST, system_folder},
+    {"-include", "--pre-include", LIST, pre_include},
+    {"-g", "--debug", BARE, host_debug},
+    {"-G", "--device-debug", BARE, device_debug},
+    {"-lineinfo", "--generate-line-info", BARE, line_info},
+    {"-O", "--optimize", VALUE, optimisation},
+    {"-Xcompiler", "--compiler-options", LIST, host_option},
+    {BOTH("-ftemplate-depth"), VALUE, for_clang},
+    {BOTH("-ftemplate-backtrace-limit"), VALUE, for_clang},
+    {BOTH("-Wreorder"), BARE, for_clang},
+    {BOTH("-Wno-deprecated-declarations"), BARE, for_clang},
+    {"-noeh", "--no-exceptions", BARE, no_exceptions},
+    {"-w", "--disable-warnings", BARE, quiet},
+    {BOTH("-Wno-deprecated-gpu-targets"), BARE, quiet_about_targets},
+    {BOTH("-expt-relaxed-constexpr"), BARE, relaxed_constexpr},
+    {BOTH("-default-stream"), VALUE, default_stream},
+    {"-arch", "--gpu-architecture", VALUE, architecture},
+    {"-gencode", "--generate-code", VALUE, architecture},
+    {BOTH("-fmad"), VALUE, contraction},
+    {BOTH("-ftz"), VALUE, flush_to_zero},
+    {BOTH("-prec-div"), VALUE, precise_division},
+    {BOTH("-prec-sqrt"), VALUE, precise_root},
+    {BOTH("-use_fast_math"), BARE, fast_math},
+    {BOTH("-shared"), BARE, shared},
+    {BOTH("-cudart"), VALUE, runtime},
+    {"-L", "--library-path", LIST, library_folder},
+    {"-l", "--library", LIST, library},
+    {"-Xlinker", "--linker-options", LIST, linker_option},
+    {"-v", "--verbose", BARE, verbose},
+    {"-optf", "--options-file", LIST, options_file},
+    {"-h", "--help", BARE, help},
+    {"-V", "--version", BARE, version},
+    {"-code-ls", "--list-gpu-code", BARE, list_architectures},
+    {"-arch-ls", "--list-gpu-arch", BARE, list_architectures},
+    {BOTH("-cuda"), BARE, unsupported},
+    {BOTH("-optix-ir"), BARE, unsupported},
+    {BOTH("-ltoir"), BARE, unsupported},
+    {"-r", "--relocatable-link", BARE, unsupported},
+    {BOTH("-cuemu-read-files"), VALUE, read_files},
+    {BOTH("-link"), BARE, NULL},
+    {"-objtemp", "--objdir-as-tempdir", BARE, NULL},
+    {"-ccbin", "--compiler-bindir", VALUE, NULL},
+    {BOTH("-allow-unsupported-compiler"), BARE, NULL},
+    {"-arbin", "--archiver-binary", VALUE, NULL},
+    {BOTH("-cudadevrt"), VALUE, NULL},
+    {"-ldir", "--libdevice-directory", VALUE, NULL},
+    {"-target-dir", "--target-directory", VALUE, NULL},
+    {BOTH("-use-local-env"), BARE, NULL},
+    {BOTH("-force-cl-env-setup"), BARE, NULL},
+    {"-pg", "--profile", BARE, NULL},
+    {"-opt-info", "--optimization-info", VALUE, NULL},
+    {"-Ofc", "--Ofast-compile", VALUE, NULL},
+    {BOTH("-dopt"), VALUE, NULL},
+    {"-dlto", "--dlink-time-opt", BARE, NULL},
+    {BOTH("-lto"), BARE, NULL},
+    {BOTH("-gen-opt-lto"), BARE, NULL},
+    {"-nohdinitlist", "--no-host-device-initializer-list", BARE, NULL},
+    {"-nohdmoveforward", "--no-host-device-move-forward", BARE, NULL},
+    {BOTH("-extended-lambda"), BARE, NULL},
+    {BOTH("-expt-extended-lambda"), BARE, NULL},
+    {"-m", "--machine", VALUE, NULL},
+    {BOTH("-m64"), BARE, NULL},
+    {"-Xarchive", "--archive-options", VALUE, NULL},
+    {"-Xptxas", "--ptxas-options", VALUE, NULL},
+    {"-Xnvlink", "--nvlink-options", VALUE, NULL},
+    {BOTH("-static-global-template-stub"), VALUE, NULL},
+    {BOTH("-device-entity-has-hidden-visibility"), VALUE, NULL},
+    {BOTH("-forward-unknown-to-host-compiler"), BARE, NULL},
+    {BOTH("-forward-unknown-to-host-linker"), BARE, NULL},
+    {BOTH("-forward-unknown-opts"), BARE, NULL},
+    {"-noprof", "--dont-use-profile", BARE, NULL},
+    {"-t", "--threads", VALUE, NULL},
+    {BOTH("-split-compile"), VALUE, NULL},
+    {BOTH("-split-compile-extended"), VALUE, NULL},
+    {BOTH("-fdevice-syntax-only"), BARE, NULL},
+    {BOTH("-fdevice-time-trace"), VALUE, NULL},
+    {BOTH("-keep"), BARE, NULL},
+    {BOTH("-keep-dir"), VALUE, NULL},
+    {BOTH("-save-temps"), BARE, NULL},
+    {"-clean", "--clean-targets", BARE, NULL},
+    {BOTH("-time"), VALUE, NULL},
+    {"-idp", "--input-drive-prefix", VALUE, NULL},
+    {"-ddp", "--dependency-drive-prefix", VALUE, NULL},
+    {"-dp", "--drive-prefix", VALUE, NULL},
+    {"-nodlink", "--no-device-link", BARE, NULL},
+    {"-code", "--gpu-code", VALUE, NULL},
+    {"-e", "--entries", VALUE, NULL},
+    {BOTH("-maxrregcount"), VALUE, NULL},
+    {BOTH("-extra-device-vectorization"), BARE, NULL},
+    {BOTH("-keep-device-functions"), BARE, NULL},
+    {"-src-in-ptx", "--source-in-ptx", BARE, NULL},
+    {BOTH("-restrict"), BARE, NULL},
+    {BOTH("-Wdefault-stream-launch"), BARE, NULL},
+    {BOTH("-Wmissing-launch-bounds"), BARE, NULL},
+    {BOTH("-Wext-lambda-captures-this"), BARE, NULL},
+    {BOTH("-Werror"), VALUE, NULL},
+    {"-res-usage", "--resource-usage", BARE, NULL},
+    {"-ewp", "--extensible-whole-program", BARE, NULL},
+    {BOTH("-no-compress"), BARE, NULL},
+    {BOTH("-qpp-config"), VALUE, NULL},
+    {"-astoolspatch", "--compile-as-tools-patch", BARE, NULL},
+    {"-err-no", "--display-error-number", BARE, NULL},
+    {"-no-err-no", "--no-display-error-number", BARE, NULL},
+    {BOTH("-diag-error"), VALUE, NULL},
+    {BOTH("-diag-suppress"), VALUE, NULL},
+    {BOTH("-diag-warn"), VALUE, NULL},
+    {"-hls", "--host-linker-script", VALUE, NULL},
+    {"-aug-hls", "--augment-host-linker-script", BARE, NULL},
+    {"-brief-diag", "--brief-diagnostics", VALUE, NULL},
+    {"-jtd", "--jump-table-density", VALUE, NULL},
+    {"-reloc-ptx", "--relocatable-ptx", BARE, NULL},
+    {BOTH("-device-stack-protector"), VALUE, NULL},
+    {BOTH("-compress-mode"), VALUE, NULL},
+    {BOTH("-frandom-seed"), VALUE, NULL},
+    {BOTH("-sanitize"), VALUE, NULL},
+    {BOTH("-jobserver"), BARE, NULL},
+    {BOTH("-no-align-double"), BARE, NULL},
+    {"-deviceemu", "--device-emulation", BARE, NULL},
+    {"-Xcudafe", "--cudafe-options", VALUE, NULL},
+    {"-Xfatbin", "--fatbin-options", VALUE, NULL},
+    {"-Xcicc", "--cicc-options", VALUE, NULL},
+    {"-Xopencc", "--opencc-options", VALUE, NULL},
+    {0},
+};

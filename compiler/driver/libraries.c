@@ -1,0 +1,139 @@
+#include "compiler/driver/libraries.h"
+#include "compiler/driver/system.h"
+#include "compiler/ir/ir.h"
+#include <glob.h>
+#include <stdio.h>
+
+#define VARIABLE "CUEMU_NVIDIA_HEADERS"
+
+bool library_is_wanted(const char *name) {
+  static const struct {
+    const char *pattern, *title; /* no title: the runtime has it */
+  } known[] = {
+      {"cuda$|cudart|cudadevrt$|culibos$|nvToolsExt$|nvtx3interop$", NULL},
+      {"cublas|nvblas", "cuBLAS"},
+      {"cufft", "cuFFT"},
+      {"nvrtc|nvJitLink", "NVRTC"},
+      {"curand", "the host API of cuRAND"},
+      {"cusparse", "cuSPARSE"},
+      {"cusolver", "cuSOLVER"},
+      {"cudnn", "cuDNN"},
+      {"npp[cis]", "NPP"},
+      {"nccl", "NCCL"},
+      {"nvjpeg", "nvJPEG"},
+      {"cupti", "CUPTI"},
+      {"nvidia-ml", "NVML"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+    if (!g_regex_match_simple(known[i].pattern, name, G_REGEX_ANCHORED | G_REGEX_RAW, 0)) continue;
+    if (known[i].title)
+      warn(
+          "%s is not supported, so -l%s is left out; the program links only if it calls none of it",
+          known[i].title, name);
+    return false;
+  }
+  return true;
+}
+
+static bool holds(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static GPtrArray *withdrawn;
+
+void withdraw_toolkit_folders(GPtrArray *folders) {
+  if (!withdrawn) withdrawn = g_ptr_array_new();
+  for (guint i = 0; i < folders->len;) {
+    const char *folder = folders->pdata[i];
+    bool is_toolkit = holds(folder, "cuda_runtime_api.h") && holds(folder, "driver_types.h");
+    if (is_toolkit || holds(folder, "cuda/std/version"))
+      g_ptr_array_add(withdrawn, g_ptr_array_steal_index(folders, i));
+    else
+      i++;
+  }
+}
+
+static void add_matches(GPtrArray *roots, const char *prefix, const char *pattern) {
+  g_autofree char *whole = prefix ? g_strconcat(prefix, pattern, NULL) : NULL;
+  glob_t found;
+  if (!whole || glob(whole, 0, NULL, &found) != 0) return;
+  /* The newest version is likely to sort last. */
+  for (size_t i = found.gl_pathc; i-- > 0;) g_ptr_array_add(roots, g_strdup(found.gl_pathv[i]));
+  globfree(&found);
+}
+
+static GPtrArray *candidate_roots(void) {
+  static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"};
+  GPtrArray *roots = g_ptr_array_new();
+  const char *chosen = g_getenv(VARIABLE);
+  if (g_strcmp0(chosen, "none") == 0) return roots;
+  if (chosen && *chosen) {
+    for (char **root = g_strsplit(chosen, ":", -1); *root; root++) {
+      if (!g_file_test(*root, G_FILE_TEST_IS_DIR))
+        fail(VARIABLE " takes folders or 'none', and '%s' is neither", *root);
+      g_ptr_array_add(roots, *root);
+    }
+    return roots;
+  }
+  if (withdrawn) add_all(roots, withdrawn);
+  for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+    if (g_getenv(variables[i])) add_words(roots, g_getenv(variables[i]), NULL);
+  add_words(roots, "/usr/local/cuda", "/opt/cuda", NULL);
+  add_matches(roots, "", "/usr/local/cuda-*");
+  add_matches(roots, g_getenv("VIRTUAL_ENV"), "/lib/python3*/site-packages/nvidia/*");
+  add_matches(roots, g_get_home_dir(), "/.local/lib/python3*/site-packages/nvidia/*");
+  add_matches(roots, "", "/usr/local/lib/python3*/*-packages/nvidia/*");
+  return roots;
+}
+
+static char *folder_with(const GPtrArray *roots, const char *header) {
+  static const char *const places[] = {"",
+                                       "cccl",
+                                       "include",
+                                       "include/cccl",
+                                       "targets/x86_64-linux/include",
+                                       "targets/x86_64-linux/include/cccl",
+                                       "targets/sbsa-linux/include",
+                                       "targets/sbsa-linux/include/cccl"};
+  EACH_ITEM(const char *, root, roots) {
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+      g_autofree char *folder = g_build_filename(root, places[i], NULL);
+      if (holds(folder, header)) return g_canonicalize_filename(folder, NULL);
+    }
+  }
+  return NULL;
+}
+
+void add_nvidia_folders(GPtrArray *command) {
+  static const char *const landmarks[] = {"cub/cub.cuh", "thrust/version.h", "cuda/std/version",
+                                          "curand_mrg32k3a.h"};
+  static GPtrArray *flags;
+  if (!flags) {
+    flags = g_ptr_array_new();
+    g_autoptr(GPtrArray) roots = candidate_roots();
+    for (size_t i = 0; i < G_N_ELEMENTS(landmarks); i++) {
+      char *folder = folder_with(roots, landmarks[i]);
+      if (folder && !g_ptr_array_find_with_equal_func(flags, folder, g_str_equal, NULL))
+        add_words(flags, "-idirafter", folder, NULL);
+    }
+  }
+  add_all(command, flags);
+}
+
+void explain_missing_headers(const char *messages) {
+  static const struct {
+    const char *pattern, *title, *packages;
+  } libraries[] = {
+      {"'(cub|thrust|cuda)/[^']*' file not found", "CUB, Thrust and libcu++ are",
+       "'pip install nvidia-cuda-cccl' or 'conda install -c conda-forge cuda-cccl'"},
+      {"'curand[^']*' file not found", "cuRAND's headers are",
+       "'pip install nvidia-curand' or 'conda install -c conda-forge libcurand-dev'"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
+    if (g_regex_match_simple(libraries[i].pattern, messages, G_REGEX_RAW, 0))
+      fprintf(stderr,
+              "cuemu-nvcc: note: %s NVIDIA's, and cuemu uses your copy. Install the CUDA Toolkit, "
+              "or run %s. If they are in an unusual place, name it in " VARIABLE ".\n",
+              libraries[i].title, libraries[i].packages);
+}

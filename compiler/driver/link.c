@@ -1,0 +1,126 @@
+#include "compiler/driver/link.h"
+#include "compiler/driver/device_link.h"
+#include "compiler/driver/plain_c.h"
+#include "compiler/driver/system.h"
+#include "runtime/module_file.h"
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+#define SHARED_RUNTIME "libcuemu.so"
+
+/* The file that -lNAME means, if it is in a folder that the command line names. */
+static char *find_library(const Invocation *invocation, const char *name) {
+  EACH_ITEM(const char *, flag, invocation->linker) {
+    for (int kind = 0; kind < 2 && g_str_has_prefix(flag, "-L"); kind++) {
+      g_autofree char *path = g_strdup_printf("%s/lib%s.%s", flag + 2, name, kind ? "a" : "so");
+      if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) return g_steal_pointer(&path);
+    }
+  }
+  return NULL;
+}
+
+static GPtrArray *with_libraries(const Invocation *invocation, const GPtrArray *objects) {
+  GPtrArray *files = g_ptr_array_copy((GPtrArray *)objects, NULL, NULL);
+  EACH_ITEM(const char *, flag, invocation->linker) {
+    char *path = g_str_has_prefix(flag, "-l") ? find_library(invocation, flag + 2) : NULL;
+    if (path) g_ptr_array_add(files, path);
+  }
+  return files;
+}
+
+static bool mentions(const char *path, const char *text) {
+  g_autoptr(GBytes) bytes = read_file(path);
+  gsize size;
+  const void *data = g_bytes_get_data(bytes, &size);
+  return size && memmem(data, size, text, strlen(text) + 1);
+}
+
+/* A process has one runtime, so it is shared as soon as any of its parts is. */
+static bool needs_shared_runtime(const Invocation *invocation, const GPtrArray *files) {
+  EACH_ITEM(const char *, path, files) {
+    if (mentions(path, SHARED_RUNTIME)) return true;
+  }
+  return invocation->shared || invocation->shared_runtime;
+}
+
+static void add_static_runtime(GPtrArray *command) {
+  /* Whole, since parts of it start by themselves when a run option asks for them. Modules that the
+   * program loads call into it. */
+  add_words(command, "-Wl,--whole-archive", support_path("libcuemu.a"), "-Wl,--no-whole-archive",
+            support_path("libjansson.a"), "-Wl,--export-dynamic-symbol=cuemu_*",
+            "-Wl,--export-dynamic-symbol=__cuemu_*", NULL);
+}
+
+static char *toolkit_libraries(void) {
+  return g_strconcat("-L", support_path("toolkit/lib64"), NULL);
+}
+
+static char *emit(Module module) {
+  char *object = temporary_path("device.o");
+  module_emit_object(module, object);
+  return object;
+}
+
+void link_program(const Invocation *invocation, const GPtrArray *objects, const char *output) {
+  g_autoptr(GPtrArray) command = g_ptr_array_new(), files = with_libraries(invocation, objects);
+  add_words(command, CUEMU_CLANG, "--driver-mode=g++", "-Qunused-arguments", "-o", output, NULL);
+  if (invocation->shared) add_words(command, "-shared", NULL);
+  Module device = link_device_code(files, invocation->device);
+  if (device) add_words(command, emit(device), NULL);
+  add_all(command, objects);
+  add_all(command, invocation->linker);
+  link_c_kernels(command);
+  if (needs_shared_runtime(invocation, files))
+    add_words(command, support_path(SHARED_RUNTIME), NULL);
+  else
+    add_static_runtime(command);
+  if (invocation->host.openmp) add_words(command, support_path("libcuemu-openmp.a"), NULL);
+  add_words(command, "-pthread", "-lm", NULL);
+  run_or_exit(command);
+}
+
+void link_archive(const GPtrArray *objects, const char *output) {
+  g_autoptr(GPtrArray) command = g_ptr_array_new();
+  g_unlink(output);
+  add_words(command, "ar", "qcs", "--", output, NULL);
+  add_all(command, objects);
+  run_or_exit(command);
+}
+
+void link_device_object(const Invocation *invocation, const GPtrArray *objects,
+                        const char *output) {
+  g_autoptr(GPtrArray) files = with_libraries(invocation, objects);
+  Module device = link_device_code(files, invocation->device);
+  if (!device) {
+    backend_start();
+    device = LLVMModuleCreateWithNameInContext("empty", context);
+    module_retarget(device);
+  }
+  module_emit_object(device, output);
+}
+
+void link_module(Module device, const char *output) {
+  g_autoptr(GPtrArray) command = g_ptr_array_new();
+  g_autofree char *library = temporary_path("module.so");
+  set_name(LLVMGetNamedGlobal(device, UNIT_SYMBOL), MODULE_FILE_UNIT);
+  add_words(command, CUEMU_CLANG, "-shared", "-Wl,-Bsymbolic", "-o", library, emit(device), "-lm",
+            NULL);
+  run_or_exit(command);
+  g_autoptr(GBytes) bytes = read_file(library);
+  gsize size;
+  const guchar *code = g_bytes_get_data(bytes, &size);
+  g_autoptr(GString) text = g_string_new(MODULE_FILE_START);
+  for (gsize i = 0; i < size; i++)
+    g_string_append_printf(text, "%02x%s", code[i], i % 48 == 47 ? "\n" : "");
+  g_string_append(text, MODULE_FILE_END);
+  write_file(output, text->str, text->len);
+}
+
+void describe_toolkit(const Invocation *invocation) {
+  g_autofree char *top = support_path("toolkit"), *libraries = toolkit_libraries();
+  fprintf(stderr,
+          "#$ TOP=%s\n#$ INCLUDES=\"-I%s/include\"\n#$ LIBRARIES=\"%s\"\n"
+          "#$ : compiles as for -arch compute_%u\n"
+          "#$ c++ \"%s\" -lcudadevrt -lcudart_static # links the objects too\n",
+          top, top, libraries, invocation->architecture, libraries);
+}

@@ -1,0 +1,15 @@
+/* link.h: what is made from objects. */
+#ifndef CUEMU_LINK_H
+#define CUEMU_LINK_H
+#include "compiler/driver/flags.h"
+
+/* `objects` may hold archives and shared libraries too. */
+void link_program(const Invocation *invocation, const GPtrArray *objects, const char *output);
+void link_archive(const GPtrArray *objects, const char *output);
+void link_device_object(const Invocation *invocation, const GPtrArray *objects, const char *output);
+/* A file for cuModuleLoad, from compiled device code. */
+void link_module(Module device, const char *output);
+/* The first lines of nvcc -v, from which build systems learn where the toolkit is. */
+void describe_toolkit(const Invocation *invocation);
+
+#endif

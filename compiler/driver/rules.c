@@ -1,0 +1,83 @@
+#include "compiler/driver/rules.h"
+#include "compiler/driver/system.h"
+#include <stdio.h>
+
+#define TARGET "object"
+
+static bool is_wanted(const Invocation *invocation) {
+  return invocation->rule.wanted || invocation->read_files;
+}
+
+void ask_for_rule(const Invocation *invocation, GPtrArray *command, const char *path) {
+  bool without_system = invocation->rule.without_system && !invocation->read_files;
+  if (is_wanted(invocation))
+    add_words(command, without_system ? "-MMD" : "-MD", "-MF", path, "-MT", TARGET, NULL);
+}
+
+static void add_prerequisites(GPtrArray *files, const char *path) {
+  g_autofree char *rule = NULL;
+  if (!g_file_get_contents(path, &rule, NULL, NULL)) fail("the compiler wrote no list of files");
+  g_autoptr(GString) name = g_string_new("");
+  for (const char *at = rule + strlen(TARGET ":"); *at; at++) {
+    bool escaped =
+        (at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$');
+    bool is_gap = !escaped && (*at == ' ' || *at == '\n' || (at[0] == '\\' && at[1] == '\n'));
+    if (!is_gap) g_string_append_c(name, *(at += escaped));
+    if (!is_gap || !name->len) continue;
+    if (!g_ptr_array_find_with_equal_func(files, name->str, g_str_equal, NULL))
+      g_ptr_array_add(files, g_strdup(name->str));
+    g_string_truncate(name, 0);
+  }
+}
+
+static void append_escaped(GString *rule, const char *name) {
+  for (; *name; name++) {
+    if (strchr(" #$", *name)) g_string_append_c(rule, *name == '$' ? '$' : '\\');
+    g_string_append_c(rule, *name);
+  }
+}
+
+static void write_rule(const Invocation *invocation, const GPtrArray *files, const char *product) {
+  static GString *for_all_inputs;
+  const RuleOptions *options = &invocation->rule;
+  bool is_goal = invocation->goal == GOAL_RULE;
+  const char *path = options->file ? options->file
+                     : is_goal     ? invocation->output
+                                   : with_extension(product, "d");
+  if (!for_all_inputs || !path || (!options->file && !is_goal)) for_all_inputs = g_string_new("");
+  GString *rule = for_all_inputs;
+  if (options->target)
+    g_string_append(rule, options->target);
+  else
+    append_escaped(rule, product);
+  g_string_append(rule, " :");
+  EACH_ITEM(const char *, file, files) {
+    g_string_append(rule, file_at ? " \\\n    " : " ");
+    append_escaped(rule, file);
+  }
+  g_string_append_c(rule, '\n');
+  for (guint i = 1; options->phony_targets && i < files->len; i++) {
+    g_string_append_c(rule, '\n');
+    append_escaped(rule, files->pdata[i]);
+    g_string_append(rule, ":\n");
+  }
+  write_file(path, rule->str, rule->len);
+}
+
+/* Each name ends with a NUL. */
+static void append_to_list(const char *list, const GPtrArray *files) {
+  FILE *out = fopen(list, "ae");
+  if (!out) fail("cannot write '%s'", list);
+  EACH_ITEM(const char *, file, files) fwrite(file, 1, strlen(file) + 1, out);
+  if (fclose(out) != 0) fail("cannot write '%s'", list);
+}
+
+void deliver_rules(const Invocation *invocation, const char *path, const char *other_path,
+                   const char *product) {
+  if (!is_wanted(invocation)) return;
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+  add_prerequisites(files, path);
+  if (other_path) add_prerequisites(files, other_path);
+  if (invocation->rule.wanted) write_rule(invocation, files, product);
+  if (invocation->read_files) append_to_list(invocation->read_files, files);
+}
