@@ -26,10 +26,11 @@ typedef enum {
 } AccessKind;
 
 enum {
-  SITE_LIBRARY = 1,      /* not a line of the user's own code */
-  SITE_VOLATILE = 2,     /* a volatile access */
-  SITE_WHOLE_COPY = 4,   /* moves a whole object, padding and all */
-  SITE_RESULT_UNUSED = 8 /* an atomic or an API call whose result is ignored */
+  SITE_LIBRARY = 1,       /* not a line of the user's own code */
+  SITE_VOLATILE = 2,      /* a volatile access */
+  SITE_WHOLE_COPY = 4,    /* moves a whole object, padding and all */
+  SITE_RESULT_UNUSED = 8, /* an atomic or an API call whose result is ignored */
+  SITE_FLOATING = 16,     /* moves a floating-point value */
 };
 
 typedef struct {
@@ -76,6 +77,7 @@ typedef struct {
   uint32_t element_size;
   uint32_t rank, extents[CUEMU_MAX_RANK];
   uint32_t points_to_images; /* the image holds addresses within other variables' images */
+  uint32_t scalar; /* its elements: 'i', 'u', 'f' or 'b' (bfloat) << 8 | bytes; 0 if unknown */
 } CuemuVariable;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "emu/observer.h"
 #include "emu/atomic_op.h"
 #include "emu/origin.h"
+#include "emu/record.h"
 #include "emu/schedule.h"
 
 /* Returns the taint of the value that the atomic found. */
@@ -44,6 +45,7 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
   Taint taints[2] = {0}, found = 0;
   SpinLock *lock = access_lock(&object, address);
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
+  if (recording) record_atomic(address, object.kind == OBJECT_SHARED, how, value, old, access.site);
   bool writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected);
   if (shadow_access(&access, taints) || taint)
     found = follow_taints(block, &access, op, larger(taints[0], taints[1]), taint, site);

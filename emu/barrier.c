@@ -127,19 +127,11 @@ static void release_named(Block *block, NamedBarrier *barrier) {
 
 /* A named barrier counts whole warps. The lanes meet first, and the last to go on arrives for all.
  */
-void __cuemu_named_barrier(unsigned id, unsigned threads, int wait) {
+static void meet_at_named(unsigned id, unsigned threads, bool wait) {
   Block *block = current_block;
   Thread *thread = current_thread();
   Warp *warp = warp_of(block, thread);
   uint32_t site = cuemu_now.site;
-  if (id >= NAMED_BARRIERS || threads % WARP_SIZE)
-    emu_fail("%s: barrier %u for %u threads: the number must be below 16, and the count a multiple "
-             "of 32",
-             block->grid->launch.kernel->name, id, threads);
-  if (!threads) {
-    __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0);
-    return;
-  }
   __cuemu_warp(CUEMU_WARP_SYNC, UINT32_MAX, 0, 0, WARP_SIZE);
   NamedBarrier *barrier = &block->named[id];
   thread->site = site;
@@ -156,4 +148,20 @@ void __cuemu_named_barrier(unsigned id, unsigned threads, int wait) {
     if (barrier->arrived >= threads) release_named(block, barrier);
   }
   thread_wait(block, thread);
+}
+
+void __cuemu_named_barrier(unsigned id, unsigned threads, int wait) {
+  if (id >= PROGRAM_BARRIERS || threads % WARP_SIZE)
+    emu_fail("%s: barrier %u for %u threads: the number must be below 16, and the count a multiple "
+             "of 32",
+             current_block->grid->launch.kernel->name, id, threads);
+  if (threads)
+    meet_at_named(id, threads, wait);
+  else
+    __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0);
+}
+
+void __cuemu_tile_barrier(unsigned threads) {
+  meet_at_named(PROGRAM_BARRIERS + MAX_THREADS / threads + cuemu_now.thread->rank / threads,
+                threads, true);
 }

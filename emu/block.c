@@ -110,7 +110,8 @@ static inline void set_stamp(const Block *block, const Thread *thread) {
 
 void block_publish(Block *block) {
   block->careful = schedule_wants_every_access() || watch_is_on() || block->grid->observed;
-  bool every_iteration = watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP;
+  bool every_iteration =
+      watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP || block->grid->observed;
   block->budget = every_iteration ? 0 : LOOP_BUDGET;
   Stamp open = block->careful ? 0 : UINT64_MAX;
   cuemu_now.block_start = tick_stamp(block->first_tick);

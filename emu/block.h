@@ -11,7 +11,9 @@
 #include "emu/grid.h"
 #include "emu/ticks.h"
 
-enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = 32, NAMED_BARRIERS = 16, MAX_STRAYS = 8 };
+enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = 32, MAX_STRAYS = 8 };
+/* A program's own named barriers come first, then one for each tile of 64 to 1,024 threads. */
+enum { PROGRAM_BARRIERS = 16, NAMED_BARRIERS = PROGRAM_BARRIERS + 32 };
 
 /* What is known to have happened before. `weak` adds what is ordered only by an idiom that GPUs
  * honour and the memory model does not. */
@@ -110,6 +112,8 @@ typedef struct Block {
   Fiber worker;
   struct Share *share;
   PrintBuffer printed;
+  struct Copies *copies;
+  uint32_t copies_in_flight;
   NamedBarrier named[NAMED_BARRIERS];
   CuemuDim shape; /* that the threads' indices are set for */
   Stacks stacks;

@@ -239,7 +239,8 @@ static void send(const Signal *signal, uint32_t audience, const Knowledge *knowl
 }
 
 static void signal_from_thread(Block *block, Thread *thread, const Signal *signal) {
-  bool is_shared = region_holds(&block->segment, signal->address, 1);
+  bool is_shared =
+      block->segment.kind == MEMORY_SHARED && region_holds(&block->segment, signal->address, 1);
   int widest = is_shared ? REACH_BLOCK : reach_of(signal->scope);
   for (int reach = 0; signal->reads && reach <= widest; reach++)
     receive(block, thread, signal, reach,

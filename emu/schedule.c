@@ -2,6 +2,7 @@
  * again after a branch, as a GPU does. */
 #include "emu/schedule.h"
 #include "emu/deadlock.h"
+#include "emu/observer.h"
 #include "emu/os.h"
 #include "emu/util.h"
 
@@ -179,6 +180,7 @@ void schedule_after_signal(Block *block) {
 void cuemu_poll(uint64_t state, uint32_t site) {
   static _Thread_local uint32_t iterations;
   Block *block = current_block;
+  if (block->grid->observed) NOTIFY(looped, site);
   bool watched = watch_is_on(), in_step = current_warp(block)->in_step;
   if (watched) watch_loop(block, state, site);
   if (emu_options.schedule == SCHEDULE_LOCKSTEP ||

@@ -1,21 +1,11 @@
 #include "emu/shadow.h"
+#include "emu/cell.h"
 #include "emu/origin.h"
 #include "emu/util.h"
 #include <stdlib.h>
 #include <string.h>
 
-#define SPLIT (STAMP_LIST | STAMP_TAINTED)
-#define LONG_AGO ((Stamp)1)
-
 enum { LOCK_COUNT = 256, RECENT = 4 /* entries of a list that a new one is compared with */ };
-
-typedef struct StampList {
-  struct StampList *next; /* in its region */
-  Stamp *cell;
-  Stamp *stamps;
-  uint32_t count, capacity;
-  uint32_t classes; /* a bit for each Class that it may hold */
-} StampList;
 
 /* How an access conflicts with others. Narrow atomics reach only their own block. */
 typedef enum {
@@ -47,12 +37,6 @@ typedef struct {
 
 static SpinLock locks[LOCK_COUNT];
 static atomic_bool global_has_lists;
-
-static Stamp peek(const Stamp *cell) { return __atomic_load_n(cell, __ATOMIC_RELAXED); }
-static void poke(Stamp *cell, Stamp stamp) { __atomic_store_n(cell, stamp, __ATOMIC_RELAXED); }
-static StampList *as_list(Stamp cell) {
-  return (cell & SPLIT) == STAMP_LIST ? (StampList *)(uintptr_t)(cell & ~STAMP_LIST) : NULL;
-}
 
 static Class atomic_class(const CuemuSite *site) {
   return (site->access == ACCESS_ATOMIC_WRITE ? ATOMIC_WRITE : ATOMIC_READ) +

@@ -55,11 +55,21 @@ static Value state_of(const Loop *loop) {
   return state;
 }
 
+/* Lanes that `continue` meet the others at the loop's end. */
+static uint32_t last_latch_site(GPtrArray *loops, BasicBlock header) {
+  uint32_t last = 0;
+  EACH_ITEM(const Loop *, loop, loops) {
+    if (loop->header == header)
+      last = larger(last, site_of(LLVMGetBasicBlockTerminator(loop->latch)));
+  }
+  return last;
+}
+
 void poll_in_loops(Value function) {
   g_autoptr(GPtrArray) loops = find_loops(function);
   EACH_ITEM(const Loop *, loop, loops) {
     Value jump = LLVMGetBasicBlockTerminator(loop->latch);
     build_before(jump);
-    HOOK_CALL("hook_loop", state_of(loop), i32(site_of(jump)));
+    HOOK_CALL("hook_loop", state_of(loop), i32(last_latch_site(loops, loop->header)));
   }
 }

@@ -26,10 +26,16 @@ static void describe(CuemuSite *site, AccessKind access, uint64_t alignment, uin
   site->flags |= flags;
 }
 
+static bool is_floating(Value value) {
+  return is_kind(value, LLVMHalfTypeKind) || is_kind(value, LLVMFloatTypeKind) ||
+         is_kind(value, LLVMDoubleTypeKind);
+}
+
 static void mark_plain_access(Program *program, Value access) {
   bool is_load = LLVMIsALoadInst(access);
   Value pointer = accessed_pointer(access), base = pointer_base(pointer);
-  uint64_t size = LLVMStoreSizeOfType(layout, LLVMTypeOf(is_load ? access : operand(access, 0)));
+  Value moved = is_load ? access : operand(access, 0);
+  uint64_t size = LLVMStoreSizeOfType(layout, LLVMTypeOf(moved));
   int64_t offset;
   /* Most accesses are to a member of a local struct, where nothing can go wrong. */
   if (LLVMIsAAllocaInst(base) && pointer_constant_offset(pointer, base, &offset) && offset >= 0 &&
@@ -37,7 +43,8 @@ static void mark_plain_access(Program *program, Value access) {
       offset + size <= size_of(LLVMGetAllocatedType(base)))
     return;
   unsigned flags = (LLVMGetVolatile(access) ? SITE_VOLATILE : 0) |
-                   (mark_of(access, WHOLE_COPY_MARK) ? SITE_WHOLE_COPY : 0);
+                   (mark_of(access, WHOLE_COPY_MARK) ? SITE_WHOLE_COPY : 0) |
+                   (is_floating(moved) ? SITE_FLOATING : 0);
   uint32_t number = mark(program, access, 1);
   describe(site_entry(&program->sites, number), is_load ? ACCESS_READ : ACCESS_WRITE,
            LLVMGetAlignment(access), size, flags);
