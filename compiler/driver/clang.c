@@ -17,7 +17,8 @@ static void add_cuda_flags(const Invocation *invocation, GPtrArray *command) {
             g_strdup_printf("-D__CUEMU_ARCH__=%u0", invocation->architecture),
             "-U__CUDA_ARCH_LIST__", "-D__CUDA_ARCH_LIST__=__CUEMU_ARCH__", "-include",
             support_path("include/cuemu/prelude.h"), NULL);
-  if (invocation->relocatable) add_words(command, "-Xclang", "-fgpu-rdc", "-D__CUDACC_RDC__", NULL);
+  if (invocation->relocatable)
+    add_words(command, "-Xclang", "-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__", NULL);
 }
 
 static void add_device_flags(const Invocation *invocation, GPtrArray *command) {

@@ -78,6 +78,9 @@ void deliver_rules(const Invocation *invocation, const char *path, const char *o
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
   add_prerequisites(files, path);
   if (other_path) add_prerequisites(files, other_path);
+  g_autofree char *own = support_path("");
+  for (guint i = files->len; invocation->rule.without_system && i-- > 0;)
+    if (g_str_has_prefix(files->pdata[i], own)) g_ptr_array_remove_index(files, i);
   if (invocation->rule.wanted) write_rule(invocation, files, product);
   if (invocation->read_files) append_to_list(invocation->read_files, files);
 }
