@@ -1,66 +1,5 @@
 #include "compiler/driver/dialect.h"
-#include <string.h>
-
-typedef struct {
-  char *start;
-  size_t length;
-} Token;
-
-static bool is(Token token, const char *text) {
-  return token.length == strlen(text) && memcmp(token.start, text, token.length) == 0;
-}
-static bool is_word_byte(char byte) {
-  return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || byte & 0x80;
-}
-static bool is_word(Token token) { return token.length && is_word_byte(*token.start); }
-
-static char *end_of_line(char *at) {
-  for (; *at && *at != '\n'; at++)
-    if (at[0] == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n')))
-      at += at[1] == '\r' ? 2 : 1;
-  return at;
-}
-
-static char *skip_space(char *at) {
-  for (;;) {
-    if (g_ascii_isspace(*at) || *at == '\\')
-      at++;
-    else if (at[0] == '/' && at[1] == '/')
-      at = end_of_line(at);
-    else if (at[0] == '/' && at[1] == '*')
-      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
-    else
-      return at;
-  }
-}
-
-static char *end_of_quoted(char *at) {
-  char quote = *at++;
-  for (; *at && *at != quote && *at != '\n'; at++)
-    if (*at == '\\' && at[1]) at++;
-  return at + (*at == quote);
-}
-
-static char *end_of_raw_string(char *quote) {
-  g_autofree char *closing = g_strdup_printf(")%.*s\"", (int)strcspn(quote + 1, "(\n"), quote + 1);
-  char *end = strstr(quote, closing);
-  return end ? end + strlen(closing) : quote + 1;
-}
-
-static Token token_at(char *at) {
-  char *start = at = skip_space(at);
-  if (*at == '"' || *at == '\'')
-    at = end_of_quoted(at);
-  else if (!is_word_byte(*at))
-    at += *at != '\0';
-  else
-    while (is_word_byte(*at) || (g_ascii_isdigit(*start) && *at == '\'' && is_word_byte(at[1])))
-      at++;
-  if (at > start && at - start <= 3 && at[-1] == 'R' && *at == '"') at = end_of_raw_string(at);
-  return (Token){start, at - start};
-}
-
-static Token after(Token token) { return token_at(token.start + token.length); }
+#include "compiler/driver/tokens.h"
 
 /* Looks through a run of words, such as `static volatile`. */
 static Token word_ahead(Token token, const char *wanted) {
@@ -94,6 +33,29 @@ static bool hide_special_registers(Token token) {
   return changed;
 }
 
+/* Whether three of this character follow each other, with nothing or spaces between them. */
+static bool is_triple(Token token, const char *character) {
+  return is(token, character) && is(after(token), character) && is(after(after(token)), character);
+}
+
+static bool close_up(Token first) {
+  Token second = after(first), third = after(second);
+  size_t span = third.start - first.start;
+  if (span == 2 || memchr(first.start, '\n', span)) return false;
+  memset(first.start + 1, ' ', span);
+  memset(first.start + 1, *first.start, 2);
+  return true;
+}
+
+/* Visual Studio formats a launch as `kernel << <grid, block >> > (`. */
+static bool close_up_chevrons(Token token) {
+  bool changed = close_up(token);
+  while (token.length && !is(token, ";") &&
+         !(is_triple(token, ">") && is(after(after(after(token))), "(")))
+    token = after(token);
+  return (is(token, ">") && close_up(token)) || changed;
+}
+
 static void add_include(Token include, GPtrArray *includes) {
   char *start = skip_space(include.start + include.length);
   if (*start == '"' || *start == '<')
@@ -115,6 +77,8 @@ bool dialect_rewrite(GString *text, GPtrArray *includes) {
       changed = blank(token);
     else if (is(token, "asm") || is(token, "__asm__") || is(token, "__asm"))
       changed |= hide_special_registers(token);
+    else if (is_triple(token, "<") && !is(previous, "operator"))
+      changed |= close_up_chevrons(token);
     if (token.start < directive_end) continue;
     bool starts_declaration = !statement.length || is(statement, ";") || is(statement, "}");
     if (depth == 0 && starts_declaration && is(token, "main") && is(after(token), "("))

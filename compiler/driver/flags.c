@@ -58,6 +58,10 @@ void take_words(Invocation *invocation, char **words) {
   while (*words) {
     if (**words == '-')
       words += take_flag(invocation, words);
+    else if (g_str_has_prefix(*words, "\u2013") || g_str_has_prefix(*words, "\u2014"))
+      fail("'%s' starts with a typographic dash, as slides and web pages have them; type - in its "
+           "place",
+           *words);
     else
       g_ptr_array_add(invocation->inputs, *words++);
   }

@@ -125,6 +125,7 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
   } while (failed && mend(&job, failed));
   show_messages(&host, &device);
   if (failed) {
+    sources_explain(job.sources);
     explain_missing_headers(failed->messages);
     exit(EXIT_CUEMU_FAILURE);
   }

@@ -1,6 +1,8 @@
 #include "compiler/driver/sources.h"
 #include "compiler/driver/dialect.h"
+#include "compiler/driver/pasted.h"
 #include "compiler/driver/system.h"
+#include "emu/report_format.h"
 #include "compiler/ir/ir.h"
 #include "emu/text.h"
 #include <errno.h>
@@ -50,8 +52,9 @@ static void add(Sources *sources, const char *path) {
   *source = (Source){g_strdup(path), realpath(path, NULL), g_string_new_len(text, (gssize)length),
                      stat(path, &status) != 0 || (size_t)status.st_size != length};
   g_ptr_array_add(sources->files, source);
+  source->changed |= pasted_tidy(source->text, path);
   g_autoptr(GPtrArray) includes = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GString) unused = sources->is_cuda ? NULL : g_string_new(text);
+  g_autoptr(GString) unused = sources->is_cuda ? NULL : g_string_new(source->text->str);
   source->changed |= dialect_rewrite(unused ? unused : source->text, includes) && !unused;
   EACH_ITEM(const char *, include, includes) {
     g_autofree char *found = resolve(sources, path, include);
@@ -71,18 +74,36 @@ Sources *sources_read(const char *path, const Invocation *invocation, bool is_cu
   return sources;
 }
 
+/* Unlike -remap-file, it goes by the name alone, but it takes a name that has a ';'. */
+static char *overlay(const char *path, const char *copy) {
+  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  json_t *description =
+      json_pack("{si ss s[{ss so so}]}", "version", 0, "use-external-names", "false", "roots",
+                "type", "file", "name", json_text(absolute), "external-contents", json_text(copy));
+  char *file = temporary_path("overlay");
+  if (json_dump_file(description, file, 0) != 0) fail("cannot write '%s'", file);
+  json_decref(description);
+  return file;
+}
+
 void remap_file(GPtrArray *command, const char *path, const GString *text) {
-  if (strchr(path, ';'))
-    fail("clang cannot take a rewritten copy of '%s', whose name has a ';'", path);
   g_autofree char *copy = temporary_path("source");
   write_file(copy, text->str, text->len);
-  add_words(command, "-Xclang", "-remap-file", "-Xclang", g_strconcat(path, ";", copy, NULL), NULL);
+  if (strchr(path, ';'))
+    add_words(command, "-ivfsoverlay", overlay(path, copy), NULL);
+  else
+    add_words(command, "-Xclang", "-remap-file", "-Xclang", g_strconcat(path, ";", copy, NULL),
+              NULL);
 }
 
 void sources_remap(const Sources *sources, GPtrArray *command) {
   EACH_ITEM(const Source *, source, sources->files) {
     if (source->changed) remap_file(command, source->path, source->text);
   }
+}
+
+void sources_explain(const Sources *sources) {
+  EACH_ITEM(const Source *, source, sources->files) pasted_explain(source->text, source->path);
 }
 
 bool sources_mend(Sources *sources, const char *messages) {
