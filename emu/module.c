@@ -106,6 +106,8 @@ void module_load(const CuemuModule *module) {
   pthread_mutex_unlock(&lock);
 }
 
+void module_reset(const CuemuModule *module) { initialise(module, false); }
+
 void modules_reset(void) {
   pthread_mutex_lock(&lock);
   for (size_t i = 0; i < loaded_count; i++) initialise(loaded[i], false);

@@ -6,7 +6,8 @@
 /* Gives the module's device variables their storage and initial values. Loading twice does nothing.
  */
 void module_load(const CuemuModule *module);
-/* Sets the variables of every loaded module back to their initial values. */
+/* These set variables back to their initial values: those of one loaded module, or of all. */
+void module_reset(const CuemuModule *module);
 void modules_reset(void);
 
 /* By symbol, with `suffix` or else without. NULL if there is none. */

@@ -1,0 +1,2 @@
+/* cublasLt.h: see cublas_v2.h. */
+#include "cublas_v2.h"

@@ -1,0 +1,2 @@
+/* cudaGL.h: see cuda_gl_interop.h. */
+#include "cuda_gl_interop.h"

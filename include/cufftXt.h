@@ -1,0 +1,2 @@
+/* cufftXt.h: see cufft.h. */
+#include "cufft.h"

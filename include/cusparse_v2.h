@@ -1,0 +1,2 @@
+/* cusparse_v2.h: see cusparse.h. */
+#include "cusparse.h"
