@@ -138,7 +138,7 @@ def launch(options: Options) -> None:
 
 
 def wall_seconds(command: Sequence[str | Path], cache: Path) -> float:
-    environment = {**os.environ, "XDG_CACHE_HOME": str(cache)}
+    environment = {**os.environ, "CUEMU_CACHE": str(cache)}
     start = time.perf_counter()
     subprocess.run(command, env=environment, check=True, capture_output=True)
     return time.perf_counter() - start
