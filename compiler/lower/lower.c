@@ -8,6 +8,7 @@ void lower(Program *program) {
       {"kernels", find_kernels},
       {"retarget", retarget},
       {"inline", inline_and_promote},
+      {"assembly", lower_assembly},
       {"calls", lower_calls},
       {"arithmetic", lower_arithmetic},
       {"aggregates", split_aggregate_accesses},

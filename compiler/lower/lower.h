@@ -11,6 +11,7 @@ void lower(Program *program);
 void find_kernels(Program *program);
 void retarget(Program *program);
 void inline_and_promote(Program *program);
+void lower_assembly(Program *program);
 void lower_calls(Program *program);
 void lower_arithmetic(Program *program);
 void split_aggregate_accesses(Program *program);
