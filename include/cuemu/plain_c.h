@@ -28,6 +28,9 @@ unsigned long long __cuemu_c_atomic(volatile void *address, const void *value, c
 #undef __global__
 #define __global__                                                                                 \
   _Pragma("GCC error \"compile kernels in C with -fsanitize=thread, and link without it\"")
+#else
+/* A gap before the first array. */
+__asm__(".pushsection cuemu_shared,\"aw\"\n.balign 65536\n.zero 1\n.popsection");
 #endif
 
 /* The wide alignment leaves a gap after each array. */

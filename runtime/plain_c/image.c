@@ -13,40 +13,52 @@ typedef struct {
   uint32_t variable, number;
 } KnownSite;
 
-extern char __start_cuemu_shared[] __attribute__((weak)),
-    __stop_cuemu_shared[] __attribute__((weak));
+extern char __start_cuemu_shared[];
+/* Keeps the program's other data away from the end of its last array. */
+static char last_shared_guard[1] __attribute__((used, section("cuemu_shared"), aligned(SPACING)));
 
 static Dwfl *process;
 static CuemuSite sites[CUEMU_MAX_SITES];
 static CuemuVariable variables[MAX_VARIABLES];
-static uint32_t shared_numbers[MAX_VARIABLES], dynamic_offset = 1024;
+static uint32_t shared_numbers[MAX_VARIABLES], in_slot[MAX_VARIABLES], dynamic_offset = 1024;
 static CuemuModule module = {CUEMU_ABI_VERSION, 1, 1, 0, sites, variables, NULL};
 static void *known_sites;
 
-static void add_variable(const char *address) {
-  Dwfl_Module *file = dwfl_addrmodule(process, (uintptr_t)address);
-  GElf_Off offset;
-  GElf_Sym symbol;
-  const char *name =
-      file ? dwfl_module_addrinfo(file, (uintptr_t)address, &offset, &symbol, NULL, NULL, NULL)
-           : NULL;
-  if (!name || offset || !symbol.st_size)
-    emu_fail("kernels in C need the executable's symbols; do not strip it");
+static void add_variable(const char *name, GElf_Sym symbol, size_t slot) {
   if (symbol.st_size > 48 << 10)
     emu_fail("'%s' is larger than the 48 KB that static shared memory can have", name);
-  if (module.variable_count + 1 == MAX_VARIABLES ||
+  if (slot + 2 >= MAX_VARIABLES ||
       dynamic_offset + symbol.st_size > SHARED_WINDOW - ROOM_FOR_DYNAMIC)
     emu_fail("the program's kernels in C have too much static shared memory between them");
   /* gcc calls a static variable "tile.0", and clang "kernel.tile". */
   const char *dot = strchr(name, '.'),
              *start = dot && (dot[1] < '0' || dot[1] > '9') ? dot + 1 : name;
-  shared_numbers[module.variable_count - 1] = module.variable_count;
+  shared_numbers[module.variable_count - 1] = in_slot[slot] = module.variable_count;
   variables[module.variable_count++] =
       (CuemuVariable){.name = emu_format("%.*s", (int)strcspn(start, "."), start),
                       .size = symbol.st_size,
                       .kind = VARIABLE_SHARED,
                       .offset = dynamic_offset};
   dynamic_offset += round_up(symbol.st_size, SHARED_GAP) + SHARED_GAP;
+}
+
+static void add_variables(void) {
+  Dwfl_Module *binary = dwfl_addrmodule(process, (uintptr_t)image_module);
+  int count = binary ? dwfl_module_getsymtab(binary) : 0;
+  GElf_Sym symbol, guard = {0};
+  GElf_Addr unused;
+  for (int i = 0; i < count; i++) {
+    const char *name = dwfl_module_getsym_info(binary, i, &symbol, &unused, NULL, NULL, NULL);
+    if (name && strcmp(name, "last_shared_guard") == 0) guard = symbol;
+  }
+  if (!guard.st_size) emu_fail("kernels in C need the executable's symbols; do not strip it");
+  uint64_t start = guard.st_value - (last_shared_guard - __start_cuemu_shared);
+  for (int i = 0; i < count; i++) {
+    const char *name = dwfl_module_getsym_info(binary, i, &symbol, &unused, NULL, NULL, NULL);
+    if (name && symbol.st_shndx == guard.st_shndx && symbol.st_size &&
+        symbol.st_value != guard.st_value)
+      add_variable(name, symbol, (symbol.st_value - start) / SPACING);
+  }
 }
 
 const CuemuModule *image_module(void) {
@@ -57,9 +69,7 @@ const CuemuModule *image_module(void) {
   if (!process || dwfl_linux_proc_report(process, getpid()) != 0 ||
       dwfl_report_end(process, NULL, NULL) != 0)
     emu_fail("cannot read this program's symbols: %s", dwfl_errmsg(-1));
-  for (const char *address = __start_cuemu_shared; address < __stop_cuemu_shared;
-       address += SPACING)
-    add_variable(address);
+  add_variables();
   return &module;
 }
 
@@ -69,12 +79,10 @@ void image_describe_kernel(CuemuKernel *kernel) {
 }
 
 uint32_t image_shared_variable(const void *address, int64_t *offset) {
-  /* An array is at most 48 KB, so the last quarter of its space is nearer to the next. */
+  /* An array is at most 48 KB, so the last eighth of its slot is nearer to the next. */
   uintptr_t place = (uintptr_t)address - (uintptr_t)__start_cuemu_shared + SPACING / 8;
-  if (place / SPACING + 1 >= module.variable_count) return 0;
   *offset = (int64_t)(place % SPACING) - SPACING / 8;
-  if (*offset < 0 && place < SPACING) return 0; /* the program's other data lie there */
-  return (const char *)address < __stop_cuemu_shared ? place / SPACING + 1 : 0;
+  return place / SPACING < MAX_VARIABLES ? in_slot[place / SPACING] : 0;
 }
 
 static void find_line(CuemuSite *site, uintptr_t address) {
