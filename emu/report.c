@@ -59,17 +59,31 @@ static json_t *report_json(void) {
                    "findings", list, "suppressed", (json_int_t)suppressed);
 }
 
-void report_prepare(void) {
-  char *path = emu_options.json;
+static void prepare(char **option) {
+  char *path = *option;
   if (!path) return;
-  emu_options.json = NULL;
+  *option = NULL;
   if (!report_can_be_saved(path))
     emu_fail("cannot write the report to '%s': %s", path, strerror(errno));
   /* The program may change its directory. */
   char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
-  emu_options.json = directory ? emu_format("%s/%s", directory, path) : emu_format("%s", path);
+  *option = directory ? emu_format("%s/%s", directory, path) : emu_format("%s", path);
   free(directory);
   free(path);
+}
+
+void report_prepare(void) {
+  prepare(&emu_options.json);
+  prepare(&emu_options.sarif);
+}
+
+/* Takes `json` over. */
+static bool save(json_t *json, const char *path) {
+  bool saved = report_save(json, path);
+  if (!saved)
+    fprintf(stderr, "cuemu: error: cannot write the report to '%s': %s\n", path, strerror(errno));
+  json_decref(json);
+  return saved;
 }
 
 int report_write(void) {
@@ -77,11 +91,9 @@ int report_write(void) {
   NOTIFY(reports, report);
   report_print(report, stderr);
   int status = report_count(report, "error") ? EXIT_FINDINGS : 0;
-  if (emu_options.json && !report_save(report, emu_options.json)) {
-    fprintf(stderr, "cuemu: error: cannot write the report to '%s': %s\n", emu_options.json,
-            strerror(errno));
+  if (emu_options.json && !save(json_incref(report), emu_options.json)) status = EXIT_CUEMU_FAILURE;
+  if (emu_options.sarif && !save(report_as_sarif(report), emu_options.sarif))
     status = EXIT_CUEMU_FAILURE;
-  }
   json_decref(report);
   return status;
 }

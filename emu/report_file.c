@@ -3,6 +3,7 @@
 #include "emu/util.h"
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,13 +17,31 @@ json_t *json_text(const char *text) {
   return json;
 }
 
+json_t *json_bytes(const char *bytes, size_t length) {
+  char *text = emu_alloc(3 * length + 1), *end = text;
+  for (size_t i = 0; i < length; i++) {
+    if (bytes[i])
+      *end++ = bytes[i];
+    else
+      end = stpcpy(end, "\xe2\x90\x80");
+  }
+  json_t *json = json_text(text);
+  free(text);
+  return json;
+}
+
 /* Renaming would replace a device, a pipe or a link, instead of writing to it. */
 static bool is_special(const char *path) {
   struct stat status;
   return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-static char *draft_of(const char *path) { return emu_format("%s.%d.part", path, (int)getpid()); }
+static char *draft_of(const char *path) {
+  /* Shards on several machines may write one file, so a process number would not be enough. */
+  uint32_t unique = (uint32_t)getpid();
+  if (getentropy(&unique, sizeof unique) != 0) errno = 0;
+  return emu_format("%s.%08x.part", path, unique);
+}
 
 bool report_can_be_saved(const char *path) {
   struct stat status;
