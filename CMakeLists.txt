@@ -17,6 +17,7 @@ set(CUEMU_SUPPORT ${PROJECT_BINARY_DIR}/lib/cuemu)
 file(MAKE_DIRECTORY ${CUEMU_SUPPORT})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${CUEMU_SUPPORT}/include SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/explain ${CUEMU_SUPPORT}/explain SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/gdb ${CUEMU_SUPPORT}/gdb SYMBOLIC)
 
 include(cmake/dependencies.cmake)
 

@@ -7,6 +7,8 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM sources ${common})
 add_library(cuemu-machine OBJECT ${sources})
 target_link_libraries(cuemu-machine PUBLIC PkgConfig::JANSSON Threads::Threads)
+file(GLOB page CONFIGURE_DEPENDS replay/*)
+set_source_files_properties(replay_page.c PROPERTIES OBJECT_DEPENDS "${page}")
 
 # Loops stay whole until the compiler knows each access's size.
 file(GLOB hooks CONFIGURE_DEPENDS inline/*.c)

@@ -1,5 +1,4 @@
-/* The faults that end a launch: a failed assert, a trap, a wild call and a stack overflow. */
-#include "emu/finding.h"
+#include "emu/abort.h"
 #include "emu/module.h"
 #include "emu/origin.h"
 #include "emu/util.h"
@@ -7,32 +6,46 @@
 #include <string.h>
 
 /* Takes over `message`. */
-static _Noreturn void end_launch(FindingKind kind, uint32_t site, char *message, const char *help) {
-  Block *block = current_block;
-  Finding *finding = finding_open(
-      kind, SEVERITY_ERROR, place_of_thread(block, current_thread(), site, "abort"), NULL, NULL);
-  if (finding) {
-    finding->message = message;
-    finding->places[0].label = emu_format("in %s", place_who(&finding->places[0]).text);
-    finding->help = help;
-    finding_close(finding);
-  } else {
-    free(message);
-  }
+static void report(FindingKind kind, Place place, char *message, const char *help) {
   origins_distrust_global_memory();
-  grid_abandon(block);
+  Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) {
+    free(message);
+    return;
+  }
+  finding->message = message;
+  finding->places[0].label = emu_format("in %s", place_who(&place).text);
+  finding->help = help;
+  finding_close(finding);
+}
+
+static Place here(uint32_t site) {
+  return place_of_thread(current_block, current_thread(), site, "abort");
+}
+
+static _Noreturn void end_launch(FindingKind kind, uint32_t site, char *message, const char *help) {
+  report(kind, here(site), message, help);
+  grid_abandon(current_block);
+}
+
+void abort_report(Place place, const char *condition) {
+  device_set_health(condition ? DEVICE_ASSERTED : DEVICE_TRAPPED);
+  if (condition)
+    report(KIND_ASSERT, place, emu_format("assertion '%s' failed", condition),
+           "the launch ends here, and later CUDA calls return cudaErrorAssert");
+  else
+    report(KIND_TRAP, place, emu_format("device code trapped"),
+           "the launch ends here, and later CUDA calls return cudaErrorLaunchFailure");
 }
 
 void __cuemu_assert_fail(const char *condition) {
-  device_set_health(DEVICE_ASSERTED);
-  end_launch(KIND_ASSERT, cuemu_now.site, emu_format("assertion '%s' failed", condition),
-             "the launch ends here, and later CUDA calls return cudaErrorAssert");
+  abort_report(here(cuemu_now.site), condition);
+  grid_abandon(current_block);
 }
 
 void __cuemu_trap(void) {
-  device_set_health(DEVICE_TRAPPED);
-  end_launch(KIND_TRAP, cuemu_now.site, emu_format("device code trapped"),
-             "the launch ends here, and later CUDA calls return cudaErrorLaunchFailure");
+  abort_report(here(cuemu_now.site), NULL);
+  grid_abandon(current_block);
 }
 
 void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
