@@ -51,7 +51,7 @@ static Value variables(const Program *program, Module module) {
                                      i32(abi->kind), i32(abi->offset), i32(abi->element_size),
                                      i32(abi->rank), i32(abi->extents[0]), i32(abi->extents[1]),
                                      i32(abi->extents[2]), i32(abi->extents[3]),
-                                     i32(abi->points_to_images)));
+                                     i32(abi->points_to_images), i32(abi->scalar)));
   }
   return array_of(module, items, "cuemu.variables");
 }

@@ -15,6 +15,8 @@ void engine_finish(Program *program, Module module, Engine engine);
 void measure_stack(Kernel *kernel, Value entry);
 
 static inline uint32_t site_of(Value instruction) { return mark_of(instruction, SITE_MARK); }
+/* A call of a primitive that only tells the checks something. */
+static inline bool is_note(Value instruction) { return calls_prefix(instruction, "__cuemu_note_"); }
 /* A call of the program's own code, direct or not. */
 bool is_device_call(Value instruction);
 

@@ -57,16 +57,38 @@ static Task *ready_head(const Queue *queue) {
 
 static bool may_run(void) { return !emu_is_repeatable() || unleashed || queues_host_is_blocked(); }
 
+static void release(Task *task) {
+  queues.running--;
+  queues.changes++;
+  frontier_clear(&task->after);
+  task->release(task);
+}
+
+static void pass_on(Queue *queue, Task *task, Task *successor) {
+  queues_put_in_place_of(successor, task);
+  successor->next = task->next;
+  queue->first = successor;
+  if (queue->last == task) queue->last = successor;
+  release(task);
+  dispatch_wake();
+}
+
 static void finish(Task *task) {
   Queue *queue = queues.all[task->record.queue];
+  if (task->is_nested) {
+    release(task);
+    return;
+  }
+  Task *successor = task->successor ? task->successor(task) : NULL;
+  if (successor) {
+    pass_on(queue, task, successor);
+    return;
+  }
   queue->first = task->next;
   if (!queue->first) queue->last = NULL;
   queue->finished = task->record.position;
-  queues.running--;
-  queues.changes++;
   if (--queues.pending == 0) unleashed = false;
-  frontier_clear(&task->after);
-  task->release(task);
+  release(task);
   for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
     if (!waiter->frontier || queues_reached(waiter->frontier))
       pthread_cond_broadcast(&queues.host_wakes);
@@ -201,6 +223,26 @@ void tasks_leave(Task *task) {
   pthread_mutex_unlock(&queues.lock);
 }
 
+static void *run_nested(void *task) {
+  is_own_thread = true;
+  worker_run_alone(task);
+  return NULL;
+}
+
+/* The caller is on a fiber's small stack, and its block's state is thread-local. */
+void tasks_run_nested(Task *parent, Task *child) {
+  pthread_mutex_lock(&queues.lock);
+  child->is_nested = true;
+  queues_put_in_place_of(child, parent);
+  begin(child);
+  if (child->record.kind == TASK_GRID) grid_join((Grid *)child);
+  pthread_mutex_unlock(&queues.lock);
+  pthread_t thread;
+  int error = pthread_create(&thread, NULL, run_nested, child);
+  if (error) emu_fail("cannot start a thread for a child launch: %s", strerror(error));
+  pthread_join(thread, NULL);
+}
+
 void tasks_host_is_polling(void) {
   if (!emu_is_repeatable()) return;
   pthread_mutex_lock(&queues.lock);
@@ -217,6 +259,20 @@ static bool some_host_thread_is_free(void) {
   unsigned accounted_for = workers + has_callback_thread;
   for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next) accounted_for++;
   return os_thread_count() != accounted_for;
+}
+
+bool task_is_alone(const Task *task) {
+  pthread_mutex_lock(&queues.lock);
+  bool is_alone = false;
+  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
+    is_alone |= waiter->orders &&
+                frontier_at(waiter->frontier, task->record.queue) >= task->record.position;
+  for (uint32_t slot = 1; slot < queues.count; slot++)
+    is_alone &= slot == task->record.queue ||
+                frontier_at(&task->after, slot) >= queues.all[slot]->submitted;
+  is_alone = is_alone && !some_host_thread_is_free();
+  pthread_mutex_unlock(&queues.lock);
+  return is_alone;
 }
 
 bool tasks_worker_is_stuck(bool stuck, bool was_stuck) {

@@ -119,9 +119,12 @@ void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now)
   pthread_cond_timedwait(condition, &queues.lock, &until);
 }
 
-/* With `patient` false, gives up once the device seems to be waiting for the host. */
-static bool await(const Frontier *frontier, bool patient) {
-  Waiter waiter = {frontier, queues.waiters};
+/* A poll gives up once the device seems to be waiting for the host. */
+typedef enum { POLL, WAIT, WAIT_AND_ORDER } WaitKind;
+
+static bool await(const Frontier *frontier, WaitKind kind) {
+  bool patient = kind != POLL;
+  Waiter waiter = {frontier, kind == WAIT_AND_ORDER, queues.waiters};
   if (is_satisfied(&waiter)) return true;
   queues.waiters = &waiter;
   if (emu_is_repeatable()) dispatch_wake();
@@ -140,9 +143,21 @@ static bool await(const Frontier *frontier, bool patient) {
   return is_satisfied(&waiter);
 }
 
-static void enroll(Queue *queue, Task *task) {
+static uint32_t next_serial(void) {
   if (++last_serial == 0) last_serial = 1;
-  task->record.serial = last_serial;
+  return last_serial;
+}
+
+void queues_put_in_place_of(Task *task, const Task *other) {
+  task->record.serial = next_serial();
+  task->record.queue = other->record.queue;
+  task->record.position = other->record.position;
+  task->awaited = other->awaited;
+  frontier_join(&task->after, &other->after);
+}
+
+static void enroll(Queue *queue, Task *task) {
+  task->record.serial = next_serial();
   task->record.queue = queue->slot;
   task->record.position = ++queue->submitted;
   frontier_join(&task->after, &queues.host);
@@ -155,7 +170,7 @@ static void end_host_stretch(void) {
 
 void task_submit(Queue *queue, Task *task) {
   pthread_mutex_lock(&queues.lock);
-  if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, true);
+  if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, WAIT);
   end_host_stretch();
   frontier_join(&task->after, &queue->after);
   enroll(queue, task);
@@ -182,14 +197,14 @@ static void host_has_seen(const Frontier *frontier) {
 
 void frontier_wait(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  await(frontier, true);
+  await(frontier, WAIT_AND_ORDER);
   host_has_seen(frontier);
   pthread_mutex_unlock(&queues.lock);
 }
 
 bool frontier_poll(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  bool reached = emu_is_repeatable() ? await(frontier, false) : queues_reached(frontier);
+  bool reached = emu_is_repeatable() ? await(frontier, POLL) : queues_reached(frontier);
   if (reached) host_has_seen(frontier);
   pthread_mutex_unlock(&queues.lock);
   if (!reached) sched_yield();
@@ -198,7 +213,7 @@ bool frontier_poll(const Frontier *frontier) {
 
 void frontier_await(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  await(frontier, true);
+  await(frontier, WAIT);
   pthread_mutex_unlock(&queues.lock);
 }
 

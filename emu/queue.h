@@ -19,6 +19,7 @@ struct Queue {
 
 typedef struct Waiter {
   const Frontier *frontier; /* NULL: waits for room in the queues */
+  bool orders;              /* it will not give up, and its later work will follow the frontier */
   struct Waiter *next;
 } Waiter;
 
@@ -43,6 +44,8 @@ static inline uint64_t frontier_at(const Frontier *frontier, uint32_t slot) {
 bool queues_reached(const Frontier *frontier);
 bool queues_host_is_blocked(void);
 void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now);
+/* Gives the task a serial of its own, and the other's place among the queues. */
+void queues_put_in_place_of(Task *task, const Task *other);
 /* Gives the task its place in time, just before it runs. */
 void queues_begin(Task *task);
 

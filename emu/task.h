@@ -43,6 +43,11 @@ typedef struct Task {
   void (*release)(struct Task *task); /* frees it, at its end */
   bool awaited;                       /* all that is submitted later will be ordered after it */
   bool runs_after_failure;
+  /* Called at its end, with the queues locked. The task that it returns, if any, takes its place.
+   */
+  struct Task *(*successor)(struct Task *task);
+  void *family; /* for `successor` to use */
+  bool is_nested;
 
   Frontier after;
   bool started;
@@ -84,6 +89,9 @@ void device_set_health(DeviceHealth health);
 /* NULL once it is so old that it counts as ordered before everything. */
 const TaskRecord *task_record(uint32_t serial);
 bool task_follows(const Task *task, const TaskRecord *earlier);
+/* Whether nothing can ever be unordered with this running task: the host's only thread is waiting
+ * for it, and no other queue has work that it does not follow. */
+bool task_is_alone(const Task *task);
 
 /* The host's current stretch of code, or NULL if it has waited for all work. Unless it is NULL, the
  * queues are locked until host_stretch_leave. */
@@ -99,6 +107,9 @@ void tasks_host_is_polling(void);
 Task *tasks_take(bool wait);
 /* Ends what tasks_take began. The last worker to leave a task finishes it. */
 void tasks_leave(Task *task);
+/* From a thread of `parent`: runs `child` in its place in the order, to its end, and releases it.
+ */
+void tasks_run_nested(Task *parent, Task *child);
 /* A worker tells whether all its blocks spin in vain. Returns true if the device is deadlocked. */
 bool tasks_worker_is_stuck(bool stuck, bool was_stuck);
 /* A worker tells that a block is waiting for something outside it. */

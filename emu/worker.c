@@ -31,6 +31,7 @@ typedef struct {
   unsigned rounds;
   bool spun, advanced; /* in this round */
   uint64_t random;
+  bool is_alone; /* it takes nothing from the queues */
 } Worker;
 
 static bool has_turn(Share *share) {
@@ -103,7 +104,7 @@ static bool admit(Worker *worker) {
       return true;
     }
     leave_finished_grids(worker);
-    Task *task = tasks_take(worker->resident_count == 0);
+    Task *task = worker->is_alone ? NULL : tasks_take(worker->resident_count == 0);
     if (!task) return false;
     take_on(worker, task);
   }
@@ -157,4 +158,13 @@ void worker_main(void) {
     before = worker->resident_count;
     run_one(worker);
   }
+}
+
+void worker_run_alone(Task *task) {
+  Worker *worker = emu_alloc(sizeof *worker);
+  worker->is_alone = true;
+  take_on(worker, task);
+  while (worker->resident_count || admit(worker)) run_one(worker);
+  while (worker->spare_count) block_free(worker->spares[--worker->spare_count]);
+  free(worker);
 }

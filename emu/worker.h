@@ -4,7 +4,10 @@
  * something outside themselves, or under a random schedule, does it keep several resident. */
 #ifndef CUEMU_WORKER_H
 #define CUEMU_WORKER_H
+#include "emu/task.h"
 
 _Noreturn void worker_main(void);
+/* Runs this task to its end, and nothing else. */
+void worker_run_alone(Task *task);
 
 #endif

@@ -25,7 +25,9 @@ static void lower_atomic(const Program *program, Value call) {
 static void lower_instruction(const Program *program, Value instruction) {
   if (accessed_pointer(instruction))
     LLVMSetAlignment(instruction, smaller(LLVMGetAlignment(instruction), TRUSTED_ALIGNMENT));
-  if (is_shared_volatile(instruction)) {
+  if (is_note(instruction)) {
+    replace_instruction(instruction, NULL);
+  } else if (is_shared_volatile(instruction)) {
     build_before(instruction);
     Value polled = LLVMIsALoadInst(instruction) ? operand(instruction, 0) : LLVMConstNull(PTR);
     CALL(VOID, "cuemu_plain_volatile", polled, i32(site_of(instruction)));
