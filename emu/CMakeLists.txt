@@ -9,6 +9,8 @@ add_library(cuemu-machine OBJECT ${sources})
 target_link_libraries(cuemu-machine PUBLIC PkgConfig::JANSSON Threads::Threads)
 file(GLOB page CONFIGURE_DEPENDS replay/*)
 set_source_files_properties(replay_page.c PROPERTIES OBJECT_DEPENDS "${page}")
+# gdb reads the machine's structures through this file's types.
+set_source_files_properties(debugger.c PROPERTIES COMPILE_OPTIONS -g)
 
 # Loops stay whole until the compiler knows each access's size.
 file(GLOB hooks CONFIGURE_DEPENDS inline/*.c)

@@ -38,8 +38,15 @@ static char *entry_for(const char *cache, const GPtrArray *words) {
   static const char *const own_files[] = {"bin/cuemu-nvcc",       "lib/cuemu/libcuemu.a",
                                           "lib/cuemu/checked.bc", "lib/cuemu/plain.bc",
                                           "lib/cuemu/thread.bc",  "lib/cuemu/host.bc"};
-  static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
-                                          "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+  static const char *const variables[] = {"CPATH",
+                                          "CPLUS_INCLUDE_PATH",
+                                          "LIBRARY_PATH",
+                                          "NVCC_PREPEND_FLAGS",
+                                          "NVCC_APPEND_FLAGS",
+                                          "CUEMU_NVIDIA_HEADERS",
+                                          "CUDA_HOME",
+                                          "CUDA_PATH",
+                                          "CC"};
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
   g_autofree char *directory = g_get_current_dir();
   add_text(sum, directory);

@@ -255,6 +255,14 @@ void make_internal(Value global) {
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 char *demangle(const char *symbol) {
-  char *plain = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-  return plain ? plain : g_strdup(symbol);
+  /* What clang and the linker add to a file-local name under -rdc. */
+  static const char *const additions[] = {".", "__intern__", "__static__"};
+  char *bare = g_strdup(symbol);
+  for (size_t i = 0; *bare && i < G_N_ELEMENTS(additions); i++) {
+    char *addition = strstr(bare + 1, additions[i]);
+    if (addition) *addition = '\0';
+  }
+  char *plain = g_str_has_prefix(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
+  if (plain) g_free(bare);
+  return plain ? plain : bare;
 }

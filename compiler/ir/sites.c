@@ -29,7 +29,13 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   if (file) return file;
   unsigned length;
   const char *text = LLVMDIFileGetFilename(node, &length);
-  char *name = g_strndup(text, length), *path = g_canonicalize_filename(name, NULL);
+  char *name = g_strndup(text, length);
+  text = LLVMDIFileGetDirectory(node, &length);
+  g_autofree char *given = g_strndup(text, length), *folder = g_canonicalize_filename(given, NULL),
+                  *current = g_get_current_dir();
+  char *path = g_canonicalize_filename(name, folder);
+  /* clang cuts an absolute path where it parts from the current folder's. */
+  if (strcmp(folder, current) != 0) name = path;
   file = g_hash_table_lookup(by_path, path);
   if (!file) {
     file = g_new(SourceFile, 1);
