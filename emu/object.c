@@ -1,4 +1,5 @@
 #include "emu/object.h"
+#include "emu/cluster.h"
 #include "emu/module.h"
 #include "emu/util.h"
 #include <stdio.h>
@@ -14,6 +15,7 @@ static const CuemuVariable *variable_at(const Block *block, uint32_t number) {
   return number ? &block->grid->launch.module->variables[number] : NULL;
 }
 
+/* `block` owns the memory. */
 static void locate_shared(Block *block, const char *origin, const CuemuVariable *variable,
                           Object *object) {
   const Launch *launch = &block->grid->launch;
@@ -81,6 +83,11 @@ void object_locate(Block *block, const char *origin, uint32_t site, Object *obje
       locate_shared(block, origin, named, object);
       return;
     }
+    Block *peer = cluster_block_at(block, origin);
+    if (peer) {
+      locate_shared(peer, origin, NULL, object);
+      return;
+    }
     if (locate_local(block, origin, object) || locate_read_only(block, origin, object)) return;
   }
   Region *region = arena_find(origin);
@@ -111,7 +118,8 @@ void cuemu_pointer_escapes(const char *pointer, const char *origin) {
 
 unsigned __cuemu_space(const void *pointer) {
   Block *block = current_block;
-  if (region_holds(&block->segment, pointer, 1)) return CUEMU_SPACE_SHARED;
+  if (region_holds(&block->segment, pointer, 1) || cluster_block_at(block, pointer))
+    return CUEMU_SPACE_SHARED;
   if ((uintptr_t)pointer - (uintptr_t)block->stacks.slab < block->stacks.slab_size)
     return CUEMU_SPACE_LOCAL;
   const Region *region = arena_contains(pointer) ? arena_find(pointer) : NULL;
