@@ -1,6 +1,9 @@
 /* Arithmetic as a GPU does it, where C++ leaves it open. It is settled here, once, so that every
  * engine and every level of optimisation gives the same bits. */
+#include "compiler/ir/pointers.h"
+#include "compiler/lower/library.h"
 #include "compiler/lower/lower.h"
+#include <math.h>
 
 static bool may_contract(Value value, LLVMOpcode opcode) {
   return LLVMIsAInstruction(value) && opcode_of(value) == opcode &&
@@ -66,23 +69,36 @@ static void guard_shift(Value shift) {
                           : LLVMBuildSelect(builder, within, result, LLVMConstNull(type), ""));
 }
 
-static void saturate(Value conversion) {
-  const char *name = opcode_of(conversion) == LLVMFPToSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
-  Value source = operand(conversion, 0);
-  Type type = LLVMTypeOf(conversion), wide = LLVMGetIntTypeWidth(type) < 32 ? I32 : type;
-  Value result = build_intrinsic(name, VALUES(source), (Type[]){wide, LLVMTypeOf(source)}, 2);
-  replace_instruction(conversion, LLVMBuildTruncOrBitCast(builder, result, type, ""));
+static Value choose_if(LLVMRealPredicate relation, Value left, Value right, Value yes, Value no) {
+  return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, relation, left, right, ""), yes, no, "");
 }
 
-static void lower_instruction(Value instruction) {
+/* Narrow results are cut from 32 bits. NaN gives only the top bit, or 0 if both types are small. */
+static void saturate(Value conversion) {
+  bool is_signed = opcode_of(conversion) == LLVMFPToSI;
+  Value source = operand(conversion, 0);
+  Type from = LLVMTypeOf(source), to = LLVMTypeOf(conversion);
+  unsigned width = MAX(LLVMGetIntTypeWidth(to), 32);
+  Type wide = LLVMIntTypeInContext(context, width);
+  Value zero = LLVMConstNull(wide);
+  Value top_bit =
+      LLVMBuildShl(builder, LLVMConstInt(wide, 1, false), LLVMConstInt(wide, width - 1, false), "");
+  Value least = is_signed ? top_bit : zero;
+  Value of_nan = width == 32 && size_of(from) <= 4 ? zero : top_bit;
+  double limit = ldexp(1, (int)width - is_signed);
+  Value result = LLVMBuildCast(builder, opcode_of(conversion), source, wide, "");
+  result = choose_if(LLVMRealOGE, source, LLVMConstReal(from, limit), LLVMConstNot(least), result);
+  result =
+      choose_if(LLVMRealOGT, source, LLVMConstReal(from, is_signed ? -limit : 0), result, least);
+  if (of_nan != least) result = choose_if(LLVMRealUNO, source, source, of_nan, result);
+  replace_instruction(conversion, LLVMBuildTruncOrBitCast(builder, result, to, ""));
+}
+
+static void guard_integers(Value instruction) {
   LLVMOpcode opcode = opcode_of(instruction);
-  if (opcode == LLVMPHI) return;
+  if (opcode == LLVMPHI || !is_kind(instruction, LLVMIntegerTypeKind)) return;
   build_before(instruction);
-  if (may_contract(instruction, LLVMFAdd) || may_contract(instruction, LLVMFSub))
-    contract(instruction);
-  else if (!is_kind(instruction, LLVMIntegerTypeKind))
-    return;
-  else if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+  if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
     guard_division(instruction);
   else if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
     guard_shift(instruction);
@@ -90,12 +106,74 @@ static void lower_instruction(Value instruction) {
     saturate(instruction);
 }
 
-void lower_arithmetic(Program *program) {
-  EACH_FUNCTION(function, program->module) {
-    EACH_INSTRUCTION(instruction, function) lower_instruction(instruction);
-    EACH_INSTRUCTION(instruction, function) {
-      if (LLVMCanValueUseFastMathFlags(instruction))
-        LLVMSetFastMathFlags(instruction, LLVMFastMathNone);
-    }
+/* Whether a NaN in `value` can only have come out of arithmetic. One that was merely copied keeps
+ * its bits, which may be an integer's. */
+static bool is_computed(Value value, GHashTable *seen) {
+  LLVMOpcode opcode = opcode_of(value);
+  if (LLVMIsAConstantFP(value)) return !isnan(LLVMConstRealGetDouble(value, &(LLVMBool){0}));
+  if (calls_prefix(value, "llvm.fabs.") || calls_prefix(value, "llvm.copysign.") ||
+      opcode == LLVMFNeg)
+    return is_computed(operand(value, 0), seen);
+  if (opcode != LLVMPHI && opcode != LLVMSelect)
+    return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv ||
+           opcode == LLVMFRem || opcode == LLVMFPTrunc || calls_prefix(value, "llvm.") ||
+           is_library_result(value);
+  if (!g_hash_table_add(seen, value)) return true;
+  for (unsigned i = opcode == LLVMSelect; i < operand_count(value); i++)
+    if (!is_computed(operand(value, i), seen)) return false;
+  return true;
+}
+
+static void settle_nan(Value user, unsigned at) {
+  Value value = operand(user, at);
+  if (!is_kind(value, LLVMFloatTypeKind) || LLVMIsAConstant(value)) return;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  if (!is_computed(value, seen)) return;
+  build_before(user);
+  Value nan = LLVMConstBitCast(i32(INT32_MAX), LLVMTypeOf(value));
+  LLVMSetOperand(user, at, choose_if(LLVMRealUNO, value, value, nan, value));
+}
+
+/* A GPU's float arithmetic has one NaN, where this processor's sign and payload vary. It is put in
+ * where the bits can be seen, except in local arrays, which hold the sums of inner loops. */
+static void settle_nans(Value instruction) {
+  if (LLVMIsAStoreInst(instruction)) {
+    Value value = operand(instruction, 0);
+    if (opcode_of(value) == LLVMFPExt)
+      settle_nan(value, 0);
+    else if (!LLVMIsAAllocaInst(pointer_base(operand(instruction, 1))))
+      settle_nan(instruction, 0);
+  } else if (LLVMIsACallInst(instruction)) {
+    Value callee = callee_of(instruction);
+    if (callee && LLVMIsDeclaration(callee) && !calls_prefix(instruction, "__float_as_")) return;
+    for (unsigned at = 0; at < LLVMGetNumArgOperands(instruction); at++)
+      settle_nan(instruction, at);
+  } else if (opcode_of(instruction) == LLVMBitCast ||
+             (LLVMIsAReturnInst(instruction) && operand_count(instruction))) {
+    settle_nan(instruction, 0);
   }
+}
+
+static void contract_sum(Value instruction) {
+  if (!may_contract(instruction, LLVMFAdd) && !may_contract(instruction, LLVMFSub)) return;
+  build_before(instruction);
+  contract(instruction);
+}
+
+static void forbid_shortcuts(Value instruction) {
+  if (LLVMCanValueUseFastMathFlags(instruction))
+    LLVMSetFastMathFlags(instruction, LLVMFastMathNone);
+}
+
+static void apply(Module module, void (*step)(Value instruction)) {
+  EACH_FUNCTION(function, module) { EACH_INSTRUCTION(instruction, function) step(instruction); }
+}
+
+void lower_arithmetic(Program *program) {
+  apply(program->module, contract_sum);
+  apply(program->module, settle_nans);
+  link_library(program->module);
+  apply(program->module, guard_integers);
+  apply(program->module, forbid_shortcuts);
+  module_run_passes(program->module, "always-inline,globaldce");
 }

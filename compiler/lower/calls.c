@@ -1,9 +1,8 @@
 /* Calls of things that device code does not define: each becomes a primitive, an intrinsic or a
- * call of the C math library, or else is an error that names it. */
+ * call of a library, or else is an error that names it. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
+#include "compiler/lower/library.h"
 
 static const struct {
   const char *name, *variable;
@@ -19,15 +18,6 @@ static const struct {
                {"malloc", "__cuemu_malloc"},
                {"free", "__cuemu_free"},
                {"__cxa_pure_virtual", "__cuemu_trap"}};
-
-/* Functions that LLVM can fold and vectorise under another name. Each has a float form too. */
-static const struct {
-  const char *name, *intrinsic;
-} exact_math[] = {
-    {"sqrt", "llvm.sqrt"},           {"fabs", "llvm.fabs"},   {"floor", "llvm.floor"},
-    {"ceil", "llvm.ceil"},           {"trunc", "llvm.trunc"}, {"rint", "llvm.rint"},
-    {"nearbyint", "llvm.nearbyint"}, {"round", "llvm.round"}, {"fma", "llvm.fma"},
-    {"fmin", "llvm.minnum"},         {"fmax", "llvm.maxnum"}, {"copysign", "llvm.copysign"}};
 
 static Value read_register(unsigned which) { return CALL(I32, "__cuemu_register", i32(which)); }
 
@@ -65,27 +55,6 @@ static void lower_intrinsic(Value call, const char *name) {
   }
 }
 
-static bool lower_math(Value call, const char *name) {
-  static void *libm;
-  for (size_t i = 0; i < G_N_ELEMENTS(exact_math); i++) {
-    const char *rest =
-        g_str_has_prefix(name, exact_math[i].name) ? name + strlen(exact_math[i].name) : "?";
-    if (*rest && strcmp(rest, "f") != 0) continue;
-    Value arguments[3];
-    for (unsigned at = 0; at < LLVMGetNumArgOperands(call); at++) arguments[at] = operand(call, at);
-    replace_instruction(call, build_intrinsic(exact_math[i].intrinsic, arguments,
-                                              LLVMGetNumArgOperands(call),
-                                              (Type[]){LLVMTypeOf(call)}, 1));
-    return true;
-  }
-  /* The C library proper is reachable through libm too, but its functions take pointers that no
-   * check would see. */
-  for (unsigned at = 0; at < LLVMGetNumArgOperands(call); at++)
-    if (is_pointer(operand(call, at))) return false;
-  if (!libm) libm = dlopen(LIBM_SO, RTLD_NOW);
-  return libm && dlsym(libm, name) && LLVMGetNumArgOperands(call);
-}
-
 static void lower_call(Value call) {
   if (LLVMIsAInlineAsm(LLVMGetCalledValue(call))) {
     lower_inline_assembly(call);
@@ -95,9 +64,10 @@ static void lower_call(Value call) {
   if (!callee || !LLVMIsDeclaration(callee)) return;
   const char *name = name_of(callee);
   build_before(call);
+  if (lower_library_call(call)) return;
   if (g_str_has_prefix(name, "llvm."))
     lower_intrinsic(call, name);
-  else if (!g_str_has_prefix(name, "__cuemu_") && !lower_math(call, name))
+  else if (!g_str_has_prefix(name, "__cuemu_"))
     fail_at(call,
             "the device function '%s' is not defined in this file; if another file defines it, "
             "build with -rdc=true",

@@ -16,20 +16,22 @@ CUEMU_DEVICE T atomic(T *address, T value, T expected = T()) {
   DEFINE(name##_block, CUEMU_SCOPE_BLOCK, __VA_ARGS__)                                             \
   DEFINE(name##_system, CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
 #define CUEMU_UPDATE(name, scope, T, op)                                                           \
-  CUEMU_DEVICE T name(T *address, T value) { return __cuemu::atomic<op, scope>(address, value); }
+  CUEMU_REPLACEABLE __device__ T name(T *address, T value) {                                       \
+    return __cuemu::atomic<op, scope>(address, value);                                             \
+  }
 #define CUEMU_SUBTRACT(name, scope, T)                                                             \
-  CUEMU_DEVICE T name(T *address, T value) {                                                       \
+  CUEMU_REPLACEABLE __device__ T name(T *address, T value) {                                       \
     return __cuemu::atomic<CUEMU_ATOMIC_ADD, scope>(address, (T)(0U - value));                     \
   }
 #define CUEMU_COMPARE(name, scope, T)                                                              \
-  CUEMU_DEVICE T name(T *address, T expected, T value) {                                           \
+  CUEMU_REPLACEABLE __device__ T name(T *address, T expected, T value) {                           \
     return __cuemu::atomic<CUEMU_ATOMIC_CAS, scope>(address, value, expected);                     \
   }
 #define CUEMU_VECTOR_ADD(name, scope, unused)                                                      \
-  CUEMU_DEVICE float2 name(float2 *to, float2 value) {                                             \
+  CUEMU_REPLACEABLE __device__ float2 name(float2 *to, float2 value) {                             \
     return {name(&to->x, value.x), name(&to->y, value.y)};                                         \
   }                                                                                                \
-  CUEMU_DEVICE float4 name(float4 *to, float4 value) {                                             \
+  CUEMU_REPLACEABLE __device__ float4 name(float4 *to, float4 value) {                             \
     return {name(&to->x, value.x), name(&to->y, value.y), name(&to->z, value.z),                   \
             name(&to->w, value.w)};                                                                \
   }
@@ -60,10 +62,7 @@ CUEMU_IN_SCOPES(CUEMU_COMPARE, atomicCAS, unsigned short)
 CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicExch, float, CUEMU_ATOMIC_EXCH)
 CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAdd, float, CUEMU_ATOMIC_FADD)
 CUEMU_IN_SCOPES(CUEMU_VECTOR_ADD, atomicAdd, float)
-/* Programs for older GPUs bring their own, under the opposite condition. */
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAdd, double, CUEMU_ATOMIC_FADD)
-#endif
 
 #undef CUEMU_COUNTER
 #undef CUEMU_ORDERED

@@ -6,29 +6,40 @@
 CUEMU_DEVICE unsigned __activemask() { return __cuemu_activemask(); }
 CUEMU_DEVICE void __syncwarp(unsigned mask = ~0U) { __cuemu_warp(CUEMU_WARP_SYNC, mask, 0, 0, 32); }
 
+/* The forms without a mask act on the lanes that make the call together. */
+#define CUEMU_MASKLESS(name)                                                                       \
+  template <int = 0>                                                                               \
+  __attribute__((                                                                                  \
+      deprecated("current nvcc refuses it; use " #name "_sync"))) static CUEMU_INLINE __device__
+
 #define CUEMU_VOTE(Result, name, op)                                                               \
-  CUEMU_DEVICE Result name(unsigned mask, int predicate) {                                         \
+  CUEMU_REPLACEABLE __device__ Result name##_sync(unsigned mask, int predicate) {                  \
     return (Result)__cuemu_warp(op, mask, predicate != 0, 0, 32);                                  \
-  }
-CUEMU_VOTE(unsigned, __ballot_sync, CUEMU_VOTE_BALLOT)
-CUEMU_VOTE(int, __any_sync, CUEMU_VOTE_ANY)
-CUEMU_VOTE(int, __all_sync, CUEMU_VOTE_ALL)
-CUEMU_VOTE(int, __uni_sync, CUEMU_VOTE_UNI)
+  }                                                                                                \
+  CUEMU_MASKLESS(name) Result name(int predicate) { return name##_sync(__activemask(), predicate); }
+CUEMU_VOTE(unsigned, __ballot, CUEMU_VOTE_BALLOT)
+CUEMU_VOTE(int, __any, CUEMU_VOTE_ANY)
+CUEMU_VOTE(int, __all, CUEMU_VOTE_ALL)
+CUEMU_VOTE(int, __uni, CUEMU_VOTE_UNI)
 #undef CUEMU_VOTE
 
 #define CUEMU_SHUFFLE(T, name, op, Operand)                                                        \
-  CUEMU_DEVICE T name(unsigned mask, T value, Operand operand, int width = 32) {                   \
+  CUEMU_REPLACEABLE __device__ T name##_sync(unsigned mask, T value, Operand operand,              \
+                                             int width = 32) {                                     \
     return __cuemu::from_bits<T>(__cuemu_warp(op, mask, __cuemu::to_bits(value), operand, width)); \
+  }                                                                                                \
+  CUEMU_MASKLESS(name) T name(T value, Operand operand, int width = 32) {                          \
+    return name##_sync(__activemask(), value, operand, width);                                     \
   }
 #define CUEMU_EXCHANGES(T)                                                                         \
-  CUEMU_SHUFFLE(T, __shfl_sync, CUEMU_SHFL_IDX, int)                                               \
-  CUEMU_SHUFFLE(T, __shfl_up_sync, CUEMU_SHFL_UP, unsigned)                                        \
-  CUEMU_SHUFFLE(T, __shfl_down_sync, CUEMU_SHFL_DOWN, unsigned)                                    \
-  CUEMU_SHUFFLE(T, __shfl_xor_sync, CUEMU_SHFL_XOR, int)                                           \
-  CUEMU_DEVICE unsigned __match_any_sync(unsigned mask, T value) {                                 \
+  CUEMU_SHUFFLE(T, __shfl, CUEMU_SHFL_IDX, int)                                                    \
+  CUEMU_SHUFFLE(T, __shfl_up, CUEMU_SHFL_UP, unsigned)                                             \
+  CUEMU_SHUFFLE(T, __shfl_down, CUEMU_SHFL_DOWN, unsigned)                                         \
+  CUEMU_SHUFFLE(T, __shfl_xor, CUEMU_SHFL_XOR, int)                                                \
+  CUEMU_REPLACEABLE __device__ unsigned __match_any_sync(unsigned mask, T value) {                 \
     return (unsigned)__cuemu_warp(CUEMU_MATCH_ANY, mask, __cuemu::to_bits(value), 0, 32);          \
   }                                                                                                \
-  CUEMU_DEVICE unsigned __match_all_sync(unsigned mask, T value, int *all) {                       \
+  CUEMU_REPLACEABLE __device__ unsigned __match_all_sync(unsigned mask, T value, int *all) {       \
     *all = __cuemu_warp(CUEMU_MATCH_ALL, mask, __cuemu::to_bits(value), 0, 32) != 0;               \
     return *all ? mask : 0;                                                                        \
   }
