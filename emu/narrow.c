@@ -57,13 +57,24 @@ float __cuemu_widen(int format, unsigned bits) {
   return (float)(bits & from->sign ? -value : value);
 }
 
+long long __cuemu_saturate(float x, int width, int is_signed) {
+  uint64_t most = UINT64_MAX >> (64 - width + is_signed);
+  double limit = power_of_two(width - is_signed);
+  if (isnan(x)) return width == 64 ? INT64_MIN : 0;
+  if (x >= limit) return (long long)most;
+  if (!is_signed) return x > 0 ? (long long)(uint64_t)x : 0;
+  return x > -limit ? (long long)x : (long long)~most;
+}
+
 /* For host code. Device code inlines its own, from emu/inline/library_convert.c. */
 
-unsigned short __cuemu_float_to_half(float x) {
+unsigned short __cuemu_double_to_half(double x) {
   return __cuemu_narrow(CUEMU_HALF, CUEMU_TO_NEAREST, false, x);
 }
-unsigned short __cuemu_float_to_bfloat16(float x) {
+unsigned short __cuemu_double_to_bfloat16(double x) {
   return __cuemu_narrow(CUEMU_BFLOAT16, CUEMU_TO_NEAREST, false, x);
 }
+unsigned short __cuemu_float_to_half(float x) { return __cuemu_double_to_half(x); }
+unsigned short __cuemu_float_to_bfloat16(float x) { return __cuemu_double_to_bfloat16(x); }
 float __cuemu_half_to_float(unsigned short bits) { return __cuemu_widen(CUEMU_HALF, bits); }
 float __cuemu_bfloat16_to_float(unsigned short bits) { return __cuemu_widen(CUEMU_BFLOAT16, bits); }

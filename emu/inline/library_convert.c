@@ -96,12 +96,20 @@ uint16_t LIBRARY(__cuemu_float_to_bfloat16)(float x) {
   return float_bits(pick(x == x, float_of(rounded), FLOAT_NAN)) >> 16;
 }
 
-/* Rounds to odd, after which rounding to a narrower type gives what one rounding would. */
+/* Rounds x + `lost` to odd, after which rounding to a narrower type gives what one rounding would.
+ */
+HELPER float round_to_odd(double x, double lost) {
+  float nearest = (float)x;
+  double error = (x - nearest) + lost;
+  bool inexact = (error < 0) | (error > 0), too_large = inexact & ((error < 0) == (x > 0));
+  return float_of((float_bits(nearest) - too_large) | inexact);
+}
+
+AS(uint16_t, __cuemu_double_to_half, double, LIBRARY(__cuemu_float_to_half)(round_to_odd(x, 0)))
+AS(uint16_t, __cuemu_double_to_bfloat16, double,
+   LIBRARY(__cuemu_float_to_bfloat16)(round_to_odd(x, 0)))
+
 float LIBRARY(__cuemu_narrow_fma)(float a, float b, float c) {
   double product = (double)a * b, sum = product + c, from_c = sum - product;
-  double lost = (product - (sum - from_c)) + (c - from_c);
-  float nearest = (float)sum;
-  double error = (sum - nearest) + lost;
-  bool inexact = (error < 0) | (error > 0), too_large = inexact & ((error < 0) == (sum > 0));
-  return float_of((float_bits(nearest) - too_large) | inexact);
+  return round_to_odd(sum, (product - (sum - from_c)) + (c - from_c));
 }

@@ -27,8 +27,12 @@ CUEMU_PURE unsigned __cuemu_narrow(int format, int rounding, int finite, double 
 CUEMU_PURE float __cuemu_widen(int format, unsigned bits);
 CUEMU_PURE unsigned short __cuemu_float_to_half(float x);
 CUEMU_PURE unsigned short __cuemu_float_to_bfloat16(float x);
+CUEMU_PURE unsigned short __cuemu_double_to_half(double x);
+CUEMU_PURE unsigned short __cuemu_double_to_bfloat16(double x);
 CUEMU_PURE float __cuemu_half_to_float(unsigned short bits);
 CUEMU_PURE float __cuemu_bfloat16_to_float(unsigned short bits);
+/* The whole part of `x`, or the nearest that an integer of `width` bits can hold. */
+CUEMU_PURE long long __cuemu_saturate(float x, int width, int is_signed);
 CUEMU_END_C
 #undef CUEMU_PURE
 
