@@ -25,6 +25,9 @@
 #include "device/math.h"
 #include "device/threads.h"
 #include "device/warp.h"
+#if __has_include("device/launch.h")
+#include "device/launch.h"
+#endif
 
 /* See compiler/driver/dialect.h. */
 namespace __cuemu {

@@ -126,6 +126,11 @@ CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity
 CUEMU_PRIMITIVE unsigned long long __cuemu_atomic(void *address, unsigned long long value,
                                                   unsigned long long expected, unsigned how,
                                                   unsigned order);
+/* Two atomics make one of 16 bytes if the writer holds the lock, and the reader finds the same
+ * version before and after. */
+CUEMU_PRIMITIVE void __cuemu_wide_lock(const void *address);
+CUEMU_PRIMITIVE void __cuemu_wide_unlock(const void *address);
+CUEMU_PRIMITIVE unsigned __cuemu_wide_version(const void *address);
 CUEMU_PRIMITIVE void __cuemu_fence(unsigned scope, unsigned order);
 
 CUEMU_PRIMITIVE void __cuemu_sleep(unsigned nanoseconds);

@@ -1,0 +1,87 @@
+/* PTX's cvt. */
+#include "compiler/ptx/emit.h"
+
+typedef struct {
+  const PtxType *to, *from;
+  int rounding, integer_rounding; /* -1 for none */
+  bool flushes, saturates, relu, stays_finite;
+} Conversion;
+
+static Value integer_to_integer(const Conversion *how, Value value) {
+  bool from_signed = how->from->kind == 's';
+  if (!how->saturates) return resize(value, how->to->bits, from_signed);
+  Value wide = resize(value, how->from->bits == 64 || how->to->bits == 64 ? 128 : 64, from_signed);
+  return resize(saturate(wide, how->to->bits, how->to->kind == 's'), how->to->bits, false);
+}
+
+/* Cuts a 64-bit integer to what a double holds, as the rounding says. For a format narrower than
+ * that, the lost bits leave a mark instead, so that only the second rounding counts. */
+static Value long_to_double(const Conversion *how, Value value) {
+  bool is_signed = how->from->kind == 's';
+  if (how->to->bits == 64 && how->rounding == NEAREST_EVEN)
+    return LLVMBuildCast(builder, is_signed ? LLVMSIToFP : LLVMUIToFP, value, F64, "");
+  Value negative = is_signed ? compare_with(LLVMIntSLT, value, 0) : LLVMConstNull(I1);
+  Value size = pick(negative, LLVMBuildNeg(builder, value, ""), value);
+  Value spare =
+      INTRINSIC("llvm.usub.sat", i64(64 - 53), INTRINSIC("llvm.ctlz", size, LLVMConstNull(I1)));
+  Value kept = binary(LLVMLShr, size, spare);
+  Value inexact = compare(LLVMIntNE, binary(LLVMShl, kept, spare), size);
+  if (how->to->bits < 64)
+    kept = binary(LLVMOr, kept, resize(inexact, 64, false));
+  else if (how->rounding != TOWARD_ZERO)
+    kept = binary(LLVMAdd, kept,
+                  resize(binary(LLVMAnd, inexact,
+                                how->rounding == DOWNWARD ? negative : complement(negative)),
+                         64, false));
+  Value real = binary(LLVMFMul, LLVMBuildUIToFP(builder, kept, F64, ""),
+                      LLVMBuildUIToFP(builder, binary(LLVMShl, i64(1), spare), F64, ""));
+  return pick(negative, LLVMBuildFNeg(builder, real, ""), real);
+}
+
+static Value to_real(const Conversion *how, Value value) {
+  const PtxType *from = how->from;
+  if (from->kind != 'f' && from->bits == 64) return long_to_double(how, value);
+  if (from->kind != 'f')
+    return LLVMBuildCast(builder, from->kind == 's' ? LLVMSIToFP : LLVMUIToFP, value, F64, "");
+  Value real = decode_real(value, from);
+  if (how->flushes && lane_bits(from) == 32) real = flush_subnormal(real, from);
+  return how->integer_rounding < 0 ? real : round_to_integer(real, how->integer_rounding);
+}
+
+static Value real_to_integer(const Conversion *how, Value real) {
+  Type type = int_type(how->to->bits);
+  Value result = build_intrinsic(how->to->kind == 's' ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+                                 VALUES(real), (Type[]){type, LLVMTypeOf(real)}, 2);
+  if (how->to->bits < 64 && how->from->bits < 64) return result;
+  return pick(is_nan(real), with(LLVMShl, like(result, 1), how->to->bits - 1), result);
+}
+
+static Value convert(const Conversion *how, Value value) {
+  if (how->to->kind != 'f' && how->from->kind != 'f') return integer_to_integer(how, value);
+  Value real = to_real(how, value);
+  if (how->to->kind != 'f') return real_to_integer(how, real);
+  Value bits = encode_real(limit_real(real, how->saturates, how->relu), how->to,
+                           MAX(how->rounding, NEAREST_EVEN), how->stays_finite);
+  return how->flushes && lane_bits(how->to) == 32 ? flush_bits(bits, how->to) : bits;
+}
+
+void emit_cvt(Instruction *in) {
+  Conversion how = {.to = type_at(in, 0), .from = type_at(in, 1)};
+  how.rounding = take_one(in, "rn rz rm rp rna");
+  how.integer_rounding = take_one(in, "rni rzi rmi rpi");
+  how.flushes = take(in, "ftz");
+  how.saturates = take(in, "sat");
+  how.relu = take(in, "relu");
+  how.stays_finite = take(in, "satfinite");
+  if (how.to->kind != 'f' && how.from->kind == 'f' && how.integer_rounding < 0)
+    ptx_fail(in, "needs one of .rni, .rzi, .rmi and .rpi");
+  unsigned lanes = how.to->lanes, sources = in->statement->operand_count - 1;
+  if (sources * how.from->lanes != lanes) ptx_fail(in, "is not supported with these operands");
+  Value parts[2];
+  for (unsigned lane = 0; lane < lanes; lane++) {
+    /* Of two sources, the first gives the upper half. */
+    Value whole = read_operand(in, operand_at(in, sources == 2 ? 2 - lane : 1), how.from);
+    parts[lane] = convert(&how, part_of(whole, lane % how.from->lanes, lane_bits(how.from)));
+  }
+  set_result(in, join_parts(parts, lanes));
+}

@@ -1,0 +1,59 @@
+/* PTX's asynchronous copies. The bytes move at once, and notes tell the checks when a GPU would
+ * have moved them. */
+#include "compiler/ptx/emit.h"
+
+enum { BULK_ALIGNMENT = 16 };
+
+/* How many of the bytes come from the source; the others become zeros. NULL for all. */
+static Value source_size(Instruction *in, uint64_t bytes, bool has_policy) {
+  if (!has_operand(in, 3 + has_policy)) return NULL;
+  if (is_predicate(in, operand_at(in, 3))) return pick(read_as(in, 3, "pred"), i64(0), i64(bytes));
+  if (is_immediate(in, 3) && immediate(in, 3) == bytes) return NULL;
+  return INTRINSIC("llvm.umin", resize(read_as(in, 3, "u32"), 64, false), i64(bytes));
+}
+
+void emit_copy(Instruction *in) {
+  bool has_policy = take(in, "L2::cache_hint");
+  take_cache_hints(in);
+  need_one(in, "shared shared::cta");
+  need_one(in, "global");
+  uint64_t bytes = immediate(in, 2);
+  if (bytes != 4 && bytes != 8 && bytes != 16) ptx_fail(in, "copies 4, 8 or 16 bytes");
+  Value to = pointer_at(in, SPACE_SHARED, 0), from = pointer_at(in, SPACE_GENERIC, 1);
+  Value copied = source_size(in, bytes, has_policy);
+  Value whole =
+      copied ? begin_if(in->anchor, compare_with(LLVMIntEQ, copied, (int64_t)bytes)) : NULL;
+  LLVMBuildMemCpy(builder, to, bytes, from, bytes, i64(bytes));
+  if (copied) {
+    end_if(in->anchor, whole);
+    Value partial = begin_if(in->anchor, compare_with(LLVMIntNE, copied, (int64_t)bytes));
+    LLVMBuildMemSet(builder, to, LLVMConstNull(I8), i64(bytes), bytes);
+    LLVMBuildMemCpy(builder, to, 1, from, 1, copied);
+    end_if(in->anchor, partial);
+  }
+  CALL(VOID, "__cuemu_note_copy", to, i64(bytes));
+}
+
+/* Into shared memory it reports to an mbarrier. Out of it, it has ended when it returns. */
+void emit_bulk_copy(Instruction *in) {
+  bool inward = need_one(in, "bulk_group mbarrier::complete_tx::bytes");
+  take_cache_hints(in);
+  Space outer = take(in, "global") ? SPACE_GENERIC : take_space(in), inner = take_space(in);
+  Value to = pointer_at(in, inward ? inner : outer, 0),
+        from = pointer_at(in, inward ? outer : inner, 1);
+  Value bytes = resize(read_as(in, 2, "u32"), 64, false);
+  LLVMBuildMemCpy(builder, to, BULK_ALIGNMENT, from, BULK_ALIGNMENT, bytes);
+  if (!inward) return;
+  CALL(VOID, "__cuemu_note_copy", to, bytes);
+  mbarrier_complete_bytes(pointer_at(in, inner, 3), bytes, inner);
+}
+
+void emit_copy_commit(Instruction *in) {
+  (void)in;
+  build_call(VOID, "__cuemu_note_commit", NULL, 0);
+}
+
+void emit_copy_wait(Instruction *in) {
+  if (!has_operand(in, 0)) emit_copy_commit(in);
+  CALL(VOID, "__cuemu_note_wait", has_operand(in, 0) ? read_as(in, 0, "u32") : i32(0));
+}

@@ -1,0 +1,107 @@
+/* PTX's mbarrier, as atomics on its 64 bits, so that the checks see the order that it gives.
+ *
+ *      63 .. 41        40      39 .. 20     19 .. 0
+ *    bytes to come   parity    expected     pending
+ *
+ * Every change is one addition. Whoever leaves no arrivals and no bytes to come makes a second one,
+ * which starts the next phase. */
+#include "compiler/ptx/emit.h"
+
+enum { EXPECTED_SHIFT = 20, PARITY_SHIFT = 40, BYTES_SHIFT = 41, COUNT_MASK = (1 << 20) - 1 };
+
+typedef struct {
+  Value pointer;
+  unsigned scope, order;
+} Barrier;
+
+static Barrier take_barrier(Instruction *in, unsigned at, unsigned order) {
+  Value pointer = pointer_at(in, take_space(in), at);
+  unsigned scope = take_scope(in, CUEMU_SCOPE_BLOCK);
+  return (Barrier){pointer, scope, take_order(in, order)};
+}
+
+static Value parity_of(Value state) {
+  return resize(with(LLVMLShr, state, PARITY_SHIFT), 1, false);
+}
+static Value count_at(Instruction *in, unsigned at) {
+  return resize(read_as(in, at, "u32"), 64, false);
+}
+
+static Value add(const Barrier *barrier, Value change, unsigned order) {
+  return build_atomic_op(CUEMU_ATOMIC_ADD, barrier->pointer, change, NULL, barrier->scope, order);
+}
+
+static Value load(const Barrier *barrier, unsigned order) {
+  return build_atomic_op(CUEMU_ATOMIC_LOAD, barrier->pointer, i64(0), NULL, barrier->scope, order);
+}
+
+/* Returns the state before. */
+static Value update(const Barrier *barrier, Value change) {
+  Value before = add(barrier, change, barrier->order), after = binary(LLVMAdd, before, change);
+  Value to_come =
+      binary(LLVMOr, with(LLVMAnd, after, COUNT_MASK), with(LLVMLShr, after, BYTES_SHIFT));
+  Value flip = pick(parity_of(after), i64(-(1LL << PARITY_SHIFT)), i64(1LL << PARITY_SHIFT));
+  Value restart =
+      binary(LLVMAdd, flip, with(LLVMAnd, with(LLVMLShr, after, EXPECTED_SHIFT), COUNT_MASK));
+  add(barrier, pick(compare_with(LLVMIntEQ, to_come, 0), restart, i64(0)), CUEMU_RELAXED);
+  return before;
+}
+
+static void attach_copies(const Barrier *barrier) {
+  Value parity = parity_of(load(barrier, CUEMU_RELAXED));
+  CALL(VOID, "__cuemu_note_attach", barrier->pointer, resize(parity, 32, false));
+}
+
+void emit_mbarrier_init(Instruction *in) {
+  Value count = with(LLVMAnd, count_at(in, 1), COUNT_MASK);
+  Value state = binary(LLVMOr, count, with(LLVMShl, count, EXPECTED_SHIFT));
+  LLVMBuildStore(builder, state, pointer_at(in, take_space(in), 0));
+}
+
+/* The variant tells whether the thread drops out of later phases. */
+void emit_mbarrier_arrive(Instruction *in) {
+  Barrier barrier = take_barrier(in, 1, CUEMU_RELEASE);
+  bool expects_bytes = take(in, "expect_tx");
+  take(in, "noComplete");
+  Value count = has_operand(in, 2) && !expects_bytes ? count_at(in, 2) : i64(1);
+  Value change = with(LLVMMul, count, in->variant ? -1 - (1 << EXPECTED_SHIFT) : -1);
+  if (expects_bytes) change = binary(LLVMAdd, change, with(LLVMShl, count_at(in, 2), BYTES_SHIFT));
+  set_result(in, update(&barrier, change));
+}
+
+/* The variant is 1 for bytes to expect, and -1 for bytes that came. */
+void emit_mbarrier_bytes(Instruction *in) {
+  Barrier barrier = take_barrier(in, 0, CUEMU_RELAXED);
+  update(&barrier, with(LLVMMul, count_at(in, 1), in->variant * (1LL << BYTES_SHIFT)));
+}
+
+void mbarrier_complete_bytes(Value pointer, Value bytes, Space space) {
+  Barrier barrier = {pointer, space == SPACE_CLUSTER ? CUEMU_SCOPE_CLUSTER : CUEMU_SCOPE_BLOCK,
+                     CUEMU_RELEASE};
+  attach_copies(&barrier);
+  update(&barrier, with(LLVMMul, bytes, -(1LL << BYTES_SHIFT)));
+}
+
+/* Without .noinc the arrival is expected and made at once, which leaves only its release. */
+void emit_mbarrier_track_copies(Instruction *in) {
+  Barrier barrier = take_barrier(in, 0, CUEMU_RELEASE);
+  attach_copies(&barrier);
+  if (take(in, "noinc"))
+    update(&barrier, i64(-1));
+  else
+    add(&barrier, i64(0), CUEMU_RELEASE);
+}
+
+void emit_mbarrier_wait(Instruction *in) {
+  Barrier barrier = take_barrier(in, 1, CUEMU_ACQUIRE);
+  Value parity =
+      take(in, "parity") ? resize(count_at(in, 2), 1, false) : parity_of(read_as(in, 2, "b64"));
+  Value over = compare(LLVMIntNE, parity_of(load(&barrier, barrier.order)), parity);
+  CALL(VOID, "__cuemu_note_phase_end", pick(over, barrier.pointer, LLVMConstNull(PTR)),
+       resize(parity, 32, false));
+  set_result(in, over);
+}
+
+void emit_mbarrier_pending(Instruction *in) {
+  set_result(in, with(LLVMAnd, source(in, 1), COUNT_MASK));
+}
