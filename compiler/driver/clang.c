@@ -1,6 +1,7 @@
 #include "compiler/driver/clang.h"
 #include "compiler/driver/dialect.h"
 #include "compiler/driver/libraries.h"
+#include "compiler/driver/mends.h"
 #include "compiler/driver/sources.h"
 #include "compiler/driver/system.h"
 
@@ -26,7 +27,7 @@ static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
   add_words(command, "--cuda-device-only", "-O2", "-g", "-Xclang", "-debug-info-kind=standalone",
             "--cuda-noopt-device-debug", "-fno-discard-value-names", "-fno-finite-loops", "-Xclang",
             "-disable-lifetime-markers", "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
-            NULL);
+            "-D" INLINE_ON_DEVICE "=inline", NULL);
   if (invocation->host.openmp) add_words(command, "-D_OPENMP=201511", NULL);
   add_all(command, invocation->device_side);
 }
@@ -36,7 +37,7 @@ static void add_host_flags(const Invocation *invocation, GPtrArray *command, Lan
             invocation->host.debug ? "-g" : "-gline-tables-only", "-ffp-contract=off", NULL);
   if (language == LANGUAGE_CUDA)
     add_words(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-              "/dev/null", NULL);
+              "/dev/null", "-D" INLINE_ON_DEVICE "=", NULL);
   if (invocation->host.openmp) add_words(command, "-fopenmp=libomp", NULL);
   add_all(command, invocation->host_side);
 }

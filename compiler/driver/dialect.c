@@ -88,39 +88,3 @@ bool dialect_rewrite(GString *text, GPtrArray *includes) {
   }
   return changed;
 }
-
-static char *position(GString *text, unsigned line, unsigned column) {
-  char *at = text->str;
-  while (at && --line) at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL;
-  return at && column && column <= strcspn(at, "\n") ? at + column - 1 : NULL;
-}
-
-bool dialect_skip_constructor(GString *text, unsigned line, unsigned column) {
-  char *named = position(text, line, column);
-  Token shared = {0}, fixed = {0}, name = token_at(text->str), end;
-  for (; name.length && name.start < named; name = after(name)) {
-    if (is(name, ";") || is(name, "{") || is(name, "}")) shared = fixed = (Token){0};
-    if (is(name, "__shared__")) shared = name;
-    if (is(name, "static")) fixed = name;
-  }
-  if (!shared.length || name.start != named || !is_word(name)) return false;
-  int depth = 0;
-  for (end = after(name); end.length && (depth || is(end, "[")); end = after(end))
-    depth += is(end, "[") - is(end, "]");
-  if (!is(end, ";") && !is(end, ",")) return false;
-  /* Further variables in the same declaration take the type of this one's elements. */
-  g_autofree char *word = g_strndup(name.start, name.length);
-  g_autofree char *rest = is(end, ",")
-                              ? g_strdup_printf("; __shared__ __cuemu::Element<%s__type> ", word)
-                              : g_strdup(";");
-  g_autofree char *tail = g_strdup_printf(
-      "; __shared__ __cuemu::Raw<%s__type> %s__cuemu; %s__type &%s = *(%s__type *)&%s__cuemu%s",
-      word, word, word, word, word, word, rest);
-  blank(fixed);
-  memcpy(shared.start, "typedef   ", shared.length);
-  gssize end_at = end.start - text->str, name_end = name.start + name.length - text->str;
-  g_string_erase(text, end_at, 1);
-  g_string_insert(text, end_at, tail);
-  g_string_insert(text, name_end, "__type");
-  return true;
-}

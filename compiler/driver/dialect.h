@@ -13,8 +13,4 @@
  * bracket, to `includes`. Returns whether anything changed. */
 bool dialect_rewrite(GString *text, GPtrArray *includes);
 
-/* The __shared__ variable that is named at this place has a constructor, which nvcc would skip.
- * Makes it a reference to raw storage. Columns move on that line only. False if it cannot. */
-bool dialect_skip_constructor(GString *text, unsigned line, unsigned column);
-
 #endif

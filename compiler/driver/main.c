@@ -52,7 +52,7 @@ static const char *output_for(const Invocation *invocation, const char *path,
 static Module read_device_side(const Invocation *invocation, const char *path, Module host) {
   Module device = module_read(path);
   describe_types(device, host, invocation->device.debug);
-  name_launched_kernels(device);
+  lower_device_launches(device);
   return device;
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/driver/sources.h"
 #include "compiler/driver/dialect.h"
+#include "compiler/driver/mends.h"
 #include "compiler/driver/pasted.h"
 #include "compiler/driver/system.h"
 #include "emu/report_format.h"
@@ -106,22 +107,46 @@ void sources_explain(const Sources *sources) {
   EACH_ITEM(const Source *, source, sources->files) pasted_explain(source->text, source->path);
 }
 
-bool sources_mend(Sources *sources, const char *messages) {
-  g_autoptr(GRegex) pattern =
-      g_regex_new("^(.+):(\\d+):(\\d+): error: initialization is not supported for __shared__",
-                  G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static char *position(GString *text, unsigned line, unsigned column) {
+  char *at = text->str;
+  while (at && --line) at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL;
+  return at && column && column <= strcspn(at, "\n") ? at + column - 1 : NULL;
+}
+
+/* `places` are triples of a file, a line and a column. One change moves the columns of its line, so
+ * any other in `changed_lines` waits for the next try. */
+static bool mend_places(Sources *sources, const Mend *mend, char **places,
+                        GHashTable *changed_lines) {
+  g_autoptr(GPtrArray) lines = g_ptr_array_new();
+  for (char **place = places; *place; place += 3) {
+    g_ptr_array_add(lines, g_strconcat(place[0], ":", place[1], NULL));
+    if (!find(sources, place[0]) ||
+        g_hash_table_contains(changed_lines, lines->pdata[lines->len - 1]))
+      return false;
+  }
   bool mended = false;
-  for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_auto(GStrv) parts = g_match_info_fetch_all(match);
-    Source *source = find(sources, parts[1]);
-    /* One change moves the columns of its line, so any other there has to wait for the next try. */
-    if (!source || !g_hash_table_add(lines, g_strconcat(parts[1], ":", parts[2], NULL))) continue;
-    if (dialect_skip_constructor(source->text, strtoul(parts[2], NULL, 10),
-                                 strtoul(parts[3], NULL, 10)))
-      mended = source->changed = true;
+  for (char **place = places; *place; place += 3) {
+    Source *source = find(sources, place[0]);
+    const char *at =
+        position(source->text, strtoul(place[1], NULL, 10), strtoul(place[2], NULL, 10));
+    if (at && mend->change(source->text, at)) mended = source->changed = true;
+  }
+  if (mended) EACH_ITEM(char *, line, lines) g_hash_table_add(changed_lines, line);
+  return mended;
+}
+
+bool sources_mend(Sources *sources, const char *messages) {
+  g_autoptr(GHashTable) changed_lines = g_hash_table_new(g_str_hash, g_str_equal);
+  bool mended = false;
+  for (const Mend *mend = mends; mend->change; mend++) {
+    g_autofree char *expression = g_strconcat("^" MEND_PLACE "error: ", mend->complaint, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(expression, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+      g_auto(GStrv) parts = g_match_info_fetch_all(match);
+      mended |= mend_places(sources, mend, parts + 1, changed_lines);
+    }
   }
   return mended;
 }

@@ -1,0 +1,147 @@
+#include "compiler/driver/mends.h"
+#include "compiler/driver/tokens.h"
+
+/* A __shared__ variable has a constructor, which nvcc would skip. It becomes a reference to raw
+ * storage. */
+static bool skip_constructor(GString *text, const char *named) {
+  Token shared = {0}, fixed = {0}, name = token_at(text->str), end;
+  for (; name.length && name.start < named; name = after(name)) {
+    if (is(name, ";") || is(name, "{") || is(name, "}")) shared = fixed = (Token){0};
+    if (is(name, "__shared__")) shared = name;
+    if (is(name, "static")) fixed = name;
+  }
+  if (!shared.length || name.start != named || !is_word(name)) return false;
+  int depth = 0;
+  for (end = after(name); end.length && (depth || is(end, "[")); end = after(end))
+    depth += is(end, "[") - is(end, "]");
+  if (!is(end, ";") && !is(end, ",")) return false;
+  /* Further variables in the same declaration take the type of this one's elements. */
+  g_autofree char *word = g_strndup(name.start, name.length);
+  g_autofree char *rest = is(end, ",")
+                              ? g_strdup_printf("; __shared__ __cuemu::Element<%s__type> ", word)
+                              : g_strdup(";");
+  g_autofree char *tail = g_strdup_printf(
+      "; __shared__ __cuemu::Raw<%s__type> %s__cuemu; %s__type &%s = *(%s__type *)&%s__cuemu%s",
+      word, word, word, word, word, word, rest);
+  if (fixed.length) memset(fixed.start, ' ', fixed.length);
+  memcpy(shared.start, "typedef   ", shared.length);
+  gssize end_at = end.start - text->str, name_end = name.start + name.length - text->str;
+  g_string_erase(text, end_at, 1);
+  g_string_insert(text, end_at, tail);
+  g_string_insert(text, name_end, "__type");
+  return true;
+}
+
+/* Just past the bracket that closes the one at `open`; NULL if there is none. */
+static char *past_closing(Token open) {
+  int depth = 0;
+  for (Token token = open; token.length; token = after(token))
+    if ((depth += is(token, "(") - is(token, ")")) == 0) return token.start + 1;
+  return NULL;
+}
+
+/* Where the name that has a part at `at` starts, with its qualifiers. */
+static const char *start_of_name(const GString *text, const char *at) {
+  while (at > text->str &&
+         (g_ascii_isalnum(at[-1]) || at[-1] == '_' ||
+          (at[-1] == ':' && (at[0] == ':' || (at > text->str + 1 && at[-2] == ':')))))
+    at--;
+  return at;
+}
+
+/* See __cuemu::launch in cuemu/device/launch.h. */
+static bool hide_launch(GString *text, const char *named) {
+  const char *opening = strstr(named, "<<<");
+  char *closing = opening ? strstr(opening, ">>>") : NULL;
+  if (!closing || named + strcspn(named, ";({") < opening) return false;
+  const char *end = past_closing(token_at(closing + strspn(closing, ">")));
+  if (!end) return false;
+  gssize start = start_of_name(text, named) - text->str;
+  g_string_insert(text, end - text->str, "; })");
+  g_string_insert(text, start, "__cuemu::launch([&]() __host__ __device__ { ");
+  return true;
+}
+
+/* The start of the declaration that `at` is in, after any template parameters and directives. */
+static Token start_of_declaration(const GString *text, const char *at) {
+  Token start = token_at(text->str);
+  for (Token token = start; token.length && token.start < at; token = after(token)) {
+    if (is(token, "#")) token = (Token){end_of_line(token.start), 0};
+    bool is_label = is(token, "public") || is(token, "private") || is(token, "protected");
+    if (is_label && is(after(token), ":")) token = after(token);
+    if (!token.length || is_label || is(token, ";") || is(token, "{") || is(token, "}"))
+      start = after(token);
+  }
+  while (is(start, "template")) {
+    int depth = 0;
+    do start = after(start);
+    while (start.length && (depth += is(start, "<") - is(start, ">")));
+    start = after(start);
+  }
+  return is(start, "extern") && *after(start).start == '"' ? after(after(start)) : start;
+}
+
+static bool insert_once(GString *text, const char *at, const char *words) {
+  if (g_str_has_prefix(at, words)) return false;
+  g_string_insert(text, at - text->str, words);
+  return true;
+}
+
+/* nvcc compiles a function for both sides if its declarations disagree. To clang they would be two
+ * functions. */
+static bool declare_for_both_sides(GString *text, const char *at) {
+  Token start = start_of_declaration(text, at);
+  return start.length && start.start <= at &&
+         insert_once(text, start.start, "__device__ __host__ ");
+}
+
+/* A __host__ __device__ function calls a host function, which nvcc allows. So does clang, if the
+ * function is inline and no device code calls it. */
+static bool compile_only_if_called(GString *text, const char *at) {
+  Token last = {0};
+  for (Token token = token_at(text->str); token.length && token.start < at; token = after(token))
+    if (is(token, "__device__")) last = token;
+  return last.length && insert_once(text, last.start + last.length, " " INLINE_ON_DEVICE);
+}
+
+/* gcc takes `int counts[n] = {0};`. `at` is within the brackets. */
+static bool clear_after_declaring(GString *text, const char *at) {
+  const char *line = at;
+  while (line > text->str && line[-1] != '\n') line--;
+  g_autoptr(GRegex) pattern =
+      g_regex_new("(\\w+)\\s*(?:\\[[^]]*\\]\\s*)+(=?\\s*\\{[ {]*(?:0\\.?0*f?|false)?[ }]*\\}\\s*);",
+                  G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  int start, end;
+  g_regex_match_full(pattern, line, (gssize)strcspn(line, "\n"), 0, 0, &match, NULL);
+  for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    if (!g_match_info_fetch_pos(match, 0, &start, &end) || at < line + start || at >= line + end)
+      continue;
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autofree char *clear = g_strdup_printf("; __builtin_memset(%s, 0, sizeof %s)", name, name);
+    g_match_info_fetch_pos(match, 2, &start, &end);
+    g_string_erase(text, line - text->str + start, end - start);
+    g_string_insert(text, line - text->str + start, clear);
+    return true;
+  }
+  return false;
+}
+
+#define BEFORE_NEXT_ERROR "(?:(?!.*error:).*\\n)*?"
+#define EITHER_SIDE "(?:__host__|__device__|__host__ __device__) function"
+#define AND_NOTE(text) ".*\\n" BEFORE_NEXT_ERROR MEND_PLACE "note: " text
+
+const Mend mends[] = {
+    {"initialization is not supported for __shared__", skip_constructor},
+    {"reference to __global__ function '[^']*' in __(?:global|device)__", hide_launch},
+    {"no matching function .*\\n" BEFORE_NEXT_ERROR ".*call to __global__ function from",
+     hide_launch},
+    {EITHER_SIDE " '[^']*' cannot overload " EITHER_SIDE AND_NOTE("previous declaration"),
+     declare_for_both_sides},
+    {"out-of-line definition of " AND_NOTE("member declaration nearly matches"),
+     declare_for_both_sides},
+    {"reference to __host__ function '[^']*' in __host__ __device__ function",
+     compile_only_if_called},
+    {"variable-sized object may not be initialized", clear_after_declaring},
+    {0},
+};
