@@ -1,10 +1,86 @@
 #include "compiler/host/device_launches.h"
 
-void name_launched_kernels(Module module) {
+enum { PARAMETER_ALIGNMENT = 64, PTX_KERNEL_CONVENTION = 71 };
+
+/* The launch copies it at once, so the stack will do. */
+static void allocate_parameters(Value call) {
+  if (!LLVMIsAConstantInt(operand(call, 1)))
+    fail_at(call, "cudaGetParameterBuffer needs a constant size here");
+  Type type = LLVMArrayType2(I8, larger(1, LLVMConstIntGetZExtValue(operand(call, 1))));
+  replace_instruction(call,
+                      build_alloca(function_of(call), type, PARAMETER_ALIGNMENT, "arguments"));
+}
+
+static void name_kernel(Module module, Value call) {
+  if (!LLVMIsAFunction(operand(call, 0)))
+    fail_at(call, "a launch from device code has to name its kernel; a pointer is not supported");
+  LLVMSetOperand(call, 0, add_string(module, name_of(operand(call, 0))));
+}
+
+/* ---- Before clang 22, a launch is the host's: a configuration, then a plain call ---- */
+
+static Value kernel_call_after(Value configuration, GHashTable *kernels) {
+  for (Value at = configuration; at; at = next_instruction(at))
+    if (g_hash_table_contains(kernels, callee_of(at))) return at;
+  fail_at(configuration, "a launch from device code has to name its kernel, and with this version "
+                         "of clang the kernel has to be defined in the same file");
+}
+
+static Value pack_arguments(Value call) {
+  enum { MAX_PARAMETER_BYTES = 4096 };
+  Value buffer = build_alloca(function_of(call), LLVMArrayType2(I8, MAX_PARAMETER_BYTES),
+                              PARAMETER_ALIGNMENT, "arguments");
+  uint64_t offset = 0;
+  build_before(call);
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMAttributeRef copied = attribute_of(call, i + 1, "byval");
+    Type type = copied ? LLVMGetTypeAttributeValue(copied) : LLVMTypeOf(operand(call, i));
+    offset = round_up(offset, copied ? LLVMGetEnumAttributeValue(attribute_of(call, i + 1, "align"))
+                                     : LLVMABIAlignmentOfType(layout, type));
+    if (offset + size_of(type) > MAX_PARAMETER_BYTES)
+      fail_at(call, "a launch from device code can carry %d bytes", MAX_PARAMETER_BYTES);
+    if (copied)
+      LLVMBuildMemCpy(builder, build_offset(buffer, i64(offset)), 1, operand(call, i), 1,
+                      i64(size_of(type)));
+    else
+      LLVMBuildStore(builder, operand(call, i), build_offset(buffer, i64(offset)));
+    offset += size_of(type);
+  }
+  return buffer;
+}
+
+static void convert_host_launch(Value configuration, GHashTable *kernels) {
+  Value call = kernel_call_after(configuration, kernels), buffer = pack_arguments(call);
+  CALL(I32, "cudaLaunchDevice", callee_of(call), buffer, operand(configuration, 0),
+       operand(configuration, 1), operand(configuration, 2), operand(configuration, 3));
+  replace_instruction(call, NULL);
+  replace_instruction(configuration, i32(0));
+}
+
+static void convert_host_launches(Module module) {
+  Value configure = LLVMGetNamedFunction(module, "__cudaPushCallConfiguration");
+  if (!configure) return;
+  g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+  unsigned count = LLVMGetNamedMetadataNumOperands(module, "nvvm.annotations");
+  g_autofree Value *nodes = g_new(Value, count + 1);
+  LLVMGetNamedMetadataOperands(module, "nvvm.annotations", nodes);
+  for (unsigned i = 0; i < count; i++)
+    if (operand(nodes[i], 0)) g_hash_table_add(kernels, operand(nodes[i], 0));
+  EACH_FUNCTION(function, module) {
+    if (LLVMGetFunctionCallConv(function) == PTX_KERNEL_CONVENTION)
+      g_hash_table_add(kernels, function);
+  }
+  EACH_USE(use, configure) convert_host_launch(LLVMGetUser(use), kernels);
+}
+
+void lower_device_launches(Module module) {
+  convert_host_launches(module);
   EACH_FUNCTION(function, module) {
     EACH_INSTRUCTION(instruction, function) {
-      if (calls(instruction, "cudaLaunchDevice") && LLVMIsAFunction(operand(instruction, 0)))
-        LLVMSetOperand(instruction, 0, add_string(module, name_of(operand(instruction, 0))));
+      if (calls(instruction, "cudaGetParameterBuffer"))
+        allocate_parameters(instruction);
+      else if (calls(instruction, "cudaLaunchDevice"))
+        name_kernel(module, instruction);
     }
   }
 }

@@ -1,9 +1,9 @@
 /* device_launches.h: kernels that launch kernels. */
 #ifndef CUEMU_DEVICE_LAUNCHES_H
 #define CUEMU_DEVICE_LAUNCHES_H
-#include "compiler/ir/ir.h"
+#include "compiler/ir/sites.h"
 
 /* In clang's device module, makes each launch name its kernel by a string with its symbol. */
-void name_launched_kernels(Module module);
+void lower_device_launches(Module module);
 
 #endif
