@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CUEMU_ABI_VERSION = 1 };
+enum { CUEMU_ABI_VERSION = 2 };
 
 typedef struct {
   uint32_t x, y, z;
@@ -148,14 +148,20 @@ enum { TAINT_BYTES = 0xf, TAINT_ORIGIN_SHIFT = 4 };
 
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
 
-/* A block's segment holds its shared memory, then a stamp per word for writes, then one for reads.
- * The odd distances keep a word and its stamps in different cache sets. */
+/* A block's segment holds its shared memory, then a stamp per word for writes, then one for reads,
+ * then a mark per byte. The odd distances keep them all in different cache sets. */
 enum {
   SHARED_WINDOW = 1 << 20,
   SHARED_GAP = 128, /* between arrays; a whole row of banks */
   SHARED_WRITES_AT = SHARED_WINDOW + 1344,
-  SHARED_READS_AT = 3 * SHARED_WINDOW + 2688
+  SHARED_READS_AT = 3 * SHARED_WINDOW + 2688,
+  SHARED_MARKS_AT = 5 * SHARED_WINDOW + 3392
 };
+
+/* A byte that bears the current mark can be read by any thread with no check and no stamp, since an
+ * earlier read stands for all others. With MARK_ATOMIC, that holds for atomic updates instead. */
+enum { MARK_ATOMIC = 0x80, LAST_MARK = 0x7e, UNUSED_MARK = 0x7f };
+#define IN_EACH_BYTE(mark) ((uint64_t)(mark) * 0x0101010101010101U)
 
 enum { ARENA_GRANULE_SHIFT = 24 };
 
@@ -172,6 +178,26 @@ typedef struct {
   CuemuRegion **directory; /* by granule */
   uintptr_t watched;       /* its size if host accesses are checked, else 0 */
 } CuemuArena;
+
+/* ---- Views ----
+ *
+ * A kernel's plan lists the parameters and variables through which it reaches global memory. Their
+ * regions are looked up once, and those that the launch only reads may need no stamps at all. */
+enum { CUEMU_MAX_VIEWS = 24 };
+
+typedef struct {
+  uint32_t count;
+  uint32_t written; /* a bit for each view; all bits if the kernel may write elsewhere too */
+  struct {
+    uint32_t variable; /* or 0, for the pointer at `offset` in the parameters */
+    uint32_t offset;
+  } sources[CUEMU_MAX_VIEWS];
+} CuemuPlan;
+
+typedef struct {
+  _Alignas(64) uint64_t quiet_bytes; /* reading these needs no check beyond the bounds */
+  CuemuRegion region;
+} CuemuView;
 
 /* ---- The running thread ---- */
 
@@ -199,16 +225,22 @@ typedef struct {
   Taint taints[CUEMU_MAX_ACCESS / 4];
 } CuemuScratch;
 
+/* Loop iterations that a thread starts its turn with. A budget below 0 polls at each. */
+enum { CUEMU_LOOP_BUDGET = 1 << 20 };
+
 /* One per worker. A bound of 0 below sends every access to the machine. */
 typedef struct {
   CuemuThread *thread;
-  Stamp stamp;        /* the tick and the thread, ready for a site */
-  Stamp own;          /* stamps that share this one's tick and thread need no check */
-  Stamp block_start;  /* shared stamps below this are from an earlier block */
-  Stamp epoch_start;  /* shared stamps below this are from before the last barrier */
-  Stamp settled_span; /* reads this far above epoch_start make a further read redundant */
-  Stamp ordered_span; /* from block_start to epoch_start */
-  Stamp launch_start; /* global stamps below this are from work that is ordered before ours */
+  CuemuThread *relay_last; /* see emu/relay.h */
+  uint32_t relay_site, relay_mask;
+  Stamp stamp;         /* the tick and the thread, ready for a site */
+  Stamp block_start;   /* shared stamps below this are from an earlier block */
+  Stamp epoch_start;   /* shared stamps below this are from before the last barrier */
+  Stamp ordered_span;  /* from block_start to epoch_start */
+  Stamp launch_start;  /* global stamps below this are from work that is ordered before ours */
+  uint64_t mark;       /* the current one, in each byte */
+  uint64_t given_mark; /* the same while a first read stands for all later ones; else 0 */
+  const CuemuPlan *plan;
   char *shared;
   int32_t budget; /* loop iterations until the machine is polled */
   uint32_t site;  /* of the primitive being called */
@@ -216,6 +248,7 @@ typedef struct {
   CuemuDim block_index, block_dim, grid_dim;
   Taint arguments[CUEMU_MAX_TAINTS], results[CUEMU_MAX_TAINTS];
   CuemuScratch read, written; /* an access that the machine carries out goes through these */
+  CuemuView views[CUEMU_MAX_VIEWS];
 } CuemuNow;
 
 extern _Thread_local CuemuNow cuemu_now __attribute__((tls_model("initial-exec")));
@@ -233,7 +266,13 @@ void cuemu_copy(char *to, const char *to_origin, const char *from, const char *f
 void cuemu_fill(char *to, const char *origin, uint32_t byte, uint64_t size, uint32_t site);
 uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
                       uint32_t how, uint32_t order, Taint taint, uint32_t site);
-bool cuemu_read_is_redundant(Stamp earlier);
+/* These check and record an access, which the caller then carries out. If they return false, it has
+ * to go through cuemu_read or cuemu_write. */
+bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site);
+bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site);
+/* As __cuemu_warp, with the request and its result in the Thread. */
+void cuemu_warp_request(uint32_t site);
+void cuemu_adopt_plan(const CuemuPlan *plan);
 void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site);
 void cuemu_pointer_escapes(const char *pointer, const char *origin);
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);

@@ -6,10 +6,9 @@
 #include "emu/schedule.h"
 #include <string.h>
 
-SpinLock *access_lock(const Object *object, const void *address) {
+SpinLock *access_lock_at(const void *address) {
   static SpinLock locks[256];
-  if (object->kind != OBJECT_GLOBAL) return NULL;
-  SpinLock *lock = &locks[(uintptr_t)address / 16 % COUNT_OF(locks)];
+  SpinLock *lock = &locks[(uintptr_t)address / 64 % COUNT_OF(locks)];
   spin_lock(lock);
   return lock;
 }
@@ -52,6 +51,9 @@ static void poison(CuemuScratch *value, uint32_t size) {
 /* Taints are kept by word, with a bit for each byte. */
 static void copy_taints(Taint *to, uint64_t to_offset, const Taint *from, uint64_t from_offset,
                         uint32_t size) {
+  for (; (to_offset | from_offset) % 4 == 0 && size >= 4;
+       size -= 4, to_offset += 4, from_offset += 4)
+    to[to_offset / 4] = from[from_offset / 4];
   for (uint32_t i = 0; i < size; i++, to_offset++, from_offset++) {
     Taint source = from[from_offset / 4], bit = 1U << to_offset % 4, *target = &to[to_offset / 4];
     Taint others = *target & TAINT_BYTES & ~bit;
@@ -165,7 +167,7 @@ static void write_object(Block *block, const Object *object, char *address, uint
 
 void cuemu_write(char *address, const char *origin, uint32_t size, uint32_t site) {
   Block *block = current_block;
-  CuemuScratch value = cuemu_now.written;
+  CuemuScratch value = cuemu_now.written; /* other threads may run before this one is done */
   Object object;
   if (access_resolve(block, address, origin, size, site, ACCESS_WRITE, &object))
     write_object(block, &object, address, size, site, &value);

@@ -204,8 +204,7 @@ Region *arena_register(void *start, uint64_t size, const CuemuSite *site) {
 Region *arena_find(const void *address) {
   Region *region;
   if (arena_contains(address)) {
-    uint64_t granule = ((uintptr_t)address - cuemu_arena.base) / GRANULE;
-    region = (Region *)__atomic_load_n(&cuemu_arena.directory[granule], __ATOMIC_ACQUIRE);
+    region = arena_entry(address);
     return region && region->find_part ? region->find_part(address) : region;
   }
   pthread_mutex_lock(&lock);

@@ -28,6 +28,7 @@ typedef struct Region {
   unsigned device, flags; /* for the runtime's use */
 
   Stamp *byte_writes, *byte_reads; /* for words whose bytes have different histories */
+  uint64_t split_words;            /* in shared memory, no split word lies beyond */
   Taint *origins;                  /* by byte, where a write stamp is tainted */
   _Atomic(struct StampList *) lists;
   struct Region *(*find_part)(const char *address); /* the heap is a region of regions */
@@ -50,6 +51,12 @@ Region *arena_register(void *start, uint64_t size, const CuemuSite *site);
 
 static inline bool arena_contains(const void *address) {
   return (uintptr_t)address - cuemu_arena.base < cuemu_arena.size;
+}
+
+/* For an address in the arena: as arena_find, but the device heap counts as one region. */
+static inline Region *arena_entry(const void *address) {
+  uint64_t granule = ((uintptr_t)address - cuemu_arena.base) >> ARENA_GRANULE_SHIFT;
+  return (Region *)__atomic_load_n(&cuemu_arena.directory[granule], __ATOMIC_ACQUIRE);
 }
 
 /* The region that `address` is in or near, freed or not; else NULL. */

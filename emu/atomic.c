@@ -2,6 +2,7 @@
 #include "emu/access.h"
 #include "emu/observer.h"
 #include "emu/atomic_op.h"
+#include "emu/deadlock.h"
 #include "emu/origin.h"
 #include "emu/record.h"
 #include "emu/schedule.h"
@@ -23,8 +24,29 @@ static Taint follow_taints(Block *block, const Access *access, unsigned op, Tain
   return replaces ? found : 0;
 }
 
-uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
-                      uint32_t how, uint32_t order, Taint taint, uint32_t site) {
+static bool has_written(uint32_t how, uint64_t old, uint64_t expected) {
+  unsigned op = CUEMU_ATOMIC_OP(how);
+  return op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected);
+}
+
+static Signal signal_of(const char *address, uint32_t how, uint32_t order, bool writes) {
+  return (Signal){
+      address, CUEMU_ATOMIC_OP(how) != CUEMU_ATOMIC_STORE, writes, false, CUEMU_ATOMIC_SCOPE(how),
+      order};
+}
+
+static void finish(Block *block, const char *address, uint32_t site, bool changed, Taint found) {
+  if (changed) {
+    if (watch_is_on()) cuemu_made_progress();
+    schedule_after_signal(block);
+  } else if (!(block_site(block, site)->flags & SITE_RESULT_UNUSED)) {
+    schedule_after_poll(block, address, site);
+  }
+  cuemu_now.results[0] = found ? found | TAINT_BYTES : 0;
+}
+
+static uint64_t general_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                               uint32_t how, uint32_t order, Taint taint, uint32_t site) {
   Block *block = current_block;
   unsigned op = CUEMU_ATOMIC_OP(how), size = CUEMU_ATOMIC_BYTES(how);
   AccessKind kind = op == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE;
@@ -46,19 +68,29 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
   SpinLock *lock = access_lock(&object, address);
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
   if (recording) record_atomic(address, object.kind == OBJECT_SHARED, how, value, old, access.site);
-  bool writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected);
   if (shadow_access(&access, taints) || taint)
     found = follow_taints(block, &access, op, larger(taints[0], taints[1]), taint, site);
-  order_signal(&access.actor, &(Signal){address, op != CUEMU_ATOMIC_STORE, writes, false,
-                                        CUEMU_ATOMIC_SCOPE(how), order});
+  Signal signal = signal_of(address, how, order, has_written(how, old, expected));
+  order_signal(&access.actor, &signal);
   access_unlock(lock);
   if (block->grid->observed) NOTIFY(accessed, &access);
-  if (changed) {
-    cuemu_made_progress();
-    schedule_after_signal(block);
-  } else if (!(access.site->flags & SITE_RESULT_UNUSED)) {
-    schedule_after_poll(block, address, site);
-  }
-  cuemu_now.results[0] = found ? found | TAINT_BYTES : 0;
+  finish(block, address, site, changed, found);
+  return old;
+}
+
+uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                      uint32_t how, uint32_t order, Taint taint, uint32_t site) {
+  uint32_t size = CUEMU_ATOMIC_BYTES(how);
+  if (taint || recording || (uintptr_t)address & (size - 1) ||
+      !access_try_update(address, origin, size, site))
+    return general_atomic(address, origin, value, expected, how, order, taint, site);
+  Block *block = current_block;
+  bool changed;
+  SpinLock *lock = arena_contains(origin) ? access_lock_at(address) : NULL;
+  uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
+  Signal signal = signal_of(address, how, order, has_written(how, old, expected));
+  order_signal(&(Actor){&block->grid->task, block, current_thread()}, &signal);
+  access_unlock(lock);
+  finish(block, address, site, changed, 0);
   return old;
 }

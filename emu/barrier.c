@@ -3,6 +3,8 @@
 #include "emu/observer.h"
 #include "emu/finding.h"
 #include "emu/order.h"
+#include "emu/relay.h"
+#include "emu/schedule.h"
 #include "emu/util.h"
 
 static bool is_same_source(const CuemuSite *a, const CuemuSite *b) {
@@ -73,6 +75,7 @@ static void report_early_exit(Block *block) {
 
 static void release(Block *block) {
   Barrier *barrier = &block->barrier;
+  schedule_begin_epoch(block);
   if (block->grid->checked) {
     if (barrier->divergent) report_divergence(block);
     if (block->live < block->thread_count && barrier->site && !barrier->warned)
@@ -87,7 +90,6 @@ static void release(Block *block) {
     warp->at_barrier = 0;
     warp->in_step = false;
   }
-  block->current_warp = 0;
 }
 
 void barrier_after_exit(Block *block) {
@@ -98,6 +100,7 @@ int __cuemu_barrier(unsigned kind, int predicate) {
   Block *block = current_block;
   Thread *thread = current_thread();
   Barrier *barrier = &block->barrier;
+  relay_end(block);
   thread->site = cuemu_now.site;
   if (thread->site != barrier->site && kind != CUEMU_BARRIER_ANY_SITE) {
     barrier->divergent |= barrier->site != 0;
@@ -107,7 +110,10 @@ int __cuemu_barrier(unsigned kind, int predicate) {
   warp_of(block, thread)->at_barrier |= lane_bit(thread);
   if (block->grid->observed) NOTIFY(arrived, block);
   if (++barrier->arrived == block->live) release(block);
-  thread_wait(block, thread);
+  if (barrier->arrived && kind == CUEMU_BARRIER_SYNC)
+    thread_wait_and_relay(block, thread, RELAY_BARRIER);
+  else
+    thread_wait(block, thread);
   if (kind == CUEMU_BARRIER_COUNT) return (int)barrier->last_votes;
   return kind == CUEMU_BARRIER_AND ? barrier->last_votes == barrier->last_arrived
                                    : barrier->last_votes != 0;
@@ -134,6 +140,7 @@ static void meet_at_named(unsigned id, unsigned threads, bool wait) {
   uint32_t site = cuemu_now.site;
   __cuemu_warp(CUEMU_WARP_SYNC, UINT32_MAX, 0, 0, WARP_SIZE);
   NamedBarrier *barrier = &block->named[id];
+  relay_end(block);
   thread->site = site;
   warp->at_named_barrier |= lane_bit(thread);
   if (warp->at_named_barrier == warp->live) {

@@ -4,6 +4,7 @@
 #include "emu/deadlock.h"
 #include "emu/order.h"
 #include "emu/os.h"
+#include "emu/relay.h"
 #include "emu/run.h"
 #include "emu/schedule.h"
 #include "emu/shadow.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SWITCHES_PER_RUN = 1 << 20, LOOP_BUDGET = 1 << 20 };
+enum { SWITCHES_PER_RUN = 1 << 20 };
 
 _Thread_local CuemuNow cuemu_now;
 _Thread_local Block *current_block;
@@ -23,7 +24,15 @@ Block *block_new(void) {
   return block;
 }
 
+static void drop_fibers(Block *block) {
+  for (Thread *thread = block->threads; thread < block->threads + block->thread_count; thread++) {
+    if (thread->fiber) fiber_drop(thread->fiber);
+    thread->fiber = NULL;
+  }
+}
+
 void block_free(Block *block) {
+  drop_fibers(block);
   segment_destroy(block);
   stacks_destroy(&block->stacks);
   free(block->open_chunks);
@@ -65,11 +74,31 @@ static void number_threads(Block *block) {
   }
 }
 
+/* Idle fibers stand in the last launch's kernel, and hold its arguments. */
+static void begin_launch(Block *block, const Grid *grid) {
+  drop_fibers(block);
+  block->launch = grid->number + 1;
+  block->blocks_begun = 0;
+  block->plan = NULL;
+  block->alone = false;
+  block->thread_count = grid->thread_count;
+  number_threads(block);
+  for (Thread *thread = block->threads; thread < block->threads + block->thread_count; thread++) {
+    thread_reset(thread);
+    thread->abi.locals = NULL;
+    thread->abi.depth = 0;
+    thread->last_release = 0;
+  }
+  stacks_prepare(&block->stacks, grid);
+}
+
 void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
   block->grid = grid;
+  if (block->launch != grid->number + 1) begin_launch(block, grid);
+  block->blocks_begun++;
   block->rank = rank;
   block->stock = stock;
-  block->live = block->thread_count = grid->thread_count;
+  block->live = grid->thread_count;
   block->warp_count = round_up(grid->thread_count, WARP_SIZE) / WARP_SIZE;
   block->current_warp = 0;
   block->settled = true;
@@ -79,21 +108,19 @@ void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
         UINT32_MAX >> (WARP_SIZE - smaller(WARP_SIZE, grid->thread_count - at * WARP_SIZE));
     block->warps[at] = (Warp){.live = lanes, .ready = lanes};
   }
-  number_threads(block);
   block->first_tick = block->tick;
   if (grid->checked) begin_ticks(block);
   segment_prepare(block);
   block->epoch = block->tick = block->first_tick + grid->checked;
   block->last_fence = 0;
-  stacks_prepare(&block->stacks, grid);
+  block_renew_mark(block);
+  views_begin_block(block);
   schedule_begin(block);
   if (grid->observed) NOTIFY(block_begins, block);
 }
 
 void block_end(Block *block) {
   if (block->grid->observed) NOTIFY(block_ends, block);
-  for (uint32_t rank = 0; block->live && rank < block->thread_count; rank++)
-    block->threads[rank].fiber = NULL;
   for (uint32_t i = 0; block->grid->checked && i < block->open_count; i++)
     atomic_store_explicit(&chunk_owners[block->open_chunks[i]].sealed, true, memory_order_relaxed);
   for (int id = 0; id < NAMED_BARRIERS; id++)
@@ -104,54 +131,57 @@ void block_end(Block *block) {
 }
 
 static inline void set_stamp(const Block *block, const Thread *thread) {
-  cuemu_now.stamp = tick_stamp(block->tick) | (Stamp)thread->abi.rank << STAMP_THREAD_SHIFT;
-  cuemu_now.own = block->careful ? UINT64_MAX : cuemu_now.stamp;
+  cuemu_now.stamp = block->careful ? UINT64_MAX : block_stamp(block, thread);
+}
+
+static void publish_mark(const Block *block) {
+  cuemu_now.mark = IN_EACH_BYTE(block->careful ? UNUSED_MARK : block->mark);
+  cuemu_now.given_mark = block->settled ? cuemu_now.mark : 0;
+}
+
+void block_renew_mark(Block *block) {
+  if (++block->mark > LAST_MARK) {
+    segment_clear_marks(block);
+    block->mark = 1;
+  }
+  publish_mark(block);
 }
 
 void block_publish(Block *block) {
-  block->careful = schedule_wants_every_access() || watch_is_on() || block->grid->observed;
   bool every_iteration =
       watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP || block->grid->observed;
-  block->budget = every_iteration ? 0 : LOOP_BUDGET;
+  block->careful =
+      every_iteration || block->random.steps_left || block->segment.kind == MEMORY_CLUSTER;
+  block->budget = every_iteration ? -1 : CUEMU_LOOP_BUDGET;
   Stamp open = block->careful ? 0 : UINT64_MAX;
   cuemu_now.block_start = tick_stamp(block->first_tick);
   cuemu_now.epoch_start = tick_stamp(block->epoch) & open;
   cuemu_now.ordered_span = (tick_stamp(block->epoch) - cuemu_now.block_start) & open;
-  cuemu_now.settled_span = block->settled ? tick_stamp(1) & open : 0;
   cuemu_now.launch_start = block->grid->task.start & open;
+  publish_mark(block);
+  views_publish(block);
   if (cuemu_now.thread) set_stamp(block, current_thread());
 }
 
 static inline void make_current(Block *block, Thread *thread) {
   cuemu_now.thread = &thread->abi;
-  cuemu_now.budget = warp_of(block, thread)->in_step ? 0 : block->budget;
+  cuemu_now.budget = warp_of(block, thread)->in_step ? -1 : block->budget;
   set_stamp(block, thread);
-}
-
-static inline void start_on(Block *block, Thread *thread, char *stack) {
-  thread->stack = stack;
-  thread->abi.stack_limit = stack + block->stacks.headroom;
-  thread->abi.locals = NULL;
-  thread->abi.depth = 0;
-  thread->polls = thread->repeats = 0;
-  thread->excused_site = thread->stray_count = thread->polled_site = 0;
-  thread->last_release = 0;
 }
 
 static void run_threads(void);
 
-static void give_stack(Block *block, Thread *thread) {
-  Stacks *stacks = &block->stacks;
-  start_on(block, thread,
-           stacks->free_count ? stacks->free[--stacks->free_count]
-                              : stacks->slab + stacks->used++ * stacks->stride);
-  thread->fiber = fiber_new(thread->stack + stacks->stride, run_threads);
+static void give_fiber(Block *block, Thread *thread, char *stack) {
+  thread->abi.stack_limit = stack + block->stacks.headroom;
+  thread->fiber = fiber_new(stack, block->stacks.stride, run_threads);
 }
 
-/* Returns the fiber to go on with: that of `next`, or the worker's if it is NULL. */
+/* Returns the fiber to go on with: that of `next`, or the worker's if it is NULL. Each stack
+ * belongs to one thread at a time, so they never run out. */
 static inline Fiber resume(Block *block, Thread *next) {
   if (!next) return block->worker;
-  if (!next->fiber) give_stack(block, next);
+  Stacks *stacks = &block->stacks;
+  if (!next->fiber) give_fiber(block, next, stacks->slab + stacks->used++ * stacks->stride);
   make_current(block, next);
   return next->fiber;
 }
@@ -165,57 +195,71 @@ static inline Thread *next_thread(Block *block) {
   return next;
 }
 
-void thread_wait(Block *block, Thread *thread) {
-  Thread *next = next_thread(block);
+static inline void go_on_with(Block *block, Thread *thread, Thread *next) {
   if (next == thread)
     make_current(block, thread);
   else
     fiber_switch(&thread->fiber, resume(block, next));
 }
 
-static inline void retire(Block *block, Thread *thread) {
+void thread_wait(Block *block, Thread *thread) {
+  relay_end(block);
+  go_on_with(block, thread, next_thread(block));
+}
+
+void thread_wait_and_relay(Block *block, Thread *thread, RelayKind kind) {
+  relay_end(block);
+  Thread *next = next_thread(block);
+  if (next && next->fiber) relay_begin(block, thread, next, kind);
+  go_on_with(block, thread, next);
+}
+
+/* Returns the thread to go on with. */
+static Thread *retire(Block *block, Thread *thread) {
   Warp *warp = warp_of(block, thread);
-  thread->fiber = NULL;
+  relay_end(block);
+  thread_reset(thread);
   warp->live &= ~lane_bit(thread);
   block->live--;
   block->advanced = true;
   if (warp->in_operation) warp_after_exit(block, warp);
   if (block->barrier.arrived) barrier_after_exit(block);
-}
-
-static _Noreturn void leave_stack(Block *block, char *stack, Thread *next) {
-  Fiber unused, to = resume(block, next);
-  block->stacks.free[block->stacks.free_count++] = stack;
-  fiber_switch(&unused, to);
-  abort();
+  return block->live ? next_thread(block) : NULL;
 }
 
 static void run_threads(void) {
   Block *block = current_block;
   const CuemuKernel *kernel = block->grid->launch.kernel;
   CuemuEntry *entry = block->grid->checked ? kernel->checked : kernel->plain;
-  const char *parameters = block->grid->parameters;
-  for (Thread *thread = current_thread();;) {
-    char *stack = thread->stack;
+  for (const char *parameters = block->grid->parameters;;) {
     entry(parameters);
-    retire(block, thread);
-    thread = block->live ? next_thread(block) : NULL;
-    if (!thread || thread->fiber) leave_stack(block, stack, thread);
-    start_on(block, thread, stack);
-    make_current(block, thread);
+    Thread *ended = current_thread(), *next = retire(block, ended);
+    if (next) relay_begin(block, ended, next, RELAY_RETURN);
+    if (next && !next->fiber) {
+      thread_pass_stack(ended, next);
+      make_current(block, next);
+    } else {
+      fiber_switch(&ended->fiber, resume(block, next));
+    }
   }
 }
 
 void __cuemu_exit_thread(void) {
   Block *block = current_block;
   Thread *thread = current_thread();
-  retire(block, thread);
-  leave_stack(block, thread->stack, block->live ? next_thread(block) : NULL);
+  Fiber to = resume(block, retire(block, thread));
+  thread->abi.locals = NULL;
+  thread->abi.depth = 0;
+  /* This overwrites only frames that will never be returned to. */
+  give_fiber(block, thread, thread->abi.stack_limit - block->stacks.headroom);
+  fiber_exit(to);
 }
 
 void grid_abandon(Block *block) {
+  relay_end(block);
   block->grid->abandoned = true;
-  leave_stack(block, current_thread()->stack, NULL);
+  current_thread()->fiber = NULL;
+  fiber_exit(block->worker);
 }
 
 bool block_run(Block *block) {

@@ -6,49 +6,13 @@
 #ifndef CUEMU_BLOCK_H
 #define CUEMU_BLOCK_H
 #include "emu/arena.h"
-#include "emu/clock.h"
-#include "emu/fiber.h"
 #include "emu/grid.h"
+#include "emu/thread.h"
 #include "emu/ticks.h"
 
-enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = 32, MAX_STRAYS = 8 };
+enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = 32 };
 /* A program's own named barriers come first, then one for each tile of 64 to 1,024 threads. */
 enum { PROGRAM_BARRIERS = 16, NAMED_BARRIERS = PROGRAM_BARRIERS + 32 };
-
-/* What is known to have happened before. `weak` adds what is ordered only by an idiom that GPUs
- * honour and the memory model does not. */
-typedef struct {
-  Clock *sure, *weak;
-} Knowledge;
-
-/* How far a fence or an atomic reaches. */
-enum { REACH_BLOCK, REACH_WIDE, REACHES };
-
-typedef struct {
-  uint32_t op, mask, operand, width;
-  Taint taint;
-  uint64_t value; /* its result replaces it */
-} WarpRequest;
-
-typedef struct {
-  const char *pointer, *origin;
-} Stray;
-
-typedef struct Thread {
-  _Alignas(64) Fiber fiber; /* NULL until it has started */
-  uint32_t site;            /* where it waits */
-  uint16_t polls, repeats;  /* signs of spinning */
-  CuemuThread abi;
-  char *stack;
-  const void *polled;
-  uint32_t polled_site;  /* of the spin that it is in, if any */
-  uint32_t excused_site; /* its address is known to be bad, so a fault there is no news */
-  uint32_t stray_count;
-  uint64_t last_release;
-  WarpRequest request;
-  Knowledge known, released[REACHES], pending[REACHES];
-  Stray strays[MAX_STRAYS];
-} Thread;
 
 typedef struct {
   uint32_t live;
@@ -75,18 +39,21 @@ typedef struct {
 typedef struct {
   char *slab;
   size_t slab_size, stride, headroom;
-  unsigned used, free_count;
-  char *free[MAX_THREADS];
+  unsigned used;
 } Stacks;
 
 /* A random schedule's settings for one block. */
 typedef struct {
   uint64_t state;
   uint32_t period; /* accesses from one switch to the next, on average */
-  bool by_priority;
+  bool by_priority, has_priorities;
+  uint32_t allowance;  /* accesses that may yet interleave in this launch, apart from samples */
+  uint32_t steps_left; /* accesses that may yet interleave before the next barrier */
   uint32_t cursor;
   uint16_t priority[MAX_THREADS]; /* ranks, most urgent first */
 } RandomOrder;
+
+typedef enum { RELAY_RETURN, RELAY_BARRIER, RELAY_WARP } RelayKind;
 
 typedef struct Block {
   Grid *grid;
@@ -97,6 +64,10 @@ typedef struct Block {
   bool careful;           /* every access has to go through the machine */
   bool settled;           /* since the last barrier no thread has paused or released anything */
   bool uses_clocks;
+  bool alone; /* see task_is_alone */
+  uint8_t mark;
+  RelayKind relay_kind;
+  uint32_t relay_first; /* the masks know nothing of what the relay did from this rank on */
   bool spun, advanced, preempted; /* how the last block_run went */
   Barrier barrier;
   uint64_t tick, epoch, first_tick, last_fence;
@@ -108,7 +79,10 @@ typedef struct Block {
   uint32_t *open_chunks; /* to be sealed at the end */
   uint32_t open_count, open_capacity;
   Region segment;
-  uint64_t segment_launch; /* the launch that last used the segment, plus 1 */
+  uint32_t marked_bytes; /* no mark lies beyond */
+  uint64_t launch;       /* the number of the last block's launch, plus 1 */
+  uint64_t blocks_begun; /* in that launch */
+  const CuemuPlan *plan;
   Fiber worker;
   struct Share *share;
   PrintBuffer printed;
@@ -124,15 +98,15 @@ typedef struct Block {
 /* NULL outside device code. */
 extern _Thread_local Block *current_block __attribute__((tls_model("initial-exec")));
 
-static inline Thread *current_thread(void) {
-  return (Thread *)((char *)cuemu_now.thread - offsetof(Thread, abi));
-}
 static inline Warp *warp_of(Block *block, const Thread *thread) {
   return &block->warps[thread->abi.rank / WARP_SIZE];
 }
 static inline uint32_t lane_bit(const Thread *thread) { return 1U << thread->abi.rank % WARP_SIZE; }
 static inline Thread *lanes_of(Block *block, const Warp *warp) {
   return &block->threads[(warp - block->warps) * WARP_SIZE];
+}
+static inline Stamp block_stamp(const Block *block, const Thread *thread) {
+  return tick_stamp(block->tick) | (Stamp)thread->abi.rank << STAMP_THREAD_SHIFT;
 }
 static inline const CuemuSite *block_site(const Block *block, uint32_t site) {
   return &block->grid->launch.module->sites[site];
@@ -150,14 +124,19 @@ void block_end(Block *block);
 void block_publish(Block *block);
 /* Returns a tick later than all the block's accesses so far. */
 uint64_t block_next_tick(Block *block);
+/* Makes all marks in shared memory void. */
+void block_renew_mark(Block *block);
 /* Some thread is about to pause, or has released its accesses, between two barriers. */
 static inline void block_unsettle(Block *block) {
+  if (!block->settled) return;
   block->settled = false;
-  cuemu_now.settled_span = 0;
+  block_renew_mark(block);
 }
 
 /* Lets other threads run. The caller has put the running thread into one of the masks. */
 void thread_wait(Block *block, Thread *thread);
+/* The same, when the threads after it are likely to do as it did. */
+void thread_wait_and_relay(Block *block, Thread *thread, RelayKind kind);
 /* Ends the whole launch, from device code. */
 _Noreturn void grid_abandon(Block *block);
 
@@ -165,6 +144,11 @@ _Noreturn void grid_abandon(Block *block);
 void segment_create(Block *block);
 void segment_destroy(Block *block);
 void segment_prepare(Block *block);
+void segment_clear_marks(Block *block);
+
+/* views.c */
+void views_begin_block(Block *block);
+void views_publish(const Block *block);
 
 /* stacks.c */
 void stacks_prepare(Stacks *stacks, const Grid *grid);

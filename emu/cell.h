@@ -2,6 +2,7 @@
 #ifndef CUEMU_CELL_H
 #define CUEMU_CELL_H
 #include "emu/abi.h"
+#include <stdatomic.h>
 
 /* In a word's write cell: each of its bytes has cells of its own. */
 #define SPLIT (STAMP_LIST | STAMP_TAINTED)
@@ -14,6 +15,9 @@ typedef struct StampList {
   uint32_t count, capacity;
   uint32_t classes; /* a bit for each Class that it may hold */
 } StampList;
+
+/* Some region outside shared memory has a list. */
+extern atomic_bool global_has_lists;
 
 static inline Stamp peek(const Stamp *cell) { return __atomic_load_n(cell, __ATOMIC_RELAXED); }
 static inline void poke(Stamp *cell, Stamp stamp) {

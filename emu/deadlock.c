@@ -111,7 +111,7 @@ static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups)
         const Thread *thread = &(*block)->threads[rank];
         const Warp *warp = warp_of(*block, thread);
         const char *what = doing(warp, rank % WARP_SIZE);
-        if (!(warp->live & lane_bit(thread)) || !thread->fiber || spinners != !what) continue;
+        if (!(warp->live & lane_bit(thread)) || !thread->site || spinners != !what) continue;
         uint32_t site = !what && thread->polled_site ? thread->polled_site : thread->site;
         count = add_to_group(groups, count,
                              place_of_thread(*block, thread, site, what ? "wait" : "spin"),

@@ -1,4 +1,5 @@
 #include "emu/order.h"
+#include "emu/relay.h"
 #include "emu/util.h"
 #include <pthread.h>
 #include <search.h>
@@ -90,18 +91,12 @@ bool order_outlasts(const Actor *actor, Stamp earlier) {
   /* Within the block: if its thread has stopped for this epoch without releasing the access, only
    * the next barrier orders it, and that orders ours as well. */
   if (tick < block->epoch) return false;
+  relay_catch_up(block);
   const Thread *other = &block->threads[stamp_thread(earlier)];
   const Warp *warp = warp_of(block, other);
   uint32_t going = warp->live & ~warp->at_barrier;
   if (going & lane_bit(other)) return false;
   return other->last_release <= tick || (!going && block->last_fence <= tick);
-}
-
-bool cuemu_read_is_redundant(Stamp earlier) {
-  if (earlier & (STAMP_LIST | STAMP_ATOMIC) || earlier < current_block->grid->task.start)
-    return false;
-  return order_outlasts(&(Actor){&current_block->grid->task, current_block, current_thread()},
-                        earlier);
 }
 
 /* ---- Barriers ---- */
@@ -122,6 +117,7 @@ void order_block_barrier(Block *block) {
     share_among(block->threads, block->thread_count, UINT32_MAX, &(Knowledge){0});
   block->epoch = block_next_tick(block);
   block->settled = true;
+  block_renew_mark(block);
   block_publish(block);
 }
 
@@ -146,7 +142,8 @@ void order_release_into(Block *block, Thread *thread, Knowledge *into) {
   uint32_t rank = thread->abi.rank;
   block->last_fence = thread->last_release = block_next_tick(block);
   block->uses_clocks = true;
-  block_unsettle(block);
+  block->settled = false;
+  block_renew_mark(block); /* atomics may now pass something on */
   block_publish(block);
   knowledge_join(into, &thread->known);
   clock_raise(&into->sure, key(block->actor, rank), thread->last_release);

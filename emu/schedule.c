@@ -4,13 +4,16 @@
 #include "emu/deadlock.h"
 #include "emu/observer.h"
 #include "emu/os.h"
+#include "emu/relay.h"
 #include "emu/util.h"
 
 enum {
   REPEATS_OF_A_SPIN = 3,  /* polls of one address in a row */
   POLLS_OF_A_SPIN = 512,  /* polls of any addresses */
   SWITCHES_PER_BLOCK = 8, /* under a uniform random schedule, on average */
-  WATCHED_ITERATIONS = 64
+  WATCHED_ITERATIONS = 64,
+  INTERLEAVED_ACCESSES = 1 << 16,
+  EPOCHS_PER_SAMPLE = 64
 };
 
 /* Orders threads by the calls that they are in, then by their site. */
@@ -61,22 +64,42 @@ static Thread *next_from(Block *block, uint32_t at, uint32_t lane) {
  *
  * Two seeds in three switch uniformly. The third gives threads priorities, runs the most urgent
  * one, and demotes it at a few random points (PCT), which finds orders that need one thread far
- * ahead. */
+ * ahead.
+ *
+ * Switching at accesses is slow, so a large launch does it at its start, and after that in a sample
+ * of the stretches between barriers. In the others, only the order of the warps is random. */
+
+static void draw_priorities(Block *block) {
+  RandomOrder *random = &block->random;
+  random->has_priorities = true;
+  for (uint32_t i = 0; i < block->thread_count; i++) {
+    uint32_t other = random_below(&random->state, i + 1);
+    random->priority[i] = random->priority[other];
+    random->priority[other] = i;
+  }
+}
 
 void schedule_begin(Block *block) {
   if (emu_options.schedule != SCHEDULE_RANDOM) return;
   RandomOrder *random = &block->random;
   random->state = mix_bits(block->grid->seed + block->rank);
   random->by_priority = emu_options.seed % 3 == 0;
+  random->has_priorities = false;
   random->cursor = 0;
   random->period = 1U << (block->grid->seed >> 32) % 5;
-  if (!random->by_priority) return;
-  random->period *= larger(2, block->thread_count / 8);
-  for (uint32_t i = 0; i < block->thread_count; i++) {
-    uint32_t other = random_below(&random->state, i + 1);
-    random->priority[i] = random->priority[other];
-    random->priority[other] = i;
-  }
+  if (random->by_priority) random->period *= larger(2, block->thread_count / 8);
+  if (block->blocks_begun == 1) random->allowance = INTERLEAVED_ACCESSES;
+  schedule_begin_epoch(block);
+}
+
+void schedule_begin_epoch(Block *block) {
+  block->current_warp = 0;
+  if (emu_options.schedule != SCHEDULE_RANDOM) return;
+  RandomOrder *random = &block->random;
+  bool interleaves = random->allowance || random_below(&random->state, EPOCHS_PER_SAMPLE) == 0;
+  random->steps_left = interleaves ? INTERLEAVED_ACCESSES : 0;
+  block->current_warp = random_below(&random->state, block->warp_count);
+  if (interleaves && random->by_priority && !random->has_priorities) draw_priorities(block);
 }
 
 /* Priorities go round, so a thread that pauses has the lowest. */
@@ -93,9 +116,9 @@ static Thread *next_by_priority(Block *block) {
 
 static Thread *pick(Block *block) {
   if (emu_options.schedule != SCHEDULE_RANDOM) return next_from(block, block->current_warp, 0);
-  if (block->random.by_priority) return next_by_priority(block);
+  if (block->random.by_priority && block->random.steps_left) return next_by_priority(block);
   uint32_t rank = random_below(&block->random.state, block->warp_count * WARP_SIZE);
-  return next_from(block, rank / WARP_SIZE, rank % WARP_SIZE);
+  return next_from(block, rank / WARP_SIZE, block->random.steps_left ? rank % WARP_SIZE : 0);
 }
 
 static bool wake_resting(Block *block) {
@@ -127,12 +150,15 @@ static void pause_in(Block *block, uint32_t *mask, uint32_t site) {
   thread_wait(block, thread);
 }
 
-static Warp *current_warp(Block *block) { return warp_of(block, current_thread()); }
+static Warp *current_warp(Block *block) {
+  relay_end(block);
+  return warp_of(block, current_thread());
+}
 
 static void take_turn(Block *block, uint32_t site) {
   Warp *warp = current_warp(block);
   warp->in_step = true;
-  cuemu_now.budget = 0;
+  cuemu_now.budget = -1;
   if (warp->ready | warp->in_turn | warp->gathering) pause_in(block, &warp->in_turn, site);
 }
 
@@ -142,6 +168,8 @@ static void rest(Block *block, uint32_t site) {
 
 static void maybe_preempt(Block *block, uint32_t site) {
   RandomOrder *random = &block->random;
+  random->allowance -= random->allowance > 0;
+  if (random->steps_left && --random->steps_left == 0) block_publish(block);
   uint64_t draw = random_next(&random->state);
   if ((uint32_t)draw % random->period) return;
   block->preempted = (draw >> 32) % (random->by_priority ? 2 : SWITCHES_PER_BLOCK) == 0;
@@ -150,7 +178,7 @@ static void maybe_preempt(Block *block, uint32_t site) {
 
 void schedule_before_access(Block *block, uint32_t site, bool is_volatile) {
   Schedule schedule = emu_options.schedule;
-  if (schedule == SCHEDULE_RANDOM)
+  if (schedule == SCHEDULE_RANDOM && (block->random.steps_left || is_volatile))
     maybe_preempt(block, site);
   else if (schedule == SCHEDULE_LOCKSTEP || (schedule == SCHEDULE_WARP && is_volatile))
     take_turn(block, site);
@@ -186,9 +214,9 @@ void cuemu_poll(uint64_t state, uint32_t site) {
   if (emu_options.schedule == SCHEDULE_LOCKSTEP ||
       (in_step && emu_options.schedule == SCHEDULE_WARP))
     take_turn(block, site);
-  cuemu_now.budget = 0;
-  /* With a budget of 0 this is called at every iteration, and has to count them itself. */
-  bool counts = watched || in_step || !block->budget;
+  cuemu_now.budget = -1;
+  /* Without a budget this is called at every iteration, and has to count them itself. */
+  bool counts = watched || in_step || block->budget < 0;
   if (!counts || mix_bits(++iterations) % (watched ? WATCHED_ITERATIONS : 1 << 16) == 0)
     rest(block, site);
 }

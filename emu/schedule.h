@@ -4,11 +4,9 @@
 #include "emu/block.h"
 #include "emu/run.h"
 
-static inline bool schedule_wants_every_access(void) {
-  return emu_options.schedule == SCHEDULE_RANDOM || emu_options.schedule == SCHEDULE_LOCKSTEP;
-}
-
 void schedule_begin(Block *block);
+/* At a block's start, and at each barrier. */
+void schedule_begin_epoch(Block *block);
 /* Takes a thread out of its `ready` mask. NULL if the block should give way to the worker. */
 Thread *schedule_next(Block *block);
 

@@ -7,12 +7,15 @@
 #include "emu/shadow.h"
 #include "emu/util.h"
 #include <string.h>
+#include <wchar.h>
+
+_Static_assert(sizeof(wchar_t) == 4, "wmemset fills words");
 
 enum {
-  BYTE_WRITES_AT = 6 * SHARED_WINDOW,
-  BYTE_READS_AT = 14 * SHARED_WINDOW,
-  ORIGINS_AT = 22 * SHARED_WINDOW,
-  SEGMENT_SIZE = 26 * SHARED_WINDOW,
+  BYTE_WRITES_AT = 7 * SHARED_WINDOW,
+  BYTE_READS_AT = 15 * SHARED_WINDOW,
+  ORIGINS_AT = 23 * SHARED_WINDOW,
+  SEGMENT_SIZE = 27 * SHARED_WINDOW,
   /* Unchecked code that reaches below its array should hit neither a neighbour nor nothing. */
   MARGIN = SHARED_WINDOW
 };
@@ -37,6 +40,10 @@ void segment_destroy(Block *block) {
   os_unreserve(block->segment.fast.base - MARGIN, MARGIN + SEGMENT_SIZE);
 }
 
+void segment_clear_marks(Block *block) {
+  memset(block->segment.fast.base + SHARED_MARKS_AT, 0, block->marked_bytes);
+}
+
 static void fill(char *start, size_t size, SharedFill how, uint64_t *random) {
   uint32_t *words = (uint32_t *)start;
   size_t count = (size + 3) / 4;
@@ -45,7 +52,7 @@ static void fill(char *start, size_t size, SharedFill how, uint64_t *random) {
   else if (how == FILL_RANDOM)
     for (size_t i = 0; i < count; i++) words[i] = random_next(random);
   else
-    for (size_t i = 0; i < count; i++) words[i] = POISON;
+    wmemset((wchar_t *)words, (wchar_t)POISON, count);
 }
 
 void segment_prepare(Block *block) {
@@ -54,8 +61,13 @@ void segment_prepare(Block *block) {
   if (block->first_tick < block->tick) /* the ticks have started over */
     os_discard(base + SHARED_WINDOW, SEGMENT_SIZE - SHARED_WINDOW);
   bool inherits = emu_options.schedule == SCHEDULE_DEVICEEMU;
-  if (inherits && block->segment_launch == grid->number + 1) return;
-  block->segment_launch = grid->number + 1;
+  if (block->blocks_begun == 1) {
+    shadow_join_words(&block->segment);
+    block->marked_bytes = larger(block->marked_bytes,
+                                 grid->launch.kernel->dynamic_offset + grid->launch.dynamic_shared);
+  } else if (inherits) {
+    return;
+  }
 
   SharedFill how = emu_options.shared_fill ? emu_options.shared_fill
                    : inherits              ? FILL_ZERO

@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOCK_COUNT = 256, RECENT = 4 /* entries of a list that a new one is compared with */ };
+enum {
+  LOCK_COUNT = 256,
+  LONGEST_COLLAPSED = 64,
+  RECENT = 4 /* entries of a list that a new one is compared with */
+};
 
 /* How an access conflicts with others. Narrow atomics reach only their own block. */
 typedef enum {
@@ -36,7 +40,7 @@ typedef struct {
 } Visit;
 
 static SpinLock locks[LOCK_COUNT];
-static atomic_bool global_has_lists;
+atomic_bool global_has_lists;
 
 static Class atomic_class(const CuemuSite *site) {
   return (site->access == ACCESS_ATOMIC_WRITE ? ATOMIC_WRITE : ATOMIC_READ) +
@@ -110,6 +114,18 @@ static void drop_superseded(const Visit *visit, StampList *list, uint32_t from) 
   if (!kept) list->classes = 0;
 }
 
+/* Puts `survivor`, which outlasts the new access, in the list's place if that loses nothing. The
+ * cell then needs no lock any more. */
+static void collapse(const Visit *visit, const StampList *list, Stamp survivor) {
+  bool outlasts_all = visit->is_shared || !is_own_block(visit, survivor);
+  if (!outlasts_all || list->count > LONGEST_COLLAPSED || visit->class == PLAIN_WRITE) return;
+  for (uint32_t i = 0; i < list->count; i++)
+    if (stamp_site(list->stamps[i]) != stamp_site(survivor) ||
+        tick_owner(stamp_tick(list->stamps[i]))->task != visit->access->actor.task->record.serial)
+      return;
+  poke(list->cell, survivor);
+}
+
 static void add_to_list(const Visit *visit, StampList *list) {
   bool full = list->count == list->capacity;
   drop_superseded(visit, list, full || list->count < RECENT ? 0 : list->count - RECENT);
@@ -119,7 +135,10 @@ static void add_to_list(const Visit *visit, StampList *list) {
     list->stamps = emu_resize(list->stamps, list->capacity * sizeof(Stamp));
   }
   for (uint32_t i = list->count < RECENT ? 0 : list->count - RECENT; i < list->count; i++)
-    if (stands_for(visit, list->stamps[i])) return;
+    if (stands_for(visit, list->stamps[i])) {
+      collapse(visit, list, list->stamps[i]);
+      return;
+    }
   list_append(list, visit->access->stamp, visit->class);
 }
 
@@ -197,25 +216,27 @@ static Taint visit_cells(const Visit *visit, Stamp *write_cell, Stamp *read_cell
   return known == size ? 0 : TAINT_UNWRITTEN & ~((1U << known) - 1);
 }
 
-static Stamp copy_of(Region *region, Stamp held, Stamp *cell) {
+/* Leaves untouched pages untouched where it can. */
+static inline void copy_cell(Region *region, Stamp *cell, Stamp held) {
   const StampList *list = as_list(held);
-  if (!list) return held;
-  StampList *copy = list_new(region, cell);
-  for (uint32_t i = 0; i < list->count; i++) list_append(copy, list->stamps[i], PLAIN_READ);
-  copy->classes = list->classes;
-  return STAMP_LIST | (uintptr_t)copy;
+  if (list) {
+    StampList *copy = list_new(region, cell);
+    for (uint32_t i = 0; i < list->count; i++) list_append(copy, list->stamps[i], PLAIN_READ);
+    copy->classes = list->classes;
+    held = STAMP_LIST | (uintptr_t)copy;
+  }
+  if (peek(cell) != held) poke(cell, held);
 }
 
 static void split_word(Region *region, uint64_t word) {
   Stamp *write = &region->fast.writes[word], *read = &region->fast.reads[word];
   for (uint64_t byte = 4 * word; byte < 4 * word + 4; byte++) {
-    region->byte_writes[byte] = copy_of(region, peek(write), &region->byte_writes[byte]);
-    region->byte_reads[byte] = copy_of(region, peek(read), &region->byte_reads[byte]);
+    copy_cell(region, &region->byte_writes[byte], peek(write));
+    copy_cell(region, &region->byte_reads[byte], peek(read));
   }
-  if (region->kind == MEMORY_SHARED)
-    list_new(region, write); /* so that the block's end clears it */
-  poke(read, 0);
-  poke(write, SPLIT);
+  if (region->kind >= MEMORY_SHARED) region->split_words = larger(region->split_words, word + 1);
+  if (peek(read)) poke(read, 0);
+  __atomic_store_n(write, SPLIT, __ATOMIC_RELEASE);
 }
 
 static Taint byte_taint(const Taint *taints, uint32_t byte) {
@@ -270,15 +291,27 @@ static Visit visit_for(const Access *access) {
                  is_shared ? tick_stamp(access->actor.block->epoch) : access->actor.task->start};
 }
 
-static SpinLock *lock_for(const Visit *visit, uint64_t offset) {
-  return visit->is_shared
-             ? NULL
-             : &locks[((uintptr_t)visit->region->fast.base / 256 + offset / 64) % LOCK_COUNT];
+static SpinLock *lock_for(const Region *region, uint64_t offset) {
+  if (region->kind == MEMORY_SHARED) return NULL;
+  return &locks[((uintptr_t)region->fast.base / 256 + offset / 64) % LOCK_COUNT];
+}
+
+void shadow_split(Region *region, uint64_t offset) {
+  SpinLock *lock = lock_for(region, offset);
+  if (lock) spin_lock(lock);
+  if (peek(&region->fast.writes[offset / 4]) != SPLIT) split_word(region, offset / 4);
+  if (lock) spin_unlock(lock);
+}
+
+static void clear_marks(const Visit *visit) {
+  if (visit->is_shared)
+    memset((char *)visit->access->address + SHARED_MARKS_AT, 0, visit->access->size);
 }
 
 bool shadow_access(const Access *access, Taint *taints) {
   Visit visit = visit_for(access);
   bool writes = visit.class == PLAIN_WRITE, tainted = false;
+  clear_marks(&visit);
   for (uint32_t at = 0; !writes && at < access->size; at += 4) taints[at / 4] = 0;
   uint64_t offset = access->address - visit.region->fast.base;
   for (uint32_t at = 0, count; at < access->size; at += count, offset += count) {
@@ -286,7 +319,7 @@ bool shadow_access(const Access *access, Taint *taints) {
     if (count == 4 && at % 4 == 0 &&
         visit_quiet_word(&visit, offset, writes && taints ? taints[at / 4] : 0))
       continue;
-    SpinLock *lock = lock_for(&visit, offset);
+    SpinLock *lock = lock_for(visit.region, offset);
     if (lock) spin_lock(lock);
     tainted |= visit_word(&visit, offset, at, count, taints);
     if (lock) spin_unlock(lock);
@@ -301,7 +334,8 @@ void shadow_mark_written(const Access *access, Taint taint) {
    * very first tick. */
   Stamp harmless = visit.is_shared ? tick_stamp(access->actor.block->first_tick) : LONG_AGO;
   uint64_t first = access->address - region->fast.base;
-  SpinLock *lock = lock_for(&visit, first);
+  SpinLock *lock = lock_for(region, first);
+  clear_marks(&visit);
   if (lock) spin_lock(lock);
   for (uint64_t offset = first; offset < first + access->size; offset++) {
     Stamp *cell = &region->fast.writes[offset / 4];
@@ -319,45 +353,4 @@ Stamp shadow_last_atomic(const Region *region, const char *address) {
   const StampList *list = as_list(held);
   if (list) held = list->count ? list->stamps[0] : 0;
   return held & STAMP_ATOMIC ? held : 0;
-}
-
-/* ---- Forgetting ---- */
-
-static bool is_write_cell(const Region *region, const Stamp *cell) {
-  return (uint64_t)(cell - region->fast.writes) <= region->size / 4 ||
-         (uint64_t)(cell - region->byte_writes) < region->size + 4;
-}
-
-void shadow_drop_lists(Region *region) {
-  if (!atomic_load_explicit(&region->lists, memory_order_relaxed)) return;
-  for (StampList *list = atomic_exchange(&region->lists, NULL), *next; list; list = next) {
-    next = list->next;
-    if (region->kind == MEMORY_SHARED)
-      *list->cell = 0;
-    else if (as_list(*list->cell) == list)
-      *list->cell = is_write_cell(region, list->cell) ? LONG_AGO : 0;
-    free(list->stamps);
-    free(list);
-  }
-}
-
-static void erase_ticks_of(Stamp *write, Stamp *read) {
-  if (*write > LONG_AGO) *write = (*write & STAMP_TAINTED) | LONG_AGO;
-  if (*read) *read = 0;
-}
-
-static void settle(Region *region, void *erase_ticks) {
-  shadow_drop_lists(region);
-  for (uint64_t word = 0; *(bool *)erase_ticks && word < (region->size + 3) / 4; word++) {
-    if (region->fast.writes[word] != SPLIT)
-      erase_ticks_of(&region->fast.writes[word], &region->fast.reads[word]);
-    else
-      for (uint64_t byte = 4 * word; byte < 4 * word + 4; byte++)
-        erase_ticks_of(&region->byte_writes[byte], &region->byte_reads[byte]);
-  }
-}
-
-void shadow_settle_all(bool erase_ticks) {
-  if (atomic_exchange(&global_has_lists, false) || erase_ticks)
-    arena_each_live(settle, &erase_ticks);
 }

@@ -29,6 +29,13 @@ void shadow_mark_written(const Access *access, Taint taint);
 /* An atomic that has updated the never-written word at `address`, or 0. */
 Stamp shadow_last_atomic(const Region *region, const char *address);
 
+/* Gives each byte of the word at `offset` cells of its own, if it has none yet. */
+void shadow_split(Region *region, uint64_t offset);
+/* Forgets all split words of a segment. */
+void shadow_join_words(Region *segment);
+/* With `quiet`, nothing will write the region while the view is in use. */
+CuemuView shadow_view(Region *region, bool quiet);
+
 /* Frees the region's lists. For shared memory that also clears their cells. */
 void shadow_drop_lists(Region *region);
 /* All accesses so far are ordered before all to come. With `erase_ticks`, no stamp keeps its tick.

@@ -20,7 +20,7 @@ void stacks_prepare(Stacks *stacks, const Grid *grid) {
     usable += larger(LEAST_RECURSION_ROOM, (size_t)RECURSION_FACTOR * grid->launch.stack_limit);
   stacks->headroom = MACHINE_ROOM + kernel->largest_frame;
   stacks->stride = round_up(stacks->headroom + usable, STEP) + STAGGER;
-  stacks->used = stacks->free_count = 0;
+  stacks->used = 0;
   size_t needed = stacks->stride * grid->thread_count;
   if (needed <= stacks->slab_size) return;
   stacks_destroy(stacks);

@@ -37,7 +37,9 @@ uint64_t ticks_take_chunk(ChunkStock *stock, uint32_t task, uint32_t actor, uint
   owner->task = task;
   owner->actor = actor == NEW_ACTOR ? chunk : actor;
   owner->block = block;
-  atomic_store_explicit(&owner->sealed, false, memory_order_release);
+  atomic_store_explicit(&owner->sealed, false, memory_order_relaxed);
+  /* Another worker finds the owner through a stamp, which is stored without any order. */
+  atomic_thread_fence(memory_order_release);
   return (uint64_t)chunk * TICKS_PER_CHUNK;
 }
 

@@ -4,15 +4,16 @@
 #include "emu/finding.h"
 #include "emu/order.h"
 #include "emu/origin.h"
+#include "emu/relay.h"
 #include "emu/util.h"
 
 static bool is_shuffle(uint32_t op) { return op >= CUEMU_SHFL_IDX && op <= CUEMU_SHFL_XOR; }
 
-static uint32_t source_lane(const WarpRequest *request, uint32_t lane) {
+static inline uint32_t source_lane(uint32_t op, const WarpRequest *request, uint32_t lane) {
   uint32_t width = request->width - 1 < WARP_SIZE ? request->width : WARP_SIZE;
   uint32_t within = (width - 1) & 31, first = lane & ~within, last = first | within;
   uint32_t operand = request->operand % WARP_SIZE;
-  switch (request->op) {
+  switch (op) {
   case CUEMU_SHFL_IDX: return first | (operand & within);
   case CUEMU_SHFL_UP: return lane >= first + operand ? lane - operand : lane;
   case CUEMU_SHFL_DOWN: return lane + operand <= last ? lane + operand : lane;
@@ -29,13 +30,40 @@ static void shuffle(Block *block, Thread *lanes, uint32_t group) {
   }
   EACH_BIT(lane, group) {
     WarpRequest *request = &lanes[lane].request;
-    uint32_t source = source_lane(request, lane);
+    uint32_t source = source_lane(request->op, request, lane);
     bool present = group >> source & 1;
     request->value = present ? values[source] : 0;
     if (present)
       request->taint = taints[source];
     else if (block->grid->checked)
       request->taint = origin_absent_lane(block, &lanes[lane], source);
+  }
+}
+
+/* If all lanes ask for the same shuffle, with any operands, carries it out. */
+__attribute__((always_inline)) static inline bool shuffle_whole_warp_as(uint32_t op,
+                                                                        Thread *lanes) {
+  uint64_t values[WARP_SIZE], differences = 0;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    const WarpRequest *request = &lanes[lane].request;
+    differences |=
+        (request->op ^ op) | ~request->mask | (request->width ^ WARP_SIZE) | request->taint;
+    values[lane] = request->value;
+  }
+  for (uint32_t lane = 0; !differences && lane < WARP_SIZE; lane++) {
+    WarpRequest whole = {.operand = lanes[lane].request.operand, .width = WARP_SIZE};
+    lanes[lane].request.value = values[source_lane(op, &whole, lane)];
+  }
+  return !differences;
+}
+
+static bool shuffle_whole_warp(uint32_t op, Thread *lanes) {
+  switch (op) {
+  case CUEMU_SHFL_IDX: return shuffle_whole_warp_as(CUEMU_SHFL_IDX, lanes);
+  case CUEMU_SHFL_UP: return shuffle_whole_warp_as(CUEMU_SHFL_UP, lanes);
+  case CUEMU_SHFL_DOWN: return shuffle_whole_warp_as(CUEMU_SHFL_DOWN, lanes);
+  case CUEMU_SHFL_XOR: return shuffle_whole_warp_as(CUEMU_SHFL_XOR, lanes);
+  default: return false;
   }
 }
 
@@ -118,8 +146,13 @@ static uint32_t partners(Block *block, const Warp *warp, const WarpRequest *requ
 
 static void complete_if_all_here(Block *block, Warp *warp, const WarpRequest *request) {
   uint32_t needed = request->mask & warp->live;
-  if (!(needed & ~warp->in_operation) && partners(block, warp, request) == needed)
+  if (needed & ~warp->in_operation) return;
+  if (needed == UINT32_MAX && shuffle_whole_warp(request->op, lanes_of(block, warp))) {
+    warp->in_operation = 0;
+    warp->ready = UINT32_MAX;
+  } else if (partners(block, warp, request) == needed) {
     complete(block, warp, needed);
+  }
 }
 
 void warp_after_exit(Block *block, Warp *warp) {
@@ -172,21 +205,30 @@ bool warps_break_stalemate(Block *block) {
   return false;
 }
 
-unsigned long long __cuemu_warp(unsigned op, unsigned mask, unsigned long long value,
-                                unsigned operand, unsigned width) {
+void cuemu_warp_request(uint32_t site) {
   Block *block = current_block;
   Thread *thread = current_thread();
   Warp *warp = warp_of(block, thread);
-  thread->site = cuemu_now.site;
-  thread->request = (WarpRequest){op, mask, operand, width, cuemu_now.arguments[0], value};
-  if (mask & lane_bit(thread)) {
-    warp->in_operation |= lane_bit(thread);
-    complete_if_all_here(block, warp, &thread->request);
-    block_unsettle(block);
-    thread_wait(block, thread);
-  } else {
+  thread->site = site;
+  if (!(thread->request.mask & lane_bit(thread))) {
     report_missing_from_mask(block, thread);
+    return;
   }
-  cuemu_now.results[0] = thread->request.taint;
-  return thread->request.value;
+  relay_end(block);
+  warp->in_operation |= lane_bit(thread);
+  complete_if_all_here(block, warp, &thread->request);
+  block_unsettle(block);
+  if (warp->in_operation & lane_bit(thread))
+    thread_wait_and_relay(block, thread, RELAY_WARP);
+  else
+    thread_wait(block, thread);
+}
+
+unsigned long long __cuemu_warp(unsigned op, unsigned mask, unsigned long long value,
+                                unsigned operand, unsigned width) {
+  WarpRequest *request = &current_thread()->request;
+  *request = (WarpRequest){op, mask, operand, width, cuemu_now.arguments[0], value};
+  cuemu_warp_request(cuemu_now.site);
+  cuemu_now.results[0] = request->taint;
+  return request->value;
 }

@@ -30,6 +30,8 @@ static void check_instruction(Checker *checker, Value instruction) {
     check_atomic(checker, instruction);
     return;
   }
+  if (calls(instruction, "__cuemu_barrier") && relay_barrier(checker, instruction)) return;
+  if (calls(instruction, "__cuemu_warp") && relay_warp_operation(checker, instruction)) return;
   if (LLVMIsACallInst(instruction)) engine_track_call(instruction);
   if (LLVMIsAReturnInst(instruction) && operand_count(instruction))
     check_escape(checker, instruction, operand(instruction, 0));
@@ -58,15 +60,19 @@ static void list_code(Checker *checker) {
   }
 }
 
-static void check_function(Program *program, Value function) {
+static void check_function(Program *program, GHashTable *effects, Value function) {
   g_autoptr(GPtrArray) code = g_ptr_array_new();
   g_autoptr(GHashTable) locals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   g_autoptr(GHashTable) suspects = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) taints = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-  Checker checker = {program, function, code, locals, suspects, taints, origins, names};
+  g_autoptr(GHashTable) limits = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) views = g_hash_table_new(NULL, NULL);
+  Checker checker = {program, function, code,  locals,  suspects, taints,
+                     origins, limits,   names, effects, views,    {0}};
   list_code(&checker);
+  make_plan(&checker);
   find_locals(&checker);
   find_suspects(&checker);
   poll_in_loops(function);
@@ -74,6 +80,9 @@ static void check_function(Program *program, Value function) {
   receive_argument_taints(&checker);
   EACH_ITEM(Value, instruction, code) check_instruction(&checker, instruction);
   complete_taint_phis(&checker);
+  loop_over_threads(&checker);
+  announce_plan(&checker);
+  add_function_attribute(function, "noredzone"); /* a switch to another thread writes there */
   engine_guard_stack(program, function);
   if (!function_tag(function, RECURSIVE_TAG)) return;
   build_at_entry(function);
@@ -82,8 +91,9 @@ static void check_function(Program *program, Value function) {
 }
 
 static void decide_inlining(const Program *program, Module module) {
-  static const char *const names[] = {"hook_read", "hook_write", "hook_read_shared",
-                                      "hook_write_shared"};
+  static const char *const names[] = {"hook_read",         "hook_write",     "hook_read_shared",
+                                      "hook_write_shared", "hook_read_view", "hook_read_input",
+                                      "hook_write_view"};
   unsigned accesses = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
     EACH_USE(use, LLVMGetNamedFunction(module, names[i])) accesses++;
@@ -98,7 +108,9 @@ void build_checked_engine(Program *program, Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
   module_link_hooks(module, "thread");
   module_link_hooks(module, "checked");
-  EACH_ITEM(Value, function, functions) check_function(program, function);
+  module_link_hooks(module, "relay");
+  g_autoptr(GHashTable) effects = find_write_effects(program, functions);
+  EACH_ITEM(Value, function, functions) check_function(program, effects, function);
   decide_inlining(program, module);
   engine_finish(program, module, ENGINE_CHECKED);
 }

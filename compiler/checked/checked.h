@@ -28,7 +28,10 @@ typedef struct {
   GPtrArray *code;      /* the program's own instructions, each after those that it uses */
   GHashTable *locals;   /* of Local, by base */
   GHashTable *suspects; /* the values that may be tainted */
-  GHashTable *taints, *origins, *names;
+  GHashTable *taints, *origins, *limits, *names;
+  GHashTable *effects; /* see find_write_effects */
+  GHashTable *views;   /* numbers from 1, by the pointer that they stand for */
+  CuemuPlan plan;
 } Checker;
 
 enum { MAX_WORDS = CUEMU_MAX_ACCESS / 4 };
@@ -40,6 +43,7 @@ typedef struct {
   bool is_volatile;
   Value place; /* where the bytes are to be read or written */
   Value origin;
+  Value limit; /* the size of the shared array at `origin`; else NULL */
   Value taints[MAX_WORDS];
 } Side;
 
@@ -75,6 +79,19 @@ void check_transfer(Checker *checker, Value call);
 void check_atomic(Checker *checker, Value call);
 /* `pointer` leaves the function, or goes to memory, at `instruction`. */
 void check_escape(Checker *checker, Value instruction, Value pointer);
+
+/* plan.c */
+/* What each function may write, which has to be known before any is changed. */
+GHashTable *find_write_effects(Program *program, GPtrArray *functions);
+void make_plan(Checker *checker);
+/* The number of the view for accesses that start from `origin`; else -1. */
+int view_of(const Checker *checker, Value origin);
+void announce_plan(const Checker *checker);
+
+/* relay.c. These return false for a call that has to stay with the machine. */
+bool relay_barrier(Checker *checker, Value call);
+bool relay_warp_operation(Checker *checker, Value call);
+void loop_over_threads(const Checker *checker);
 
 /* spins.c */
 void poll_in_loops(Value function);

@@ -35,6 +35,50 @@ static uint32_t variable_behind(Checker *checker, Value root) {
   return number;
 }
 
+static bool is_shared_array(const Checker *checker, Value root) {
+  VariableKind kind = program_variable(checker->program, variable_number(root))->abi.kind;
+  return kind == VARIABLE_SHARED || kind == VARIABLE_DYNAMIC_SHARED;
+}
+
+/* Follows the phis and selects that origin_of made. Moves the builder. */
+static Value size_of_array(Checker *checker, Value origin) {
+  Value size = g_hash_table_lookup(checker->limits, origin);
+  if (size) return size;
+  if (LLVMIsAPHINode(origin)) {
+    build_before(origin);
+    g_hash_table_insert(checker->limits, origin, size = LLVMBuildPhi(builder, I64, ""));
+    for (unsigned i = 0; i < LLVMCountIncoming(origin); i++)
+      LLVMAddIncoming(size, (Value[]){size_of_array(checker, LLVMGetIncomingValue(origin, i))},
+                      (BasicBlock[]){LLVMGetIncomingBlock(origin, i)}, 1);
+    return size;
+  }
+  if (LLVMIsASelectInst(origin)) {
+    Value yes = size_of_array(checker, operand(origin, 1)),
+          no = size_of_array(checker, operand(origin, 2));
+    build_before(origin);
+    size = LLVMBuildSelect(builder, operand(origin, 0), yes, no, "");
+  } else {
+    const CuemuVariable *variable =
+        &program_variable(checker->program, variable_number(origin))->abi;
+    build_before(origin);
+    size = variable->kind == VARIABLE_SHARED ? i64(variable->size)
+                                             : build_call(NULL, "hook_dynamic_size", NULL, 0);
+  }
+  g_hash_table_insert(checker->limits, origin, size);
+  return size;
+}
+
+/* The size of the shared array that `origin` is the start of; else NULL. Leaves the builder before
+ * `instruction`. */
+static Value shared_size(Checker *checker, Value origin, Value instruction) {
+  g_autoptr(GPtrArray) roots = pointer_roots(origin);
+  bool is_shared = roots->len > 0;
+  EACH_ITEM(Value, root, roots) is_shared &= is_shared_array(checker, root);
+  Value size = is_shared ? size_of_array(checker, origin) : NULL;
+  build_before(instruction);
+  return size;
+}
+
 /* Leaves the builder before `instruction`. */
 static Side side_of(Checker *checker, Value instruction, Value address, uint64_t size,
                     uint32_t site) {
@@ -45,17 +89,11 @@ static Side side_of(Checker *checker, Value instruction, Value address, uint64_t
     uint32_t variable = variable_behind(checker, pointer_root(address));
     site_entry(&checker->program->sites, site)->variable = variable;
   }
-  build_before(instruction);
+  side.limit = shared_size(checker, side.origin, instruction);
   check_use(checker, address, USE_ADDRESS, site);
+  /* In this form, the optimiser sees the index. */
+  if (side.limit) side.address = build_offset(side.origin, pointer_offset(address, side.origin));
   return side;
-}
-
-/* The size of the shared array that `origin` is the start of; else NULL. */
-static Value shared_size(const Checker *checker, Value origin) {
-  const CuemuVariable *variable = &program_variable(checker->program, variable_number(origin))->abi;
-  if (variable->kind == VARIABLE_DYNAMIC_SHARED)
-    return build_call(NULL, "hook_dynamic_size", NULL, 0);
-  return variable->kind == VARIABLE_SHARED ? i64(variable->size) : NULL;
 }
 
 static Value segment_of(const Checker *checker, Value array) {
@@ -83,9 +121,8 @@ static void begin_read(Checker *checker, Side *side) {
     access_local(checker, local, side, false);
     return;
   }
-  Value limit = shared_size(checker, side->origin), size = i32(side->size), site = i32(side->site);
-  if (limit)
-    side->address = build_offset(side->origin, pointer_offset(side->address, side->origin));
+  Value limit = side->limit, size = i32(side->size), site = i32(side->site);
+  int view = view_of(checker, side->origin);
   if (side->is_volatile) {
     CALL(VOID, "cuemu_read", side->address, side->origin, size, site);
     side->place = build_call(NULL, "hook_read_scratch", NULL, 0);
@@ -93,6 +130,10 @@ static void begin_read(Checker *checker, Side *side) {
     side->place =
         HOOK_CALL("hook_read_shared", side->address, side->origin, limit,
                   segment_of(checker, side->origin), size, alignment_of(checker, side), site);
+  } else if (view >= 0) {
+    side->place =
+        HOOK_CALL(checker->plan.written >> view & 1 ? "hook_read_view" : "hook_read_input",
+                  side->address, side->origin, i32(view), size, alignment_of(checker, side), site);
   } else {
     side->place = HOOK_CALL("hook_read", side->address, side->origin, size,
                             alignment_of(checker, side), site);
@@ -108,15 +149,17 @@ static Value surround_write(Checker *checker, Side *side, Value instruction) {
     access_local(checker, local, side, true);
     return side->place;
   }
-  Value limit = shared_size(checker, side->origin), size = i32(side->size), site = i32(side->site);
-  if (limit)
-    side->address = build_offset(side->origin, pointer_offset(side->address, side->origin));
+  Value limit = side->limit, size = i32(side->size), site = i32(side->site);
+  int view = view_of(checker, side->origin);
   if (side->is_volatile)
     side->place = build_call(NULL, "hook_written_scratch", NULL, 0);
   else if (limit)
     side->place = HOOK_CALL("hook_write_shared", side->address, side->origin, limit,
                             segment_of(checker, side->origin), size, alignment_of(checker, side),
                             joined_taint(side), site);
+  else if (view >= 0)
+    side->place = HOOK_CALL("hook_write_view", side->address, side->origin, i32(view), size,
+                            alignment_of(checker, side), joined_taint(side), site);
   else
     side->place = HOOK_CALL("hook_write", side->address, side->origin, size,
                             alignment_of(checker, side), joined_taint(side), site);
@@ -210,8 +253,17 @@ void check_atomic(Checker *checker, Value call) {
   Side side = side_of(checker, call, operand(call, 0), 0, site_of(call));
   Value taint =
       taint_join(taint_of(checker, operand(call, 1)), taint_of(checker, operand(call, 2)));
-  Value checked = CALL(I64, "cuemu_atomic", side.address, side.origin, operand(call, 1),
-                       operand(call, 2), operand(call, 3), operand(call, 4), taint, i32(side.site));
+  Value order = operand(call, 4), how = operand(call, 3);
+  const CuemuSite *site = site_entry(&checker->program->sites, side.site);
+  bool is_inlined = side.limit && site->access == ACCESS_ATOMIC_WRITE &&
+                    LLVMIsAConstantInt(order) && LLVMConstIntGetZExtValue(order) == CUEMU_RELAXED &&
+                    !checker->program->options.debug;
+  Value checked = is_inlined
+                      ? HOOK_CALL("hook_atomic_shared", side.address, side.origin, side.limit,
+                                  operand(call, 1), operand(call, 2), how,
+                                  i32(!(site->flags & SITE_RESULT_UNUSED)), taint, i32(side.site))
+                      : CALL(I64, "cuemu_atomic", side.address, side.origin, operand(call, 1),
+                             operand(call, 2), how, order, taint, i32(side.site));
   replace_instruction(call, checked);
   receive_result_taint(checker, checked);
 }
@@ -220,8 +272,8 @@ void check_escape(Checker *checker, Value instruction, Value pointer) {
   if (!is_pointer(pointer) || pointer_base(pointer) == pointer) return;
   Value origin = origin_of(checker, pointer);
   const Local *local = local_of(checker, pointer);
-  build_before(instruction);
-  Value limit = local ? i64(local->size) : shared_size(checker, origin);
+  Value limit = shared_size(checker, origin, instruction);
+  if (local) limit = i64(local->size);
   if (limit)
     HOOK_CALL("hook_escape_array", build_offset(origin, pointer_offset(pointer, origin)), origin,
               limit);

@@ -3,6 +3,8 @@
 #include "compiler/checked/checked.h"
 #include "compiler/ir/loops.h"
 
+enum { MOST_PAID_ITERATIONS = 1 << 14 };
+
 /* A count of tries that nothing in the loop looks at cannot end it. */
 static bool matters(const Loop *loop, Value value, GHashTable *seen) {
   if (!g_hash_table_add(seen, value)) return false;
@@ -55,6 +57,38 @@ static Value state_of(const Loop *loop) {
   return state;
 }
 
+static bool is_small_constant(Value value, int64_t *number) {
+  if (!LLVMIsAConstantInt(value) || size_of(LLVMTypeOf(value)) < 4 ||
+      size_of(LLVMTypeOf(value)) > 8)
+    return false;
+  *number = LLVMConstIntGetSExtValue(value);
+  return *number >= 0 && *number < INT32_MAX / 2;
+}
+
+/* For `for (i = 0; i < 16; i++)` and the like; else 0. `*entry` is the jump that starts it. */
+static uint32_t count_iterations(const Loop *loop, Value *entry) {
+  Value branch = LLVMGetBasicBlockTerminator(loop->header);
+  if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
+      g_hash_table_contains(loop->blocks, LLVMGetSuccessor(branch, 1)))
+    return 0;
+  Value test = LLVMIsAICmpInst(LLVMGetCondition(branch));
+  Value counter = test ? LLVMIsAPHINode(operand(test, 0)) : NULL;
+  if (!counter || LLVMGetInstructionParent(counter) != loop->header ||
+      LLVMCountIncoming(counter) != 2 ||
+      (LLVMGetICmpPredicate(test) != LLVMIntSLT && LLVMGetICmpPredicate(test) != LLVMIntULT))
+    return 0;
+  unsigned back = LLVMGetIncomingBlock(counter, 1) == loop->latch;
+  Value next = LLVMGetIncomingValue(counter, back);
+  int64_t first, step, end;
+  if (opcode_of(next) != LLVMAdd || operand(next, 0) != counter ||
+      !is_small_constant(operand(next, 1), &step) ||
+      !is_small_constant(LLVMGetIncomingValue(counter, !back), &first) ||
+      !is_small_constant(operand(test, 1), &end) || !step || end <= first)
+    return 0;
+  *entry = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(counter, !back));
+  return (end - first + step - 1) / step;
+}
+
 /* Lanes that `continue` meet the others at the loop's end. */
 static uint32_t last_latch_site(GPtrArray *loops, BasicBlock header) {
   uint32_t last = 0;
@@ -69,7 +103,15 @@ void poll_in_loops(Value function) {
   g_autoptr(GPtrArray) loops = find_loops(function);
   EACH_ITEM(const Loop *, loop, loops) {
     Value jump = LLVMGetBasicBlockTerminator(loop->latch);
+    Value entry;
+    uint32_t iterations = count_iterations(loop, &entry);
+    bool is_short = iterations && iterations <= MOST_PAID_ITERATIONS;
+    if (is_short) {
+      build_before(entry);
+      HOOK_CALL("hook_pay_for_loop", i32(iterations));
+    }
     build_before(jump);
-    HOOK_CALL("hook_loop", state_of(loop), i32(last_latch_site(loops, loop->header)));
+    HOOK_CALL(is_short ? "hook_paid_loop" : "hook_loop", state_of(loop),
+              i32(last_latch_site(loops, loop->header)));
   }
 }

@@ -6,25 +6,29 @@ Value pointer_base(Value pointer) {
   return pointer;
 }
 
-/* Returns false on meeting a second root. */
-static bool find_root(Value pointer, GHashTable *seen, Value *root) {
+static void add_roots(Value pointer, GHashTable *seen, GPtrArray *roots) {
   Value base = pointer_base(pointer);
-  if (!g_hash_table_add(seen, base)) return true;
+  if (!g_hash_table_add(seen, base)) return;
   if (!LLVMIsAPHINode(base) && !LLVMIsASelectInst(base)) {
-    bool first = !*root;
-    *root = base;
-    return first;
+    g_ptr_array_add(roots, base);
+    return;
   }
   for (unsigned i = LLVMIsASelectInst(base) ? 1 : 0; i < operand_count(base); i++)
-    if (!find_root(operand(base, i), seen, root)) return false;
-  return true;
+    add_roots(operand(base, i), seen, roots);
+}
+
+GPtrArray *pointer_roots(Value pointer) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  GPtrArray *roots = g_ptr_array_new();
+  add_roots(pointer, seen, roots);
+  return roots;
 }
 
 Value pointer_root(Value pointer) {
-  Value base = pointer_base(pointer), root = NULL;
+  Value base = pointer_base(pointer);
   if (!LLVMIsAPHINode(base) && !LLVMIsASelectInst(base)) return base;
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  return find_root(base, seen, &root) && root ? root : base;
+  g_autoptr(GPtrArray) roots = pointer_roots(base);
+  return roots->len == 1 ? roots->pdata[0] : base;
 }
 
 static Value add(Value a, Value b) {

@@ -7,6 +7,8 @@
 Value pointer_base(Value pointer);
 /* Also looks through phis and selects that all lead to one value. */
 Value pointer_root(Value pointer);
+/* All the values that it may come from, through any phis and selects. */
+GPtrArray *pointer_roots(Value pointer);
 /* The bytes from `root` to `pointer`, built at the builder's position. A constant where it can be.
  */
 Value pointer_offset(Value pointer, Value root);

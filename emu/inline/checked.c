@@ -3,124 +3,228 @@
  *
  * A read hook returns where to read from, and a write hook where to write to: the address itself,
  * or scratch memory if the machine has to carry the access out. */
+#include "emu/atomic_op.h"
+#include "emu/cell.h"
 #include "emu/inline/hooks.h"
 
-static inline Stamp peek(const Stamp *cell) { return __atomic_load_n(cell, __ATOMIC_RELAXED); }
-static inline void poke(Stamp *cell, Stamp stamp) {
-  __atomic_store_n(cell, stamp, __ATOMIC_RELAXED);
-}
-static inline bool is_own(Stamp stamp) { return (stamp ^ cuemu_now.own) < STAMP_ATOMIC; }
+#define INLINE HOOK static inline
+/* Calling one of these spoils few registers. */
+#define SIDE_PATH __attribute__((noinline, preserve_most)) static
 
-static inline bool is_whole_words(uint64_t offset, uint32_t size, uint32_t alignment) {
-  return size % 4 == 0 && (offset & ((alignment < 4 ? 4 : alignment) - 1)) == 0;
-}
+INLINE bool is_own(Stamp stamp) { return (stamp ^ cuemu_now.stamp) < STAMP_ATOMIC; }
 
-static inline bool fits(uint64_t offset, uint32_t size, uint64_t limit) {
-  return (offset < limit) & (offset + size <= limit);
+INLINE bool is_aligned(uint64_t offset, uint32_t alignment) {
+  return (offset & (alignment - 1)) == 0;
 }
 
-static inline bool follows_settled_read(Stamp read) {
-  return read - cuemu_now.epoch_start < cuemu_now.settled_span && !(read & STAMP_ATOMIC);
+INLINE bool is_whole_words(uint64_t offset, uint32_t size) { return (size | offset) % 4 == 0; }
+
+INLINE bool fits(uint64_t offset, uint32_t size, uint64_t limit) {
+  return USUALLY(offset < limit) && USUALLY(offset + size <= limit);
 }
 
-static inline const char *read_slowly(const char *address, const char *origin, uint32_t size,
-                                      uint32_t site) {
+SIDE_PATH const char *read_slowly(const char *address, const char *origin, uint32_t size,
+                                  uint32_t site) {
+  if (cuemu_try_read(address, origin, size, site)) return address;
   cuemu_read(address, origin, size, site);
   return cuemu_now.read.bytes;
 }
 
-static inline Stamp *shared_writes(char *segment, uint64_t offset) {
+SIDE_PATH char *write_slowly(char *address, const char *origin, uint32_t size, Taint taint,
+                             uint32_t site) {
+  return !taint && cuemu_try_write(address, origin, size, site) ? address : cuemu_now.written.bytes;
+}
+
+/* `stale` is the lowest stamp that may still race. */
+INLINE bool note_read(Stamp *cell, Stamp stale, uint32_t site) {
+  Stamp read = peek(cell);
+  if (RARELY(read >= stale)) return is_own(read);
+  poke(cell, cuemu_now.stamp | site);
+  return true;
+}
+
+INLINE bool note_writes(Stamp *writes, const Stamp *reads, uint32_t count, Stamp stale,
+                        uint32_t site) {
+  for (uint32_t i = 0; i < count; i++) {
+    Stamp write = peek(writes + i), read = peek(reads + i);
+    if (RARELY(write >= stale && !is_own(write)) || RARELY(read >= stale && !is_own(read)))
+      return false;
+  }
+  Stamp stamp = cuemu_now.stamp | site;
+  for (uint32_t i = 0; i < count; i++) poke(writes + i, stamp);
+  return true;
+}
+
+/* ---- Shared memory. `array` is `limit` bytes long, and lies in `segment`. ---- */
+
+INLINE Stamp *shared_writes(char *segment, uint64_t offset) {
   return (Stamp *)(segment + SHARED_WRITES_AT + offset * 2);
 }
 
-static inline Stamp *shared_reads(char *segment, uint64_t offset) {
+INLINE Stamp *shared_reads(char *segment, uint64_t offset) {
   return (Stamp *)(segment + SHARED_READS_AT + offset * 2);
 }
 
-/* `array` is `limit` bytes long, and lies in `segment`. */
+/* Marks are compared and set in the widest pieces that divide the access. */
+INLINE uint32_t piece_of(uint32_t size) { return size % 8 ? size & -size : 8; }
+
+INLINE bool has_marks(const char *address, uint32_t size, uint64_t mark) {
+  uint64_t differences = 0;
+  for (uint32_t at = 0; at < size; at += piece_of(size)) {
+    uint64_t found = 0, wanted = 0;
+    __builtin_memcpy(&found, address + SHARED_MARKS_AT + at, piece_of(size));
+    __builtin_memcpy(&wanted, &mark, piece_of(size));
+    differences |= found ^ wanted;
+  }
+  return !differences;
+}
+
+INLINE void set_marks(const char *address, uint32_t size, uint64_t mark) {
+  for (uint32_t at = 0; at < size; at += piece_of(size))
+    __builtin_memcpy((char *)address + SHARED_MARKS_AT + at, &mark, piece_of(size));
+}
+
+INLINE bool note_first_read(const char *address, char *segment, uint64_t offset, uint32_t size,
+                            uint32_t site) {
+  Stamp *writes = shared_writes(segment, offset), *reads = shared_reads(segment, offset);
+  for (uint32_t word = 0; word < size / 4; word++) {
+    bool ordered = writes[word] - cuemu_now.block_start < cuemu_now.ordered_span;
+    if (RARELY(!ordered) && !is_own(writes[word])) return false;
+    if (!note_read(reads + word, cuemu_now.epoch_start, site)) return false;
+    if (USUALLY(ordered)) set_marks(address + 4 * word, 4, cuemu_now.given_mark);
+  }
+  return true;
+}
+
 ACCESS_HOOK const char *hook_read_shared(const char *address, const char *array, uint64_t limit,
                                          char *segment, uint32_t size, uint32_t alignment,
                                          uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
-  if (RARELY(!fits(within, size, limit) || !is_whole_words(within, size, alignment)))
-    return read_slowly(address, array, size, site);
   uint64_t offset = (uintptr_t)array - (uintptr_t)segment + within;
-  Stamp *writes = shared_writes(segment, offset), *reads = shared_reads(segment, offset);
-  for (uint32_t word = 0; word < size / 4; word++) {
-    Stamp write = writes[word], read = reads[word];
-    if (RARELY(write - cuemu_now.block_start >= cuemu_now.ordered_span) && RARELY(!is_own(write)))
-      return read_slowly(address, array, size, site);
-    if (follows_settled_read(read)) continue;
-    if (USUALLY(read < cuemu_now.epoch_start))
-      reads[word] = cuemu_now.stamp | site;
-    else if (RARELY(!is_own(read)))
-      return read_slowly(address, array, size, site);
+  if (fits(within, size, limit) && USUALLY(is_aligned(within, alignment))) {
+    if (MOSTLY(has_marks(address, size, cuemu_now.mark))) return address;
+    if (is_whole_words(within, size) &&
+        USUALLY(note_first_read(address, segment, offset, size, site)))
+      return address;
   }
-  return address;
+  return read_slowly(address, array, size, site);
 }
 
 ACCESS_HOOK char *hook_write_shared(char *address, const char *array, uint64_t limit, char *segment,
                                     uint32_t size, uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
-  if (RARELY(taint || !fits(within, size, limit) || !is_whole_words(within, size, alignment)))
-    return cuemu_now.written.bytes;
   uint64_t offset = (uintptr_t)array - (uintptr_t)segment + within;
-  Stamp *writes = shared_writes(segment, offset), *reads = shared_reads(segment, offset);
-  for (uint32_t word = 0; word < size / 4; word++) {
-    Stamp write = writes[word], read = reads[word];
-    if (RARELY((write >= cuemu_now.epoch_start && !is_own(write)) ||
-               (read >= cuemu_now.epoch_start && !is_own(read))))
-      return cuemu_now.written.bytes;
+  if (USUALLY(!taint && fits(within, size, limit) && is_aligned(within, alignment) &&
+              is_whole_words(within, size) &&
+              note_writes(shared_writes(segment, offset), shared_reads(segment, offset), size / 4,
+                          cuemu_now.epoch_start, site))) {
+    set_marks(address, size, 0);
+    return address;
   }
-  for (uint32_t word = 0; word < size / 4; word++) writes[word] = cuemu_now.stamp | site;
-  return address;
+  return write_slowly(address, array, size, taint, site);
 }
 
-static inline const CuemuRegion *region_for(const char *address, const char *origin, uint32_t size,
-                                            uint32_t alignment) {
-  uintptr_t in_arena = (uintptr_t)origin - cuemu_arena.base;
-  if (RARELY(in_arena >= cuemu_arena.size)) return NULL;
-  const CuemuRegion *region = cuemu_arena.directory[in_arena >> ARENA_GRANULE_SHIFT];
-  if (RARELY(!region)) return NULL;
+/* For a relaxed update. */
+HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limit, uint64_t value,
+                                 uint64_t expected, uint32_t how, bool is_used, Taint taint,
+                                 uint32_t site) {
+  uint64_t within = (uintptr_t)address - (uintptr_t)array;
+  uint32_t size = CUEMU_ATOMIC_BYTES(how);
+  if (RARELY(taint || !fits(within, size, limit) || !is_aligned(within, size) ||
+             !has_marks(address, size, cuemu_now.mark | IN_EACH_BYTE(MARK_ATOMIC))))
+    return cuemu_atomic(address, array, value, expected, how, CUEMU_RELAXED, taint, site);
+  bool changed;
+  uint64_t old = atomic_apply(address, value, expected, how, true, &changed);
+  if (is_used && !changed) cuemu_plain_polled(address, site);
+  if (is_used) cuemu_now.results[0] = 0;
+  return old;
+}
+
+/* ---- Global memory ---- */
+
+INLINE bool is_simple(const CuemuRegion *region, uint64_t offset, uint32_t size,
+                      uint32_t alignment) {
+  return fits(offset, size, region->open_bytes) &&
+         USUALLY(is_aligned(offset, alignment) && is_whole_words(offset, size));
+}
+
+INLINE bool note_global_read(const CuemuRegion *region, uint64_t offset, uint32_t size,
+                             uint32_t site) {
+  Stamp *writes = region->writes + offset / 4, *reads = region->reads + offset / 4;
+  for (uint32_t word = 0; word < size / 4; word++) {
+    Stamp write = peek(writes + word);
+    if (RARELY(write >= cuemu_now.launch_start) ? !is_own(write)
+                                                : !write && offset + size > region->initialised)
+      return false;
+    if (!note_read(reads + word, cuemu_now.launch_start, site)) return false;
+  }
+  return true;
+}
+
+INLINE const char *read_in(const CuemuRegion *region, const char *address, const char *origin,
+                           uint32_t size, uint32_t alignment, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  bool simple = fits(offset, size, region->open_bytes) && is_whole_words(offset, size, alignment);
-  return USUALLY(simple) ? region : NULL;
+  if (USUALLY(is_simple(region, offset, size, alignment) &&
+              note_global_read(region, offset, size, site)))
+    return address;
+  return read_slowly(address, origin, size, site);
 }
 
-/* For a pointer into any kind of memory. */
+INLINE char *write_in(const CuemuRegion *region, char *address, const char *origin, uint32_t size,
+                      uint32_t alignment, Taint taint, uint32_t site) {
+  uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
+  if (USUALLY(!taint && is_simple(region, offset, size, alignment) &&
+              note_writes(region->writes + offset / 4, region->reads + offset / 4, size / 4,
+                          cuemu_now.launch_start, site)))
+    return address;
+  return write_slowly(address, origin, size, taint, site);
+}
+
+/* For a view that the kernel writes too. */
+ACCESS_HOOK const char *hook_read_view(const char *address, const char *origin, uint32_t view,
+                                       uint32_t size, uint32_t alignment, uint32_t site) {
+  return read_in(&cuemu_now.views[view].region, address, origin, size, alignment, site);
+}
+
+ACCESS_HOOK const char *hook_read_input(const char *address, const char *origin, uint32_t view,
+                                        uint32_t size, uint32_t alignment, uint32_t site) {
+  const CuemuView *input = &cuemu_now.views[view];
+  uint64_t offset = (uintptr_t)address - (uintptr_t)input->region.base;
+  if (fits(offset, size, input->quiet_bytes) && USUALLY(is_aligned(offset, alignment)))
+    return address;
+  return read_in(&input->region, address, origin, size, alignment, site);
+}
+
+ACCESS_HOOK char *hook_write_view(char *address, const char *origin, uint32_t view, uint32_t size,
+                                  uint32_t alignment, Taint taint, uint32_t site) {
+  return write_in(&cuemu_now.views[view].region, address, origin, size, alignment, taint, site);
+}
+
+HOOK void hook_plan(const CuemuPlan *plan) {
+  if (RARELY(!cuemu_now.plan)) cuemu_adopt_plan(plan);
+}
+
+/* ---- A pointer into any kind of memory ---- */
+
+INLINE const CuemuRegion *region_for(const char *origin) {
+  uintptr_t in_arena = (uintptr_t)origin - cuemu_arena.base;
+  return USUALLY(in_arena < cuemu_arena.size)
+             ? cuemu_arena.directory[in_arena >> ARENA_GRANULE_SHIFT]
+             : NULL;
+}
+
 ACCESS_HOOK const char *hook_read(const char *address, const char *origin, uint32_t size,
                                   uint32_t alignment, uint32_t site) {
-  const CuemuRegion *region = region_for(address, origin, size, alignment);
+  const CuemuRegion *region = region_for(origin);
   if (RARELY(!region)) return read_slowly(address, origin, size, site);
-  uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  Stamp *writes = region->writes + offset / 4, *reads = region->reads + offset / 4;
-  bool initialised = offset + size <= region->initialised;
-  for (uint32_t word = 0; word < size / 4; word++) {
-    Stamp write = peek(writes + word), read = peek(reads + word);
-    if (RARELY(!(write < cuemu_now.launch_start && (initialised || write)) && !is_own(write)))
-      return read_slowly(address, origin, size, site);
-    if (USUALLY(read < cuemu_now.launch_start))
-      poke(reads + word, cuemu_now.stamp | site);
-    else if (!is_own(read) && RARELY(!cuemu_read_is_redundant(read)))
-      return read_slowly(address, origin, size, site);
-  }
-  return address;
+  return read_in(region, address, origin, size, alignment, site);
 }
 
 ACCESS_HOOK char *hook_write(char *address, const char *origin, uint32_t size, uint32_t alignment,
                              Taint taint, uint32_t site) {
-  const CuemuRegion *region = region_for(address, origin, size, alignment);
-  if (RARELY(!region || taint)) return cuemu_now.written.bytes;
-  uint64_t word_index = ((uintptr_t)address - (uintptr_t)region->base) / 4;
-  Stamp *writes = region->writes + word_index, *reads = region->reads + word_index;
-  for (uint32_t word = 0; word < size / 4; word++) {
-    Stamp write = peek(writes + word), read = peek(reads + word);
-    if (RARELY((write >= cuemu_now.launch_start && !is_own(write)) ||
-               (read >= cuemu_now.launch_start && !is_own(read))))
-      return cuemu_now.written.bytes;
-  }
-  for (uint32_t word = 0; word < size / 4; word++) poke(writes + word, cuemu_now.stamp | site);
-  return address;
+  const CuemuRegion *region = region_for(origin);
+  if (RARELY(!region)) return write_slowly(address, origin, size, taint, site);
+  return write_in(region, address, origin, size, alignment, taint, site);
 }
 
 /* The taint of one word of what a read hook's `source` holds. */

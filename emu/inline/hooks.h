@@ -8,6 +8,7 @@
 /* The compiler decides whether to inline these: it does unless the program is large or has -G. */
 #define ACCESS_HOOK
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define MOSTLY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.7)
 #define USUALLY(condition) __builtin_expect(!!(condition), 1)
 
 #endif

@@ -29,6 +29,15 @@ HOOK void hook_loop(uint64_t state, uint32_t site) {
   if (RARELY(--cuemu_now.budget < 0)) cuemu_poll(state, site);
 }
 
+/* A loop with few iterations pays for them all beforehand. */
+HOOK void hook_pay_for_loop(uint32_t iterations) {
+  if (USUALLY(cuemu_now.budget >= 0)) cuemu_now.budget -= (int32_t)iterations;
+}
+
+HOOK void hook_paid_loop(uint64_t state, uint32_t site) {
+  if (RARELY(cuemu_now.budget < 0)) cuemu_poll(state, site);
+}
+
 HOOK void hook_check_stack(const char *frame, uint32_t site) {
   if (RARELY(frame < cuemu_now.thread->stack_limit)) cuemu_stack_overflow(site);
 }
