@@ -1,6 +1,8 @@
 /* The life of a block and of its threads. */
 #include "emu/block.h"
 #include "emu/observer.h"
+#include "emu/async_copy.h"
+#include "emu/cluster.h"
 #include "emu/deadlock.h"
 #include "emu/order.h"
 #include "emu/os.h"
@@ -33,6 +35,7 @@ static void drop_fibers(Block *block) {
 
 void block_free(Block *block) {
   drop_fibers(block);
+  copies_free(block);
   segment_destroy(block);
   stacks_destroy(&block->stacks);
   free(block->open_chunks);
@@ -117,10 +120,12 @@ void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
   views_begin_block(block);
   schedule_begin(block);
   if (grid->observed) NOTIFY(block_begins, block);
+  if (cluster_size(&grid->launch) > 1) cluster_enter(block);
 }
 
 void block_end(Block *block) {
   if (block->grid->observed) NOTIFY(block_ends, block);
+  copies_end(block);
   for (uint32_t i = 0; block->grid->checked && i < block->open_count; i++)
     atomic_store_explicit(&chunk_owners[block->open_chunks[i]].sealed, true, memory_order_relaxed);
   for (int id = 0; id < NAMED_BARRIERS; id++)
@@ -128,6 +133,7 @@ void block_end(Block *block) {
   if (block->uses_clocks) order_end_block(block);
   shadow_drop_lists(&block->segment);
   print_end_block(&block->printed, &block->grid->printed, block->rank);
+  if (block->segment.kind == MEMORY_CLUSTER) cluster_leave(block);
 }
 
 static inline void set_stamp(const Block *block, const Thread *thread) {

@@ -1,4 +1,5 @@
 #include "emu/shadow.h"
+#include "emu/async_copy.h"
 #include "emu/cell.h"
 #include "emu/origin.h"
 #include "emu/util.h"
@@ -309,6 +310,7 @@ static void clear_marks(const Visit *visit) {
 }
 
 bool shadow_access(const Access *access, Taint *taints) {
+  if (access->actor.block && access->actor.block->copies_in_flight) copies_check(access);
   Visit visit = visit_for(access);
   bool writes = visit.class == PLAIN_WRITE, tainted = false;
   clear_marks(&visit);

@@ -48,7 +48,7 @@ void shadow_drop_lists(Region *region) {
   if (!atomic_load_explicit(&region->lists, memory_order_relaxed)) return;
   for (StampList *list = atomic_exchange(&region->lists, NULL), *next; list; list = next) {
     next = list->next;
-    if (region->kind == MEMORY_SHARED)
+    if (region->kind >= MEMORY_SHARED)
       *list->cell = 0;
     else if (as_list(*list->cell) == list)
       *list->cell = is_write_cell(region, list->cell) ? LONG_AGO : 0;
