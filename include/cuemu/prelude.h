@@ -13,6 +13,7 @@
 #define __CUDA_ARCH__ __CUEMU_ARCH__
 #endif
 
+#include "libraries.h"
 #include "qualifiers.h"
 /* The C++ library takes its math functions from the global namespace, so ours have to be there
  * first. */

@@ -27,6 +27,10 @@ CUEMU_DEVICE void __threadfence_block() { __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU
 CUEMU_DEVICE void __threadfence() { __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_ACQ_REL); }
 CUEMU_DEVICE void __threadfence_system() { __cuemu_fence(CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL); }
 
+/* A launch never starts before the one that it depends on has ended. */
+CUEMU_DEVICE void cudaGridDependencySynchronize() {}
+CUEMU_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
+
 CUEMU_DEVICE void __nanosleep(unsigned nanoseconds) { __cuemu_sleep(nanoseconds); }
 /* The device's clock runs at 1 GHz. */
 CUEMU_DEVICE long long clock64() { return (long long)__cuemu_nanoseconds(); }
