@@ -1,0 +1,84 @@
+"""Source files as people save them, and code that only nvcc would take."""
+
+import pytest
+from harness import NVCC, build, execute
+
+CLEAN = """\
+// COMMENT
+#include "size.h"
+__global__ void fill(int *values) {
+    // COMMENT
+    values[threadIdx.x] = 7;
+}
+int main() {
+    int *values;
+    cudaMallocManaged(&values, SIZE * sizeof(int));
+    fill<<<1, SIZE + 1>>>(values);
+    cudaDeviceSynchronize();
+    printf("%d\\n", values[1]);
+}
+"""
+ODD_NAME = "d\N{LATIN SMALL LETTER E WITH ACUTE}j\N{LATIN SMALL LETTER A WITH GRAVE} $(x); 'y' #1"
+
+
+def saved(text, comment, encoding, newline, indent):
+    text = text.replace("COMMENT", comment).replace("    ", indent).rstrip("\n")
+    return text.replace("\n", newline).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        (ODD_NAME, ("\u5171\u4eab\u5185\u5b58", "utf-16", "\r\n", "\t")),
+        (ODD_NAME, ("\u201cquoted\u201d", "utf-8-sig", "\r\n", "\u00a0\u3000")),
+        ("latin", ("gr\u00f6\u00dfe", "latin-1", "\r", "\u00a0")),
+        # In Big5 this character ends in the byte of a backslash.
+        ("big5", ("\u6210\u529f", "big5", "\n", "  ")),
+    ],
+)
+def test_same_result_and_lines(tmp_path, name, form):
+    folder = tmp_path / name
+    folder.mkdir()
+    (folder / "size.h").write_bytes(saved("// COMMENT\n#define SIZE 4\n", *form))
+    (folder / f"{name}.cu").write_bytes(saved(CLEAN, *form))
+    run = build(tmp_path, folder / f"{name}.cu").run()
+    assert run.stdout == "7\n"
+    site = run.findings("error")[0]["sites"][0]
+    assert (site["file"].endswith(f"{name}/{name}.cu"), site["line"]) == (True, 5)
+
+
+def test_pasted_characters_are_named(tmp_path):
+    (tmp_path / "a.cpp").write_text("// \u2018\nint\u00a0main() {\n  puts(\u201chi\u201d);\n}\n")
+    done = execute(NVCC, "a.cpp", cwd=tmp_path)
+    assert done.returncode == 2
+    assert "a.cpp:2:4: warning: this is a non-breaking space (U+00A0)" in done.stderr
+    assert "a.cpp:3:8: note: this is a curly quote (U+201C)" in done.stderr
+
+
+def test_what_only_nvcc_takes(tmp_path):
+    source = """\
+        struct Number {
+          __device__ int one();
+          __host__ __device__ int two();
+        public:
+          int three();
+        };
+        int Number::one() { return 1; }
+        int Number::two() { return 2; }
+        __device__ int Number::three() { return 3; }
+        int on_host() { return 4; }
+        __host__ __device__ int only_used_on_host() { return on_host(); }
+        template <class T> __global__ void show() {
+          __device__ __shared__ dim3 shape;
+          Number n;
+          shape.x = n.one() + n.two() + n.three();
+          printf("%u ", shape.x);
+        }
+        main(int argc, char **) {
+          int counts[argc + 1] = {0};
+          show<int> << <1, 1 >> > ();
+          cudaDeviceSynchronize();
+          printf("%d %d %d\\n", only_used_on_host(), counts[1], __LINE__);
+        }
+    """
+    assert build(tmp_path, source).run().stdout == "6 4 0 22\n"
