@@ -106,7 +106,7 @@ static char *folder_with(const GPtrArray *roots, const char *header) {
 }
 
 void add_nvidia_folders(GPtrArray *command) {
-  static const char *const landmarks[] = {"cub/cub.cuh", "thrust/version.h", "cuda/std/version",
+  static const char *const landmarks[] = {"thrust/version.h", "cub/cub.cuh", "cuda/std/version",
                                           "curand_mrg32k3a.h"};
   static GPtrArray *flags;
   if (!flags) {
@@ -114,8 +114,10 @@ void add_nvidia_folders(GPtrArray *command) {
     g_autoptr(GPtrArray) roots = candidate_roots();
     for (size_t i = 0; i < G_N_ELEMENTS(landmarks); i++) {
       char *folder = folder_with(roots, landmarks[i]);
-      if (folder && !g_ptr_array_find_with_equal_func(flags, folder, g_str_equal, NULL))
-        add_words(flags, "-idirafter", folder, NULL);
+      /* The C++ library needs /usr/include to stay behind it. */
+      if (folder && strcmp(folder, "/usr/include") != 0 &&
+          !g_ptr_array_find_with_equal_func(flags, folder, g_str_equal, NULL))
+        add_words(flags, "-isystem", folder, NULL);
     }
   }
   add_all(command, flags);

@@ -9,7 +9,7 @@ bool library_is_wanted(const char *name);
 
 /* Takes the folders that hold NVIDIA's or our own CUDA headers out of `folders`. */
 void withdraw_toolkit_folders(GPtrArray *folders);
-/* Makes clang search for CUB, Thrust, libcu++ and cuRAND, after everything else. */
+/* Makes clang search for CUB, Thrust, libcu++ and cuRAND, after our own headers. */
 void add_nvidia_folders(GPtrArray *command);
 /* Says what to install, if clang's `messages` show that one of those is missing. */
 void explain_missing_headers(const char *messages);

@@ -68,13 +68,14 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
   Module device = link_device_code(files, invocation->device);
   if (device) add_words(command, emit(device), NULL);
   add_all(command, objects);
+  /* Before any -lgomp, which would take its place. */
+  if (invocation->host.openmp) add_words(command, support_path("libcuemu-openmp.a"), NULL);
   add_all(command, invocation->linker);
   link_c_kernels(command);
   if (needs_shared_runtime(invocation, files))
     add_words(command, support_path(SHARED_RUNTIME), NULL);
   else
     add_static_runtime(command);
-  if (invocation->host.openmp) add_words(command, support_path("libcuemu-openmp.a"), NULL);
   add_words(command, "-pthread", "-lm", NULL);
   run_or_exit(command);
 }
