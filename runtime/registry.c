@@ -1,6 +1,7 @@
 #include "runtime/registry.h"
 #include "emu/module.h"
 #include "runtime/device.h"
+#include <dlfcn.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -62,7 +63,14 @@ cudaError_t find_variable(const void *handle, const CuemuVariable **found) {
   return cudaSuccess;
 }
 
+/* The report points into a library's code, even after the program has closed it. */
+static void keep_loaded(const void *address) {
+  Dl_info object;
+  if (dladdr(address, &object)) dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 const CuemuUnit *__cudaRegisterFatBinary(const Wrapper *wrapper) {
+  keep_loaded(wrapper);
   module_load(wrapper->unit->module);
   return wrapper->unit;
 }

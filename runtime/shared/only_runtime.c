@@ -4,16 +4,20 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static void *object_that_holds(const void *address) {
+static Dl_info object_that_holds(const void *address) {
   Dl_info info = {0};
   dladdr(address, &info);
-  return info.dli_fbase;
+  return info;
 }
 
 __attribute__((constructor(101))) static void refuse_second_runtime(void) {
   static const char ours;
   const void *first = dlsym(RTLD_DEFAULT, "cuemu_host_access");
-  if (!first || object_that_holds(first) == object_that_holds(&ours)) return;
+  if (!first || object_that_holds(first).dli_fbase == object_that_holds(&ours).dli_fbase) {
+    /* Modules look for the runtime among the global symbols. */
+    dlopen(object_that_holds(&ours).dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    return;
+  }
   fputs("cuemu: error: this program loads a library with device code, and so has to share the "
         "runtime with it; link the program with -cudart shared\n",
         stderr);
