@@ -5,8 +5,10 @@
 #include "emu/suppress.h"
 #include "emu/task.h"
 #include "emu/util.h"
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 Options emu_options;
@@ -47,7 +49,8 @@ void emu_fail(const char *format, ...) {
 }
 
 static void on_fatal_signal(int signal) {
-  (void)signal;
+  if (signal != SIGINT)
+    fprintf(stderr, "cuemu: the program was ended by a signal: %s\n", strsignal(signal));
   if (report_once() == EXIT_FINDINGS) _exit(EXIT_FINDINGS);
 }
 

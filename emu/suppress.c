@@ -45,7 +45,7 @@ static void add_rule(const char *path, unsigned number, char *line) {
 }
 
 void suppressions_load(const char *path) {
-  text = text_read(path, NULL);
+  text = text_read_plain(path);
   if (!text) emu_fail("cannot read the suppressions in '%s': %s", path, strerror(errno));
   char *rest = text;
   for (unsigned number = 1; rest; number++) {

@@ -74,3 +74,24 @@ char *text_as_utf8(const char *text) {
   }
   return copy;
 }
+
+char *text_read_plain(const char *path) {
+  static const struct {
+    const char *bent;
+    char plain;
+  } marks[] = {{"\r\n", '\n'},   {"\r", '\n'},    {"\u00a0", ' '}, {"\u2018", '\''},
+               {"\u2019", '\''}, {"\u201c", '"'}, {"\u201d", '"'}};
+  char *raw = text_read(path, NULL);
+  if (!raw) return NULL;
+  char *text = text_as_utf8(raw), *out = text;
+  free(raw);
+  for (const char *in = text; *in;) {
+    size_t mark = 0;
+    while (mark < COUNT_OF(marks) && strncmp(in, marks[mark].bent, strlen(marks[mark].bent)) != 0)
+      mark++;
+    *out++ = mark < COUNT_OF(marks) ? marks[mark].plain : *in;
+    in += mark < COUNT_OF(marks) ? strlen(marks[mark].bent) : 1;
+  }
+  *out = '\0';
+  return text;
+}

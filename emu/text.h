@@ -8,5 +8,7 @@
 char *text_read(const char *path, size_t *length);
 /* A copy in which bytes that are not UTF-8 are taken as Latin-1. */
 char *text_as_utf8(const char *text);
+/* For files of settings: text_read in UTF-8, with plain line ends, spaces and quotes. */
+char *text_read_plain(const char *path);
 
 #endif

@@ -90,25 +90,34 @@ static void remove_old_files(const char *folder, int seconds) {
   }
 }
 
+typedef struct {
+  char *path;
+  time_t used;
+} Entry;
+
+static int newest_first(const void *a, const void *b) {
+  return three_way(((const Entry *)b)->used, ((const Entry *)a)->used);
+}
+
 static void trim(const char *cache) {
-  g_autoptr(GDir) entries = g_dir_open(cache, 0, NULL);
-  g_autofree char *oldest = NULL;
-  time_t oldest_use = 0;
-  unsigned count = 0;
-  for (const char *name; entries && (name = g_dir_read_name(entries));) {
+  g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
+  g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
+  for (const char *name; folder && (name = g_dir_read_name(folder));) {
     g_autofree char *path = g_build_filename(cache, name, NULL);
     GStatBuf status;
     if (strspn(name, "0123456789abcdef") != 32 || g_lstat(path, &status) != 0 ||
         !S_ISDIR(status.st_mode))
       continue;
-    if (count++ && status.st_mtime >= oldest_use) continue;
-    oldest_use = status.st_mtime;
-    g_free(oldest);
-    oldest = g_steal_pointer(&path);
+    Entry entry = {g_steal_pointer(&path), status.st_mtime};
+    g_array_append_val(entries, entry);
   }
-  if (count <= MAX_ENTRIES) return;
-  remove_old_files(oldest, 0);
-  g_rmdir(oldest);
+  g_array_sort(entries, newest_first);
+  for (guint i = 0; i < entries->len; i++) {
+    g_autofree char *path = g_array_index(entries, Entry, i).path;
+    if (i < MAX_ENTRIES) continue;
+    remove_old_files(path, 0);
+    g_rmdir(path);
+  }
 }
 
 static bool compile(const GPtrArray *words, const char *output, const char *list) {

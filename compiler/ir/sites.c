@@ -31,8 +31,8 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   const char *text = LLVMDIFileGetFilename(node, &length);
   char *name = g_strndup(text, length);
   text = LLVMDIFileGetDirectory(node, &length);
-  g_autofree char *given = g_strndup(text, length), *folder = g_canonicalize_filename(given, NULL),
-                  *current = g_get_current_dir();
+  g_autofree char *given = length ? g_strndup(text, length) : g_strdup("."),
+                  *folder = g_canonicalize_filename(given, NULL), *current = g_get_current_dir();
   char *path = g_canonicalize_filename(name, folder);
   /* clang cuts an absolute path where it parts from the current folder's. */
   if (strcmp(folder, current) != 0) name = path;

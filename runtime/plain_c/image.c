@@ -70,6 +70,8 @@ const CuemuModule *image_module(void) {
       dwfl_report_end(process, NULL, NULL) != 0)
     emu_fail("cannot read this program's symbols: %s", dwfl_errmsg(-1));
   add_variables();
+  shared_numbers[module.variable_count - 1] = module.variable_count;
+  variables[module.variable_count++] = (CuemuVariable){.name = "", .kind = VARIABLE_DYNAMIC_SHARED};
   return &module;
 }
 

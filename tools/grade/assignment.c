@@ -103,21 +103,9 @@ static void check_keys(const Reader *reader, const char *group) {
   }
 }
 
-/* Straightens what word processors and web pages bend. */
-static char *plain_text(const char *path) {
-  static const char *const bent[][2] = {
-      {"\xc2\xa0", " "},     {"\xe2\x80\x9c", "\""}, {"\xe2\x80\x9d", "\""},
-      {"\xe2\x80\x98", "'"}, {"\xe2\x80\x99", "'"},  {"\r\n", "\n"},
-      {"\r", "\n"}};
-  g_autofree char *raw = text_read(path, NULL);
-  if (!raw) fail("cannot read the assignment '%s': %s", path, g_strerror(errno));
-  GString *text = g_string_new(text_as_utf8(raw));
-  for (size_t i = 0; i < COUNT_OF(bent); i++) g_string_replace(text, bent[i][0], bent[i][1], 0);
-  return g_string_free(text, false);
-}
-
 Assignment assignment_load(const char *path) {
-  g_autofree char *text = plain_text(path), *parent = g_path_get_dirname(path);
+  g_autofree char *text = text_read_plain(path), *parent = g_path_get_dirname(path);
+  if (!text) fail("cannot read the assignment '%s': %s", path, g_strerror(errno));
   g_autoptr(GKeyFile) keys = g_key_file_new();
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
   Reader reader = {path, g_canonicalize_filename(parent, NULL), keys, sum};

@@ -1,0 +1,44 @@
+// Work that nothing orders, though it may well run in order.
+#include <cstdio>
+
+__global__ void produce(int *data) { data[threadIdx.x] = 1; }  // <- stream-race
+__global__ void consume(const int *data, int *out) { out[threadIdx.x] = data[threadIdx.x]; }  // <- stream-race
+
+static void CUDART_CB peek(void *data) { printf("%d\n", *(int *)data); }  // <- stream-race
+
+int main() {
+  int *device, *out, *pinned, *managed, pageable[32];
+  cudaStream_t one, two;
+  cudaEvent_t event;
+  cudaStreamCreateWithFlags(&one, cudaStreamNonBlocking);
+  cudaStreamCreate(&two);
+  cudaEventCreate(&event);
+  cudaMalloc(&device, 128);
+  cudaMalloc(&out, 128);
+  cudaMallocHost(&pinned, 128);
+  cudaMallocManaged(&managed, 128);
+
+  // A memset of device memory returns at once, and a non-blocking stream does not wait for it.
+  cudaMemset(device, 0, 128);  // <- stream-race
+  consume<<<1, 32, 0, one>>>(device, out);
+  cudaDeviceSynchronize();
+
+  produce<<<1, 32, 0, one>>>(device);
+  cudaMemcpy(pageable, device, 128, cudaMemcpyDeviceToHost);  // <- stream-race
+  cudaDeviceSynchronize();
+
+  cudaMemcpyAsync(device, pinned, 128, cudaMemcpyHostToDevice, two);  // <- stream-race
+  pinned[3] = 7;  // <- stream-race
+  cudaDeviceSynchronize();
+
+  cudaMemcpyAsync(pinned, device, 128, cudaMemcpyDeviceToHost, two);  // <- stream-race
+  cudaStreamSynchronize(one);
+  printf("%d\n", pinned[0]);  // <- stream-race
+  cudaDeviceSynchronize();
+
+  cudaEventRecord(event, two);
+  produce<<<1, 32, 0, two>>>(managed);
+  cudaStreamWaitEvent(one, event);
+  cudaLaunchHostFunc(one, peek, managed);
+  cudaDeviceSynchronize();
+}

@@ -1,0 +1,55 @@
+"""What the lessons, the README and `cuemu explain` show is what happens."""
+
+import re
+import shlex
+import subprocess
+import textwrap
+
+import pytest
+from harness import CUEMU, ROOT, TIMEOUT, build, execute
+
+PAGES = [ROOT / "samples/lessons/README.md", ROOT / "README.md"]
+KINDS = re.findall(r'X\(\w+, "([a-z-]+)"\)', (ROOT / "emu/kinds.h").read_text())
+
+
+def transcripts():
+    for page in PAGES:
+        for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
+            for step in block.split("$ ")[1:]:
+                command, output = step.split("\n", 1)
+                yield pytest.param(page.parent, command, output, id=command)
+
+
+@pytest.mark.parametrize(("folder", "command", "quoted"), list(transcripts()))
+def test_quoted_output(folder, command, quoted):
+    words = [CUEMU, *shlex.split(command)[1:]]
+    done = subprocess.run(
+        words,
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=TIMEOUT,
+    )
+    pattern = re.escape(quoted).replace("\\.\\.\\.\\\n", "(?:.*\n)*").replace("\\.\\.\\.", ".*")
+    assert re.fullmatch(pattern, done.stdout), done.stdout
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_example_of_each_kind_has_that_fault_alone(kind, tmp_path):
+    page = execute(CUEMU, "explain", kind).stdout
+    example = re.search(r"Example:\n(.*)The usual fix:\n\n\S", page, re.DOTALL)[1]
+    run = build(tmp_path, textwrap.dedent(example)).run()
+    assert run.kinds("warning" if kind == "leak" else "error") == {kind}, run.stderr
+
+
+def test_explain_lists_the_kinds_and_refuses_others():
+    assert all(kind in execute(CUEMU, "explain").stdout for kind in KINDS)
+    done = execute(CUEMU, "explain", "shared-rice")
+    assert done.returncode == 2 and "shared-rice" in done.stderr
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
