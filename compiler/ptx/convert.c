@@ -56,12 +56,30 @@ static Value real_to_integer(const Conversion *how, Value real) {
   return pick(is_nan(real), with(LLVMShl, like(result, 1), how->to->bits - 1), result);
 }
 
+/* A few conversions only move bits, and so keep a NaN's sign and payload. NULL for the others. */
+static Value kept_nan(const Conversion *how, Value value) {
+  const PtxType *to = how->to, *from = how->from;
+  if (how->saturates || how->relu || from->kind != 'f' || to->bits == 64) return NULL;
+  if (how->rounding == NEAREST_AWAY)
+    return with(LLVMAnd, value, -(1 << (from->fraction_bits - to->fraction_bits)));
+  if (from == ptx_type("bf16") && to == ptx_type("f32"))
+    return with(LLVMShl, resize(value, 32, false), 16);
+  if (from->bits < 64) return NULL;
+  Value moved = with(LLVMAnd, with(LLVMLShr, value, from->fraction_bits - to->fraction_bits),
+                     (1LL << (to->bits - 1)) - 1);
+  Value quiet = with(LLVMOr, moved, ((2LL << to->exponent_bits) - 1) << (to->fraction_bits - 1));
+  return resize(binary(LLVMOr, quiet, with(LLVMShl, with(LLVMLShr, value, 63), to->bits - 1)),
+                to->bits, false);
+}
+
 static Value convert(const Conversion *how, Value value) {
   if (how->to->kind != 'f' && how->from->kind != 'f') return integer_to_integer(how, value);
   Value real = to_real(how, value);
   if (how->to->kind != 'f') return real_to_integer(how, real);
   Value bits = encode_real(limit_real(real, how->saturates, how->relu), how->to,
                            MAX(how->rounding, NEAREST_EVEN), how->stays_finite);
+  Value nan = kept_nan(how, value);
+  if (nan) bits = pick(is_nan(real), nan, bits);
   return how->flushes && lane_bits(how->to) == 32 ? flush_bits(bits, how->to) : bits;
 }
 

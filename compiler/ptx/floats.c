@@ -27,6 +27,19 @@ static Value extreme(const Modes *modes, bool greatest, Value a, Value b) {
   return modes->spreads_nan ? pick(is_nan(a), a, best) : pick(is_nan(b), a, best);
 }
 
+/* For narrow formats, whose product is exact as a double. An inexact sum is made odd, so that
+ * rounding it again gives what one rounding would. */
+static Value narrow_fma(Value *x) {
+  for (unsigned i = 0; i < 3; i++) x[i] = LLVMBuildFPExt(builder, x[i], F64, "");
+  Value product = binary(LLVMFMul, x[0], x[1]), sum = binary(LLVMFAdd, product, x[2]);
+  Value added = binary(LLVMFSub, sum, product);
+  Value error = binary(LLVMFAdd, binary(LLVMFSub, product, binary(LLVMFSub, sum, added)),
+                       binary(LLVMFSub, x[2], added));
+  Value too_large = with(LLVMLShr, binary(LLVMXor, as_bits(error), as_bits(sum)), 63);
+  Value odd = with(LLVMOr, binary(LLVMSub, as_bits(sum), too_large), 1);
+  return pick(compare_reals(LLVMRealONE, error, real_like(error, 0)), as_type(odd, F64), sum);
+}
+
 static Value compute(Instruction *in, const Modes *modes, Value *x) {
   if (modes->rounding != NEAREST_EVEN) return directed(in, modes, x);
   Value one = real_like(*x, 1);
@@ -34,7 +47,7 @@ static Value compute(Instruction *in, const Modes *modes, Value *x) {
   case REAL_ADD: return binary(LLVMFAdd, x[0], x[1]);
   case REAL_SUB: return binary(LLVMFSub, x[0], x[1]);
   case REAL_MUL: return binary(LLVMFMul, x[0], x[1]);
-  case REAL_FMA: return intrinsic("llvm.fma", x, 3);
+  case REAL_FMA: return lane_bits(modes->type) < 32 ? narrow_fma(x) : intrinsic("llvm.fma", x, 3);
   case REAL_DIV: return binary(LLVMFDiv, x[0], x[1]);
   case REAL_RCP: return binary(LLVMFDiv, one, *x);
   case REAL_SQRT: return INTRINSIC("llvm.sqrt", *x);
@@ -58,15 +71,11 @@ static Value compute_lane(Instruction *in, const Modes *modes, unsigned lane) {
   for (unsigned i = 0; i == 0 || has_operand(in, i + 1); i++) {
     x[i] = decode_real(part_of(source(in, i + 1), lane, lane_bits(type)), type);
     if (modes->flushes) x[i] = flush_subnormal(x[i], type);
-    /* A float would round the sum twice. */
-    if (in->variant == REAL_FMA && lane_bits(type) < 32)
-      x[i] = LLVMBuildFPExt(builder, x[i], F64, "");
   }
   Value result = compute(in, modes, x);
   if (in->variant == REAL_COPYSIGN) return as_bits(result);
-  Value bits =
-      encode_real(limit_real(result, modes->saturates, modes->relu), type, NEAREST_EVEN, false);
-  return modes->flushes ? flush_bits(bits, type) : bits;
+  if (modes->flushes) result = flush_subnormal(result, type);
+  return encode_real(limit_real(result, modes->saturates, modes->relu), type, NEAREST_EVEN, false);
 }
 
 void emit_real(Instruction *in) {

@@ -6,10 +6,8 @@
 /* NVIDIA's headers for these formats rely on the insides of its cuda_fp16.h. */
 #define CCCL_DISABLE_NVFP8_SUPPORT
 
-#define __NV_SILENCE_DEPRECATION_BEGIN                                                             \
-  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored "                             \
-                                           "\"-Wdeprecated-declarations\"")
-#define __NV_SILENCE_DEPRECATION_END _Pragma("clang diagnostic pop")
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
 
 /* For clang a device lambda is a lambda like any other, so none needs special care. */
 #define __nv_is_extended_device_lambda_closure_type(...) false
