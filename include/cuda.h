@@ -5,6 +5,9 @@
 #define CUDA_VERSION 13000
 
 #include "cuemu/driver_device.h"
+#include "cuemu/driver_function.h"
+#include "cuemu/driver_memory.h"
+#include "cuemu/driver_stream.h"
 
 #if !defined(__cplusplus) && !defined(CUEMU_NO_PLAIN_C)
 #include "cuemu/plain_c.h"

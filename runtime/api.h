@@ -5,6 +5,7 @@
 #include "cuda_runtime_api.h"
 #include "emu/task.h"
 #include "emu/util.h"
+#include <pthread.h>
 
 /* The call that this thread is in. */
 typedef struct {
@@ -49,6 +50,16 @@ cudaError_t sticky_error(void);
 #define API_BEGIN()                                                                                \
   API_ENTER();                                                                                     \
   TRY(api_device_status())
+
+#define REQUIRE_HOST_THREAD()                                                                      \
+  REQUIRE(!current_task, cudaErrorNotPermitted,                                                    \
+          "a host function in a stream must not wait for the device")
+
+static inline void release_held(pthread_mutex_t *const *mutex) { pthread_mutex_unlock(*mutex); }
+/* Holds a mutex to the end of the block, so that TRY and REQUIRE can leave it. */
+#define HOLD(mutex)                                                                                \
+  __attribute__((cleanup(release_held), unused)) pthread_mutex_t *const held =                     \
+      (pthread_mutex_lock(mutex), mutex)
 
 static inline TaskRecord api_task_record(TaskKind kind) {
   return (TaskRecord){.kind = kind, .name = api_call.name, .call_site = api_call.site};

@@ -1,5 +1,231 @@
-/* The driver's contexts. */
+#include "runtime/context.h"
+#include "runtime/device.h"
 #include "runtime/driver.h"
+#include "runtime/memory.h"
+#include <stdlib.h>
 
-cudaError_t driver_check_initialised(void) { return cudaSuccess; }
-cudaError_t driver_check_context(void) { return cudaSuccess; }
+enum { MAX_DEPTH = 64 };
+
+struct CUctx_st {
+  unsigned number, flags;
+  unsigned users;
+  atomic_bool is_active;
+  Context *next;
+  atomic_bool is_held_by_runtime;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Context primaries[MAX_DEVICES];
+static Context *created; /* never freed, since other threads' stacks may still name them */
+static atomic_bool is_initialised;
+static _Thread_local Context *stack[MAX_DEPTH];
+static _Thread_local unsigned depth;
+
+__attribute__((constructor(102))) static void number_primaries(void) {
+  for (unsigned device = 0; device < MAX_DEVICES; device++) primaries[device].number = device;
+}
+
+static Context *current(void) { return depth ? stack[depth - 1] : NULL; }
+static bool is_primary(const Context *context) { return context->number < MAX_DEVICES; }
+static void replace_current(Context *context) { stack[depth ? depth - 1 : depth++] = context; }
+
+unsigned context_current_number(void) { return depth ? current()->number : 0; }
+
+void context_select_device(int device) {
+  replace_current(&primaries[device]);
+  primaries[device].is_active = primaries[device].is_held_by_runtime = true;
+}
+
+void context_start_implicitly(void) {
+  if (!is_initialised) is_initialised = true;
+  if (!depth) replace_current(&primaries[0]);
+  const Context *context = current();
+  if (is_primary(context) && !(context->is_active && context->is_held_by_runtime))
+    context_select_device((int)context->number);
+}
+
+Context *context_numbered(unsigned number) {
+  if (number < MAX_DEVICES) return &primaries[number];
+  HOLD(&lock);
+  for (Context *context = created; context; context = context->next)
+    if (context->number == number && context->is_active) return context;
+  return NULL;
+}
+
+static cudaError_t check_exists(const Context *context) {
+  HOLD(&lock);
+  const Context *known = created;
+  while (known && known != context) known = known->next;
+  REQUIRE(known || (uintptr_t)context - (uintptr_t)primaries < sizeof primaries,
+          CUDA_ERROR_INVALID_CONTEXT, "the context was never created");
+  REQUIRE(!known || known->is_active, CUDA_ERROR_CONTEXT_IS_DESTROYED,
+          "the context has been destroyed");
+  return cudaSuccess;
+}
+
+cudaError_t context_device(const Context *context, int *device) {
+  TRY(check_exists(context));
+  *device = (int)(context->number % MAX_DEVICES);
+  return cudaSuccess;
+}
+
+cudaError_t driver_check_initialised(void) {
+  REQUIRE(is_initialised, CUDA_ERROR_NOT_INITIALIZED, "call cuInit first");
+  return cudaSuccess;
+}
+
+cudaError_t driver_check_context(void) {
+  TRY(driver_check_initialised());
+  REQUIRE(depth, CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context");
+  REQUIRE(current()->is_active, CUDA_ERROR_CONTEXT_IS_DESTROYED,
+          "the current context has been destroyed");
+  return cudaSuccess;
+}
+
+CUresult cuInit(unsigned flags) {
+  API_SCOPE(true);
+  REQUIRE_FLAGS(flags, 0);
+  is_initialised = true;
+  return CUDA_SUCCESS;
+}
+
+/* ---- The stack ---- */
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  DRIVER_ENTER();
+  TRY(check_exists(context));
+  if (depth == MAX_DEPTH) emu_fail("a thread can have %d contexts on its stack", MAX_DEPTH);
+  stack[depth++] = context;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context) {
+  DRIVER_ENTER();
+  REQUIRE(depth, CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context");
+  if (context) *context = current();
+  depth--;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  DRIVER_ENTER();
+  if (!context) return depth ? cuCtxPopCurrent(NULL) : CUDA_SUCCESS;
+  TRY(check_exists(context));
+  replace_current(context);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(context);
+  *context = current();
+  return CUDA_SUCCESS;
+}
+
+/* ---- Contexts of the program's own ---- */
+
+CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned flags,
+                     CUdevice device) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(context);
+  REQUIRE_FLAGS(flags, CU_CTX_FLAGS_MASK);
+  TRY(device_check_number(device));
+  if (parameters && (parameters->numExecAffinityParams || parameters->cigParams))
+    emu_fail("cuCtxCreate: execution affinity and graphics contexts are not supported");
+  *context = emu_alloc(sizeof **context);
+  pthread_mutex_lock(&lock);
+  unsigned serial = created ? created->number / MAX_DEVICES + 1 : 1;
+  **context = (Context){serial * MAX_DEVICES + device, flags, 1, true, .next = created};
+  created = *context;
+  pthread_mutex_unlock(&lock);
+  return cuCtxPushCurrent(*context);
+}
+
+static bool is_last_context(void) {
+  HOLD(&lock);
+  for (const Context *context = created; context; context = context->next)
+    if (context->is_active) return false;
+  for (int device = 0; device < MAX_DEVICES; device++)
+    if (primaries[device].is_active) return false;
+  return true;
+}
+
+CUresult cuCtxDestroy(CUcontext context) {
+  DRIVER_ENTER();
+  int device;
+  TRY(context_device(context, &device));
+  REQUIRE(!is_primary(context), CUDA_ERROR_INVALID_CONTEXT,
+          "a primary context ends with cuDevicePrimaryCtxRelease");
+  if (device_wait(device) == cudaErrorNotPermitted) return CUDA_ERROR_NOT_PERMITTED;
+  memory_free_context(context->number);
+  context->is_active = false;
+  if (current() == context) depth--;
+  return is_last_context() ? (CUresult)device_reset(device) : CUDA_SUCCESS;
+}
+
+/* Returns how many are left. */
+static unsigned add_users(Context *context, int change) {
+  HOLD(&lock);
+  return context->users += change;
+}
+
+CUresult cuCtxAttach(CUcontext *context, unsigned flags) {
+  DRIVER_BEGIN();
+  REQUIRE_FLAGS(flags, 0);
+  TRY(cuCtxGetCurrent(context));
+  add_users(*context, 1);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDetach(CUcontext context) {
+  DRIVER_ENTER();
+  TRY(check_exists(context));
+  return add_users(context, -1) ? CUDA_SUCCESS : cuCtxDestroy(context);
+}
+
+CUresult cuCtxGetFlags(unsigned *flags) {
+  DRIVER_BEGIN();
+  REQUIRE_POINTER(flags);
+  *flags = is_primary(current()) ? device_flags(device_current()) : current()->flags;
+  return CUDA_SUCCESS;
+}
+
+/* ---- Primary contexts ---- */
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(context);
+  TRY(device_check_number(device));
+  *context = &primaries[device];
+  add_users(*context, 1);
+  (*context)->is_active = true;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+  DRIVER_ENTER();
+  TRY(device_check_number(device));
+  TRY(device_reset(device));
+  primaries[device].is_active = false;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  DRIVER_ENTER();
+  TRY(device_check_number(device));
+  REQUIRE(add_users(&primaries[device], 0), CUDA_ERROR_INVALID_CONTEXT,
+          "the context was not retained");
+  if (add_users(&primaries[device], -1) || primaries[device].is_held_by_runtime)
+    return CUDA_SUCCESS;
+  return cuDevicePrimaryCtxReset(device);
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(flags);
+  REQUIRE_POINTER(is_active);
+  TRY(device_check_number(device));
+  *flags = device_flags(device);
+  *is_active = primaries[device].is_active;
+  return CUDA_SUCCESS;
+}

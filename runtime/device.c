@@ -1,38 +1,91 @@
 #include "runtime/device.h"
 #include "emu/heap.h"
-#include "emu/module.h"
+#include "emu/run.h"
+#include "runtime/capture.h"
+#include "runtime/context.h"
 #include "runtime/memory.h"
+#include "runtime/variables.h"
 
-enum { LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1, LARGEST_STACK = 512 << 10 };
+enum {
+  LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1,
+  LARGEST_STACK = 512 << 10,
+  FEW_MULTIPROCESSORS = 4
+};
 
-static _Atomic size_t limits[LIMIT_COUNT] = {[cudaLimitStackSize] = 1024,
+typedef struct {
+  _Atomic size_t limits[LIMIT_COUNT];
+  atomic_uint flags;
+  atomic_uint peers; /* a bit for each device whose memory it may touch */
+  _Atomic cudaFuncCache cache;
+} Device;
+
+static Device devices[MAX_DEVICES];
+
+static void set_defaults(Device *device) {
+  static const size_t limits[LIMIT_COUNT] = {[cudaLimitStackSize] = 1024,
                                              [cudaLimitPrintfFifoSize] = 1 << 20,
                                              [cudaLimitDevRuntimeSyncDepth] = 2,
                                              [cudaLimitDevRuntimePendingLaunchCount] = 2048,
                                              [cudaLimitMaxL2FetchGranularity] = 64};
+  for (int limit = 0; limit < LIMIT_COUNT; limit++) device->limits[limit] = limits[limit];
+  device->flags = device->peers = 0;
+  device->cache = cudaFuncCachePreferNone;
+}
+
+__attribute__((constructor(102))) static void start_devices(void) {
+  for (int device = 0; device < MAX_DEVICES; device++) set_defaults(&devices[device]);
+}
+
+int device_count(void) { return emu_options.devices ? (int)emu_options.devices : 1; }
+int device_current(void) { return (int)(context_current_number() % MAX_DEVICES); }
+unsigned device_flags(int device) { return devices[device].flags; }
+
+int device_multiprocessors(void) {
+  return emu_options.multiprocessors ? (int)emu_options.multiprocessors : FEW_MULTIPROCESSORS;
+}
 
 cudaError_t device_check_number(int device) {
-  REQUIRE(device == 0, cudaErrorInvalidDevice, "there is no device %d", device);
+  REQUIRE(device >= 0 && device < device_count(), cudaErrorInvalidDevice,
+          "there is no device %d; the option --devices=N gives more", device);
   return cudaSuccess;
 }
+
+/* ---- Choosing a device ---- */
 
 cudaError_t cudaGetDeviceCount(int *count) {
   API_ENTER();
   REQUIRE_POINTER(count);
-  *count = 1;
+  *count = device_count();
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int *device) {
   API_ENTER();
   REQUIRE_POINTER(device);
-  *device = 0;
+  *device = device_current();
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
   API_ENTER();
-  return device_check_number(device);
+  TRY(device_check_number(device));
+  context_select_device(device);
+  return cudaSuccess;
+}
+
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wishes) {
+  API_ENTER();
+  REQUIRE_POINTER(device);
+  REQUIRE_POINTER(wishes);
+  *device = 0; /* all are alike */
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetValidDevices(int *numbers, int count) {
+  API_ENTER();
+  REQUIRE(count >= 0 && (numbers || !count), cudaErrorInvalidValue, "the list is missing");
+  for (int i = 0; i < count; i++) TRY(device_check_number(numbers[i]));
+  return count ? cudaSetDevice(numbers[0]) : cudaSuccess;
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version) {
@@ -42,10 +95,39 @@ cudaError_t cudaRuntimeGetVersion(int *version) {
   return cudaSuccess;
 }
 
-cudaError_t cudaDriverGetVersion(int *version) { return cudaRuntimeGetVersion(version); }
+cudaError_t cudaDriverGetVersion(int *version) {
+  API_ENTER();
+  return cudaRuntimeGetVersion(version);
+}
+
+/* ---- Settings ---- */
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  API_ENTER();
+  TRY(device_check_number(device));
+  REQUIRE_FLAGS(flags, cudaInitDeviceFlagsAreValid);
+  if (!flags) return cudaSuccess;
+  REQUIRE_FLAGS(device_flags, cudaDeviceMask);
+  REQUIRE(__builtin_popcount(device_flags & cudaDeviceScheduleMask) <= 1, cudaErrorInvalidValue,
+          "the flags name several ways of scheduling");
+  devices[device].flags = device_flags & ~cudaDeviceMapHost;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  API_ENTER();
+  return cudaInitDevice(device_current(), flags, cudaInitDeviceFlagsAreValid);
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+  API_ENTER();
+  REQUIRE_POINTER(flags);
+  *flags = device_flags(device_current()) | cudaDeviceMapHost;
+  return cudaSuccess;
+}
 
 size_t device_limit(cudaLimit limit) {
-  return limit == cudaLimitMallocHeapSize ? heap_limit() : limits[limit];
+  return limit == cudaLimitMallocHeapSize ? heap_limit() : devices[device_current()].limits[limit];
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) {
@@ -63,34 +145,136 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
           (int)limit);
   REQUIRE(limit != cudaLimitStackSize || value <= LARGEST_STACK, cudaErrorInvalidValue,
           "a stack can have %d bytes at most", LARGEST_STACK);
-  REQUIRE(limit != cudaLimitMallocHeapSize || heap_set_limit(value), cudaErrorInvalidValue,
-          "a kernel has used the heap already");
-  limits[limit] = value;
+  REQUIRE(limit != cudaLimitMallocHeapSize || value == heap_limit() || heap_set_limit(value),
+          cudaErrorInvalidValue, "a kernel has used the heap already");
+  devices[device_current()].limits[limit] = value;
   return cudaSuccess;
 }
 
-cudaError_t device_synchronize(void) {
-  REQUIRE(!current_task, cudaErrorNotPermitted,
-          "a host function in a stream must not wait for the device");
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  API_BEGIN();
+  REQUIRE((unsigned)preference <= cudaFuncCachePreferEqual, cudaErrorInvalidValue,
+          "%d is not a cudaFuncCache", (int)preference);
+  devices[device_current()].cache = preference;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) {
+  API_BEGIN();
+  REQUIRE_POINTER(preference);
+  *preference = devices[device_current()].cache;
+  return cudaSuccess;
+}
+
+/* Only Kepler could change the width of its banks. */
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig bank_size) {
+  API_BEGIN();
+  REQUIRE((unsigned)bank_size <= cudaSharedMemBankSizeEightByte, cudaErrorInvalidValue,
+          "%d is not a cudaSharedMemConfig", (int)bank_size);
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *bank_size) {
+  API_BEGIN();
+  REQUIRE_POINTER(bank_size);
+  *bank_size = cudaSharedMemBankSizeFourByte;
+  return cudaSuccess;
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+  API_BEGIN();
+  return cudaSuccess;
+}
+
+/* ---- Peers ---- */
+
+bool device_reaches(int device, int peer) {
+  return device == peer || devices[device].peers >> peer & 1;
+}
+
+static cudaError_t check_pair(int device, int peer) {
+  TRY(device_check_number(device));
+  TRY(device_check_number(peer));
+  REQUIRE(device != peer, cudaErrorInvalidDevice, "device %d is not its own peer", device);
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+  API_ENTER();
+  REQUIRE_POINTER(can);
+  TRY(device_check_number(device));
+  TRY(device_check_number(peer));
+  *can = device != peer;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  API_BEGIN();
+  REQUIRE_FLAGS(flags, 0);
+  TRY(check_pair(device_current(), peer));
+  unsigned before = atomic_fetch_or(&devices[device_current()].peers, 1U << peer);
+  REQUIRE(!(before >> peer & 1), cudaErrorPeerAccessAlreadyEnabled,
+          "access to device %d is on already", peer);
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  API_BEGIN();
+  TRY(device_check_number(peer));
+  unsigned before = atomic_fetch_and(&devices[device_current()].peers, ~(1U << peer));
+  REQUIRE(before >> peer & 1, cudaErrorPeerAccessNotEnabled, "access to device %d is not on", peer);
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attribute, int device,
+                                      int peer) {
+  API_ENTER();
+  REQUIRE_POINTER(value);
+  TRY(check_pair(device, peer));
+  REQUIRE(attribute >= cudaDevP2PAttrPerformanceRank &&
+              attribute <= cudaDevP2PAttrOnlyPartialNativeAtomicSupported,
+          cudaErrorInvalidValue, "%d is not a cudaDeviceP2PAttr", (int)attribute);
+  *value = attribute != cudaDevP2PAttrPerformanceRank &&
+           attribute != cudaDevP2PAttrOnlyPartialNativeAtomicSupported;
+  return cudaSuccess;
+}
+
+/* ---- Waiting and starting afresh ---- */
+
+cudaError_t device_wait(int device) {
+  REQUIRE_HOST_THREAD();
   Frontier all = {0};
-  device_frontier(&all);
+  if (device_count() == 1)
+    device_frontier(&all);
+  else
+    streams_frontier(device, &all);
   frontier_wait(&all);
   frontier_clear(&all);
   return api_device_status();
 }
 
+cudaError_t device_synchronize(void) { return device_wait(device_current()); }
+
 cudaError_t cudaDeviceSynchronize(void) {
   API_ENTER();
+  TRY(capture_check_device_wait());
   return device_synchronize();
+}
+
+cudaError_t device_reset(int device) {
+  REQUIRE_HOST_THREAD();
+  device_wait(device);
+  if (device_count() == 1) heap_reset(); /* else other devices may be using it */
+  memory_free_context(device);
+  variables_reset(device);
+  set_defaults(&devices[device]);
+  device_set_health(DEVICE_HEALTHY);
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceReset(void) {
   API_ENTER();
-  if (device_synchronize() == cudaErrorNotPermitted) return cudaErrorNotPermitted;
-  heap_reset();
-  memory_free_all();
-  modules_reset();
-  device_set_health(DEVICE_HEALTHY);
+  TRY(device_reset(device_current()));
   cudaGetLastError();
   return cudaSuccess;
 }

@@ -1,6 +1,7 @@
 /* The last error, and the failures that the program never looked at. */
 #include "emu/finding.h"
 #include "emu/run.h"
+#include "runtime/context.h"
 #include "runtime/driver.h"
 #include <pthread.h>
 #include <stdarg.h>
@@ -43,6 +44,7 @@ bool api_enter(const char *name, bool is_driver) {
   if (is_in_call) return false;
   api_call = (ApiCall){name, cuemu_call_site, false, is_driver};
   cuemu_call_site = NULL;
+  if (!is_driver) context_start_implicitly();
   return is_in_call = true;
 }
 

@@ -1,8 +1,8 @@
-/* An event is the frontier of its latest recording, and the time at which that was reached. */
+#include "runtime/event.h"
 #include "emu/os.h"
-#include "runtime/stream.h"
-#include <pthread.h>
-#include <search.h>
+#include "runtime/capture.h"
+#include "runtime/device.h"
+#include "runtime/handle.h"
 #include <stdlib.h>
 
 /* The event and the queue both hold it. */
@@ -14,16 +14,13 @@ typedef struct {
 
 typedef struct CUevent_st {
   unsigned flags;
+  int device;
+  atomic_bool is_captured; /* its latest recording was in a capture, and marks nodes */
   Frontier frontier;
   Marker *marker; /* NULL until it is recorded */
 } Event;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *events;
-
-static int compare_addresses(const void *a, const void *b) {
-  return three_way((uintptr_t)a, (uintptr_t)b);
-}
 
 static void run_marker(Task *task) { ((Marker *)task)->time = os_nanoseconds(); }
 
@@ -31,19 +28,16 @@ static void release_marker(Task *task) {
   if (task && --((Marker *)task)->holders == 0) free(task);
 }
 
-/* A copy that other threads cannot change. The caller passes it to forget. */
+/* A copy for the host to ask about, which other threads cannot change. The caller passes it to
+ * forget. */
 static cudaError_t snapshot(cudaEvent_t event, Event *copy) {
   *copy = (Event){0};
-  pthread_mutex_lock(&lock);
-  bool exists = tfind(event, &events, compare_addresses);
-  if (exists) {
-    *copy = (Event){.flags = event->flags, .marker = event->marker};
-    frontier_join(&copy->frontier, &event->frontier);
-    if (copy->marker) copy->marker->holders++;
-  }
-  pthread_mutex_unlock(&lock);
-  REQUIRE(exists, cudaErrorInvalidResourceHandle,
-          "the event was never created, or has been destroyed");
+  TRY(handle_check(HANDLE_EVENT, event));
+  if (event->is_captured) return capture_refuse_event(event);
+  HOLD(&lock);
+  *copy = (Event){.flags = event->flags, .marker = event->marker};
+  frontier_join(&copy->frontier, &event->frontier);
+  if (copy->marker) copy->marker->holders++;
   return cudaSuccess;
 }
 
@@ -52,63 +46,72 @@ static void forget(Event *event) {
   release_marker((Task *)event->marker);
 }
 
-static cudaError_t check_exists(cudaEvent_t event) {
-  Event copy;
-  TRY(snapshot(event, &copy));
-  forget(&copy);
-  return cudaSuccess;
-}
-
-static cudaError_t create(cudaEvent_t *event, unsigned flags) {
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+  API_BEGIN();
   REQUIRE_POINTER(event);
-  REQUIRE(flags < 2 * cudaEventInterprocess, cudaErrorInvalidValue, "0x%x is not an event's flag",
-          flags);
-  *event = emu_alloc(sizeof **event);
-  (*event)->flags = flags;
-  pthread_mutex_lock(&lock);
-  if (!tsearch(*event, &events, compare_addresses)) emu_fail("out of memory");
-  pthread_mutex_unlock(&lock);
+  REQUIRE_FLAGS(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
+  *event = handle_new(HANDLE_EVENT, sizeof **event);
+  **event = (Event){.flags = flags, .device = device_current()};
   return cudaSuccess;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t *event) {
   API_BEGIN();
-  return create(event, cudaEventDefault);
-}
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-  API_BEGIN();
-  return create(event, flags);
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   API_BEGIN();
-  TRY(check_exists(event));
-  pthread_mutex_lock(&lock);
-  tdelete(event, &events, compare_addresses);
-  pthread_mutex_unlock(&lock);
+  TRY(handle_check(HANDLE_EVENT, event));
+  handle_forget(HANDLE_EVENT, event);
   forget(event);
   free(event);
   return cudaSuccess;
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
-  API_BEGIN();
-  Stream *stream;
-  TRY(check_exists(event));
-  TRY(stream_find(handle, &stream));
+void event_record(cudaEvent_t event, Queue *queue) {
   Marker *marker = emu_alloc(sizeof *marker);
   *marker = (Marker){
       {.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker}, 2, 0};
-  stream_submit(stream, &marker->task);
+  task_submit(queue, &marker->task);
   Frontier reached = {0};
-  queue_frontier(stream->queue, &reached);
-  pthread_mutex_lock(&lock);
+  queue_frontier(queue, &reached);
+  HOLD(&lock);
   forget(event);
   event->frontier = reached;
   event->marker = marker;
-  pthread_mutex_unlock(&lock);
+  event->is_captured = false;
+}
+
+void event_frontier(cudaEvent_t event, Frontier *frontier) {
+  HOLD(&lock);
+  frontier_join(frontier, &event->frontier);
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, unsigned flags) {
+  API_BEGIN();
+  Stream *stream;
+  REQUIRE_FLAGS(flags, cudaEventRecordExternal);
+  TRY(handle_check(HANDLE_EVENT, event));
+  TRY(stream_find_for_work(handle, &stream));
+  REQUIRE(event->device == stream->device, cudaErrorInvalidResourceHandle,
+          "the event was made on device %d, and the stream on device %d", event->device,
+          stream->device);
+  REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
+  if (flags)
+    return capture_add(stream, (Work){cudaGraphNodeTypeEventRecord, api_call, .event = event});
+  if (stream->capture) {
+    event->is_captured = true;
+    return capture_record(stream, event);
+  }
+  stream_join_default(stream);
+  event_record(event, stream->queue);
   return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  API_BEGIN();
+  return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -123,8 +126,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   API_ENTER();
   Event copy;
-  REQUIRE(!current_task, cudaErrorNotPermitted,
-          "a host function in a stream must not wait for the device");
+  REQUIRE_HOST_THREAD();
   TRY(snapshot(event, &copy));
   frontier_wait(&copy.frontier);
   forget(&copy);
@@ -134,13 +136,18 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags) {
   API_BEGIN();
   Stream *stream;
-  Event copy;
-  REQUIRE(flags <= 1, cudaErrorInvalidValue, "0x%x is not a flag for waiting", flags);
-  TRY(stream_find(handle, &stream));
-  TRY(snapshot(event, &copy));
-  queue_wait_for(stream->queue, &copy.frontier);
-  forget(&copy);
-  return cudaSuccess;
+  REQUIRE_FLAGS(flags, cudaEventWaitExternal);
+  TRY(stream_find_for_work(handle, &stream));
+  TRY(handle_check(HANDLE_EVENT, event));
+  if (stream->capture && flags)
+    return capture_add(stream, (Work){cudaGraphNodeTypeWaitEvent, api_call, .event = event});
+  if (event->is_captured) return capture_wait(stream, event);
+  Frontier awaited = {0};
+  event_frontier(event, &awaited);
+  bool was_recorded = awaited.count;
+  if (!stream->capture) queue_wait_for(stream->queue, &awaited);
+  frontier_clear(&awaited);
+  return stream->capture && was_recorded ? capture_refuse_outside_event(stream) : cudaSuccess;
 }
 
 static cudaError_t time_of(cudaEvent_t event, uint64_t *time) {

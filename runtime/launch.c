@@ -1,7 +1,11 @@
 #include "runtime/launch.h"
+#include "emu/finding.h"
 #include "emu/grid.h"
-#include "runtime/device.h"
-#include "runtime/stream.h"
+#include "emu/record.h"
+#include "runtime/capture.h"
+#include "runtime/function.h"
+#include "runtime/memory.h"
+#include "runtime/variables.h"
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,9 +41,9 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
   return cudaSuccess;
 }
 
-static unsigned max_threads(const CuemuKernel *kernel) {
-  return kernel->max_threads ? kernel->max_threads : MAX_THREADS_PER_BLOCK;
-}
+/* ---- What a GPU refuses ---- */
+
+static CuemuDim as_dim(dim3 dim) { return (CuemuDim){dim.x, dim.y, dim.z}; }
 
 static cudaError_t check_shape(const Registered *function, LaunchShape shape) {
   const CuemuKernel *kernel = function->kernel;
@@ -50,9 +54,9 @@ static cudaError_t check_shape(const Registered *function, LaunchShape shape) {
           "%s gets a grid of (%u,%u,%u) blocks; it must be from (1,1,1) to (%d,%d,%d)",
           kernel->name, grid.x, grid.y, grid.z, INT_MAX, MAX_GRID_HEIGHT, MAX_GRID_HEIGHT);
   uint64_t threads = smaller((uint64_t)block.x * block.y, UINT32_MAX) * block.z;
-  REQUIRE(threads && threads <= max_threads(kernel), cudaErrorInvalidValue,
+  REQUIRE(threads && threads <= function_max_threads(function), cudaErrorInvalidValue,
           "%s gets blocks of (%u,%u,%u), which is %llu threads; it can have 1 to %u", kernel->name,
-          block.x, block.y, block.z, (unsigned long long)threads, max_threads(kernel));
+          block.x, block.y, block.z, (unsigned long long)threads, function_max_threads(function));
   REQUIRE(block.z <= MAX_BLOCK_DEPTH, cudaErrorInvalidValue,
           "%s gets blocks %u threads deep; the limit in z is %d", kernel->name, block.z,
           MAX_BLOCK_DEPTH);
@@ -64,67 +68,173 @@ static cudaError_t check_shape(const Registered *function, LaunchShape shape) {
   return cudaSuccess;
 }
 
-cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments) {
-  const CuemuKernel *kernel = function->kernel;
-  Stream *stream;
-  api_call.is_launch = true;
-  TRY(check_shape(function, shape));
-  TRY(stream_find(shape.stream, &stream));
-  REQUIRE(arguments || !kernel->parameter_count, cudaErrorInvalidValue, "%s gets no arguments",
-          kernel->name);
-  char *parameters = emu_alloc(kernel->parameter_bytes);
-  for (uint32_t i = 0; i < kernel->parameter_count; i++)
-    memcpy(parameters + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].size);
-  Launch launch = {function->module,
-                   kernel,
-                   {shape.grid.x, shape.grid.y, shape.grid.z},
-                   {shape.block.x, shape.block.y, shape.block.z},
-                   shape.shared_bytes,
-                   device_limit(cudaLimitStackSize),
-                   kernel->cluster,
-                   false};
-  if (before_launch) before_launch();
-  stream_submit(stream, grid_new(&launch, parameters, api_call.site));
-  free(parameters);
+static dim3 cluster_of(const Registered *function, LaunchShape shape) {
+  return shape.cluster.x ? shape.cluster : function_cluster(function);
+}
+
+static cudaError_t check_cluster(const Registered *function, LaunchShape shape) {
+  const char *name = function->kernel->name;
+  dim3 grid = shape.grid, own = function_cluster(function), cluster = cluster_of(function, shape);
+  if (!cluster.x) return cudaSuccess;
+  REQUIRE(!own.x || memcmp(&own, &cluster, sizeof own) == 0, cudaErrorInvalidClusterSize,
+          "%s needs clusters of (%u,%u,%u)", name, own.x, own.y, own.z);
+  REQUIRE(cluster.y && cluster.z && grid.x % cluster.x == 0 && grid.y % cluster.y == 0 &&
+              grid.z % cluster.z == 0,
+          cudaErrorInvalidClusterSize,
+          "%s gets a grid of (%u,%u,%u) blocks, which clusters of (%u,%u,%u) do not divide", name,
+          grid.x, grid.y, grid.z, cluster.x, cluster.y, cluster.z);
+  REQUIRE(dim_volume(as_dim(cluster)) <= function_max_cluster(function),
+          cudaErrorInvalidClusterSize, "%s gets clusters of (%u,%u,%u); they can have %u blocks",
+          name, cluster.x, cluster.y, cluster.z, function_max_cluster(function));
   return cudaSuccess;
+}
+
+cudaError_t launch_check(const Registered *function, LaunchShape shape) {
+  TRY(check_shape(function, shape));
+  TRY(check_cluster(function, shape));
+  if (!shape.is_cooperative) return cudaSuccess;
+  unsigned long long blocks = dim_volume(as_dim(shape.grid)),
+                     most = function_max_resident_blocks(function, dim_volume(as_dim(shape.block)),
+                                                         shape.shared_bytes);
+  REQUIRE(blocks <= most, cudaErrorCooperativeLaunchTooLarge,
+          "%s gets %llu blocks, and only %llu can be resident at once; see the option "
+          "--multiprocessors",
+          function->kernel->name, blocks, most);
+  return cudaSuccess;
+}
+
+static bool is_out_of_reach(const Region *region, int device) {
+  if (!region || region->kind != MEMORY_DEVICE || region->flags & REGION_RESERVED) return false;
+  return region->flags & REGION_POOLED ? !pool_reaches(region, device)
+                                       : !device_reaches(device, region_device(region));
+}
+
+/* Only a warning, since the kernel may never follow the pointer. */
+static void check_reach(const KernelCall *call, const CuemuSite *site) {
+  const CuemuKernel *kernel = call->function->kernel;
+  for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+    const Region *region =
+        kernel->parameters[i].is_pointer ? arena_find_live(*(void **)call->arguments[i]) : NULL;
+    if (!is_out_of_reach(region, call->device)) continue;
+    Finding *finding =
+        finding_open(KIND_API_ERROR, SEVERITY_WARNING, place_on_host(site, NULL, "call"), NULL,
+                     kernel->parameters[i].name);
+    if (!finding) continue;
+    finding->message =
+        emu_format("%s runs on device %d, and its argument %u points to memory of device %d",
+                   kernel->name, call->device, i + 1, region_device(region));
+    finding->help = "a GPU faults there, unless cudaDeviceEnablePeerAccess was called; is a "
+                    "cudaSetDevice missing?";
+    finding_close(finding);
+  }
+}
+
+/* ---- Launching ---- */
+
+/* Aligned for the pointers among them. */
+static char *values_of(const KernelCall *call) {
+  return (char *)(call->arguments + call->function->kernel->parameter_count);
+}
+
+KernelCall kernel_call_copy(const KernelCall *call) {
+  const CuemuKernel *kernel = call->function->kernel;
+  KernelCall copy = *call;
+  copy.arguments = emu_alloc(kernel->parameter_count * sizeof(void *) + kernel->parameter_bytes);
+  for (uint32_t i = 0; i < kernel->parameter_count; i++)
+    copy.arguments[i] = memcpy(values_of(&copy) + kernel->parameters[i].offset, call->arguments[i],
+                               kernel->parameters[i].size);
+  return copy;
+}
+
+cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, void **arguments,
+                            KernelCall *call) {
+  TRY(launch_check(function, shape));
+  for (uint32_t i = 0; i < function->kernel->parameter_count; i++)
+    REQUIRE(arguments && arguments[i], cudaErrorInvalidValue, "%s gets no argument %u",
+            function->kernel->name, i + 1);
+  *call = kernel_call_copy(&(KernelCall){function, shape, device_current(), arguments});
+  return cudaSuccess;
+}
+
+void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *site) {
+  Launch launch = {.module = call->function->module,
+                   .kernel = call->function->kernel,
+                   .grid_dim = as_dim(call->shape.grid),
+                   .block_dim = as_dim(call->shape.block),
+                   .dynamic_shared = call->shape.shared_bytes,
+                   .stack_limit = device_limit(cudaLimitStackSize),
+                   .cluster = as_dim(cluster_of(call->function, call->shape)),
+                   .cooperative = call->shape.is_cooperative};
+  if (device_count() > 1) check_reach(call, site);
+  variables_submit(call->device, queue, grid_new(&launch, values_of(call), site));
+}
+
+cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments) {
+  Stream *stream;
+  KernelCall call;
+  api_call.is_launch = true;
+  TRY(stream_find_for_work(shape.stream, &stream));
+  REQUIRE(stream->device == device_current(), cudaErrorInvalidResourceHandle,
+          "the stream is on device %d, and device %d is current", stream->device, device_current());
+  TRY(kernel_call_new(function, shape, arguments, &call));
+  if (stream->capture)
+    return capture_add(stream, (Work){cudaGraphNodeTypeKernel, api_call, .kernel = call});
+  if (before_launch) before_launch();
+  record_launch_begins();
+  stream_join_default(stream);
+  kernel_call_submit(&call, stream->queue, api_call.site);
+  record_launch_ends(false);
+  free((void *)call.arguments);
+  return cudaSuccess;
+}
+
+static cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, void **arguments) {
+  Registered *function;
+  api_call.is_launch = true;
+  TRY(find_kernel(kernel, &function));
+  return launch_kernel(function, shape, arguments);
 }
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream) {
   API_BEGIN();
-  Registered *function;
-  api_call.is_launch = true;
-  TRY(find_kernel(kernel, &function));
-  return launch_kernel(function, (LaunchShape){grid, block, shared_bytes, .stream = stream},
-                       arguments);
+  return launch_by_handle(kernel, (LaunchShape){grid, block, shared_bytes, .stream = stream},
+                          arguments);
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel) {
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
   API_BEGIN();
-  Registered *function;
-  REQUIRE_POINTER(attributes);
-  TRY(find_kernel(kernel, &function));
-  *attributes = (cudaFuncAttributes){.sharedSizeBytes = function->kernel->static_shared_bytes,
-                                     .maxThreadsPerBlock = (int)max_threads(function->kernel),
-                                     .numRegs = 32,
-                                     .ptxVersion = 90,
-                                     .binaryVersion = 90,
-                                     .maxDynamicSharedSizeBytes = (int)function->max_dynamic_shared,
-                                     .preferredShmemCarveout = -1};
+  return launch_by_handle(
+      kernel, (LaunchShape){grid, block, shared_bytes, stream, .is_cooperative = true}, arguments);
+}
+
+cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
+                                   const cudaLaunchAttributeValue *value) {
+  REQUIRE((unsigned)id <= cudaLaunchAttributePreferredSharedMemoryCarveout, cudaErrorInvalidValue,
+          "there is no launch attribute %d", (int)id);
+  if (id == cudaLaunchAttributeCooperative) shape->is_cooperative = value->cooperative;
+  if (id == cudaLaunchAttributeClusterDimension)
+    shape->cluster = (dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments) {
   API_BEGIN();
-  Registered *function;
-  TRY(find_kernel(kernel, &function));
-  if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
-    return cudaSuccess; /* only a hint */
-  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-    emu_fail("cudaFuncSetAttribute: attribute %d is not supported", (int)attribute);
-  unsigned most = OPT_IN_SHARED_BYTES - function->kernel->static_shared_bytes;
-  REQUIRE((unsigned)value <= most, cudaErrorInvalidValue,
-          "%s can have at most %u bytes of dynamic shared memory", function->kernel->name, most);
-  function->max_dynamic_shared = value;
+  api_call.is_launch = true;
+  REQUIRE_POINTER(config);
+  REQUIRE(config->attrs || !config->numAttrs, cudaErrorInvalidValue, "the attributes are null");
+  const cudaLaunchAttribute *attributes = config->attrs;
+  LaunchShape shape = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                       .stream = config->stream};
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    TRY(launch_apply_attribute(&shape, attributes[i].id, &attributes[i].val));
+  TRY(launch_by_handle(kernel, shape, arguments));
+  /* A GPU may trigger these events early, and need not. */
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    if (attributes[i].id == cudaLaunchAttributeProgrammaticEvent ||
+        attributes[i].id == cudaLaunchAttributeLaunchCompletionEvent)
+      TRY(cudaEventRecord(attributes[i].val.programmaticEvent.event, config->stream));
   return cudaSuccess;
 }

@@ -11,10 +11,27 @@ typedef struct {
   bool is_cooperative;
 } LaunchShape;
 
+/* A launch that has been checked, with its own copy of the arguments. */
+typedef struct {
+  const Registered *function;
+  LaunchShape shape;
+  int device;
+  void **arguments; /* one block to free: a pointer to each, and then their values */
+} KernelCall;
+
 /* If set, it is called on the launching thread before each launch. */
 extern void (*before_launch)(void);
 
+cudaError_t launch_check(const Registered *function, LaunchShape shape);
 /* `arguments` points to each of the kernel's. */
 cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments);
+
+cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, void **arguments,
+                            KernelCall *call);
+KernelCall kernel_call_copy(const KernelCall *call);
+void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *site);
+/* Takes what matters here from a launch attribute. */
+cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
+                                   const cudaLaunchAttributeValue *value);
 
 #endif

@@ -1,7 +1,9 @@
 #include "runtime/memory.h"
 #include "emu/finding.h"
 #include "emu/run.h"
-#include "runtime/device.h"
+#include "runtime/capture.h"
+#include "runtime/context.h"
+#include "runtime/pool.h"
 #include <stdlib.h>
 
 cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsigned flags) {
@@ -9,33 +11,67 @@ cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsig
   *pointer = NULL;
   if (!bytes) return cudaSuccess;
   Region *region = arena_allocate(bytes, kind, api_call.site);
+  if (!region) {
+    pools_await_frees();
+    region = arena_allocate(bytes, kind, api_call.site);
+  }
   REQUIRE(region, cudaErrorMemoryAllocation, "%zu bytes were asked for, and %llu are free", bytes,
           (unsigned long long)(arena_capacity() - arena_bytes_in_use()));
   region->flags = flags;
+  region->device = context_current_number();
   *pointer = region->fast.base;
   return cudaSuccess;
 }
 
+static cudaError_t allocate_now(void **pointer, size_t bytes, MemoryKind kind, unsigned flags) {
+  TRY(capture_check_unsafe_call());
+  return memory_allocate(pointer, bytes, kind, flags);
+}
+
 cudaError_t cudaMalloc(void **pointer, size_t bytes) {
   API_BEGIN();
-  return memory_allocate(pointer, bytes, MEMORY_DEVICE, 0);
+  return allocate_now(pointer, bytes, MEMORY_DEVICE, 0);
 }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags) {
   API_BEGIN();
   REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, cudaErrorInvalidValue,
           "the flags must be cudaMemAttachGlobal or cudaMemAttachHost");
-  return memory_allocate(pointer, bytes, MEMORY_MANAGED, flags);
+  return allocate_now(pointer, bytes, MEMORY_MANAGED, flags);
 }
 
 cudaError_t cudaMallocHost(void **pointer, size_t bytes) {
   API_BEGIN();
-  return memory_allocate(pointer, bytes, MEMORY_PINNED, cudaHostAllocDefault);
+  return allocate_now(pointer, bytes, MEMORY_PINNED, cudaHostAllocDefault);
 }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned flags) {
   API_BEGIN();
-  return memory_allocate(pointer, bytes, MEMORY_PINNED, flags);
+  REQUIRE_FLAGS(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+  return allocate_now(pointer, bytes, MEMORY_PINNED, flags);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr *pointer, cudaExtent extent) {
+  API_BEGIN();
+  REQUIRE_POINTER(pointer);
+  size_t pitch = round_up(extent.width, PITCH_ALIGNMENT), bytes;
+  if (pitch < extent.width || __builtin_mul_overflow(pitch, extent.height, &bytes) ||
+      __builtin_mul_overflow(bytes, extent.depth, &bytes))
+    bytes = SIZE_MAX;
+  *pointer = (cudaPitchedPtr){NULL, bytes ? pitch : 0, extent.width, extent.height};
+  return allocate_now(&pointer->ptr, bytes, MEMORY_DEVICE, 0);
+}
+
+cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
+  API_BEGIN();
+  cudaPitchedPtr memory;
+  REQUIRE_POINTER(pointer);
+  REQUIRE_POINTER(pitch);
+  *pointer = NULL;
+  TRY(cudaMalloc3D(&memory, (cudaExtent){width, height, 1}));
+  *pointer = memory.ptr;
+  *pitch = memory.pitch;
+  return cudaSuccess;
 }
 
 static bool is_allocation(const Region *region) {
@@ -47,10 +83,17 @@ static cudaError_t free_allocation(void *pointer, bool pinned) {
   Region *region = arena_find(pointer);
   REQUIRE(region && region->fast.base == pointer && is_allocation(region), cudaErrorInvalidValue,
           "the pointer is not the start of a CUDA allocation");
+  TRY(capture_check_unsafe_call());
+  if (region->flags & REGION_POOLED && !pinned) return pooled_free_now(pointer);
   REQUIRE(!region->freed, cudaErrorInvalidValue, "the memory has been freed already");
+  REQUIRE(!(region->flags & REGION_RESERVED), cudaErrorInvalidValue,
+          "this memory is freed with cuMemAddressFree");
   REQUIRE((region->kind == MEMORY_PINNED) == pinned, cudaErrorInvalidValue,
           "this memory is freed with %s", pinned ? "cudaFree" : "cudaFreeHost");
-  TRY(device_synchronize());
+  /* Any device may be using what the host can see too. */
+  for (int device = 0; device < device_count(); device++)
+    if (region_is_host_visible(region) || device_reaches(device, region_device(region)))
+      TRY(device_wait(device));
   arena_free(region, api_call.site);
   return cudaSuccess;
 }
@@ -72,38 +115,63 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
   return cudaSuccess;
 }
 
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer) {
+  API_BEGIN();
+  REQUIRE_POINTER(attributes);
+  const Region *region = arena_find_live(pointer);
+  *attributes =
+      (cudaPointerAttributes){.device = cudaInvalidDeviceId, .hostPointer = (void *)pointer};
+  if (!region) return cudaSuccess;
+  attributes->memoryType = region_is_pinned(region) ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
+  attributes->isManaged = region->kind == MEMORY_MANAGED;
+  attributes->type = attributes->isManaged ? cudaMemoryTypeManaged : attributes->memoryType;
+  attributes->device = region_device(region);
+  attributes->devicePointer = (void *)pointer;
+  if (!region_is_host_visible(region)) attributes->hostPointer = NULL;
+  return cudaSuccess;
+}
+
 typedef struct {
+  unsigned context;
   Region **regions;
   size_t count;
 } Collection;
 
 static void collect(Region *region, void *context) {
   Collection *collection = context;
-  if (region->variable) return;
+  if (region->variable || region->kind == MEMORY_HEAP || region->flags & REGION_POOLED ||
+      region->device != collection->context)
+    return;
   collection->regions =
       emu_resize((void *)collection->regions, (collection->count + 1) * sizeof(Region *));
   collection->regions[collection->count++] = region;
 }
 
-void memory_free_all(void) {
-  Collection live = {0};
+void memory_free_context(unsigned number) {
+  Collection live = {.context = number};
   arena_each_live(collect, &live);
   for (size_t i = 0; i < live.count; i++) arena_free(live.regions[i], api_call.site);
   free((void *)live.regions);
 }
 
-static void report_leak(Region *region, void *unused) {
-  (void)unused;
-  if (!is_allocation(region)) return;
+void memory_report_leak(Region *region, const char *help) {
   Finding *finding =
       finding_open(KIND_LEAK, SEVERITY_WARNING,
                    place_on_host(region->allocated_at, NULL, "allocation"), NULL, NULL);
   if (!finding) return;
   Object object = object_of_region(region);
   finding->message = emu_format("%s was never freed", object_description(&object).text);
-  finding->help = region->kind == MEMORY_PINNED ? "call cudaFreeHost when it is no longer needed"
-                                                : "call cudaFree when it is no longer needed";
+  finding->help = help;
   finding_close(finding);
+}
+
+static void report_leak(Region *region, void *unused) {
+  (void)unused;
+  if (!is_allocation(region) || region->flags & REGION_POOLED) return;
+  memory_report_leak(
+      region, region->flags & REGION_RESERVED ? "call cuMemAddressFree when it is no longer needed"
+              : region->kind == MEMORY_PINNED ? "call cudaFreeHost when it is no longer needed"
+                                              : "call cudaFree when it is no longer needed");
 }
 
 static void audit_leaks(void) {

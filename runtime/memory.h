@@ -2,10 +2,28 @@
 #ifndef CUEMU_RUNTIME_MEMORY_H
 #define CUEMU_RUNTIME_MEMORY_H
 #include "emu/arena.h"
-#include "runtime/api.h"
+#include "runtime/device.h"
+
+/* A region's flags are the program's own, and above them these. Its `device` is a context's number.
+ */
+enum {
+  REGION_PROGRAM_FLAGS = 0xff,
+  REGION_POOLED = 1 << 8, /* see pool.h */
+  REGION_IN_GRAPH = 1 << 9,
+  REGION_RESERVED = 1 << 10 /* by cuMemAddressReserve */
+};
+
+static inline int region_device(const Region *region) {
+  return (int)(region->device % MAX_DEVICES);
+}
+
+static inline bool region_is_pinned(const Region *region) {
+  return region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED;
+}
 
 cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsigned flags);
-/* No work may be running. */
-void memory_free_all(void);
+void memory_report_leak(Region *region, const char *help);
+/* No work may be using that context's memory. */
+void memory_free_context(unsigned number);
 
 #endif

@@ -1,30 +1,34 @@
 #include "runtime/stream.h"
-#include <pthread.h>
+#include "runtime/capture.h"
+#include "runtime/device.h"
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct {
-  Task task;
-  cudaHostFn_t function;
-  cudaStreamCallback_t callback;
-  cudaStream_t handle;
-  void *data;
-} Callback;
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
+
+/* See cuemu/api_common.h. */
+extern char __cuemu_per_thread_streams __attribute__((weak));
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
-static pthread_key_t per_thread;
-static Stream legacy, *streams;
-static Frontier destroyed; /* the work of blocking streams that are gone */
+static struct {
+  Stream *legacy;
+  pthread_key_t per_thread;
+  Frontier destroyed[2]; /* the work of streams that are gone: blocking ones, and the others */
+} devices[MAX_DEVICES];
+static Stream *streams;
 static atomic_bool had_non_blocking;
 
-static Stream *create(unsigned flags) {
+static bool is_blocking(const Stream *stream) { return !(stream->flags & cudaStreamNonBlocking); }
+
+static Stream *create(int device, unsigned flags) {
+  static uint64_t last_id;
   Stream *stream = emu_alloc(sizeof *stream);
-  pthread_mutex_lock(&lock);
-  *stream = (Stream){queue_new(), flags, streams};
-  streams = stream;
-  had_non_blocking |= flags & cudaStreamNonBlocking;
-  pthread_mutex_unlock(&lock);
-  return stream;
+  HOLD(&lock);
+  *stream = (Stream){queue_new(), flags, device, .id = ++last_id, .next = streams};
+  stream->attributes[cudaStreamAttributeSynchronizationPolicy].syncPolicy = cudaSyncPolicyAuto;
+  had_non_blocking |= !is_blocking(stream);
+  return streams = stream;
 }
 
 /* Needs the lock. Returns the end of the list if there is no such stream. */
@@ -36,48 +40,75 @@ static Stream **link_to(const Stream *stream) {
 
 static void destroy(void *doomed) {
   Stream *stream = doomed;
-  pthread_mutex_lock(&lock);
+  capture_forget_stream(stream);
+  HOLD(&lock);
   *link_to(stream) = stream->next;
-  if (!(stream->flags & cudaStreamNonBlocking)) queue_frontier(stream->queue, &destroyed);
+  queue_frontier(stream->queue, &devices[stream->device].destroyed[!is_blocking(stream)]);
   queue_close(stream->queue);
-  pthread_mutex_unlock(&lock);
+  for (size_t i = 0; i < stream->side_queue_count; i++) queue_close(stream->side_queues[i]);
+  free((void *)stream->side_queues);
   free(stream);
 }
 
 static void start(void) {
-  legacy.queue = queue_new();
-  pthread_key_create(&per_thread, destroy);
+  for (int device = 0; device < device_count(); device++) {
+    devices[device].legacy = create(device, cudaStreamDefault);
+    devices[device].legacy->is_legacy = true;
+    pthread_key_create(&devices[device].per_thread, destroy);
+  }
 }
 
 cudaError_t stream_find(cudaStream_t handle, Stream **stream) {
   pthread_once(&started, start);
-  if (!handle || handle == cudaStreamLegacy) {
-    *stream = &legacy;
+  int device = device_current();
+  if (!handle) handle = &__cuemu_per_thread_streams ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy) {
+    *stream = devices[device].legacy;
   } else if (handle == cudaStreamPerThread) {
-    if (!pthread_getspecific(per_thread))
-      pthread_setspecific(per_thread, create(cudaStreamDefault));
-    *stream = pthread_getspecific(per_thread);
+    pthread_key_t key = devices[device].per_thread;
+    if (!pthread_getspecific(key)) pthread_setspecific(key, create(device, cudaStreamDefault));
+    *stream = pthread_getspecific(key);
   } else {
-    pthread_mutex_lock(&lock);
+    HOLD(&lock);
     *stream = *link_to(handle);
-    pthread_mutex_unlock(&lock);
   }
   REQUIRE(*stream, cudaErrorInvalidResourceHandle,
           "the stream was never created, or has been destroyed");
   return cudaSuccess;
 }
 
+cudaError_t stream_find_for_work(cudaStream_t handle, Stream **stream) {
+  TRY(stream_find(handle, stream));
+  return capture_check_stream(*stream);
+}
+
+static void add_streams(int device, bool blocking, Frontier *frontier) {
+  HOLD(&lock);
+  frontier_join(frontier, &devices[device].destroyed[!blocking]);
+  for (const Stream *stream = streams; stream; stream = stream->next)
+    if (stream->device == device && is_blocking(stream) == blocking)
+      queue_frontier(stream->queue, frontier);
+}
+
+void streams_frontier(int device, Frontier *frontier) {
+  add_streams(device, true, frontier);
+  add_streams(device, false, frontier);
+}
+
 void stream_frontier(Stream *stream, Frontier *frontier) {
-  queue_frontier(stream->queue, frontier);
-  if (stream != &legacy) {
-    if (!(stream->flags & cudaStreamNonBlocking)) queue_frontier(legacy.queue, frontier);
+  if (stream->is_legacy) {
+    add_streams(stream->device, true, frontier);
     return;
   }
-  pthread_mutex_lock(&lock);
-  frontier_join(frontier, &destroyed);
-  for (const Stream *other = streams; other; other = other->next)
-    if (!(other->flags & cudaStreamNonBlocking)) queue_frontier(other->queue, frontier);
-  pthread_mutex_unlock(&lock);
+  queue_frontier(stream->queue, frontier);
+  if (is_blocking(stream)) queue_frontier(devices[stream->device].legacy->queue, frontier);
+}
+
+void stream_join_default(Stream *stream) {
+  Frontier before = {0};
+  stream_frontier(stream, &before);
+  queue_wait_for(stream->queue, &before);
+  frontier_clear(&before);
 }
 
 void stream_submit(Stream *stream, Task *task) {
@@ -86,12 +117,11 @@ void stream_submit(Stream *stream, Task *task) {
 }
 
 bool stream_orders_everything(const Stream *stream) {
-  return stream == &legacy && !had_non_blocking;
+  return stream->is_legacy && !had_non_blocking && device_count() == 1;
 }
 
 cudaError_t stream_synchronize(Stream *stream) {
-  REQUIRE(!current_task, cudaErrorNotPermitted,
-          "a host function in a stream must not wait for the device");
+  REQUIRE_HOST_THREAD();
   Frontier work = {0};
   stream_frontier(stream, &work);
   frontier_wait(&work);
@@ -99,23 +129,26 @@ cudaError_t stream_synchronize(Stream *stream) {
   return api_device_status();
 }
 
-static cudaError_t create_checked(cudaStream_t *stream, unsigned flags) {
-  REQUIRE_POINTER(stream);
-  REQUIRE(flags <= cudaStreamNonBlocking, cudaErrorInvalidValue, "0x%x is not a stream's flag",
-          flags);
-  pthread_once(&started, start);
-  *stream = create(flags);
-  return cudaSuccess;
-}
+/* ---- The calls ---- */
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
   API_BEGIN();
-  return create_checked(stream, cudaStreamDefault);
+  REQUIRE_POINTER(stream);
+  REQUIRE_FLAGS(flags, cudaStreamNonBlocking);
+  pthread_once(&started, start);
+  *stream = create(device_current(), flags);
+  return cudaStreamSetAttribute(*stream, cudaStreamAttributePriority,
+                                &(cudaStreamAttrValue){.priority = priority});
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
   API_BEGIN();
-  return create_checked(stream, flags);
+  return cudaStreamCreateWithPriority(stream, flags, LEAST_PRIORITY);
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+  API_BEGIN();
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
@@ -127,26 +160,18 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags) {
-  API_BEGIN();
-  Stream *stream;
-  REQUIRE_POINTER(flags);
-  TRY(stream_find(handle, &stream));
-  *flags = stream->flags;
-  return cudaSuccess;
-}
-
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   API_ENTER();
   Stream *stream;
-  TRY(stream_find(handle, &stream));
-  return stream_synchronize(stream);
+  TRY(stream_find_for_work(handle, &stream));
+  return stream->capture ? capture_refuse(stream) : stream_synchronize(stream);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t handle) {
   API_BEGIN();
   Stream *stream;
-  TRY(stream_find(handle, &stream));
+  TRY(stream_find_for_work(handle, &stream));
+  if (stream->capture) return capture_refuse(stream);
   Frontier work = {0};
   stream_frontier(stream, &work);
   bool done = frontier_poll(&work);
@@ -154,38 +179,69 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
   return done ? api_device_status() : cudaErrorNotReady;
 }
 
-static void run_callback(Task *task) {
-  const Callback *callback = (const Callback *)task;
-  if (callback->function)
-    callback->function(callback->data);
-  else
-    callback->callback(callback->handle, sticky_error(), callback->data);
-}
+/* ---- Attributes, which change only a GPU's speed ---- */
 
-static void release_callback(Task *task) { free(task); }
+#define GETTER(function, Type, field)                                                              \
+  cudaError_t function(cudaStream_t handle, Type *result) {                                        \
+    API_BEGIN();                                                                                   \
+    Stream *stream;                                                                                \
+    REQUIRE_POINTER(result);                                                                       \
+    TRY(stream_find(handle, &stream));                                                             \
+    *result = stream->field;                                                                       \
+    return cudaSuccess;                                                                            \
+  }
+GETTER(cudaStreamGetFlags, unsigned, flags)
+GETTER(cudaStreamGetDevice, int, device)
+GETTER(cudaStreamGetId, unsigned long long, id)
+GETTER(cudaStreamGetPriority, int, attributes[cudaStreamAttributePriority].priority)
 
-static cudaError_t submit_callback(Callback callback) {
-  Stream *stream;
-  REQUIRE(callback.function || callback.callback, cudaErrorInvalidValue, "the function is null");
-  TRY(stream_find(callback.handle, &stream));
-  Callback *copy = emu_alloc(sizeof *copy);
-  *copy = callback;
-  copy->task = (Task){.record = api_task_record(TASK_CALLBACK),
-                      .run = run_callback,
-                      .release = release_callback,
-                      .runs_after_failure = callback.callback};
-  stream_submit(stream, &copy->task);
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+  API_BEGIN();
+  if (least) *least = LEAST_PRIORITY;
+  if (greatest) *greatest = GREATEST_PRIORITY;
   return cudaSuccess;
 }
 
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-  API_BEGIN();
-  return submit_callback((Callback){.function = function, .handle = stream, .data = data});
+static cudaError_t find_attribute(cudaStream_t handle, cudaStreamAttrID id,
+                                  cudaStreamAttrValue **stored) {
+  Stream *stream;
+  TRY(stream_find(handle, &stream));
+  REQUIRE(id == cudaStreamAttributeAccessPolicyWindow ||
+              id == cudaStreamAttributeSynchronizationPolicy ||
+              (id >= cudaStreamAttributePriority && id <= cudaStreamAttributeMemSyncDomain),
+          cudaErrorInvalidValue, "%d is not an attribute of streams", (int)id);
+  *stored = &stream->attributes[id];
+  return cudaSuccess;
 }
 
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
-                                  unsigned flags) {
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   cudaStreamAttrValue *value) {
   API_BEGIN();
-  REQUIRE(!flags, cudaErrorInvalidValue, "the flags must be 0");
-  return submit_callback((Callback){.callback = callback, .handle = stream, .data = data});
+  cudaStreamAttrValue *stored;
+  REQUIRE_POINTER(value);
+  TRY(find_attribute(stream, id, &stored));
+  *value = *stored;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue *value) {
+  API_BEGIN();
+  cudaStreamAttrValue *stored;
+  REQUIRE_POINTER(value);
+  TRY(find_attribute(stream, id, &stored));
+  *stored = *value;
+  if (id != cudaStreamAttributePriority) return cudaSuccess;
+  if (stored->priority > LEAST_PRIORITY) stored->priority = LEAST_PRIORITY;
+  if (stored->priority < GREATEST_PRIORITY) stored->priority = GREATEST_PRIORITY;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  API_BEGIN();
+  Stream *target, *source;
+  TRY(stream_find(to, &target));
+  TRY(stream_find(from, &source));
+  memmove(target->attributes, source->attributes, sizeof source->attributes);
+  return cudaSuccess;
 }

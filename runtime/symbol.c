@@ -1,13 +1,14 @@
 /* The host's way to __device__ and __constant__ variables. */
 #include "runtime/registry.h"
 #include "runtime/transfer.h"
+#include "runtime/variables.h"
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
   API_BEGIN();
   const CuemuVariable *variable;
   REQUIRE_POINTER(pointer);
   TRY(find_variable(symbol, &variable));
-  *pointer = *variable->address;
+  *pointer = variable_storage(variable);
   return cudaSuccess;
 }
 
@@ -31,9 +32,9 @@ cudaError_t transfer_resolve_symbol(Transfer *transfer, const void *symbol, size
           "offset %zu is beyond the %llu bytes of '%s'", offset, (unsigned long long)variable->size,
           variable->name);
   if (to_symbol)
-    transfer->to = (char *)*variable->address + offset;
+    transfer->to = (char *)variable_storage(variable) + offset;
   else
-    transfer->from = (char *)*variable->address + offset;
+    transfer->from = (char *)variable_storage(variable) + offset;
   return cudaSuccess;
 }
 

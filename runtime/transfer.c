@@ -1,7 +1,8 @@
 #include "runtime/transfer.h"
 #include "emu/arena.h"
 #include "emu/host.h"
-#include "runtime/stream.h"
+#include "runtime/capture.h"
+#include "runtime/memory.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,9 +98,13 @@ static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_dev
   const void *start = writes ? transfer->to : transfer->from;
   size_t bytes = span(transfer, writes ? transfer->to_pitch : transfer->from_pitch);
   REQUIRE(start, cudaErrorInvalidValue, "the %s is null", side);
+  /* A graph's memory comes and goes as the graph runs. */
+  const Region *region = arena_find(start);
+  if (region && region->flags & REGION_IN_GRAPH && region_holds(region, start, bytes))
+    return cudaSuccess;
   REQUIRE(range_is_in_order(start, bytes, writes, api_call.name, api_call.site),
           cudaErrorInvalidValue, "the %s is not within one live allocation", side);
-  REQUIRE(!on_device || arena_find(start), cudaErrorInvalidValue,
+  REQUIRE(!on_device || region, cudaErrorInvalidValue,
           "the %s is host memory, and should be on the device; are the arguments swapped?", side);
   return cudaSuccess;
 }
@@ -123,9 +128,7 @@ cudaError_t transfer_check(const Transfer *transfer) {
   return cudaSuccess;
 }
 
-static bool is_on_host(const Region *region) {
-  return !region || region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED;
-}
+static bool is_on_host(const Region *region) { return !region || region_is_pinned(region); }
 
 /* The rules of "API synchronization behavior" in the CUDA runtime's manual. */
 static bool host_waits(const Transfer *transfer, const Region *target, const Region *source) {
@@ -136,14 +139,17 @@ static bool host_waits(const Transfer *transfer, const Region *target, const Reg
 
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
-  TRY(stream_find(transfer.stream, &stream));
+  TRY(stream_find_for_work(transfer.stream, &stream));
   TRY(transfer_check(&transfer));
   if (is_empty(&transfer)) return cudaSuccess;
+  if (stream->capture) {
+    TRY(transfer.is_async ? cudaSuccess : capture_refuse(stream));
+    return capture_add(stream, work_of_transfer(transfer));
+  }
   const Region *target = arena_find(transfer.to),
                *source = transfer.fill_size ? NULL : arena_find(transfer.from);
   bool waits = host_waits(&transfer, target, source);
-  REQUIRE(!waits || !current_task, cudaErrorNotPermitted,
-          "a host function in a stream must not wait for the device");
+  if (waits) REQUIRE_HOST_THREAD();
   bool device_only =
       target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));

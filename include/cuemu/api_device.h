@@ -3,6 +3,19 @@
 #define CUEMU_API_DEVICE_H
 #include "../driver_types.h"
 
+#define cudaDeviceScheduleAuto 0x00
+#define cudaDeviceScheduleSpin 0x01
+#define cudaDeviceScheduleYield 0x02
+#define cudaDeviceScheduleBlockingSync 0x04
+#define cudaDeviceBlockingSync 0x04
+#define cudaDeviceScheduleMask 0x07
+#define cudaDeviceMapHost 0x08
+#define cudaDeviceLmemResizeToMax 0x10
+#define cudaDeviceSyncMemops 0x80
+#define cudaDeviceMask 0xff
+#define cudaInitDeviceFlagsAreValid 0x01
+#define cudaPeerAccessDefault 0x00
+
 typedef struct CUuuid_st cudaUUID_t;
 
 typedef struct cudaDeviceProp {
@@ -46,9 +59,10 @@ typedef struct cudaDeviceProp {
   unsigned gpuPciDeviceID, gpuPciSubsystemID;
   int hostNumaMultinodeIpcSupported;
   /* CUDA 13 removed these, so they lie in what it reserves. */
+  CUEMU_REMOVED("use cudaDeviceGetAttribute")
   int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode,
-      maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch,
-      reserved[48];
+      maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch;
+  int reserved[48];
 } cudaDeviceProp;
 
 typedef enum cudaDeviceAttr {
@@ -143,7 +157,8 @@ typedef enum cudaDeviceAttr {
   cudaDevAttrComputePreemptionSupported,
   cudaDevAttrCanUseHostPointerForRegisteredMem,
   cudaDevAttrCooperativeLaunch = 95,
-  cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+  cudaDevAttrCooperativeMultiDeviceLaunch CUEMU_REMOVED("launch on each device separately"),
+  cudaDevAttrMaxSharedMemoryPerBlockOptin,
   cudaDevAttrCanFlushRemoteWrites,
   cudaDevAttrHostRegisterSupported,
   cudaDevAttrPageableMemoryAccessUsesHostPageTables,
@@ -188,6 +203,27 @@ typedef enum cudaLimit {
   cudaLimitPersistingL2CacheSize
 } cudaLimit;
 
+typedef enum cudaFuncCache {
+  cudaFuncCachePreferNone,
+  cudaFuncCachePreferShared,
+  cudaFuncCachePreferL1,
+  cudaFuncCachePreferEqual
+} cudaFuncCache;
+
+typedef enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte
+} cudaSharedMemConfig;
+
+typedef enum cudaDeviceP2PAttr {
+  cudaDevP2PAttrPerformanceRank = 1,
+  cudaDevP2PAttrAccessSupported,
+  cudaDevP2PAttrNativeAtomicSupported,
+  cudaDevP2PAttrCudaArrayAccessSupported,
+  cudaDevP2PAttrOnlyPartialNativeAtomicSupported
+} cudaDeviceP2PAttr;
+
 enum cudaComputeMode {
   cudaComputeModeDefault,
   cudaComputeModeExclusive,
@@ -212,6 +248,36 @@ cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaRuntimeGetVersion(int *version);
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags);
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wishes);
+cudaError_t cudaSetValidDevices(int *devices, int count);
+cudaError_t cudaSetDeviceFlags(unsigned flags);
+cudaError_t cudaGetDeviceFlags(unsigned *flags);
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference);
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference);
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig bank_size);
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *bank_size);
+cudaError_t cudaCtxResetPersistingL2Cache(void);
+cudaError_t cudaDeviceGetPCIBusId(char *text, int capacity, int device);
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text);
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+cudaError_t cudaDeviceDisablePeerAccess(int peer);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attribute, int device,
+                                      int peer);
+
+CUEMU_REMOVED("use cudaDeviceSynchronize") cudaError_t cudaThreadSynchronize(void);
+CUEMU_REMOVED("use cudaDeviceReset") cudaError_t cudaThreadExit(void);
+CUEMU_REMOVED("use cudaDeviceSetLimit")
+cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value);
+CUEMU_REMOVED("use cudaDeviceGetLimit")
+cudaError_t cudaThreadGetLimit(size_t *value, cudaLimit limit);
+CUEMU_REMOVED("use cudaDeviceSetCacheConfig")
+cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference);
+CUEMU_REMOVED("use cudaDeviceGetCacheConfig")
+cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *preference);
 CUEMU_END_C
 
 #endif

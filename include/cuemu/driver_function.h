@@ -1,0 +1,42 @@
+/* driver_function.h: the driver API for the attributes and occupancy of kernels. */
+#ifndef CUEMU_DRIVER_FUNCTION_H
+#define CUEMU_DRIVER_FUNCTION_H
+#include "driver_common.h"
+
+typedef enum CUfunction_attribute_enum {
+  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+  CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+  CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
+  CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+  CU_FUNC_ATTRIBUTE_NUM_REGS,
+  CU_FUNC_ATTRIBUTE_PTX_VERSION,
+  CU_FUNC_ATTRIBUTE_BINARY_VERSION,
+  CU_FUNC_ATTRIBUTE_CACHE_MODE_CA,
+  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+  CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+  CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET,
+  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
+  CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+  CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+  CU_FUNC_ATTRIBUTE_MAX
+} CUfunction_attribute;
+
+typedef size_t (*CUoccupancyB2DSize)(int threads);
+
+CUEMU_BEGIN_C
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel);
+CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value);
+CUresult cuFuncSetCacheConfig(CUfunction kernel, CUfunc_cache preference);
+CUresult cuFuncGetName(const char **name, CUfunction kernel);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction kernel, int threads,
+                                                     size_t shared_bytes);
+CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, CUfunction kernel,
+                                                 int blocks, int threads);
+CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, CUfunction kernel,
+                                          CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes,
+                                          int most_threads);
+CUEMU_END_C
+
+#endif

@@ -1,0 +1,3 @@
+/* The place that this header had before CUDA 12.9. */
+#warning "current nvcc refuses this; include <nvtx3/nvToolsExtCuda.h>"
+#include "nvtx3/nvToolsExt.h"

@@ -1,0 +1,56 @@
+#include "runtime/callback.h"
+#include "runtime/capture.h"
+#include <stdlib.h>
+
+typedef struct {
+  Task task;
+  cudaHostNodeParams host;
+  cudaStreamCallback_t callback; /* in place of host.fn */
+  cudaStream_t handle;
+} Callback;
+
+static void run(Task *task) {
+  const Callback *callback = (const Callback *)task;
+  if (callback->callback)
+    callback->callback(callback->handle, sticky_error(), callback->host.userData);
+  else
+    callback->host.fn(callback->host.userData);
+}
+
+static void release(Task *task) { free(task); }
+
+Task *callback_task(cudaHostNodeParams function, TaskRecord record) {
+  Callback *callback = emu_alloc(sizeof *callback);
+  *callback =
+      (Callback){.task = {.record = record, .run = run, .release = release}, .host = function};
+  return &callback->task;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void *data) {
+  API_BEGIN();
+  Stream *stream;
+  cudaHostNodeParams host = {function, data};
+  REQUIRE_POINTER(function);
+  TRY(stream_find_for_work(handle, &stream));
+  if (stream->capture)
+    return capture_add(stream, (Work){cudaGraphNodeTypeHost, api_call, .host = host});
+  stream_submit(stream, callback_task(host, api_task_record(TASK_CALLBACK)));
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t function, void *data,
+                                  unsigned flags) {
+  API_BEGIN();
+  Stream *stream;
+  REQUIRE_POINTER(function);
+  REQUIRE_FLAGS(flags, 0);
+  TRY(stream_find_for_work(handle, &stream));
+  if (stream->capture) return capture_refuse(stream);
+  Callback *callback =
+      (Callback *)callback_task((cudaHostNodeParams){NULL, data}, api_task_record(TASK_CALLBACK));
+  callback->callback = function;
+  callback->handle = handle;
+  callback->task.runs_after_failure = true;
+  stream_submit(stream, &callback->task);
+  return cudaSuccess;
+}
