@@ -7,6 +7,7 @@
 #include "cuemu/driver_device.h"
 #include "cuemu/driver_function.h"
 #include "cuemu/driver_memory.h"
+#include "cuemu/driver_modules.h"
 #include "cuemu/driver_stream.h"
 
 #if !defined(__cplusplus) && !defined(CUEMU_NO_PLAIN_C)

@@ -2,4 +2,5 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 #include "cuda_runtime_api.h"
+#include "library_types.h"
 #endif
