@@ -3,9 +3,11 @@
 #include "emu/fault.h"
 #include "emu/origin.h"
 #include "emu/run.h"
+#include <search.h>
 #include <string.h>
 
 _Thread_local CuemuSite *cuemu_call_site;
+_Thread_local const CuemuSite *cuemu_library_caller;
 
 static const CuemuSite *sites[CUEMU_MAX_SITES];
 static atomic_uint site_count;
@@ -104,9 +106,51 @@ static void *harmless_place(uint64_t size) {
   return aligned;
 }
 
+typedef struct {
+  const CuemuSite *inner, *outer;
+  CuemuSite combined;
+} Attribution;
+
+static int compare_attributions(const void *a, const void *b) {
+  return memcmp(a, b, offsetof(Attribution, combined));
+}
+
+/* A site with the access of `site`, at the line of the user's call that led to it. */
+static const CuemuSite *attributed(const CuemuSite *site) {
+  static SpinLock lock;
+  static void *known;
+  const CuemuSite *outer = cuemu_library_caller;
+  if (!(site->flags & SITE_LIBRARY) || !outer) return site;
+  Attribution wanted = {site, outer, *outer};
+  spin_lock(&lock);
+  Attribution **found = tfind(&wanted, &known, compare_attributions);
+  if (!found) {
+    wanted.combined.access = site->access;
+    wanted.combined.flags = site->flags & ~SITE_LIBRARY;
+    found = tsearch(memcpy(emu_alloc(sizeof wanted), &wanted, sizeof wanted), &known,
+                    compare_attributions);
+  }
+  const CuemuSite *combined = found ? &(*found)->combined : site;
+  spin_unlock(&lock);
+  return combined;
+}
+
+/* We hear of a read before it is made, so a flag may be set in between. Its release is picked up at
+ * the thread's next access. */
+static _Thread_local Signal last_poll;
+
+static void receive_last_poll(Task *task) {
+  if (!last_poll.address) return;
+  SpinLock *lock = access_lock_at(last_poll.address);
+  order_signal(&(Actor){task, NULL, NULL}, &last_poll);
+  access_unlock(lock);
+  last_poll.address = NULL;
+}
+
 static void record(Task *task, const Object *object, const char *address, uint64_t size,
                    const CuemuSite *site) {
-  Access access = access_by_task(task, object, address, site, site->access);
+  receive_last_poll(task);
+  Access access = access_by_task(task, object, address, attributed(site), site->access);
   for (uint64_t at = 0; at < size; at += CUEMU_MAX_ACCESS) {
     Taint taints[CUEMU_MAX_ACCESS / 4] = {0};
     access.address = address + at;
@@ -118,6 +162,8 @@ static void record(Task *task, const Object *object, const char *address, uint64
   bool writes = site->access == ACCESS_WRITE || site->access == ACCESS_ATOMIC_WRITE;
   order_signal(&access.actor, &(Signal){address, site->access != ACCESS_WRITE, writes, is_volatile,
                                         CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL});
+  if (site->access != ACCESS_WRITE)
+    last_poll = (Signal){address, true, false, is_volatile, CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL};
   if (writes) task->tick = 0; /* what follows was not released */
 }
 
@@ -127,7 +173,7 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
   Object object = region ? object_of_region(region) : (Object){.kind = OBJECT_UNALLOCATED};
   bool hidden = region && !region_is_host_visible(region);
   if (hidden || !object_admits(&object, address, size, false)) {
-    Place place = place_on_host(site, NULL, access_name(site->access));
+    Place place = place_on_host(attributed(site), NULL, access_name(site->access));
     (hidden ? fault_device_pointer : fault_report)(place, &object, address, size);
     return harmless_place(size);
   }

@@ -3,6 +3,10 @@
 #define CUEMU_HOST_H
 #include "emu/task.h"
 
+/* The user's latest call of a function from a library's header. */
+extern _Thread_local const CuemuSite *cuemu_library_caller
+    __attribute__((tls_model("initial-exec")));
+
 /* The site that has this number in stamps; NULL for 0. */
 const CuemuSite *host_site(uint32_t number);
 

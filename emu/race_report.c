@@ -110,6 +110,10 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, Excu
                             streams                   ? "no wait"
                             : same_block(now, before) ? "no barrier"
                                                       : "no synchronisation");
+  const Region *region = access->object->region;
+  if (!object_name(access->object) && region->allocated_at)
+    finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
+                     "it was allocated here");
   finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
 }
 

@@ -30,6 +30,7 @@ def test_quoted_output(folder, command, quoted):
         stderr=subprocess.STDOUT,
         text=True,
         timeout=TIMEOUT,
+        check=False,
     )
     pattern = re.escape(quoted).replace("\\.\\.\\.\\\n", "(?:.*\n)*").replace("\\.\\.\\.", ".*")
     assert re.fullmatch(pattern, done.stdout), done.stdout

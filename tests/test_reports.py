@@ -39,9 +39,11 @@ def program(tmp_path_factory):
 def test_report_reads_like_a_compilers(program):
     run = program.run()
     for text in [
-        "case.cu:5:14: error: data race on shared memory [shared-race]\n"
-        "    5 |   tile[1][2] = threadIdx.x;\n"
-        "      |              ^ 4-byte write by thread (1,0,0) of block (0,0,0)\n",
+        (
+            "case.cu:5:14: error: data race on shared memory [shared-race]\n"
+            "    5 |   tile[1][2] = threadIdx.x;\n"
+            "      |              ^ 4-byte write by thread (1,0,0) of block (0,0,0)\n"
+        ),
         "note: 'tile[1][2]' was written by thread (0,0,0) of block (0,0,0)",
         "error: write outside the 32-byte allocation behind 'to' [global-oob]",
         "= in put, called at",
@@ -106,11 +108,11 @@ def test_findings_survive_a_crash(program):
 
 def test_findings_survive_an_interrupt(program, tmp_path):
     command = [CUEMU, "run", f"--json={tmp_path}/r.json", program.path, "--", "wait"]
+    command = ["env", "--default-signal=INT", *command]  # a background job inherits it ignored
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as child:
         child.stdout.readline()
         child.send_signal(signal.SIGINT)

@@ -7,7 +7,7 @@ static Value add_site(Value instruction, AccessKind access, unsigned flags) {
   CuemuSite site = user_site_of(instruction);
   site.access = access;
   site.scope = CUEMU_SCOPE_SYSTEM;
-  site.flags = flags;
+  site.flags |= flags;
   Value global = add_constant(module, site_constant(module, &site), "cuemu.site");
   LLVMSetGlobalConstant(global, false); /* the machine numbers it */
   return global;
@@ -50,7 +50,7 @@ static void check(Value instruction, unsigned at, Value size, AccessKind access,
                            add_site(instruction, access, is_volatile ? SITE_VOLATILE : 0)));
 }
 
-static void check_library_call(Value call) {
+static void check_c_library_call(Value call) {
   enum { NONE = 9 };
   /* Positions of arguments. The size is the product of two where there are two. */
   static const struct {
@@ -75,6 +75,20 @@ static void check_library_call(Value call) {
   }
 }
 
+static bool is_library_function(Value function) {
+  EACH_INSTRUCTION(instruction, function) {
+    if (user_site_of(instruction).line) return user_site_of(instruction).flags & SITE_LIBRARY;
+  }
+  return false;
+}
+
+/* What std::copy or std::atomic touches is reported at the user's call of it. */
+static void mark_library_call(Value call) {
+  if (user_site_of(call).flags & SITE_LIBRARY || !is_library_function(callee_of(call))) return;
+  build_before(call);
+  HOOK_CALL("hook_library_call", add_site(call, ACCESS_NONE, 0));
+}
+
 static Value size_of_value(Value value) {
   return i64(LLVMStoreSizeOfType(layout, LLVMTypeOf(value)));
 }
@@ -91,7 +105,9 @@ static void check_instruction(Value instruction) {
   } else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
     check(instruction, 0, size_of_value(operand(instruction, 1)), ACCESS_ATOMIC_WRITE, false);
   } else if (callee_of(instruction) && LLVMIsDeclaration(callee_of(instruction))) {
-    check_library_call(instruction);
+    check_c_library_call(instruction);
+  } else if (callee_of(instruction)) {
+    mark_library_call(instruction);
   }
 }
 

@@ -1,4 +1,5 @@
 /* What the compiler adds to host code. */
+#include "emu/host.h"
 #include "emu/inline/hooks.h"
 
 HOOK void *hook_host_access(void *address, uint64_t size, CuemuSite *site) {
@@ -7,3 +8,5 @@ HOOK void *hook_host_access(void *address, uint64_t size, CuemuSite *site) {
 }
 
 HOOK void hook_api_call(CuemuSite *site) { cuemu_call_site = site; }
+
+HOOK void hook_library_call(const CuemuSite *site) { cuemu_library_caller = site; }

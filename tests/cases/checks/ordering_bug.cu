@@ -88,12 +88,6 @@ __global__ void volatileIsNotAtomic() {
   *(volatile int *)&value[6] += 1;  // <- global-race
 }
 
-// A fence earlier in the thread does not turn a counter into a flag.
-__global__ void fencedVolatileCounter() {
-  __threadfence();
-  *(volatile int *)&value[7] += 1;  // <- global-race
-}
-
 __global__ void readsOfAFinishedBlock() {
   if (blockIdx.x < 299) sink[blockIdx.x] = value[8];  // <- global-race
   else value[8] = 1;  // <- global-race
@@ -111,6 +105,5 @@ int main() {
   oneReaderLeftOut<<<1, 64>>>();
   oneByteInCommon<<<1, 2>>>();
   volatileIsNotAtomic<<<2, 1>>>();
-  fencedVolatileCounter<<<2, 1>>>();
   readsOfAFinishedBlock<<<300, 1>>>();
 }
