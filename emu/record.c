@@ -13,6 +13,7 @@
 
 /* How long the device may seem to wait for the host, before the host goes on. */
 #define PATIENCE (2 * (uint64_t)SECOND)
+#define GRACE (50 * (uint64_t)MILLISECOND) /* the same, while it has not been idle since */
 
 enum { MOST_FINDINGS = 32, MOST_GRIDS = 256 };
 
@@ -33,6 +34,7 @@ static struct {
   json_t *grids;
   uint64_t first_tick;
   bool printed, unchecked;
+  atomic_bool printed_pieces;
   unsigned finding_count;
   const Finding *findings[MOST_FINDINGS];
 } heard;
@@ -49,7 +51,7 @@ static bool await_idle(void) {
   static bool gave_up;
   Frontier all = {0};
   device_frontier(&all);
-  uint64_t waited = gave_up ? PATIENCE : 0, changes = queues.changes;
+  uint64_t waited = gave_up ? PATIENCE - GRACE : 0, changes = queues.changes;
   for (uint64_t nap = MICROSECOND; (gave_up = !frontier_is_reached(&all)) && waited < PATIENCE;) {
     uint64_t stalls = queues.stalls;
     tasks_host_is_polling();
@@ -110,6 +112,10 @@ static void hear_finding(const Finding *finding) {
   spin_unlock(&heard.lock);
 }
 
+void record_print(const char *text, size_t length) {
+  if (recording && length && text[length - 1] != '\n') heard.printed_pieces = true;
+}
+
 void record_launch_begins(void) {
   if (!recording) return;
   pthread_mutex_lock(&turn);
@@ -128,6 +134,7 @@ void record_launch_begins(void) {
 
 static json_t *describe_findings(void) {
   json_t *list = json_array();
+  spin_lock(&heard.lock);
   for (unsigned i = 0; i < heard.finding_count; i++) {
     const Finding *finding = heard.findings[i];
     if (finding->suppressed) continue;
@@ -135,17 +142,23 @@ static json_t *describe_findings(void) {
                                           finding->severity == SEVERITY_ERROR, "line",
                                           place_site(finding->places)->line));
   }
+  spin_unlock(&heard.lock);
   return list;
 }
 
-static void record_what_was_heard(bool is_graph) {
+static void record_kernels(void) {
   spin_lock(&heard.lock);
-  if (is_graph) record_json("graph", "true");
-  record_value("kernels", heard.grids);
+  json_t *grids = heard.grids, *grid, *value;
   heard.grids = NULL;
-  record_value("findings", describe_findings());
-  record_json("checked", heard.unchecked ? "false" : "true");
   spin_unlock(&heard.lock);
+  size_t i;
+  const char *key;
+  json_array_foreach(grids, i, grid) {
+    record_open("kernel");
+    json_object_foreach(grid, key, value) record_value(key, json_incref(value));
+    record_close();
+  }
+  json_decref(grids);
 }
 
 void record_launch_ends(bool is_graph) {
@@ -155,11 +168,13 @@ void record_launch_ends(bool is_graph) {
   if (is_seen && is_healthy)
     record_memory(heard.unchecked || heard.first_tick == UINT64_MAX ? 0 : heard.first_tick, sites);
   const char *order = record_atomics();
+  record_kernels();
   record_open("launch");
   record_text("state", !is_seen ? "waiting" : is_healthy ? "done" : "failed");
   record_text("order", order);
   record_value("sites", sites);
-  record_what_was_heard(is_graph);
+  record_value("findings", describe_findings());
+  if (is_graph) record_json("graph", "true");
   record_close();
   record_flush();
   if (patches >= 0) record_take_patches(patches);
@@ -172,6 +187,7 @@ static void record_report(json_t *report) {
   if (!text) return;
   record_open("report");
   record_json("printed", heard.printed ? "true" : "false");
+  record_json("printed_pieces", heard.printed_pieces ? "true" : "false");
   record_close_with(text, strlen(text));
   record_flush();
   free(text);

@@ -14,6 +14,9 @@ extern bool recording;
 void record_launch_begins(void);
 void record_launch_ends(bool is_graph);
 
+/* Device code has printed this. */
+void record_print(const char *text, size_t length);
+
 /* An atomic in checked code has found `old`. Call it only if `recording`. */
 void record_atomic(const char *address, bool is_shared, uint32_t how, uint64_t operand,
                    uint64_t old, const CuemuSite *site);

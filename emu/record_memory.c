@@ -2,7 +2,7 @@
 #include "emu/finding.h"
 #include "emu/record_parts.h"
 #include "emu/report_format.h"
-#include "emu/shadow.h"
+#include "emu/writers.h"
 #include "emu/util.h"
 #include <errno.h>
 #include <search.h>
@@ -78,12 +78,61 @@ static Known *know(const Region *region) {
   return all_known = known;
 }
 
+static bool is_site_of(const Visit *visit, uint32_t at, const Writer *writer) {
+  return visit->site_keys[at].serial == writer->serial && visit->site_keys[at].site == writer->site;
+}
+
+static bool add_site(Visit *visit, const Writer *writer) {
+  const TaskRecord *launch = task_record(writer->serial);
+  if (!launch || !launch->module || visit->site_count == MOST_WRITER_SITES) return false;
+  Place place = place_in_launch(launch, 0, 0, writer->site, "write");
+  json_t *site = record_site(place_site(&place));
+  json_object_set_new(site, "grid", record_dim(launch->grid_dim));
+  json_object_set_new(site, "block", record_dim(launch->block_dim));
+  json_array_append_new(visit->sites, site);
+  visit->site_keys[visit->site_count].serial = writer->serial;
+  visit->site_keys[visit->site_count].site = writer->site;
+  visit->site_keys[visit->site_count++].block_size = dim_volume(launch->block_dim);
+  return true;
+}
+
+static uint64_t encode(Visit *visit, const Writer *writer) {
+  uint64_t taint = writer->tainted ? WRITER_TAINTED : 0;
+  if (!writer->serial) return taint;
+  uint32_t at = visit->last_site;
+  if (at >= visit->site_count || !is_site_of(visit, at, writer))
+    for (at = 0; at < visit->site_count && !is_site_of(visit, at, writer);) at++;
+  if (at == visit->site_count && !add_site(visit, writer)) return taint;
+  visit->last_site = at;
+  uint64_t thread = writer->block * visit->site_keys[at].block_size + writer->thread;
+  return taint | (uint64_t)(at + 1) << WRITER_SITE_SHIFT | thread % (1ULL << WRITER_SITE_SHIFT);
+}
+
+/* Neighbours have neighbouring writers, so the differences compress to nearly nothing. */
+static void record_writers(Visit *visit, const Region *region, uint64_t id, uint64_t offset) {
+  static Writer writers[RECORD_CHUNK];
+  static uint64_t steps[RECORD_CHUNK];
+  uint32_t size = smaller(RECORD_CHUNK, region->size - offset);
+  unsigned unit = shadow_last_writers(region, offset, size, visit->first_tick, writers);
+  if (!unit) return;
+  uint32_t count = (size + unit - 1) / unit;
+  for (uint64_t i = 0, previous = 0; i < count; previous += steps[i++])
+    steps[i] = encode(visit, &writers[i]) - previous;
+  record_open("writers");
+  record_number("id", id);
+  record_number("offset", offset);
+  record_number("unit", unit);
+  record_close_with(steps, count * sizeof *steps);
+}
+
 static void visit_region(Region *region, void *context) {
   Visit *visit = context;
   Known *known = know(region);
   known->visit = visit->number;
   if (region->kind == MEMORY_HEAP) return; /* a GPU's heap cannot be read */
   record_contents(&known->buffer, 0, region->fast.base, region->size);
+  for (uint64_t offset = 0; visit->first_tick && offset < region->size; offset += RECORD_CHUNK)
+    record_writers(visit, region, known->buffer.id, offset);
 }
 
 void record_memory(uint64_t first_tick, json_t *sites) {

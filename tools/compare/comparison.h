@@ -1,0 +1,60 @@
+/* comparison.h: going through two recordings side by side. The verdict is built as JSON, and the
+ * text is printed from that. */
+#ifndef CUEMU_COMPARE_COMPARISON_H
+#define CUEMU_COMPARE_COMPARISON_H
+#include "tools/compare/walk.h"
+
+typedef struct {
+  Sides sides;
+  const char *our_name, *their_name; /* such as "the GPU" */
+  FILE *patches;                     /* to a running program on our side; else NULL */
+  bool resync;
+  GRegex *ignored_lines; /* may be NULL */
+
+  json_t *differences;
+  json_t *excused; /* by a key that merges repeats */
+  json_t *worst;   /* the float that is furthest off, or NULL */
+  uint64_t compared;
+  GHashTable *our_kernels;
+  bool saw_rounding;   /* some floats in memory were only nearly equal */
+  bool saw_reordering; /* an order-dependent difference has stayed in our memory */
+  bool uses_tickets;   /* some launch used the results of atomics */
+} Comparison;
+
+/* comparison.c. Reads both recordings to their ends. */
+void compare_launches(Comparison *comparison);
+/* The kernel's name without namespaces, template arguments or parameters, on which compilers
+ * agree. */
+char *launch_bare_name(const Recording *recording);
+const char *launch_name(const Recording *recording);
+/* CUB's algorithms keep partial results that depend on the device. Its loops over elements, which
+ * run the user's own functors, keep none. */
+bool keeps_scratch(const Recording *recording);
+
+/* Adds a difference in the current launch, or in none, and returns it for further fields. Consumes
+ * `message`. */
+json_t *add_difference(Comparison *comparison, const char *kind, char *message);
+/* Notes something that does not fail the comparison. `buffer` may be "". */
+void add_excuse(Comparison *comparison, const char *kind, const char *buffer, const char *reason);
+#define ORDER_DEPENDENT "order-dependent"
+#define NOT_COMPARABLE "not-comparable"
+
+/* pairing.c. Finds the partners of new buffers. */
+void pair_buffers(const Sides *sides);
+
+/* memory.c. Judges what the current launch changed. Returns whether some difference was only
+ * order-dependent. */
+bool compare_memory(Comparison *comparison);
+
+/* patches.c. With `all`, gives our running program the other side's values where the current launch
+ * left different ones. In any case it lets the program go on. */
+void send_patches(const Comparison *comparison, bool all);
+
+/* output.c. Compares standard output and the exit status. */
+void compare_endings(Comparison *comparison);
+
+/* verdict.c. The emulator's report, with the comparison's fields added. */
+json_t *verdict_json(const Comparison *comparison);
+void verdict_print(const json_t *verdict, FILE *out);
+
+#endif

@@ -1,0 +1,269 @@
+/* Judging what one launch changed, buffer by buffer. */
+#include "emu/report_format.h"
+#include "emu/util.h"
+#include "tools/compare/comparison.h"
+#include "tools/compare/fields.h"
+#include "tools/compare/reordering.h"
+#include <math.h>
+
+/* The differences of one buffer. */
+typedef struct {
+  const Sides *sides;
+  const Buffer *buffer;
+  uint64_t elements, last_element; /* that are unequal */
+  Difference first, worst, worst_rounded;
+  bool has_heap_pointers, has_other_pointers, has_other_outcomes;
+  Bag *bag; /* NULL unless atomics hand out places */
+} Tally;
+
+typedef struct {
+  Comparison *comparison;
+  bool reordered; /* in this launch */
+  bool reads_reordered;
+  json_t *input;
+} Judge;
+
+static void keep_worse(Difference *worst, const Difference *difference) {
+  if (difference->distance.ulp > worst->distance.ulp) *worst = *difference;
+}
+
+static bool count_difference(const Difference *difference, void *context) {
+  Tally *tally = context;
+  tally->has_heap_pointers |= difference->how == HEAP_POINTER;
+  tally->has_other_pointers |= difference->how == OTHER_POINTER;
+  if (difference->how == ROUNDED) keep_worse(&tally->worst_rounded, difference);
+  if (difference->how != UNEQUAL) return true;
+  if (is_other_outcome(tally->sides, tally->buffer, difference))
+    return tally->has_other_outcomes = true;
+  if (!tally->elements) tally->first = *difference;
+  tally->elements += !tally->elements || difference->scalar.element != tally->last_element;
+  tally->last_element = difference->scalar.element;
+  keep_worse(&tally->worst, difference);
+  if (tally->bag) bag_add(tally->bag, difference);
+  return true;
+}
+
+static json_t *owned_text(char *text) {
+  json_t *json = json_text(text);
+  g_free(text);
+  return json;
+}
+
+/* An address means something only as a place in a buffer. */
+static json_t *value_json(const Recording *recording, const Type *type, uint64_t bits) {
+  const Buffer *target = type->kind == TYPE_POINTER ? buffer_at(recording, bits) : NULL;
+  if (!target) return owned_text(format_value(type, bits));
+  uint64_t offset = bits - target->address;
+  const char *name =
+      buffer_name(target->views || !target->partner ? target : target->partner, offset);
+  return owned_text(g_strdup_printf("the address of byte %" G_GUINT64_FORMAT " of %s", offset,
+                                    *name ? name : "an allocation"));
+}
+
+static json_t *describe(const Sides *sides, const Buffer *buffer, const Difference *difference) {
+  const Scalar *scalar = &difference->scalar;
+  GString *element = g_string_new("");
+  scalar_in(buffer, scalar->offset, element);
+  json_t *json = json_pack(
+      "{so so sI sI so s[oo]}", "buffer", json_text(buffer_name(buffer, scalar->offset)), "element",
+      owned_text(g_string_free(element, false)), "index", (json_int_t)scalar->element, "offset",
+      (json_int_t)scalar->offset, "type", json_text(scalar->type->name), "values",
+      value_json(sides->theirs, scalar->type, difference->theirs),
+      value_json(sides->ours, scalar->type, difference->ours));
+  const Distance *distance = &difference->distance;
+  if (!distance->ulp || !isfinite(distance->absolute)) return json;
+  set_field(json, "ulp", json_integer((json_int_t)smaller(distance->ulp, INT64_MAX)));
+  set_field(json, "absolute", json_real(distance->absolute));
+  set_field(json, "relative", json_real(distance->relative));
+  return json;
+}
+
+static CuemuDim dim_field(const json_t *object, const char *key) {
+  uint32_t extents[3];
+  for (size_t i = 0; i < COUNT_OF(extents); i++)
+    extents[i] =
+        larger(1, (uint32_t)json_integer_value(json_array_get(json_object_get(object, key), i)));
+  return (CuemuDim){extents[0], extents[1], extents[2]};
+}
+
+static json_t *dim_json(CuemuDim dim) {
+  return json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z);
+}
+
+static json_t *describe_writer(const Recording *recording, uint64_t writer) {
+  const json_t *site = json_array_get(json_object_get(recording->launch, "sites"),
+                                      (writer >> WRITER_SITE_SHIFT) - 1);
+  if (!json_is_object(site)) return NULL;
+  uint64_t thread = writer % ((uint64_t)1 << WRITER_SITE_SHIFT);
+  CuemuDim block = dim_field(site, "block");
+  uint64_t threads = larger(1, dim_volume(block));
+  json_t *json = json_deep_copy(site);
+  json_object_del(json, "grid");
+  set_field(json, "block", dim_json(dim_unrank(dim_field(site, "grid"), thread / threads)));
+  set_field(json, "thread", dim_json(dim_unrank(block, thread % threads)));
+  return json;
+}
+
+static bool keep_first_unequal(const Difference *difference, void *first) {
+  if (difference->how == UNEQUAL) *(Difference *)first = *difference;
+  return difference->how != UNEQUAL;
+}
+
+static gboolean find_unequal_input(void *id, void *item, void *context) {
+  (void)id;
+  Judge *judge = context;
+  const Sides *sides = &judge->comparison->sides;
+  const Buffer *buffer = item;
+  Difference first = {0};
+  if (buffer->partner && buffer->viewed_in == sides->ours->launch_count)
+    walk_differences(sides, buffer, WALK_INPUTS, keep_first_unequal, &first);
+  if (first.scalar.type) judge->input = describe(sides, buffer, &first);
+  return judge->input != NULL;
+}
+
+static void report_elements(Judge *judge, const Tally *tally) {
+  const Sides *sides = tally->sides;
+  json_t *first = describe(sides, tally->buffer, &tally->first);
+  const json_t *values = json_object_get(first, "values");
+  json_t *difference = add_difference(
+      judge->comparison, "memory",
+      g_strdup_printf("%s is %s for %s and %s for %s", text_field(first, "element"),
+                      json_string_value(json_array_get(values, 0)), judge->comparison->their_name,
+                      json_string_value(json_array_get(values, 1)), judge->comparison->our_name));
+  json_object_update(difference, first);
+  json_decref(first);
+  set_field(difference, "count", json_integer((json_int_t)tally->elements));
+  set_field(difference, "buffer_bytes", json_integer((json_int_t)tally->buffer->size));
+  set_field(difference, "allocated_at",
+            json_incref(json_object_get(tally->buffer->record, "site")));
+  set_field(difference, "written", json_boolean(tally->first.we_changed_it));
+  set_field(difference, "writer", describe_writer(sides->ours, tally->first.writer));
+  if (tally->worst.scalar.type)
+    set_field(difference, "worst", describe(sides, tally->buffer, &tally->worst));
+  if (!judge->input) g_tree_foreach(sides->ours->buffers, find_unequal_input, judge);
+  set_field(difference, "input", json_incref(judge->input));
+}
+
+static void report_sizes(Comparison *comparison, const Buffer *buffer) {
+  json_t *difference = add_difference(
+      comparison, "size",
+      g_strdup_printf("'%s' has %" G_GUINT64_FORMAT " bytes for %s and %" G_GUINT64_FORMAT
+                      " for %s, and the launch changed those that only one side has",
+                      buffer_name(buffer, 0), buffer->partner->size, comparison->their_name,
+                      buffer->size, comparison->our_name));
+  uint64_t end = smaller(buffer->size, buffer->partner->size);
+  set_field(difference, "index", json_integer((json_int_t)scalar_in(buffer, end, NULL).element));
+  set_field(difference, "buffer", json_text(buffer_name(buffer, 0)));
+  set_field(difference, "allocated_at", json_incref(json_object_get(buffer->record, "site")));
+}
+
+static void keep_worst(Comparison *comparison, const Tally *tally) {
+  const Difference *worst = &tally->worst_rounded;
+  comparison->saw_rounding |= worst->distance.ulp || tally->has_other_outcomes;
+  if (worst->distance.ulp <= number_field(comparison->worst, "ulp")) return;
+  json_decref(comparison->worst);
+  comparison->worst = describe(tally->sides, tally->buffer, worst);
+  set_field(comparison->worst, "launch",
+            json_integer((json_int_t)tally->sides->ours->launch_count - 1));
+}
+
+static bool has_errors(const Recording *recording) {
+  size_t i;
+  const json_t *finding;
+  json_array_foreach(json_object_get(recording->launch, "findings"), i, finding) {
+    if (flag_field(finding, "error")) return true;
+  }
+  return false;
+}
+
+/* Why unequal values are no fault, or NULL. */
+static const char *reordering_of(const Judge *judge, const Tally *tally) {
+  const Recording *ours = tally->sides->ours;
+  if (has_errors(ours)) return NULL;
+  if (tally->bag && bag_has_same_values(tally->bag, &tally->sides->tolerance))
+    return "it holds the same values, in the places that atomics handed out";
+  if (field_is(ours->launch, "order", "values"))
+    return "the launch computes with what atomics return, which changes with their order, so its "
+           "values cannot be judged";
+  if (judge->reads_reordered)
+    return "the launch's input is order-dependent; 'cuemu compare --against' can judge it";
+  return NULL;
+}
+
+static void judge_tally(Judge *judge, Buffer *buffer, const Tally *tally) {
+  Comparison *comparison = judge->comparison;
+  const char *name = buffer_name(buffer, tally->first.scalar.offset);
+  uint64_t common = smaller(buffer->size, buffer->partner->size);
+  bool overhangs = is_changed_from(buffer, common) || is_changed_from(buffer->partner, common);
+  if ((tally->elements || overhangs) && keeps_scratch(comparison->sides.ours)) {
+    add_excuse(comparison, NOT_COMPARABLE, name, "it holds the library's partial results");
+    return;
+  }
+  const char *reordering = tally->elements ? reordering_of(judge, tally) : NULL;
+  if (!tally->elements && tally->has_other_outcomes)
+    reordering = "it holds what another order of the same atomics can leave";
+  if (reordering) {
+    add_excuse(comparison, ORDER_DEPENDENT, name, reordering);
+    judge->reordered = true;
+    buffer->is_reordered = !comparison->patches;
+    comparison->saw_reordering |= buffer->is_reordered;
+  } else if (tally->elements) {
+    report_elements(judge, tally);
+  }
+  if (overhangs && (reordering || !tally->elements)) report_sizes(comparison, buffer);
+}
+
+static gboolean judge_buffer(void *id, void *item, void *context) {
+  (void)id;
+  Judge *judge = context;
+  Comparison *comparison = judge->comparison;
+  Buffer *buffer = item;
+  const char *name = buffer_name(buffer, 0);
+  if (!buffer->partner && is_changed_from(buffer, 0))
+    add_excuse(comparison, NOT_COMPARABLE, name,
+               field_is(buffer->record, "kind", "array")
+                   ? "a surface wrote to a CUDA array, which is not recorded"
+                   : "the other side has no such buffer");
+  if (!buffer->partner || (!buffer->touched->len && !buffer->partner->touched->len)) return false;
+  Tally tally = {.sides = &comparison->sides, .buffer = buffer};
+  if (field_is(tally.sides->ours->launch, "order", "places") ||
+      field_is(tally.sides->ours->launch, "order", "values"))
+    tally.bag = bag_new();
+  walk_differences(tally.sides, buffer, WALK_CHANGES, count_difference, &tally);
+  if (tally.has_heap_pointers)
+    add_excuse(comparison, NOT_COMPARABLE, name, "it holds pointers into the device heap");
+  if (tally.has_other_pointers)
+    add_excuse(comparison, NOT_COMPARABLE, name,
+               "it holds handles, or pointers to something other than recorded memory");
+  keep_worst(comparison, &tally);
+  judge_tally(judge, buffer, &tally);
+  if (tally.bag) bag_free(tally.bag);
+  return false;
+}
+
+static gboolean find_reordered_input(void *id, void *item, void *context) {
+  (void)id;
+  Judge *judge = context;
+  const Buffer *buffer = item;
+  return judge->reads_reordered = buffer->is_reordered &&
+                                  buffer->viewed_in == judge->comparison->sides.ours->launch_count;
+}
+
+static gboolean note_their_own(void *id, void *item, void *comparison) {
+  (void)id;
+  const Buffer *buffer = item;
+  if (!buffer->partner && is_changed_from(buffer, 0))
+    add_excuse(comparison, NOT_COMPARABLE, text_field(buffer->record, "name"),
+               "it changed a buffer that only the other side has");
+  return false;
+}
+
+bool compare_memory(Comparison *comparison) {
+  Judge judge = {.comparison = comparison};
+  pair_buffers(&comparison->sides);
+  g_tree_foreach(comparison->sides.ours->buffers, find_reordered_input, &judge);
+  g_tree_foreach(comparison->sides.ours->buffers, judge_buffer, &judge);
+  g_tree_foreach(comparison->sides.theirs->buffers, note_their_own, comparison);
+  json_decref(judge.input);
+  return judge.reordered;
+}
