@@ -78,21 +78,42 @@ static Value kernels(const Program *program, Module module) {
   GPtrArray *items = g_ptr_array_new();
   EACH_ITEM(const Kernel *, kernel, program->kernels) {
     const CuemuKernel *abi = &kernel->abi;
-    g_ptr_array_add(
-        items,
-        STRUCTURE(CuemuKernel, add_string(module, abi->symbol), add_string(module, abi->name),
-                  function_or_null(module, entry_name(ENGINE_CHECKED, kernel)),
-                  function_or_null(module, entry_name(ENGINE_PLAIN, kernel)), LLVMConstNull(PTR),
-                  parameters(kernel, module), shared_variables(kernel, module),
-                  i32(kernel->parameters->len), i32(abi->parameter_bytes),
-                  i32(abi->static_shared_bytes), i32(abi->dynamic_offset), i32(abi->max_threads),
-                  i32(abi->cluster.x), i32(abi->cluster.y), i32(abi->cluster.z),
-                  i32(abi->stack_bytes), i32(abi->largest_frame), i32(abi->recursive)));
+    g_ptr_array_add(items,
+                    STRUCTURE(CuemuKernel, add_string(module, abi->symbol),
+                              add_string(module, abi->name),
+                              function_or_null(module, entry_name(ENGINE_CHECKED, kernel)),
+                              function_or_null(module, entry_name(ENGINE_PLAIN, kernel)),
+                              global_or_null(module, fast_name(kernel)), parameters(kernel, module),
+                              shared_variables(kernel, module), i32(kernel->parameters->len),
+                              i32(abi->parameter_bytes), i32(abi->static_shared_bytes),
+                              i32(abi->dynamic_offset), i32(abi->max_threads), i32(abi->cluster.x),
+                              i32(abi->cluster.y), i32(abi->cluster.z), i32(abi->stack_bytes),
+                              i32(abi->largest_frame), i32(abi->recursive)));
   }
   return array_of(module, items, "cuemu.kernels");
 }
 
+/* This constructor runs before any of the program's own, and itself needs no special instruction.
+ */
+static void require_processor(Module module) {
+  enum { PRIORITY = 110 };
+  Value constructor =
+      LLVMAddFunction(module, "cuemu.require_processor", LLVMFunctionType(VOID, NULL, 0, false));
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, constructor, ""));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  g_autofree char *features = g_strconcat(native_features(), ",", NULL);
+  Value text = LLVMConstStringInContext2(context, features, strlen(features), false);
+  CALL(VOID, "cuemu_require_processor", add_constant(module, text, "cuemu.features"));
+  LLVMBuildRetVoid(builder);
+  Value row = LLVMConstStructInContext(
+      context, VALUES(i32(PRIORITY), constructor, LLVMConstNull(PTR)), false);
+  Value list = add_constant(module, LLVMConstArray2(LLVMTypeOf(row), &row, 1), "llvm.global_ctors");
+  LLVMSetGlobalConstant(list, false);
+  LLVMSetLinkage(list, LLVMAppendingLinkage);
+}
+
 void emit_descriptors(const Program *program, Module module) {
+  if (program->kernels->len) require_processor(module);
   Value description =
       STRUCTURE(CuemuModule, i32(CUEMU_ABI_VERSION), i32(program->sites.sites->len),
                 i32(program->variables->len), i32(program->kernels->len), sites(program, module),

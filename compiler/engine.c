@@ -21,6 +21,13 @@ bool is_device_call(Value instruction) {
   return !LLVMIsDeclaration(callee) && !is_hook(callee);
 }
 
+bool is_pure(Value function) {
+  /* Two bits for each kind of memory, of which the upper one stands for writes. */
+  static const uint64_t writes = 0xaaaaaaaa;
+  LLVMAttributeRef effects = attribute_of(function, LLVMAttributeFunctionIndex, "memory");
+  return effects && !(LLVMGetEnumAttributeValue(effects) & writes);
+}
+
 void engine_track_call(Value call) {
   if (!site_of(call)) return;
   build_before(call);
@@ -64,11 +71,8 @@ static void lower_markers(const Program *program, Module module) {
   LLVMDeleteFunction(marker);
 }
 
-/* `void entry(const void *parameters)` */
-static void add_entry(Module module, Engine engine, const Kernel *kernel) {
-  g_autofree char *name = entry_name(engine, kernel);
-  Value entry = LLVMAddFunction(module, name, LLVMFunctionType(VOID, (Type[]){PTR}, 1, false));
-  Value function = LLVMGetNamedFunction(module, kernel->abi.symbol);
+Value engine_call_kernel(Value entry, const Kernel *kernel) {
+  Value function = LLVMGetNamedFunction(LLVMGetGlobalParent(entry), kernel->abi.symbol);
   add_function_attribute(entry, "nounwind");
   LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, entry, ""));
   LLVMSetCurrentDebugLocation2(builder, NULL);
@@ -83,6 +87,14 @@ static void add_entry(Module module, Engine engine, const Kernel *kernel) {
   LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments,
                  kernel->parameters->len, "");
   LLVMBuildRetVoid(builder);
+  return function;
+}
+
+/* `void entry(const void *parameters)` */
+static void add_entry(Module module, Engine engine, const Kernel *kernel) {
+  g_autofree char *name = entry_name(engine, kernel);
+  Value entry = LLVMAddFunction(module, name, LLVMFunctionType(VOID, (Type[]){PTR}, 1, false));
+  Value function = engine_call_kernel(entry, kernel);
   /* Inlined into the entry, which has no debug information, it would lose its own. */
   if (LLVMGetSubprogram(function)) add_function_attribute(function, "noinline");
   make_internal(function);
@@ -116,7 +128,9 @@ static void optimise(const Program *program, Module module) {
 
 void engine_finish(Program *program, Module module, Engine engine) {
   lower_markers(program, module);
-  if (!program->options.line_info) LLVMStripModuleDebugInfo(module);
+  /* A breakpoint should have one location, in the engine that the debugger runs. */
+  if (!program->options.line_info || (program->options.debug && engine == ENGINE_PLAIN))
+    LLVMStripModuleDebugInfo(module);
   EACH_ITEM(const Kernel *, kernel, program->kernels) add_entry(module, engine, kernel);
   export_pointed_to(module, engine);
   module_seal_hooks(module);

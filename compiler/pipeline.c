@@ -1,6 +1,7 @@
 /* The passes over device code, in order. */
 #include "compiler/checked/checked.h"
 #include "compiler/engine.h"
+#include "compiler/fast/fast.h"
 #include "compiler/lower/lower.h"
 #include "compiler/plain/plain.h"
 
@@ -9,10 +10,12 @@ Module compile_device_code(Module module, DeviceOptions options) {
   program_add_variable(&program, (Variable){0});
   lower(&program);
 
+  Module fast = options.debug ? NULL : build_fast_engine(&program);
   Module plain = engine_copy(&program), checked = program.module;
   build_plain_engine(&program, plain);
   build_checked_engine(&program, checked);
   module_link(checked, plain);
+  if (fast) module_link(checked, fast);
 
   emit_descriptors(&program, checked);
   EACH_FUNCTION(function, checked) {

@@ -38,6 +38,10 @@ char *entry_name(Engine engine, const Kernel *kernel) {
   return g_strdup_printf("cuemu.%s.%s", engine_names[engine], kernel->abi.symbol);
 }
 
+char *fast_name(const Kernel *kernel) {
+  return g_strconcat("cuemu.fast.", kernel->abi.symbol, NULL);
+}
+
 char *pointed_to_name(Engine engine, const char *descriptor) {
   return g_strdup_printf("cuemu.%s.function.%s", engine_names[engine], descriptor);
 }

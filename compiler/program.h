@@ -71,6 +71,7 @@ Variable variable_of_type(const char *name, VariableKind kind, Type type);
 char *image_name(uint32_t variable);
 char *slot_name(uint32_t variable);
 char *entry_name(Engine engine, const Kernel *kernel);
+char *fast_name(const Kernel *kernel);
 char *pointed_to_name(Engine engine, const char *descriptor);
 
 /* Consumes clang's device module. Returns one that defines only UNIT_SYMBOL, a CuemuUnit. */

@@ -267,7 +267,7 @@ bool task_is_alone(const Task *task) {
   for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
     is_alone |= waiter->orders &&
                 frontier_at(waiter->frontier, task->record.queue) >= task->record.position;
-  for (uint32_t slot = 1; slot < queues.count; slot++)
+  for (uint32_t slot = 0; slot < queues.count; slot++)
     is_alone &= slot == task->record.queue ||
                 frontier_at(&task->after, slot) >= queues.all[slot]->submitted;
   is_alone = is_alone && !some_host_thread_is_free();

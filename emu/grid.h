@@ -23,13 +23,15 @@ typedef struct Grid {
   uint64_t block_count;
   uint32_t thread_count; /* per block */
   bool checked;
+  bool fast;     /* its blocks run on the fast engine; if it is checked, all but a sample do */
   bool observed; /* see observer.h; it has to be checked too */
   uint64_t seed;
   atomic_bool abandoned;
   unsigned workers;
-  uint64_t help_at;
+  uint64_t began_at, help_at;
   PrintQueue printed;
   _Alignas(64) atomic_ullong next_block;
+  atomic_ullong ended; /* blocks; counted only for progress.h */
 } Grid;
 
 /* Copies `parameters`, which are laid out as the kernel's descriptor says. */

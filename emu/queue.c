@@ -3,6 +3,7 @@
 #include "emu/order.h"
 #include "emu/os.h"
 #include "emu/print.h"
+#include "emu/progress.h"
 #include "emu/run.h"
 #include "emu/shadow.h"
 #include "emu/ticks.h"
@@ -119,6 +120,15 @@ void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now)
   pthread_cond_timedwait(condition, &queues.lock, &until);
 }
 
+static void sleep_until_woken(void) {
+  if (!progress_is_wanted) {
+    pthread_cond_wait(&queues.host_wakes, &queues.lock);
+    return;
+  }
+  queues_wait_until(&queues.host_wakes, PROGRESS_PERIOD);
+  progress_draw();
+}
+
 /* A poll gives up once the device seems to be waiting for the host. */
 typedef enum { POLL, WAIT, WAIT_AND_ORDER } WaitKind;
 
@@ -131,12 +141,13 @@ static bool await(const Frontier *frontier, WaitKind kind) {
   while (!is_satisfied(&waiter)) {
     uint64_t stalls = queues.stalls, changes = queues.changes;
     if (patient)
-      pthread_cond_wait(&queues.host_wakes, &queues.lock);
+      sleep_until_woken();
     else
       queues_wait_until(&queues.host_wakes, 50 * (uint64_t)MILLISECOND);
     bool waits_for_host = queues.callbacks_running || queues.stalls != stalls;
     if (!patient && changes == queues.changes && waits_for_host) break;
   }
+  progress_wipe();
   Waiter **link = &queues.waiters;
   while (*link != &waiter) link = &(*link)->next;
   *link = waiter.next;

@@ -1,7 +1,10 @@
 #include "emu/worker.h"
 #include "emu/block.h"
 #include "emu/deadlock.h"
+#include "emu/fast.h"
+#include "emu/progress.h"
 #include "emu/run.h"
+#include "emu/sample.h"
 #include "emu/util.h"
 #include <stdlib.h>
 
@@ -25,6 +28,7 @@ typedef struct Share {
 
 typedef struct {
   Share *shares;
+  FastRunner *fast;
   Block *residents[MAX_RESIDENT_BLOCKS], *spares[KEPT_BLOCKS];
   unsigned resident_count, resident_threads, spare_count;
   unsigned next; /* in this round */
@@ -66,6 +70,7 @@ static void begin_block(Worker *worker, Share *share) {
 static void end_block(Worker *worker, unsigned at) {
   Block *block = worker->residents[at];
   block_end(block);
+  progress_count(block->grid, 1);
   block->share->residents--;
   worker->resident_threads -= block->grid->thread_count;
   for (worker->resident_count--; at < worker->resident_count; at++)
@@ -76,6 +81,21 @@ static void end_block(Worker *worker, unsigned at) {
     block_free(block);
   worker->rounds = 0;
   leave_finished_grids(worker);
+}
+
+/* Runs the share's next blocks to their end. False if the next one needs fibers. */
+static bool run_fast(Worker *worker, Share *share) {
+  Grid *grid = share->grid;
+  if (!grid->fast) return false;
+  uint64_t rank = grid_block_at(grid, share->next);
+  if (grid->checked && sample_includes(grid, rank)) return false;
+  uint64_t count = grid->checked ? 1 : share->end - share->next;
+  if (!worker->fast) worker->fast = fast_runner_new();
+  if (worker->resident_count) watch_restart(); /* these blocks may be what the others wait for */
+  fast_run(worker->fast, grid, rank, count);
+  share->next += count;
+  progress_count(grid, count);
+  return true;
 }
 
 static void take_on(Worker *worker, Task *task) {
@@ -99,9 +119,11 @@ static bool admit(Worker *worker) {
     return false;
   for (;;) {
     for (Share *share = worker->shares; share; share = share->older) {
-      if (!has_turn(share)) continue;
-      begin_block(worker, share);
-      return true;
+      while (has_turn(share)) {
+        if (run_fast(worker, share)) continue;
+        begin_block(worker, share);
+        return true;
+      }
     }
     leave_finished_grids(worker);
     Task *task = worker->is_alone ? NULL : tasks_take(worker->resident_count == 0);
@@ -166,5 +188,6 @@ void worker_run_alone(Task *task) {
   take_on(worker, task);
   while (worker->resident_count || admit(worker)) run_one(worker);
   while (worker->spare_count) block_free(worker->spares[--worker->spare_count]);
+  fast_runner_free(worker->fast);
   free(worker);
 }

@@ -48,14 +48,24 @@ void module_retarget(Module module) {
   LLVMSetModuleDataLayout(module, layout);
 }
 
+const char *native_features(void) {
+  static char *features;
+  return features ? features : (features = LLVMGetHostCPUFeatures());
+}
+
 void function_use_native_cpu(Value function) {
-  static char *name, *features;
-  if (!name) {
-    name = LLVMGetHostCPUName();
-    features = LLVMGetHostCPUFeatures();
-  }
+  static char *name;
+  if (!name) name = LLVMGetHostCPUName();
   set_function_tag(function, "target-cpu", name);
   set_function_tag(function, "tune-cpu", name);
+  set_function_tag(function, "target-features", native_features());
+}
+
+/* Where LLVM thinks gathers slow it emits a branch for each lane, which is slower still. */
+void function_use_native_vectors(Value function) {
+  function_use_native_cpu(function);
+  if (!strstr(native_features(), "+avx2")) return;
+  g_autofree char *features = g_strconcat(native_features(), ",+fast-gather", NULL);
   set_function_tag(function, "target-features", features);
 }
 

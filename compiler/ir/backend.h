@@ -10,6 +10,10 @@ Module module_read(const char *path);
 void module_retarget(Module module);
 /* Lets the function use every instruction that this processor has. */
 void function_use_native_cpu(Value function);
+/* The same, for code that was vectorised by us. */
+void function_use_native_vectors(Value function);
+/* Such as "+avx2,-xop". */
+const char *native_features(void);
 /* Consumes `other`. */
 void module_link(Module module, Module other);
 /* Links emu/inline/NAME.c. Its functions stay external until module_seal_hooks. */

@@ -1,0 +1,304 @@
+/* Branches, loops and barriers.
+ *
+ * The nodes are laid out in the flow's order, and each runs if some lane has been sent to it:
+ *
+ *   if (reached[node]) { node; its children; }
+ *   if (reached[header]) { do { header; its children; } while (reached[header]); its exits; }
+ *
+ * Where all lanes go the same way, the optimiser turns that back into plain jumps. A group that
+ * goes on from a barrier jumps into the middle of it. */
+#include "compiler/fast/emit.h"
+
+enum { FRAME_ALIGNMENT = 32, RUN = 0, GROUP, FRAME };
+
+/* The variables in which edges leave lanes for a node. */
+typedef struct {
+  Value reached, mask;
+} Inbox;
+
+typedef struct {
+  Emitter emitter;
+  Inbox *inboxes;       /* by node */
+  GHashTable *incoming; /* by phi: the variable in which edges leave its value */
+  Value running;        /* the variable for the lanes that have neither returned nor been cut off */
+  Value resume;         /* the switch over the barriers */
+  BasicBlock end;
+} Control;
+
+#define EACH_PHI(phi, node)                                                                        \
+  for (Value phi = LLVMGetFirstInstruction((node)->block); LLVMIsAPHINode(phi);                    \
+       phi = LLVMGetNextInstruction(phi))
+
+static Value argument(const Control *control, unsigned which) {
+  return LLVMGetParam(control->emitter.function, which);
+}
+
+static void jump_to(BasicBlock block) {
+  LLVMBuildBr(builder, block);
+  build_in(block);
+}
+
+/* Returns the block for when the condition fails, and goes on where it holds. */
+static BasicBlock begin_if(const Control *control, Value condition) {
+  BasicBlock then = add_block(&control->emitter), otherwise = add_block(&control->emitter);
+  LLVMBuildCondBr(builder, condition, then, otherwise);
+  build_in(then);
+  return otherwise;
+}
+
+static Value without(Value mask, Value lanes) {
+  return LLVMBuildAnd(builder, mask, LLVMBuildNot(builder, lanes, ""), "");
+}
+
+/* ---- Edges ---- */
+
+static void empty_inbox(Control *control, const Node *node) {
+  const Inbox *inbox = &control->inboxes[node->order];
+  LLVMBuildStore(builder, LLVMConstNull(I1), inbox->reached);
+  LLVMBuildStore(builder, LLVMConstNull(mask_type(&control->emitter)), inbox->mask);
+  /* Or the last iteration's values would seem to be alive. */
+  EACH_PHI(phi, node) {
+    LLVMBuildStore(builder, LLVMGetPoison(kept_type(&control->emitter, phi)),
+                   g_hash_table_lookup(control->incoming, phi));
+  }
+}
+
+static void send_value(Control *control, Value phi, const Node *from, const Node *to, Value lanes) {
+  const Emitter *emitter = &control->emitter;
+  unsigned at = 0;
+  while (LLVMGetIncomingBlock(phi, at) != from->block) at++;
+  Value variable = g_hash_table_lookup(control->incoming, phi);
+  Value value = shape_of(emitter->plan, phi).kind == SHAPE_LINEAR
+                    ? get_value(emitter, operand(phi, at))
+                    : get_vector(emitter, operand(phi, at));
+  if (to->is_join)
+    value = LLVMBuildSelect(builder, mask_to_vector(emitter, lanes), value, load_variable(variable),
+                            "");
+  LLVMBuildStore(builder, value, variable);
+}
+
+/* `any` says whether there are lanes. */
+static void send(Control *control, const Node *from, const Node *to, Value lanes, Value any) {
+  const Inbox *inbox = &control->inboxes[to->order];
+  EACH_PHI(phi, to) send_value(control, phi, from, to, lanes);
+  if (to->is_join) {
+    lanes = LLVMBuildOr(builder, lanes, load_variable(inbox->mask), "");
+    any = LLVMBuildOr(builder, any, load_variable(inbox->reached), "");
+  }
+  LLVMBuildStore(builder, lanes, inbox->mask);
+  LLVMBuildStore(builder, any, inbox->reached);
+}
+
+static void send_if(Control *control, const Node *from, const Node *to, Value lanes, Value any) {
+  BasicBlock after = begin_if(control, any);
+  send(control, from, to, lanes, LLVMConstAllOnes(I1));
+  jump_to(after);
+}
+
+static void send_some(Control *control, const Node *from, const Node *to, Value lanes) {
+  Value any = LLVMBuildIsNotNull(builder, lanes, "");
+  /* Few iterations of a loop are some lane's last. */
+  if (from->loop && !node_is_in_loop(to, from->loop))
+    send_if(control, from, to, lanes, any);
+  else
+    send(control, from, to, lanes, any);
+}
+
+static void emit_branch(Control *control, const Node *node) {
+  const Emitter *emitter = &control->emitter;
+  Value mask = emitter->mask, condition = node_condition(node), yes = LLVMConstAllOnes(I1);
+  if (!node->successor_count) {
+    LLVMBuildStore(builder, without(load_variable(control->running), mask), control->running);
+  } else if (!condition || node->successors[0] == node->successors[1]) {
+    send(control, node, node->successors[0], mask, yes);
+  } else if (is_uniform(emitter->plan, condition)) {
+    BasicBlock otherwise = begin_if(control, get_value(emitter, condition)),
+               after = add_block(emitter);
+    send(control, node, node->successors[0], mask, yes);
+    LLVMBuildBr(builder, after);
+    build_in(otherwise);
+    send(control, node, node->successors[1], mask, yes);
+    jump_to(after);
+  } else {
+    Value taken = vector_to_mask(emitter, get_value(emitter, condition));
+    send_some(control, node, node->successors[0], LLVMBuildAnd(builder, mask, taken, ""));
+    send_some(control, node, node->successors[1], without(mask, taken));
+  }
+}
+
+/* ---- Barriers ---- */
+
+/* Saves the cut's values in the frame, or loads them. */
+static void move_frame(Emitter *emitter, const Cut *cut, Value frame, bool saves) {
+  uint64_t offset = 0;
+  EACH_ITEM(Value, value, cut->saved) {
+    bool is_mask = kept_type(emitter, value) == vector_type(emitter, I1);
+    Type type = is_mask ? mask_type(emitter) : kept_type(emitter, value);
+    unsigned alignment = smaller(LLVMABIAlignmentOfType(layout, type), FRAME_ALIGNMENT);
+    offset = round_up(offset, alignment);
+    Value place = build_offset(frame, i64(offset)), access;
+    if (saves) {
+      Value kept = get_value(emitter, value);
+      access = LLVMBuildStore(builder, is_mask ? vector_to_mask(emitter, kept) : kept, place);
+    } else {
+      access = LLVMBuildLoad2(builder, type, place, "");
+      set_value(emitter, value, is_mask ? mask_to_vector(emitter, access) : access);
+    }
+    LLVMSetAlignment(access, alignment);
+    offset += size_of(type);
+  }
+  CuemuFastKernel *abi = &emitter->plan->abi;
+  abi->frame_bytes = larger(abi->frame_bytes, round_up(offset, FRAME_ALIGNMENT));
+}
+
+static Value group_lanes(const Control *control) {
+  return LLVMBuildTruncOrBitCast(builder, HOOK_CALL("hook_fast_lanes", argument(control, GROUP)),
+                                 mask_type(&control->emitter), "");
+}
+
+/* Lanes that are waiting at other nodes go on at `skip`. */
+static void emit_barrier(Control *control, const Node *node, Value call, BasicBlock skip) {
+  Emitter *emitter = &control->emitter;
+  const Cut *cut = NULL;
+  EACH_ITEM(const Cut *, each, emitter->plan->cuts) cut = each->call == call ? each : cut;
+  g_assert(cut);
+  Value ayes = vector_to_mask(
+      emitter, LLVMBuildIsNotNull(builder, get_vector(emitter, operand(call, 1)), ""));
+  move_frame(emitter, cut,
+             HOOK_CALL("hook_fast_wait", argument(control, RUN), argument(control, GROUP),
+                       i32(cut->number), emitter->mask, ayes),
+             true);
+  if (node->is_apart) {
+    Value others = without(load_variable(control->running), emitter->mask);
+    LLVMBuildStore(builder, others, control->running);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, others, ""), control->end, skip);
+  } else {
+    LLVMBuildBr(builder, control->end);
+  }
+
+  build_in(add_block(emitter));
+  LLVMAddCase(control->resume, i32(cut->number), LLVMGetInsertBlock(builder));
+  emitter->mask = load_variable(control->running);
+  move_frame(emitter, cut, argument(control, FRAME), false);
+  EACH_ITEM(Value, value, cut->recomputed)
+  set_value(emitter, value, vectorise_instruction(emitter, value));
+  set_value(emitter, call, HOOK_CALL("hook_fast_votes", argument(control, RUN), operand(call, 0)));
+}
+
+/* ---- Nodes ---- */
+
+static void emit_body(Control *control, const Node *node, BasicBlock skip) {
+  Emitter *emitter = &control->emitter;
+  emitter->mask =
+      load_variable(node->is_apart ? control->inboxes[node->order].mask : control->running);
+  EACH_PHI(phi, node)
+  set_value(emitter, phi, load_variable(g_hash_table_lookup(control->incoming, phi)));
+  if (node->latch) empty_inbox(control, node);
+  EACH_ITEM(const Node *, child, node->children) empty_inbox(control, child);
+  EACH_IN_BLOCK(instruction, node->block) {
+    if (is_barrier(instruction)) {
+      emit_barrier(control, node, instruction, skip);
+    } else if (!LLVMIsAPHINode(instruction) && !LLVMIsATerminatorInst(instruction)) {
+      Value result = vectorise_instruction(emitter, instruction);
+      if (LLVMGetFirstUse(instruction)) set_value(emitter, instruction, result);
+    }
+  }
+  emit_branch(control, node);
+}
+
+static void emit_node(Control *control, const Node *node) {
+  const Emitter *emitter = &control->emitter;
+  Value reached = control->inboxes[node->order].reached;
+  BasicBlock after = begin_if(control, load_variable(reached)), top = add_block(emitter),
+             bottom = add_block(emitter);
+  EACH_ITEM(const Node *, exit, node->exits) empty_inbox(control, exit);
+  jump_to(top);
+  emit_body(control, node, bottom);
+  EACH_ITEM(const Node *, child, node->children) emit_node(control, child);
+  jump_to(bottom);
+  if (node->latch) {
+    BasicBlock left = add_block(emitter);
+    LLVMBuildCondBr(builder, load_variable(reached), top, left);
+    build_in(left);
+  }
+  EACH_ITEM(const Node *, exit, node->exits) emit_node(control, exit);
+  jump_to(after);
+}
+
+/* ---- The function ---- */
+
+static void set_arguments(Control *control) {
+  Emitter *emitter = &control->emitter;
+  const Plan *plan = emitter->plan;
+  Value run = argument(control, RUN), group = argument(control, GROUP);
+  /* Without barriers, each group is done with its local memory before the next begins. */
+  Value stride = i64(plan->abi.barrier_count ? plan->abi.local_bytes : 0);
+  set_value(emitter, plan_argument(plan, ARGUMENT_PARAMETERS),
+            HOOK_CALL("hook_fast_parameters", run));
+  set_value(emitter, plan_argument(plan, ARGUMENT_SHARED), HOOK_CALL("hook_fast_shared", run));
+  set_value(emitter, plan_argument(plan, ARGUMENT_LOCALS),
+            HOOK_CALL("hook_fast_locals", run, group, stride));
+  set_value(emitter, plan_argument(plan, ARGUMENT_LANE), i32(0));
+  for (unsigned i = 0; i < FAST_REGISTER_COUNT; i++)
+    set_value(emitter, plan_argument(plan, ARGUMENT_REGISTERS + i),
+              HOOK_CALL("hook_fast_register", run, group, i32(i)));
+}
+
+static void add_inboxes(Control *control) {
+  const Emitter *emitter = &control->emitter;
+  EACH_ITEM(const Node *, node, emitter->plan->flow.nodes) {
+    control->inboxes[node->order] =
+        (Inbox){add_variable(emitter, I1), add_variable(emitter, mask_type(emitter))};
+    EACH_PHI(phi, node)
+    g_hash_table_insert(control->incoming, phi, add_variable(emitter, kept_type(emitter, phi)));
+    empty_inbox(control, node);
+  }
+}
+
+static Value add_function(const Plan *plan, unsigned pointers) {
+  Value function =
+      LLVMAddFunction(LLVMGetGlobalParent(plan->thread), "",
+                      LLVMFunctionType(VOID, (Type[]){PTR, PTR, PTR}, pointers, false));
+  add_function_attribute(function, "nounwind");
+  function_use_native_vectors(function);
+  build_in(LLVMAppendBasicBlockInContext(context, function, ""));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  return function;
+}
+
+/* `void step(Run *run, const CuemuGroup *group, const char *frame)` */
+static Value emit_step(Plan *plan) {
+  g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) incoming = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) buffers = g_ptr_array_new();
+  g_autofree Inbox *inboxes = g_new0(Inbox, plan->flow.nodes->len);
+  Control control = {.emitter = {plan, add_function(plan, 3), variables, NULL, buffers, 0},
+                     .inboxes = inboxes,
+                     .incoming = incoming};
+  const Emitter *emitter = &control.emitter;
+  Value lanes = group_lanes(&control);
+  control.running = add_variable(emitter, mask_type(emitter));
+  LLVMBuildStore(builder, lanes, control.running);
+  set_arguments(&control);
+  add_inboxes(&control);
+  BasicBlock start = add_block(emitter);
+  control.end = add_block(emitter);
+  control.resume =
+      LLVMBuildSwitch(builder, HOOK_CALL("hook_fast_barrier", argument(&control, GROUP)), start,
+                      plan->abi.barrier_count);
+  build_in(start);
+  LLVMBuildStore(builder, LLVMConstAllOnes(I1), inboxes[0].reached);
+  emit_node(&control, plan->flow.nodes->pdata[0]);
+  jump_to(control.end);
+  LLVMBuildRetVoid(builder);
+  make_internal(emitter->function);
+  add_function_attribute(emitter->function, "alwaysinline");
+  return emitter->function;
+}
+
+Value emit_kernel(Plan *plan) {
+  Value step = emit_step(plan), run = add_function(plan, 1);
+  HOOK_CALL("hook_fast_block", LLVMGetParam(run, 0), step, i32(plan->abi.frame_bytes));
+  LLVMBuildRetVoid(builder);
+  return run;
+}

@@ -1,0 +1,150 @@
+/* One function for each kernel, with every call inlined and the scalar code tidied. */
+#include "compiler/engine.h"
+#include "compiler/fast/plan.h"
+
+/* In instructions before optimisation. */
+enum { LARGEST_INLINED = 40000, MAX_BLOCK_THREADS = 1024 };
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+/* Nothing here makes new loop counters or threads jumps: both would hide the shapes of values. */
+static const char passes[] =
+    "function(sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm,loop-rotate),simplifycfg,"
+    "loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),adce,"
+    "scalarizer<load-store>,lower-switch,unreachableblockelim)";
+
+/* SIZE_MAX if the function is recursive. */
+static size_t inlined_size(Value function, GHashTable *sizes) {
+  void *known;
+  if (!function || LLVMIsDeclaration(function)) return 1;
+  if (g_hash_table_lookup_extended(sizes, function, NULL, &known)) return GPOINTER_TO_SIZE(known);
+  g_hash_table_insert(sizes, function, GSIZE_TO_POINTER(SIZE_MAX));
+  size_t size = 0;
+  EACH_INSTRUCTION(instruction, function) {
+    size_t more = inlined_size(callee_of(instruction), sizes);
+    if (more == SIZE_MAX) return SIZE_MAX;
+    size = smaller(size + more, LARGEST_INLINED + 1);
+  }
+  g_hash_table_insert(sizes, function, GSIZE_TO_POINTER(size));
+  return size;
+}
+
+static void add_attribute(Value function, unsigned argument, const char *name, uint64_t value) {
+  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  LLVMAddAttributeAtIndex(function, argument + 1, LLVMCreateEnumAttribute(context, kind, value));
+}
+
+static void limit_register(Value function, unsigned which, uint64_t least, uint64_t most) {
+  unsigned kind = LLVMGetEnumAttributeKindForName("range", strlen("range"));
+  LLVMAddAttributeAtIndex(
+      function, ARGUMENT_REGISTERS + which + 1,
+      LLVMCreateConstantRangeAttribute(context, kind, 32, &least, (uint64_t[]){most + 1}));
+}
+
+static void describe_arguments(const Plan *plan) {
+  add_attribute(plan->thread, ARGUMENT_PARAMETERS, "noalias", 0);
+  add_attribute(plan->thread, ARGUMENT_PARAMETERS, "readonly", 0);
+  for (unsigned axis = 0; axis < 3; axis++) {
+    limit_register(plan->thread, CUEMU_THREAD_IDX + axis, 0, MAX_BLOCK_THREADS - 1);
+    limit_register(plan->thread, CUEMU_BLOCK_DIM + axis, 1, MAX_BLOCK_THREADS);
+  }
+  limit_register(plan->thread, CUEMU_THREAD_RANK, 0, MAX_BLOCK_THREADS - 1);
+  for (unsigned i = 0; i < ARGUMENT_COUNT; i++) add_attribute(plan->thread, i, "noundef", 0);
+}
+
+static void add_thread(Module module, Plan *plan) {
+  Type types[ARGUMENT_COUNT];
+  for (unsigned i = 0; i < ARGUMENT_COUNT; i++) types[i] = i < ARGUMENT_LANE ? PTR : I32;
+  plan->thread =
+      LLVMAddFunction(module, "cuemu.thread", LLVMFunctionType(VOID, types, ARGUMENT_COUNT, false));
+  function_use_native_cpu(plan->thread);
+  describe_arguments(plan);
+  engine_call_kernel(plan->thread, plan->kernel);
+}
+
+static Value variable_address(const Program *program, const Plan *plan, uint32_t number) {
+  const CuemuVariable *variable = &program_variable(program, number)->abi;
+  Value shared = plan_argument(plan, ARGUMENT_SHARED);
+  if (variable->kind == VARIABLE_DYNAMIC_SHARED)
+    return build_offset(shared, i64(plan->kernel->abi.dynamic_offset));
+  if (variable->kind == VARIABLE_SHARED) return build_offset(shared, i64(variable->offset));
+  g_autofree char *name = slot_name(number);
+  build_at_entry(plan->thread);
+  return LLVMBuildLoad2(builder, PTR, LLVMGetNamedGlobal(LLVMGetGlobalParent(plan->thread), name),
+                        "");
+}
+
+static void lower_call(const Program *program, const Plan *plan, Value call) {
+  build_before(call);
+  if (calls(call, VARIABLE_MARKER)) {
+    replace_instruction(call, variable_address(program, plan, variable_number(call)));
+  } else if (calls(call, "__cuemu_shared_base")) {
+    replace_instruction(call, plan_argument(plan, ARGUMENT_SHARED));
+  } else if (calls(call, "__cuemu_register") && LLVMIsAConstantInt(operand(call, 0)) &&
+             constant_operand(call, 0) < FAST_REGISTER_COUNT) {
+    replace_instruction(call, plan_argument(plan, ARGUMENT_REGISTERS + constant_operand(call, 0)));
+  } else if (calls(call, "__cuemu_assert_fail") || calls(call, "__cuemu_trap")) {
+    Value abort =
+        CALL(VOID, FAST_ABORT, input_count(call) ? operand(call, 0) : LLVMConstNull(PTR),
+             plan_argument(plan, ARGUMENT_REGISTERS + CUEMU_THREAD_RANK), i32(site_of(call)));
+    add_function_attribute(callee_of(abort), "noreturn");
+    replace_instruction(call, NULL);
+  } else if (is_note(call)) {
+    replace_instruction(call, NULL);
+  }
+}
+
+static void drop_hints(Value function) {
+  EACH_INSTRUCTION(instruction, function) {
+    if (calls(instruction, "llvm.assume") || calls_prefix(instruction, "llvm.lifetime.") ||
+        calls_prefix(instruction, "llvm.experimental.noalias"))
+      replace_instruction(instruction, NULL);
+  }
+}
+
+static void prepare_to_inline(Value function) {
+  if (!LLVMIsDeclaration(function)) {
+    make_internal(function);
+    remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+  } else if (g_str_has_prefix(name_of(function), "__cuemu_") && !is_pure(function)) {
+    /* Or the optimiser might give each side of a branch its own copy of a barrier. */
+    add_function_attribute(function, "convergent");
+  }
+}
+
+static void inline_from(Value function) {
+  EACH_INSTRUCTION(instruction, function) {
+    Value callee = callee_of(instruction);
+    if (!callee || LLVMIsDeclaration(callee) || has_function_attribute(callee, "alwaysinline"))
+      continue;
+    add_function_attribute(callee, "alwaysinline");
+    inline_from(callee);
+  }
+}
+
+void build_threads(const Program *program, Module module, GPtrArray *plans) {
+  LLVMStripModuleDebugInfo(module);
+  EACH_FUNCTION(function, module) {
+    prepare_to_inline(function);
+    remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+  }
+  g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
+  EACH_ITEM(Plan *, plan, plans) {
+    size_t size = inlined_size(LLVMGetNamedFunction(module, plan->kernel->abi.symbol), sizes);
+    if (size > LARGEST_INLINED) {
+      plan->abi.obstacle = size == SIZE_MAX ? "it is recursive" : "it is too large";
+      continue;
+    }
+    add_thread(module, plan);
+    inline_from(plan->thread);
+  }
+  module_run_passes(module, "globaldce,always-inline,globaldce");
+  EACH_ITEM(Plan *, plan, plans) {
+    if (!plan->thread) continue;
+    EACH_INSTRUCTION(instruction, plan->thread) {
+      if (LLVMIsACallInst(instruction)) lower_call(program, plan, instruction);
+    }
+  }
+  module_run_passes(module, passes);
+  EACH_FUNCTION(function, module) drop_hints(function);
+}

@@ -1,0 +1,99 @@
+/* The loops around the fast engine's code, and what that code asks of them. All of it is inlined,
+ * so a Run lives in registers. */
+#include "emu/atomic_op.h"
+#include "emu/fast_abi.h"
+#include "emu/inline/hooks.h"
+
+typedef struct {
+  uint32_t arrived, votes;
+} Tally;
+
+typedef struct {
+  CuemuFastBlock block;
+  uint32_t frame_bytes;
+  uint32_t waiting;
+  Tally now, last;
+} Run;
+
+typedef void Step(Run *run, const CuemuGroup *group, const char *frame);
+
+HOOK void hook_fast_block(const CuemuFastBlock *block, Step *step, uint32_t frame_bytes) {
+  Run run = {.block = *block, .frame_bytes = frame_bytes};
+  const CuemuGroup *groups = block->groups;
+  CuemuGroup *spare_list = block->lists[1];
+  char *frames = block->frames[1];
+  for (uint32_t count = block->group_count; count; count = run.waiting) {
+    run.waiting = 0;
+    run.last = run.now;
+    run.now = (Tally){0};
+    for (size_t i = 0; i < count; i++) step(&run, &groups[i], frames + i * frame_bytes);
+    CuemuGroup *filled_list = run.block.lists[0];
+    char *filled_frames = run.block.frames[0];
+    run.block.lists[0] = spare_list;
+    run.block.frames[0] = frames;
+    groups = spare_list = filled_list;
+    frames = filled_frames;
+  }
+}
+
+/* Returns the frame to fill. */
+HOOK char *hook_fast_wait(Run *run, const CuemuGroup *group, uint32_t barrier, uint32_t lanes,
+                          uint32_t ayes) {
+  size_t at = run->waiting++;
+  CuemuGroup *next = &run->block.lists[0][at];
+  next->lanes = lanes;
+  next->barrier = barrier;
+  next->number = group->number;
+  __builtin_memcpy(&next->rank, &group->rank, sizeof *group - offsetof(CuemuGroup, rank));
+  run->now.arrived += __builtin_popcount(lanes);
+  run->now.votes += __builtin_popcount(ayes & lanes);
+  return run->block.frames[0] + at * run->frame_bytes;
+}
+
+HOOK uint32_t hook_fast_votes(const Run *run, uint32_t kind) {
+  if (kind == CUEMU_BARRIER_COUNT) return run->last.votes;
+  return kind == CUEMU_BARRIER_AND ? run->last.votes == run->last.arrived : run->last.votes != 0;
+}
+
+HOOK uint32_t hook_fast_lanes(const CuemuGroup *group) { return group->lanes; }
+HOOK uint32_t hook_fast_barrier(const CuemuGroup *group) { return group->barrier; }
+HOOK const void *hook_fast_parameters(const Run *run) { return run->block.parameters; }
+HOOK char *hook_fast_shared(const Run *run) { return run->block.shared; }
+
+HOOK char *hook_fast_locals(const Run *run, const CuemuGroup *group, uint64_t stride) {
+  return run->block.locals + group->number * stride;
+}
+
+HOOK uint32_t hook_fast_register(const Run *run, const CuemuGroup *group, uint32_t which) {
+  switch (which) {
+  case CUEMU_THREAD_IDX: return group->x;
+  case CUEMU_THREAD_IDX + 1: return group->y;
+  case CUEMU_THREAD_IDX + 2: return group->z;
+  case CUEMU_THREAD_RANK: return group->rank;
+  default: return run->block.registers[which];
+  }
+}
+
+HOOK uint64_t hook_fast_atomic(char *address, uint64_t value, uint64_t expected, uint32_t how,
+                               bool is_shared) {
+  bool changed;
+  return atomic_apply(address, value, expected, how, is_shared, &changed);
+}
+
+/* The lanes update one location in turn, with one locked instruction for them all. */
+HOOK void hook_fast_atomic_together(char *address, const uint64_t *values, const uint64_t *expected,
+                                    uint32_t how, uint32_t lanes, uint64_t *results) {
+  uint32_t bytes = CUEMU_ATOMIC_BYTES(how);
+  uint64_t seen = hook_fast_atomic(address, 0, 0, CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_LOAD, bytes, 0), 0);
+  uint64_t before;
+  do {
+    uint64_t after = before = seen;
+    for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+      int lane = __builtin_ctz(rest);
+      results[lane] = after;
+      after = atomic_combine(how, after, values[lane], expected[lane]);
+    }
+    seen =
+        hook_fast_atomic(address, after, before, CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_CAS, bytes, 0), 0);
+  } while (seen != before);
+}
