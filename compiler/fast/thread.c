@@ -68,9 +68,10 @@ static Value variable_address(const Program *program, const Plan *plan, uint32_t
     return build_offset(shared, i64(plan->kernel->abi.dynamic_offset));
   if (variable->kind == VARIABLE_SHARED) return build_offset(shared, i64(variable->offset));
   g_autofree char *name = slot_name(number);
+  Module module = LLVMGetGlobalParent(plan->thread);
+  Value slot = LLVMGetNamedGlobal(module, name); /* unused until now, so it may be gone */
   build_at_entry(plan->thread);
-  return LLVMBuildLoad2(builder, PTR, LLVMGetNamedGlobal(LLVMGetGlobalParent(plan->thread), name),
-                        "");
+  return LLVMBuildLoad2(builder, PTR, slot ? slot : LLVMAddGlobal(module, PTR, name), "");
 }
 
 static void lower_call(const Program *program, const Plan *plan, Value call) {
