@@ -6,28 +6,45 @@
 #include <string.h>
 
 #ifdef __x86_64__
-/* The extensions that LLVM uses without being asked to. */
-#define EXTENSIONS(X)                                                                              \
-  X("sse3")                                                                                        \
-  X("ssse3")                                                                                       \
-  X("sse4.1") X("sse4.2") X("sse4a") X("popcnt") X("avx") X("avx2") X("fma") X("fma4") X("xop")    \
-      X("f16c") X("bmi") X("bmi2") X("lzcnt") X("movbe") X("gfni") X("avxvnni") X("avx512f")       \
-          X("avx512vl") X("avx512bw") X("avx512dq") X("avx512cd") X("avx512vbmi") X("avx512vbmi2") \
-              X("avx512vnni") X("avx512ifma") X("avx512bitalg") X("avx512vpopcntdq")               \
-                  X("avx512bf16") X("avx512fp16")
-#else
-#define EXTENSIONS(X)
-#endif
+#define ROW(name) {name, __builtin_cpu_supports(name) != 0}
 
 void cuemu_require_processor(const char *features) {
-#ifdef __x86_64__
   __builtin_cpu_init();
-#endif
-#define ROW(name) {name, __builtin_cpu_supports(name) != 0},
+  /* The extensions that LLVM uses without being asked to. */
   const struct {
     const char *name;
     bool is_present;
-  } known[] = {EXTENSIONS(ROW){NULL, true}};
+  } known[] = {ROW("sse3"),
+               ROW("ssse3"),
+               ROW("sse4.1"),
+               ROW("sse4.2"),
+               ROW("sse4a"),
+               ROW("popcnt"),
+               ROW("avx"),
+               ROW("avx2"),
+               ROW("fma"),
+               ROW("fma4"),
+               ROW("xop"),
+               ROW("f16c"),
+               ROW("bmi"),
+               ROW("bmi2"),
+               ROW("lzcnt"),
+               ROW("movbe"),
+               ROW("gfni"),
+               ROW("avxvnni"),
+               ROW("avx512f"),
+               ROW("avx512vl"),
+               ROW("avx512bw"),
+               ROW("avx512dq"),
+               ROW("avx512cd"),
+               ROW("avx512vbmi"),
+               ROW("avx512vbmi2"),
+               ROW("avx512vnni"),
+               ROW("avx512ifma"),
+               ROW("avx512bitalg"),
+               ROW("avx512vpopcntdq"),
+               ROW("avx512bf16"),
+               ROW("avx512fp16")};
   char missing[512] = "", word[32];
   for (size_t i = 0; i < COUNT_OF(known); i++) {
     if (known[i].is_present) continue;
@@ -42,3 +59,6 @@ void cuemu_require_processor(const char *features) {
              "on this machine",
              missing);
 }
+#else
+void cuemu_require_processor(const char *features) { (void)features; }
+#endif
