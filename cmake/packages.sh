@@ -95,7 +95,7 @@ install_with_apt() {
       [ -n "$version" ] || return 1
       apt-cache show "llvm-$version-dev" >/dev/null 2>&1 && break
     done
-    packages+=("clang-$version" "llvm-$version-dev")
+    packages+=("clang-$version" "llvm-$version-dev" "libomp-$version-dev")
   fi
   apt_install "${packages[@]}" || die "apt could not install them"
 }
@@ -112,7 +112,7 @@ install_with_conda() {
   tool=$(command -v micromamba || command -v mamba || command -v conda) ||
     die "without root and apt, this needs micromamba, mamba or conda; install one and try again"
   mapfile -t packages < <(awk 'NF && $3 != "-" { print $3 }' <<<"$1")
-  packages+=("clang=$version" "clangxx=$version" "llvmdev=$version" zlib expat xz bzip2 liblzma-devel)
+  packages+=("clang=$version" "clangxx=$version" "llvmdev=$version" llvm-openmp zlib expat xz bzip2 liblzma-devel)
   [ -d "$conda_prefix" ] && verb=install
   say "installing from conda-forge into $conda_prefix: ${packages[*]}"
   "$tool" "$verb" -y -q -p "$conda_prefix" --override-channels -c conda-forge "${packages[@]}" >&2
