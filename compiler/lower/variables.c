@@ -1,6 +1,7 @@
 /* Numbering the module's variables. Constants that only device code sees stay where they are, as
  * literals. The others get their storage at run time, and what is left here is their initial image.
  */
+#include "compiler/lower/debug_info.h"
 #include "compiler/lower/lower.h"
 
 #define RAW_STORAGE_SUFFIX "__cuemu" /* see dialect.c */
@@ -36,6 +37,26 @@ static char *source_name(const char *symbol) {
   return start;
 }
 
+/* CuemuVariable.scalar. LLVM's integers have no sign. */
+static uint32_t scalar_of(Type type) {
+  const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+  if (name && strstr(name, "__half")) return 'f' << 8 | 2;
+  if (name && strstr(name, "__nv_bfloat16")) return 'b' << 8 | 2;
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMIntegerTypeKind: return size_of(type) <= 8 ? 'i' << 8 | size_of(type) : 0;
+  case LLVMHalfTypeKind:
+  case LLVMFloatTypeKind:
+  case LLVMDoubleTypeKind: return 'f' << 8 | size_of(type);
+  case LLVMArrayTypeKind: return scalar_of(LLVMGetElementType(type));
+  case LLVMStructTypeKind: break;
+  default: return 0;
+  }
+  uint32_t scalar = member_count(type) ? scalar_of(member_type(type, 0)) : 0;
+  for (unsigned i = 1; scalar && i < member_count(type); i++)
+    if (scalar_of(member_type(type, i)) != scalar) scalar = 0;
+  return scalar;
+}
+
 static void add_variable(Program *program, Value global) {
   VariableKind kind = kind_of(global);
   if (LLVMIsDeclaration(global) && kind != VARIABLE_DYNAMIC_SHARED)
@@ -45,8 +66,11 @@ static void add_variable(Program *program, Value global) {
   Variable variable =
       variable_of_type(source_name(name_of(global)), kind, LLVMGlobalGetValueType(global));
   variable.abi.symbol = g_strdup(name_of(global));
+  variable.abi.scalar = scalar_of(LLVMGlobalGetValueType(global));
   variable.alignment = LLVMGetAlignment(global);
-  g_autofree char *name = image_name(program_add_variable(program, variable));
+  uint32_t number = program_add_variable(program, variable);
+  remember_declaration(number, global);
+  g_autofree char *name = image_name(number);
   set_name(global, name);
 }
 
