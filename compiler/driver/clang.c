@@ -27,7 +27,7 @@ static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
   add_words(command, "--cuda-device-only", "-O2", "-g", "-Xclang", "-debug-info-kind=standalone",
             "--cuda-noopt-device-debug", "-fno-discard-value-names", "-fno-finite-loops", "-Xclang",
             "-disable-lifetime-markers", "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
-            "-D" INLINE_ON_DEVICE "=inline", NULL);
+            "-fcomplex-arithmetic=improved", "-D" INLINE_ON_DEVICE "=inline", NULL);
   if (invocation->host.openmp) add_words(command, "-D_OPENMP=201511", NULL);
   add_all(command, invocation->device_side);
 }

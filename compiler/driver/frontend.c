@@ -38,7 +38,8 @@ static Run start(const Job *job, Side side) {
     add_words(command, "-Xclang", "-include-pch", "-Xclang", run.prelude, "-Xclang",
               "-fmodules-validate-system-headers", NULL);
   if (only_preprocesses(invocation)) add_words(command, "-E", NULL);
-  if (job->language == LANGUAGE_CUDA) add_words(command, "-Xclang", job->identity, NULL);
+  if (job->language == LANGUAGE_CUDA)
+    add_words(command, job->identity, "-Xclang", job->identity, NULL);
   add_program_flags(invocation, job->language, command);
   sources_remap(job->sources, command);
   ask_for_rule(invocation, command, run.rule);

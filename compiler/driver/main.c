@@ -53,6 +53,7 @@ static Module read_device_side(const Invocation *invocation, const char *path, M
   Module device = module_read(path);
   describe_types(device, host, invocation->device.debug);
   lower_device_launches(device);
+  if (!invocation->quiet) warn_of_removed_calls(device);
   return device;
 }
 

@@ -1,4 +1,5 @@
 #include "compiler/host/device_launches.h"
+#include <stdio.h>
 
 enum { PARAMETER_ALIGNMENT = 64, PTX_KERNEL_CONVENTION = 71 };
 
@@ -82,5 +83,19 @@ void lower_device_launches(Module module) {
       else if (calls(instruction, "cudaLaunchDevice"))
         name_kernel(module, instruction);
     }
+  }
+}
+
+void warn_of_removed_calls(Module module) {
+  Value removed = LLVMGetNamedFunction(module, "_ZL21cudaDeviceSynchronizev");
+  if (!removed) return;
+  EACH_USE(use, removed) {
+    if (!LLVMIsACallInst(LLVMGetUser(use))) continue;
+    CuemuSite site = user_site_of(LLVMGetUser(use));
+    if (site.flags & SITE_LIBRARY) continue;
+    fprintf(stderr,
+            "%s:%u:%u: warning: cudaDeviceSynchronize in device code: current nvcc refuses this; "
+            "launch what has to come after into cudaStreamTailLaunch\n",
+            site.file->name, site.line, site.column);
   }
 }

@@ -5,5 +5,7 @@
 
 /* In clang's device module, makes each launch name its kernel by a string with its symbol. */
 void lower_device_launches(Module module);
+/* Of cudaDeviceSynchronize in device code. */
+void warn_of_removed_calls(Module module);
 
 #endif

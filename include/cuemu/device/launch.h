@@ -32,7 +32,7 @@ template <class Lambda> CUEMU_DEVICE void launch(const Lambda &lambda) {
 }
 } // namespace __cuemu
 
-CUEMU_REMOVED("launch what has to come after into cudaStreamTailLaunch")
+/* The compiler warns of it. An attribute would do so in the host's lambdas too. */
 CUEMU_DEVICE cudaError_t cudaDeviceSynchronize() {
   __cuemu_device_await_children();
   return cudaSuccess;
