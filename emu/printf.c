@@ -1,5 +1,6 @@
 /* printf in device code. Its arguments lie in one buffer, each aligned to its own size. */
 #include "emu/block.h"
+#include "emu/record.h"
 #include "emu/util.h"
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +110,7 @@ int __cuemu_vprintf(const char *format, const void *arguments) {
     if (*at) at = convert(&call, at + 1);
   }
   print_append(&call.block->printed, call.line.text, call.line.length);
+  record_print(call.line.text, call.line.length);
   free(call.line.text);
   return call.count;
 }
