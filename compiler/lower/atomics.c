@@ -65,11 +65,23 @@ static Value lower_exchange(Value exchange) {
                               1, "");
 }
 
+/* CUB hands values between blocks through volatile words, which PTX treats as relaxed atomics. In
+ * the user's own code that stays a race, since it is so often a mistake. */
+static bool is_library_signal(Value access) {
+  Type type = LLVMTypeOf(LLVMIsALoadInst(access) ? access : operand(access, 0));
+  if (!LLVMGetVolatile(access) || mark_of(access, UNCHECKED_MARK) || is_aggregate(type) ||
+      size_of(type) > 8 || LLVMIsAAllocaInst(pointer_base(accessed_pointer(access))))
+    return false;
+  CuemuSite site = site_at(LLVMInstructionGetDebugLoc(access));
+  return site.file && site.line && site.flags & SITE_LIBRARY;
+}
+
 bool lower_atomic(Value instruction) {
   LLVMOpcode opcode = opcode_of(instruction);
   Value address = accessed_pointer(instruction), result = NULL;
   bool is_atomic =
-      address ? LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic
+      address ? LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic ||
+                    is_library_signal(instruction)
               : opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg || opcode == LLVMFence;
   if (!is_atomic) return false;
   build_before(instruction);
