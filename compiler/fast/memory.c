@@ -3,7 +3,7 @@
 #include "compiler/ir/pointers.h"
 #include <llvm/Config/llvm-config.h>
 
-enum { LONGEST_NARROW_STRIDE = 1 << 24 };
+enum { LONGEST_NARROW_STRIDE = 1 << 24, CACHE_LINE = 64, PREFETCH_DISTANCE = 256 };
 
 /* The shared or the local memory that the pointer is known to point into; else NULL. Both are small
  * and have margins, so offsets fit 32 bits, and idle lanes may read beside an active one. */
@@ -34,6 +34,15 @@ static Value strided_base(Emitter *emitter, Value pointer) {
   Lane lane = first_lane(emitter);
   return build_offset(get_lane(emitter, pointer, lane),
                       LLVMBuildMul(builder, lane.number, i64(-(uint64_t)shape.stride), ""));
+}
+
+/* What lies ahead is for the next groups or the next block. The processor's own prefetcher loses
+ * track, since a block visits many rows in turn. */
+static void prefetch_ahead(const Emitter *emitter, Value base, Type element) {
+  for (uint64_t at = 0; at < size_of(element) * emitter->plan->abi.lanes; at += CACHE_LINE) {
+    Value line = build_offset(base, i64(PREFETCH_DISTANCE + at));
+    build_intrinsic("llvm.prefetch", VALUES(line, i32(0), i32(3), i32(1)), (Type[]){PTR}, 1);
+  }
 }
 
 /* LLVM 22 moved the alignment of these intrinsics from an operand to an attribute. */
@@ -129,6 +138,7 @@ Value vectorise_load(Emitter *emitter, Value load) {
                : emit_by_lane(emitter, load, NULL);
   Value base = strided_base(emitter, pointer);
   if (own_memory(emitter, pointer)) return build_whole_load(emitter, load, base);
+  prefetch_ahead(emitter, base, element);
   if (!is_maskable(element)) return emit_narrow_load(emitter, load, base);
   return build_masked("llvm.masked.load",
                       VALUES(base, mask_to_vector(emitter, emitter->mask), LLVMConstNull(type)), 1,
@@ -140,6 +150,7 @@ Value vectorise_store(Emitter *emitter, Value store) {
   Type element = LLVMTypeOf(operand(store, 0));
   if (!is_consecutive(emitter, pointer, element)) return emit_by_lane(emitter, store, NULL);
   Value base = strided_base(emitter, pointer), values = get_vector(emitter, operand(store, 0));
+  if (!own_memory(emitter, pointer)) prefetch_ahead(emitter, base, element);
   /* Masked stores are slow on some processors, whatever the mask. */
   BasicBlock partial = branch_on_full_mask(emitter), after = add_block(emitter);
   LLVMSetAlignment(LLVMBuildStore(builder, values, base), 1);

@@ -57,8 +57,16 @@ Value get_vector(const Emitter *emitter, Value value) {
                       lane_steps(emitter, LLVMTypeOf(value), shape.stride), "");
 }
 
+/* Each lane's bit goes to its sign, where blends and masked accesses look for it. From a bit cast,
+ * LLVM builds the vector lane by lane unless the processor has mask registers. */
 Value mask_to_vector(const Emitter *emitter, Value mask) {
-  return LLVMBuildBitCast(builder, mask, vector_type(emitter, I1), "");
+  if (strstr(native_features(), "+avx512bw"))
+    return LLVMBuildBitCast(builder, mask, vector_type(emitter, I1), "");
+  Value distances =
+      LLVMBuildSub(builder, build_splat(emitter, i32(31)), lane_steps(emitter, I32, 1), "");
+  Value signs = LLVMBuildShl(
+      builder, build_splat(emitter, LLVMBuildZExtOrBitCast(builder, mask, I32, "")), distances, "");
+  return LLVMBuildICmp(builder, LLVMIntSLT, signs, LLVMConstNull(LLVMTypeOf(signs)), "");
 }
 
 /* Without the freeze, poison in an idle lane would spread to all. */
