@@ -9,6 +9,7 @@
 #include "cuemu/driver_memory.h"
 #include "cuemu/driver_modules.h"
 #include "cuemu/driver_stream.h"
+#include "cuemu/driver_virtual.h"
 
 #if !defined(__cplusplus) && !defined(CUEMU_NO_PLAIN_C)
 #include "cuemu/plain_c.h"

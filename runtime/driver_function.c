@@ -1,5 +1,21 @@
-/* The driver API for the attributes and occupancy of kernels. */
+/* The driver API for the attributes of kernels and launches, and occupancy. */
 #include "runtime/driver.h"
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **arguments,
+                          void **extra) {
+  DRIVER_BEGIN();
+  REQUIRE_POINTER(config);
+  if (extra)
+    emu_fail("cuLaunchKernelEx: arguments in 'extra' are not supported; cuLaunchKernel takes them");
+  /* The attributes of the two APIs have one layout. */
+  cudaLaunchConfig_t same = {{config->gridDimX, config->gridDimY, config->gridDimZ},
+                             {config->blockDimX, config->blockDimY, config->blockDimZ},
+                             config->sharedMemBytes,
+                             config->hStream,
+                             (cudaLaunchAttribute *)config->attrs,
+                             config->numAttrs};
+  return (CUresult)cudaLaunchKernelExC(&same, kernel, arguments);
+}
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel) {
   DRIVER_BEGIN();

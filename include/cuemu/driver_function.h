@@ -1,4 +1,4 @@
-/* driver_function.h: the driver API for the attributes and occupancy of kernels. */
+/* driver_function.h: the driver API for the attributes of kernels and launches, and occupancy. */
 #ifndef CUEMU_DRIVER_FUNCTION_H
 #define CUEMU_DRIVER_FUNCTION_H
 #include "driver_common.h"
@@ -25,7 +25,43 @@ typedef enum CUfunction_attribute_enum {
 
 typedef size_t (*CUoccupancyB2DSize)(int threads);
 
+typedef enum CUlaunchAttributeID_enum {
+  CU_LAUNCH_ATTRIBUTE_IGNORE,
+  CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2,
+  CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
+  CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
+  CU_LAUNCH_ATTRIBUTE_PRIORITY = 8,
+  CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 12
+} CUlaunchAttributeID;
+
+typedef union CUlaunchAttributeValue_union {
+  char pad[64];
+  int cooperative, programmaticStreamSerializationAllowed, priority;
+  struct {
+    unsigned x, y, z;
+  } clusterDim;
+  struct {
+    CUevent event;
+    int flags;
+  } launchCompletionEvent;
+} CUlaunchAttributeValue;
+
+typedef struct CUlaunchAttribute_st {
+  CUlaunchAttributeID id;
+  char pad[4];
+  CUlaunchAttributeValue value;
+} CUlaunchAttribute;
+
+typedef struct CUlaunchConfig_st {
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  CUstream hStream;
+  CUlaunchAttribute *attrs;
+  unsigned numAttrs;
+} CUlaunchConfig;
+
 CUEMU_BEGIN_C
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **arguments,
+                          void **extra);
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel);
 CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value);
 CUresult cuFuncSetCacheConfig(CUfunction kernel, CUfunc_cache preference);
