@@ -1,4 +1,5 @@
 #include "tools/cache.h"
+#include "tools/files.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -21,6 +22,18 @@ static void add_identity(GChecksum *sum, const char *path) {
   g_checksum_update(sum, (const guchar *)facts, sizeof facts);
 }
 
+static void add_installation(GChecksum *sum) {
+  g_autofree char *compiler = installed_path("bin/cuemu-nvcc"),
+                  *support = installed_path("lib/cuemu");
+  g_autoptr(GPtrArray) names = folder_names(support);
+  add_identity(sum, compiler);
+  add_identity(sum, CUEMU_CLANG);
+  for (guint i = 0; names && i < names->len; i++) {
+    g_autofree char *path = g_build_filename(support, names->pdata[i], NULL);
+    add_identity(sum, path);
+  }
+}
+
 static char *cache_folder(void) {
   const char *chosen = g_getenv("CUEMU_CACHE");
   char *folder = chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
@@ -35,9 +48,6 @@ static char *cache_folder(void) {
 }
 
 static char *entry_for(const char *cache, const GPtrArray *words) {
-  static const char *const own_files[] = {"bin/cuemu-nvcc",       "lib/cuemu/libcuemu.a",
-                                          "lib/cuemu/checked.bc", "lib/cuemu/plain.bc",
-                                          "lib/cuemu/thread.bc",  "lib/cuemu/host.bc"};
   static const char *const variables[] = {"CPATH",
                                           "CPLUS_INCLUDE_PATH",
                                           "LIBRARY_PATH",
@@ -51,10 +61,7 @@ static char *entry_for(const char *cache, const GPtrArray *words) {
   g_autofree char *directory = g_get_current_dir();
   add_text(sum, directory);
   add_text(sum, g_get_host_name()); /* code is for this processor, and home folders are shared */
-  for (size_t i = 0; i < COUNT_OF(own_files); i++) {
-    g_autofree char *path = installed_path(own_files[i]);
-    add_identity(sum, path);
-  }
+  add_installation(sum);
   for (size_t i = 0; i < COUNT_OF(variables); i++) add_text(sum, g_getenv(variables[i]));
   for (guint i = 0; i < words->len; i++) add_text(sum, words->pdata[i]);
   return g_strdup_printf("%s/%.32s", cache, g_checksum_get_string(sum));
