@@ -1,0 +1,16 @@
+# A libFuzzer program for each parser of ours. corpus/NAME holds its seeds, and every input that once
+# broke it.
+function(add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(fuzz-${name} ${name}.c fail.c ${ARGN} ${PROJECT_SOURCE_DIR}/emu/util.c)
+  target_compile_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz-${name} PRIVATE PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::FUZZED_COMPRESSION m)
+  set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+pkg_check_modules(FUZZED_COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
+add_fuzzer(dialect compiler/driver/dialect.c compiler/driver/tokens.c)
+add_fuzzer(options emu/options.c emu/kinds.c)
+add_fuzzer(ptx compiler/ptx/parse.c)
+add_fuzzer(recording tools/compare/recording.c tools/compare/container.c tools/compare/spool.c tools/compare/types.c)
