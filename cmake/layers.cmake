@@ -1,0 +1,27 @@
+# cmake -P layers.cmake: fails if a folder includes what docs/architecture.md does not allow it.
+get_filename_component(root ${CMAKE_CURRENT_LIST_DIR} DIRECTORY)
+
+# Formats and small utilities, which have no state of a run.
+set(common "emu/(kinds|options|report_format|text|util)\\.h")
+set(may_use_include "include/")
+set(may_use_emu "emu/|cuemu/")
+set(may_use_runtime "runtime/|emu/|cuemu/|cuda|ffi\\.h|elfutils/")
+set(may_use_compiler "compiler/|llvm|glib|cuemu/primitives\\.h|emu/([a-z_]*abi|debugger|mma)\\.h|runtime/module_file\\.h|${common}")
+set(may_use_tools "tools/|glib|emu/record_stream\\.h|${common}")
+set(may_use_recorder "recorder/|cuda|emu/record_stream\\.h")
+set(guarded "include/|emu/|runtime/|compiler/|tools/|recorder/|llvm|glib|ffi\\.h|elfutils/")
+
+foreach(folder include emu runtime compiler tools recorder)
+  file(GLOB_RECURSE files ${root}/${folder}/*.c ${root}/${folder}/*.h)
+  set(checked "${guarded}")
+  if(NOT folder STREQUAL include)
+    string(APPEND checked "|cuemu/|cuda")
+  endif()
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} lines REGEX "^#include [<\"](${checked})")
+    list(FILTER lines EXCLUDE REGEX "^#include [<\"](${may_use_${folder}})")
+    if(lines)
+      message(SEND_ERROR "${file}: ${folder}/ may not have ${lines}")
+    endif()
+  endforeach()
+endforeach()
