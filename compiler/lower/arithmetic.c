@@ -116,8 +116,7 @@ static bool is_computed(Value value, GHashTable *seen) {
     return is_computed(operand(value, 0), seen);
   if (opcode != LLVMPHI && opcode != LLVMSelect)
     return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv ||
-           opcode == LLVMFRem || opcode == LLVMFPTrunc || calls_prefix(value, "llvm.") ||
-           is_library_result(value);
+           opcode == LLVMFRem || calls_prefix(value, "llvm.") || is_library_result(value);
   if (!g_hash_table_add(seen, value)) return true;
   for (unsigned i = opcode == LLVMSelect; i < operand_count(value); i++)
     if (!is_computed(operand(value, i), seen)) return false;
@@ -131,7 +130,12 @@ static void settle_nan(Value user, unsigned at) {
   if (!is_computed(value, seen)) return;
   build_before(user);
   Value nan = LLVMConstBitCast(i32(INT32_MAX), LLVMTypeOf(value));
-  LLVMSetOperand(user, at, choose_if(LLVMRealUNO, value, value, nan, value));
+  /* LLVM would recognise the test of a square root, and leave the choice of NaN to the processor.
+   */
+  bool is_root = LLVMIsACallInst(value) && strstr(name_of(callee_of(value)), "sqrt");
+  Value tested =
+      is_root ? LLVMBuildFAdd(builder, value, LLVMConstReal(LLVMTypeOf(value), 1), "") : value;
+  LLVMSetOperand(user, at, choose_if(LLVMRealUNO, tested, tested, nan, value));
 }
 
 /* A GPU's float arithmetic has one NaN, where this processor's sign and payload vary. It is put in

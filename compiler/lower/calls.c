@@ -56,10 +56,6 @@ static void lower_intrinsic(Value call, const char *name) {
 }
 
 static void lower_call(Value call) {
-  if (LLVMIsAInlineAsm(LLVMGetCalledValue(call))) {
-    lower_inline_assembly(call);
-    return;
-  }
   Value callee = callee_of(call);
   if (!callee || !LLVMIsDeclaration(callee)) return;
   const char *name = name_of(callee);

@@ -126,7 +126,8 @@ bool lower_library_call(Value call) {
 
 bool is_library_result(Value value) {
   Value callee = LLVMIsACallInst(value) ? callee_of(value) : NULL;
-  return callee && function_tag(callee, LIBRARY_TAG) && !strstr(name_of(callee), "_as_");
+  return callee && function_tag(callee, LIBRARY_TAG) && !strstr(name_of(callee), "_as_") &&
+         !calls_prefix(value, "__double2float") && !calls(value, "__cuemu_peek");
 }
 
 static bool is_from_library(Value function) {

@@ -91,10 +91,11 @@ uint16_t LIBRARY(__cuemu_float_to_half)(float x) {
   return half_bits((_Float16)pick(x == x, x, FLOAT_NAN));
 }
 
-uint16_t LIBRARY(__cuemu_float_to_bfloat16)(float x) {
+HELPER uint16_t nearest_bfloat16(float x, float nan) {
   uint32_t bits = float_bits(x), rounded = bits + 0x7fff + (bits >> 16 & 1);
-  return float_bits(pick(x == x, float_of(rounded), FLOAT_NAN)) >> 16;
+  return float_bits(pick(x == x, float_of(rounded), nan)) >> 16;
 }
+AS(uint16_t, __cuemu_float_to_bfloat16, float, nearest_bfloat16(x, FLOAT_NAN))
 
 /* Rounds x + `lost` to odd, after which rounding to a narrower type gives what one rounding would.
  */
@@ -105,11 +106,16 @@ HELPER float round_to_odd(double x, double lost) {
   return float_of((float_bits(nearest) - too_large) | inexact);
 }
 
-AS(uint16_t, __cuemu_double_to_half, double, LIBRARY(__cuemu_float_to_half)(round_to_odd(x, 0)))
-AS(uint16_t, __cuemu_double_to_bfloat16, double,
-   LIBRARY(__cuemu_float_to_bfloat16)(round_to_odd(x, 0)))
+/* From double, a NaN keeps its sign and its leading bits. */
+AS(uint16_t, __cuemu_double_to_half, double, half_bits((_Float16)round_to_odd(x, 0)))
+AS(uint16_t, __cuemu_double_to_bfloat16, double, nearest_bfloat16(round_to_odd(x, 0), (float)x))
 
 float LIBRARY(__cuemu_narrow_fma)(float a, float b, float c) {
   double product = (double)a * b, sum = product + c, from_c = sum - product;
   return round_to_odd(sum, (product - (sum - from_c)) + (c - from_c));
 }
+
+/* ---- Memory of the machine's own, which the checks must not see ---- */
+
+float LIBRARY(__cuemu_peek)(const float *address) { return *address; }
+void LIBRARY(__cuemu_poke)(float *address, float value) { *address = value; }
