@@ -10,4 +10,5 @@
 #include "cuemu/api_old_signatures.h"
 #include "cuemu/api_pool.h"
 #include "cuemu/api_stream.h"
+#include "cuemu/api_texture.h"
 #endif

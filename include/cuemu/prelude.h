@@ -24,6 +24,7 @@
 #include "device/c_library.h"
 #include "device/intrinsics.h"
 #include "device/math.h"
+#include "device/texture.h"
 #include "device/threads.h"
 #include "device/warp.h"
 #if __has_include("device/launch.h")

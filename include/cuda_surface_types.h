@@ -1,0 +1,2 @@
+/* cuda_surface_types.h: every .cu file has these without asking. */
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+/* math_functions.h: every .cu file has these without asking. */
+#include "cuda_runtime.h"

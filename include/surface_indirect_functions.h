@@ -1,0 +1,2 @@
+/* surface_indirect_functions.h: every .cu file has these without asking. */
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+/* surface_types.h: part of cuda_runtime.h. */
+#include "cuda_runtime.h"
