@@ -1,6 +1,7 @@
 #include "emu/observer.h"
 
 Observer *observers;
+bool observer_failed;
 
 void observer_add(Observer *observer) {
   observer->next = observers;

@@ -35,6 +35,8 @@ typedef struct Observer {
 } Observer;
 
 extern Observer *observers;
+/* Set by one that could not deliver what was asked for, and has said so. The exit status is 2. */
+extern bool observer_failed;
 void observer_add(Observer *observer);
 
 /* The start of what an observer keeps about a block. A block stays on its worker, so a thread-local

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import ClassVar
 
 import cuemu_focus as focus
 import cuemu_machine as machine
@@ -20,7 +21,7 @@ class Session:
     announced = ""
     place: tuple[int, int] | None = None  # the last address and line seen in a kernel
     travelling = False  # the stops on the way to a thread are not the user's
-    conditions: list[tuple[gdb.Breakpoint, str | None]] = []
+    conditions: ClassVar[list[tuple[gdb.Breakpoint, str | None]]] = []
 
 
 def _hidden_breakpoint(place: str, condition: str | None = None) -> gdb.Breakpoint:

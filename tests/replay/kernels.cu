@@ -1,0 +1,48 @@
+// Kernels for tests/test_replay.py. This must stay text: </script><img src=x id=injected><!--
+__global__ void clean(float *out) {
+  __shared__ float tile[32][32];
+  tile[threadIdx.y][threadIdx.x] = threadIdx.x + 0.5f * blockIdx.x;
+  __syncthreads();
+  out[1024 * blockIdx.x + 32 * threadIdx.y + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+}
+
+__global__ void faulty(int *out) {
+  __shared__ int cell[8];
+  if (threadIdx.x < 6) cell[threadIdx.x] = 10 + threadIdx.x;
+  __syncthreads();
+  if (blockIdx.x != 2) return;
+  int unset = cell[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x == 0) cell[1] = -5;
+  if (threadIdx.x == 3) out[0] = cell[1];
+  out[1 + threadIdx.x] = unset;
+}
+
+__global__ void carved() {
+  extern __shared__ double storage[];
+  __shared__ float2 points[2];
+  storage[0] = 0.25;
+  ((int *)(storage + 1))[0] = 7;
+  points[1] = {1.5f, -2.0f};
+}
+
+__global__ void busy() {
+  __shared__ int ring[1024];
+  for (int round = 0; round < 50; round++) {
+    ring[threadIdx.x] = round;
+    __syncthreads();
+    round = ring[1023 - threadIdx.x];
+    __syncthreads();
+  }
+}
+
+int main() {
+  float *out;
+  cudaMalloc(&out, 8192);
+  clean<<<1, dim3(32, 32)>>>(out);
+  clean<<<2, dim3(32, 32)>>>(out);
+  faulty<<<4, 8>>>((int *)out);
+  carved<<<1, 1, 16>>>();
+  busy<<<1, 1024>>>();
+  return cudaFree(out);
+}

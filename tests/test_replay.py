@@ -1,0 +1,173 @@
+"""--trace: which block is recorded, and the page itself in headless Chromium."""
+
+import html
+import json
+import re
+import shutil
+
+import pytest
+from harness import CUEMU, ROOT, build, execute
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+needs_browser = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+# Added to a copy of the page. `seen` collects what the test compares.
+DRIVER = """<script>
+const seen = {};
+const press = (key, shiftKey) => document.dispatchEvent(new KeyboardEvent("keydown", {key, shiftKey}));
+const text = id => document.getElementById(id).innerText;
+function centre(array, cell) {
+  const place = arrayView.placements[array], [x, y] = arrayView.corner(place, cell);
+  return [x + place.width / 2, y + place.height / 2];
+}
+function clickCell(array, cell) {
+  const [x, y] = centre(array, cell), box = byId("scroller").getBoundingClientRect();
+  byId("scroller").dispatchEvent(new MouseEvent("click", {clientX: box.left + x, clientY: box.top + y}));
+}
+function colourOf(array, cell) {
+  const [x, y] = centre(array, cell), inset = arrayView.placements[array].width / 2 - 5;
+  const rgb = byId("cells").getContext("2d").getImageData(x - inset, y, 1, 1).data.slice(0, 3);
+  const hex = "#" + [...rgb].map(part => part.toString(16).padStart(2, "0")).join("");
+  return Object.keys(colours).find(name => colours[name] === hex);
+}
+try { STEPS } catch (error) { seen.error = String(error); }
+document.body.replaceChildren(element("pre", "", JSON.stringify(seen)));
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("replay"), ROOT / "tests" / "replay" / "kernels.cu")
+
+
+def trace(program, folder, *options):
+    page = folder / "page.html"
+    program.run(f"--trace={page}", *options)
+    return page
+
+
+def recording(page):
+    return json.loads(re.search(r'"application/json">(.*?)</script>', page.read_text())[1])
+
+
+def browse(page, steps):
+    driven = page.with_name("driven.html")
+    driven.write_text(page.read_text() + DRIVER.replace("STEPS", steps))
+    done = execute(
+        CHROMIUM,
+        "--headless",
+        "--no-sandbox",  # CI runs as root
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--window-size=1280,720",
+        f"--user-data-dir={page.parent / 'profile'}",
+        "--dump-dom",
+        driven.as_uri(),
+    )
+    result = re.search("<pre[^>]*>(.*)</pre>", done.stdout)
+    assert result, done.stderr
+    seen = json.loads(html.unescape(result[1]))
+    assert "error" not in seen, seen
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("options", "launch", "block"),
+    [
+        ([], 2, 2),
+        (["--schedule=random", "--seed=5"], 2, 2),
+        (["--disable=shared-race,shared-uninit"], 0, 0),
+        (["--trace-kernel=cle*"], 0, 0),
+        (["--trace-kernel=clean", "--trace-block=1"], 1, 1),
+        (["--trace-launch=2", "--trace-block=3,0,0"], 2, 3),
+    ],
+)
+def test_choice_of_block(program, tmp_path, options, launch, block):
+    recorded = recording(trace(program, tmp_path, *options))
+    assert (recorded["launch"], recorded["block"]) == (launch, [block, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--trace=notes.cu"], "ends in .html"),
+        (["--trace=missing/page.html"], "No such file"),
+        (["--trace=page.html", "--trace-block=1;2"], "X,Y,Z"),
+        (["--trace=page.html", "--trace-launch=9"], "no checked block matched"),
+        (["--trace=page.html", "--fast"], "leave out --fast"),
+        (["--trace-kernel=clean"], "need --trace"),
+    ],
+)
+def test_bad_options_are_named_and_write_nothing(program, tmp_path, options, cause):
+    done = execute(CUEMU, "run", *options, program.path, cwd=tmp_path)
+    assert cause in done.stderr
+    assert done.returncode == 2
+    assert not list(tmp_path.iterdir())
+
+
+@needs_browser
+def test_findings_cells_and_source(program, tmp_path):
+    seen = browse(
+        trace(program, tmp_path),
+        """
+        seen.injected = !!document.getElementById("injected");
+        seen.source = text("source");
+        press("Home"); seen.start = [text("now"), colourOf(0, 0), colourOf(0, 1)];
+        press("f"); seen.uninit = [text("now"), colourOf(0, 6), colourOf(0, 5)];
+        press("f"); seen.race = [text("now"), colourOf(0, 1)];
+        seen.line = document.querySelector(".line.current .number").textContent;
+        press("ArrowUp"); seen.barrier = text("position");
+        clickCell(0, 1); seen.history = text("history");
+        """,
+    )
+    assert not seen["injected"]
+    assert "</script><img src=x id=injected><!--" in seen["source"]
+    assert seen["start"] == ["Line 11: thread 0 writes cell[0] = 10.", "write", "unwritten"]
+    assert seen["uninit"] == [
+        "Line 14: thread 6 reads cell[6]. Nothing has written it.",
+        "uninit",
+        "read",
+    ]
+    assert "thread 3 reads cell[1] = -5. Race: thread 0 wrote it at line 16" in seen["race"][0]
+    assert (seen["race"][1], seen["line"]) == ("race", "17")
+    assert seen["barrier"].endswith("barrier 2 of 2")
+    assert seen["history"].strip().splitlines() == [
+        "cell[1]: 2 writes, 2 reads",
+        "line 11: thread 1 writes 11",
+        "line 14: thread 1 reads 11",
+        "line 16: thread 0 writes -5",
+        "line 17: thread 3 reads -5 (race)",
+    ]
+
+
+@needs_browser
+def test_bank_conflicts(program, tmp_path):
+    seen = browse(
+        trace(program, tmp_path, "--trace-launch=1", "--trace-block=1"),
+        'seen.store = text("banks"); press("c"); seen.load = text("banks"); seen.now = text("now");',
+    )
+    assert "1 wavefront, no conflict" in seen["store"]
+    assert "Warp 0: 32 wavefronts, bank conflict" in seen["load"]
+    assert seen["now"] == "Line 6: thread (31,0) reads tile[31][0] = 0.5."
+
+
+@needs_browser
+def test_values_keep_the_types_they_were_written_with(program, tmp_path):
+    seen = browse(
+        trace(program, tmp_path, "--trace-kernel=carved"),
+        'seen.all = steps.map((_, at) => (jump(at), text("now"))).join(" ");',
+    )
+    assert "storage[0] = 0.25." in seen["all"]
+    assert re.search(r"storage\[1\][^=]*= 7\.", seen["all"])
+    assert "points[1] = {1.5, -2}." in seen["all"]
+
+
+@needs_browser
+def test_a_long_recording_says_what_it_left_out(program, tmp_path):
+    seen = browse(
+        trace(program, tmp_path, "--trace-kernel=busy", "--trace-limit=100000"),
+        'press("End"); seen.position = text("position"); seen.notice = text("notice");',
+    )
+    assert seen["position"].startswith("step 100,000 of 100,000")
+    steps = 50 * 2 * (1024 + 32 + 1)
+    assert f"first 100,000 steps and leaves out {steps - 100000:,} more" in seen["notice"]
