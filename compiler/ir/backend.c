@@ -48,16 +48,38 @@ void module_retarget(Module module) {
   LLVMSetModuleDataLayout(module, layout);
 }
 
-const char *native_features(void) {
-  static char *features;
-  return features ? features : (features = LLVMGetHostCPUFeatures());
+typedef struct {
+  const char *name, *features;
+} Processor;
+
+#define LEVEL_2 "+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
+#define LEVEL_3 LEVEL_2 ",+avx,+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe"
+#define LEVEL_4 LEVEL_3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"
+
+static Processor choose_processor(void) {
+  static const Processor levels[] = {
+      {"x86-64-v2", LEVEL_2}, {"x86-64-v3", LEVEL_3}, {"x86-64-v4", LEVEL_4}};
+  const char *wanted = g_getenv("CUEMU_CPU");
+  if (!wanted || !*wanted || strcmp(wanted, "native") == 0)
+    return (Processor){LLVMGetHostCPUName(), LLVMGetHostCPUFeatures()};
+  if (!g_str_has_prefix(LLVMGetDefaultTargetTriple(), "x86_64"))
+    fail("CUEMU_CPU is '%s', but can only be 'native' on this machine", wanted);
+  for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+    if (strcmp(wanted, levels[i].name) == 0) return levels[i];
+  fail("CUEMU_CPU is '%s', but has to be native, x86-64-v2, x86-64-v3 or x86-64-v4", wanted);
 }
 
+static const Processor *processor(void) {
+  static Processor chosen;
+  if (!chosen.name) chosen = choose_processor();
+  return &chosen;
+}
+
+const char *native_features(void) { return processor()->features; }
+
 void function_use_native_cpu(Value function) {
-  static char *name;
-  if (!name) name = LLVMGetHostCPUName();
-  set_function_tag(function, "target-cpu", name);
-  set_function_tag(function, "tune-cpu", name);
+  set_function_tag(function, "target-cpu", processor()->name);
+  set_function_tag(function, "tune-cpu", processor()->name);
   set_function_tag(function, "target-features", native_features());
 }
 

@@ -8,7 +8,8 @@ void backend_start(void);
 Module module_read(const char *path);
 /* Gives the module this machine's triple and layout. */
 void module_retarget(Module module);
-/* Lets the function use every instruction that this processor has. */
+/* Lets the function use every instruction of this processor, or of the level that CUEMU_CPU names.
+ */
 void function_use_native_cpu(Value function);
 /* The same, for code that was vectorised by us. */
 void function_use_native_vectors(Value function);
