@@ -20,6 +20,7 @@ enum {
 
 struct FastRunner {
   CuemuFastBlock block;
+  void (*run)(const CuemuFastBlock *block);
   Grid *grid;
   uint64_t launch; /* the one that `block` is set up for, plus 1 */
   uint64_t rank;
@@ -27,9 +28,14 @@ struct FastRunner {
   size_t memory_size;
   jmp_buf abandon;
   CuemuGroup groups[MAX_THREADS], lists[2][MAX_THREADS];
+  uint32_t indices[3][MAX_THREADS];
 };
 
 static _Thread_local FastRunner *current_runner;
+
+static bool spans_rows(const Launch *launch) {
+  return launch->kernel->fast->needs_warps && launch->block_dim.x % WARP_SIZE;
+}
 
 const char *fast_obstacle(const Grid *grid) {
   const Launch *launch = &grid->launch;
@@ -38,8 +44,11 @@ const char *fast_obstacle(const Grid *grid) {
   if (!kernel->run) return kernel->obstacle;
   if (launch->cooperative || cluster_size(launch) > 1) return "its blocks run together";
   if (emu_options.shared_fill > FILL_POISON) return "--shared-fill was given";
-  if (kernel->needs_warps && launch->block_dim.x % WARP_SIZE)
-    return "it works warp by warp, and blockDim.x is not a multiple of 32";
+  if (launch->grid_dim.x > kernel->widest_grid) return "a thread's index might overflow an int";
+  if (spans_rows(launch))
+    return kernel->run_across_rows
+               ? NULL
+               : "it works warp by warp, and blockDim.x is not a multiple of 32";
   if (launch->block_dim.x < NARROWEST_ROW && !kernel->barrier_count)
     return "blockDim.x is too small to fill a vector";
   return NULL;
@@ -89,19 +98,33 @@ static void set_registers(CuemuFastBlock *block, unsigned first, CuemuDim dim) {
   block->registers[first + 2] = dim.z;
 }
 
+static void number_threads(FastRunner *runner, CuemuDim shape) {
+  for (uint32_t rank = 0; rank < dim_volume(shape); rank++) {
+    CuemuDim index = dim_unrank(shape, rank);
+    runner->indices[0][rank] = index.x;
+    runner->indices[1][rank] = index.y;
+    runner->indices[2][rank] = index.z;
+  }
+}
+
 static void set_up(FastRunner *runner, Grid *grid) {
   const Launch *launch = &grid->launch;
+  const CuemuFastKernel *kernel = launch->kernel->fast;
+  CuemuDim rows = spans_rows(launch) ? (CuemuDim){grid->thread_count, 1, 1} : launch->block_dim;
+  if (spans_rows(launch)) number_threads(runner, launch->block_dim);
+  runner->run = spans_rows(launch) ? kernel->run_across_rows : kernel->run;
   runner->grid = grid;
   runner->launch = grid->number + 1;
-  runner->block = (CuemuFastBlock){
-      .group_count = form_groups(runner->groups, launch->block_dim, launch->kernel->fast->lanes),
-      .groups = runner->groups,
-      .parameters = grid->parameters,
-      .lists = {runner->lists[0], runner->lists[1]}};
+  runner->block =
+      (CuemuFastBlock){.group_count = form_groups(runner->groups, rows, kernel->lanes),
+                       .groups = runner->groups,
+                       .indices = {runner->indices[0], runner->indices[1], runner->indices[2]},
+                       .parameters = grid->parameters,
+                       .lists = {runner->lists[0], runner->lists[1]}};
   set_registers(&runner->block, CUEMU_BLOCK_DIM, launch->block_dim);
   set_registers(&runner->block, CUEMU_GRID_DIM, launch->grid_dim);
   runner->block.registers[CUEMU_DYNAMIC_SHARED_SIZE] = launch->dynamic_shared;
-  lay_out_memory(runner, launch->kernel->fast);
+  lay_out_memory(runner, kernel);
 }
 
 static void poison(char *start, size_t bytes) {
@@ -123,7 +146,7 @@ static void run_blocks(FastRunner *runner, uint64_t first, uint64_t end) {
   for (runner->rank = first; runner->rank < end && !runner->grid->abandoned; runner->rank++) {
     set_registers(&runner->block, CUEMU_BLOCK_IDX, index);
     poison_shared(runner->block.shared, launch);
-    launch->kernel->fast->run(&runner->block);
+    runner->run(&runner->block);
     if (++index.x == launch->grid_dim.x) index = dim_unrank(launch->grid_dim, runner->rank + 1);
   }
 }

@@ -20,6 +20,7 @@ typedef struct {
   uint32_t registers[FAST_REGISTER_COUNT]; /* those that are the same for all its threads */
   uint32_t group_count;
   const CuemuGroup *groups;
+  const uint32_t *indices[3]; /* threadIdx by rank, for groups that span rows */
   const void *parameters;
   char *shared, *locals;
   CuemuGroup *lists[2]; /* each with room for a group per thread */
@@ -29,10 +30,13 @@ typedef struct {
 typedef struct CuemuFastKernel {
   void (*run)(const CuemuFastBlock *block);
   const char *obstacle; /* why `run` is NULL */
+  /* Slower code for warps that span rows, where that may happen; else NULL. */
+  void (*run_across_rows)(const CuemuFastBlock *block);
   uint32_t lanes;
   uint32_t frame_bytes, local_bytes; /* for one group */
   uint32_t barrier_count;
   uint32_t needs_warps; /* each group has to be a whole warp */
+  uint32_t widest_grid; /* the largest gridDim.x that the code is right for */
 } CuemuFastKernel;
 
 /* From a constructor of each object: LLVM's list, such as "+avx2,-xop,", with a comma at its end.

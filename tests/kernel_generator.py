@@ -4,7 +4,7 @@ import random
 
 PROLOGUE = """
 #include <cstdio>
-enum { INPUTS = 1 << 14, SLOTS = 4, MAX_THREADS = 4096 };
+enum { INPUTS = 1 << 14, SLOTS = 5, MAX_THREADS = 4096 };
 #define PLACE                                                                            \\
   int size = blockDim.x * blockDim.y * blockDim.z;                                       \\
   int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;           \\
@@ -38,6 +38,7 @@ int main() {
 """
 
 VALUES = [
+    *["in[min(i + 3, total - n)]", "in[i % (n * 20)]", "in[i / 32 * n + i % 32]", "in[4 * i + 3]"],
     *["a", "b", "a", "b", "s", "t", "i", "n", "blockIdx.x", "threadIdx.x", "7u", "0x80000001u"],
     *["(threadIdx.x >> 5)", "(threadIdx.x & 31)", "(threadIdx.x / 16)", "(threadIdx.x & ~7u)"],
     *[
@@ -88,9 +89,10 @@ WARP_OPERATIONS = [
     *["__shfl_xor_sync(0xffffu << (t & 16), {}, 9)", "__all_sync(0xffu << (t & 24), {} % 8)"],
 ]
 SIMPLE_STATEMENTS = [
+    *["out[2 * total + (i + n) % total] ^= {};"],
     *["a = {};", "b += {};", "s = (int){} >> 3;", "w = w * 31 + {};", "w /= {} % 77 + 1ull;"],
     *["local[{} % 8] ^= a;", "local[n] += {};", "out[total + i] += {};"],
-    *["out[2 * total + (i * 7 + n) % total] = {};", "((char *)out)[12 * total + i] += {};"],
+    *["out[4 * total + (i * 7 + n) % total] = {};", "((char *)out)[12 * total + i] += {};"],
     *[
         "atomicAdd(&sums[0], {});",
         "atomicMax(&sums[1 + a % 8], {});",

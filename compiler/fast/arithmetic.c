@@ -107,8 +107,8 @@ Value vectorise_instruction(Emitter *emitter, Value instruction) {
   if (shape_of(emitter->plan, instruction).kind == SHAPE_LINEAR)
     return emit_scalar(emitter, instruction);
   switch (opcode_of(instruction)) {
-  case LLVMLoad: return vectorise_load(emitter, instruction);
-  case LLVMStore: return vectorise_store(emitter, instruction);
+  case LLVMLoad:
+  case LLVMStore: return vectorise_access(emitter, instruction);
   case LLVMCall: return emit_call(emitter, instruction);
   case LLVMSDiv:
   case LLVMUDiv:

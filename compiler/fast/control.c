@@ -227,6 +227,16 @@ static void emit_node(Control *control, const Node *node) {
 
 /* ---- The function ---- */
 
+static Value read_register(const Control *control, unsigned which) {
+  Value run = argument(control, RUN), group = argument(control, GROUP);
+  if (!control->emitter.plan->spans_rows || which >= CUEMU_BLOCK_IDX)
+    return HOOK_CALL("hook_fast_register", run, group, i32(which));
+  Value indices = LLVMBuildLoad2(builder, vector_type(&control->emitter, I32),
+                                 HOOK_CALL("hook_fast_indices", run, group, i32(which)), "");
+  LLVMSetAlignment(indices, sizeof(uint32_t));
+  return indices;
+}
+
 static void set_arguments(Control *control) {
   Emitter *emitter = &control->emitter;
   const Plan *plan = emitter->plan;
@@ -240,8 +250,7 @@ static void set_arguments(Control *control) {
             HOOK_CALL("hook_fast_locals", run, group, stride));
   set_value(emitter, plan_argument(plan, ARGUMENT_LANE), i32(0));
   for (unsigned i = 0; i < FAST_REGISTER_COUNT; i++)
-    set_value(emitter, plan_argument(plan, ARGUMENT_REGISTERS + i),
-              HOOK_CALL("hook_fast_register", run, group, i32(i)));
+    set_value(emitter, plan_register(plan, i), read_register(control, i));
 }
 
 static void add_inboxes(Control *control) {

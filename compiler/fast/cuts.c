@@ -82,6 +82,7 @@ static void follow_uses(Cuts *cuts, Value value) {
 
 void find_cuts(Plan *plan) {
   plan->cuts = g_ptr_array_new();
+  plan->abi.barrier_count = 0;
   g_autoptr(GHashTable) by_call = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) known = g_ptr_array_new();
   g_ptr_array_add(known, NULL);

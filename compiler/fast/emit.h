@@ -66,8 +66,7 @@ Value emit_by_lane(Emitter *emitter, Value instruction, LaneBuilder *build);
 /* arithmetic.c: anything but phis, barriers and terminators. */
 Value vectorise_instruction(Emitter *emitter, Value instruction);
 /* memory.c */
-Value vectorise_load(Emitter *emitter, Value load);
-Value vectorise_store(Emitter *emitter, Value store);
+Value vectorise_access(Emitter *emitter, Value instruction); /* a load or a store */
 Value vectorise_atomic(Emitter *emitter, Value call);
 /* warp.c */
 Value vectorise_warp_operation(Emitter *emitter, Value call);

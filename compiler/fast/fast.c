@@ -5,7 +5,7 @@
 #include "compiler/ir/pointers.h"
 
 /* In instructions. Vector code takes long to compile, and the more so the wider it is. */
-enum { LARGEST_WIDE = 150, LARGEST_MEDIUM = 1500, LARGEST_KERNEL = 6000, LARGEST_FILE = 20000 };
+enum { LARGEST_WIDE = 150, LARGEST_MEDIUM = 1500, LARGEST_KERNEL = 6000, LARGEST_FILE = 12000 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 /* The first inlining makes the call of the step direct, and the second one inlines that. */
@@ -21,14 +21,17 @@ static bool needs_warps(Value instruction) {
   return is_warp_operation(instruction) || calls(instruction, "__cuemu_activemask");
 }
 
+static bool has_rows(const Plan *plan) {
+  return LLVMGetFirstUse(plan_register(plan, CUEMU_THREAD_IDX + 1));
+}
+
 static void choose_lanes(Plan *plan) {
   EACH_INSTRUCTION(instruction, plan->thread) {
     plan->size++;
     plan->abi.needs_warps |= needs_warps(instruction);
   }
   /* A group stays within one row, and rows of 16 are common. */
-  bool has_rows = LLVMGetFirstUse(plan_argument(plan, ARGUMENT_REGISTERS + CUEMU_THREAD_IDX + 1));
-  if (plan->abi.needs_warps || (!has_rows && plan->size <= LARGEST_WIDE))
+  if (plan->abi.needs_warps || (!has_rows(plan) && plan->size <= LARGEST_WIDE))
     plan->abi.lanes = FAST_MAX_LANES;
   else
     plan->abi.lanes = plan->size <= LARGEST_MEDIUM ? 16 : 8;
@@ -36,6 +39,7 @@ static void choose_lanes(Plan *plan) {
 
 static void prepare(Plan *plan) {
   choose_lanes(plan);
+  simplify_warp_numbers(plan);
   place_locals(plan);
   split_address_steps(plan->thread);
 }
@@ -46,19 +50,32 @@ static const char *analyse(Plan *plan) {
   if (obstacle) return obstacle;
   if (plan->size > LARGEST_KERNEL) return "it is too large";
   if (!flow_build(&plan->flow, plan->thread)) return "it jumps into a loop";
-  if ((obstacle = find_spin(plan))) return obstacle;
-  find_shapes(plan);
-  if ((obstacle = find_parted_meeting(plan))) return obstacle;
-  find_cuts(plan);
-  return NULL;
+  return find_spin(plan);
 }
 
-static void describe(Module module, const Plan *plan, Value run) {
+/* Returns the function, or NULL and the obstacle. `budget` is in instructions. */
+static Value vectorise(Plan *plan, size_t *budget, const char **obstacle) {
+  find_shapes(plan);
+  *obstacle =
+      plan->size > *budget ? "its source file has too much device code" : find_parted_meeting(plan);
+  if (*obstacle) return NULL;
+  *budget -= plan->size;
+  find_cuts(plan);
+  Value run = emit_kernel(plan);
+  g_autofree char *name = g_strconcat("cuemu.vectors.", plan->kernel->abi.symbol, NULL);
+  set_name(run, name);
+  return run;
+}
+
+static void describe(Module module, const Plan *plan, Value run, Value run_across_rows) {
   const CuemuFastKernel *abi = &plan->abi;
+  Value none = LLVMConstNull(PTR);
   Value fields = LLVMConstStructInContext(
       context,
-      VALUES(run, add_string(module, abi->obstacle), i32(abi->lanes), i32(abi->frame_bytes),
-             i32(abi->local_bytes), i32(abi->barrier_count), i32(abi->needs_warps)),
+      VALUES(run ? run : none, add_string(module, abi->obstacle),
+             run_across_rows ? run_across_rows : none, i32(abi->lanes), i32(abi->frame_bytes),
+             i32(abi->local_bytes), i32(abi->barrier_count), i32(abi->needs_warps),
+             i32(abi->widest_grid)),
       false);
   g_assert(size_of(LLVMTypeOf(fields)) == sizeof *abi);
   g_autofree char *name = fast_name(plan->kernel);
@@ -71,18 +88,13 @@ static int compare_sizes(const void *a, const void *b) {
 
 static void emit_kernels(Module module, GPtrArray *plans) {
   g_ptr_array_sort(plans, compare_sizes);
-  size_t total = 0;
+  size_t budget = LARGEST_FILE;
   EACH_ITEM(Plan *, plan, plans) {
     if (!plan->abi.obstacle) plan->abi.obstacle = analyse(plan);
-    if (!plan->abi.obstacle && (total += plan->size) > LARGEST_FILE)
-      plan->abi.obstacle = "its source file has too much device code";
-    Value run = LLVMConstNull(PTR);
-    if (!plan->abi.obstacle) {
-      g_autofree char *name = g_strconcat("cuemu.vectors.", plan->kernel->abi.symbol, NULL);
-      run = emit_kernel(plan);
-      set_name(run, name);
-    }
-    describe(module, plan, run);
+    Value run = plan->abi.obstacle ? NULL : vectorise(plan, &budget, &plan->abi.obstacle);
+    plan->spans_rows = run && plan->abi.needs_warps && has_rows(plan);
+    describe(module, plan, run,
+             plan->spans_rows ? vectorise(plan, &budget, &(const char *){0}) : NULL);
     if (plan->thread) LLVMDeleteFunction(plan->thread);
   }
 }

@@ -17,6 +17,8 @@ enum {
   ARGUMENT_COUNT = ARGUMENT_REGISTERS + FAST_REGISTER_COUNT
 };
 
+enum { MAX_BLOCK_THREADS = 1024 };
+
 #define FAST_ABORT "cuemu_fast_abort"
 
 /* How a value differs among the lanes that compute it together. */
@@ -47,8 +49,9 @@ typedef struct {
 typedef struct {
   Kernel *kernel;
   Value thread;
-  CuemuFastKernel abi; /* without `run` */
+  CuemuFastKernel abi; /* without the functions */
   size_t size;         /* in instructions */
+  bool spans_rows;     /* a group may hold parts of several rows */
   Flow flow;
   GHashTable *shapes; /* of Shape */
   GPtrArray *cuts;    /* of Cut */
@@ -56,6 +59,9 @@ typedef struct {
 
 static inline Value plan_argument(const Plan *plan, unsigned which) {
   return LLVMGetParam(plan->thread, which);
+}
+static inline Value plan_register(const Plan *plan, unsigned which) {
+  return plan_argument(plan, ARGUMENT_REGISTERS + which);
 }
 static inline bool is_barrier(Value instruction) { return calls(instruction, "__cuemu_barrier"); }
 static inline bool is_warp_operation(Value instruction) {
@@ -77,6 +83,8 @@ void build_threads(const Program *program, Module module, GPtrArray *plans);
 /* addresses.c: moves the allocas to the group's local memory, and splits the address steps. */
 void place_locals(Plan *plan);
 void split_address_steps(Value function);
+/* Makes `i / 32` and `i % 32` of the usual `int i` unsigned, which limits the grid. */
+void simplify_warp_numbers(Plan *plan);
 
 /* shapes.c: also marks the nodes that are joins or apart. */
 void find_shapes(Plan *plan);

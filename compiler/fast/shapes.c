@@ -115,7 +115,8 @@ static bool warp_result_is_uniform(const Plan *plan, Value call) {
 static Shape shape_of_call(const Plan *plan, Value call) {
   if (is_barrier(call) || calls(call, "__cuemu_activemask")) return uniform;
   if (is_warp_operation(call)) return warp_result_is_uniform(plan, call) ? uniform : varying;
-  bool counts_calls = calls_prefix(call, "__cuemu_") && !is_pure(callee_of(call));
+  bool counts_calls = calls_prefix(call, "__cuemu_") && !is_pure(callee_of(call)) &&
+                      !calls(call, "__cuemu_mma_scratch");
   return !counts_calls && has_uniform_inputs(plan, call) ? uniform : varying;
 }
 
@@ -194,15 +195,15 @@ static bool update(Plan *plan, Value instruction) {
 static void set_arguments(Plan *plan) {
   unsigned aligned = low_zeros(plan->abi.lanes), in_warps = plan->abi.needs_warps ? aligned : 0;
   for (unsigned i = 0; i < ARGUMENT_COUNT; i++) set_shape(plan, plan_argument(plan, i), uniform);
-  const struct {
-    unsigned argument;
-    Shape shape;
-  } known[] = {{ARGUMENT_LANE, {SHAPE_LINEAR, ALL_ZEROS, 1}},
-               {ARGUMENT_REGISTERS + CUEMU_THREAD_IDX, {SHAPE_LINEAR, aligned, 1}},
-               {ARGUMENT_REGISTERS + CUEMU_THREAD_RANK, {SHAPE_LINEAR, in_warps, 1}},
-               {ARGUMENT_REGISTERS + CUEMU_BLOCK_DIM, {SHAPE_LINEAR, in_warps, 0}}};
-  for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-    set_shape(plan, plan_argument(plan, known[i].argument), known[i].shape);
+  set_shape(plan, plan_argument(plan, ARGUMENT_LANE), (Shape){SHAPE_LINEAR, ALL_ZEROS, 1});
+  set_shape(plan, plan_register(plan, CUEMU_THREAD_RANK), (Shape){SHAPE_LINEAR, in_warps, 1});
+  if (plan->spans_rows) {
+    for (unsigned axis = 0; axis < 3; axis++)
+      set_shape(plan, plan_register(plan, CUEMU_THREAD_IDX + axis), varying);
+    return;
+  }
+  set_shape(plan, plan_register(plan, CUEMU_THREAD_IDX), (Shape){SHAPE_LINEAR, aligned, 1});
+  set_shape(plan, plan_register(plan, CUEMU_BLOCK_DIM), (Shape){SHAPE_LINEAR, in_warps, 0});
 }
 
 void find_shapes(Plan *plan) {

@@ -3,7 +3,7 @@
 #include "compiler/fast/plan.h"
 
 /* In instructions before optimisation. */
-enum { LARGEST_INLINED = 40000, MAX_BLOCK_THREADS = 1024 };
+enum { LARGEST_INLINED = 40000 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 /* Nothing here makes new loop counters or threads jumps: both would hide the shapes of values. */
@@ -82,11 +82,10 @@ static void lower_call(const Program *program, const Plan *plan, Value call) {
     replace_instruction(call, plan_argument(plan, ARGUMENT_SHARED));
   } else if (calls(call, "__cuemu_register") && LLVMIsAConstantInt(operand(call, 0)) &&
              constant_operand(call, 0) < FAST_REGISTER_COUNT) {
-    replace_instruction(call, plan_argument(plan, ARGUMENT_REGISTERS + constant_operand(call, 0)));
+    replace_instruction(call, plan_register(plan, constant_operand(call, 0)));
   } else if (calls(call, "__cuemu_assert_fail") || calls(call, "__cuemu_trap")) {
-    Value abort =
-        CALL(VOID, FAST_ABORT, input_count(call) ? operand(call, 0) : LLVMConstNull(PTR),
-             plan_argument(plan, ARGUMENT_REGISTERS + CUEMU_THREAD_RANK), i32(site_of(call)));
+    Value abort = CALL(VOID, FAST_ABORT, input_count(call) ? operand(call, 0) : LLVMConstNull(PTR),
+                       plan_register(plan, CUEMU_THREAD_RANK), i32(site_of(call)));
     add_function_attribute(callee_of(abort), "noreturn");
     replace_instruction(call, NULL);
   } else if (is_note(call)) {

@@ -74,6 +74,10 @@ HOOK uint32_t hook_fast_register(const Run *run, const CuemuGroup *group, uint32
   }
 }
 
+HOOK const uint32_t *hook_fast_indices(const Run *run, const CuemuGroup *group, uint32_t axis) {
+  return run->block.indices[axis] + group->rank;
+}
+
 HOOK uint64_t hook_fast_atomic(char *address, uint64_t value, uint64_t expected, uint32_t how,
                                bool is_shared) {
   bool changed;
