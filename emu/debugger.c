@@ -110,8 +110,7 @@ static void block_ends(Block *block) {
 }
 
 static void accessed(const Access *access) {
-  bool writes = access->kind == ACCESS_WRITE || access->kind == ACCESS_ATOMIC_WRITE;
-  if (!writes || access->object->kind != OBJECT_SHARED) return;
+  if (access->object->kind != OBJECT_SHARED || !access_initialises(access)) return;
   for (BlockNote *note = cuemu_debugged.blocks; note; note = note->next)
     if (&note->block->segment == access->object->region)
       memset(((DebuggedBlock *)note)->written + (access->address - note->block->segment.fast.base),

@@ -8,6 +8,14 @@ void observer_add(Observer *observer) {
   observers = observer;
 }
 
+bool access_initialises(const Access *access) {
+  if (access->kind != ACCESS_ATOMIC_WRITE) return access->kind == ACCESS_WRITE;
+  const CuemuRegion *segment = &access->object->region->fast;
+  return segment != &current_block->segment.fast ||
+         segment->writes[(access->address - segment->base) / 4] >=
+             tick_stamp(current_block->first_tick);
+}
+
 void note_add(BlockNote **list, BlockNote *note, Block *block) {
   *note = (BlockNote){block, *list};
   *list = note;

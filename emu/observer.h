@@ -39,6 +39,10 @@ extern Observer *observers;
 extern bool observer_failed;
 void observer_add(Observer *observer);
 
+/* Whether an access to shared memory that was just made gave its bytes a value. An atomic that
+ * builds on what nothing has written does not. */
+bool access_initialises(const Access *access);
+
 /* The start of what an observer keeps about a block. A block stays on its worker, so a thread-local
  * list of these needs no lock. */
 typedef struct BlockNote {

@@ -160,7 +160,8 @@ static void record_access(Replay *replay, const Access *access) {
   event->size = access->size;
   event->flags = (access->site->flags & SITE_FLOATING ? EVENT_FLOATING : 0) |
                  (access->site->flags & SITE_WHOLE_COPY ? EVENT_WHOLE_COPY : 0) |
-                 (replay->next_access_races ? EVENT_RACES : 0);
+                 (replay->next_access_races ? EVENT_RACES : 0) |
+                 (access_initialises(access) ? EVENT_INITIALISES : 0);
   if (kind != EVENT_READ) add_value(replay, access);
   request_log_access(replay->log, access, replay->count - 1);
 }

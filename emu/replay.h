@@ -13,7 +13,13 @@ typedef enum {
   EVENT_BARRIER,
   EVENT_FINDING
 } EventKind;
-enum { EVENT_FLOATING = 1, EVENT_WHOLE_COPY = 2, EVENT_RACES = 4, EVENT_CLASHES = 8 };
+enum {
+  EVENT_FLOATING = 1,
+  EVENT_WHOLE_COPY = 2,
+  EVENT_RACES = 4,
+  EVENT_CLASHES = 8,
+  EVENT_INITIALISES = 16
+};
 
 typedef struct {
   const CuemuSite *site;

@@ -116,7 +116,7 @@ def test_findings_cells_and_source(program, tmp_path):
         press("f"); seen.uninit = [text("now"), colourOf(0, 6), colourOf(0, 5)];
         press("f"); seen.race = [text("now"), colourOf(0, 1)];
         seen.line = document.querySelector(".line.current .number").textContent;
-        press("ArrowUp"); seen.barrier = text("position");
+        press("ArrowUp"); seen.barrier = text("position"); seen.undone = colourOf(0, 1);
         clickCell(0, 1); seen.history = text("history");
         """,
     )
@@ -130,6 +130,7 @@ def test_findings_cells_and_source(program, tmp_path):
     ]
     assert "thread 3 reads cell[1] = -5. Race: thread 0 wrote it at line 16" in seen["race"][0]
     assert (seen["race"][1], seen["line"]) == ("race", "17")
+    assert seen["undone"] == "read"
     assert seen["barrier"].endswith("barrier 2 of 2")
     assert seen["history"].strip().splitlines() == [
         "cell[1]: 2 writes, 2 reads",
@@ -147,8 +148,10 @@ def test_bank_conflicts(program, tmp_path):
         'seen.store = text("banks"); press("c"); seen.load = text("banks"); seen.now = text("now");',
     )
     assert "1 wavefront, no conflict" in seen["store"]
-    assert "Warp 0: 32 wavefronts, bank conflict" in seen["load"]
-    assert seen["now"] == "Line 6: thread (31,0) reads tile[31][0] = 0.5."
+    assert "Warp 0: 32 wavefronts\n" in seen["load"]
+    assert seen["now"] == (
+        "Line 6: thread (31,0) reads tile[31][0] = 0.5. Bank conflict: its warp takes 32 wavefronts."
+    )
 
 
 @needs_browser
@@ -160,6 +163,19 @@ def test_values_keep_the_types_they_were_written_with(program, tmp_path):
     assert "storage[0] = 0.25." in seen["all"]
     assert re.search(r"storage\[1\][^=]*= 7\.", seen["all"])
     assert "points[1] = {1.5, -2}." in seen["all"]
+
+
+@needs_browser
+def test_an_atomic_does_not_initialise_unless_it_replaces(program, tmp_path):
+    seen = browse(
+        trace(program, tmp_path, "--trace-kernel=tally"),
+        'seen.all = steps.map((_, at) => (jump(at), text("now").split("updates ")[1]));',
+    )
+    assert seen["all"] == [
+        "bins[0] to 5.",
+        "bins[0] to 6.",
+        "bins[1]. It was never given a first value.",
+    ]
 
 
 @needs_browser

@@ -1,4 +1,5 @@
-/* Drawing the grids. One canvas lies under a scrolling box, and only the cells in view are drawn. */
+/* Drawing the grids. One canvas lies under a scrolling box, which holds the outlines. A cell is
+ * drawn only if it is in view, and has changed. */
 
 /** @param {string} name Of a variable in page.css. */
 function style(name) {
@@ -46,16 +47,31 @@ function activity(touches, after, now) {
   return seen;
 }
 
-/** @typedef {{grid: Grid, start: number, left: number, top: number, width: number, height: number}} Placement */
+/**
+ * @typedef {object} Placement
+ * @property {Grid} grid
+ * @property {number} start Where its heading starts.
+ * @property {number} left Its first cell's corner.
+ * @property {number} top
+ * @property {number} width Of a cell.
+ * @property {number} height
+ * @property {number} letters That most values need.
+ * @property {Map<number, number>} drawn A code for what each cell on the canvas shows.
+ */
+
+const SMALLEST_FONT = 7, LETTER_WIDTH = 0.62;
 
 class ArrayView {
   canvas = /** @type {HTMLCanvasElement} */ (byId("cells"));
   scroller = byId("scroller");
   zoom = 1;
   rem = rem();
-  /** Each with where its heading starts, its first cell's corner, and a cell's size.
-   * @type {Placement[]} */
+  /** @type {Placement[]} */
   placements = [];
+  pen = freshPen(this.canvas, 1, 1);
+  /** The scrolling and the format that the canvas was drawn with. */
+  drawnWith = "";
+  lengths = grids.map(grid => grid.typicalLength());
 
   /**
    * Places the grids in bands of `across`. The room is the size that a cell could have, up to the
@@ -69,7 +85,7 @@ class ArrayView {
       (_, band) => grids.slice(band * across, (band + 1) * across));
     const rows = bands.map(band => Math.max(...band.map(grid => grid.rows)));
     const share = (box.clientHeight - heading * bands.length - unit / 2) / rows.reduce((a, b) => a + b, 0);
-    const height = Math.floor(this.zoom * Math.min(2.2 * unit, Math.max(0.85 * unit, share)));
+    const height = Math.floor(this.zoom * Math.min(3 * unit, Math.max(0.55 * unit, share)));
     let bottom = 0, room = Math.min(share, 1.5 * unit);
     const placements = bands.flatMap((band, at) => {
       const top = Math.round(bottom + heading);
@@ -78,10 +94,11 @@ class ArrayView {
       return band.map(grid => {
         const margin = (1 + 0.45 * Math.max(3, grid.rowLabel(grid.rows - 1).length)) * unit;
         const fit = (span - margin) / grid.columns, left = Math.round(start + margin);
-        const width = Math.floor(this.zoom * Math.min(4.5 * unit, Math.max(1.2 * unit, fit)));
-        room = Math.min(room, fit / 1.3);
+        const width = Math.floor(this.zoom * Math.min(5.5 * unit, Math.max(0.55 * unit, fit)));
+        const letters = Math.max(2, Math.min(6, this.lengths[grids.indexOf(grid)]));
+        room = Math.min(room, fit / (0.55 * letters));
         start = Math.max(start + span, left + grid.columns * width);
-        return {grid, start: left - margin, left, top, width, height};
+        return {grid, start: left - margin, left, top, width, height, letters, drawn: new Map()};
       });
     });
     return {placements, bottom, room};
@@ -93,6 +110,7 @@ class ArrayView {
       .reduce((best, other) => other.room > best.room ? other : best);
     const right = Math.max(0, ...placements.map(each => each.left + each.grid.columns * each.width));
     this.placements = placements;
+    this.drawnWith = "";
     Object.assign(byId("extent").style, {width: `${right + 4}px`, height: `${bottom + 4}px`});
   }
 
@@ -119,7 +137,7 @@ class ArrayView {
   reveal({grid, cell}) {
     const place = this.placements[grids.indexOf(grid)], box = this.scroller;
     const [x, y] = this.corner(place, cell);
-    const lowest = y + 1.5 * place.height - box.clientHeight, highest = y - 2.5 * this.rem;
+    const lowest = y + 1.2 * place.height - box.clientHeight, highest = y - 2.5 * this.rem;
     box.scrollTop = Math.min(highest, Math.max(lowest, box.scrollTop));
     if (x < box.scrollLeft || x + place.width > box.scrollLeft + box.clientWidth)
       box.scrollLeft = x - box.clientWidth / 2;
@@ -127,36 +145,53 @@ class ArrayView {
 
   /** @param {number} now @param {?Cell} chosen @param {string} format */
   draw(now, chosen, format) {
-    const box = byId("memory"), pen = freshPen(this.canvas, box.clientWidth, box.clientHeight);
-    pen.translate(-this.scroller.scrollLeft, -this.scroller.scrollTop);
-    for (const place of this.placements) this.drawGrid(pen, place, now, format);
-    const step = steps[now];
-    for (const at of step?.wavefronts ? requests.get(step.request) ?? [] : [])
-      if (steps[at].flags & CLASHES) this.outline(pen, cellOf(steps[at]), colours.clash, 2);
-    this.outline(pen, cellOf(step), colours.ink, 3, step?.size);
-    pen.setLineDash([4, 3]);
-    this.outline(pen, chosen, colours.ink, 2);
-    if (grids.length) return;
-    pen.font = `${this.rem}px ${MONO}`;
-    pen.fillText("This kernel has no shared memory.", this.rem, 2 * this.rem);
+    const view = `${this.scroller.scrollLeft} ${this.scroller.scrollTop} ${format}`;
+    if (view !== this.drawnWith) this.drawLabels();
+    this.drawnWith = view;
+    for (const place of this.placements) this.drawGrid(place, now, format);
+    const step = steps[now], lanes = step?.wavefronts ? requests.get(step.request) ?? [] : [];
+    byId("extent").replaceChildren(
+      ...lanes.flatMap(at => steps[at].flags & CLASHES ? this.outlines(cellOf(steps[at]), "clash") : []),
+      ...this.outlines(cellOf(step), "current", step?.size), ...this.outlines(chosen, "chosen"));
   }
 
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {?Cell} target
-   * @param {string} colour
-   * @param {number} thickness
-   * @param {number} [bytes]
-   */
-  outline(pen, target, colour, thickness, bytes = 1) {
-    if (!target) return;
-    const place = this.placements[grids.indexOf(target.grid)];
-    pen.strokeStyle = colour;
-    pen.lineWidth = thickness;
-    for (let i = 0; i * target.grid.unit < bytes; i++) {
-      const [x, y] = this.corner(place, target.cell + i);
-      pen.strokeRect(x - 1, y - 1, place.width + 1, place.height + 1);
+  /** Starts afresh, with no cell drawn. */
+  drawLabels() {
+    const pen = this.pen = freshPen(this.canvas, this.canvas.clientWidth, this.canvas.clientHeight);
+    pen.translate(-this.scroller.scrollLeft, -this.scroller.scrollTop);
+    pen.font = `${this.rem}px ${MONO}`;
+    if (!grids.length) pen.fillText("This kernel has no shared memory.", this.rem, 2 * this.rem);
+    for (const place of this.placements) {
+      const {grid, left, top, height} = place, {firstRow, endRow} = this.inView(place);
+      const every = Math.ceil(0.75 * this.rem / height);
+      place.drawn.clear();
+      this.drawHeading(pen, place);
+      pen.textAlign = "right";
+      for (let row = firstRow - firstRow % every; row < endRow; row += every)
+        pen.fillText(grid.rowLabel(row), left - 5, top + (row + 0.5) * height);
     }
+  }
+
+  /** @param {Placement} place */
+  inView({grid, left, top, width, height}) {
+    const box = this.scroller;
+    return {
+      firstRow: Math.max(0, Math.floor((box.scrollTop - top) / height)),
+      endRow: Math.min(grid.rows, (box.scrollTop + box.clientHeight - top) / height),
+      firstColumn: Math.max(0, Math.floor((box.scrollLeft - left) / width)),
+      endColumn: Math.min(grid.columns, (box.scrollLeft + box.clientWidth - left) / width),
+    };
+  }
+
+  /** @param {?Cell} target @param {string} className @param {number} [bytes] */
+  outlines(target, className, bytes = 1) {
+    if (!target) return [];
+    const place = this.placements[grids.indexOf(target.grid)];
+    return Array.from({length: Math.ceil(bytes / target.grid.unit)}, (_, i) => {
+      const [x, y] = this.corner(place, target.cell + i), box = element("div", className);
+      box.style.cssText = `left: ${x}px; top: ${y}px; width: ${place.width - 1}px; height: ${place.height - 1}px`;
+      return box;
+    });
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Placement} place */
@@ -180,48 +215,44 @@ class ArrayView {
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * Cells too small for their values show only colours and marks.
    * @param {Placement} place
    * @param {number} now
    * @param {string} format
    */
-  drawGrid(pen, place, now, format) {
-    const {grid, left, top, width, height} = place, box = this.scroller;
-    const firstRow = Math.max(0, Math.floor((box.scrollTop - top) / height));
-    const endRow = Math.min(grid.rows, (box.scrollTop + box.clientHeight - top) / height);
-    const firstColumn = Math.max(0, Math.floor((box.scrollLeft - left) / width));
-    const endColumn = Math.min(grid.columns, (box.scrollLeft + box.clientWidth - left) / width);
-    const after = barrierBefore(now), digits = Math.max(2, Math.min(5, Math.floor(width / 11)));
-    this.drawHeading(pen, place);
+  drawGrid(place, now, format) {
+    const {grid, width, height, letters, drawn} = place, after = barrierBefore(now);
+    const {firstRow, endRow, firstColumn, endColumn} = this.inView(place);
+    const size = Math.floor(Math.min(0.8 * height, (width - 4) / (LETTER_WIDTH * letters), 1.3 * this.rem * this.zoom));
+    const digits = Math.max(3, Math.min(6, Math.floor(width / (LETTER_WIDTH * size)) - 2));
+    this.pen.font = `${Math.max(SMALLEST_FONT, size)}px ${MONO}`;
+    this.pen.textAlign = "center";
     for (let row = firstRow; row < endRow; row++) {
-      pen.font = `${0.7 * this.rem}px ${MONO}`;
-      pen.textAlign = "right";
-      pen.fillStyle = colours.faint;
-      pen.fillText(grid.rowLabel(row), left - 5, top + (row + 0.5) * height);
-      pen.font = `${Math.floor(Math.min(0.75 * height, 0.45 * width, this.rem * this.zoom))}px ${MONO}`;
-      pen.textAlign = "center";
-      for (let column = firstColumn; column < endColumn; column++) {
-        const cell = row * grid.columns + column;
-        if (cell >= grid.count) break;
-        this.drawCell(pen, place, cell, grid.textAt(cell, now, format, digits),
-          activity(grid.touches[cell], after, now));
+      for (let cell = row * grid.columns + firstColumn; cell < Math.min(grid.count, row * grid.columns + endColumn); cell++) {
+        const seen = activity(grid.touches[cell], after, now), writes = countUpTo(grid.writes[cell], now);
+        const code = 256 * writes + 4 * seen.flags + 2 * Number(seen.written) + Number(seen.read);
+        if (drawn.get(cell) === code) continue;
+        drawn.set(cell, code);
+        const text = grid.textAt(cell, now, format, digits);
+        this.drawCell(place, cell, size >= SMALLEST_FONT || text === "?" ? text : "", seen);
       }
     }
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
    * @param {Placement} place
    * @param {number} cell
    * @param {string} text
    * @param {ReturnType<typeof activity>} seen
    */
-  drawCell(pen, place, cell, text, seen) {
+  drawCell(place, cell, text, seen) {
+    const pen = this.pen;
     const [x, y] = this.corner(place, cell), width = place.width - 1, height = place.height - 1;
     const races = seen.flags & RACES, unwritten = seen.flags & UNWRITTEN;
     const bar = Math.max(1, Math.round(height / 10));
     pen.fillStyle = colours[races ? "race" : unwritten ? "uninit" : seen.written ? "write"
       : seen.read ? "read" : text === "?" ? "unwritten" : "panel"];
+    pen.clearRect(x, y, place.width, place.height);
     pen.fillRect(x, y, width, height);
     pen.fillStyle = colours["write-mark"];
     if (seen.written) pen.fillRect(x, y, width, bar);
@@ -229,7 +260,8 @@ class ArrayView {
     if (seen.read) pen.fillRect(x, y + height - bar, width, bar);
     if (unwritten) {
       pen.strokeStyle = colours.ink;
-      pen.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
+      pen.lineWidth = bar;
+      pen.strokeRect(x + bar / 2, y + bar / 2, width - bar, height - bar);
     }
     if (seen.flags & CLASHES) {
       const side = Math.min(width, height) / 2;
@@ -240,7 +272,9 @@ class ArrayView {
       pen.lineTo(x + width, y + side);
       pen.fill();
     }
+    pen.fillStyle = colours.faint;
+    if (place.grid.parts > 1 && cell % place.grid.parts === 0) pen.fillRect(x, y, 1, height);
     pen.fillStyle = races ? "white" : text === "?" && !unwritten ? colours.faint : colours.ink;
-    pen.fillText(races ? `${text}!` : text, x + width / 2, y + height / 2 + 1, width - 2);
+    pen.fillText(races ? `${text}!` : text, x + width / 2, y + height / 2 + 1, width - 3);
   }
 }

@@ -20,7 +20,10 @@ class Grid {
       array.dynamic && !level ? Math.floor(array.size / (array.elementSize * inner || 1)) : extent);
     this.columns = this.chooseColumns();
     this.rows = Math.ceil(this.count / this.columns);
-    /** The steps that touch each cell, and those that write it. @type {number[][]} */
+    /**
+     * The steps that touch each cell, and those that write it.
+     * @type {number[][]}
+     */
     this.touches = Array.from({length: this.count}, () => []);
     /** @type {number[][]} */
     this.writes = Array.from({length: this.count}, () => []);
@@ -39,6 +42,14 @@ class Grid {
     return Math.max(1, Math.min(this.count, Math.floor(across / this.parts) * this.parts || across));
   }
 
+  /** The characters that nine values in ten fit into, judged by a sample. */
+  typicalLength() {
+    const stride = Math.ceil(this.count / 256);
+    const lengths = this.writes.flatMap((writes, cell) => cell % stride || !writes.length ? []
+      : [writes[0], writes[writes.length - 1]].map(at => this.textAt(cell, at, "", 3).length));
+    return lengths.sort((a, b) => a - b)[Math.floor(0.9 * lengths.length)] ?? 1;
+  }
+
   /** @param {number} offset */
   cellAt(offset) {
     return Math.floor((offset - this.array.offset) / this.unit);
@@ -54,7 +65,10 @@ class Grid {
     }
   }
 
-  /** Such as ["[2]", "[3]"]. @param {number} cell */
+  /**
+   * Such as ["[2]", "[3]"].
+   * @param {number} cell
+   */
   subscripts(cell) {
     if (this.isStorage) return [`+${cell * this.unit}`];
     let rest = Math.floor(cell / this.parts);
@@ -121,7 +135,7 @@ class Grid {
    */
   textAt(cell, now, format, digits) {
     const write = steps[this.writes[cell][countUpTo(this.writes[cell], now) - 1]];
-    if (!write) return "?";
+    if (!write || !(write.flags & INITIALISES)) return "?";
     const kind = format || this.kindOf(cell, write);
     if (write.size > this.unit && write.size <= 8 && !(write.flags & WHOLE_COPY)) {
       const whole = [...values.subarray(write.value, write.value + write.size)];

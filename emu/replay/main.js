@@ -2,7 +2,10 @@
 
 const state = {
   now: 0,
-  /** The cell that was clicked. @type {?Cell} */
+  /**
+   * The cell that was clicked.
+   * @type {?Cell}
+   */
   chosen: null,
   format: "",
   /** The interval that plays, or 0. */
@@ -27,7 +30,7 @@ function render() {
   showBanks(now);
   showHistory(chosen ?? cellOf(steps[now]), now, format, jump);
   sourceView.show(now);
-  timeline.draw(now);
+  timeline.show(now);
   drawArrays();
 }
 
@@ -44,7 +47,11 @@ function neighbour(list, direction) {
   return list[direction > 0 ? countUpTo(list, state.now) : countUpTo(list, state.now - 1) - 1];
 }
 
-/** Goes to the next of some steps, round and round. @param {number[]} list @param {number} direction */
+/**
+ * Goes to the next of some steps, round and round.
+ * @param {number[]} list
+ * @param {number} direction
+ */
 function visit(list, direction) {
   if (list.length) jump(neighbour(list, direction) ?? list[direction > 0 ? 0 : list.length - 1]);
 }
@@ -79,9 +86,15 @@ function zoomBy(factor) {
   layOut();
 }
 
+function toggleWide() {
+  document.querySelector("main")?.classList.toggle("wide");
+  layOut();
+}
+
 /** @param {?Cell} cell */
 function choose(cell) {
   state.chosen = cell;
+  byId("left").classList.toggle("chosen", cell !== null);
   render();
 }
 
@@ -103,6 +116,7 @@ const actions = {
   "+": () => zoomBy(1.25),
   "=": () => zoomBy(1.25),
   "-": () => zoomBy(0.8),
+  "w": toggleWide,
   "?": () => keysDialog.showModal(),
 };
 
@@ -123,10 +137,13 @@ function connectControls() {
     format.blur();
     render();
   };
-  for (const button of document.querySelectorAll("nav button"))
+  for (const button of document.querySelectorAll("button[data-key]"))
     button.addEventListener("click", () => actions[button.getAttribute("data-key") ?? ""](false));
+  // A clicked button must not keep the focus, or Enter would press it again.
+  document.addEventListener("mousedown", event => {
+    if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+  });
   byId("next-conflict").toggleAttribute("disabled", !conflicts.length);
-  byId("show-keys").onclick = () => keysDialog.showModal();
   scrubber.max = String(Math.max(0, steps.length - 1));
   scrubber.oninput = () => jump(Number(scrubber.value));
   arrayView.scroller.onscroll = drawArrays;

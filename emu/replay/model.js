@@ -19,6 +19,8 @@
  * @property {boolean} error
  * @property {?string} message
  * @property {?string} help
+ * @property {?string} variable
+ * @property {boolean} thread Whether it is about the thread that ran at its step.
  * @property {number[]} lines
  * @property {number} step
  *
@@ -51,9 +53,9 @@
  */
 
 const READ = 0, WRITE = 1, ATOMIC = 2, ARRIVAL = 3, BARRIER = 4, FINDING = 5;
-const FLOATING = 1, WHOLE_COPY = 2, RACES = 4, CLASHES = 8;
+const FLOATING = 1, WHOLE_COPY = 2, RACES = 4, CLASHES = 8, INITIALISES = 16;
 /** Worked out here: a read of bytes that nothing has written. */
-const UNWRITTEN = 16;
+const UNWRITTEN = 32;
 const FIELDS = 8, WARP_SIZE = 32, BANKS = 32;
 
 /** @param {string} id */
@@ -82,7 +84,7 @@ function readSteps() {
     const step = {kind, thread, line, offset, size, flags, wavefronts, request, value};
     for (let byte = offset; byte < offset + size; byte++) {
       if (kind !== WRITE && !written[byte]) step.flags |= UNWRITTEN;
-      if (kind !== READ) written[byte] = 1;
+      if (flags & INITIALISES) written[byte] = 1;
     }
     if (kind !== READ) value += size;
     all.push(step);
@@ -102,7 +104,10 @@ function stepsWhere(test) {
 
 const barriers = stepsWhere(step => step.kind === BARRIER);
 
-/** The steps of each request. @type {Map<number, number[]>} */
+/**
+ * The steps of each request.
+ * @type {Map<number, number[]>}
+ */
 const requests = new Map();
 steps.forEach((step, at) => {
   if (step.wavefronts && !requests.get(step.request)?.push(at)) requests.set(step.request, [at]);

@@ -2,7 +2,7 @@
 
 /** @typedef {(step: number) => void} Jump */
 
-const HISTORY_AROUND = 50;
+const HISTORY_AROUND = 20;
 const VERBS = ["reads", "writes", "atomically updates"];
 
 /**
@@ -29,8 +29,20 @@ function scrollIntoBox(box, child) {
     box.scrollTop = child.offsetTop - box.clientHeight / 2;
 }
 
+/**
+ * Sets the colour of a step for one element. Setting it for the page would restyle every line.
+ * @param {HTMLElement} target
+ * @param {number} now
+ */
+function tint(target, now) {
+  target.style.setProperty("--tint", ["#dceffb", "#fbe7bd", "#fbe7bd"][steps[now]?.kind] ?? colours.unwritten);
+}
+
 class SourceView {
-  /** By line. @type {HTMLElement[]} */
+  /**
+   * By line.
+   * @type {HTMLElement[]}
+   */
   rows = [];
 
   /** @param {(candidates: number[]) => void} visit Goes to the next of these steps. */
@@ -50,7 +62,7 @@ class SourceView {
   /** @param {Recording["files"][0]} file */
   addFile({name, text}) {
     byId("source").append(element("h2", "", text === null ? `${name} (could not be read)` : name));
-    return text?.split(/\r\n|\r|\n/).map((code, at) => this.addRow(at + 1, code)) ?? [];
+    return text?.trimEnd().split(/\r\n|\r|\n/).map((code, at) => this.addRow(at + 1, code)) ?? [];
   }
 
   /** @param {number} number @param {string} code */
@@ -61,12 +73,15 @@ class SourceView {
 
   /** @param {number} now */
   show(now) {
-    const current = steps[now]?.line, rival = steps[rivalOf(now)]?.line;
+    const current = steps[now]?.line;
+    const rivals = [steps[rivalOf(now)]?.line, ...recording.findings[moments.indexOf(now)]?.lines ?? []];
     this.rows.forEach((row, line) => {
       row.classList.toggle("current", line === current);
-      row.classList.toggle("rival", line === rival);
+      row.classList.toggle("rival", line !== current && rivals.includes(line));
     });
-    if (this.rows[current]) scrollIntoBox(byId("source"), this.rows[current]);
+    if (!this.rows[current]) return;
+    tint(this.rows[current], now);
+    scrollIntoBox(byId("source"), this.rows[current]);
   }
 }
 
@@ -74,8 +89,9 @@ class SourceView {
 function listFindings(jump) {
   recording.findings.forEach((finding, at) => {
     const lines = [...new Set(finding.lines)].map(lineName).join(", ");
+    const variable = finding.variable && !finding.message?.includes("'") ? `'${finding.variable}', ` : "";
     const button = element("button", "", element("b", "", finding.error ? "error: " : "warning: "),
-      `${finding.message ?? finding.kind} (${lines})`,
+      `${finding.message ?? finding.kind} (${variable}${lines})`,
       moments[at] < 0 ? ", after the steps that were kept" : "", element("small", "", finding.help ?? ""));
     button.toggleAttribute("disabled", moments[at] < 0);
     button.onclick = () => jump(moments[at]);
@@ -85,7 +101,9 @@ function listFindings(jump) {
 
 /** @param {number} now */
 function markFindings(now) {
-  [...byId("findings").children].forEach((button, at) => button.classList.toggle("current", moments[at] === now));
+  const buttons = [...byId("findings").querySelectorAll("button")];
+  buttons.forEach((button, at) => button.classList.toggle("current", moments[at] === now));
+  buttons[moments.indexOf(now)]?.scrollIntoView({block: "nearest"});
 }
 
 /** @param {number} at @param {Cell} place @param {string} format */
@@ -100,14 +118,17 @@ function accessedValues(at, {grid, cell}, format) {
 function describeAccess(now, format) {
   const step = steps[now], place = cellOf(step), rival = steps[rivalOf(now)];
   if (!place) return [`${threadName(step.thread)} ${VERBS[step.kind]} shared memory.`];
-  const name = place.grid.nameOf(place.cell, step.size), isBlank = step.kind === READ && step.flags & UNWRITTEN;
+  const name = place.grid.nameOf(place.cell, step.size), isBlank = step.flags & UNWRITTEN && !(step.flags & INITIALISES);
   const value = isBlank ? "" : ` ${step.kind === ATOMIC ? "to" : "="} ${accessedValues(now, place, format)}`;
-  let fault = step.flags & UNWRITTEN ? " Nothing has written it. " : "";
+  let fault = !isBlank ? "" : step.kind === READ && !place.grid.writes[place.cell].some(at => at < now)
+    ? " Nothing has written it. " : " It was never given a first value. ";
   if (rival) {
     fault += ` Race: ${threadName(rival.thread)} ${rival.kind === READ ? "read" : "wrote"} it at ` +
       `${lineName(rival.line)}, and nothing orders the two.`;
   }
-  return [`${threadName(step.thread)} ${VERBS[step.kind]} ${name}${value}.`, element("b", "", fault)];
+  const cost = step.flags & CLASHES && !fault ? ` Bank conflict: its warp takes ${step.wavefronts} wavefronts.` : "";
+  return [`${threadName(step.thread)} ${VERBS[step.kind]} ${name}${value}.`, element("b", "", fault),
+    element("b", "clash", cost)];
 }
 
 /** @param {number} now @param {string} format @returns {(Node | string)[]} */
@@ -118,7 +139,7 @@ function describe(now, format) {
   if (step.kind === ARRIVAL) return [`warp ${Math.floor(step.thread / WARP_SIZE)} waits at the barrier.`];
   if (step.kind === BARRIER) return ["the barrier opens. What was written before it, every thread may now read."];
   const finding = recording.findings.find(each => each.step === now);
-  return [`while ${threadName(step.thread)} runs, `, element("b", "", `${finding?.message}.`)];
+  return [finding?.thread ? `${threadName(step.thread)}: ` : "", element("b", "", `${finding?.message}.`)];
 }
 
 /** @param {number} now @param {string} format */
@@ -126,8 +147,7 @@ function showNow(now, format) {
   const step = steps[now], line = step && step.line >= 0 ? `${lineName(step.line)}: ` : "";
   const lead = line.replace(/^line/, "Line");
   byId("now").replaceChildren(element("span", "", lead, ...describe(now, format)));
-  const tint = ["#dceffb", "#fbe7bd", "#fbe7bd"][step?.kind] ?? colours.unwritten;
-  document.body.style.setProperty("--tint", tint);
+  tint(byId("now"), now);
   byId("position").textContent =
     `step ${Math.min(now + 1, steps.length).toLocaleString("en")} of ${steps.length.toLocaleString("en")}, ` +
     `barrier ${countUpTo(barriers, now)} of ${barriers.length}`;
@@ -137,6 +157,7 @@ function showNow(now, format) {
 function showHistory(place, now, format, jump) {
   const box = byId("history");
   if (!place) return box.replaceChildren(element("p", "", "Click a cell to see who wrote and read it."));
+  tint(box, now);
   const {grid, cell} = place, touches = grid.touches[cell], done = countUpTo(touches, now);
   const first = Math.max(0, done - HISTORY_AROUND), shown = touches.slice(first, done + HISTORY_AROUND);
   const rows = shown.map(at => {
@@ -154,7 +175,10 @@ function showHistory(place, now, format, jump) {
   if (rows.length) scrollIntoBox(box, rows[Math.max(0, done - first - 1)]);
 }
 
-/** How many different words a request asks of each bank. @param {number[]} lanes */
+/**
+ * How many different words a request asks of each bank.
+ * @param {number[]} lanes
+ */
 function wordsByBank(lanes) {
   const words = Array.from({length: BANKS}, () => new Set());
   for (const {offset, size} of lanes.map(at => steps[at]))
@@ -174,10 +198,10 @@ function showBanks(now) {
     return bar;
   });
   byId("banks").replaceChildren(
-    element("h2", "", `Warp ${Math.floor(step.thread / WARP_SIZE)}: ${counted(step.wavefronts, "wavefront")}, ` +
-      (clashes ? "bank conflict" : "no conflict")),
+    element("h2", "", `Warp ${Math.floor(step.thread / WARP_SIZE)}: ${counted(step.wavefronts, "wavefront")}` +
+      (clashes ? "" : ", no conflict")),
     element("div", "strip", ...bars),
-    element("div", "scale", ...["bank 0", `words that ${counted(lanes.length, "lane")} ask for`, "31"]
+    element("div", "scale", ...["bank 0", `words for ${counted(lanes.length, "lane")}`, "31"]
       .map(text => element("span", "", text))));
 }
 

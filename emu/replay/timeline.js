@@ -3,7 +3,6 @@
 
 class Timeline {
   canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
-  picture = document.createElement("canvas");
   left = 0;
   top = 0;
   width = 0;
@@ -31,7 +30,7 @@ class Timeline {
     this.width = this.canvas.clientWidth - this.left - 0.7 * unit;
     this.rowHeight = Math.max(2, Math.floor(Math.min(1.2 * unit, 5.5 * unit / warpCount)));
     this.canvas.style.height = `${this.height}px`;
-    const pen = freshPen(this.picture, this.canvas.clientWidth, this.height);
+    const pen = freshPen(this.canvas, this.canvas.clientWidth, this.height);
     this.drawRows(pen, unit);
     this.drawWaits(pen);
     this.drawAccesses(pen);
@@ -76,7 +75,8 @@ class Timeline {
       [step => step.kind === READ, "read-mark", half, half],
       [step => step.kind === WRITE || step.kind === ATOMIC, "write-mark", 0, half],
       [step => step.flags & CLASHES, "clash", half / 2, half],
-      [step => step.flags & UNWRITTEN, "uninit", 0, full],
+      [step => step.flags & UNWRITTEN, "ink", 0, full],
+      [step => step.flags & UNWRITTEN, "uninit", full / 5, 3 * full / 5],
       [step => step.flags & RACES, "race", 0, full],
     ];
     for (const [test, colour, offset, height] of layers) {
@@ -108,13 +108,7 @@ class Timeline {
   }
 
   /** @param {number} now */
-  draw(now) {
-    const width = this.canvas.clientWidth, pen = freshPen(this.canvas, width, this.height);
-    const x = this.xOf(now + 0.5);
-    pen.drawImage(this.picture, 0, 0, width, this.height);
-    pen.fillStyle = "rgb(255 255 255 / 35%)";
-    pen.fillRect(x, this.top, width, this.height);
-    pen.fillStyle = colours.ink;
-    pen.fillRect(x - 1, this.top, 2, this.height);
+  show(now) {
+    byId("future").style.transform = `translateX(${Math.round(this.xOf(now + 0.5)) - 1}px)`;
   }
 }

@@ -36,6 +36,13 @@ __global__ void busy() {
   }
 }
 
+__global__ void tally() {
+  __shared__ int bins[2];
+  atomicExch(&bins[0], 5);
+  atomicAdd(&bins[0], 1);
+  atomicAdd(&bins[1], 1);
+}
+
 int main() {
   float *out;
   cudaMalloc(&out, 8192);
@@ -44,5 +51,6 @@ int main() {
   faulty<<<4, 8>>>((int *)out);
   carved<<<1, 1, 16>>>();
   busy<<<1, 1024>>>();
+  tally<<<1, 1>>>();
   return cudaFree(out);
 }
