@@ -3,7 +3,9 @@
 #define CUEMU_DRIVER_PROFILER_H
 #include "cuda.h"
 
-static CUEMU_INLINE CUresult cuProfilerStart(void) { return CUDA_SUCCESS; }
-static CUEMU_INLINE CUresult cuProfilerStop(void) { return CUDA_SUCCESS; }
+CUEMU_BEGIN_C
+CUresult cuProfilerStart(void);
+CUresult cuProfilerStop(void);
+CUEMU_END_C
 
 #endif

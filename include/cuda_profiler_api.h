@@ -3,7 +3,9 @@
 #define __CUDA_PROFILER_API_H__
 #include "driver_types.h"
 
-static CUEMU_INLINE cudaError_t cudaProfilerStart(void) { return cudaSuccess; }
-static CUEMU_INLINE cudaError_t cudaProfilerStop(void) { return cudaSuccess; }
+CUEMU_BEGIN_C
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
+CUEMU_END_C
 
 #endif

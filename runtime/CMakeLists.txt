@@ -1,6 +1,7 @@
 # libcuemu.a is all that a user's program links: the API and the machine.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(cuemu-runtime STATIC ${sources} $<TARGET_OBJECTS:cuemu-machine> $<TARGET_OBJECTS:cuemu-common>)
+target_include_directories(cuemu-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cuemu-runtime PUBLIC PkgConfig::JANSSON Threads::Threads m)
 set_target_properties(cuemu-runtime PROPERTIES OUTPUT_NAME cuemu ARCHIVE_OUTPUT_DIRECTORY ${CUEMU_SUPPORT})
 
@@ -13,3 +14,15 @@ target_link_options(cuemu-shared PRIVATE -Wl,--exclude-libs,libjansson.a -Wl,-Bs
 add_dependencies(cuemu-shared cuemu-runtime)
 set_target_properties(cuemu-shared PROPERTIES OUTPUT_NAME cuemu NO_SONAME ON LINK_DEPENDS ${CUEMU_SUPPORT}/libcuemu.a
                       LIBRARY_OUTPUT_DIRECTORY ${CUEMU_SUPPORT})
+
+# The list of the driver API's functions, for cuGetProcAddress.
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/cuemu/*driver*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(functions "")
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX MATCHALL "\nCUresult[ \n]cu[A-Za-z0-9_]+" declarations "${text}")
+  list(TRANSFORM declarations REPLACE "\nCUresult.(.*)" "DRIVER_FUNCTION(\\1)\n")
+  string(APPEND functions ${declarations})
+endforeach()
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/driver_functions.def CONTENT "${functions}")

@@ -12,10 +12,13 @@ typedef struct {
   const char *name;
   const CuemuSite *site; /* NULL if cuemu-nvcc did not compile the caller */
   bool is_launch;
-  bool is_driver; /* its failure does not become the runtime's last error */
+  bool is_driver;     /* its failure does not become the runtime's last error */
+  bool is_per_thread; /* stream 0 means this thread's own, not the legacy one */
 } ApiCall;
 
 extern _Thread_local ApiCall api_call;
+/* Set on the way to an API function; see entry_points.c. */
+extern _Thread_local bool cuemu_next_call_is_per_thread __attribute__((tls_model("initial-exec")));
 
 /* One API function may call another, which then counts as part of it. api_enter returns whether
  * this is the outermost. */

@@ -190,6 +190,14 @@ CUresult cuCtxGetFlags(unsigned *flags) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(id);
+  TRY(context ? check_exists(context) : driver_check_context());
+  *id = (context ? context : current())->number + 1;
+  return CUDA_SUCCESS;
+}
+
 /* ---- Primary contexts ---- */
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {

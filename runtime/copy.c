@@ -1,5 +1,6 @@
 /* The many forms of copies and memsets, each turned into a Transfer. */
 #include "runtime/device.h"
+#include "runtime/stream.h"
 #include "runtime/transfer.h"
 
 /* One side of a three-dimensional copy. */
@@ -150,6 +151,28 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) {
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream) {
   API_BEGIN();
   return copy_box(copy, true, stream);
+}
+
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *bytes,
+                                 size_t count, cudaMemcpyAttributes *attributes,
+                                 size_t *first_copies, size_t attribute_count,
+                                 cudaStream_t handle) {
+  API_BEGIN();
+  Stream *stream;
+  REQUIRE(to && from && bytes && count && attributes && first_copies && attribute_count,
+          cudaErrorInvalidValue, "a list is null or empty");
+  TRY(stream_find(handle, &stream));
+  REQUIRE(!stream->is_legacy, cudaErrorInvalidValue, "a batch cannot go to the legacy stream");
+  for (size_t i = 0, group = 0; i < count; i++) {
+    while (group + 1 < attribute_count && first_copies[group + 1] <= i) group++;
+    cudaMemcpySrcAccessOrder order = attributes[group].srcAccessOrder;
+    REQUIRE(order >= cudaMemcpySrcAccessOrderStream && order <= cudaMemcpySrcAccessOrderAny,
+            cudaErrorInvalidValue, "%d is not a cudaMemcpySrcAccessOrder", (int)order);
+    TRY(submit((Transfer){to[i], from[i], bytes[i], cudaMemcpyDefault,
+                          .reads_at_once = order == cudaMemcpySrcAccessOrderDuringApiCall},
+               true, handle));
+  }
+  return cudaSuccess;
 }
 
 /* ---- Memsets ---- */

@@ -10,6 +10,7 @@
 const char *driver_error_name(int code);
 cudaError_t driver_check_initialised(void);
 cudaError_t driver_check_context(void);
+cudaError_t driver_convert_box(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *box);
 
 /* For calls that need only cuInit, and for those that need a current context on a working device.
  */
@@ -24,6 +25,11 @@ cudaError_t driver_check_context(void);
 /* The whole body of a function that leaves its work to the runtime. */
 #define FORWARD(call)                                                                              \
   DRIVER_BEGIN();                                                                                  \
+  return (CUresult)(call)
+
+/* The same for one that needs no context. */
+#define FORWARD_EARLY(call)                                                                        \
+  DRIVER_ENTER();                                                                                  \
   return (CUresult)(call)
 
 static inline void *as_pointer(CUdeviceptr address) { return (void *)(uintptr_t)address; }

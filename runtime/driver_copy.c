@@ -28,18 +28,23 @@ static cudaError_t resolve(Side side, cudaPos at, cudaExtent bytes, cudaPitchedP
   return cudaSuccess;
 }
 
-static cudaError_t copy_box(const CUDA_MEMCPY3D *copy, const CUstream *stream) {
+cudaError_t driver_convert_box(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *box) {
   REQUIRE_POINTER(copy);
-  cudaMemcpy3DParms box = {.srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
-                           .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
-                           .extent = {copy->WidthInBytes, copy->Height, copy->Depth},
-                           .kind = cudaMemcpyDefault};
+  *box = (cudaMemcpy3DParms){.srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
+                             .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
+                             .extent = {copy->WidthInBytes, copy->Height, copy->Depth},
+                             .kind = cudaMemcpyDefault};
   Side from = {copy->srcMemoryType, copy->srcHost,  copy->srcDevice,
                copy->srcArray,      copy->srcPitch, copy->srcHeight};
   Side to = {copy->dstMemoryType, copy->dstHost,  copy->dstDevice,
              copy->dstArray,      copy->dstPitch, copy->dstHeight};
-  TRY(resolve(from, box.srcPos, box.extent, &box.srcPtr));
-  TRY(resolve(to, box.dstPos, box.extent, &box.dstPtr));
+  TRY(resolve(from, box->srcPos, box->extent, &box->srcPtr));
+  return resolve(to, box->dstPos, box->extent, &box->dstPtr);
+}
+
+static cudaError_t copy_box(const CUDA_MEMCPY3D *copy, const CUstream *stream) {
+  cudaMemcpy3DParms box;
+  TRY(driver_convert_box(copy, &box));
   cudaError_t code = stream ? cudaMemcpy3DAsync(&box, *stream) : cudaMemcpy3D(&box);
   return code == cudaErrorInvalidPitchValue ? cudaErrorInvalidValue : code;
 }

@@ -4,11 +4,6 @@
 #include "runtime/driver.h"
 #include <stdio.h>
 
-/* The whole body of a function that needs no context. */
-#define FORWARD_EARLY(call)                                                                        \
-  DRIVER_ENTER();                                                                                  \
-  return (CUresult)(call)
-
 enum { CONTEXT_API_VERSION = 3020 };
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
@@ -149,3 +144,11 @@ CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
 }
 
 CUresult cuCtxResetPersistingL2Cache(void) { FORWARD(cudaCtxResetPersistingL2Cache()); }
+
+CUresult cuCtxGetSharedMemConfig(CUsharedconfig *bank_size) {
+  FORWARD(cudaDeviceGetSharedMemConfig((cudaSharedMemConfig *)bank_size));
+}
+
+CUresult cuCtxSetSharedMemConfig(CUsharedconfig bank_size) {
+  FORWARD(cudaDeviceSetSharedMemConfig((cudaSharedMemConfig)bank_size));
+}

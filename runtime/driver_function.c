@@ -1,21 +1,6 @@
-/* The driver API for the attributes of kernels and launches, and occupancy. */
+/* The driver API for the attributes of kernels, and occupancy. */
+#include "runtime/device.h"
 #include "runtime/driver.h"
-
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **arguments,
-                          void **extra) {
-  DRIVER_BEGIN();
-  REQUIRE_POINTER(config);
-  if (extra)
-    emu_fail("cuLaunchKernelEx: arguments in 'extra' are not supported; cuLaunchKernel takes them");
-  /* The attributes of the two APIs have one layout. */
-  cudaLaunchConfig_t same = {{config->gridDimX, config->gridDimY, config->gridDimZ},
-                             {config->blockDimX, config->blockDimY, config->blockDimZ},
-                             config->sharedMemBytes,
-                             config->hStream,
-                             (cudaLaunchAttribute *)config->attrs,
-                             config->numAttrs};
-  return (CUresult)cudaLaunchKernelExC(&same, kernel, arguments);
-}
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel) {
   DRIVER_BEGIN();
@@ -81,4 +66,49 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, CUfunction 
                                           int most_threads) {
   SharedNeed need = {shared_bytes_for, shared_bytes};
   FORWARD(cuemuBestBlockSize(blocks, threads, kernel, shared_bytes_needed, &need, most_threads));
+}
+
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *blocks, int *threads, CUfunction kernel,
+                                                   CUoccupancyB2DSize shared_bytes_for,
+                                                   size_t shared_bytes, int most_threads,
+                                                   unsigned flags) {
+  DRIVER_BEGIN();
+  REQUIRE_FLAGS(flags, CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
+  return cuOccupancyMaxPotentialBlockSize(blocks, threads, kernel, shared_bytes_for, shared_bytes,
+                                          most_threads);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, CUfunction kernel,
+                                                              int threads, size_t shared_bytes,
+                                                              unsigned flags) {
+  FORWARD(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, threads,
+                                                                 shared_bytes, flags));
+}
+
+CUresult cuFuncGetParamInfo(CUfunction kernel, size_t index, size_t *offset, size_t *size) {
+  FORWARD(cudaFuncGetParamInfo(kernel, index, offset, size));
+}
+
+CUresult cuFuncSetSharedMemConfig(CUfunction kernel, CUsharedconfig bank_size) {
+  FORWARD(cudaFuncSetSharedMemConfig(kernel, (cudaSharedMemConfig)bank_size));
+}
+
+CUresult cuKernelGetName(const char **name, CUkernel kernel) {
+  FORWARD(cudaFuncGetName(name, kernel));
+}
+
+CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *size) {
+  FORWARD(cudaFuncGetParamInfo(kernel, index, offset, size));
+}
+
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
+                              CUdevice device) {
+  FORWARD(cudaKernelSetAttributeForDevice(kernel, (cudaFuncAttribute)attribute, value, device));
+}
+
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
+                              CUdevice device) {
+  DRIVER_BEGIN();
+  TRY(device_check_number(device));
+  return cuFuncGetAttribute(value, attribute, (CUfunction)kernel);
 }

@@ -1,37 +1,16 @@
 /* Launches through the driver API. */
 #include "runtime/driver.h"
-#include "cuemu/driver_modules.h"
 #include "runtime/launch.h"
-#include <stdlib.h>
 
-/* `extra` gives all the parameters in one buffer, laid out as the kernel has them. */
-static CUresult launch_packed(const Registered *function, LaunchShape shape, void **extra) {
-  const CuemuKernel *kernel = function->kernel;
-  char *buffer = NULL;
-  const size_t *bytes = NULL;
-  for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
-    if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = extra[1];
-    if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) bytes = extra[1];
-  }
-  REQUIRE(!kernel->parameter_bytes || (buffer && bytes && *bytes >= kernel->parameter_bytes),
-          CUDA_ERROR_INVALID_VALUE, "%s needs a buffer with %u bytes of parameters", kernel->name,
-          kernel->parameter_bytes);
-  void **arguments = emu_alloc((kernel->parameter_count + 1) * sizeof(void *));
-  for (uint32_t i = 0; i < kernel->parameter_count; i++)
-    arguments[i] = buffer + kernel->parameters[i].offset;
-  CUresult result = (CUresult)launch_kernel(function, shape, arguments);
-  free((void *)arguments);
-  return result;
+static cudaError_t check_function(CUfunction function) {
+  api_call.is_launch = true;
+  REQUIRE(function, CUDA_ERROR_INVALID_HANDLE, "the function is null");
+  return cudaSuccess;
 }
 
-static CUresult launch(CUfunction handle, LaunchShape shape, void **arguments, void **extra) {
-  Registered *function;
-  api_call.is_launch = true;
-  REQUIRE(handle, CUDA_ERROR_INVALID_HANDLE, "the function is null");
-  TRY(find_kernel(handle, &function));
-  REQUIRE(!arguments || !extra, CUDA_ERROR_INVALID_VALUE, "the arguments are given in two ways");
-  return extra ? launch_packed(function, shape, extra)
-               : (CUresult)launch_kernel(function, shape, arguments);
+static cudaError_t launch(CUfunction function, LaunchShape shape, void **arguments, void **extra) {
+  TRY(check_function(function));
+  return launch_by_handle(function, shape, (Arguments){arguments, extra});
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -52,4 +31,41 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
                        .stream = stream,
                        .is_cooperative = true};
   FORWARD(launch(function, shape, arguments, NULL));
+}
+
+/* The attributes of the two APIs have one layout. */
+static cudaError_t convert(const CUlaunchConfig *config, cudaLaunchConfig_t *same) {
+  REQUIRE_POINTER(config);
+  *same = (cudaLaunchConfig_t){{config->gridDimX, config->gridDimY, config->gridDimZ},
+                               {config->blockDimX, config->blockDimY, config->blockDimZ},
+                               config->sharedMemBytes,
+                               config->hStream,
+                               (cudaLaunchAttribute *)config->attrs,
+                               config->numAttrs};
+  return cudaSuccess;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **arguments,
+                          void **extra) {
+  DRIVER_BEGIN();
+  cudaLaunchConfig_t same;
+  TRY(check_function(kernel));
+  TRY(convert(config, &same));
+  return (CUresult)launch_by_config(kernel, &same, (Arguments){arguments, extra});
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int *blocks, CUfunction kernel,
+                                            const CUlaunchConfig *config) {
+  DRIVER_BEGIN();
+  cudaLaunchConfig_t same;
+  TRY(convert(config, &same));
+  return (CUresult)cudaOccupancyMaxPotentialClusterSize(blocks, kernel, &same);
+}
+
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction kernel,
+                                      const CUlaunchConfig *config) {
+  DRIVER_BEGIN();
+  cudaLaunchConfig_t same;
+  TRY(convert(config, &same));
+  return (CUresult)cudaOccupancyMaxActiveClusters(clusters, kernel, &same);
 }

@@ -26,27 +26,58 @@ CUresult cuMemGetAddressRange(CUdeviceptr *start, size_t *bytes, CUdeviceptr add
   return CUDA_SUCCESS;
 }
 
+/* `region` is NULL for ordinary memory. */
+static void describe(const Region *region, CUpointer_attribute attribute, void *pointer,
+                     void *value) {
+  switch (attribute) {
+  case CU_POINTER_ATTRIBUTE_CONTEXT:
+    *(CUcontext *)value = region ? context_numbered(region->device) : NULL;
+    break;
+  case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+    *(unsigned *)value = !region                    ? 0
+                         : region_is_pinned(region) ? CU_MEMORYTYPE_HOST
+                                                    : CU_MEMORYTYPE_DEVICE;
+    break;
+  case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: *(void **)value = region ? pointer : NULL; break;
+  case CU_POINTER_ATTRIBUTE_HOST_POINTER:
+    *(void **)value = !region || region_is_host_visible(region) ? pointer : NULL;
+    break;
+  case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: /* which only managed memory has by itself */
+  case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+    *(unsigned *)value = region && region->kind == MEMORY_MANAGED;
+    break;
+  case CU_POINTER_ATTRIBUTE_MAPPED: *(unsigned *)value = region != NULL; break;
+  case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+    *(int *)value = region ? region_device(region) : cudaInvalidDeviceId;
+    break;
+  case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    if (region) *(void **)value = region->fast.base;
+    break;
+  case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+    if (region) *(size_t *)value = region->size;
+    break;
+  default: emu_fail("%s: attribute %d is not supported", api_call.name, (int)attribute);
+  }
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address) {
+  DRIVER_ENTER();
+  REQUIRE(count && attributes && values, CUDA_ERROR_INVALID_VALUE, "a list is null or empty");
+  for (unsigned i = 0; i < count; i++) {
+    REQUIRE_POINTER(values[i]);
+    describe(arena_find_live(as_pointer(address)), attributes[i], as_pointer(address), values[i]);
+  }
+  return CUDA_SUCCESS;
+}
+
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
   DRIVER_ENTER();
   const Region *region = arena_find_live(as_pointer(address));
-  REQUIRE_POINTER(value);
   REQUIRE(region, CUDA_ERROR_INVALID_VALUE, "the address is in no allocation");
   REQUIRE(attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || region_is_host_visible(region),
           CUDA_ERROR_INVALID_VALUE, "the host cannot reach this memory");
-  switch (attribute) {
-  case CU_POINTER_ATTRIBUTE_CONTEXT: *(CUcontext *)value = context_numbered(region->device); break;
-  case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-    *(unsigned *)value = region_is_pinned(region) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-    break;
-  case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-  case CU_POINTER_ATTRIBUTE_HOST_POINTER: *(void **)value = as_pointer(address); break;
-  case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)value = region->kind == MEMORY_MANAGED; break;
-  case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)value = region_device(region); break;
-  case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: *(void **)value = region->fast.base; break;
-  case CU_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)value = region->size; break;
-  default: emu_fail("cuPointerGetAttribute: attribute %d is not supported", (int)attribute);
-  }
-  return CUDA_SUCCESS;
+  return cuPointerGetAttributes(1, &attribute, &value, address);
 }
 
 static cudaMemLocation as_location(CUmemLocation location) {

@@ -2,9 +2,9 @@
 #include "emu/module.h"
 #include "emu/text.h"
 #include "runtime/driver.h"
-#include "cuemu/driver_modules.h"
 #include "runtime/module_file.h"
 #include "runtime/registry.h"
+#include "runtime/variables.h"
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -152,7 +152,7 @@ static CUresult get_global(CUdeviceptr *address, size_t *bytes, CUmodule module,
   TRY(check_module(module));
   const CuemuVariable *variable = module_variable(module->module, name, "");
   REQUIRE(variable, CUDA_ERROR_NOT_FOUND, "the module has no variable '%s'", name);
-  if (address) *address = (uintptr_t)*variable->address;
+  if (address) *address = (uintptr_t)variable_storage(variable);
   if (bytes) *bytes = variable->size;
   return CUDA_SUCCESS;
 }
@@ -184,6 +184,30 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 }
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name) {
   FORWARD(get_global(address, bytes, module, name));
+}
+
+CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module) {
+  DRIVER_BEGIN();
+  REQUIRE_POINTER(count);
+  TRY(check_module(module));
+  *count = module->module->kernel_count;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned capacity, CUmodule module) {
+  DRIVER_BEGIN();
+  REQUIRE_POINTER(functions);
+  TRY(check_module(module));
+  for (unsigned i = 0; i < smaller(capacity, module->module->kernel_count); i++)
+    functions[i] = (CUfunction)module->functions[i];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(mode);
+  *mode = CU_MODULE_EAGER_LOADING;
+  return CUDA_SUCCESS;
 }
 
 /* ---- Libraries, which need no context ---- */

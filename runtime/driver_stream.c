@@ -1,5 +1,7 @@
-/* The driver API for streams, events and capture, whose handles are the runtime's. */
+/* The driver API for streams and events, whose handles are the runtime's. */
+#include "runtime/context.h"
 #include "runtime/driver.h"
+#include "runtime/stream.h"
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   FORWARD(cudaStreamCreateWithFlags(stream, flags));
@@ -53,22 +55,31 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
   FORWARD(cudaEventElapsedTime(milliseconds, start, end));
 }
 
-CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
-  FORWARD(cudaStreamBeginCapture(stream, (cudaStreamCaptureMode)mode));
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
+  FORWARD(cudaEventRecordWithFlags(event, stream, flags));
 }
 
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
-  FORWARD(cudaStreamEndCapture(stream, graph));
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
+  FORWARD(cudaStreamGetId(stream, id));
 }
 
-CUresult cuGraphInstantiate(CUgraphExec *exec, CUgraph graph, unsigned long long flags) {
-  FORWARD(cudaGraphInstantiate(exec, graph, flags));
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
+  FORWARD(cudaStreamGetDevice(stream, device));
 }
 
-CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream) {
-  FORWARD(cudaGraphLaunch(exec, stream));
+CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
+  FORWARD(cudaStreamCopyAttributes(to, from));
 }
 
-CUresult cuGraphExecDestroy(CUgraphExec exec) { FORWARD(cudaGraphExecDestroy(exec)); }
+CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr start, size_t bytes, unsigned flags) {
+  FORWARD(cudaStreamAttachMemAsync(stream, as_pointer(start), bytes, flags));
+}
 
-CUresult cuGraphDestroy(CUgraph graph) { FORWARD(cudaGraphDestroy(graph)); }
+CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) {
+  DRIVER_BEGIN();
+  Stream *stream;
+  REQUIRE_POINTER(context);
+  TRY(stream_find(handle, &stream));
+  *context = context_numbered(stream == handle ? stream->context : context_current_number());
+  return CUDA_SUCCESS;
+}

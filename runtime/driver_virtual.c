@@ -97,7 +97,7 @@ CUresult cuMemAddressFree(CUdeviceptr start, size_t bytes) {
   TRY(find_reservation(start, bytes, &region));
   REQUIRE(!bytes_mapped((uintptr_t)region->fast.base, region->size), CUDA_ERROR_INVALID_VALUE,
           "part of the range is still mapped");
-  arena_free(region, api_call.site);
+  memory_free(region, api_call.site);
   return CUDA_SUCCESS;
 }
 
@@ -108,7 +108,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes,
   REQUIRE_FLAGS(flags, 0);
   TRY(check_size(bytes));
   TRY(check_properties(properties));
-  REQUIRE(bytes <= arena_capacity(), CUDA_ERROR_OUT_OF_MEMORY,
+  REQUIRE(bytes <= memory_capacity(), CUDA_ERROR_OUT_OF_MEMORY,
           "%zu bytes are more than the device has", bytes);
   Physical *physical = handle_new(HANDLE_PHYSICAL, sizeof *physical);
   *physical = (Physical){.bytes = bytes, .properties = *properties};

@@ -17,6 +17,7 @@ typedef struct Failure {
 } Failure;
 
 _Thread_local ApiCall api_call;
+_Thread_local bool cuemu_next_call_is_per_thread;
 static _Thread_local bool is_in_call;
 static _Thread_local cudaError_t last_error;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -42,7 +43,8 @@ const char *cudaGetErrorString(cudaError_t error) { return describe(error, false
 
 bool api_enter(const char *name, bool is_driver) {
   if (is_in_call) return false;
-  api_call = (ApiCall){name, cuemu_call_site, false, is_driver};
+  api_call = (ApiCall){name, cuemu_call_site, false, is_driver, cuemu_next_call_is_per_thread};
+  cuemu_next_call_is_per_thread = false;
   cuemu_call_site = NULL;
   if (!is_driver) context_start_implicitly();
   return is_in_call = true;

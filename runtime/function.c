@@ -124,6 +124,27 @@ cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offse
   return cudaSuccess;
 }
 
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *kernel) {
+  API_BEGIN();
+  Registered *function;
+  REQUIRE_POINTER(handle);
+  TRY(find_kernel(kernel, &function));
+  *handle = (cudaFunction_t)function->handle;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel) {
+  API_BEGIN();
+  return cudaGetFuncBySymbol((cudaFunction_t *)handle, kernel);
+}
+
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute,
+                                            int value, int device) {
+  API_BEGIN();
+  TRY(device_check_number(device));
+  return cudaFuncSetAttribute(kernel, attribute, value);
+}
+
 /* ---- Occupancy ---- */
 
 static unsigned blocks_per_multiprocessor(const Registered *function, uint64_t threads,

@@ -74,8 +74,12 @@ static void add_condition(Graph *graph, Condition given) {
 Graph *graph_copy(const Graph *graph) {
   Graph *copy = graph_new();
   copy->is_nested = graph->is_nested;
-  EACH_NODE(node, graph->nodes)
-  graph_add(copy, NULL, 0, work_copy(&node->work))->source_id = node->id;
+  graph_share_objects(copy, graph);
+  EACH_NODE(node, graph->nodes) {
+    Node *twin = graph_add(copy, NULL, 0, work_copy(&node->work));
+    twin->source_id = node->id;
+    node_copy_attributes(twin, node);
+  }
   EACH_NODE(node, graph->nodes) {
     EACH_NODE(earlier, node->after)
     nodes_append(&copy->nodes.items[node->index]->after, copy->nodes.items[earlier->index]);
@@ -91,11 +95,13 @@ static void free_node(Node *node) {
   handle_forget(HANDLE_NODE, node);
   work_clear(&node->work);
   nodes_clear(&node->after);
+  free(node->attributes);
   free(node);
 }
 
 void graph_free(Graph *graph) {
   handle_forget(HANDLE_GRAPH, graph);
+  graph_release_objects(graph);
   EACH_NODE(node, graph->nodes) free_node(node);
   for (Condition *condition; (condition = graph->conditions); free(condition)) {
     graph->conditions = condition->next;

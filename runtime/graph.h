@@ -20,6 +20,7 @@ struct CUgraphNode_st {
   NodeList after;
   Work work;
   bool is_disabled;
+  cudaLaunchAttributeValue *attributes; /* by id, once one is set */
 };
 
 typedef struct Condition {
@@ -33,7 +34,8 @@ struct CUgraph_st {
   NodeList nodes; /* in the order of their making */
   NodeList order; /* of an executable one: each node comes after those that it waits for */
   Condition *conditions;
-  bool is_nested; /* it belongs to a node */
+  struct Ownership *owned; /* see user_object.c */
+  bool is_nested;          /* it belongs to a node */
 };
 
 typedef struct CUgraphExec_st {
@@ -70,6 +72,10 @@ Node *graph_add(Graph *graph, Node *const *after, size_t count, Work work);
 void node_set_work(Node *node, Work work);
 /* The copy of `source`, at any depth; else NULL. */
 Node *graph_find_copy(const Graph *graph, const Node *source);
+
+void graph_share_objects(Graph *copy, const Graph *graph);
+void graph_release_objects(Graph *graph);
+void node_copy_attributes(Node *to, const Node *from);
 
 /* Takes the work over, whether it succeeds or not. */
 cudaError_t exec_set_work(Exec *exec, const Node *source, Work work);

@@ -1,5 +1,6 @@
 /* Adding nodes, and changing what they do. */
 #include "runtime/graph.h"
+#include <string.h>
 
 static cudaError_t check_new_node(CUEMU_NEW_NODE) {
   REQUIRE_POINTER(node);
@@ -151,16 +152,63 @@ cudaError_t cudaGraphAddEmptyNode(CUEMU_NEW_NODE) {
                           &(cudaGraphNodeParams){.type = cudaGraphNodeTypeEmpty});
 }
 
+/* ---- The attributes of kernel nodes ---- */
+
+static cudaError_t check_kernel_node(const Node *node) {
+  TRY(handle_check(HANDLE_NODE, node));
+  REQUIRE(node->work.type == cudaGraphNodeTypeKernel, cudaErrorInvalidValue,
+          "the node is no kernel");
+  return cudaSuccess;
+}
+
+static cudaLaunchAttributeValue *attributes_of(Node *node) {
+  if (!node->attributes)
+    node->attributes = emu_alloc(LAUNCH_ATTRIBUTE_COUNT * sizeof *node->attributes);
+  return node->attributes;
+}
+
+void node_copy_attributes(Node *to, const Node *from) {
+  for (int id = 0; (from->attributes || to->attributes) && id < LAUNCH_ATTRIBUTE_COUNT; id++)
+    attributes_of(to)[id] = from->attributes ? from->attributes[id] : (cudaLaunchAttributeValue){0};
+}
+
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
                                             const cudaKernelNodeAttrValue *value) {
   GRAPH_BEGIN();
   REQUIRE_POINTER(value);
-  TRY(handle_check(HANDLE_NODE, node));
-  REQUIRE(node->work.type == cudaGraphNodeTypeKernel, cudaErrorInvalidValue,
-          "the node is no kernel");
+  TRY(check_kernel_node(node));
   LaunchShape shape = node->work.kernel.shape;
   TRY(launch_apply_attribute(&shape, id, value));
   TRY(launch_check(node->work.kernel.function, shape));
   node->work.kernel.shape = shape;
+  attributes_of(node)[id] = *value;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
+                                            cudaKernelNodeAttrValue *value) {
+  GRAPH_BEGIN();
+  REQUIRE_POINTER(value);
+  REQUIRE((unsigned)id < LAUNCH_ATTRIBUTE_COUNT, cudaErrorInvalidValue,
+          "there is no launch attribute %d", (int)id);
+  TRY(check_kernel_node(node));
+  LaunchShape shape = node->work.kernel.shape;
+  *value = attributes_of(node)[id];
+  if (id == cudaLaunchAttributeCooperative) value->cooperative = shape.is_cooperative;
+  if (id == cudaLaunchAttributeClusterDimension)
+    memcpy(&value->clusterDim, &shape.cluster, sizeof shape.cluster);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
+  GRAPH_BEGIN();
+  TRY(check_kernel_node(to));
+  TRY(check_kernel_node(from));
+  LaunchShape shape = to->work.kernel.shape;
+  shape.cluster = from->work.kernel.shape.cluster;
+  shape.is_cooperative = from->work.kernel.shape.is_cooperative;
+  TRY(launch_check(to->work.kernel.function, shape));
+  to->work.kernel.shape = shape;
+  node_copy_attributes(to, from);
   return cudaSuccess;
 }

@@ -11,6 +11,7 @@ static const struct {
     [HANDLE_GRAPH] = {"graph", cudaErrorInvalidValue},
     [HANDLE_NODE] = {"node", cudaErrorInvalidValue},
     [HANDLE_EXEC] = {"executable graph", cudaErrorInvalidValue},
+    [HANDLE_USER_OBJECT] = {"user object", cudaErrorInvalidValue},
     [HANDLE_PHYSICAL] = {"physical allocation", cudaErrorInvalidValue},
 };
 

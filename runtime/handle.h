@@ -10,6 +10,7 @@ typedef enum {
   HANDLE_NODE,
   HANDLE_EXEC,
   HANDLE_PHYSICAL,
+  HANDLE_USER_OBJECT,
   HANDLE_KIND_COUNT
 } HandleKind;
 

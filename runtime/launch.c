@@ -3,6 +3,7 @@
 #include "emu/grid.h"
 #include "emu/record.h"
 #include "runtime/capture.h"
+#include "runtime/driver.h"
 #include "runtime/function.h"
 #include "runtime/memory.h"
 #include "runtime/variables.h"
@@ -14,6 +15,13 @@
 enum { MAX_NESTED_LAUNCHES = 16 };
 
 void (*before_launch)(void);
+
+static bool launches_block;
+
+__attribute__((constructor(102))) static void read_environment(void) {
+  const char *value = getenv("CUDA_LAUNCH_BLOCKING");
+  launches_block = value && strcmp(value, "1") == 0;
+}
 
 static _Thread_local struct {
   LaunchShape shape;
@@ -27,6 +35,13 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
   configurations[at].shape = (LaunchShape){grid, block, shared_bytes, .stream = stream};
   configurations[at].site = cuemu_call_site;
   return 0;
+}
+
+/* The name that files with a default stream for each thread use. */
+unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes,
+                                          cudaStream_t stream) {
+  return __cudaPushCallConfiguration(grid, block, shared_bytes,
+                                     stream ? stream : cudaStreamPerThread);
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
@@ -136,23 +151,44 @@ static char *values_of(const KernelCall *call) {
   return (char *)(call->arguments + call->function->kernel->parameter_count);
 }
 
-KernelCall kernel_call_copy(const KernelCall *call) {
-  const CuemuKernel *kernel = call->function->kernel;
-  KernelCall copy = *call;
-  copy.arguments = emu_alloc(kernel->parameter_count * sizeof(void *) + kernel->parameter_bytes);
-  for (uint32_t i = 0; i < kernel->parameter_count; i++)
-    copy.arguments[i] = memcpy(values_of(&copy) + kernel->parameters[i].offset, call->arguments[i],
+static KernelCall copy_call(KernelCall call, const char *packed) {
+  const CuemuKernel *kernel = call.function->kernel;
+  void **given = call.arguments;
+  call.arguments = emu_alloc(kernel->parameter_count * sizeof(void *) + kernel->parameter_bytes);
+  for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+    uint32_t offset = kernel->parameters[i].offset;
+    call.arguments[i] = memcpy(values_of(&call) + offset, packed ? packed + offset : given[i],
                                kernel->parameters[i].size);
-  return copy;
+  }
+  return call;
 }
 
-cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, void **arguments,
+KernelCall kernel_call_copy(const KernelCall *call) { return copy_call(*call, NULL); }
+
+static cudaError_t find_packed(const CuemuKernel *kernel, void **extra, const char **packed) {
+  const size_t *bytes = NULL;
+  for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) *packed = extra[1];
+    if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) bytes = extra[1];
+  }
+  for (uint32_t i = 0; i < kernel->parameter_count; i++)
+    REQUIRE(*packed && bytes && *bytes >= kernel->parameters[i].offset + kernel->parameters[i].size,
+            cudaErrorInvalidValue, "the buffer in 'extra' does not hold argument %u of %s", i + 1,
+            kernel->name);
+  return cudaSuccess;
+}
+
+cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, Arguments arguments,
                             KernelCall *call) {
+  const char *packed = NULL;
   TRY(launch_check(function, shape));
-  for (uint32_t i = 0; i < function->kernel->parameter_count; i++)
-    REQUIRE(arguments && arguments[i], cudaErrorInvalidValue, "%s gets no argument %u",
+  REQUIRE(!arguments.each || !arguments.extra, cudaErrorInvalidValue,
+          "the arguments are given in two ways");
+  if (arguments.extra) TRY(find_packed(function->kernel, arguments.extra, &packed));
+  for (uint32_t i = 0; !packed && i < function->kernel->parameter_count; i++)
+    REQUIRE(arguments.each && arguments.each[i], cudaErrorInvalidValue, "%s gets no argument %u",
             function->kernel->name, i + 1);
-  *call = kernel_call_copy(&(KernelCall){function, shape, device_current(), arguments});
+  *call = copy_call((KernelCall){function, shape, device_current(), arguments.each}, packed);
   return cudaSuccess;
 }
 
@@ -169,7 +205,17 @@ void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *s
   variables_submit(call->device, queue, grid_new(&launch, values_of(call), site));
 }
 
-cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments) {
+/* The wait orders nothing, so the races that it hides on a GPU are still found. */
+static cudaError_t await_if_blocking(Stream *stream) {
+  if (!launches_block || current_task) return cudaSuccess;
+  Frontier launched = {0};
+  queue_frontier(stream->queue, &launched);
+  frontier_await(&launched);
+  frontier_clear(&launched);
+  return api_device_status();
+}
+
+static cudaError_t launch(const Registered *function, LaunchShape shape, Arguments arguments) {
   Stream *stream;
   KernelCall call;
   api_call.is_launch = true;
@@ -185,33 +231,38 @@ cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **
   kernel_call_submit(&call, stream->queue, api_call.site);
   record_launch_ends(false);
   free((void *)call.arguments);
-  return cudaSuccess;
+  return await_if_blocking(stream);
 }
 
-static cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, void **arguments) {
+cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments) {
+  return launch(function, shape, (Arguments){arguments, NULL});
+}
+
+cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, Arguments arguments) {
   Registered *function;
   api_call.is_launch = true;
   TRY(find_kernel(kernel, &function));
-  return launch_kernel(function, shape, arguments);
+  return launch(function, shape, arguments);
 }
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream) {
   API_BEGIN();
   return launch_by_handle(kernel, (LaunchShape){grid, block, shared_bytes, .stream = stream},
-                          arguments);
+                          (Arguments){arguments, NULL});
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
   API_BEGIN();
-  return launch_by_handle(
-      kernel, (LaunchShape){grid, block, shared_bytes, stream, .is_cooperative = true}, arguments);
+  return launch_by_handle(kernel,
+                          (LaunchShape){grid, block, shared_bytes, stream, .is_cooperative = true},
+                          (Arguments){arguments, NULL});
 }
 
 cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
                                    const cudaLaunchAttributeValue *value) {
-  REQUIRE((unsigned)id <= cudaLaunchAttributePreferredSharedMemoryCarveout, cudaErrorInvalidValue,
+  REQUIRE((unsigned)id < LAUNCH_ATTRIBUTE_COUNT, cudaErrorInvalidValue,
           "there is no launch attribute %d", (int)id);
   if (id == cudaLaunchAttributeCooperative) shape->is_cooperative = value->cooperative;
   if (id == cudaLaunchAttributeClusterDimension)
@@ -219,9 +270,8 @@ cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
   return cudaSuccess;
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
-                                void **arguments) {
-  API_BEGIN();
+cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *config,
+                             Arguments arguments) {
   api_call.is_launch = true;
   REQUIRE_POINTER(config);
   REQUIRE(config->attrs || !config->numAttrs, cudaErrorInvalidValue, "the attributes are null");
@@ -237,4 +287,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
         attributes[i].id == cudaLaunchAttributeLaunchCompletionEvent)
       TRY(cudaEventRecord(attributes[i].val.programmaticEvent.event, config->stream));
   return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments) {
+  API_BEGIN();
+  return launch_by_config(kernel, config, (Arguments){arguments, NULL});
 }

@@ -11,6 +11,13 @@ typedef struct {
   bool is_cooperative;
 } LaunchShape;
 
+enum { LAUNCH_ATTRIBUTE_COUNT = cudaLaunchAttributeNvlinkUtilCentricScheduling + 1 };
+
+/* One of CUDA's two ways: a pointer to each, or a list that names one buffer with all. */
+typedef struct {
+  void **each, **extra;
+} Arguments;
+
 /* A launch that has been checked, with its own copy of the arguments. */
 typedef struct {
   const Registered *function;
@@ -25,8 +32,11 @@ extern void (*before_launch)(void);
 cudaError_t launch_check(const Registered *function, LaunchShape shape);
 /* `arguments` points to each of the kernel's. */
 cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments);
+cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, Arguments arguments);
+cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *config,
+                             Arguments arguments);
 
-cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, void **arguments,
+cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, Arguments arguments,
                             KernelCall *call);
 KernelCall kernel_call_copy(const KernelCall *call);
 void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *site);

@@ -6,21 +6,55 @@
 #include "runtime/pool.h"
 #include <stdlib.h>
 
-cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsigned flags) {
+/* All devices and the host's pinned memory share the computer's, which is the other limit. */
+static _Atomic size_t bytes_in_use[MAX_DEVICES];
+
+size_t memory_capacity(void) {
+  return emu_options.device_memory ? smaller(emu_options.device_memory << 20, arena_capacity())
+                                   : arena_capacity();
+}
+
+static size_t bytes_free(MemoryKind kind, unsigned context) {
+  size_t shared = arena_capacity() - arena_bytes_in_use(), capacity = memory_capacity();
+  size_t own = capacity - smaller(capacity, bytes_in_use[context % MAX_DEVICES]);
+  return kind == MEMORY_DEVICE ? smaller(shared, own) : shared;
+}
+
+static Region *try_to_allocate(size_t bytes, MemoryKind kind, unsigned context) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  HOLD(&lock);
+  Region *region =
+      bytes <= bytes_free(kind, context) ? arena_allocate(bytes, kind, api_call.site) : NULL;
+  if (region && kind == MEMORY_DEVICE) bytes_in_use[context % MAX_DEVICES] += bytes;
+  return region;
+}
+
+cudaError_t memory_allocate_in(unsigned context, void **pointer, size_t bytes, MemoryKind kind,
+                               unsigned flags) {
   REQUIRE_POINTER(pointer);
   *pointer = NULL;
   if (!bytes) return cudaSuccess;
-  Region *region = arena_allocate(bytes, kind, api_call.site);
+  Region *region = try_to_allocate(bytes, kind, context);
   if (!region) {
     pools_await_frees();
-    region = arena_allocate(bytes, kind, api_call.site);
+    region = try_to_allocate(bytes, kind, context);
   }
-  REQUIRE(region, cudaErrorMemoryAllocation, "%zu bytes were asked for, and %llu are free", bytes,
-          (unsigned long long)(arena_capacity() - arena_bytes_in_use()));
+  REQUIRE(region, cudaErrorMemoryAllocation, "%zu bytes were asked for, and %zu are free", bytes,
+          bytes_free(kind, context));
   region->flags = flags;
-  region->device = context_current_number();
+  region->device = context;
   *pointer = region->fast.base;
   return cudaSuccess;
+}
+
+cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsigned flags) {
+  return memory_allocate_in(context_current_number(), pointer, bytes, kind, flags);
+}
+
+void memory_free(Region *region, const CuemuSite *site) {
+  if (region->kind == MEMORY_DEVICE) bytes_in_use[region_device(region)] -= region->size;
+  if (region->kind == MEMORY_MANAGED) managed_forget(region);
+  arena_free(region, site);
 }
 
 static cudaError_t allocate_now(void **pointer, size_t bytes, MemoryKind kind, unsigned flags) {
@@ -94,7 +128,7 @@ static cudaError_t free_allocation(void *pointer, bool pinned) {
   for (int device = 0; device < device_count(); device++)
     if (region_is_host_visible(region) || device_reaches(device, region_device(region)))
       TRY(device_wait(device));
-  arena_free(region, api_call.site);
+  memory_free(region, api_call.site);
   return cudaSuccess;
 }
 
@@ -110,8 +144,8 @@ cudaError_t cudaFreeHost(void *pointer) {
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
   API_BEGIN();
-  if (free_bytes) *free_bytes = arena_capacity() - arena_bytes_in_use();
-  if (total_bytes) *total_bytes = arena_capacity();
+  if (free_bytes) *free_bytes = bytes_free(MEMORY_DEVICE, context_current_number());
+  if (total_bytes) *total_bytes = memory_capacity();
   return cudaSuccess;
 }
 
@@ -150,7 +184,7 @@ static void collect(Region *region, void *context) {
 void memory_free_context(unsigned number) {
   Collection live = {.context = number};
   arena_each_live(collect, &live);
-  for (size_t i = 0; i < live.count; i++) arena_free(live.regions[i], api_call.site);
+  for (size_t i = 0; i < live.count; i++) memory_free(live.regions[i], api_call.site);
   free((void *)live.regions);
 }
 

@@ -21,7 +21,14 @@ static inline bool region_is_pinned(const Region *region) {
   return region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED;
 }
 
+/* In the current context, or in the one with that number. */
 cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsigned flags);
+cudaError_t memory_allocate_in(unsigned context, void **pointer, size_t bytes, MemoryKind kind,
+                               unsigned flags);
+void memory_free(Region *region, const CuemuSite *site);
+/* Of each device. */
+size_t memory_capacity(void);
+void managed_forget(const Region *region);
 void memory_report_leak(Region *region, const char *help);
 /* No work may be using that context's memory. */
 void memory_free_context(unsigned number);

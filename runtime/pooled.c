@@ -36,9 +36,9 @@ static Pooled *adopt(Region *region, Pool *pool) {
 
 static cudaError_t create(size_t bytes, Pool *pool, unsigned flags, Pooled **pooled) {
   void *start;
-  TRY(memory_allocate(&start, bytes, pool ? pool->kind : MEMORY_DEVICE, REGION_POOLED | flags));
+  TRY(memory_allocate_in(pool ? pool->device : device_current(), &start, bytes,
+                         pool ? pool->kind : MEMORY_DEVICE, REGION_POOLED | flags));
   *pooled = adopt(arena_find(start), pool);
-  if (pool) (*pooled)->region->device = pool->device;
   return cudaSuccess;
 }
 
@@ -67,7 +67,7 @@ void pooled_drop(Pooled *pooled) {
   HOLD(&pools_lock);
   if (--pooled->holders) return;
   tdelete(pooled, &by_region, compare_regions);
-  arena_free(pooled->region, pooled->region->freed ? pooled->region->freed_at : NULL);
+  memory_free(pooled->region, pooled->region->freed ? pooled->region->freed_at : NULL);
   free(pooled);
 }
 

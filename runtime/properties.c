@@ -1,7 +1,6 @@
 /* What a device says about itself. Where we do as an H100 does, the values are an H100's. */
-#include "emu/arena.h"
-#include "runtime/device.h"
 #include "runtime/driver.h"
+#include "runtime/memory.h"
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -174,7 +173,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
   REQUIRE_POINTER(properties);
   TRY(device_check_number(device));
   *properties = fixed;
-  properties->totalGlobalMem = arena_capacity();
+  properties->totalGlobalMem = memory_capacity();
   properties->multiProcessorCount = device_multiprocessors();
   properties->multiGpuBoardGroupID = device;
   properties->pciBusID = device + 1;

@@ -1,13 +1,11 @@
 #include "runtime/stream.h"
 #include "runtime/capture.h"
+#include "runtime/context.h"
 #include "runtime/device.h"
 #include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
-
-/* See cuemu/api_common.h. */
-extern char __cuemu_per_thread_streams __attribute__((weak));
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -25,7 +23,8 @@ static Stream *create(int device, unsigned flags) {
   static uint64_t last_id;
   Stream *stream = emu_alloc(sizeof *stream);
   HOLD(&lock);
-  *stream = (Stream){queue_new(), flags, device, .id = ++last_id, .next = streams};
+  *stream = (Stream){queue_new(),     flags,          device, context_current_number(),
+                     .id = ++last_id, .next = streams};
   stream->attributes[cudaStreamAttributeSynchronizationPolicy].syncPolicy = cudaSyncPolicyAuto;
   had_non_blocking |= !is_blocking(stream);
   return streams = stream;
@@ -61,7 +60,7 @@ static void start(void) {
 cudaError_t stream_find(cudaStream_t handle, Stream **stream) {
   pthread_once(&started, start);
   int device = device_current();
-  if (!handle) handle = &__cuemu_per_thread_streams ? cudaStreamPerThread : cudaStreamLegacy;
+  if (!handle) handle = api_call.is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
   if (handle == cudaStreamLegacy) {
     *stream = devices[device].legacy;
   } else if (handle == cudaStreamPerThread) {

@@ -10,6 +10,7 @@ typedef struct CUstream_st {
   Queue *queue;
   unsigned flags;
   int device;
+  unsigned context; /* the number of the one that it was made in */
   bool is_legacy;
   uint64_t id;
   cudaStreamAttrValue attributes[cudaStreamAttributeMemSyncDomain + 1];

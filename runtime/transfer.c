@@ -154,7 +154,8 @@ cudaError_t transfer_submit(Transfer transfer) {
       target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
   task->awaited = waits || (device_only && stream_orders_everything(stream));
-  if (!waits && !transfer.fill_size && !source) stage((TransferTask *)task);
+  if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
+    stage((TransferTask *)task);
   stream_submit(stream, task);
   return waits ? stream_synchronize(stream) : cudaSuccess;
 }

@@ -19,6 +19,7 @@ typedef struct {
   size_t rows, layers;
   Pitch to_pitch, from_pitch;
   bool is_async;
+  bool reads_at_once; /* as one from ordinary host memory always does */
   cudaStream_t stream;
 } Transfer;
 

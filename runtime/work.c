@@ -32,9 +32,9 @@ cudaError_t work_of_free(const void *pointer, Work *work) {
 static cudaError_t take_kernel(const cudaKernelNodeParamsV2 *given, Work *work) {
   Registered *function;
   TRY(find_kernel(given->func, &function));
-  if (given->extra) emu_fail("%s: arguments in 'extra' are not supported", api_call.name);
   LaunchShape shape = {given->gridDim, given->blockDim, .shared_bytes = given->sharedMemBytes};
-  return kernel_call_new(function, shape, given->kernelParams, &work->kernel);
+  return kernel_call_new(function, shape, (Arguments){given->kernelParams, given->extra},
+                         &work->kernel);
 }
 
 static cudaError_t take_memset(const cudaMemsetParamsV2 *given, Work *work) {

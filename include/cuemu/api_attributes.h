@@ -52,7 +52,8 @@ typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeMemSyncDomain,
   cudaLaunchAttributePreferredClusterDimension,
   cudaLaunchAttributeLaunchCompletionEvent,
-  cudaLaunchAttributePreferredSharedMemoryCarveout = 14
+  cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
+  cudaLaunchAttributeNvlinkUtilCentricScheduling = 16
 } cudaLaunchAttributeID;
 
 typedef union cudaLaunchAttributeValue {
@@ -74,7 +75,7 @@ typedef union cudaLaunchAttributeValue {
   } launchCompletionEvent;
   cudaLaunchMemSyncDomainMap memSyncDomainMap;
   cudaLaunchMemSyncDomain memSyncDomain;
-  unsigned sharedMemCarveout;
+  unsigned sharedMemCarveout, nvlinkUtilCentricScheduling;
 } cudaLaunchAttributeValue;
 
 typedef struct cudaLaunchAttribute_st {

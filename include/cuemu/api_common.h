@@ -21,11 +21,23 @@ struct CUuuid_st {
 };
 #endif
 
-/* Its presence in a program gives every host thread a default stream of its own. */
+/* A file with a default stream for each host thread calls other symbols, as it does with nvcc. */
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(__CUDA_ARCH__)
-CUEMU_BEGIN_C
-__attribute__((weak, visibility("default"))) char __cuemu_per_thread_streams = 1;
-CUEMU_END_C
+#define CUEMU_PRAGMA(text) _Pragma(#text)
+#define CUEMU_PER_THREAD(name, suffix) CUEMU_PRAGMA(redefine_extname name name##suffix)
+#include "per_thread.def"
+CUEMU_PER_THREAD(__cudaPushCallConfiguration, _ptsz)
+#undef CUEMU_PER_THREAD
 #endif
+
+/* Declares a function that cuemu lacks, whatever its parameters are. */
+#if defined(__cplusplus) || __STDC_VERSION__ > 201710L
+#define CUEMU_ANY_PARAMETERS ...
+#else
+#define CUEMU_ANY_PARAMETERS
+#endif
+#define CUEMU_LACKING(name, feature)                                                               \
+  name(CUEMU_ANY_PARAMETERS) __attribute__((                                                       \
+      deprecated("cuemu does not support " feature "; the program will stop at this call")))
 
 #endif

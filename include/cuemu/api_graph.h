@@ -83,6 +83,19 @@ cudaError_t cudaGraphAddMemAllocNode(CUEMU_NEW_NODE, cudaMemAllocNodeParams *giv
 cudaError_t cudaGraphAddMemFreeNode(CUEMU_NEW_NODE, void *pointer);
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
                                             const cudaKernelNodeAttrValue *value);
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
+                                            cudaKernelNodeAttrValue *value);
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from);
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy,
+                                 unsigned references, unsigned flags);
+cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned count CUEMU_DEFAULT(1));
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned count CUEMU_DEFAULT(1));
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                      unsigned count CUEMU_DEFAULT(1),
+                                      unsigned flags CUEMU_DEFAULT(0));
+cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                       unsigned count CUEMU_DEFAULT(1));
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
@@ -167,6 +180,13 @@ CUEMU_OVERLOAD cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
   if (culprit) *culprit = outcome.errorNode;
   if (result) *result = outcome.result;
   return status;
+}
+namespace __cuemu {
+template <class T> void delete_object(void *object) { delete (T *)object; }
+} // namespace __cuemu
+CUEMU_TYPED cudaUserObjectCreate(cudaUserObject_t *object, T *wrapped, unsigned references,
+                                 unsigned flags) {
+  return ::cudaUserObjectCreate(object, wrapped, __cuemu::delete_object<T>, references, flags);
 }
 CUEMU_TYPED cudaGraphAddMemcpyNodeToSymbol(CUEMU_NEW_NODE, const T &symbol, const void *from,
                                            size_t bytes, size_t offset, cudaMemcpyKind kind) {

@@ -11,6 +11,7 @@
 typedef struct CUgraph_st *cudaGraph_t;
 typedef struct CUgraphNode_st *cudaGraphNode_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
+typedef struct CUuserObject_st *cudaUserObject_t;
 typedef unsigned long long cudaGraphConditionalHandle;
 
 typedef enum cudaGraphNodeType {
@@ -180,6 +181,9 @@ enum cudaGraphDebugDotFlags {
   cudaGraphDebugDotFlagsHostNodeParams = 32,
   cudaGraphDebugDotFlagsEventNodeParams = 64
 };
+
+enum cudaUserObjectFlags { cudaUserObjectNoDestructorSync = 1 };
+enum cudaUserObjectRetainFlags { cudaGraphUserObjectMove = 1 };
 
 typedef enum cudaStreamCaptureStatus {
   cudaStreamCaptureStatusNone,

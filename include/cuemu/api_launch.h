@@ -37,6 +37,9 @@ typedef struct cudaLaunchConfig_st {
   unsigned numAttrs;
 } cudaLaunchConfig_t;
 
+typedef struct CUfunc_st *cudaFunction_t;
+typedef struct CUkern_st *cudaKernel_t;
+
 CUEMU_BEGIN_C
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream);
@@ -50,6 +53,10 @@ cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference)
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, cudaSharedMemConfig bank_size);
 cudaError_t cudaFuncGetName(const char **name, const void *kernel);
 cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *size);
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *kernel);
+cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel);
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute,
+                                            int value, int device);
 /* What clang turns <<< >>> into. */
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes CUEMU_DEFAULT(0),
                                      cudaStream_t stream CUEMU_DEFAULT(0));
@@ -76,6 +83,9 @@ CUEMU_TYPED cudaFuncSetCacheConfig(T *kernel, cudaFuncCache preference) {
 }
 CUEMU_TYPED cudaFuncSetSharedMemConfig(T *kernel, cudaSharedMemConfig bank_size) {
   return ::cudaFuncSetSharedMemConfig((const void *)kernel, bank_size);
+}
+CUEMU_TYPED cudaGetKernel(cudaKernel_t *handle, T *kernel) {
+  return ::cudaGetKernel(handle, (const void *)kernel);
 }
 CUEMU_TYPED cudaFuncGetName(const char **name, T *kernel) {
   return ::cudaFuncGetName(name, (const void *)kernel);

@@ -58,6 +58,32 @@ typedef enum cudaMemoryAdvise {
   cudaMemAdviseUnsetAccessedBy
 } cudaMemoryAdvise;
 
+typedef enum cudaMemRangeAttribute {
+  cudaMemRangeAttributeReadMostly = 1,
+  cudaMemRangeAttributePreferredLocation,
+  cudaMemRangeAttributeAccessedBy,
+  cudaMemRangeAttributeLastPrefetchLocation,
+  cudaMemRangeAttributePreferredLocationType,
+  cudaMemRangeAttributePreferredLocationId,
+  cudaMemRangeAttributeLastPrefetchLocationType,
+  cudaMemRangeAttributeLastPrefetchLocationId
+} cudaMemRangeAttribute;
+
+typedef enum cudaMemcpySrcAccessOrder {
+  cudaMemcpySrcAccessOrderInvalid,
+  cudaMemcpySrcAccessOrderStream,
+  cudaMemcpySrcAccessOrderDuringApiCall,
+  cudaMemcpySrcAccessOrderAny
+} cudaMemcpySrcAccessOrder;
+
+enum cudaMemcpyFlags { cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute };
+
+typedef struct cudaMemcpyAttributes {
+  cudaMemcpySrcAccessOrder srcAccessOrder;
+  cudaMemLocation srcLocHint, dstLocHint;
+  unsigned flags;
+} cudaMemcpyAttributes;
+
 CUEMU_BEGIN_C
 cudaError_t cudaMalloc(void **pointer, size_t bytes);
 cudaError_t cudaMallocManaged(void **pointer, size_t bytes,
@@ -84,6 +110,16 @@ cudaError_t cudaMemPrefetchAsync(const void *start, size_t bytes, cudaMemLocatio
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *start,
                                      size_t bytes CUEMU_DEFAULT(0),
                                      unsigned flags CUEMU_DEFAULT(cudaMemAttachSingle));
+cudaError_t cudaMemRangeGetAttribute(void *value, size_t value_bytes,
+                                     cudaMemRangeAttribute attribute, const void *start,
+                                     size_t bytes);
+cudaError_t cudaMemRangeGetAttributes(void **values, size_t *value_bytes,
+                                      cudaMemRangeAttribute *attributes, size_t count,
+                                      const void *start, size_t bytes);
+
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *bytes,
+                                 size_t count, cudaMemcpyAttributes *attributes,
+                                 size_t *first_copies, size_t attribute_count, cudaStream_t stream);
 CUEMU_END_C
 
 #ifdef __cplusplus
@@ -102,6 +138,13 @@ CUEMU_TYPED cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t hei
 }
 CUEMU_TYPED cudaHostGetDevicePointer(T **on_device, void *on_host, unsigned flags) {
   return ::cudaHostGetDevicePointer((void **)on_device, on_host, flags);
+}
+template <class T, class U>
+CUEMU_OVERLOAD cudaMemcpyBatchAsync(T *const *to, U *const *from, const size_t *bytes, size_t count,
+                                    cudaMemcpyAttributes attributes, cudaStream_t stream) {
+  size_t first = 0;
+  return ::cudaMemcpyBatchAsync((void *const *)to, (const void *const *)from, bytes, count,
+                                &attributes, &first, 1, stream);
 }
 CUEMU_TYPED cudaStreamAttachMemAsync(cudaStream_t stream, T *start, size_t bytes = 0,
                                      unsigned flags = cudaMemAttachSingle) {

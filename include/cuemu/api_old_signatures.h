@@ -76,6 +76,20 @@ CUEMU_OLD cudaStreamUpdateCaptureDependencies(
   return ::cudaStreamUpdateCaptureDependencies(stream, after, NULL, count, flags);
 }
 #undef CUEMU_OLD
+
+#else
+/* C has no overloads, so the number of arguments tells the old form from the new. */
+CUEMU_REMOVED("pass a cudaMemLocation in place of the device")
+CUEMU_OVERLOAD cudaMemPrefetchAsync_v1(const void *start, size_t bytes, int device,
+                                       cudaStream_t stream) {
+  cudaMemLocation location = {
+      device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
+  return cudaMemPrefetchAsync(start, bytes, location, 0, stream);
+}
+#define CUEMU_SEVENTH(a, b, c, d, e, f, g, ...) g
+#define cudaMemPrefetchAsync(...)                                                                  \
+  CUEMU_SEVENTH(__VA_ARGS__, cudaMemPrefetchAsync, cudaMemPrefetchAsync, cudaMemPrefetchAsync_v1,  \
+                0)(__VA_ARGS__)
 #endif
 
 #endif

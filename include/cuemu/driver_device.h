@@ -46,11 +46,25 @@ typedef struct CUctxCreateParams_st {
   struct CUctxCigParam_st *cigParams;
 } CUctxCreateParams;
 
+typedef enum CUdriverProcAddress_flags_enum {
+  CU_GET_PROC_ADDRESS_DEFAULT,
+  CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+  CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
+} CUdriverProcAddress_flags;
+
+typedef enum CUdriverProcAddressQueryResult_enum {
+  CU_GET_PROC_ADDRESS_SUCCESS,
+  CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND,
+  CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+} CUdriverProcAddressQueryResult;
+
 CUEMU_BEGIN_C
 CUresult cuInit(unsigned flags);
 CUresult cuDriverGetVersion(int *version);
 CUresult cuGetErrorName(CUresult error, const char **name);
 CUresult cuGetErrorString(CUresult error, const char **text);
+CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult *outcome);
 
 CUresult cuDeviceGet(CUdevice *device, int number);
 CUresult cuDeviceGetCount(int *count);
@@ -92,21 +106,9 @@ CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest);
 CUresult cuCtxResetPersistingL2Cache(void);
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
 CUresult cuCtxDisablePeerAccess(CUcontext peer);
+CUresult cuCtxGetSharedMemConfig(CUsharedconfig *bank_size);
+CUresult cuCtxSetSharedMemConfig(CUsharedconfig bank_size);
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id);
 CUEMU_END_C
-
-#ifdef __cplusplus
-CUEMU_REMOVED("pass NULL as the second argument")
-static CUEMU_INLINE CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device) {
-  return ::cuCtxCreate(context, NULL, flags, device);
-}
-#elif !defined(CUEMU_NO_PLAIN_C)
-/* C has no overloads, so the number of arguments tells the old form from the new. */
-CUEMU_REMOVED("pass NULL as the second argument")
-static CUEMU_INLINE CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
-  return cuCtxCreate(context, NULL, flags, device);
-}
-#define CUEMU_FIFTH(a, b, c, d, e, ...) e
-#define cuCtxCreate(...) CUEMU_FIFTH(__VA_ARGS__, cuCtxCreate, cuCtxCreate_v2, 0)(__VA_ARGS__)
-#endif
 
 #endif

@@ -23,6 +23,17 @@ typedef enum CUfunction_attribute_enum {
   CU_FUNC_ATTRIBUTE_MAX
 } CUfunction_attribute;
 
+typedef enum CUshared_carveout_enum {
+  CU_SHAREDMEM_CARVEOUT_DEFAULT = -1,
+  CU_SHAREDMEM_CARVEOUT_MAX_L1,
+  CU_SHAREDMEM_CARVEOUT_MAX_SHARED = 100
+} CUshared_carveout;
+
+typedef enum CUoccupancy_flags_enum {
+  CU_OCCUPANCY_DEFAULT,
+  CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE
+} CUoccupancy_flags;
+
 typedef size_t (*CUoccupancyB2DSize)(int threads);
 
 typedef enum CUlaunchAttributeID_enum {
@@ -73,6 +84,25 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, CUfunctio
 CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, CUfunction kernel,
                                           CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes,
                                           int most_threads);
+CUresult cuOccupancyMaxPotentialClusterSize(int *blocks, CUfunction kernel,
+                                            const CUlaunchConfig *config);
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction kernel,
+                                      const CUlaunchConfig *config);
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *blocks, int *threads, CUfunction kernel,
+                                                   CUoccupancyB2DSize shared_bytes_for,
+                                                   size_t shared_bytes, int most_threads,
+                                                   unsigned flags);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, CUfunction kernel,
+                                                              int threads, size_t shared_bytes,
+                                                              unsigned flags);
+CUresult cuFuncGetParamInfo(CUfunction kernel, size_t index, size_t *offset, size_t *size);
+CUresult cuFuncSetSharedMemConfig(CUfunction kernel, CUsharedconfig bank_size);
+CUresult cuKernelGetName(const char **name, CUkernel kernel);
+CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *size);
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
+                              CUdevice device);
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
+                              CUdevice device);
 CUEMU_END_C
 
 #endif

@@ -1,4 +1,4 @@
-/* driver_stream.h: the driver API for streams, events, and graphs made by capture. */
+/* driver_stream.h: the driver API for streams and events. */
 #ifndef CUEMU_DRIVER_STREAM_H
 #define CUEMU_DRIVER_STREAM_H
 #include "driver_common.h"
@@ -6,8 +6,6 @@
 #define CU_STREAM_LEGACY ((CUstream)0x1)
 #define CU_STREAM_PER_THREAD ((CUstream)0x2)
 
-typedef struct CUgraph_st *CUgraph;
-typedef struct CUgraphExec_st *CUgraphExec;
 typedef void (*CUhostFn)(void *data);
 typedef void (*CUstreamCallback)(CUstream stream, CUresult status, void *data);
 
@@ -20,11 +18,14 @@ typedef enum CUevent_flags_enum {
   CU_EVENT_INTERPROCESS = 4
 } CUevent_flags;
 
-typedef enum CUstreamCaptureMode_enum {
-  CU_STREAM_CAPTURE_MODE_GLOBAL,
-  CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
-  CU_STREAM_CAPTURE_MODE_RELAXED
-} CUstreamCaptureMode;
+typedef enum CUevent_record_flags_enum {
+  CU_EVENT_RECORD_DEFAULT,
+  CU_EVENT_RECORD_EXTERNAL
+} CUevent_record_flags;
+typedef enum CUevent_wait_flags_enum {
+  CU_EVENT_WAIT_DEFAULT,
+  CU_EVENT_WAIT_EXTERNAL
+} CUevent_wait_flags;
 
 CUEMU_BEGIN_C
 CUresult cuStreamCreate(CUstream *stream, unsigned flags);
@@ -45,15 +46,12 @@ CUresult cuEventRecord(CUevent event, CUstream stream);
 CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
-
-CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode);
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph);
-CUresult cuGraphInstantiate(CUgraphExec *exec, CUgraph graph, unsigned long long flags);
-CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream);
-CUresult cuGraphExecDestroy(CUgraphExec exec);
-CUresult cuGraphDestroy(CUgraph graph);
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags);
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id);
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device);
+CUresult cuStreamCopyAttributes(CUstream to, CUstream from);
+CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr start, size_t bytes, unsigned flags);
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context);
 CUEMU_END_C
-
-#define cuGraphInstantiateWithFlags cuGraphInstantiate
 
 #endif
