@@ -1,5 +1,7 @@
 """Source files as people save them, and code that only nvcc would take."""
 
+import shutil
+
 import pytest
 from harness import NVCC, build, execute
 
@@ -53,6 +55,58 @@ def test_pasted_characters_are_named(tmp_path):
     assert done.returncode == 2
     assert "a.cpp:2:4: warning: this is a non-breaking space (U+00A0)" in done.stderr
     assert "a.cpp:3:8: note: this is a curly quote (U+201C)" in done.stderr
+
+
+def test_lenient_device_code(tmp_path):
+    source = """\
+        struct Pair { __device__ int Pair::sum() { return 3; } };
+        __device__ int nothing(int x) { if (x) return; return 0; }
+        __global__ void show(void *memory, int which) {
+          extern __shared__ int sized[4];
+          extern __shared__ int single;
+        #pragma unroll
+          sized[3] = single = Pair().sum() + nothing(0);
+          void *next = memory + 2 * sizeof(int) - 4, *last = 8 + next;
+          last -= which ? 4 : 0;
+          switch (which) {
+          case 0: case 1: const int a = 5, b = 6;
+            int c = a * b;
+            *(int *)next = c;
+            break;
+          case 2: int d = 1; *(int *)next = d;
+          default: break;
+          }
+          unsigned flag;
+          asm("{ .reg .pred %p1; setp.ne.u32 %p1, %1, 0; selp.u32 %0, 8, 9, %p1; }"
+              : "=r"(flag) : "r"(which));
+          if (memory > 0 && blockIdx.y == 1 && threadIdx.x == 0)
+            printf("%d %d %u %ld %u\\n", sized[3], ((int *)memory)[1], (unsigned)next % 256,
+                   last - memory, flag);
+        }
+        int main() {
+          void *memory;
+          cudaMalloc(&memory, 64);
+          show<<<{1, 2}, {1, 1}>>>(memory + 16, 1);
+          cudaDeviceSynchronize();
+        }
+    """
+    assert build(tmp_path, source).run("--fast").stdout == "3 30 20 8 8\n"
+
+
+def test_host_overflow_wraps(tmp_path):
+    source = """\
+        __attribute__((noinline)) bool grows(int x) { return x + 1 > x; }
+        int main(int count, char **) { printf("%d\\n", grows(INT_MAX - 1 + count)); }
+    """
+    assert build(tmp_path, source, "-O3").run().stdout == "0\n"
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
+def test_host_file_that_only_gcc_takes(tmp_path):
+    (tmp_path / "a.c").write_text("int main(void) { int in(void) { return N; } return in(); }\n")
+    done = execute(NVCC, "a.c", "-DN=7", "-run", cwd=tmp_path)
+    assert (done.returncode, "clang refuses 'a.c'" in done.stderr) == (7, True), done.stderr
+    assert "error:" in execute(NVCC, "a.c", cwd=tmp_path).stderr
 
 
 def test_what_only_nvcc_takes(tmp_path):

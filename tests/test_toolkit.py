@@ -174,3 +174,16 @@ def test_modules_load_afresh_and_are_checked(shell):
         assert "[global-oob]" in done.stderr
     real = shell("printf '.version 9.0\\n.target sm_90\\n' > real.ptx; ./a.out real.ptx", 2)
     assert "PTX text and NVIDIA's binaries are not supported" in real.stderr
+
+
+def test_libcudacxx_in_a_release_build(shell):
+    source = """\
+        #if __has_include(<cuda/std/utility>)
+        #include <cuda/std/utility>
+        int main() { return cuda::std::make_pair(0, 1).first; }
+        #else
+        int main() { puts("absent"); }
+        #endif
+    """
+    if shell("nvcc -DNDEBUG a.cu -run", files={"a.cu": source}).stdout:
+        pytest.skip("libcu++ is not installed")

@@ -35,6 +35,8 @@ static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
 static void add_host_flags(const Invocation *invocation, GPtrArray *command, Language language) {
   add_words(command, g_strdup_printf("-O%c", invocation->host.optimisation),
             invocation->host.debug ? "-g" : "-gline-tables-only", "-ffp-contract=off", NULL);
+  /* Programs that overflow a signed number were tried with gcc, which happened to wrap it. */
+  add_words(command, "-fwrapv", NULL);
   if (language == LANGUAGE_CUDA)
     add_words(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
               "/dev/null", "-D" INLINE_ON_DEVICE "=", NULL);
@@ -47,8 +49,8 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
   add_words(command, CUEMU_CLANG, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fPIC",
             "-fno-strict-aliasing", "-fno-strict-return", "-Qunused-arguments",
             "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
-            "-Wno-invalid-source-encoding", "-D__NVCC__", "-D__CUEMU__", "-isystem",
-            support_path("include"), NULL);
+            "-Wno-invalid-source-encoding", "-Wno-error=return-mismatch", "-D__NVCC__",
+            "-D__CUEMU__", "-isystem", support_path("include"), NULL);
   if (language == LANGUAGE_CUDA)
     add_cuda_flags(invocation, command);
   else
@@ -56,11 +58,14 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
   /* gcc takes what these would refuse. */
   if (language == LANGUAGE_C)
     add_words(command, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
-              "-Wno-error=int-conversion", NULL);
+              "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
+              "-Wno-error=incompatible-function-pointer-types", "-Wno-deprecated-non-prototype",
+              NULL);
   else
     add_words(command, g_strconcat("-std=gnu", invocation->standard + 1, NULL), "-Wno-register",
               "-Wno-c++11-narrowing", "-Wno-vla-cxx-extension",
               "-Wno-reserved-user-defined-literal", "-Wno-error=non-pod-varargs",
+              "-Wno-error=dynamic-exception-spec", "-Wno-error=increment-bool",
               "-Wno-missing-template-arg-list-after-template-kw", NULL);
   if (side == SIDE_DEVICE)
     add_device_flags(invocation, command);

@@ -107,6 +107,7 @@ TAKER(optimisation) {
   if (!g_ascii_isdigit(*value) || value[1]) fail("-O takes a level from 0 to 3, not '%s'", value);
   take_host_flag(to, g_strconcat("-O", value, NULL));
 }
+TAKER(host_compiler) { to->host_compiler = unquoted(value); }
 TAKER(host_option) {
   for (char **word = split_words(unquoted(value), flag->name); *word; word++)
     take_host_flag(to, *word);
@@ -244,6 +245,7 @@ const Flag nvcc_flags[] = {
     {"-G", "--device-debug", BARE, device_debug},
     {"-lineinfo", "--generate-line-info", BARE, line_info},
     {"-O", "--optimize", VALUE, optimisation},
+    {"-ccbin", "--compiler-bindir", VALUE, host_compiler},
     {"-Xcompiler", "--compiler-options", LIST, host_option},
     {BOTH("-ftemplate-depth"), VALUE, for_clang},
     {BOTH("-ftemplate-backtrace-limit"), VALUE, for_clang},
@@ -279,7 +281,6 @@ const Flag nvcc_flags[] = {
     {BOTH("-cuemu-read-files"), VALUE, read_files},
     {BOTH("-link"), BARE, NULL},
     {"-objtemp", "--objdir-as-tempdir", BARE, NULL},
-    {"-ccbin", "--compiler-bindir", VALUE, NULL},
     {BOTH("-allow-unsupported-compiler"), BARE, NULL},
     {"-arbin", "--archiver-binary", VALUE, NULL},
     {BOTH("-cudadevrt"), VALUE, NULL},

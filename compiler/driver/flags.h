@@ -27,7 +27,7 @@ typedef struct {
   GPtrArray *include_folders, *system_folders, *pre_includes;
   GPtrArray *linker;
   GPtrArray *run_arguments;
-  const char *output, *output_folder, *module_extension, *language, *standard;
+  const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
   const char *read_files; /* where to list every file that the result depends on */
   unsigned architecture;  /* 90 for sm_90 */
   bool run, dry_run, shared, shared_runtime, relocatable;

@@ -1,4 +1,5 @@
 #include "compiler/driver/frontend.h"
+#include "compiler/driver/host_compiler.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/precompiled.h"
 #include "compiler/driver/rules.h"
@@ -14,7 +15,7 @@ typedef struct {
   Language language;
   Sources *sources;
   char *identity; /* sets its file-local names apart under -rdc */
-  bool may_precompile;
+  bool may_precompile, has_texture_references;
 } Job;
 
 /* One run of clang. */
@@ -40,6 +41,8 @@ static Run start(const Job *job, Side side) {
   if (only_preprocesses(invocation)) add_words(command, "-E", NULL);
   if (job->language == LANGUAGE_CUDA)
     add_words(command, job->identity, "-Xclang", job->identity, NULL);
+  if (job->has_texture_references)
+    add_words(command, "-include", support_path("include/cuemu/texture_references.h"), NULL);
   add_program_flags(invocation, job->language, command);
   sources_remap(job->sources, command);
   ask_for_rule(invocation, command, run.rule);
@@ -92,10 +95,20 @@ static bool drop_flags_of_gcc(const Job *job, const Run *run) {
   return flags->len < count;
 }
 
+/* They are not in the prelude, since programs use these names for things of their own too. */
+static bool add_texture_references(Job *job, const Run *run) {
+  if (job->has_texture_references) return false;
+  return job->has_texture_references = g_regex_match_simple(
+             "error: (no template named '(texture|surface)'|"
+             "(unknown type name|use of undeclared identifier) '((texture|surface)Reference'|"
+             "cuda(Bind|Unbind)(Texture|Surface)|cudaGet(Texture|Surface)Reference))",
+             run->messages, G_REGEX_RAW, 0);
+}
+
 /* Returns true if another try could end differently. */
 static bool mend(Job *job, const Run *run) {
   return drop_prelude(job, run) || drop_flags_of_gcc(job, run) ||
-         sources_mend(job->sources, run->messages);
+         add_texture_references(job, run) || sources_mend(job->sources, run->messages);
 }
 
 static char *identity_flag(const char *path, const char *product) {
@@ -105,14 +118,14 @@ static char *identity_flag(const char *path, const char *product) {
 }
 
 Translation run_frontend(const Invocation *invocation, const char *path, Language language,
-                         const char *product) {
+                         const char *product, const char *spare_object) {
   bool is_cuda = language == LANGUAGE_CUDA;
   Job job = {invocation,
              path,
              language,
              sources_read(path, invocation, is_cuda),
              identity_flag(path, product),
-             is_cuda && !only_preprocesses(invocation)};
+             .may_precompile = is_cuda && !only_preprocesses(invocation)};
   Run host, device = {0};
   const Run *failed;
   do {
@@ -124,10 +137,13 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
     finish(&host);
     failed = device.status ? &device : host.status ? &host : NULL;
   } while (failed && mend(&job, failed));
+  if (failed && spare_object &&
+      compile_with_host_compiler(invocation, path, language, spare_object, product))
+    return (Translation){0};
   show_messages(&host, &device);
   if (failed) {
     sources_explain(job.sources);
-    explain_missing_headers(failed->messages);
+    explain_what_is_missing(failed->messages);
     exit(EXIT_CUEMU_FAILURE);
   }
   deliver_rules(invocation, host.rule, device.rule, product);

@@ -9,8 +9,9 @@ typedef struct {
   char *host, *device;
 } Translation;
 
-/* `product` is the target for a make rule. */
+/* `product` is the target for a make rule. With a `spare_object`, a file that clang refuses may go
+ * there through the host's own compiler; the translation is then empty. */
 Translation run_frontend(const Invocation *invocation, const char *path, Language language,
-                         const char *product);
+                         const char *product, const char *spare_object);
 
 #endif

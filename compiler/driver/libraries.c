@@ -123,19 +123,30 @@ void add_nvidia_folders(GPtrArray *command) {
   add_all(command, flags);
 }
 
-void explain_missing_headers(const char *messages) {
+#define INSTALL(title, packages)                                                                   \
+  title " NVIDIA's, and cuemu uses your copy. Install the CUDA Toolkit, or run " packages          \
+        ". If they are in an unusual place, name it in " VARIABLE "."
+
+void explain_what_is_missing(const char *messages) {
   static const struct {
-    const char *pattern, *title, *packages;
-  } libraries[] = {
-      {"'(cub|thrust|cuda)/[^']*' file not found", "CUB, Thrust and libcu++ are",
-       "'pip install nvidia-cuda-cccl' or 'conda install -c conda-forge cuda-cccl'"},
-      {"'curand[^']*' file not found", "cuRAND's headers are",
-       "'pip install nvidia-curand' or 'conda install -c conda-forge libcurand-dev'"},
+    const char *pattern, *note;
+  } notes[] = {
+      {"'(cub|thrust|cuda)/[^']*' file not found",
+       INSTALL("CUB, Thrust and libcu++ are",
+               "'pip install nvidia-cuda-cccl' or 'conda install -c conda-forge cuda-cccl'")},
+      {"'curand[^']*' file not found",
+       INSTALL("cuRAND's headers are",
+               "'pip install nvidia-curand' or 'conda install -c conda-forge libcurand-dev'")},
+      {"'helper_\\w+\\.h' file not found",
+       "helper_cuda.h and its kin are not part of the CUDA Toolkit; add the folder Common of "
+       "NVIDIA's cuda-samples with -I"},
+      {"'cutil\\w*\\.h' file not found",
+       "cutil.h is not part of the CUDA Toolkit; it came with NVIDIA's SDK until CUDA 4.2"},
+      {"(unknown type name|undeclared identifier) '(cuda[A-Z]|cu[A-Z]|CU[a-z_])",
+       "if that name is part of CUDA, cuemu does not support it; docs/compatibility.md lists what "
+       "is missing"},
   };
-  for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
-    if (g_regex_match_simple(libraries[i].pattern, messages, G_REGEX_RAW, 0))
-      fprintf(stderr,
-              "cuemu-nvcc: note: %s NVIDIA's, and cuemu uses your copy. Install the CUDA Toolkit, "
-              "or run %s. If they are in an unusual place, name it in " VARIABLE ".\n",
-              libraries[i].title, libraries[i].packages);
+  for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+    if (g_regex_match_simple(notes[i].pattern, messages, G_REGEX_RAW, 0))
+      fprintf(stderr, "cuemu-nvcc: note: %s\n", notes[i].note);
 }

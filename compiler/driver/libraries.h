@@ -11,7 +11,7 @@ bool library_is_wanted(const char *name);
 void withdraw_toolkit_folders(GPtrArray *folders);
 /* Makes clang search for CUB, Thrust, libcu++ and cuRAND, after our own headers. */
 void add_nvidia_folders(GPtrArray *command);
-/* Says what to install, if clang's `messages` show that one of those is missing. */
-void explain_missing_headers(const char *messages);
+/* Says what to install or what is not supported, if clang's `messages` miss a header or a name. */
+void explain_what_is_missing(const char *messages);
 
 #endif

@@ -64,7 +64,9 @@ static void make_object(const Invocation *invocation, const char *path, Language
     compile_c_kernels(invocation, path, object);
     return;
   }
-  Translation translation = run_frontend(invocation, path, language, product);
+  Translation translation =
+      run_frontend(invocation, path, language, product, language == LANGUAGE_CUDA ? NULL : object);
+  if (!translation.host) return;
   backend_start();
   Module host = module_read(translation.host), device = NULL;
   if (translation.device) device = read_device_side(invocation, translation.device, host);
@@ -81,7 +83,7 @@ static void make_object(const Invocation *invocation, const char *path, Language
 static void make_module(const Invocation *invocation, const char *path, Language language) {
   if (language != LANGUAGE_CUDA) fail("-%s takes .cu files", invocation->module_extension);
   const char *output = output_for(invocation, path, invocation->module_extension);
-  Translation translation = run_frontend(invocation, path, language, output);
+  Translation translation = run_frontend(invocation, path, language, output, NULL);
   backend_start();
   Module device = read_device_side(invocation, translation.device, module_read(translation.host));
   link_module(compile_device_code(device, invocation->device), output);
@@ -90,7 +92,7 @@ static void make_module(const Invocation *invocation, const char *path, Language
 /* Like nvcc, shows the device's side. */
 static void preprocess(const Invocation *invocation, const char *path, Language language) {
   Translation translation =
-      run_frontend(invocation, path, language, default_output(invocation, path, "o"));
+      run_frontend(invocation, path, language, default_output(invocation, path, "o"), NULL);
   if (invocation->goal == GOAL_RULE) return;
   g_autoptr(GBytes) text = read_file(translation.device ? translation.device : translation.host);
   write_file(invocation->output, g_bytes_get_data(text, NULL), g_bytes_get_size(text));

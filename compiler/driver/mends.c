@@ -127,6 +127,95 @@ static bool clear_after_declaring(GString *text, const char *at) {
   return false;
 }
 
+static Token token_from(const GString *text, const char *at) {
+  return token_at(text->str + (at - text->str));
+}
+
+/* The last token before `at` that is `word`, within the statement. */
+static Token word_before(const GString *text, const char *at, const char *word) {
+  Token found = {0};
+  for (Token token = token_at(text->str); token.length && token.start < at; token = after(token))
+    if (is(token, word) || is(token, ";")) found = is(token, word) ? token : (Token){0};
+  return found;
+}
+
+/* To nvcc, an `extern __shared__` variable that has a size is an ordinary one. */
+static bool drop_extern(GString *text, const char *at) {
+  Token word = word_before(text, at, "extern");
+  return word.length && memset(word.start, ' ', word.length);
+}
+
+/* The last one up to the line of `at`. nvcc ignores those that it cannot obey. */
+static bool drop_unroll(GString *text, const char *at) {
+  char *last = NULL;
+  for (Token token = token_at(text->str); token.length && token.start <= at; token = after(token))
+    if (is(token, "#") && is(after(token), "pragma") && is(after(after(token)), "unroll"))
+      last = after(after(token)).start;
+  return last && memset(last, '_', strlen("unroll"));
+}
+
+/* kernel<<<{2, 2}, {8, 8}>>> */
+static bool name_dimensions(GString *text, const char *at) {
+  const char *opening = g_strrstr_len(text->str, at - text->str, "<<<");
+  if (*at != '{' || !opening || !strstr(opening, ">>>") || strstr(opening, ">>>") < at)
+    return false;
+  return g_string_insert(text, at - text->str, "dim3");
+}
+
+/* `at` is the operator in `pointer > 0`. */
+static bool compare_with_pointer(GString *text, const char *at) {
+  Token right = token_from(text, at + strspn(at, "<>="));
+  return (is(right, "0") || is(right, "NULL")) &&
+         g_string_insert(text, right.start - text->str, "(void *)");
+}
+
+/* `at` is the cast in `(unsigned)pointer`. */
+static bool cast_in_two_steps(GString *text, const char *at) {
+  const char *end = *at == '(' ? past_closing(token_from(text, at)) : NULL;
+  return end && g_string_insert(text, end - text->str, "(unsigned long)");
+}
+
+/* gcc counts a `void *` in bytes. `at` is the operator; see cuemu/dialect.h. */
+static bool count_in_bytes(GString *text, const char *at) {
+  if ((*at != '+' && *at != '-') || at[1] == at[0]) return false;
+  if (at[1] == '=') return g_string_insert(text, at + 2 - text->str, " __cuemu::Bytes() =");
+  return g_string_insert(text, at - text->str, "+ __cuemu::Bytes() ");
+}
+
+/* `at` is the name in `struct S { int S::name(); };`. */
+static bool drop_qualifier(GString *text, const char *at) {
+  size_t start = start_of_name(text, at) - text->str, length = at - text->str - start;
+  return length && memset(text->str + start, ' ', length);
+}
+
+/* A later case jumps past the initialiser of the variable at `at`. Braces end its scope before that
+ * case, unless it is used there. */
+static bool enclose_case(GString *text, const char *at) {
+  Token name = token_from(text, at), label = {0};
+  if (is(name, "case") || is(name, "default")) return false;
+  int depth = 0;
+  for (Token token = after(name); token.length && depth >= 0; token = after(token)) {
+    depth += is(token, "{") - is(token, "}");
+    if (!label.length && !depth && (is(token, "case") || is(token, "default"))) label = token;
+    if (label.length && token.length == name.length && !memcmp(token.start, at, name.length))
+      return false;
+  }
+  Token start = start_of_declaration(text, at);
+  while (is(start, "case") || is(start, "default")) {
+    while (start.length && !(is(start, ":") && start.start[1] != ':' && start.start[-1] != ':'))
+      start = after(start);
+    start = after(start);
+  }
+  if (!label.length || !start.length || start.start > at) return false;
+  gssize opening = start.start - text->str;
+  /* Before the space that leads to the label, so that no column on its line moves. */
+  Token last = name;
+  while (after(last).start < label.start) last = after(last);
+  if (!is(last, ";") && !is(last, "}")) return false;
+  g_string_insert(text, last.start + 1 - text->str, " }");
+  return g_string_insert(text, opening, "{ ");
+}
+
 #define BEFORE_NEXT_ERROR "(?:(?!.*error:).*\\n)*?"
 #define EITHER_SIDE "(?:__host__|__device__|__host__ __device__) function"
 #define AND_NOTE(text) ".*\\n" BEFORE_NEXT_ERROR MEND_PLACE "note: " text
@@ -143,5 +232,15 @@ const Mend mends[] = {
     {"reference to __host__ function '[^']*' in __host__ __device__ function",
      compile_only_if_called},
     {"variable-sized object may not be initialized", clear_after_declaring},
+    {"__shared__ variable '[^']*' cannot be 'extern'", drop_extern},
+    {"(?:expected a for, .* to follow|\\w+ directives) '#pragma unroll", drop_unroll},
+    {"invalid value '-\\d+'; must be positive", drop_unroll},
+    {"expected expression", name_dimensions},
+    {"ordered comparison between pointer and zero", compare_with_pointer},
+    {"cast from pointer to smaller type", cast_in_two_steps},
+    {"arithmetic on (?:a pointer|pointers) to void", count_in_bytes},
+    {"extra qualification on member", drop_qualifier},
+    {"cannot jump from switch statement" AND_NOTE("jump bypasses variable initialization"),
+     enclose_case},
     {0},
 };

@@ -30,13 +30,6 @@
 #if __has_include("device/launch.h")
 #include "device/launch.h"
 #endif
-
-/* See compiler/driver/dialect.h. */
-namespace __cuemu {
-template <class T> struct alignas(T) Raw {
-  unsigned char bytes[sizeof(T)];
-};
-template <class T> using Element = __remove_all_extents(T);
-} // namespace __cuemu
+#include "dialect.h"
 
 #endif

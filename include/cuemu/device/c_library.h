@@ -26,6 +26,8 @@ CUEMU_DEVICE void *memset(void *to, int byte, size_t bytes) {
   return __builtin_memset(to, byte, bytes);
 }
 CUEMU_DEVICE clock_t clock() { return (clock_t)__cuemu_nanoseconds(); }
+/* A template, since under NDEBUG libcu++ declares the plain function for both sides. */
+template <class = void>
 CUEMU_DEVICE __attribute__((noreturn)) void __assert_fail(const char *condition, const char *,
                                                           unsigned, const char *) {
   __cuemu_assert_fail(condition);

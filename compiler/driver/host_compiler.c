@@ -1,0 +1,36 @@
+#include "compiler/driver/host_compiler.h"
+#include "compiler/driver/libraries.h"
+#include "compiler/driver/rules.h"
+#include "compiler/driver/system.h"
+
+static char *host_compiler(const Invocation *invocation) {
+  const char *chosen = invocation->host_compiler ? invocation->host_compiler : "gcc";
+  g_autofree char *in_folder = g_build_filename(chosen, "gcc", NULL);
+  return g_find_program_in_path(g_file_test(chosen, G_FILE_TEST_IS_DIR) ? in_folder : chosen);
+}
+
+bool compile_with_host_compiler(const Invocation *invocation, const char *path, Language language,
+                                const char *object, const char *product) {
+  g_autofree char *compiler = host_compiler(invocation), *rule = temporary_path("code.d");
+  g_autofree char *errors = temporary_path("errors");
+  if (!compiler) return false;
+  g_autoptr(GPtrArray) command = g_ptr_array_new();
+  add_words(command, compiler, "-c", "-fPIC", "-g", "-x", language == LANGUAGE_C ? "c" : "c++",
+            g_strdup_printf("-O%c", invocation->host.optimisation), "-D__NVCC__", "-D__CUEMU__",
+            "-isystem", support_path("include"), NULL);
+  if (language == LANGUAGE_CXX)
+    add_words(command, g_strconcat("-std=gnu", invocation->standard + 1, NULL), NULL);
+  if (invocation->host.openmp) add_words(command, "-fopenmp", NULL);
+  add_nvidia_folders(command);
+  ask_for_rule(invocation, command, rule);
+  add_all(command, invocation->macros);
+  add_program_flags(invocation, language, command);
+  add_all(command, invocation->host_side);
+  add_all(command, invocation->both_sides);
+  add_words(command, "-o", object, path, NULL);
+  if (finish_command(start_command(command, errors))) return false;
+  if (!invocation->quiet)
+    warn("clang refuses '%s', so %s compiled it, without checks of its accesses", path, compiler);
+  deliver_rules(invocation, rule, NULL, product);
+  return true;
+}
