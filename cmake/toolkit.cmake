@@ -9,6 +9,7 @@ file(WRITE ${toolkit}/nvvm/libdevice/README "CMake knows a toolkit by this folde
 foreach(name compute-sanitizer cuda-memcheck)
   configure_file(${PROJECT_SOURCE_DIR}/tools/toolkit/sanitizer.sh ${toolkit}/bin/${name} COPYONLY)
 endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/tools/toolkit/debugger.sh ${toolkit}/bin/cuda-gdb COPYONLY)
 
 # The libraries are linker scripts. All of them mean the shared runtime, so a process has only one.
 set(runtime "INPUT(../../libcuemu.so)\n")
@@ -19,4 +20,9 @@ if(CUEMU_LIBOMP)
 endif()
 foreach(name cudart.so cudart_static.a cudadevrt.a cuda.so culibos.a nvToolsExt.so)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name} CONTENT "${runtime}")
+endforeach()
+
+# Projects name these even where they call none of it, as for cuRAND's device API.
+foreach(name cublas cublasLt cufft curand cusolver cusparse nvrtc)
+  file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name}.so CONTENT "/* Empty: cuemu does not support ${name}. */\n")
 endforeach()

@@ -1,5 +1,6 @@
 """Standing in for the toolkit: other build tools, separate compilation, libraries and modules."""
 
+import re
 import shutil
 import sys
 import textwrap
@@ -40,6 +41,7 @@ FILES = {
     "user.cpp": """\
         #include <cstdio>
         #include <cuda_runtime.h>
+        #include <sm_20_atomic_functions.h>
         extern "C" void fill_on_device(int *);
         int main() {
           int *p, value;
@@ -104,10 +106,19 @@ def test_cmake_project(shell):
         set_target_properties(separate PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
         add_library(fill SHARED library.cu)
         add_executable(user user.cpp)
-        target_link_libraries(user fill CUDA::cudart)
+        target_link_libraries(user fill CUDA::cudart CUDA::curand)
     """
     script = "{ cmake -G Ninja -B out && cmake --build out -j1; } >&2; out/separate; out/user"
     assert shell(script, files={**FILES, "CMakeLists.txt": project}).stdout == "141 141\n7\n"
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
+def test_debugger_stand_in(shell):
+    done = shell(f"""
+        nvcc -g -G '{ROOT}/samples/left_neighbour_bug.cu' -o app
+        cuda-gdb -nx -batch -ex 'break left_neighbour_bug.cu:13' -ex run -ex 'info cuda kernels' --args ./app
+    """)
+    assert re.search(r"Active.*rises|rises.*Active", done.stdout)
 
 
 def test_sanitizer_stand_ins(shell):

@@ -6,9 +6,9 @@
 static const char usage[] =
     "usage: eval \"$(cuemu env)\"\n"
     "       cuemu env --shell=fish | source\n\n"
-    "Prints the shell lines after which nvcc, compute-sanitizer, cuda-memcheck, CUDA's headers "
-    "and\n"
-    "-lcudart mean cuemu's, in that shell only. --shell takes sh (the default), fish or csh.\n";
+    "Prints the shell lines after which nvcc, compute-sanitizer, cuda-memcheck, cuda-gdb,\n"
+    "CUDA's headers and -lcudart mean cuemu's, in that shell only. --shell takes sh (the\n"
+    "default), fish or csh.\n";
 
 /* By shell: what goes before a variable's name, and between the name and the value. */
 static const struct Shell {

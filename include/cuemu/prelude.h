@@ -27,9 +27,7 @@
 #include "device/texture.h"
 #include "device/threads.h"
 #include "device/warp.h"
-#if __has_include("device/launch.h")
 #include "device/launch.h"
-#endif
 #include "dialect.h"
 
 #endif

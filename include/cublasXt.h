@@ -1,0 +1,2 @@
+/* cublasXt.h: see cublas_v2.h. */
+#include "cublas_v2.h"
