@@ -118,7 +118,7 @@ def test_debugger_stand_in(shell):
         nvcc -g -G '{ROOT}/samples/left_neighbour_bug.cu' -o app
         cuda-gdb -nx -batch -ex 'break left_neighbour_bug.cu:13' -ex run -ex 'info cuda kernels' --args ./app
     """)
-    assert re.search(r"Active.*rises|rises.*Active", done.stdout)
+    assert re.search(r"running .* rises", done.stdout)
 
 
 def test_sanitizer_stand_ins(shell):
