@@ -13,11 +13,15 @@ FILES = {
     "part.cu": """\
         __device__ int shared_total = 100;
         __managed__ int managed;
-        static __device__ int own = 1;
+        static __device__ int own = 5;
         template <class T> __device__ T twice(T x) { return 2 * x; }
         template __device__ int twice(int);
         static __global__ void add() { shared_total += own; }
-        void run_part() { add<<<1, 1>>>(); }
+        void run_part() {
+          int one = 1;
+          cudaMemcpyToSymbol(own, &one, sizeof one);
+          add<<<1, 1>>>();
+        }
     """,
     "main.cu": """\
         extern __device__ int shared_total;

@@ -33,7 +33,23 @@ static char *unit_symbol(const Header *header) {
   return g_strdup_printf(UNIT_PREFIX "%.*s", IDENTITY_LENGTH, header->identity);
 }
 
+/* clang renames a static variable once it sees the host use it, and leaves the kernels before that
+ * with the old name. */
+static void unify_static_variables(Module device) {
+  g_autoptr(GPtrArray) stale = g_ptr_array_new();
+  EACH_GLOBAL(global, device) {
+    const char *name = name_of(global), *suffix = g_strrstr(name, "__static__");
+    g_autofree char *old_name = suffix ? g_strndup(name, suffix - name) : NULL;
+    Value old = suffix ? LLVMGetNamedGlobal(device, old_name) : NULL;
+    if (!old) continue;
+    LLVMReplaceAllUsesWith(old, global);
+    g_ptr_array_add(stale, old);
+  }
+  EACH_ITEM(Value, old, stale) LLVMDeleteGlobal(old);
+}
+
 char *embed_device_code(Module host, Module device, DeviceOptions options) {
+  unify_static_variables(device);
   LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(device);
   const char *bytes = LLVMGetBufferStart(bitcode);
   size_t size = LLVMGetBufferSize(bitcode);
