@@ -71,6 +71,12 @@ def test_rules_and_preprocessed_text(tmp_path):
     assert "int x = 41;" in nvcc(tmp_path, "-E", "a.cu").stdout
 
 
+def test_features_specific_to_an_architecture(tmp_path):
+    (tmp_path / "a.cu").write_text("int specific = __CUDA_ARCH_SPECIFIC__;\n")
+    assert "specific = 900;" in nvcc(tmp_path, "-E", "a.cu", "-arch=sm_90a").stdout
+    assert "specific = 900;" not in nvcc(tmp_path, "-E", "a.cu", "-arch=sm_90").stdout
+
+
 def test_our_headers_win_over_a_toolkit(tmp_path):
     toolkit = tmp_path / "toolkit"
     (toolkit / "thrust").mkdir(parents=True)

@@ -28,6 +28,9 @@ static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
             "--cuda-noopt-device-debug", "-fno-discard-value-names", "-fno-finite-loops", "-Xclang",
             "-disable-lifetime-markers", "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
             "-fcomplex-arithmetic=improved", "-D" INLINE_ON_DEVICE "=inline", NULL);
+  if (invocation->has_specific_features && invocation->architecture == 90)
+    add_words(command, "-D__CUDA_ARCH_FEAT_SM90_ALL", "-D__CUDA_ARCH_SPECIFIC__=900",
+              "-D__CUDA_ARCH_FAMILY_SPECIFIC__=900", NULL);
   if (invocation->host.openmp) add_words(command, "-D_OPENMP=201511", NULL);
   add_all(command, invocation->device_side);
 }

@@ -133,6 +133,7 @@ TAKER(architecture) {
   g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute|lto)_(\\d{2,3})[af]?\\b", 0, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   unsigned number = OURS, best = to->architecture;
+  to->has_specific_features |= strstr(value, "_90a") != NULL;
   if (g_regex_match(pattern, value, 0, &match))
     number = strtoul(g_match_info_fetch(match, 1), NULL, 10);
   else if (!g_strv_contains((const char *[]){"native", "all", "all-major", NULL}, value))

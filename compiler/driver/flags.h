@@ -28,8 +28,9 @@ typedef struct {
   GPtrArray *linker;
   GPtrArray *run_arguments;
   const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
-  const char *read_files; /* where to list every file that the result depends on */
-  unsigned architecture;  /* 90 for sm_90 */
+  const char *read_files;     /* where to list every file that the result depends on */
+  unsigned architecture;      /* 90 for sm_90 */
+  bool has_specific_features; /* sm_90a is among the architectures */
   bool run, dry_run, shared, shared_runtime, relocatable;
   bool forward_unknown, quiet, quiet_about_targets;
   RuleOptions rule;

@@ -7,6 +7,8 @@
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 0
+#define __CUDA_API_VER_MAJOR__ 13
+#define __CUDA_API_VER_MINOR__ 0
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #ifdef __CUDA_ARCH__
 #undef __CUDA_ARCH__
