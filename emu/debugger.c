@@ -82,7 +82,10 @@ static void block_begins(Block *block) {
   uint32_t dynamic_offset = launch->kernel->dynamic_offset;
   DebuggedBlock *entry = emu_alloc(sizeof *entry + dynamic_offset + launch->dynamic_shared);
   note_add(&cuemu_debugged.blocks, &entry->note, block);
-  if (cuemu_debugged.now != &cuemu_now) cuemu_debugged.worker = gettid();
+  if (cuemu_debugged.now != &cuemu_now) {
+    cuemu_debugged.worker = gettid();
+    pthread_setname_np(pthread_self(), "CUDA");
+  }
   cuemu_debugged.view = cuemu_debugged.now = &cuemu_now;
   char *segment = block->segment.fast.base, *dynamic = segment + dynamic_offset;
   memcpy(segment + DYNAMIC_POINTER_AT, (void *)&dynamic, sizeof dynamic);

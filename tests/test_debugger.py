@@ -1,11 +1,14 @@
 """Scripted runs of `cuemu debug`."""
 
+import json
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
+from subprocess import PIPE, STDOUT
 
 import pytest
-from harness import CUEMU, ROOT, build, execute
+from harness import CUEMU, NVCC, ROOT, TIMEOUT, build, execute
 
 pytestmark = pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
 
@@ -34,6 +37,16 @@ TYPES = """\
       fill<<<2, 4, 6 * sizeof(Pair)>>>(out);
       return cudaFree(out);
     }
+"""
+STUCK = """\
+    __device__ int flag;
+    __global__ void stuck() {
+      int mine = 10 * threadIdx.x;
+      if (mine == 0) __syncthreads();
+      else __syncthreads();
+      while (atomicAdd(&flag, 0) == 0) {}
+    }
+    int main() { stuck<<<1, 4>>>(); }
 """
 
 
@@ -136,28 +149,95 @@ def test_a_missing_gdb_is_named():
     assert "cannot find 'no-such-gdb'" in done.stderr
 
 
-def test_the_script_works_through_the_machine_interface(forum):
-    """As VS Code drives gdb. Its steps bypass the script's hooks."""
-    script = execute(CUEMU, "debug", "--script").stdout.strip()
-    gdb = subprocess.Popen(
-        ["gdb", "-nx", "--interpreter=mi", forum],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
+def test_watchpoints_pass_over_fresh_memory_and_end_with_the_run(forum):
+    expect(
+        forum,
+        ("tbreak 10",),
+        ("run",),
+        ("watch samples[5] if threadIdx.x == 5",),
+        ("continue", "New value = 2.5"),
+        ("continue", "New value = 3$", r"block \(0,1,0\), thread \(5,0,0\)"),
+        ("tbreak 10",),
+        ("run", "Watchpoint 2 deleted", "Temporary breakpoint 3"),
+        ("print warpSize", "= 32$"),
     )
 
-    def ask(command, until=("^done", "^error")):
-        print(command, file=gdb.stdin, flush=True)
-        return next(line for line in gdb.stdout if line.startswith(until))
 
-    with gdb:
-        ask(f'-interpreter-exec console "source {script}"')
-        ask(f'-break-insert -c "threadIdx.x == 3 && threadIdx.y == 0" {FORUM.name}:11')
-        assert 'line="11"' in ask("-exec-run", ("*stopped", "^error"))
-        assert 'line="12"' in ask("-exec-next", ("*stopped", "^error"))
-        assert 'value="31.5"' in ask("-data-evaluate-expression samples[63]")
-        ask('-interpreter-exec console "cuda thread 7"')
-        assert 'value="7"' in ask("-data-evaluate-expression threadIdx.x")
-        assert 'name="slot",value="3"' in ask("-exec-continue", ("*stopped", "^error"))
+def test_stuck_threads_can_be_inspected(tmp_path):
+    expect(
+        build(tmp_path, STUCK, "-g", "-G").path,
+        ("run", r"\[barrier-divergence\]"),
+        ("info cuda barriers", r":4 +1 of 4 +\(0,0,0\)", r":5 +3 of 4 +\(1,0,0\)\n\Z"),
+        ("continue", r"\[deadlock\]", r"^6\s+while"),
+        ("cuda thread 2",),
+        ("print mine", "= 20$"),
+    )
+
+
+def test_a_build_without_variables_says_so(tmp_path):
+    expect(
+        build(tmp_path, TYPES).path,
+        ("run", r"\[shared-oob\]", "Not built as CUDA C.. with -g -G"),
+        ("info cuda shared counts", r"\[0\]\[0\] 17 18 19$"),
+    )
+
+
+def test_shared_arrays_of_plain_c():
+    expect(
+        ROOT / "samples" / "plain_c_reverse.c",
+        ("break 14",),
+        ("run",),
+        ("info cuda shared", r"int tile\[64\]: 64 of 64 written", r"\[56\] 56 57 "),
+    )
+
+
+@contextmanager
+def vs_code(program):
+    """Starts gdb as VS Code does with the manual's launch.json. Gives a function that asks it."""
+    manual = (ROOT / "docs" / "debugging.md").read_text()
+    (launch,) = json.loads(re.search("```json(.*?)```", manual, re.DOTALL)[1])["configurations"]
+    script = execute(CUEMU, "debug", "--script").stdout.strip()
+    command = ["timeout", str(TIMEOUT), "gdb", "-nx", "--interpreter=mi"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, text=True) as gdb:
+
+        def ask(request):
+            if not request.startswith("-"):
+                request = f'-interpreter-exec console "{request}"'
+            print(request, file=gdb.stdin, flush=True)
+            end = "*stopped," if request.startswith("-exec") else "^done"
+            answer = next(line for line in gdb.stdout if line.startswith((end, "^error")))
+            assert answer.startswith(end), (request, answer)
+            return answer
+
+        ask("-gdb-set mi-async on")
+        for setup in launch["setupCommands"]:
+            ask(re.sub(r"/\S+/cuemu_gdb.py", script, setup["text"]))
+        ask(f"-file-exec-and-symbols {program}")
+        yield ask
+
+
+def test_vs_codes_buttons_stay_in_the_thread(forum):
+    with vs_code(forum) as ask:
+        ask(f"-break-insert -f {FORUM.name}:11")
+        assert 'line="11"' in ask("-exec-run")
+        assert 'type="float [512]"' in ask('-var-create tile * "samples"')
+        assert re.search('"slot",value="0".*line="12"', ask("-exec-next --thread 2"))
+        assert 'value="31.5"' in ask("-var-list-children --simple-values tile 63 64")
+        ask("cuda thread 7")
+        assert re.search('"slot",value="7".*line="12"', ask("-exec-next --thread 2"))
+        assert 'value="0"' in ask("-data-evaluate-expression blockIdx.x")
+        assert 'line="11"' in ask("-exec-continue")
         assert 'value="1"' in ask("-data-evaluate-expression blockIdx.x")
+
+
+def test_vs_code_shows_a_finding_at_its_line(tmp_path):
+    source = tmp_path / "types.cu"
+    source.write_text(TYPES)
+    assert execute(NVCC, "-g", "-G", source.name, "-o", "app", cwd=tmp_path).returncode == 0
+    with vs_code(tmp_path / "app") as ask:
+        assert 'thread-id="2"' in ask("-exec-run")
+        stack = ask("-stack-list-frames --thread 2 0 1000")
+        top = re.search(r'level="(\d+)".*?file="(.*?)",line="(\d+)"', stack)
+        assert top.groups()[1:] == (str(source), "16")
+        variables = ask(f"-stack-list-variables --thread 2 --frame {top[1]} 1")
+        assert '{name="mine",value="12"}' in variables

@@ -10,6 +10,7 @@ typedef LLVMMetadataRef Node;
 Node operand_of_kind(Node node, LLVMMetadataKind kind);
 
 /* debug_types.c */
+Node integer_type(LLVMDIBuilderRef maker, uint64_t bits, bool is_unsigned);
 Node index_type(LLVMDIBuilderRef maker, Node file, const char *name);
 /* The type of the elements of the `extern __shared__` array `name`, which `function` uses at
  * `line`. */

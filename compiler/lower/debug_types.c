@@ -115,7 +115,7 @@ static Node basic(LLVMDIBuilderRef maker, const char *name, uint64_t bits, unsig
   return LLVMDIBuilderCreateBasicType(maker, name, strlen(name), bits, encoding, LLVMDIFlagZero);
 }
 
-static Node integer(LLVMDIBuilderRef maker, uint64_t bits, bool is_unsigned) {
+Node integer_type(LLVMDIBuilderRef maker, uint64_t bits, bool is_unsigned) {
   const char *name = bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long";
   g_autofree char *full = g_strconcat(is_unsigned ? "unsigned " : "", name, NULL);
   if (bits == 8)
@@ -136,7 +136,7 @@ static Node structure(LLVMDIBuilderRef maker, Node file, const char *name, uint6
 }
 
 Node index_type(LLVMDIBuilderRef maker, Node file, const char *name) {
-  Node axis = integer(maker, 32, true);
+  Node axis = integer_type(maker, 32, true);
   Node members[] = {member(maker, file, "x", axis, 0), member(maker, file, "y", axis, 4),
                     member(maker, file, "z", axis, 8)};
   return structure(maker, file, name, sizeof(CuemuDim), members, G_N_ELEMENTS(members));
@@ -155,7 +155,7 @@ static Node type_like(LLVMDIBuilderRef maker, Node file, Type type, bool is_unsi
         maker, bits, 0, type_like(maker, file, LLVMGetElementType(type), is_unsigned),
         (Node[]){LLVMDIBuilderGetOrCreateSubrange(maker, 0, member_count(type))}, 1);
   case LLVMStructTypeKind: break;
-  default: return integer(maker, bits, is_unsigned);
+  default: return integer_type(maker, bits, is_unsigned);
   }
   g_autofree Node *members = g_new(Node, member_count(type) + 1);
   for (unsigned i = 0; i < member_count(type); i++) {

@@ -14,7 +14,8 @@ enum {
   OP_MINUS = 0x1c,
   OP_PLUS_UCONST = 0x23,
   OP_DEREF_SIZE = 0x94,
-  OP_PUSH_OBJECT_ADDRESS = 0x97
+  OP_PUSH_OBJECT_ADDRESS = 0x97,
+  OP_STACK_VALUE = 0x9f
 };
 /* Positions of operands. */
 enum { EXPRESSION_OF_GLOBAL = 1, COUNT_OF_SUBRANGE = 0, GLOBALS_OF_UNIT = 6, PARENT_OF_SCOPE = 1 };
@@ -108,6 +109,8 @@ static void declare_indices(const Describer *describer, Node unit) {
   declare(describer, unit, unit, "threadIdx", type,
           EXPRESSION(describer, TO_MEMBER_AT(offsetof(CuemuNow, thread)), OP_DEREF, OP_PLUS_UCONST,
                      offsetof(CuemuThread, index)));
+  declare(describer, unit, unit, "warpSize", integer_type(describer->maker, 32, false),
+          EXPRESSION(describer, OP_CONSTU, 32, OP_STACK_VALUE));
 }
 
 static void locate_variable(const Describer *describer, uint32_t number) {

@@ -7,15 +7,19 @@ the worker's innermost frame, and a filter hides that one. So resuming is safe i
 from __future__ import annotations
 
 import os
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import cuemu_machine as machine
 import gdb
 import gdb.unwinder
 from cuemu_machine import Thread
+from gdb.FrameDecorator import FrameDecorator
 
 # What fiber_switch leaves on a parked stack, from its top down. See emu/fiber.c.
 SAVED_REGISTERS = ("r15", "r14", "r13", "r12", "rbx", "rbp", "rip")
@@ -84,13 +88,31 @@ def user_frame() -> gdb.Frame | None:
     return None
 
 
+@cache
+def has_front_end() -> bool:
+    """Whether gdb speaks its machine interface. Its Python API does not tell."""
+    command = Path("/proc/self/cmdline").read_bytes().split(b"\0--args\0")[0]
+    return bool(re.search(rb"\0--?i(nterpreter)?[=\0]mi", command))
+
+
+class WithFullPath(FrameDecorator):  # type: ignore[misc]
+    """Filtered frames lack the field from which a front end would take it."""
+
+    def filename(self) -> str | None:
+        table = self.inferior_frame().find_sal().symtab
+        return str(table.fullname()) if table else None
+
+
 class DeviceFrames:
     """Keeps the machine's own frames out of the backtraces of CUDA threads."""
 
     name, priority, enabled = "cuemu", 100, True
 
     def filter(self, decorators: Iterator[Any]) -> Iterator[Any]:
-        if not focused() or not user_frame():
+        if has_front_end():
+            decorators = map(WithFullPath, decorators)
+        at_finding = gdb.newest_frame().name() == "cuemu_stop_at_finding"
+        if not (focused() or at_finding) or not user_frame():
             return decorators
         return (each for each in decorators if _is_shown(each.inferior_frame()))
 
@@ -101,6 +123,19 @@ def focused() -> Thread | None:
     if not worker or worker != gdb.selected_thread():
         return None
     return _parked.thread if _parked else machine.running_thread()
+
+
+def current() -> Thread:
+    """The thread that commands are about, even while a host thread is selected."""
+    thread = focused() or machine.running_thread() or machine.first_parked_thread()
+    if not thread:
+        raise gdb.GdbError("No CUDA thread is running; stop in a kernel first.")
+    return thread
+
+
+def has_variables() -> bool:
+    """Whether the program was built with -G."""
+    return gdb.lookup_static_symbol("threadIdx") is not None
 
 
 def is_parked() -> bool:
@@ -125,11 +160,16 @@ def _point_variables_at(thread: Thread) -> None:
 _restore_view: tuple[int, bytes] | None = None
 
 
+def _forget(_event: object = None) -> None:
+    global _parked, _restore_view
+    _parked, _restore_view = None, None
+
+
 def release(_event: object = None) -> None:
     """Goes back to the running thread. The program may be running already."""
-    global _parked, _restore_view
-    restore, _parked, _restore_view = _restore_view, None, None
-    if restore and gdb.selected_inferior().pid:
+    restore = _restore_view
+    _forget()
+    if restore:
         gdb.selected_inferior().write_memory(*restore)
 
 
@@ -157,4 +197,4 @@ def install() -> None:
     gdb.unwinder.register_unwinder(None, ParkedUnwinder("cuemu"), replace=True)
     gdb.frame_filters[DeviceFrames.name] = DeviceFrames()
     gdb.events.cont.connect(release)
-    gdb.events.exited.connect(release)
+    gdb.events.exited.connect(_forget)

@@ -11,9 +11,11 @@ sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 import cuemu_focus
 import cuemu_info
 import cuemu_running
+import cuemu_watching
 
 gdb.execute(f"set environment CUEMU_OPTIONS {os.environ.get('CUEMU_OPTIONS', '')} --debugger")
 gdb.execute("set print thread-events off")
 cuemu_focus.install()
 cuemu_info.install()
 cuemu_running.install()
+cuemu_watching.install()

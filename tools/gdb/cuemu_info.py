@@ -14,7 +14,7 @@ from cuemu_machine import WARP_SIZE, Block, Thread
 
 # VariableKind in emu/abi.h.
 STATIC_SHARED = 2
-CELLS_PER_ROW = 8
+CELLS_PER_ROW, LINE_WIDTH = 8, 100
 UNWRITTEN = "--"
 
 
@@ -25,13 +25,6 @@ def _table(heading: str, rows: Iterable[tuple[object, ...]]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(cell.ljust(widths[at]) for at, cell in enumerate(line)).rstrip())
-
-
-def _current() -> Thread:
-    thread = focus.focused() or machine.running_thread()
-    if not thread:
-        raise gdb.GdbError("No CUDA thread is running; stop in a kernel first.")
-    return thread
 
 
 def _situation(thread: Thread) -> tuple[str, str]:
@@ -66,7 +59,7 @@ def kernels(_argument: str) -> None:
 
 def blocks(_argument: str) -> None:
     """List the blocks that are running, and count the others."""
-    current = _current().block
+    current = focus.current().block
     resident, grid = machine.blocks(), current.grid
     rows = [
         (b.segment == current.segment, b.grid.number, b.index, _census(b.threads()))
@@ -80,7 +73,7 @@ def blocks(_argument: str) -> None:
 
 def warps(_argument: str) -> None:
     """List the warps of the block in focus."""
-    current = _current()
+    current = focus.current()
     rows = []
     for warp, group in groupby(current.block.threads(), lambda t: t.rank // WARP_SIZE):
         lanes, live = list(group), int(current.block.value["warps"][warp]["live"])
@@ -91,7 +84,7 @@ def warps(_argument: str) -> None:
 
 def threads(_argument: str) -> None:
     """List the threads of the running blocks. Neighbours in the same state share a row."""
-    current = _current().address
+    current = focus.current().address
     rows = []
     for block in machine.blocks():
         runs = groupby(block.threads(), lambda t: (t.address == current, _situation(t)))
@@ -103,14 +96,13 @@ def threads(_argument: str) -> None:
 
 def barriers(_argument: str) -> None:
     """Show who waits at each barrier in the block in focus, and who is missing."""
-    everyone = _current().block.threads()
+    everyone = focus.current().block.threads()
     waiting: dict[str, list[Thread]] = {}
     missing = []
     for thread in everyone:
-        state = thread.state()
-        if state.endswith("barrier"):
+        if thread.is_in("at_barrier") or thread.is_in("at_named_barrier"):
             waiting.setdefault(thread.waits_at(), []).append(thread)
-        elif state != machine.EXITED:
+        elif thread.is_in("live"):
             missing.append(thread)
     if not waiting:
         print("No thread of this block waits at a barrier.")
@@ -158,6 +150,19 @@ def _element_type(variable: gdb.Value, address: int) -> gdb.Type:
     return element if element.sizeof == size else element.array(size // element.sizeof - 1)
 
 
+def _shape_in_c(variable: gdb.Value) -> tuple[gdb.Type, list[int]]:
+    """Of an array in a kernel in plain C, the machine knows only the name and the size."""
+    frame, size = focus.user_frame(), int(variable["size"])
+    symbol = gdb.lookup_symbol(machine.text(variable["name"]), frame.block())[0] if frame else None
+    if not symbol or symbol.type.sizeof != size:
+        return gdb.lookup_type("unsigned char"), [size]
+    element, extents = symbol.type, []
+    while element.strip_typedefs().code == gdb.TYPE_CODE_ARRAY:
+        extents.append(element.strip_typedefs().range()[1] + 1)
+        element = element.strip_typedefs().target()
+    return element, extents
+
+
 def _subscripts(cell: int, extents: list[int]) -> str:
     text = ""
     for extent in reversed(extents):
@@ -176,7 +181,8 @@ def _cell_text(value: gdb.Value, written: bytes) -> str:
 def _print_cells(cells: list[str], extents: list[int]) -> None:
     width = max(map(len, cells))
     row = extents[-1] if len(extents) > 1 else len(cells)
-    across = max(1, min(CELLS_PER_ROW, 100 // (width + 1)))
+    fitting = max(1, LINE_WIDTH // (width + 1))
+    across = row if len(extents) > 1 and row <= fitting else min(CELLS_PER_ROW, fitting)
     spans = [
         (start + at, min(start + at + across, start + row))
         for start in range(0, len(cells), row)
@@ -198,9 +204,14 @@ def _print_array(block: Block, variable: gdb.Value) -> None:
     launch, is_static = block.grid.launch, int(variable["kind"]) == STATIC_SHARED
     offset = int(variable["offset"] if is_static else launch["kernel"]["dynamic_offset"])
     size = int(variable["size"] if is_static else launch["dynamic_shared"])
-    element = _element_type(variable, block.segment + offset)
+    if int(variable["element_size"]):
+        element = _element_type(variable, block.segment + offset)
+        extents = [int(variable["extents"][level]) for level in range(int(variable["rank"]))]
+    elif size:
+        element, extents = _shape_in_c(variable)
+    else:
+        return
     step = max(1, element.sizeof)
-    extents = [int(variable["extents"][level]) for level in range(int(variable["rank"]))]
     if not is_static and extents:
         extents[0] = size // step // math.prod(extents[1:])
     count = min(math.prod(extents), size // step)
@@ -217,7 +228,7 @@ def _print_array(block: Block, variable: gdb.Value) -> None:
 def shared(argument: str) -> None:
     """Show the shared arrays of the block in focus, or the one that is named.
     A cell that was never written is shown as --, and one written only in part ends in ?."""
-    block = _current().block
+    block = focus.current().block
     variables = [v for v in _shared_variables(block) if argument in ("", machine.text(v["name"]))]
     if not variables:
         raise gdb.GdbError(f"This kernel has no shared variable {argument}".strip() + ".")

@@ -142,16 +142,18 @@ class Thread:
     def index(self) -> Dim:
         return self.block.grid.block_dim.unrank(self.rank)
 
-    def state(self) -> str:
+    def is_in(self, mask: str) -> bool:
         warp = self.block.value["warps"][self.rank // WARP_SIZE]
-        lane = 1 << self.rank % WARP_SIZE
-        if not int(warp["live"]) & lane:
+        return bool(int(warp[mask]) >> self.rank % WARP_SIZE & 1)
+
+    def state(self) -> str:
+        if not self.is_in("live"):
             return EXITED
         if self.address == int(records()["now"]["thread"]):
             return RUNNING
         if not int(self.value["fiber"]) or not int(self.value["site"]):
             return NOT_STARTED
-        return next((state for mask, state in WAITS.items() if int(warp[mask]) & lane), "ready")
+        return next((state for mask, state in WAITS.items() if self.is_in(mask)), "ready")
 
     def waits_at(self) -> str:
         """The user's line at which it last paused."""
@@ -197,6 +199,11 @@ def running_thread() -> Thread | None:
         return None
     threads = (Thread(block, int(now["thread"]["rank"])) for block in blocks())
     return next((thread for thread in threads if thread.address == int(now["thread"])), None)
+
+
+def first_parked_thread() -> Thread | None:
+    threads = (thread for block in blocks() for thread in block.threads())
+    return next((t for t in threads if t.state() not in (EXITED, NOT_STARTED, RUNNING)), None)
 
 
 def worker() -> gdb.InferiorThread | None:

@@ -14,11 +14,16 @@ from cuemu_machine import WARP_SIZE, Dim, Grid, Thread
 
 STEPPING = ("next", "step", "finish", "until", "advance", "nexti", "stepi")
 USAGE = "Say, for example, 'cuda block 1 thread 3', 'cuda thread (0,1,0)' or 'cuda warp 1 lane 0'."
+NO_VARIABLES = (
+    "[Not built as CUDA C++ with -g -G: 'print' does not know threadIdx or shared memory here, "
+    "but 'info cuda' does]"
+)
 
 
 class Session:
     finding: gdb.Breakpoint | None = None
     announced = ""
+    warned = False
     place: tuple[int, int] | None = None  # the last address and line seen in a kernel
     travelling = False  # the stops on the way to a thread are not the user's
     conditions: ClassVar[list[tuple[gdb.Breakpoint, str | None]]] = []
@@ -75,22 +80,29 @@ def _on_stop(event: gdb.StopEvent) -> None:
     _restore_conditions()
     if found:
         _show_finding()
+    on_worker = machine.worker() == gdb.selected_thread()
+    # A deadlock is found while no thread runs.
+    if found and on_worker and not focus.focused() and (stuck := machine.first_parked_thread()):
+        focus.look_at(stuck)
     thread, frame = focus.focused(), focus.user_frame()
     _announce(thread)
     _note_place()
+    if thread and not focus.has_variables() and not Session.warned:
+        Session.warned = True
+        print(NO_VARIABLES)
     if frame and (found or thread) and frame != gdb.newest_frame():
         if found or gdb.newest_frame() not in focus.frames():
             frame.select()
             gdb.execute("frame")
-    elif not frame and thread:
+    elif not frame and thread and focus.has_variables():
         print("[This CUDA thread has returned; 'continue' goes on with the others]")
-    elif not found and not thread and machine.worker() == gdb.selected_thread():
-        print("[Between blocks; each new block's shared memory is filled afresh]")
 
 
 def _watch_findings(_event: object = None) -> None:
     if not Session.finding and gdb.lookup_global_symbol("cuemu_stop_at_finding"):
         Session.finding = _hidden_breakpoint("cuemu_stop_at_finding")
+        # A silent stop would not tell a front end its reason or its thread.
+        Session.finding.silent = not focus.has_front_end()
 
 
 def _on_exit(_event: object) -> None:
@@ -162,6 +174,8 @@ def _restore_conditions() -> None:
 def _enter(thread: Thread) -> None:
     """Runs until the thread's own code is the innermost frame again."""
     frame = next(focus.frames(), None)
+    if not frame and not focus.has_variables():
+        return
     if not frame:
         raise gdb.GdbError("This CUDA thread has returned; use 'continue' or 'cuda thread'.")
     if not focus.is_parked() and frame == gdb.newest_frame():
@@ -172,6 +186,9 @@ def _enter(thread: Thread) -> None:
 
 def _before_step() -> None:
     """Other threads run while this one waits, and must not stop at the user's breakpoints."""
+    selected = gdb.selected_thread()
+    if not selected or selected.is_running():
+        return
     _restore_conditions()
     thread = focus.focused()
     if not thread:
@@ -250,9 +267,7 @@ class Cuda(gdb.Command):  # type: ignore[misc]
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         self.dont_repeat()
-        current = focus.focused() or machine.running_thread()
-        if not current:
-            raise gdb.GdbError("No CUDA thread is running; stop in a kernel first.")
+        current = focus.current()
         if set(argument.split()) <= {"kernel", "block", "thread", "warp", "lane"}:
             print(f"{current}, warp {current.rank // WARP_SIZE}, lane {current.rank % WARP_SIZE}")
             return
