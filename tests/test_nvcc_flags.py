@@ -77,6 +77,14 @@ def test_features_specific_to_an_architecture(tmp_path):
     assert "specific = 900;" not in nvcc(tmp_path, "-E", "a.cu", "-arch=sm_90").stdout
 
 
+def test_mpi_wrapper_gives_its_flags(tmp_path):
+    (tmp_path / "mpicxx").write_text('#!/bin/sh\n[ "$1" = -show ] && echo g++ -DRANK=5 -lm\n')
+    (tmp_path / "mpicxx").chmod(0o755)
+    (tmp_path / "a.cu").write_text("int main() { return RANK; }\n")
+    assert nvcc(tmp_path, "-ccbin=./mpicxx", "a.cu", "-run").returncode == 5
+    assert "cannot ask './mpi-absent'" in nvcc(tmp_path, "-ccbin=./mpi-absent", "a.cu").stderr
+
+
 def test_our_headers_win_over_a_toolkit(tmp_path):
     toolkit = tmp_path / "toolkit"
     (toolkit / "thrust").mkdir(parents=True)

@@ -93,6 +93,19 @@ def test_lenient_device_code(tmp_path):
     assert build(tmp_path, source).run("--fast").stdout == "3 30 20 8 8\n"
 
 
+def test_system_header_in_the_dialect(tmp_path):
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library" / "lane.h").write_text(
+        '__device__ int lane() { int n; asm("mov.u32 %0, %laneid;" : "=r"(n)); return n; }\n'
+    )
+    source = """\
+        #include <lane.h>
+        __global__ void show() { printf("%d", lane()); }
+        int main() { show<<<1, 3>>>(); cudaDeviceSynchronize(); }
+    """
+    assert build(tmp_path, source, "-isystem", "library").run().stdout == "012"
+
+
 def test_host_overflow_wraps(tmp_path):
     source = """\
         __attribute__((noinline)) bool grows(int x) { return x + 1 > x; }

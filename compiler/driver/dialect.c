@@ -19,15 +19,18 @@ static bool hide_special_registers(Token token) {
   do token = after(token);
   while (is_word(token));
   if (!is(token, "(")) return false;
+  Token end = after(token);
+  while (*end.start == '"') end = after(end);
+  if (is(end, ")")) return false;
   bool changed = false, declares = false;
   for (token = after(token); *token.start == '"'; token = after(token)) {
     declares |= memmem(token.start, token.length, ".reg", strlen(".reg")) != NULL;
     for (char *at = token.start; at < token.start + token.length; at++) {
       if (at[0] != '%') continue;
-      /* One letter and a digit is a modifier in the host's own assembly. */
+      /* One letter before an operand is a modifier in the host's own assembly. */
       if (at[1] == '%')
         at++;
-      else if (g_ascii_isalpha(at[1]) && (declares || !g_ascii_isdigit(at[2])))
+      else if (g_ascii_isalpha(at[1]) && (declares || (!g_ascii_isdigit(at[2]) && at[2] != '[')))
         changed = (*at = '`');
     }
   }

@@ -107,7 +107,7 @@ TAKER(optimisation) {
   if (!g_ascii_isdigit(*value) || value[1]) fail("-O takes a level from 0 to 3, not '%s'", value);
   take_host_flag(to, g_strconcat("-O", value, NULL));
 }
-TAKER(host_compiler) { to->host_compiler = unquoted(value); }
+TAKER(host_compiler) { take_host_compiler(to, unquoted(value)); }
 TAKER(host_option) {
   for (char **word = split_words(unquoted(value), flag->name); *word; word++)
     take_host_flag(to, *word);

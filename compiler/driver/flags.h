@@ -60,5 +60,7 @@ extern const Flag nvcc_flags[];
 void take_words(Invocation *invocation, char **words);
 /* host_flags.c: one word that was meant for gcc. */
 void take_host_flag(Invocation *invocation, char *word);
+/* host_flags.c: the value of -ccbin. */
+void take_host_compiler(Invocation *invocation, char *path);
 
 #endif

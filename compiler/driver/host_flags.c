@@ -37,3 +37,17 @@ void take_host_flag(Invocation *to, char *word) {
   else if (!matches("-std=|-pthread$", word))
     add_words(to->host_side, word, NULL);
 }
+
+/* MPI's wrappers stand for a compiler and its flags, which -show prints. */
+void take_host_compiler(Invocation *to, char *path) {
+  to->host_compiler = path;
+  g_autofree char *name = g_path_get_basename(path), *shown = NULL;
+  if (!g_str_has_prefix(name, "mpi") || g_file_test(path, G_FILE_TEST_IS_DIR)) return;
+  int status;
+  if (!g_spawn_sync(NULL, (char *[]){path, "-show", NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                    &shown, NULL, &status, NULL) ||
+      status)
+    fail("cannot ask '%s' for its flags with -show", path);
+  for (char **word = split_words(shown, path); *word; word++)
+    if (matches("-[DILl].|-Wl,", *word)) take_host_flag(to, *word);
+}

@@ -135,7 +135,29 @@ static bool mend_places(Sources *sources, const Mend *mend, char **places,
   return mended;
 }
 
+/* Headers that were found through -isystem or named by a macro are only read if they have errors.
+ * Returns true if that changed one. */
+static bool add_refused_headers(Sources *sources, const char *messages) {
+  g_autoptr(GRegex) pattern =
+      g_regex_new("^" MEND_PLACE "error: ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  g_autofree char *ours = support_path("");
+  guint known = sources->files->len;
+  for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *path = g_match_info_fetch(match, 1);
+    if (!g_str_has_prefix(path, ours) && !g_str_has_prefix(path, "/usr/include/") &&
+        !g_str_has_prefix(path, "/usr/lib/") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !find(sources, path))
+      add(sources, path);
+  }
+  for (; known < sources->files->len; known++)
+    if (((Source *)sources->files->pdata[known])->changed) return true;
+  return false;
+}
+
 bool sources_mend(Sources *sources, const char *messages) {
+  if (add_refused_headers(sources, messages)) return true;
   g_autoptr(GHashTable) changed_lines = g_hash_table_new(g_str_hash, g_str_equal);
   bool mended = false;
   for (const Mend *mend = mends; mend->change; mend++) {
