@@ -211,7 +211,9 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
   API_BEGIN();
   REQUIRE_FLAGS(flags, 0);
-  TRY(check_pair(device_current(), peer));
+  REQUIRE(peer != device_current(), cudaErrorPeerAccessUnsupported, "device %d is not its own peer",
+          peer);
+  TRY(device_check_number(peer));
   unsigned before = atomic_fetch_or(&devices[device_current()].peers, 1U << peer);
   REQUIRE(!(before >> peer & 1), cudaErrorPeerAccessAlreadyEnabled,
           "access to device %d is on already", peer);

@@ -77,7 +77,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
   case cudaFuncAttributeRequiredClusterWidth:
   case cudaFuncAttributeRequiredClusterHeight:
   case cudaFuncAttributeRequiredClusterDepth:
-    REQUIRE(!function->kernel->cluster.x, cudaErrorNotPermitted,
+    REQUIRE(!function->kernel->cluster.x, cudaErrorInvalidValue,
             "__cluster_dims__ has fixed the cluster of %s", function->kernel->name);
     function->cluster[attribute - cudaFuncAttributeRequiredClusterWidth] = value;
     return cudaSuccess;

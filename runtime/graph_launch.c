@@ -9,10 +9,13 @@
 #include "runtime/graph.h"
 #include <stdlib.h>
 
+/* Every queue makes all work dearer. Branches beyond these share one, which only adds order. */
+enum { MAX_LANES = 128 };
+
 typedef struct {
   Stream *stream;
   Frontier *tails; /* of this launch's work in the stream's own queue, then in each side queue */
-  size_t count;
+  size_t count, shared;
 } Lanes;
 
 static bool covers(const Frontier *frontier, const Frontier *other) {
@@ -34,6 +37,7 @@ static Queue *queue_of(Stream *stream, size_t lane) {
 static size_t choose_lane(Lanes *lanes, const Frontier *after) {
   for (size_t lane = 0; lane < lanes->count; lane++)
     if (covers(after, &lanes->tails[lane])) return lane;
+  if (lanes->count == MAX_LANES) return lanes->shared++ % MAX_LANES;
   lanes->tails = emu_resize(lanes->tails, (lanes->count + 1) * sizeof(Frontier));
   lanes->tails[lanes->count] = (Frontier){0};
   return lanes->count++;

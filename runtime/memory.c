@@ -204,6 +204,7 @@ static void report_leak(Region *region, void *unused) {
   if (!is_allocation(region) || region->flags & REGION_POOLED) return;
   memory_report_leak(
       region, region->flags & REGION_RESERVED ? "call cuMemAddressFree when it is no longer needed"
+              : region->flags & REGION_ARRAY  ? "call cudaFreeArray when it is no longer needed"
               : region->kind == MEMORY_PINNED ? "call cudaFreeHost when it is no longer needed"
                                               : "call cudaFree when it is no longer needed");
 }

@@ -10,7 +10,8 @@ enum {
   REGION_PROGRAM_FLAGS = 0xff,
   REGION_POOLED = 1 << 8, /* see pool.h */
   REGION_IN_GRAPH = 1 << 9,
-  REGION_RESERVED = 1 << 10 /* by cuMemAddressReserve */
+  REGION_RESERVED = 1 << 10, /* by cuMemAddressReserve */
+  REGION_ARRAY = 1 << 11
 };
 
 static inline int region_device(const Region *region) {

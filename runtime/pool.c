@@ -185,10 +185,11 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
 
 /* ---- The memory of graphs ---- */
 
+/* What a graph has freed counts as used until it is trimmed. */
 static cudaMemPoolAttr as_pool_attribute(cudaGraphMemAttributeType attribute) {
-  static const cudaMemPoolAttr same[] = {cudaMemPoolAttrUsedMemCurrent, cudaMemPoolAttrUsedMemHigh,
-                                         cudaMemPoolAttrReservedMemCurrent,
-                                         cudaMemPoolAttrReservedMemHigh};
+  static const cudaMemPoolAttr same[] = {
+      cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrReservedMemHigh,
+      cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrReservedMemHigh};
   return (unsigned)attribute < COUNT_OF(same) ? same[attribute] : 0;
 }
 

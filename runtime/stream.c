@@ -13,6 +13,7 @@ static struct {
   Stream *legacy;
   pthread_key_t per_thread;
   Frontier destroyed[2]; /* the work of streams that are gone: blocking ones, and the others */
+  Frontier fence;        /* what all later work follows, even in streams to come */
 } devices[MAX_DEVICES];
 static Stream *streams;
 static atomic_bool had_non_blocking;
@@ -26,6 +27,7 @@ static Stream *create(int device, unsigned flags) {
   *stream = (Stream){queue_new(),     flags,          device, context_current_number(),
                      .id = ++last_id, .next = streams};
   stream->attributes[cudaStreamAttributeSynchronizationPolicy].syncPolicy = cudaSyncPolicyAuto;
+  queue_wait_for(stream->queue, &devices[device].fence);
   had_non_blocking |= !is_blocking(stream);
   return streams = stream;
 }
@@ -92,6 +94,13 @@ static void add_streams(int device, bool blocking, Frontier *frontier) {
 void streams_frontier(int device, Frontier *frontier) {
   add_streams(device, true, frontier);
   add_streams(device, false, frontier);
+}
+
+void streams_wait_for(int device, const Frontier *frontier) {
+  HOLD(&lock);
+  frontier_join(&devices[device].fence, frontier);
+  for (const Stream *stream = streams; stream; stream = stream->next)
+    if (stream->device == device) queue_wait_for(stream->queue, frontier);
 }
 
 void stream_frontier(Stream *stream, Frontier *frontier) {

@@ -31,6 +31,8 @@ void stream_join_default(Stream *stream);
 void stream_frontier(Stream *stream, Frontier *frontier);
 /* Adds the work of all streams of a device. */
 void streams_frontier(int device, Frontier *frontier);
+/* Makes all later work of a device wait. */
+void streams_wait_for(int device, const Frontier *frontier);
 cudaError_t stream_synchronize(Stream *stream);
 /* Whether all other device work, earlier or later, is ordered with this stream's. */
 bool stream_orders_everything(const Stream *stream);

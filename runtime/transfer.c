@@ -137,6 +137,20 @@ static bool host_waits(const Transfer *transfer, const Region *target, const Reg
   return !target || !source || target->kind != MEMORY_DEVICE || source->kind != MEMORY_DEVICE;
 }
 
+static unsigned device_bit(const Region *region) {
+  return region && region->kind == MEMORY_DEVICE ? 1U << region_device(region) : 0;
+}
+
+/* A synchronous call that touches another device is in line with all work of each device in it. */
+static void submit_across(unsigned devices, Stream *stream, Task *task) {
+  Frontier done = {0};
+  EACH_BIT(device, devices) streams_frontier((int)device, &task->after);
+  stream_submit(stream, task);
+  queue_frontier(stream->queue, &done);
+  EACH_BIT(device, devices) streams_wait_for((int)device, &done);
+  frontier_clear(&done);
+}
+
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
   TRY(stream_find_for_work(transfer.stream, &stream));
@@ -156,6 +170,10 @@ cudaError_t transfer_submit(Transfer transfer) {
   task->awaited = waits || (device_only && stream_orders_everything(stream));
   if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
     stage((TransferTask *)task);
-  stream_submit(stream, task);
+  unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
+  if (!transfer.is_async && devices != 1U << stream->device)
+    submit_across(devices, stream, task);
+  else
+    stream_submit(stream, task);
   return waits ? stream_synchronize(stream) : cudaSuccess;
 }
