@@ -14,7 +14,8 @@ enum {
   RANDOM_RESIDENTS = 4,
   KEPT_BLOCKS = 8,
   /* Blocks that spin and yet change memory get company after this many rounds. */
-  BUSY_ROUNDS = 64
+  BUSY_ROUNDS = 64,
+  ROUNDS_PER_YIELD = 64
 };
 
 /* This worker's part in one grid. */
@@ -32,7 +33,7 @@ typedef struct {
   Block *residents[MAX_RESIDENT_BLOCKS], *spares[KEPT_BLOCKS];
   unsigned resident_count, resident_threads, spare_count;
   unsigned next; /* in this round */
-  unsigned rounds;
+  unsigned rounds, idle_rounds;
   bool spun, advanced; /* in this round */
   uint64_t random;
   bool is_alone; /* it takes nothing from the queues */
@@ -132,17 +133,24 @@ static bool admit(Worker *worker) {
   }
 }
 
+/* One at a time would make a barrier among many blocks take quadratic time. */
+static bool admit_more(Worker *worker) {
+  unsigned wanted = 1 + worker->resident_count / 4, admitted = 0;
+  while (admitted < wanted && admit(worker)) admitted++;
+  return admitted;
+}
+
 static void end_round(Worker *worker) {
   if (worker->spun) tasks_worker_stalled();
   bool starved = worker->spun && (!worker->advanced || ++worker->rounds % BUSY_ROUNDS == 0);
   bool stuck = watch_after_round(worker->resident_threads);
-  bool admitted = (starved || stuck) && admit(worker);
+  bool admitted = (starved || stuck) && admit_more(worker);
   if (admitted)
     watch_restart();
   else if (stuck)
     watch_confirm(worker->residents, worker->resident_count);
   /* What they wait for may be up to a thread that has no core. */
-  if (starved && !admitted) sched_yield();
+  if (starved && !admitted && ++worker->idle_rounds % ROUNDS_PER_YIELD == 0) sched_yield();
   worker->next = 0;
   worker->spun = worker->advanced = false;
 }
