@@ -75,14 +75,14 @@ static uint64_t element_size(Value alloca, GPtrArray *accesses) {
 static void interleave(const Plan *plan, Value access, Value alloca, Value first, uint64_t size) {
   build_before(access);
   unsigned at = LLVMIsAStoreInst(access) ? 1 : 0;
-  Value address = build_step(first, pointer_offset(operand(access, at), alloca), plan->abi.lanes);
+  Value address = build_step(first, pointer_offset(operand(access, at), alloca), plan->lanes);
   if (!is_memory_fill(access)) {
     LLVMSetOperand(access, at, address);
     return;
   }
   for (uint64_t offset = 0; offset < constant_operand(access, 2); offset += size)
     LLVMBuildStore(builder, LLVMConstNull(LLVMIntTypeInContext(context, 8 * size)),
-                   build_step(address, i64(offset), plan->abi.lanes));
+                   build_step(address, i64(offset), plan->lanes));
   replace_instruction(access, NULL);
 }
 
@@ -93,7 +93,7 @@ static void place_local(Plan *plan, Value alloca) {
                             larger(element, LLVMGetAlignment(alloca)));
   uint64_t start =
       round_up(plan->abi.local_bytes, larger(LOCAL_ALIGNMENT, LLVMGetAlignment(alloca)));
-  plan->abi.local_bytes = round_up(start + bytes * plan->abi.lanes, LOCAL_ALIGNMENT);
+  plan->abi.local_bytes = round_up(start + bytes * plan->lanes, LOCAL_ALIGNMENT);
   build_before(alloca);
   Value first = build_step(build_offset(plan_argument(plan, ARGUMENT_LOCALS), i64(start)),
                            plan_argument(plan, ARGUMENT_LANE), element ? element : bytes);
@@ -109,44 +109,5 @@ void place_locals(Plan *plan) {
   EACH_ITEM(Value, alloca, allocas) {
     place_local(plan, alloca);
     replace_instruction(alloca, NULL);
-  }
-}
-
-/* blockIdx.x * blockDim.x, or the same with a constant. */
-static bool is_block_start(const Plan *plan, Value value) {
-  LLVMOpcode opcode = opcode_of(value);
-  for (unsigned side = 0; (opcode == LLVMMul || opcode == LLVMShl) && side < 2; side++) {
-    Value size = operand(value, !side);
-    if (operand(value, side) != plan_register(plan, CUEMU_BLOCK_IDX)) continue;
-    if (opcode == LLVMMul && size == plan_register(plan, CUEMU_BLOCK_DIM)) return true;
-    uint64_t limit = opcode == LLVMMul ? MAX_BLOCK_THREADS : __builtin_ctz(MAX_BLOCK_THREADS);
-    return side == 0 && LLVMIsAConstantInt(size) && LLVMConstIntGetZExtValue(size) <= limit;
-  }
-  return false;
-}
-
-static bool is_place_in_grid(const Plan *plan, Value value) {
-  bool is_sum = opcode_of(value) == LLVMAdd || opcode_of(value) == LLVMOr;
-  for (unsigned side = 0; is_sum && side < 2; side++)
-    if (operand(value, side) == plan_register(plan, CUEMU_THREAD_IDX) &&
-        is_block_start(plan, operand(value, !side)))
-      return true;
-  return false;
-}
-
-void simplify_warp_numbers(Plan *plan) {
-  plan->abi.widest_grid = UINT32_MAX;
-  EACH_INSTRUCTION(division, plan->thread) {
-    LLVMOpcode opcode = opcode_of(division);
-    if ((opcode != LLVMSDiv && opcode != LLVMSRem) || !LLVMIsAConstantInt(operand(division, 1)))
-      continue;
-    Value place = operand(division, 0);
-    uint64_t by = constant_operand(division, 1);
-    if (__builtin_popcountll(by) != 1 || !is_place_in_grid(plan, place)) continue;
-    plan->abi.widest_grid = INT32_MAX / MAX_BLOCK_THREADS;
-    build_before(division);
-    replace_instruction(division, opcode == LLVMSDiv
-                                      ? LLVMBuildLShr(builder, place, i32(__builtin_ctzll(by)), "")
-                                      : LLVMBuildAnd(builder, place, i32(by - 1), ""));
   }
 }

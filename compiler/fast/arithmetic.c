@@ -16,10 +16,11 @@ static const struct {
     {"llvm.smin.", 2},     {"llvm.sqrt.", 1},       {"llvm.ssub.sat.", 2},  {"llvm.trunc.", 1},
     {"llvm.uadd.sat.", 2}, {"llvm.umax.", 2},       {"llvm.umin.", 2},      {"llvm.usub.sat.", 2}};
 
+/* The operands of a linear value need not be linear themselves. */
 static Value emit_scalar(Emitter *emitter, Value instruction) {
   g_autofree Value *inputs = g_new0(Value, input_count(instruction) + 1);
   for (unsigned i = 0; i < input_count(instruction); i++)
-    inputs[i] = get_value(emitter, operand(instruction, i));
+    inputs[i] = get_lane(emitter, operand(instruction, i), (Lane){i64(0), NULL});
   return build_like(instruction, inputs);
 }
 

@@ -3,7 +3,7 @@
  * The nodes are laid out in the flow's order, and each runs if some lane has been sent to it:
  *
  *   if (reached[node]) { node; its children; }
- *   if (reached[header]) { do { header; its children; } while (reached[header]); its exits; }
+ *   top: header; its children, of which the last may go back to the top; its exits;
  *
  * Where all lanes go the same way, the optimiser turns that back into plain jumps. A group that
  * goes on from a barrier jumps into the middle of it. */
@@ -14,6 +14,8 @@ enum { FRAME_ALIGNMENT = 32, RUN = 0, GROUP, FRAME };
 /* The variables in which edges leave lanes for a node. */
 typedef struct {
   Value reached, mask;
+  BasicBlock top;   /* where the node's code begins */
+  Value final_mask; /* the lanes that were active at its end */
 } Inbox;
 
 typedef struct {
@@ -55,7 +57,8 @@ static Value without(Value mask, Value lanes) {
 static void empty_inbox(Control *control, const Node *node) {
   const Inbox *inbox = &control->inboxes[node->order];
   LLVMBuildStore(builder, LLVMConstNull(I1), inbox->reached);
-  LLVMBuildStore(builder, LLVMConstNull(mask_type(&control->emitter)), inbox->mask);
+  Type mask = mask_type(&control->emitter);
+  LLVMBuildStore(builder, node->is_join ? LLVMConstNull(mask) : LLVMGetPoison(mask), inbox->mask);
   /* Or the last iteration's values would seem to be alive. */
   EACH_PHI(phi, node) {
     LLVMBuildStore(builder, LLVMGetPoison(kept_type(&control->emitter, phi)),
@@ -87,6 +90,9 @@ static void send(Control *control, const Node *from, const Node *to, Value lanes
   }
   LLVMBuildStore(builder, lanes, inbox->mask);
   LLVMBuildStore(builder, any, inbox->reached);
+  if (to->latch != from) return;
+  LLVMBuildBr(builder, inbox->top);
+  build_in(add_block(&control->emitter));
 }
 
 static void send_if(Control *control, const Node *from, const Node *to, Value lanes, Value any) {
@@ -98,7 +104,7 @@ static void send_if(Control *control, const Node *from, const Node *to, Value la
 static void send_some(Control *control, const Node *from, const Node *to, Value lanes) {
   Value any = LLVMBuildIsNotNull(builder, lanes, "");
   /* Few iterations of a loop are some lane's last. */
-  if (from->loop && !node_is_in_loop(to, from->loop))
+  if (to->latch == from || (from->loop && !node_is_in_loop(to, from->loop)))
     send_if(control, from, to, lanes, any);
   else
     send(control, from, to, lanes, any);
@@ -121,8 +127,10 @@ static void emit_branch(Control *control, const Node *node) {
     jump_to(after);
   } else {
     Value taken = vector_to_mask(emitter, get_value(emitter, condition));
-    send_some(control, node, node->successors[0], LLVMBuildAnd(builder, mask, taken, ""));
-    send_some(control, node, node->successors[1], without(mask, taken));
+    Value lanes[] = {LLVMBuildAnd(builder, mask, taken, ""), without(mask, taken)};
+    bool first = node->successors[0]->latch == node; /* a jump back comes last */
+    send_some(control, node, node->successors[first], lanes[first]);
+    send_some(control, node, node->successors[!first], lanes[!first]);
   }
 }
 
@@ -147,8 +155,8 @@ static void move_frame(Emitter *emitter, const Cut *cut, Value frame, bool saves
     LLVMSetAlignment(access, alignment);
     offset += size_of(type);
   }
-  CuemuFastKernel *abi = &emitter->plan->abi;
-  abi->frame_bytes = larger(abi->frame_bytes, round_up(offset, FRAME_ALIGNMENT));
+  Plan *plan = emitter->plan;
+  plan->frame_bytes = larger(plan->frame_bytes, round_up(offset, FRAME_ALIGNMENT));
 }
 
 static Value group_lanes(const Control *control) {
@@ -187,13 +195,36 @@ static void emit_barrier(Control *control, const Node *node, Value call, BasicBl
 
 /* ---- Nodes ---- */
 
-static void emit_body(Control *control, const Node *node, BasicBlock skip) {
+static bool has_barrier(const Node *node) {
+  EACH_IN_BLOCK(instruction, node->block) {
+    if (is_barrier(instruction)) return true;
+  }
+  return false;
+}
+
+/* The earlier node whose lanes all get to this one, and no others; NULL if there is none. */
+static const Node *twin_of(const Flow *flow, const Node *node) {
+  if (node->latch) return NULL;
+  const Node *twin = node->dominator;
+  while (twin && twin->loop != node->loop) twin = twin->dominator;
+  for (unsigned at = twin ? twin->order : node->order; at < node->order; at++) {
+    const Node *between = flow->nodes->pdata[at];
+    if (!between->successor_count || (between != twin && has_barrier(between))) return NULL;
+    for (unsigned i = 0; i < between->successor_count; i++) {
+      unsigned next = between->successors[i]->order;
+      if (next <= twin->order || next > node->order) return NULL;
+    }
+  }
+  return twin;
+}
+
+static void emit_body(Control *control, const Node *node, const Node *twin, BasicBlock skip) {
   Emitter *emitter = &control->emitter;
-  emitter->mask =
-      load_variable(node->is_apart ? control->inboxes[node->order].mask : control->running);
+  Inbox *inbox = &control->inboxes[node->order];
+  emitter->mask = twin ? control->inboxes[twin->order].final_mask
+                       : load_variable(node->is_apart ? inbox->mask : control->running);
   EACH_PHI(phi, node)
   set_value(emitter, phi, load_variable(g_hash_table_lookup(control->incoming, phi)));
-  if (node->latch) empty_inbox(control, node);
   EACH_ITEM(const Node *, child, node->children) empty_inbox(control, child);
   EACH_IN_BLOCK(instruction, node->block) {
     if (is_barrier(instruction)) {
@@ -203,24 +234,24 @@ static void emit_body(Control *control, const Node *node, BasicBlock skip) {
       if (LLVMGetFirstUse(instruction)) set_value(emitter, instruction, result);
     }
   }
+  inbox->final_mask = emitter->mask;
   emit_branch(control, node);
 }
 
 static void emit_node(Control *control, const Node *node) {
   const Emitter *emitter = &control->emitter;
-  Value reached = control->inboxes[node->order].reached;
-  BasicBlock after = begin_if(control, load_variable(reached)), top = add_block(emitter),
-             bottom = add_block(emitter);
+  Inbox *inbox = &control->inboxes[node->order];
+  const Node *twin = twin_of(&emitter->plan->flow, node);
+  /* A header comes straight after the one node that leads into its loop. */
+  bool is_certain = twin || node->latch || !node->dominator;
+  BasicBlock after =
+      is_certain ? add_block(emitter) : begin_if(control, load_variable(inbox->reached));
   EACH_ITEM(const Node *, exit, node->exits) empty_inbox(control, exit);
-  jump_to(top);
-  emit_body(control, node, bottom);
+  jump_to(inbox->top = add_block(emitter));
+  BasicBlock bottom = add_block(emitter);
+  emit_body(control, node, twin, bottom);
   EACH_ITEM(const Node *, child, node->children) emit_node(control, child);
   jump_to(bottom);
-  if (node->latch) {
-    BasicBlock left = add_block(emitter);
-    LLVMBuildCondBr(builder, load_variable(reached), top, left);
-    build_in(left);
-  }
   EACH_ITEM(const Node *, exit, node->exits) emit_node(control, exit);
   jump_to(after);
 }
@@ -256,8 +287,8 @@ static void set_arguments(Control *control) {
 static void add_inboxes(Control *control) {
   const Emitter *emitter = &control->emitter;
   EACH_ITEM(const Node *, node, emitter->plan->flow.nodes) {
-    control->inboxes[node->order] =
-        (Inbox){add_variable(emitter, I1), add_variable(emitter, mask_type(emitter))};
+    control->inboxes[node->order] = (Inbox){.reached = add_variable(emitter, I1),
+                                            .mask = add_variable(emitter, mask_type(emitter))};
     EACH_PHI(phi, node)
     g_hash_table_insert(control->incoming, phi, add_variable(emitter, kept_type(emitter, phi)));
     empty_inbox(control, node);
@@ -296,7 +327,6 @@ static Value emit_step(Plan *plan) {
       LLVMBuildSwitch(builder, HOOK_CALL("hook_fast_barrier", argument(&control, GROUP)), start,
                       plan->abi.barrier_count);
   build_in(start);
-  LLVMBuildStore(builder, LLVMConstAllOnes(I1), inboxes[0].reached);
   emit_node(&control, plan->flow.nodes->pdata[0]);
   jump_to(control.end);
   LLVMBuildRetVoid(builder);
@@ -307,7 +337,7 @@ static Value emit_step(Plan *plan) {
 
 Value emit_kernel(Plan *plan) {
   Value step = emit_step(plan), run = add_function(plan, 1);
-  HOOK_CALL("hook_fast_block", LLVMGetParam(run, 0), step, i32(plan->abi.frame_bytes));
+  HOOK_CALL("hook_fast_block", LLVMGetParam(run, 0), step, i32(plan->frame_bytes));
   LLVMBuildRetVoid(builder);
   return run;
 }

@@ -82,14 +82,13 @@ static void follow_uses(Cuts *cuts, Value value) {
 
 void find_cuts(Plan *plan) {
   plan->cuts = g_ptr_array_new();
-  plan->abi.barrier_count = 0;
   g_autoptr(GHashTable) by_call = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) known = g_ptr_array_new();
   g_ptr_array_add(known, NULL);
   EACH_INSTRUCTION(instruction, plan->thread) {
     if (!is_barrier(instruction)) continue;
     Cut *cut = g_new(Cut, 1);
-    *cut = (Cut){instruction, ++plan->abi.barrier_count, g_ptr_array_new(), g_ptr_array_new()};
+    *cut = (Cut){instruction, plan->cuts->len + 1, g_ptr_array_new(), g_ptr_array_new()};
     g_ptr_array_add(plan->cuts, cut);
     g_ptr_array_add(known, g_hash_table_new(NULL, NULL));
     g_hash_table_insert(by_call, instruction, cut);

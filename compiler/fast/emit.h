@@ -25,10 +25,10 @@ typedef struct {
 /* ---- values.c ---- */
 
 static inline Type vector_type(const Emitter *emitter, Type element) {
-  return LLVMVectorType(element, emitter->plan->abi.lanes);
+  return LLVMVectorType(element, emitter->plan->lanes);
 }
 static inline Type mask_type(const Emitter *emitter) {
-  return LLVMIntTypeInContext(context, emitter->plan->abi.lanes);
+  return LLVMIntTypeInContext(context, emitter->plan->lanes);
 }
 static inline BasicBlock add_block(const Emitter *emitter) {
   return LLVMAppendBasicBlockInContext(context, emitter->function, "");
@@ -67,11 +67,12 @@ Value emit_by_lane(Emitter *emitter, Value instruction, LaneBuilder *build);
 Value vectorise_instruction(Emitter *emitter, Value instruction);
 /* memory.c */
 Value vectorise_access(Emitter *emitter, Value instruction); /* a load or a store */
+/* atomics.c */
 Value vectorise_atomic(Emitter *emitter, Value call);
 /* warp.c */
 Value vectorise_warp_operation(Emitter *emitter, Value call);
 
-/* memory.c: `pointers` is a vector. Lanes outside the mask give 0. */
+/* gathers.c: `pointers` is a vector. Lanes outside the mask give 0. */
 Value build_gather(const Emitter *emitter, Type element, Value pointers, Value mask);
 
 #endif

@@ -4,8 +4,9 @@
 #include "compiler/fast/plan.h"
 #include "compiler/ir/pointers.h"
 
-/* In instructions. Vector code takes long to compile, and the more so the wider it is. */
-enum { LARGEST_WIDE = 150, LARGEST_MEDIUM = 1500, LARGEST_KERNEL = 6000, LARGEST_FILE = 12000 };
+/* In instructions, since vector code takes long to compile. */
+enum { LARGEST_KERNEL = 6000, LARGEST_FILE = 12000, LARGEST_SCALAR = 400 };
+enum { NARROWEST_ROW = 3 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 /* The first inlining makes the call of the step direct, and the second one inlines that. */
@@ -21,61 +22,81 @@ static bool needs_warps(Value instruction) {
   return is_warp_operation(instruction) || calls(instruction, "__cuemu_activemask");
 }
 
-static bool has_rows(const Plan *plan) {
-  return LLVMGetFirstUse(plan_register(plan, CUEMU_THREAD_IDX + 1));
-}
-
-static void choose_lanes(Plan *plan) {
+static void prepare(Plan *plan) {
   EACH_INSTRUCTION(instruction, plan->thread) {
     plan->size++;
     plan->abi.needs_warps |= needs_warps(instruction);
+    plan->abi.barrier_count += is_barrier(instruction);
   }
-  /* A group stays within one row, and rows of 16 are common. */
-  if (plan->abi.needs_warps || (!has_rows(plan) && plan->size <= LARGEST_WIDE))
-    plan->abi.lanes = FAST_MAX_LANES;
-  else
-    plan->abi.lanes = plan->size <= LARGEST_MEDIUM ? 16 : 8;
-}
-
-static void prepare(Plan *plan) {
-  choose_lanes(plan);
   simplify_warp_numbers(plan);
-  place_locals(plan);
   split_address_steps(plan->thread);
 }
 
 /* Returns the obstacle, if there is one. */
-static const char *analyse(Plan *plan) {
+static const char *analyse(Plan *plan, size_t budget) {
   const char *obstacle = find_unsupported(plan);
   if (obstacle) return obstacle;
   if (plan->size > LARGEST_KERNEL) return "it is too large";
+  if (plan->size > budget) return "its source file has too much device code";
   if (!flow_build(&plan->flow, plan->thread)) return "it jumps into a loop";
-  return find_spin(plan);
-}
-
-/* Returns the function, or NULL and the obstacle. `budget` is in instructions. */
-static Value vectorise(Plan *plan, size_t *budget, const char **obstacle) {
+  CuemuFastKernel *abi = &plan->abi;
+  abi->fusing_width = sees_only_place_in_grid(plan) ? likely_row_length(plan) : 0;
+  bool has_vectors = LLVMGetFirstUse(plan_register(plan, CUEMU_THREAD_IDX));
+  abi->narrowest_row = has_vectors && !abi->barrier_count && !abi->needs_warps ? NARROWEST_ROW : 0;
+  choose_lanes(plan);
+  place_locals(plan);
+  find_sums(plan);
+  if ((obstacle = find_spin(plan))) return obstacle;
   find_shapes(plan);
-  *obstacle =
-      plan->size > *budget ? "its source file has too much device code" : find_parted_meeting(plan);
-  if (*obstacle) return NULL;
-  *budget -= plan->size;
-  find_cuts(plan);
-  Value run = emit_kernel(plan);
-  g_autofree char *name = g_strconcat("cuemu.vectors.", plan->kernel->abi.symbol, NULL);
-  set_name(run, name);
-  return run;
+  abi->streams = only_streams(plan);
+  return find_parted_meeting(plan);
 }
 
-static void describe(Module module, const Plan *plan, Value run, Value run_across_rows) {
+/* With atomics, the results would tell which form ran. */
+static bool wants_scalar_form(const Plan *plan) {
+  EACH_INSTRUCTION(instruction, plan->thread) {
+    if (is_atomic(instruction)) return false;
+  }
+  return !plan->abi.needs_warps && !plan->abi.barrier_count && !plan->abi.local_bytes &&
+         plan->size <= LARGEST_SCALAR && mostly_gathers(plan);
+}
+
+/* Finds the shapes for the form. False if the kernel does without it. The forms come in order. */
+static bool take_form(Plan *plan, CuemuFastForm form) {
+  if (form == FORM_VECTORS) return true;
+  if (form == FORM_ACROSS_ROWS ? !plan->abi.needs_warps || !has_rows(plan)
+                               : !wants_scalar_form(plan))
+    return false;
+  plan->spans_rows = form == FORM_ACROSS_ROWS;
+  if (form == FORM_SCALAR) plan->lanes = 1;
+  find_shapes(plan);
+  return !find_parted_meeting(plan);
+}
+
+/* Returns a CuemuFastCode. */
+static Value add_form(Plan *plan, CuemuFastForm form, size_t *budget) {
+  static const char *const names[] = {"vectors", "across_rows", "scalar"};
+  Value run = LLVMConstNull(PTR);
+  plan->frame_bytes = 0;
+  if (!plan->abi.obstacle && plan->size <= *budget && take_form(plan, form)) {
+    *budget -= plan->size;
+    find_cuts(plan);
+    g_autofree char *name = g_strdup_printf("cuemu.%s.%s", names[form], plan->kernel->abi.symbol);
+    set_name(run = emit_kernel(plan), name);
+  }
+  return LLVMConstStructInContext(context, VALUES(run, i32(plan->lanes), i32(plan->frame_bytes)),
+                                  false);
+}
+
+static void describe(Module module, const Plan *plan, Value *forms) {
   const CuemuFastKernel *abi = &plan->abi;
-  Value none = LLVMConstNull(PTR);
   Value fields = LLVMConstStructInContext(
       context,
-      VALUES(run ? run : none, add_string(module, abi->obstacle),
-             run_across_rows ? run_across_rows : none, i32(abi->lanes), i32(abi->frame_bytes),
-             i32(abi->local_bytes), i32(abi->barrier_count), i32(abi->needs_warps),
-             i32(abi->widest_grid)),
+      VALUES(LLVMConstArray2(LLVMTypeOf(forms[0]), forms, FORM_COUNT),
+             add_string(module, abi->obstacle), i32(abi->local_bytes), i32(abi->barrier_count),
+             i32(abi->needs_warps), i32(abi->widest_grid), i32(abi->narrowest_row),
+             i32(abi->fusing_width), i32(abi->streams), i64(abi->sums.others),
+             i32(abi->sums.parameter), i32(abi->sums.bytes)),
       false);
   g_assert(size_of(LLVMTypeOf(fields)) == sizeof *abi);
   g_autofree char *name = fast_name(plan->kernel);
@@ -90,11 +111,10 @@ static void emit_kernels(Module module, GPtrArray *plans) {
   g_ptr_array_sort(plans, compare_sizes);
   size_t budget = LARGEST_FILE;
   EACH_ITEM(Plan *, plan, plans) {
-    if (!plan->abi.obstacle) plan->abi.obstacle = analyse(plan);
-    Value run = plan->abi.obstacle ? NULL : vectorise(plan, &budget, &plan->abi.obstacle);
-    plan->spans_rows = run && plan->abi.needs_warps && has_rows(plan);
-    describe(module, plan, run,
-             plan->spans_rows ? vectorise(plan, &budget, &(const char *){0}) : NULL);
+    if (!plan->abi.obstacle) plan->abi.obstacle = analyse(plan, budget);
+    Value forms[FORM_COUNT];
+    for (int form = 0; form < FORM_COUNT; form++) forms[form] = add_form(plan, form, &budget);
+    describe(module, plan, forms);
     if (plan->thread) LLVMDeleteFunction(plan->thread);
   }
 }
@@ -116,6 +136,7 @@ Module build_fast_engine(const Program *program) {
   module_seal_hooks(module);
   module_checkpoint(module, "vectors");
   module_run_passes(module, passes);
+  finish_gathers(module);
   module_checkpoint(module, "fast");
   return module;
 }

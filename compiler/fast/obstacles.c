@@ -40,6 +40,8 @@ const char *find_unsupported(const Plan *plan) {
     bool fits = fits_a_lane(instruction);
     for (unsigned i = 0; i < input_count(instruction); i++)
       fits &= fits_a_lane(operand(instruction, i));
+    if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(operand(instruction, 0)))
+      return "it calls alloca";
     if (!fits) return "it computes with whole structs or vectors";
   }
   return NULL;

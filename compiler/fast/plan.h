@@ -49,10 +49,12 @@ typedef struct {
 typedef struct {
   Kernel *kernel;
   Value thread;
-  CuemuFastKernel abi; /* without the functions */
+  CuemuFastKernel abi; /* without its forms */
   size_t size;         /* in instructions */
-  bool spans_rows;     /* a group may hold parts of several rows */
   Flow flow;
+  /* The rest is for the form that is being written. */
+  unsigned lanes, frame_bytes;
+  bool spans_rows;
   GHashTable *shapes; /* of Shape */
   GPtrArray *cuts;    /* of Cut */
 } Plan;
@@ -62,6 +64,9 @@ static inline Value plan_argument(const Plan *plan, unsigned which) {
 }
 static inline Value plan_register(const Plan *plan, unsigned which) {
   return plan_argument(plan, ARGUMENT_REGISTERS + which);
+}
+static inline bool has_rows(const Plan *plan) {
+  return LLVMGetFirstUse(plan_register(plan, CUEMU_THREAD_IDX + 1));
 }
 static inline bool is_barrier(Value instruction) { return calls(instruction, "__cuemu_barrier"); }
 static inline bool is_warp_operation(Value instruction) {
@@ -75,6 +80,15 @@ static inline uint64_t constant_operand(Value user, unsigned at) {
 static inline unsigned input_count(Value instruction) {
   return operand_count(instruction) - (LLVMIsACallInst(instruction) != NULL);
 }
+/* Of integers, and whose result nothing uses. */
+static inline bool is_blind_addition(Value atomic) {
+  return LLVMIsAConstantInt(operand(atomic, 3)) && !LLVMGetFirstUse(atomic) &&
+         CUEMU_ATOMIC_OP(constant_operand(atomic, 3)) == CUEMU_ATOMIC_ADD &&
+         CUEMU_ATOMIC_BYTES(constant_operand(atomic, 3)) >= 4;
+}
+static inline bool is_whole_bytes(Type type) {
+  return LLVMSizeOfTypeInBits(layout, type) == 8 * size_of(type) && size_of(type) <= 8;
+}
 /* The bytes that an address step moves for each unit of its index. */
 static inline uint64_t step_scale(Value step) { return size_of(LLVMGetGEPSourceElementType(step)); }
 
@@ -83,8 +97,35 @@ void build_threads(const Program *program, Module module, GPtrArray *plans);
 /* addresses.c: moves the allocas to the group's local memory, and splits the address steps. */
 void place_locals(Plan *plan);
 void split_address_steps(Value function);
-/* Makes `i / 32` and `i % 32` of the usual `int i` unsigned, which limits the grid. */
+
+/* indices.c: the usual `blockIdx.x * blockDim.x + threadIdx.x`. */
+/* Makes its quotients by powers of two unsigned, which limits the grid. */
 void simplify_warp_numbers(Plan *plan);
+/* The constant that stands for blockDim.x in it, FUSES_ANY_WIDTH, or 0 if the kernel lacks it. */
+int32_t likely_row_length(const Plan *plan);
+bool sees_only_place_in_grid(const Plan *plan);
+
+/* width.c */
+void choose_lanes(Plan *plan);
+/* These judge by the shapes. */
+bool mostly_gathers(const Plan *plan);
+bool only_streams(const Plan *plan);
+
+/* strides.c: how the lanes of a load or a store lie in memory. */
+enum { LONGEST_SHORT_STRIDE = 4 }; /* up to here, moving everything and picking beats a gather */
+Type accessed_type(Value access);
+/* The shared or the local memory that the pointer is known to point into; else NULL. Both are small
+ * and have margins, so offsets fit 32 bits, and idle lanes may read beside an active one. */
+Value own_memory(const Plan *plan, Value pointer);
+/* In elements; 0 unless it is short. */
+unsigned short_stride(const Plan *plan, Value access);
+/* The one index that makes the address vary, if it may well count elements up; else NULL. */
+Value likely_consecutive_index(const Plan *plan, Value access);
+/* Whether an earlier access in its block is within a cache line of it. */
+bool follows_neighbour(Value access);
+/* Stores that come one after another, and together leave no gap between the lanes, as those of a
+ * float4 do. Fills `fields` in the order of their addresses, and returns the last; else NULL. */
+Value find_fields(const Plan *plan, Value store, Value fields[LONGEST_SHORT_STRIDE]);
 
 /* shapes.c: also marks the nodes that are joins or apart. */
 void find_shapes(Plan *plan);
@@ -93,6 +134,11 @@ static inline bool is_uniform(const Plan *plan, Value value) {
   Shape shape = shape_of(plan, value);
   return shape.kind == SHAPE_LINEAR && !shape.stride;
 }
+/* Of the sum of a varying and a uniform value, the former, if that is sure to be at hand wherever
+ * the sum is; else NULL. */
+Value varying_term(const Plan *plan, Value sum);
+/* Whether redoing a widened value for lane 0 gives its base even while that lane is idle. */
+bool has_plain_base(const Plan *plan, Value value);
 /* Address arithmetic that an access does again for a single lane, from the operands. */
 bool is_redone_by_lane(const Plan *plan, Value value);
 
@@ -100,6 +146,13 @@ bool is_redone_by_lane(const Plan *plan, Value value);
 const char *find_unsupported(const Plan *plan);
 const char *find_spin(const Plan *plan);
 const char *find_parted_meeting(const Plan *plan);
+
+/* sums.c: sets `abi.sums`. */
+void find_sums(Plan *plan);
+bool adds_to_sums(const Plan *plan, Value atomic);
+
+/* gathers.c: for after the optimiser. */
+void finish_gathers(Module module);
 
 /* cuts.c */
 void find_cuts(Plan *plan);

@@ -47,7 +47,7 @@ static unsigned lane_bits(const Plan *plan, Value value) {
   Shape shape = shape_of(plan, value);
   if (shape.kind != SHAPE_LINEAR || shape.stride <= 0 || shape.stride > UINT16_MAX)
     return ALL_ZEROS;
-  unsigned bits = g_bit_storage(shape.stride * (plan->abi.lanes - 1));
+  unsigned bits = g_bit_storage(shape.stride * (plan->lanes - 1));
   return bits <= shape.zeros && bits < bits_of(value) ? bits : ALL_ZEROS;
 }
 
@@ -84,11 +84,23 @@ static Shape shape_of_bit_field(const Plan *plan, Value instruction) {
   uint64_t constant = constant_operand(instruction, 1);
   switch (opcode_of(instruction)) {
   case LLVMAnd:
-    if (low_zeros(~constant) >= bits) return source;
+    if (low_zeros(~constant >> low_zeros(source.stride)) + low_zeros(source.stride) >= bits)
+      return source;
     return low_zeros(constant) >= bits ? (Shape){SHAPE_LINEAR, low_zeros(constant), 0} : varying;
   case LLVMUDiv: return low_zeros(constant) >= bits ? uniform : varying;
   default: return constant >= bits ? uniform : varying;
   }
+}
+
+/* `threadIdx.x / 16 * 4` becomes `threadIdx.x >> 2 & ~3`. */
+static bool masks_lanes_out(const Plan *plan, Value instruction) {
+  Value shift = operand(instruction, 0);
+  if (opcode_of(instruction) != LLVMAnd || !is_small_constant(operand(instruction, 1)) ||
+      opcode_of(shift) != LLVMLShr || !is_small_constant(operand(shift, 1)))
+    return false;
+  unsigned bits = lane_bits(plan, operand(shift, 0));
+  return bits != ALL_ZEROS &&
+         constant_operand(shift, 1) + low_zeros(constant_operand(instruction, 1)) >= bits;
 }
 
 static bool has_uniform_inputs(const Plan *plan, Value instruction) {
@@ -116,7 +128,7 @@ static Shape shape_of_call(const Plan *plan, Value call) {
   if (is_barrier(call) || calls(call, "__cuemu_activemask")) return uniform;
   if (is_warp_operation(call)) return warp_result_is_uniform(plan, call) ? uniform : varying;
   bool counts_calls = calls_prefix(call, "__cuemu_") && !is_pure(callee_of(call)) &&
-                      !calls(call, "__cuemu_mma_scratch");
+                      !calls(call, "__cuemu_mma_scratch") && !calls(call, "__cuemu_mma_multiply");
   return !counts_calls && has_uniform_inputs(plan, call) ? uniform : varying;
 }
 
@@ -132,6 +144,7 @@ static Shape apply_rules(const Plan *plan, Value instruction) {
   LLVMOpcode opcode = opcode_of(instruction);
   if (opcode == LLVMPHI) return shape_of_phi(plan, instruction);
   if (opcode == LLVMCall) return shape_of_call(plan, instruction);
+  if (opcode == LLVMAlloca) return uniform; /* only while the lanes are being chosen */
   Shape first = shape_of(plan, operand(instruction, 0));
   Value last = operand(instruction, operand_count(instruction) - 1);
   Shape second = shape_of(plan, last);
@@ -149,6 +162,8 @@ static Shape apply_rules(const Plan *plan, Value instruction) {
       return scaled(first, (uint64_t)1 << constant_operand(instruction, 1));
     break;
   case LLVMAnd:
+    if (masks_lanes_out(plan, instruction)) return (Shape){SHAPE_LINEAR, second.zeros, 0};
+    return is_regular ? uniform : shape_of_bit_field(plan, instruction);
   case LLVMLShr:
   case LLVMAShr:
   case LLVMUDiv: return is_regular ? uniform : shape_of_bit_field(plan, instruction);
@@ -186,15 +201,16 @@ static void set_shape(Plan *plan, Value value, Shape shape) {
 
 static bool update(Plan *plan, Value instruction) {
   Shape old = shape_of(plan, instruction),
-        new = merged(old, fitted(apply_rules(plan, instruction), instruction));
-  if (new.kind == old.kind &&new.zeros == old.zeros) return false;
-  set_shape(plan, instruction, new);
+        next = merged(old, fitted(apply_rules(plan, instruction), instruction));
+  if (next.kind == old.kind && next.zeros == old.zeros) return false;
+  set_shape(plan, instruction, next);
   return true;
 }
 
 static void set_arguments(Plan *plan) {
-  unsigned aligned = low_zeros(plan->abi.lanes), in_warps = plan->abi.needs_warps ? aligned : 0;
+  unsigned aligned = low_zeros(plan->lanes), in_warps = plan->abi.needs_warps ? aligned : 0;
   for (unsigned i = 0; i < ARGUMENT_COUNT; i++) set_shape(plan, plan_argument(plan, i), uniform);
+  if (plan->lanes == 1) return;
   set_shape(plan, plan_argument(plan, ARGUMENT_LANE), (Shape){SHAPE_LINEAR, ALL_ZEROS, 1});
   set_shape(plan, plan_register(plan, CUEMU_THREAD_RANK), (Shape){SHAPE_LINEAR, in_warps, 1});
   if (plan->spans_rows) {
@@ -208,6 +224,7 @@ static void set_arguments(Plan *plan) {
 
 void find_shapes(Plan *plan) {
   const Flow *flow = &plan->flow;
+  if (plan->shapes) g_hash_table_unref(plan->shapes);
   plan->shapes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   set_arguments(plan);
   g_autofree bool *is_join = g_new0(bool, flow->nodes->len);
@@ -227,6 +244,27 @@ void find_shapes(Plan *plan) {
       parts[node->order] = changed = true;
     }
   }
+}
+
+Value varying_term(const Plan *plan, Value sum) {
+  if (!LLVMIsAInstruction(sum) || opcode_of(sum) != LLVMAdd || plan->abi.barrier_count ||
+      shape_of(plan, sum).kind != SHAPE_VARYING)
+    return NULL;
+  for (unsigned side = 0; side < 2; side++)
+    if (is_uniform(plan, operand(sum, side))) return operand(sum, !side);
+  return NULL;
+}
+
+/* An int that rises from lane to lane would have to be near INT_MIN to wrap around. */
+bool has_plain_base(const Plan *plan, Value value) {
+  Shape shape = shape_of(plan, value);
+  if (shape.kind != SHAPE_WIDENED || LLVMIsAPHINode(value)) return shape.kind == SHAPE_LINEAR;
+  if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
+    return (LLVMIsASExtInst(value) || LLVMGetNNeg(value)) && shape.stride > 0 &&
+           shape.stride <= UINT16_MAX && has_plain_base(plan, operand(value, 0));
+  for (unsigned i = 0; i < operand_count(value); i++)
+    if (!has_plain_base(plan, operand(value, i))) return false;
+  return true;
 }
 
 bool is_redone_by_lane(const Plan *plan, Value value) {

@@ -42,9 +42,9 @@ static Value wrapped_constant(Type type, uint64_t number) {
 
 Value lane_steps(const Emitter *emitter, Type type, int64_t stride) {
   Value steps[FAST_MAX_LANES];
-  for (uint64_t lane = 0; lane < emitter->plan->abi.lanes; lane++)
+  for (uint64_t lane = 0; lane < emitter->plan->lanes; lane++)
     steps[lane] = wrapped_constant(type, lane * stride);
-  return LLVMConstVector(steps, emitter->plan->abi.lanes);
+  return LLVMConstVector(steps, emitter->plan->lanes);
 }
 
 Value get_vector(const Emitter *emitter, Value value) {
@@ -60,8 +60,7 @@ Value get_vector(const Emitter *emitter, Value value) {
 /* Each lane's bit goes to its sign, where blends and masked accesses look for it. From a bit cast,
  * LLVM builds the vector lane by lane unless the processor has mask registers. */
 Value mask_to_vector(const Emitter *emitter, Value mask) {
-  if (strstr(native_features(), "+avx512bw"))
-    return LLVMBuildBitCast(builder, mask, vector_type(emitter, I1), "");
+  if (native_has("avx512bw")) return LLVMBuildBitCast(builder, mask, vector_type(emitter, I1), "");
   Value distances =
       LLVMBuildSub(builder, build_splat(emitter, i32(31)), lane_steps(emitter, I32, 1), "");
   Value signs = LLVMBuildShl(
@@ -84,7 +83,7 @@ Lane first_lane(const Emitter *emitter) { return (Lane){lowest_lane(emitter->mas
 
 Value take_buffer(Emitter *emitter, Value vector) {
   if (emitter->buffers_used == emitter->buffers->len) {
-    Type type = LLVMArrayType2(I8, (uint64_t)WIDEST_LANE * emitter->plan->abi.lanes);
+    Type type = LLVMArrayType2(I8, (uint64_t)WIDEST_LANE * emitter->plan->lanes);
     g_ptr_array_add(emitter->buffers, build_alloca(emitter->function, type, VECTOR_ALIGNMENT, ""));
   }
   Value buffer = emitter->buffers->pdata[emitter->buffers_used++];
@@ -103,9 +102,11 @@ static Value buffer_element(Value buffer, Type type, Lane lane) {
 }
 
 static Value pick_from_vector(Emitter *emitter, Value value, Lane lane) {
+  if (!lane.before)
+    return LLVMBuildExtractElement(builder, get_value(emitter, value), lane.number, "");
   Type type = buffered_type(LLVMTypeOf(value));
   BasicBlock here = LLVMGetInsertBlock(builder);
-  if (lane.before) LLVMPositionBuilderBefore(builder, lane.before);
+  LLVMPositionBuilderBefore(builder, lane.before);
   Value buffer = take_buffer(emitter, LLVMBuildZExtOrBitCast(builder, get_value(emitter, value),
                                                              vector_type(emitter, type), ""));
   build_in(here);
@@ -123,12 +124,14 @@ static Value *lane_inputs(Emitter *emitter, Value instruction, Lane lane) {
 Value get_lane(Emitter *emitter, Value value, Lane lane) {
   Shape shape = shape_of(emitter->plan, value);
   if (shape.kind != SHAPE_LINEAR) {
-    if (!is_redone_by_lane(emitter->plan, value)) return pick_from_vector(emitter, value, lane);
+    bool is_redone = is_redone_by_lane(emitter->plan, value) ||
+                     (!lane.before && varying_term(emitter->plan, value));
+    if (!is_redone) return pick_from_vector(emitter, value, lane);
     g_autofree Value *inputs = lane_inputs(emitter, value, lane);
     return build_like(value, inputs);
   }
   Value base = get_value(emitter, value);
-  if (!shape.stride) return base;
+  if (!shape.stride || lane.number == i64(0)) return base;
   Value distance = LLVMBuildMul(builder, lane.number, i64(shape.stride), "");
   if (is_pointer(value)) return build_offset(base, distance);
   return LLVMBuildAdd(builder, base,
@@ -151,6 +154,9 @@ static Value build_copy(Value instruction, Value *inputs) {
 Value build_like(Value instruction, Value *inputs) {
   LLVMOpcode opcode = opcode_of(instruction);
   if (opcode == LLVMOr && LLVMGetIsDisjoint(instruction)) opcode = LLVMAdd;
+  /* The same for active lanes, and it keeps a base below 0 in line with them. */
+  if (opcode == LLVMZExt && LLVMGetNNeg(instruction) && LLVMTypeOf(operand(instruction, 0)) == I32)
+    opcode = LLVMSExt;
   if (LLVMIsABinaryOperator(instruction))
     return LLVMBuildBinOp(builder, opcode, inputs[0], inputs[1], "");
   if (LLVMIsACastInst(instruction)) {

@@ -77,6 +77,12 @@ static const Processor *processor(void) {
 
 const char *native_features(void) { return processor()->features; }
 
+bool native_has(const char *feature) {
+  g_autofree char *all = g_strconcat(native_features(), ",", NULL),
+                  *word = g_strconcat("+", feature, ",", NULL);
+  return strstr(all, word);
+}
+
 void function_use_native_cpu(Value function) {
   set_function_tag(function, "target-cpu", processor()->name);
   set_function_tag(function, "tune-cpu", processor()->name);
@@ -86,7 +92,7 @@ void function_use_native_cpu(Value function) {
 /* Where LLVM thinks gathers slow it emits a branch for each lane, which is slower still. */
 void function_use_native_vectors(Value function) {
   function_use_native_cpu(function);
-  if (!strstr(native_features(), "+avx2")) return;
+  if (!native_has("avx2")) return;
   g_autofree char *features = g_strconcat(native_features(), ",+fast-gather", NULL);
   set_function_tag(function, "target-features", features);
 }

@@ -15,6 +15,7 @@ void function_use_native_cpu(Value function);
 void function_use_native_vectors(Value function);
 /* Such as "+avx2,-xop". */
 const char *native_features(void);
+bool native_has(const char *feature);
 /* Consumes `other`. */
 void module_link(Module module, Module other);
 /* Links emu/inline/NAME.c. Its functions stay external until module_seal_hooks. */

@@ -43,8 +43,7 @@ HOOK char *hook_fast_wait(Run *run, const CuemuGroup *group, uint32_t barrier, u
   CuemuGroup *next = &run->block.lists[0][at];
   next->lanes = lanes;
   next->barrier = barrier;
-  next->number = group->number;
-  __builtin_memcpy(&next->rank, &group->rank, sizeof *group - offsetof(CuemuGroup, rank));
+  next->place = group->place;
   run->now.arrived += __builtin_popcount(lanes);
   run->now.votes += __builtin_popcount(ayes & lanes);
   return run->block.frames[0] + at * run->frame_bytes;
@@ -61,43 +60,74 @@ HOOK const void *hook_fast_parameters(const Run *run) { return run->block.parame
 HOOK char *hook_fast_shared(const Run *run) { return run->block.shared; }
 
 HOOK char *hook_fast_locals(const Run *run, const CuemuGroup *group, uint64_t stride) {
-  return run->block.locals + group->number * stride;
+  return run->block.locals + group->place.number * stride;
 }
 
 HOOK uint32_t hook_fast_register(const Run *run, const CuemuGroup *group, uint32_t which) {
+  uint32_t row = group->place.z * run->block.registers[CUEMU_BLOCK_DIM + 1] + group->place.y;
   switch (which) {
-  case CUEMU_THREAD_IDX: return group->x;
-  case CUEMU_THREAD_IDX + 1: return group->y;
-  case CUEMU_THREAD_IDX + 2: return group->z;
-  case CUEMU_THREAD_RANK: return group->rank;
+  case CUEMU_THREAD_IDX: return group->place.x;
+  case CUEMU_THREAD_IDX + 1: return group->place.y;
+  case CUEMU_THREAD_IDX + 2: return group->place.z;
+  case CUEMU_THREAD_RANK: return row * run->block.row_length + group->place.x;
   default: return run->block.registers[which];
   }
 }
 
 HOOK const uint32_t *hook_fast_indices(const Run *run, const CuemuGroup *group, uint32_t axis) {
-  return run->block.indices[axis] + group->rank;
+  return run->block.indices[axis] + group->place.x;
 }
 
+static inline HOOK bool adds_words(uint32_t how) {
+  return CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_ADD && CUEMU_ATOMIC_BYTES(how) >= 4;
+}
+
+/* `is_own`: no other worker can reach the address. */
 HOOK uint64_t hook_fast_atomic(char *address, uint64_t value, uint64_t expected, uint32_t how,
-                               bool is_shared) {
-  bool changed;
-  return atomic_apply(address, value, expected, how, is_shared, &changed);
+                               bool is_own) {
+  bool changed, is_wide = CUEMU_ATOMIC_BYTES(how) == 8;
+  if (is_own && CUEMU_ATOMIC_BYTES(how) == 4) {
+    uint32_t old = *(uint32_t *)address;
+    *(uint32_t *)address = (uint32_t)atomic_combine(how, old, value, expected);
+    return old;
+  }
+  if (is_own || !adds_words(how))
+    return atomic_apply(address, value, expected, how, is_own, &changed);
+  return is_wide ? __atomic_fetch_add((uint64_t *)address, value, __ATOMIC_SEQ_CST)
+                 : __atomic_fetch_add((uint32_t *)address, value, __ATOMIC_SEQ_CST);
 }
 
-/* The lanes update one location in turn, with one locked instruction for them all. */
+HOOK void hook_fast_add_to_sums(const Run *run, char *address, uint64_t value, uint32_t how) {
+  const CuemuPendingSums *sums = &run->block.sums;
+  uint64_t offset = (uintptr_t)address - (uintptr_t)sums->counters;
+  if (USUALLY(offset < sums->size))
+    hook_fast_atomic(sums->pending + offset, value, 0, how, true);
+  else
+    hook_fast_atomic(address, value, 0, how, false);
+}
+
+/* Returns what the location holds after the lanes have updated it in turn. */
+static inline HOOK uint64_t apply_in_turn(uint64_t held, const uint64_t *values,
+                                          const uint64_t *expected, uint32_t how, uint32_t lanes,
+                                          uint64_t *results) {
+  for (; lanes; lanes &= lanes - 1) {
+    int lane = __builtin_ctz(lanes);
+    results[lane] = held;
+    held = atomic_combine(how, held, values[lane], expected[lane]);
+  }
+  return held;
+}
+
+/* The lanes update one location with one locked instruction for them all. */
 HOOK void hook_fast_atomic_together(char *address, const uint64_t *values, const uint64_t *expected,
-                                    uint32_t how, uint32_t lanes, uint64_t *results) {
+                                    uint32_t how, uint32_t lanes, uint64_t *results, bool is_own) {
   uint32_t bytes = CUEMU_ATOMIC_BYTES(how);
-  uint64_t seen = hook_fast_atomic(address, 0, 0, CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_LOAD, bytes, 0), 0);
+  uint64_t seen =
+      hook_fast_atomic(address, 0, 0, CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_LOAD, bytes, 0), is_own);
   uint64_t before;
   do {
-    uint64_t after = before = seen;
-    for (uint32_t rest = lanes; rest; rest &= rest - 1) {
-      int lane = __builtin_ctz(rest);
-      results[lane] = after;
-      after = atomic_combine(how, after, values[lane], expected[lane]);
-    }
-    seen =
-        hook_fast_atomic(address, after, before, CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_CAS, bytes, 0), 0);
+    uint64_t after = apply_in_turn(before = seen, values, expected, how, lanes, results);
+    seen = hook_fast_atomic(address, after, before, CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_CAS, bytes, 0),
+                            is_own);
   } while (seen != before);
 }
