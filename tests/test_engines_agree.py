@@ -3,17 +3,22 @@
 CUEMU_SEEDS=FIRST:END tries other seeds."""
 
 import os
+from pathlib import Path
 
 import pytest
 from harness import build
 from kernel_generator import generate
 
-KERNELS = 6
-SEEDS = range(*map(int, os.environ.get("CUEMU_SEEDS", "0:4").split(":")))
+KERNELS = 8
+SEEDS = range(*map(int, os.environ.get("CUEMU_SEEDS", "0:8").split(":")))
+# Masks, gathers and the number of lanes all depend on the processor.
+HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+PROCESSORS = ["native", "x86-64-v3", "native", "x86-64-v3", "x86-64-v2"] if HAS_AVX2 else ["native"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_same_bits(seed, tmp_path):
+def test_same_bits(seed, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUEMU_CPU", PROCESSORS[seed % len(PROCESSORS)])
     program = build(tmp_path, generate(seed, KERNELS), "-arch=sm_90")
     checked, fast = program.run(), program.run("--fast", "--verbose")
     assert checked.status == 0, checked.stderr
