@@ -133,6 +133,7 @@ typedef struct {
 typedef uint64_t Stamp;
 enum { STAMP_THREAD_SHIFT = 19, STAMP_TICK_SHIFT = 29, CUEMU_MAX_SITES = 1 << 18 };
 #define STAMP_ATOMIC ((Stamp)1 << 18)
+#define STAMP_THREADS ((Stamp)1023 << STAMP_THREAD_SHIFT)
 #define STAMP_TAINTED ((Stamp)1 << 62)
 #define STAMP_LIST ((Stamp)1 << 63)
 
@@ -149,13 +150,15 @@ enum { TAINT_BYTES = 0xf, TAINT_ORIGIN_SHIFT = 4 };
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
 
 /* A block's segment holds its shared memory, then a stamp per word for writes, then one for reads,
- * then a mark per byte. The odd distances keep them all in different cache sets. */
+ * then a mark and two stamps per byte. The odd distances keep them all in different cache sets. */
 enum {
   SHARED_WINDOW = 1 << 20,
   SHARED_GAP = 128, /* between arrays; a whole row of banks */
   SHARED_WRITES_AT = SHARED_WINDOW + 1344,
   SHARED_READS_AT = 3 * SHARED_WINDOW + 2688,
-  SHARED_MARKS_AT = 5 * SHARED_WINDOW + 3392
+  SHARED_MARKS_AT = 5 * SHARED_WINDOW + 3392,
+  SHARED_BYTE_WRITES_AT = 7 * SHARED_WINDOW + 704,
+  SHARED_BYTE_READS_AT = 15 * SHARED_WINDOW + 2048
 };
 
 /* A byte that bears the current mark can be read by any thread with no check and no stamp, since an

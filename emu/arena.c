@@ -1,4 +1,5 @@
 #include "emu/arena.h"
+#include "emu/cell.h"
 #include "emu/os.h"
 #include "emu/run.h"
 #include "emu/shadow.h"
@@ -69,8 +70,8 @@ void region_set_shadow(Region *region, char *shadow) {
   uint64_t part = stamp_bytes(region->size);
   region->fast.writes = (Stamp *)shadow;
   region->fast.reads = (Stamp *)(shadow + part);
-  region->byte_writes = (Stamp *)(shadow + 2 * part);
-  region->byte_reads = (Stamp *)(shadow + 6 * part);
+  region->byte_writes = byte_writes_of(&region->fast);
+  region->byte_reads = byte_reads_of(&region->fast);
   region->origins = (Taint *)(shadow + 10 * part);
 }
 

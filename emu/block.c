@@ -83,6 +83,7 @@ static void begin_launch(Block *block, const Grid *grid) {
   block->launch = grid->number + 1;
   block->blocks_begun = 0;
   block->plan = NULL;
+  block->recent_array = (Span){0};
   block->alone = false;
   block->thread_count = grid->thread_count;
   number_threads(block);

@@ -53,6 +53,11 @@ typedef struct {
   uint16_t priority[MAX_THREADS]; /* ranks, most urgent first */
 } RandomOrder;
 
+typedef struct {
+  const char *start;
+  uint64_t size;
+} Span;
+
 typedef enum { RELAY_RETURN, RELAY_BARRIER, RELAY_WARP } RelayKind;
 
 typedef struct Block {
@@ -79,6 +84,7 @@ typedef struct Block {
   uint32_t *open_chunks; /* to be sealed at the end */
   uint32_t open_count, open_capacity;
   Region segment;
+  Span recent_array;     /* the shared one that a pointer was last traced to */
   uint32_t marked_bytes; /* no mark lies beyond */
   uint64_t launch;       /* the number of the last block's launch, plus 1 */
   uint64_t blocks_begun; /* in that launch */
@@ -92,7 +98,7 @@ typedef struct Block {
   CuemuDim shape; /* that the threads' indices are set for */
   Stacks stacks;
   RandomOrder random;
-  Thread threads[MAX_THREADS];
+  Thread threads[MAX_THREADS + 4]; /* a relay looks a little ahead */
 } Block;
 
 /* NULL outside device code. */

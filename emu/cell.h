@@ -19,6 +19,14 @@ typedef struct StampList {
 /* Some region outside shared memory has a list. */
 extern atomic_bool global_has_lists;
 
+/* An allocation's cells for bytes follow those for words; see region_set_shadow. */
+static inline Stamp *byte_writes_of(const CuemuRegion *region) {
+  return region->writes + 2 * (region->reads - region->writes);
+}
+static inline Stamp *byte_reads_of(const CuemuRegion *region) {
+  return region->writes + 6 * (region->reads - region->writes);
+}
+
 static inline Stamp peek(const Stamp *cell) { return __atomic_load_n(cell, __ATOMIC_RELAXED); }
 static inline void poke(Stamp *cell, Stamp stamp) {
   __atomic_store_n(cell, stamp, __ATOMIC_RELAXED);

@@ -23,16 +23,6 @@ static Knowledge host_knows; /* guarded by `lock` */
 
 static uint64_t key(uint32_t actor, uint32_t who) { return (uint64_t)actor << KEY_SHIFT | who; }
 
-void knowledge_join(Knowledge *into, const Knowledge *other) {
-  clock_join(&into->sure, other->sure);
-  clock_join(&into->weak, other->weak);
-}
-
-void knowledge_clear(Knowledge *knowledge) {
-  clock_clear(&knowledge->sure);
-  clock_clear(&knowledge->weak);
-}
-
 static void join_weakly(Knowledge *into, const Knowledge *other) {
   clock_join(&into->weak, other->sure);
   clock_join(&into->weak, other->weak);

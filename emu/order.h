@@ -21,8 +21,15 @@ Order order_of(const Actor *actor, Stamp earlier);
  */
 bool order_outlasts(const Actor *actor, Stamp earlier);
 
-void knowledge_join(Knowledge *into, const Knowledge *other);
-void knowledge_clear(Knowledge *knowledge);
+static inline void knowledge_join(Knowledge *into, const Knowledge *other) {
+  if (other->sure) clock_join(&into->sure, other->sure);
+  if (other->weak) clock_join(&into->weak, other->weak);
+}
+
+static inline void knowledge_clear(Knowledge *knowledge) {
+  if (knowledge->sure) clock_clear(&knowledge->sure);
+  if (knowledge->weak) clock_clear(&knowledge->weak);
+}
 
 void order_block_barrier(Block *block);
 void order_warp_barrier(Block *block, Warp *warp, uint32_t lanes);

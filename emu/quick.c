@@ -18,12 +18,19 @@ typedef struct {
   bool covers_others; /* any thread could repeat the access until the next barrier, unchecked */
 } Quick;
 
-static bool is_in_shared_array(Block *block, const char *address, const char *origin, uint32_t size,
+INLINE bool is_in_shared_array(Block *block, const char *address, const char *origin, uint32_t size,
                                uint32_t site) {
   if ((uintptr_t)origin - (uintptr_t)cuemu_now.shared >= SHARED_WINDOW) return false;
-  Object object;
-  object_locate(block, origin, site, &object);
-  return object.kind == OBJECT_SHARED && object_holds(&object, address, size);
+  Span *recent = &block->recent_array;
+  if ((uintptr_t)origin - (uintptr_t)recent->start >= recent->size ||
+      current_thread()->stray_count) {
+    Object object;
+    object_locate(block, origin, site, &object);
+    if (object.kind != OBJECT_SHARED) return false;
+    *recent = (Span){object.base, object.size};
+  }
+  uint64_t offset = (uintptr_t)address - (uintptr_t)recent->start;
+  return offset < recent->size && offset + size <= recent->size;
 }
 
 INLINE bool begin(Quick *quick, const char *address, const char *origin, uint32_t size,
@@ -124,38 +131,31 @@ INLINE bool note_all(Quick *quick, uint32_t size, bool writes) {
 }
 
 INLINE void set_marks(const char *address, uint8_t mark, uint32_t size) {
-  char *marks = (char *)address + SHARED_MARKS_AT;
-  if (size == 1)
-    *marks = (char)mark;
-  else if (size == 4)
-    memset(marks, mark, 4);
-  else
-    memset(marks, mark, size);
+  memset((char *)address + SHARED_MARKS_AT, mark, size);
 }
 
-INLINE bool has_marks(const char *address, uint8_t mark, uint32_t size) {
-  for (uint32_t i = 0; i < size; i++)
-    if ((uint8_t)address[SHARED_MARKS_AT + i] != mark) return false;
-  return true;
+INLINE bool has_marks(const char *address, uint32_t size) {
+  return size <= sizeof cuemu_now.mark &&
+         memcmp(address + SHARED_MARKS_AT, &cuemu_now.mark, size) == 0;
 }
 
-bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site) {
+INLINE bool try_read(const char *address, const char *origin, uint32_t size, uint32_t site) {
   Quick quick;
   if (!begin(&quick, address, origin, size, site)) return false;
-  if (quick.is_shared && has_marks(address, quick.block->mark, size)) return true;
+  if (quick.is_shared && has_marks(address, size)) return true;
   if (!note_all(&quick, size, false)) return false;
   if (quick.covers_others) set_marks(address, quick.block->mark, size);
   return true;
 }
 
-bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site) {
+INLINE bool try_write(const char *address, const char *origin, uint32_t size, uint32_t site) {
   Quick quick;
   if (!begin(&quick, address, origin, size, site)) return false;
   if (quick.is_shared) set_marks(address, 0, size);
   return note_all(&quick, size, true);
 }
 
-bool access_try_update(const char *address, const char *origin, uint32_t size, uint32_t site) {
+INLINE bool try_update(const char *address, const char *origin, uint32_t size, uint32_t site) {
   Quick quick;
   if (!begin(&quick, address, origin, size, site)) return false;
   quick.stamp |= STAMP_ATOMIC;
@@ -163,4 +163,20 @@ bool access_try_update(const char *address, const char *origin, uint32_t size, u
   if (quick.covers_others && !quick.block->uses_clocks)
     set_marks(address, quick.block->mark | MARK_ATOMIC, size);
   return true;
+}
+
+/* Most accesses are of one word, and get code of their own. */
+#define BY_SIZE(attempt)                                                                           \
+  (size == 4 ? attempt(address, origin, 4, site) : attempt(address, origin, size, site))
+
+bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site) {
+  return BY_SIZE(try_read);
+}
+
+bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site) {
+  return BY_SIZE(try_write);
+}
+
+bool access_try_update(const char *address, const char *origin, uint32_t size, uint32_t site) {
+  return BY_SIZE(try_update);
 }

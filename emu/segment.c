@@ -12,10 +12,8 @@
 _Static_assert(sizeof(wchar_t) == 4, "wmemset fills words");
 
 enum {
-  BYTE_WRITES_AT = 7 * SHARED_WINDOW,
-  BYTE_READS_AT = 15 * SHARED_WINDOW,
-  ORIGINS_AT = 23 * SHARED_WINDOW,
-  SEGMENT_SIZE = 27 * SHARED_WINDOW,
+  ORIGINS_AT = 24 * SHARED_WINDOW,
+  SEGMENT_SIZE = 28 * SHARED_WINDOW,
   /* Unchecked code that reaches below its array should hit neither a neighbour nor nothing. */
   MARGIN = SHARED_WINDOW
 };
@@ -30,8 +28,8 @@ void segment_create(Block *block) {
                .reads = (Stamp *)(base + SHARED_READS_AT)},
       .size = SHARED_WINDOW,
       .kind = MEMORY_SHARED,
-      .byte_writes = (Stamp *)(base + BYTE_WRITES_AT),
-      .byte_reads = (Stamp *)(base + BYTE_READS_AT),
+      .byte_writes = (Stamp *)(base + SHARED_BYTE_WRITES_AT),
+      .byte_reads = (Stamp *)(base + SHARED_BYTE_READS_AT),
       .origins = (Taint *)(base + ORIGINS_AT),
   };
 }

@@ -1,6 +1,7 @@
-/* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Structs
- * stay whole, since splitting them would drop the reads of members that are not used. */
+/* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Most
+ * structs stay whole, since splitting them would drop the reads of members that are not used. */
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
 
 /* In instructions, with all that the function inlines itself. */
@@ -107,4 +108,5 @@ void inline_and_promote(Program *program) {
   EACH_FUNCTION(function, program->module) {
     if (!LLVMIsDeclaration(function)) empty_unreachable_blocks(function);
   }
+  split_handles(program);
 }

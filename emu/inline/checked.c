@@ -9,18 +9,37 @@
 
 #define INLINE HOOK static inline
 /* Calling one of these spoils few registers. */
-#define SIDE_PATH __attribute__((noinline, preserve_most)) static
+#define SIDE_PATH __attribute__((noinline, cold, preserve_most)) static
 
-INLINE bool is_own(Stamp stamp) { return (stamp ^ cuemu_now.stamp) < STAMP_ATOMIC; }
+enum { PREFETCHED_CELLS = 32 };
 
-INLINE bool is_aligned(uint64_t offset, uint32_t alignment) {
-  return (offset & (alignment - 1)) == 0;
+/* The cells of one access: a pair for each word, or for each byte. */
+typedef struct {
+  Stamp *writes, *reads;
+  uint32_t count;
+} Cells;
+
+INLINE bool is_own(Stamp stamp) {
+  ASIDE;
+  return (stamp ^ cuemu_now.stamp) < STAMP_ATOMIC;
 }
 
-INLINE bool is_whole_words(uint64_t offset, uint32_t size) { return (size | offset) % 4 == 0; }
+INLINE bool fits(uint64_t offset, uint32_t size, uint32_t alignment, uint64_t limit) {
+  if (RARELY(offset >= limit)) return false;
+  if (RARELY(offset + size > limit)) return false;
+  return USUALLY((offset & (alignment - 1)) == 0);
+}
 
-INLINE bool fits(uint64_t offset, uint32_t size, uint64_t limit) {
-  return USUALLY(offset < limit) && USUALLY(offset + size <= limit);
+/* False unless the access is of whole words, or lies within one word that is split already. */
+INLINE bool find_cells(Cells *cells, Cells words, Cells bytes, uint64_t offset, uint32_t size) {
+  if (size % 4 == 0) {
+    *cells = (Cells){(Stamp *)((char *)words.writes + 2 * offset),
+                     (Stamp *)((char *)words.reads + 2 * offset), size / 4};
+    return USUALLY(offset % 4 == 0);
+  }
+  *cells = (Cells){bytes.writes + offset, bytes.reads + offset, size};
+  return USUALLY(offset % 4 + size <= 4) &&
+         USUALLY(__atomic_load_n(words.writes + offset / 4, __ATOMIC_ACQUIRE) == SPLIT);
 }
 
 SIDE_PATH const char *read_slowly(const char *address, const char *origin, uint32_t size,
@@ -36,33 +55,25 @@ SIDE_PATH char *write_slowly(char *address, const char *origin, uint32_t size, T
 }
 
 /* `stale` is the lowest stamp that may still race. */
-INLINE bool note_read(Stamp *cell, Stamp stale, uint32_t site) {
-  Stamp read = peek(cell);
-  if (RARELY(read >= stale)) return is_own(read);
-  poke(cell, cuemu_now.stamp | site);
-  return true;
-}
-
-INLINE bool note_writes(Stamp *writes, const Stamp *reads, uint32_t count, Stamp stale,
-                        uint32_t site) {
-  for (uint32_t i = 0; i < count; i++) {
-    Stamp write = peek(writes + i), read = peek(reads + i);
-    if (RARELY(write >= stale && !is_own(write)) || RARELY(read >= stale && !is_own(read)))
-      return false;
+INLINE bool note_writes(Cells cells, Stamp stale, uint32_t site) {
+  for (uint32_t i = 0; i < cells.count; i++) {
+    Stamp write = peek(cells.writes + i), read = peek(cells.reads + i);
+    if (RARELY(write >= stale) && RARELY(!is_own(write))) return false;
+    if (!MOSTLY(read < stale) && RARELY(!is_own(read))) return false;
   }
   Stamp stamp = cuemu_now.stamp | site;
-  for (uint32_t i = 0; i < count; i++) poke(writes + i, stamp);
+  for (uint32_t i = 0; i < cells.count; i++) poke(cells.writes + i, stamp);
   return true;
 }
 
 /* ---- Shared memory. `array` is `limit` bytes long, and lies in `segment`. ---- */
 
-INLINE Stamp *shared_writes(char *segment, uint64_t offset) {
-  return (Stamp *)(segment + SHARED_WRITES_AT + offset * 2);
-}
-
-INLINE Stamp *shared_reads(char *segment, uint64_t offset) {
-  return (Stamp *)(segment + SHARED_READS_AT + offset * 2);
+INLINE bool find_shared_cells(Cells *cells, const char *array, uint64_t within, char *segment,
+                              uint32_t size) {
+  Cells words = {(Stamp *)(segment + SHARED_WRITES_AT), (Stamp *)(segment + SHARED_READS_AT), 0};
+  Cells bytes = {(Stamp *)(segment + SHARED_BYTE_WRITES_AT),
+                 (Stamp *)(segment + SHARED_BYTE_READS_AT), 0};
+  return find_cells(cells, words, bytes, (uintptr_t)array - (uintptr_t)segment + within, size);
 }
 
 /* Marks are compared and set in the widest pieces that divide the access. */
@@ -84,15 +95,20 @@ INLINE void set_marks(const char *address, uint32_t size, uint64_t mark) {
     __builtin_memcpy((char *)address + SHARED_MARKS_AT + at, &mark, piece_of(size));
 }
 
-INLINE bool note_first_read(const char *address, char *segment, uint64_t offset, uint32_t size,
-                            uint32_t site) {
-  Stamp *writes = shared_writes(segment, offset), *reads = shared_reads(segment, offset);
-  for (uint32_t word = 0; word < size / 4; word++) {
-    bool ordered = writes[word] - cuemu_now.block_start < cuemu_now.ordered_span;
-    if (RARELY(!ordered) && !is_own(writes[word])) return false;
-    if (!note_read(reads + word, cuemu_now.epoch_start, site)) return false;
-    if (USUALLY(ordered)) set_marks(address + 4 * word, 4, cuemu_now.given_mark);
+INLINE bool note_shared_reads(Cells cells, const char *address, uint32_t size, uint32_t site) {
+  bool all_ordered = true;
+  for (uint32_t i = 0; i < cells.count; i++) {
+    Stamp write = cells.writes[i], read = cells.reads[i];
+    if (RARELY(write - cuemu_now.block_start >= cuemu_now.ordered_span)) {
+      if (RARELY(!is_own(write))) return false;
+      all_ordered = false;
+    }
+    if (USUALLY(read < cuemu_now.epoch_start))
+      cells.reads[i] = cuemu_now.stamp | site;
+    else if (RARELY(!is_own(read)))
+      return false;
   }
+  if (USUALLY(all_ordered)) set_marks(address, size, cuemu_now.given_mark);
   return true;
 }
 
@@ -100,11 +116,11 @@ ACCESS_HOOK const char *hook_read_shared(const char *address, const char *array,
                                          char *segment, uint32_t size, uint32_t alignment,
                                          uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
-  uint64_t offset = (uintptr_t)array - (uintptr_t)segment + within;
-  if (fits(within, size, limit) && USUALLY(is_aligned(within, alignment))) {
+  Cells cells;
+  if (USUALLY(fits(within, size, alignment, limit))) {
     if (MOSTLY(has_marks(address, size, cuemu_now.mark))) return address;
-    if (is_whole_words(within, size) &&
-        USUALLY(note_first_read(address, segment, offset, size, site)))
+    if (find_shared_cells(&cells, array, within, segment, size) &&
+        note_shared_reads(cells, address, size, site))
       return address;
   }
   return read_slowly(address, array, size, site);
@@ -113,11 +129,10 @@ ACCESS_HOOK const char *hook_read_shared(const char *address, const char *array,
 ACCESS_HOOK char *hook_write_shared(char *address, const char *array, uint64_t limit, char *segment,
                                     uint32_t size, uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
-  uint64_t offset = (uintptr_t)array - (uintptr_t)segment + within;
-  if (USUALLY(!taint && fits(within, size, limit) && is_aligned(within, alignment) &&
-              is_whole_words(within, size) &&
-              note_writes(shared_writes(segment, offset), shared_reads(segment, offset), size / 4,
-                          cuemu_now.epoch_start, site))) {
+  Cells cells;
+  if (USUALLY(!taint) && USUALLY(fits(within, size, alignment, limit)) &&
+      find_shared_cells(&cells, array, within, segment, size) &&
+      note_writes(cells, cuemu_now.epoch_start, site)) {
     set_marks(address, size, 0);
     return address;
   }
@@ -130,7 +145,7 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
                                  uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
   uint32_t size = CUEMU_ATOMIC_BYTES(how);
-  if (RARELY(taint || !fits(within, size, limit) || !is_aligned(within, size) ||
+  if (RARELY(taint || !fits(within, size, size, limit) ||
              !has_marks(address, size, cuemu_now.mark | IN_EACH_BYTE(MARK_ATOMIC))))
     return cuemu_atomic(address, array, value, expected, how, CUEMU_RELAXED, taint, site);
   bool changed;
@@ -142,21 +157,29 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
 
 /* ---- Global memory ---- */
 
-INLINE bool is_simple(const CuemuRegion *region, uint64_t offset, uint32_t size,
-                      uint32_t alignment) {
-  return fits(offset, size, region->open_bytes) &&
-         USUALLY(is_aligned(offset, alignment) && is_whole_words(offset, size));
+INLINE bool find_global_cells(Cells *cells, const CuemuRegion *region, uint64_t offset,
+                              uint32_t size, uint32_t alignment) {
+  Cells words = {region->writes, region->reads, 0};
+  Cells bytes = {byte_writes_of(region), byte_reads_of(region), 0};
+  if (RARELY(!fits(offset, size, alignment, region->open_bytes))) return false;
+  return find_cells(cells, words, bytes, offset, size);
 }
 
-INLINE bool note_global_read(const CuemuRegion *region, uint64_t offset, uint32_t size,
-                             uint32_t site) {
-  Stamp *writes = region->writes + offset / 4, *reads = region->reads + offset / 4;
-  for (uint32_t word = 0; word < size / 4; word++) {
-    Stamp write = peek(writes + word);
-    if (RARELY(write >= cuemu_now.launch_start) ? !is_own(write)
-                                                : !write && offset + size > region->initialised)
+/* Whether another thread's read since the last barrier stands for ours. */
+INLINE bool is_settled_read(Stamp read) {
+  return !((read ^ cuemu_now.stamp) & ~(STAMP_THREADS | (STAMP_ATOMIC - 1))) &&
+         cuemu_now.given_mark;
+}
+
+INLINE bool note_global_reads(Cells cells, const CuemuRegion *region, uint64_t end, uint32_t site) {
+  for (uint32_t i = 0; i < cells.count; i++) {
+    Stamp write = peek(cells.writes + i), read = peek(cells.reads + i);
+    if (RARELY(write >= cuemu_now.launch_start) && RARELY(!is_own(write))) return false;
+    if (RARELY(end > region->initialised) && RARELY(!write)) return false;
+    if (MOSTLY(read < cuemu_now.launch_start))
+      poke(cells.reads + i, cuemu_now.stamp | site);
+    else if (!is_own(read) && RARELY(!is_settled_read(read)))
       return false;
-    if (!note_read(reads + word, cuemu_now.launch_start, site)) return false;
   }
   return true;
 }
@@ -164,8 +187,9 @@ INLINE bool note_global_read(const CuemuRegion *region, uint64_t offset, uint32_
 INLINE const char *read_in(const CuemuRegion *region, const char *address, const char *origin,
                            uint32_t size, uint32_t alignment, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  if (USUALLY(is_simple(region, offset, size, alignment) &&
-              note_global_read(region, offset, size, site)))
+  Cells cells;
+  if (find_global_cells(&cells, region, offset, size, alignment) &&
+      note_global_reads(cells, region, offset + size, site))
     return address;
   return read_slowly(address, origin, size, site);
 }
@@ -173,10 +197,15 @@ INLINE const char *read_in(const CuemuRegion *region, const char *address, const
 INLINE char *write_in(const CuemuRegion *region, char *address, const char *origin, uint32_t size,
                       uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  if (USUALLY(!taint && is_simple(region, offset, size, alignment) &&
-              note_writes(region->writes + offset / 4, region->reads + offset / 4, size / 4,
-                          cuemu_now.launch_start, site)))
+  Cells cells;
+  if (USUALLY(!taint) && find_global_cells(&cells, region, offset, size, alignment) &&
+      note_writes(cells, cuemu_now.launch_start, site)) {
+    /* A block that works on a tile gives the processor too many streams to follow by itself. */
+    __builtin_prefetch(cells.writes + PREFETCHED_CELLS, 1);
+    __builtin_prefetch(cells.reads + PREFETCHED_CELLS);
+    __builtin_prefetch(address + 4 * PREFETCHED_CELLS, 1);
     return address;
+  }
   return write_slowly(address, origin, size, taint, site);
 }
 
@@ -190,8 +219,10 @@ ACCESS_HOOK const char *hook_read_input(const char *address, const char *origin,
                                         uint32_t size, uint32_t alignment, uint32_t site) {
   const CuemuView *input = &cuemu_now.views[view];
   uint64_t offset = (uintptr_t)address - (uintptr_t)input->region.base;
-  if (fits(offset, size, input->quiet_bytes) && USUALLY(is_aligned(offset, alignment)))
+  if (MOSTLY(fits(offset, size, alignment, input->quiet_bytes))) {
+    __builtin_prefetch(address + 4 * PREFETCHED_CELLS);
     return address;
+  }
   return read_in(&input->region, address, origin, size, alignment, site);
 }
 
@@ -247,7 +278,7 @@ HOOK uint64_t hook_dynamic_size(void) { return cuemu_now.dynamic_size; }
 
 HOOK bool hook_local_fits(uint64_t offset, uint64_t limit, uint32_t size, uint32_t alignment,
                           uint32_t site) {
-  if (USUALLY(fits(offset, size, limit) && (offset & (alignment - 1)) == 0)) return true;
+  if (USUALLY(fits(offset, size, alignment, limit))) return true;
   cuemu_local_fault((int64_t)offset, size, site);
   return false;
 }

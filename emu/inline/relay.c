@@ -26,13 +26,26 @@ HOOK static inline void switch_to(Fiber *from, Fiber to) {
 }
 
 static inline bool relays(uint32_t site) {
-  return USUALLY(cuemu_now.relay_site == site) && USUALLY(cuemu_now.thread != cuemu_now.relay_last);
+  if (RARELY(cuemu_now.relay_site != site) || RARELY(cuemu_now.thread == cuemu_now.relay_last)) {
+    ASIDE;
+    return false;
+  }
+  return true;
 }
 
 static inline void step_to(Thread *next) {
   cuemu_now.thread = &next->abi;
   cuemu_now.stamp += (Stamp)1 << STAMP_THREAD_SHIFT;
   cuemu_now.budget = CUEMU_LOOP_BUDGET;
+}
+
+/* The stacks of a whole block fit neither the first cache nor its TLB. */
+static inline void warm_up(const Thread *later) {
+  uintptr_t frame = (uintptr_t)later->fiber;
+  __builtin_prefetch((const char *)frame + 32);
+  __builtin_prefetch((const char *)frame + 96);
+  __builtin_prefetch((const char *)frame + 160);
+  __builtin_prefetch(later + 2);
 }
 
 /* False if the machine has to do it. */
@@ -42,6 +55,7 @@ HOOK static inline bool wait_in_relay(Thread *thread, uint32_t site) {
   if (RARELY(!next)) return false;
   thread->site = site;
   step_to(thread + 1);
+  warm_up(thread + 2);
   switch_to(&thread->fiber, next);
   return true;
 }
@@ -70,9 +84,11 @@ HOOK bool hook_next_thread(void) {
   Fiber next = thread[1].fiber;
   thread_reset(thread);
   step_to(thread + 1);
-  if (next)
+  if (next) {
+    warm_up(thread + 2);
     switch_to(&thread->fiber, next);
-  else
+  } else {
     thread_pass_stack(thread, thread + 1);
+  }
   return true;
 }

@@ -1,0 +1,124 @@
+/* LLVM's SROA does the splitting. Every other variable is pinned meanwhile, by a call that takes
+ * its address. */
+#include "compiler/lower/handles.h"
+#include "compiler/ir/pointers.h"
+
+#define PIN "cuemu.pin"
+
+/* Splitting one handle may free those that it pointed to. */
+enum { MOST_ROUNDS = 4 };
+
+typedef struct {
+  const Kernel *kernel; /* NULL in a device function */
+  GHashTable *handles;
+} Search;
+
+static bool holds_pointer(Type type) {
+  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return holds_pointer(LLVMGetElementType(type));
+  for (unsigned i = 0; is_aggregate(type) && i < member_count(type); i++)
+    if (holds_pointer(member_type(type, i))) return true;
+  return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+static bool is_within(Value pointer, uint64_t size, uint64_t limit) {
+  int64_t offset;
+  return pointer_constant_offset(pointer, pointer_base(pointer), &offset) && offset >= 0 &&
+         size <= limit && (uint64_t)offset <= limit - size;
+}
+
+static bool is_parameter_copy(const Search *search, Value pointer, uint64_t size) {
+  Value base = pointer_base(pointer);
+  for (guint i = 0; search->kernel && LLVMIsAArgument(base) && i < search->kernel->parameters->len;
+       i++)
+    if (LLVMGetParam(LLVMGetParamParent(base), i) == base)
+      return g_array_index(search->kernel->by_address, bool, i) &&
+             is_within(pointer, size,
+                       g_array_index(search->kernel->parameters, CuemuParameter, i).size);
+  return false;
+}
+
+/* A copy from or to any other memory has to stay whole. */
+static bool is_private_transfer(const Search *search, Value call, Value pointer, uint64_t limit) {
+  if (!LLVMIsAConstantInt(operand(call, 2))) return false;
+  uint64_t size = LLVMConstIntGetZExtValue(operand(call, 2));
+  if (!is_within(pointer, size, limit)) return false;
+  if (is_memory_fill(call)) return true;
+  bool receives = operand(call, 0) == pointer;
+  Value other = operand(call, receives);
+  return g_hash_table_contains(search->handles, pointer_base(other)) ||
+         (receives && is_parameter_copy(search, other, size));
+}
+
+static bool has_only_plain_uses(const Search *search, Value pointer, uint64_t limit) {
+  EACH_USE(use, pointer) {
+    Value user = LLVMGetUser(use), moved = LLVMIsAStoreInst(user) ? operand(user, 0) : user;
+    bool plain;
+    if (accessed_pointer(user))
+      plain = moved != pointer && !LLVMGetVolatile(user) &&
+              is_within(pointer, LLVMStoreSizeOfType(layout, LLVMTypeOf(moved)), limit);
+    else if (is_memory_copy(user) || is_memory_fill(user))
+      plain = is_private_transfer(search, user, pointer, limit);
+    else if (LLVMIsAGetElementPtrInst(user))
+      plain = has_only_plain_uses(search, user, limit);
+    else
+      plain = calls_prefix(user, "llvm.lifetime.");
+    if (!plain) return false;
+  }
+  return true;
+}
+
+static void find_handles(const Search *search, GPtrArray *variables) {
+  EACH_ITEM(Value, variable, variables) {
+    Type type = LLVMGetAllocatedType(variable);
+    if (is_aggregate(type) && holds_pointer(type)) g_hash_table_add(search->handles, variable);
+  }
+  for (bool shrunk = true; shrunk;) {
+    shrunk = false;
+    EACH_ITEM(Value, variable, variables) {
+      if (g_hash_table_contains(search->handles, variable) &&
+          !has_only_plain_uses(search, variable, size_of(LLVMGetAllocatedType(variable))))
+        shrunk = g_hash_table_remove(search->handles, variable);
+    }
+  }
+}
+
+/* Returns whether the function has any handle. */
+static bool pin_others(const Program *program, Value function) {
+  g_autoptr(GHashTable) handles = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) variables = g_ptr_array_new();
+  EACH_IN_BLOCK(instruction, LLVMGetEntryBasicBlock(function)) {
+    if (LLVMIsAAllocaInst(instruction)) g_ptr_array_add(variables, instruction);
+  }
+  find_handles(&(Search){program_kernel(program, function), handles}, variables);
+  EACH_ITEM(Value, variable, variables) {
+    Value after = variable;
+    while (LLVMIsAAllocaInst(after)) after = LLVMGetNextInstruction(after);
+    LLVMPositionBuilderBefore(builder, after);
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    if (g_hash_table_contains(handles, variable)) /* or an unset member would become `undef` */
+      LLVMBuildMemSet(builder, variable, LLVMConstNull(I8),
+                      i64(size_of(LLVMGetAllocatedType(variable))), 1);
+    else
+      CALL(VOID, PIN, variable);
+  }
+  return g_hash_table_size(handles);
+}
+
+static void remove_pins(Module module) {
+  Value pin = LLVMGetNamedFunction(module, PIN);
+  if (!pin) return;
+  EACH_USE(use, pin) LLVMInstructionEraseFromParent(LLVMGetUser(use));
+  LLVMDeleteFunction(pin);
+}
+
+void split_handles(Program *program) {
+  g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  bool found = !program->options.debug;
+  for (int round = 0; found && round < MOST_ROUNDS; round++) {
+    found = false;
+    EACH_ITEM(Value, function, functions) found |= pin_others(program, function);
+    if (found) module_run_passes(program->module, "function(sroa<preserve-cfg>)");
+    remove_pins(program->module);
+    if (found) module_run_passes(program->module, "function(mem2reg)");
+  }
+}

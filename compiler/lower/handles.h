@@ -1,0 +1,10 @@
+/* handles.h: local structs that hold pointers, such as views, iterators and closures. */
+#ifndef CUEMU_HANDLES_H
+#define CUEMU_HANDLES_H
+#include "compiler/program.h"
+
+/* Keeps their members in registers, where that loses no access that could be a fault. This shows
+ * which array each pointer belongs to. */
+void split_handles(Program *program);
+
+#endif
