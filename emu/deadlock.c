@@ -3,16 +3,26 @@
 #include "emu/os.h"
 #include "emu/run.h"
 #include "emu/util.h"
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Counted in rounds and not in time, so that a seed replays the same however fast the machine is.
  */
-enum { FIRST_PAUSE = 16, LONGEST_PAUSE = 1 << 10, QUIET_ROUNDS = 32, STATES_PER_THREAD = 16 };
+enum { FIRST_PAUSE = 8, LONGEST_PAUSE = 1 << 10, QUIET_ROUNDS = 32 };
+enum { LEAST_ENTRIES = 4096, ENTRIES_PER_THREAD = 16, STEPS_PER_ENTRY = 64 };
+
+/* The step at which a thread last did something: had a state in a loop, entered a loop, or was
+ * found to go in a circle. 0 for never. */
+typedef struct {
+  uint64_t key, step;
+} Entry;
 
 typedef struct {
-  uint64_t *seen; /* an open-addressed set of hashes */
+  Entry *entries; /* open-addressed, and at most half full */
   uint32_t capacity, count;
+  uint64_t step, open_steps; /* the latter by threads that go in no circle */
   uint32_t rounds, pause, quiet_rounds;
+  unsigned resident_threads;
   bool stuck;
 } Watch;
 
@@ -26,10 +36,19 @@ static void set_stuck(bool stuck) {
 
 static void stop_watching(void) {
   watch_on = false;
-  free(watch.seen);
-  watch.seen = NULL;
+  free(watch.entries);
+  watch.entries = NULL;
   watch.rounds = 0;
   set_stuck(false);
+}
+
+static void count_round(unsigned threads) {
+  if (watch_on || emu_options.fast || ++watch.rounds <= watch.pause + FIRST_PAUSE) return;
+  /* Later watches are rarer, and can afford to follow a longer circle. */
+  watch.capacity = 2 * (LEAST_ENTRIES + (ENTRIES_PER_THREAD * threads) + 64 * watch.pause);
+  watch.entries = emu_alloc(watch.capacity * sizeof *watch.entries);
+  watch.step = watch.open_steps = watch.count = watch.quiet_rounds = 0;
+  watch_on = true;
 }
 
 void watch_restart(void) {
@@ -44,30 +63,52 @@ void cuemu_made_progress(void) {
   block_publish(current_block);
 }
 
-void watch_loop(Block *block, uint64_t state, uint32_t site) {
-  /* A state of 0 means that the compiler cannot tell what the loop carries. */
-  if (!state || watch.count > watch.capacity / 2) {
+static uint64_t *step_of(uint32_t site, uint64_t state) {
+  uint64_t who = (uint64_t)current_block->actor << 28 | (uint64_t)cuemu_now.thread->rank << 18;
+  uint64_t key = mix_bits(mix_bits(state) ^ (who | site)) | 1;
+  uint32_t at = (key >> 32) % watch.capacity;
+  while (watch.entries[at].key && watch.entries[at].key != key) at = (at + 1) % watch.capacity;
+  watch.count += !watch.entries[at].key;
+  watch.entries[at].key = key;
+  return &watch.entries[at].step;
+}
+
+/* False once the watch has seen so much that this is no spin. */
+static bool take_step(void) {
+  watch.step++;
+  if (watch.count > watch.capacity / 2 ||
+      watch.open_steps > (uint64_t)STEPS_PER_ENTRY * watch.capacity)
     cuemu_made_progress();
-    return;
-  }
-  uint64_t who = (uint64_t)block->actor << 28 | (uint64_t)current_thread()->abi.rank << 18 | site;
-  uint64_t hash = mix_bits(mix_bits(state) ^ who) | 1;
-  uint32_t at = (hash >> 32) % watch.capacity;
-  while (watch.seen[at] && watch.seen[at] != hash) at = (at + 1) % watch.capacity;
-  if (watch.seen[at]) return;
-  watch.seen[at] = hash;
-  watch.count++;
+  return watch_on;
+}
+
+void cuemu_loop_begins(uint32_t site) {
+  if (watch_on && take_step()) *step_of(site, 0) = watch.step;
+}
+
+void watch_loop(uint64_t state, uint32_t site) {
+  /* A state of 0 means that the compiler cannot tell what the loop carries. */
+  if (!state) cuemu_made_progress();
+  if (!watch_on || !take_step()) return;
+  uint64_t *seen = step_of(site, state), *circles = step_of(0, 0);
+  /* An inner loop that starts over repeats its states, and yet its outer loop may get on. */
+  if (!*seen)
+    *circles = 0;
+  else if (*seen > *step_of(site, 0))
+    *circles = watch.step;
+  *seen = watch.step;
+  if (*circles) return;
   watch.quiet_rounds = 0;
+  watch.open_steps++;
+}
+
+void watch_long_turn(Block *block) {
+  count_round(larger(watch.resident_threads, block->thread_count));
+  if (watch_on) block_publish(block);
 }
 
 bool watch_after_round(unsigned resident_threads) {
-  if (emu_options.fast) return false;
-  if (!watch_on && ++watch.rounds > watch.pause + FIRST_PAUSE) {
-    watch.capacity = 2 * (4096 + STATES_PER_THREAD * resident_threads);
-    watch.seen = emu_alloc(watch.capacity * sizeof *watch.seen);
-    watch.count = watch.quiet_rounds = 0;
-    watch_on = true;
-  }
+  count_round(watch.resident_threads = resident_threads);
   if (watch_on && ++watch.quiet_rounds > QUIET_ROUNDS) return true;
   set_stuck(false);
   return false;
@@ -102,6 +143,13 @@ static unsigned add_to_group(Group *groups, unsigned count, Place place, const c
   return count;
 }
 
+static Place place_of_spin(const Block *block, const Thread *thread) {
+  Place poll = place_of_thread(block, thread, thread->polled_site, "spin");
+  /* The poll may lie in a library's function that the thread has left. */
+  bool is_known = thread->polled_site && !(place_site(&poll)->flags & SITE_LIBRARY);
+  return is_known ? poll : place_of_thread(block, thread, thread->site, "spin");
+}
+
 /* Spinning threads come first, since the others usually wait for them. */
 static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups) {
   unsigned count = 0;
@@ -112,9 +160,9 @@ static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups)
         const Warp *warp = warp_of(*block, thread);
         const char *what = doing(warp, rank % WARP_SIZE);
         if (!(warp->live & lane_bit(thread)) || !thread->site || spinners != !what) continue;
-        uint32_t site = !what && thread->polled_site ? thread->polled_site : thread->site;
         count = add_to_group(groups, count,
-                             place_of_thread(*block, thread, site, what ? "wait" : "spin"),
+                             what ? place_of_thread(*block, thread, thread->site, "wait")
+                                  : place_of_spin(*block, thread),
                              what ? what : "spin here, and nothing changes");
       }
     }
@@ -123,6 +171,9 @@ static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups)
 }
 
 void deadlock_report(Block **blocks, unsigned count) {
+  /* Several workers may come to this at once. The first ends the process. */
+  static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&reporting);
   Group groups[MAX_PLACES] = {0};
   unsigned group_count = find_groups(blocks, count, groups);
   Finding *finding = finding_open(KIND_DEADLOCK, SEVERITY_ERROR, groups[0].place, NULL, NULL);

@@ -210,15 +210,16 @@ void cuemu_poll(uint64_t state, uint32_t site) {
   Block *block = current_block;
   if (block->grid->observed) NOTIFY(looped, site);
   bool watched = watch_is_on(), in_step = current_warp(block)->in_step;
-  if (watched) watch_loop(block, state, site);
+  if (watched) watch_loop(state, site);
   if (emu_options.schedule == SCHEDULE_LOCKSTEP ||
       (in_step && emu_options.schedule == SCHEDULE_WARP))
     take_turn(block, site);
   cuemu_now.budget = -1;
   /* Without a budget this is called at every iteration, and has to count them itself. */
   bool counts = watched || in_step || block->budget < 0;
-  if (!counts || mix_bits(++iterations) % (watched ? WATCHED_ITERATIONS : 1 << 16) == 0)
-    rest(block, site);
+  if (counts && mix_bits(++iterations) % (watched ? WATCHED_ITERATIONS : 1 << 16)) return;
+  if (!watched) watch_long_turn(block);
+  rest(block, site);
 }
 
 void cuemu_plain_volatile(const void *address, uint32_t site) {

@@ -3,7 +3,7 @@
 #include "compiler/checked/checked.h"
 #include "compiler/ir/loops.h"
 
-enum { MOST_PAID_ITERATIONS = 1 << 14 };
+enum { MOST_PAID_ITERATIONS = 1 << 14, MOST_LOCAL_STATE = 128 };
 
 /* A count of tries that nothing in the loop looks at cannot end it. */
 static bool matters(const Loop *loop, Value value, GHashTable *seen) {
@@ -18,11 +18,50 @@ static bool matters(const Loop *loop, Value value, GHashTable *seen) {
   return false;
 }
 
-static bool changes_local(Value instruction) {
+static Value changed_local(Value instruction) {
   bool transfers = is_memory_copy(instruction) || is_memory_fill(instruction);
   if ((!transfers && !LLVMIsAStoreInst(instruction)) || mark_of(instruction, UNCHECKED_MARK))
-    return false;
+    return NULL;
   return LLVMIsAAllocaInst(pointer_root(operand(instruction, !transfers)));
+}
+
+static bool may_poll(Value instruction) {
+  return (LLVMIsALoadInst(instruction) && LLVMGetVolatile(instruction)) ||
+         calls(instruction, "__cuemu_atomic") || is_device_call(instruction);
+}
+
+static Value mixed(Value state, Value bits) {
+  return LLVMBuildAdd(builder, LLVMBuildMul(builder, state, i64(0x9e3779b97f4a7c15U), ""), bits,
+                      "");
+}
+
+/* Of the local variables in memory that the loop changes. NULL if that would slow a computation. */
+static Value state_of_locals(const Loop *loop) {
+  g_autoptr(GPtrArray) locals = g_ptr_array_new();
+  uint64_t bytes = 0;
+  bool polls = false;
+  EACH_BLOCK(block, LLVMGetBasicBlockParent(loop->header)) {
+    if (!g_hash_table_contains(loop->blocks, block)) continue;
+    EACH_IN_BLOCK(instruction, block) {
+      Value local = changed_local(instruction);
+      polls |= may_poll(instruction);
+      if (!local || g_ptr_array_find(locals, local, NULL)) continue;
+      g_ptr_array_add(locals, local);
+      bytes += local_size(local);
+      if (bytes > MOST_LOCAL_STATE) return NULL;
+    }
+  }
+  if (bytes && !polls) return NULL;
+  Value state = i64(1);
+  EACH_ITEM(Value, local, locals) {
+    unsigned step = local_size(local) % 4 ? 1 : 4;
+    for (uint64_t at = 0; at < local_size(local); at += step) {
+      Value part = LLVMBuildLoad2(builder, step == 4 ? I32 : I8, build_offset(local, i64(at)), "");
+      LLVMSetAlignment(part, 1);
+      state = mixed(state, LLVMBuildZExt(builder, LLVMBuildFreeze(builder, part, ""), I64, ""));
+    }
+  }
+  return state;
 }
 
 /* NULL for a type that does not fit. */
@@ -34,15 +73,10 @@ static Value as_bits(Value value) {
   return LLVMBuildZExtOrBitCast(builder, LLVMBuildBitCast(builder, value, bits, ""), I64, "");
 }
 
-static Value state_of(const Loop *loop) {
-  GHashTableIter blocks;
-  g_hash_table_iter_init(&blocks, loop->blocks);
-  for (void *block; g_hash_table_iter_next(&blocks, &block, NULL);) {
-    EACH_IN_BLOCK(instruction, block) {
-      if (changes_local(instruction)) return i64(0);
-    }
-  }
-  Value state = i64(1);
+static Value state_of(const Loop *loop, bool is_short) {
+  /* A short loop's counter keeps it from repeating a state. */
+  Value state = is_short ? i64(1) : state_of_locals(loop);
+  if (!state) return i64(0);
   EACH_IN_BLOCK(phi, loop->header) {
     if (!LLVMIsAPHINode(phi)) break;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -51,8 +85,7 @@ static Value state_of(const Loop *loop) {
     while (LLVMGetIncomingBlock(phi, at) != loop->latch) at++;
     Value bits = as_bits(LLVMGetIncomingValue(phi, at));
     if (!bits) return i64(0);
-    state =
-        LLVMBuildAdd(builder, LLVMBuildMul(builder, state, i64(0x9e3779b97f4a7c15U), ""), bits, "");
+    state = mixed(state, bits);
   }
   return state;
 }
@@ -65,8 +98,8 @@ static bool is_small_constant(Value value, int64_t *number) {
   return *number >= 0 && *number < INT32_MAX / 2;
 }
 
-/* For `for (i = 0; i < 16; i++)` and the like; else 0. `*entry` is the jump that starts it. */
-static uint32_t count_iterations(const Loop *loop, Value *entry) {
+/* For `for (i = 0; i < 16; i++)` and the like; else 0. */
+static uint32_t count_iterations(const Loop *loop) {
   Value branch = LLVMGetBasicBlockTerminator(loop->header);
   if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
       g_hash_table_contains(loop->blocks, LLVMGetSuccessor(branch, 1)))
@@ -85,7 +118,6 @@ static uint32_t count_iterations(const Loop *loop, Value *entry) {
       !is_small_constant(LLVMGetIncomingValue(counter, !back), &first) ||
       !is_small_constant(operand(test, 1), &end) || !step || end <= first)
     return 0;
-  *entry = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(counter, !back));
   return (end - first + step - 1) / step;
 }
 
@@ -99,19 +131,28 @@ static uint32_t last_latch_site(GPtrArray *loops, BasicBlock header) {
   return last;
 }
 
+static bool is_latch(GPtrArray *loops, BasicBlock header, BasicBlock block) {
+  EACH_ITEM(const Loop *, loop, loops) {
+    if (loop->header == header && loop->latch == block) return true;
+  }
+  return false;
+}
+
 void poll_in_loops(Value function) {
   g_autoptr(GPtrArray) loops = find_loops(function);
+  g_autoptr(GHashTable) headers = g_hash_table_new(NULL, NULL);
   EACH_ITEM(const Loop *, loop, loops) {
-    Value jump = LLVMGetBasicBlockTerminator(loop->latch);
-    Value entry;
-    uint32_t iterations = count_iterations(loop, &entry);
+    uint32_t iterations = count_iterations(loop);
     bool is_short = iterations && iterations <= MOST_PAID_ITERATIONS;
-    if (is_short) {
-      build_before(entry);
-      HOOK_CALL("hook_pay_for_loop", i32(iterations));
+    Value site = i32(last_latch_site(loops, loop->header));
+    build_before(LLVMGetBasicBlockTerminator(loop->latch));
+    HOOK_CALL(is_short ? "hook_paid_loop" : "hook_loop", state_of(loop, is_short), site);
+    if (!g_hash_table_add(headers, loop->header)) continue;
+    EACH_USE(use, LLVMBasicBlockAsValue(loop->header)) {
+      Value jump = LLVMIsAInstruction(LLVMGetUser(use));
+      if (!jump || is_latch(loops, loop->header, LLVMGetInstructionParent(jump))) continue;
+      build_before(jump);
+      HOOK_CALL("hook_enter_loop", i32(is_short ? iterations : 0), site);
     }
-    build_before(jump);
-    HOOK_CALL(is_short ? "hook_paid_loop" : "hook_loop", state_of(loop),
-              i32(last_latch_site(loops, loop->header)));
   }
 }

@@ -30,8 +30,11 @@ HOOK void hook_loop(uint64_t state, uint32_t site) {
 }
 
 /* A loop with few iterations pays for them all beforehand. */
-HOOK void hook_pay_for_loop(uint32_t iterations) {
-  if (USUALLY(cuemu_now.budget >= 0)) cuemu_now.budget -= (int32_t)iterations;
+HOOK void hook_enter_loop(uint32_t paid_iterations, uint32_t site) {
+  if (USUALLY(cuemu_now.budget >= 0))
+    cuemu_now.budget -= (int32_t)paid_iterations;
+  else
+    cuemu_loop_begins(site);
 }
 
 HOOK void hook_paid_loop(uint64_t state, uint32_t site) {
