@@ -16,6 +16,7 @@
 
 enum {
   REMEMBERED_FREES = 8192,
+  PAGE = 4096,
   HUGE_PAGE = 2 << 20,
   ALIGNMENT = 512 /* what cudaMalloc gives */
 };
@@ -30,6 +31,8 @@ CuemuArena cuemu_arena;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static RegionList live, freed, registered;
 static uint64_t next_granule, bytes_in_use;
+/* How many registered ranges touch a page, by a hash of its number. */
+static atomic_uint registered_pages[1 << 14];
 
 static void list_append(RegionList *list, Region *region) {
   region->previous = list->last;
@@ -43,6 +46,22 @@ static void list_remove(RegionList *list, Region *region) {
   *(region->previous ? &region->previous->next : &list->first) = region->next;
   *(region->next ? &region->next->previous : &list->last) = region->previous;
   list->count--;
+}
+
+static atomic_uint *page_count_of(uintptr_t address) {
+  return &registered_pages[address / PAGE % COUNT_OF(registered_pages)];
+}
+
+bool arena_may_be_registered(const void *address) { return *page_count_of((uintptr_t)address); }
+
+/* Host code has one range test, so it watches all memory while any is registered. */
+static void count_registered(const Region *region, int change) {
+  uintptr_t start = (uintptr_t)region->fast.base;
+  for (uintptr_t page = start / PAGE * PAGE; page < start + region->size; page += PAGE)
+    *page_count_of(page) += change;
+  if (!emu_options.fast)
+    __atomic_store_n(&cuemu_arena.watched, registered.count ? UINTPTR_MAX : cuemu_arena.size,
+                     __ATOMIC_RELAXED);
 }
 
 static void reserve_arena(void) {
@@ -110,7 +129,7 @@ static bool place(Region *region) {
   /* The gap grows with the allocation, as do the indices that go wrong. */
   uint64_t gap = round_up(larger(LEAST_GAP, 2 * region->size), HUGE_PAGE);
   uint64_t shadow_at = 2 * gap + round_up(region->size, HUGE_PAGE);
-  uint64_t span = shadow_at + region_shadow_size(region->size) + 4096;
+  uint64_t span = shadow_at + region_shadow_size(region->size) + PAGE;
   region->granules = round_up(span, GRANULE) / GRANULE;
   while (!find_granules(region)) {
     if (!freed.count) return false;
@@ -166,6 +185,7 @@ void arena_free(Region *region, const CuemuSite *site) {
   shadow_drop_lists(region);
   if (region->kind == MEMORY_REGISTERED) {
     list_remove(&registered, region);
+    count_registered(region, -1);
     os_unreserve(region->fast.writes, region_shadow_size(region->size));
     free(region);
   } else {
@@ -197,6 +217,7 @@ Region *arena_register(void *start, uint64_t size, const CuemuSite *site) {
     region->fast.base = start;
     region_set_shadow(region, shadow);
     list_append(&registered, region);
+    count_registered(region, 1);
   }
   pthread_mutex_unlock(&lock);
   return region;
@@ -208,6 +229,7 @@ Region *arena_find(const void *address) {
     region = arena_entry(address);
     return region && region->find_part ? region->find_part(address) : region;
   }
+  if (!arena_may_be_registered(address)) return NULL;
   pthread_mutex_lock(&lock);
   region = find_registered(address, 1);
   pthread_mutex_unlock(&lock);

@@ -53,6 +53,9 @@ static inline bool arena_contains(const void *address) {
   return (uintptr_t)address - cuemu_arena.base < cuemu_arena.size;
 }
 
+/* Quickly false for most other memory of the host. */
+bool arena_may_be_registered(const void *address);
+
 /* For an address in the arena: as arena_find, but the device heap counts as one region. */
 static inline Region *arena_entry(const void *address) {
   uint64_t granule = ((uintptr_t)address - cuemu_arena.base) >> ARENA_GRANULE_SHIFT;

@@ -141,3 +141,37 @@ void fault_device_pointer(Place place, const Object *object, const char *address
   finding->help = "copy the data with cudaMemcpy, or allocate it with cudaMallocManaged";
   finding_close(finding);
 }
+
+void fault_wrong_release(Place place, const Object *object) {
+  Finding *finding = finding_open(KIND_DEVICE_POINTER, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("memory from CUDA is given to free or delete");
+  finding->places[0].label = emu_format("this is %s", object_description(object).text);
+  note_history(finding, object->region);
+  finding->help = object->region->kind == MEMORY_PINNED ? "release it with cudaFreeHost"
+                                                        : "release it with cudaFree";
+  finding_close(finding);
+}
+
+void fault_symbol_on_host(Place place, const char *name) {
+  Finding *finding = finding_open(KIND_DEVICE_POINTER, SEVERITY_WARNING, place, NULL, name);
+  if (!finding) return;
+  finding->message = emu_format("host code touches the device variable '%s'", name);
+  finding->places[0].label =
+      emu_format("this %s reaches only a stand-in, which no kernel sees", place.access);
+  finding->help = "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or declare it __managed__";
+  finding_close(finding);
+}
+
+void fault_nothing_to_copy(Place place, Region *region) {
+  Finding *finding = finding_open(KIND_GLOBAL_UNINIT, SEVERITY_WARNING, place, NULL, NULL);
+  if (!finding) return;
+  Object object = object_of_region(region);
+  finding->message = emu_format("the host is given memory that nothing has written");
+  finding->places[0].label =
+      emu_format("%s copies %s", place_who(&place).text, object_description(&object).text);
+  note_history(finding, region);
+  finding->help =
+      "check that a kernel was given this pointer, and that its threads get as far as writing";
+  finding_close(finding);
+}

@@ -14,6 +14,11 @@ void fault_report(Place place, const Object *object, const char *address, uint64
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
                       uint32_t alignment);
 void fault_device_pointer(Place place, const Object *object, const char *address, uint64_t size);
+/* CUDA's memory is given to free or delete. */
+void fault_wrong_release(Place place, const Object *object);
+/* These two are warnings. */
+void fault_symbol_on_host(Place place, const char *name);
+void fault_nothing_to_copy(Place place, Region *region);
 
 /* "read", "write" or "atomic". */
 const char *access_name(AccessKind kind);

@@ -62,6 +62,9 @@ void range_transfer(Task *task, const void *to, const void *from, uint64_t size)
   /* The host can use what it is given in ways that we cannot follow. */
   bool passes_taints =
       source && target && !region_is_host_visible(target) && !is_initialised(source, from, size);
+  if (source && !passes_taints && size == source->size && !origins_are_distrusted() &&
+      shadow_is_unwritten(source))
+    fault_nothing_to_copy(place_on_host(task->record.call_site, &task->record, "read"), source);
   if (!passes_taints && !needs_stamps(task)) source = NULL;
   if (target && !passes_taints && extend_initialised(target, to, size) && !needs_stamps(task))
     target = NULL;
@@ -168,8 +171,13 @@ static void record(Task *task, const Object *object, const char *address, uint64
 }
 
 void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
-  if (!size) return address;
+  if (!size || !(arena_contains(address) || arena_may_be_registered(address))) return address;
   Region *region = arena_find(address);
+  if (!arena_contains(address)) {
+    if (!region) return address;
+    /* Part of an object may be registered, and an access may go on beyond that. */
+    size = smaller(size, region->fast.base + region->size - (char *)address);
+  }
   Object object = region ? object_of_region(region) : (Object){.kind = OBJECT_UNALLOCATED};
   bool hidden = region && !region_is_host_visible(region);
   if (hidden || !object_admits(&object, address, size, false)) {
@@ -187,4 +195,18 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
   host_stretch_leave();
   if (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ) tasks_host_is_polling();
   return address;
+}
+
+void *cuemu_host_release(void *address, CuemuSite *site) {
+  Region *region = arena_contains(address) ? arena_find(address) : NULL;
+  /* Another file may replace operator delete with one for managed memory. */
+  if (!region || (site->access == ACCESS_NONE && region_is_host_visible(region))) return address;
+  Object object = object_of_region(region);
+  fault_wrong_release(place_on_host(attributed(site), NULL, "free"), &object);
+  return NULL;
+}
+
+void cuemu_host_names_symbol(const char *name, CuemuSite *site) {
+  if (!emu_options.fast)
+    fault_symbol_on_host(place_on_host(attributed(site), NULL, access_name(site->access)), name);
 }

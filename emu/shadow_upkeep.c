@@ -31,6 +31,13 @@ CuemuView shadow_view(Region *region, bool quiet) {
   return view;
 }
 
+bool shadow_is_unwritten(const Region *region) {
+  if (region->fast.initialised) return false;
+  for (uint64_t word = 0; word < (region->size + 3) / 4; word++)
+    if (peek(&region->fast.writes[word])) return false;
+  return true;
+}
+
 void shadow_join_words(Region *segment) {
   for (uint64_t word = 0; word < segment->split_words; word++)
     if (segment->fast.writes[word] == SPLIT) segment->fast.writes[word] = 0;

@@ -17,7 +17,7 @@ static bool is_api_call(Value instruction) {
   Value callee = callee_of(instruction);
   if (!callee || !LLVMIsDeclaration(callee)) return false;
   const char *name = name_of(callee);
-  return strcmp(name, "__cudaPushCallConfiguration") == 0 ||
+  return g_str_has_prefix(name, "__cudaPushCallConfiguration") ||
          (g_str_has_prefix(name, "cuda") && g_ascii_isupper(name[4])) ||
          (g_str_has_prefix(name, "cu") && g_ascii_isupper(name[2]));
 }
@@ -31,7 +31,7 @@ void mark_api_calls(Module module) {
       if (calls(instruction, "__cudaPopCallConfiguration")) break;
       if (!is_api_call(instruction)) continue;
       bool unused =
-          !LLVMGetFirstUse(instruction) || calls(instruction, "__cudaPushCallConfiguration");
+          !LLVMGetFirstUse(instruction) || calls_prefix(instruction, "__cudaPushCallConfiguration");
       build_before(instruction);
       HOOK_CALL("hook_api_call",
                 add_site(instruction, ACCESS_NONE, unused ? SITE_RESULT_UNUSED : 0));
@@ -39,15 +39,83 @@ void mark_api_calls(Module module) {
   }
 }
 
-static void check(Value instruction, unsigned at, Value size, AccessKind access, bool is_volatile) {
+/* The name of the device variable that `base` stands for on the host; else NULL. */
+static const char *symbol_of(Value base) {
+  if (!LLVMIsAGlobalVariable(base) || LLVMIsGlobalConstant(base)) return NULL;
+  Value registration = LLVMGetNamedFunction(LLVMGetGlobalParent(base), "__cudaRegisterVar");
+  if (!registration) return NULL;
+  EACH_USE(use, registration) {
+    Value call = LLVMIsACallInst(LLVMGetUser(use));
+    if (call && operand(call, 1) == base) return name_of(base);
+  }
+  return NULL;
+}
+
+/* Returns the address to use instead of argument `at`. */
+static Value checked(Value instruction, unsigned at, Value size, AccessKind access,
+                     bool is_volatile) {
   Value pointer = operand(instruction, at), base = pointer_base(pointer);
-  bool is_ordinary =
-      LLVMIsAAllocaInst(base) || LLVMIsAConstant(base) || calls_prefix(base, "llvm.threadlocal");
-  if (is_ordinary || LLVMTypeOf(pointer) != PTR) return;
+  if (LLVMTypeOf(pointer) != PTR) return pointer;
   build_before(instruction);
-  LLVMSetOperand(instruction, at,
-                 HOOK_CALL("hook_host_access", pointer, size,
-                           add_site(instruction, access, is_volatile ? SITE_VOLATILE : 0)));
+  if (symbol_of(base))
+    CALL(VOID, "cuemu_host_names_symbol",
+         add_string(LLVMGetGlobalParent(base), demangle(symbol_of(base))),
+         add_site(instruction, access, 0));
+  if (LLVMIsAAllocaInst(base) || LLVMIsAConstant(base) || calls_prefix(base, "llvm.threadlocal"))
+    return pointer;
+  return HOOK_CALL("hook_host_access", pointer, size,
+                   add_site(instruction, access, is_volatile ? SITE_VOLATILE : 0));
+}
+
+static void check(Value instruction, unsigned at, Value size, AccessKind access, bool is_volatile) {
+  LLVMSetOperand(instruction, at, checked(instruction, at, size, access, is_volatile));
+}
+
+static bool is_one_of(const char *name, const char *spaced_names) {
+  g_autofree char *word = g_strdup_printf(" %s ", name);
+  return strstr(spaced_names, word) != NULL;
+}
+
+/* Where the extent is unknown, the first byte stands for all, and the call goes ahead. */
+static void check_first_bytes(Value call) {
+  static const struct {
+    const char *names;
+    unsigned at;
+    AccessKind access;
+  } arguments[] = {{" strlen strcmp strncmp strchr strstr puts fputs atoi strdup ", 0, ACCESS_READ},
+                   {" strcmp strncmp strstr strcpy stpcpy strncpy strcat ", 1, ACCESS_READ},
+                   {" strcpy stpcpy strncpy strcat sprintf snprintf fgets qsort ", 0, ACCESS_WRITE},
+                   {" cudaMalloc cudaMallocManaged cudaMallocHost cudaHostAlloc cudaMallocPitch "
+                    "cudaMallocAsync ",
+                    0, ACCESS_WRITE}};
+  for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++)
+    if (arguments[i].at < LLVMGetNumArgOperands(call) &&
+        is_one_of(name_of(callee_of(call)), arguments[i].names))
+      checked(call, arguments[i].at, i64(1), arguments[i].access, false);
+}
+
+static void check_printed_strings(Value call) {
+  unsigned at = calls(call, "fprintf");
+  if ((!at && !calls(call, "printf")) || LLVMGetNumArgOperands(call) <= at) return;
+  const char *format = string_of(operand(call, at));
+  while (format && (format = strchr(format, '%'))) {
+    size_t length = strspn(++format, "-+ #0123456789.hlLjzt");
+    format += length;
+    if (!*format || *format == '*' || *format == '$') return;
+    at += *format != '%' && *format != 'm';
+    if (*format++ == 's' && at < LLVMGetNumArgOperands(call))
+      checked(call, at, i64(1), ACCESS_READ, false);
+  }
+}
+
+static void check_release(Value call) {
+  if (!is_one_of(name_of(callee_of(call)), " free _ZdlPv _ZdlPvm _ZdaPv _ZdaPvm ") ||
+      !LLVMGetNumArgOperands(call) || LLVMTypeOf(operand(call, 0)) != PTR)
+    return;
+  build_before(call);
+  LLVMSetOperand(call, 0,
+                 HOOK_CALL("hook_host_release", operand(call, 0),
+                           add_site(call, calls(call, "free") ? ACCESS_WRITE : ACCESS_NONE, 0)));
 }
 
 static void check_c_library_call(Value call) {
@@ -58,7 +126,8 @@ static void check_c_library_call(Value call) {
     unsigned written, read, also_read, size, count;
   } functions[] = {{"memcpy", 0, 1, NONE, 2, NONE},    {"memmove", 0, 1, NONE, 2, NONE},
                    {"memset", 0, NONE, NONE, 2, NONE}, {"memcmp", NONE, 0, 1, 2, NONE},
-                   {"bcmp", NONE, 0, 1, 2, NONE},      {"fwrite", NONE, 0, NONE, 1, 2}};
+                   {"bcmp", NONE, 0, 1, 2, NONE},      {"fwrite", NONE, 0, NONE, 1, 2},
+                   {"fread", 0, NONE, NONE, 1, 2}};
   const char *name = is_memory_copy(call)   ? "memcpy"
                      : is_memory_fill(call) ? "memset"
                                             : name_of(callee_of(call));
@@ -106,6 +175,9 @@ static void check_instruction(Value instruction) {
     check(instruction, 0, size_of_value(operand(instruction, 1)), ACCESS_ATOMIC_WRITE, false);
   } else if (callee_of(instruction) && LLVMIsDeclaration(callee_of(instruction))) {
     check_c_library_call(instruction);
+    check_first_bytes(instruction);
+    check_printed_strings(instruction);
+    check_release(instruction);
   } else if (callee_of(instruction)) {
     mark_library_call(instruction);
   }
