@@ -31,6 +31,8 @@ enum {
   SITE_WHOLE_COPY = 4,    /* moves a whole object, padding and all */
   SITE_RESULT_UNUSED = 8, /* an atomic or an API call whose result is ignored */
   SITE_FLOATING = 16,     /* moves a floating-point value */
+  SITE_POLL = 32,         /* a volatile read whose value decides a branch */
+  SITE_NEAR_FENCE = 64,   /* such a read in a function that has a fence */
 };
 
 typedef struct {
@@ -146,6 +148,8 @@ enum { TAINT_BYTES = 0xf, TAINT_ORIGIN_SHIFT = 4 };
 #define TAINT_UNWRITTEN ((Taint)1 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
 /* The value of a read that was reported as a fault. No use of it is news. */
 #define TAINT_POISONED ((Taint)2 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
+/* A local variable that nothing has set. Reads of memory have larger taints, and so win. */
+#define TAINT_OF_LOCAL(variable) ((Taint)((variable) + 2) << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
 
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
 
@@ -179,7 +183,7 @@ typedef struct {
 typedef struct {
   uintptr_t base, size;
   CuemuRegion **directory; /* by granule */
-  uintptr_t watched;       /* its size if host accesses are checked, else 0 */
+  uintptr_t watched;       /* host accesses to this many bytes from `base` on go to the machine */
 } CuemuArena;
 
 /* ---- Views ----
@@ -281,6 +285,7 @@ void cuemu_pointer_escapes(const char *pointer, const char *origin);
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);
 /* `state` is a hash of what the loop carries from one iteration to the next. */
 void cuemu_poll(uint64_t state, uint32_t site);
+void cuemu_loop_begins(uint32_t site);
 void cuemu_made_progress(void);
 void cuemu_plain_volatile(const void *address, uint32_t site);
 void cuemu_plain_polled(const void *address, uint32_t site);
@@ -290,6 +295,10 @@ _Noreturn void cuemu_stack_overflow(uint32_t site);
 
 /* From host code. Returns the address to use, which differs if the access is a fault. */
 void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site);
+/* The same for a pointer that is given to free or delete. */
+void *cuemu_host_release(void *address, CuemuSite *site);
+/* Host code names a __device__ or __constant__ variable. */
+void cuemu_host_names_symbol(const char *name, CuemuSite *site);
 /* Set before each API call. */
 extern _Thread_local CuemuSite *cuemu_call_site __attribute__((tls_model("initial-exec")));
 

@@ -82,6 +82,7 @@ static void read_visible(Block *block, const Object *object, const char *address
   bool is_volatile = block_site(block, site)->flags & SITE_VOLATILE;
   schedule_before_access(block, site, is_volatile);
   Access access = access_by_thread(block, object, address, size, site, ACCESS_READ);
+  if (access.site->flags & SITE_POLL) race_note_flag(address);
   SpinLock *lock = is_volatile ? access_lock(object, address) : NULL;
   bool tainted = shadow_access(&access, value->taints);
   memcpy(value->bytes, address, size);
@@ -125,6 +126,7 @@ static void settle_global_taints(const CuemuSite *source, uint32_t site, uint32_
   bool whole = source->flags & SITE_WHOLE_COPY;
   Taint used = 0;
   for (Taint *taint = taints; taint < taints + (size + 3) / 4; taint++) {
+    if (whole && taint_is_of_local(*taint)) *taint = 0; /* its number is the module's own */
     if (whole && (*taint | TAINT_BYTES) != TAINT_POISONED) continue;
     used = larger(used, *taint);
     *taint = 0;

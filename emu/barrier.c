@@ -40,10 +40,39 @@ static void label_group(Block *block, Place *place, const Thread *first) {
                             block->thread_count, count == 1 ? "s" : "", place_who(place).text);
 }
 
+static bool calls_differ(const Place *a, const Place *b) {
+  for (uint32_t i = 1; i < smaller(a->frame_count, b->frame_count); i++)
+    if (!is_same_source(a->frames[i], b->frames[i])) return true;
+  return false;
+}
+
+static void report_different_calls(Block *block, const Thread *one) {
+  Place here = place_waiting(block, one);
+  for (const Thread *other = one + 1; other < block->threads + block->thread_count; other++) {
+    if (!other->site || other->site == one->site) continue;
+    Place there = place_waiting(block, other);
+    if (!calls_differ(&here, &there)) continue;
+    block->barrier.warned = true;
+    Finding *finding = finding_open(KIND_BARRIER_DIVERGENCE, SEVERITY_WARNING, here, &there, NULL);
+    if (!finding) return;
+    finding->message =
+        emu_format("threads of one block reach this barrier through different calls");
+    finding->places[0].label = emu_format("%s waits here", place_who(&here).text);
+    finding->places[1].note = emu_format("%s comes by another way", place_who(&there).text);
+    finding->help = "current GPUs let them meet, but CUDA leaves it undefined; make the call "
+                    "outside the branch";
+    finding_close(finding);
+    return;
+  }
+}
+
 static void report_divergence(Block *block) {
   Thread *one = first_waiting(block, NULL),
          *other = first_waiting(block, block_site(block, one->site));
-  if (!other) return; /* one barrier, reached through different calls */
+  if (!other) {
+    if (!block->barrier.warned) report_different_calls(block, one);
+    return;
+  }
   block->barrier.warned = true;
   Finding *finding =
       finding_open(KIND_BARRIER_DIVERGENCE, SEVERITY_ERROR, place_waiting(block, one),

@@ -9,6 +9,7 @@
   X(STREAM_RACE, "stream-race")                                                                    \
   X(SHARED_UNINIT, "shared-uninit")                                                                \
   X(GLOBAL_UNINIT, "global-uninit")                                                                \
+  X(LOCAL_UNINIT, "local-uninit")                                                                  \
   X(SHARED_OOB, "shared-oob")                                                                      \
   X(GLOBAL_OOB, "global-oob")                                                                      \
   X(LOCAL_OOB, "local-oob")                                                                        \

@@ -91,15 +91,28 @@ bool order_outlasts(const Actor *actor, Stamp earlier) {
 
 /* ---- Barriers ---- */
 
-static void share_among(Thread *threads, uint32_t count, uint32_t lanes, Knowledge *all) {
+static void share_one(Thread *threads, uint32_t count, uint32_t lanes, size_t member,
+                      Knowledge *all) {
   for (uint32_t i = 0; i < count; i++)
-    if (lanes >> i % WARP_SIZE & 1) knowledge_join(all, &threads[i].known);
-  for (uint32_t i = 0; i < count; i++) {
+    if (lanes >> i % WARP_SIZE & 1)
+      knowledge_join(all, (Knowledge *)((char *)&threads[i] + member));
+  for (uint32_t i = 0; (all->sure || all->weak) && i < count; i++) {
     if (!(lanes >> i % WARP_SIZE & 1)) continue;
-    knowledge_clear(&threads[i].known);
-    knowledge_join(&threads[i].known, all);
+    Knowledge *own = (Knowledge *)((char *)&threads[i] + member);
+    knowledge_clear(own);
+    knowledge_join(own, all);
   }
   knowledge_clear(all);
+}
+
+/* A barrier also lets one thread's fence serve another's atomic, as in "all write and fence;
+ * barrier; thread 0 signals". */
+static void share_among(Thread *threads, uint32_t count, uint32_t lanes, Knowledge *all) {
+  share_one(threads, count, lanes, offsetof(Thread, known), all);
+  for (size_t at = 0; at < REACHES * sizeof *all; at += sizeof *all) {
+    share_one(threads, count, lanes, offsetof(Thread, released) + at, all);
+    share_one(threads, count, lanes, offsetof(Thread, pending) + at, all);
+  }
 }
 
 void order_block_barrier(Block *block) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Each element that a site reads gets an origin of its own, until there are too many. */
-enum { FIRST_ORIGIN = 3, EXACT_ORIGINS = 1 << 14, TABLE_SIZE = 1 << 19 };
+enum { EXACT_ORIGINS = 1 << 14, TABLE_SIZE = 1 << 19 };
 #define ANY_ELEMENT INT64_MIN
 
 typedef struct {
@@ -21,10 +21,11 @@ typedef struct {
 
 static SpinLock lock;
 static Origin *origins[TABLE_SIZE / 2];
-static uint32_t table[TABLE_SIZE], origin_count = FIRST_ORIGIN;
+static uint32_t table[TABLE_SIZE], origin_count = 1;
 static atomic_bool distrusts_global;
 
 void origins_distrust_global_memory(void) { distrusts_global = true; }
+bool origins_are_distrusted(void) { return distrusts_global; }
 
 static uint32_t *slot_for(const CuemuSite *site, const char *variable, int64_t element) {
   for (uint64_t at = mix_bits((uintptr_t)site + mix_bits(element));; at++) {
@@ -49,7 +50,7 @@ static Taint intern(const CuemuSite *site, const char *variable, int64_t element
     **fresh = (Origin){.site = site, .variable = variable, .element = element};
     *slot = origin_count++;
   }
-  return *slot << TAINT_ORIGIN_SHIFT | TAINT_BYTES;
+  return (FIRST_READ_ORIGIN + *slot) << TAINT_ORIGIN_SHIFT | TAINT_BYTES;
 }
 
 Taint origin_of_read(Block *block, const Object *object, const char *address, uint32_t size,
@@ -111,14 +112,34 @@ static void describe_absent_lane(Finding *finding, const Origin *origin) {
                   "ignore the result";
 }
 
+static const char *const uses[] = {[USE_BRANCH] = "the value decides this branch",
+                                   [USE_ADDRESS] = "the value forms this address",
+                                   [USE_PRINT] = "the value is printed here",
+                                   [USE_GLOBAL_STORE] = "the value goes to global memory here"};
+
+static void report_unset_local(Taint taint, TaintUse use, uint32_t site) {
+  const Block *block = current_block;
+  uint32_t variable = (taint >> TAINT_ORIGIN_SHIFT) - (TAINT_OF_LOCAL(0) >> TAINT_ORIGIN_SHIFT);
+  const char *name = block->grid->launch.module->variables[variable].name;
+  Finding *finding =
+      finding_open(KIND_LOCAL_UNINIT, SEVERITY_WARNING,
+                   place_of_thread(block, current_thread(), site, "use"), NULL, name);
+  if (!finding) return;
+  finding->message = emu_format("use of the local variable '%s' before it is set", name);
+  finding->places[0].label = emu_format("in %s, %s", place_who(finding->places).text, uses[use]);
+  finding->help =
+      "on a GPU a local variable starts as garbage; give it a value where it is declared";
+  finding_close(finding);
+}
+
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site) {
-  static const char *const uses[] = {[USE_BRANCH] = "the value decides this branch",
-                                     [USE_ADDRESS] = "the value forms this address",
-                                     [USE_PRINT] = "the value is printed here",
-                                     [USE_GLOBAL_STORE] = "the value goes to global memory here"};
+  if (taint_is_of_local(taint)) {
+    report_unset_local(taint, use, site);
+    return;
+  }
   if (use == USE_ADDRESS) current_thread()->excused_site = site;
-  const Origin *origin = origins[taint >> TAINT_ORIGIN_SHIFT];
-  if (!origin) return;
+  if (taint >> TAINT_ORIGIN_SHIFT < FIRST_READ_ORIGIN) return;
+  const Origin *origin = origins[(taint >> TAINT_ORIGIN_SHIFT) - FIRST_READ_ORIGIN];
   bool is_lane = origin->kind == KIND_WARP_MASK;
   Finding *finding = finding_open(origin->kind, is_lane ? SEVERITY_WARNING : SEVERITY_ERROR,
                                   origin->place, NULL, origin->variable);

@@ -35,6 +35,17 @@ static bool is_signal(const CuemuSite *site) {
   return site && (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ);
 }
 
+/* By a hash of the address. A collision can only turn an error into a warning. */
+static atomic_bool polled[1 << 16];
+
+static atomic_bool *is_polled(const void *address) {
+  return &polled[mix_bits((uintptr_t)address) % COUNT_OF(polled)];
+}
+
+void race_note_flag(const void *address) {
+  if (!*is_polled(address)) *is_polled(address) = true;
+}
+
 static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool earlier_writes,
                           Order order, FindingKind kind) {
   if (order == WEAKLY_ORDERED) return ONE_SIDED_FENCE;
@@ -45,6 +56,11 @@ static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool e
   /* Between the host and a kernel, a volatile flag is the documented way to talk. */
   if (kind == KIND_STREAM_RACE && region_is_host_visible(access->object->region))
     return VOLATILE_FLAG;
+  /* What is read and never waited for is data, whatever fences there are. */
+  if ((access->kind == ACCESS_READ || earlier->access == ACCESS_READ) &&
+      !*is_polled(access->address))
+    return REAL;
+  if ((access->site->flags | earlier->flags) & SITE_NEAR_FENCE) return VOLATILE_FLAG;
   bool writes = access->kind == ACCESS_WRITE || access->kind == ACCESS_ATOMIC_WRITE;
   return order_flag_is_fenced(&access->actor, access->address, writes) ? VOLATILE_FLAG : REAL;
 }

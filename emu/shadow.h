@@ -36,6 +36,9 @@ void shadow_join_words(Region *segment);
 /* With `quiet`, nothing will write the region while the view is in use. */
 CuemuView shadow_view(Region *region, bool quiet);
 
+/* Whether nothing has written any byte of it. */
+bool shadow_is_unwritten(const Region *region);
+
 /* Frees the region's lists. For shared memory that also clears their cells. */
 void shadow_drop_lists(Region *region);
 /* All accesses so far are ordered before all to come. With `erase_ticks`, no stamp keeps its tick.
@@ -44,6 +47,8 @@ void shadow_settle_all(bool erase_ticks);
 
 /* race_report.c. `earlier_writes` tells which of the two cells it came from. */
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order);
+/* Some thread branches on what it reads from this volatile. */
+void race_note_flag(const void *address);
 const CuemuSite *stamp_source(const Actor *actor, Stamp stamp);
 
 #endif

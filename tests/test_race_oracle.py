@@ -36,8 +36,8 @@ def generate(rng):
     """Few threads and few bytes, so that most accesses meet."""
     blocks = rng.sample(range(BLOCKS), rng.choice([1, 1, 2, 3]))
     threads = rng.sample(ACTIVE, rng.randint(2, 5))
-    # Atomics on data return no ticket, so the threads that use them must release nothing.
-    fencers = [thread for thread in threads if rng.random() < rng.choice([0, 0.9])]
+    # Atomics on data return no ticket, so a kernel that has them must release nothing.
+    has_fences = rng.random() < 0.6
     sizes = [rng.choice([[4], [4], [1, 2], [4, 8, 16], [1, 2, 4, 8, 16]]) for _ in ARRAYS]
     kinds = [
         rng.choice(
@@ -53,7 +53,7 @@ def generate(rng):
         if what == READ:
             target = rng.randrange(len(ARRAYS))
             kind = rng.choice(kinds[target])
-            kind = READ if kind > WRITE and thread in fencers else kind
+            kind = READ if kind > WRITE and has_fences else kind
             size = 4 if kind > WRITE else rng.choice(sizes[target])
             offset = rng.randrange(max(1, max(sizes[target]) // size, 4 // size)) * size
             steps.append(Step(kind, block, thread, target, offset, size, serial * 2))
@@ -63,7 +63,7 @@ def generate(rng):
             steps.append(lanes_step(rng, what, block, thread))
         else:
             for kind in (FENCE, SIGNAL, FENCE):
-                if (kind == SIGNAL or thread in fencers) and rng.random() < 0.9:
+                if (kind == SIGNAL or has_fences) and rng.random() < 0.9:
                     flag = rng.choice([0, 0, 0, rng.randrange(FLAGS)])
                     steps.append(Step(kind, block, thread, flag, value=rng.random() < 0.85))
     return steps
@@ -110,6 +110,13 @@ def conflict(a, b):
     return (a.kind, b.kind) != (READ, READ)
 
 
+def share(clocks, owners):
+    joined = 0
+    for owner in owners:
+        joined |= clocks[owner]
+    clocks.update(dict.fromkeys(owners, joined))
+
+
 def racy_arrays(order, reader_needs_fence):
     """A clock has a bit for each access that is known to have happened."""
     known, released, pending = defaultdict(int), defaultdict(int), defaultdict(int)
@@ -117,10 +124,9 @@ def racy_arrays(order, reader_needs_fence):
     for step, group in order:
         who = group[0]
         if step.kind in (BARRIER, SYNCWARP):
-            joined = 0
-            for member in group:
-                joined |= known[member]
-            known.update(dict.fromkeys(group, joined))
+            share(known, group)
+            for clocks, wide in itertools.product((released, pending), (0, 1)):
+                share(clocks, [(member, wide) for member in group])
         elif step.kind == FENCE:
             for wide in range(step.value + 1):
                 known[who] |= pending[who, wide]

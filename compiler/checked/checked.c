@@ -25,7 +25,7 @@ static void check_warp_operation(Checker *checker, Value call) {
 }
 
 static void check_instruction(Checker *checker, Value instruction) {
-  if (mark_of(instruction, UNCHECKED_MARK)) return;
+  if (mark_of(instruction, UNCHECKED_MARK) || carry_out_taint_note(checker, instruction)) return;
   if (calls(instruction, "__cuemu_atomic")) {
     check_atomic(checker, instruction);
     return;

@@ -6,6 +6,7 @@
 #define CUEMU_CHECKED_H
 #include "compiler/engine.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/unset.h"
 
 void build_checked_engine(Program *program, Module module);
 
@@ -48,6 +49,8 @@ typedef struct {
 } Side;
 
 /* locals.c */
+uint64_t local_size(Value alloca);
+uint32_t add_local_variable(Program *program, Value named, Type type, uint64_t size);
 void find_locals(Checker *checker);
 void set_up_locals(Checker *checker);
 /* NULL if `pointer` does not lead to one. */
@@ -71,6 +74,8 @@ void receive_result_taint(Checker *checker, Value call);
 /* For instructions that touch no memory and call no device code. */
 void propagate_taint(Checker *checker, Value instruction);
 void complete_taint_phis(Checker *checker);
+/* Notes move taints to and from memory that the machine works on. False for any other call. */
+bool carry_out_taint_note(Checker *checker, Value call);
 
 /* memory.c */
 void check_load(Checker *checker, Value load);

@@ -56,6 +56,10 @@ static bool escapes(Checker *checker, Value base, Value pointer, GHashTable *see
   return false;
 }
 
+uint64_t local_size(Value alloca) {
+  return size_of(LLVMGetAllocatedType(alloca)) * LLVMConstIntGetZExtValue(operand(alloca, 0));
+}
+
 void find_locals(Checker *checker) {
   const Kernel *kernel = program_kernel(checker->program, checker->function);
   for (guint i = 0; kernel && i < kernel->parameters->len; i++)
@@ -65,23 +69,26 @@ void find_locals(Checker *checker) {
   g_autoptr(GPtrArray) variables = g_ptr_array_new();
   EACH_INSTRUCTION(alloca, checker->function) {
     if (LLVMIsAAllocaInst(alloca))
-      g_ptr_array_add(variables, add_local(checker, alloca,
-                                           size_of(LLVMGetAllocatedType(alloca)) *
-                                               LLVMConstIntGetZExtValue(operand(alloca, 0))));
+      g_ptr_array_add(variables, add_local(checker, alloca, local_size(alloca)));
   }
   EACH_ITEM(Local *, local, variables) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    local->may_be_tainted = local->escapes = escapes(checker, local->base, local->base, seen);
+    local->escapes = escapes(checker, local->base, local->base, seen);
+    local->may_be_tainted = local->escapes || mark_of(local->base, UNSET_MARK);
   }
+}
+
+uint32_t add_local_variable(Program *program, Value named, Type type, uint64_t size) {
+  const char *name = name_of(named);
+  Variable variable = variable_of_type(g_strndup(name, strcspn(name, ".")), VARIABLE_LOCAL, type);
+  variable.abi.size = size;
+  return program_add_variable(program, variable);
 }
 
 uint32_t local_variable(Checker *checker, Local *local) {
   if (local->variable) return local->variable;
-  const char *name = name_of(local->base);
   Type type = LLVMIsAAllocaInst(local->base) ? LLVMGetAllocatedType(local->base) : I8;
-  Variable variable = variable_of_type(g_strndup(name, strcspn(name, ".")), VARIABLE_LOCAL, type);
-  variable.abi.size = local->size;
-  return local->variable = program_add_variable(checker->program, variable);
+  return local->variable = add_local_variable(checker->program, local->base, type, local->size);
 }
 
 static void pad(Checker *checker, Local *local) {
@@ -122,7 +129,11 @@ void set_up_locals(Checker *checker) {
     uint64_t words = larger(1, round_up(local->size, 4) / 4);
     local->twin = build_alloca(checker->function, LLVMArrayType2(I32, words), 4, "");
     build_at_entry(checker->function);
-    LLVMBuildMemSet(builder, local->twin, LLVMConstNull(I8), i64(4 * words), 4);
+    if (mark_of(local->base, UNSET_MARK))
+      HOOK_CALL("hook_fill_taints", local->twin, i64(words),
+                i32(TAINT_OF_LOCAL(local_variable(checker, local))));
+    else
+      LLVMBuildMemSet(builder, local->twin, LLVMConstNull(I8), i64(4 * words), 4);
     if (local->escapes) g_ptr_array_add(escaped, local);
   }
   if (escaped->len) register_escaped(checker, escaped);

@@ -31,8 +31,8 @@ static bool gives_taint(Checker *checker, Value instruction) {
   if (LLVMIsALoadInst(instruction))
     return may_read_taint(checker, instruction, operand(instruction, 0)) &&
            !sets_bit_field(instruction);
-  if (is_device_call(instruction) || calls(instruction, "__cuemu_warp") ||
-      calls(instruction, "__cuemu_atomic"))
+  if (mark_of(instruction, UNSET_MARK) || is_device_call(instruction) ||
+      calls(instruction, "__cuemu_warp") || calls(instruction, "__cuemu_atomic"))
     return true;
   for (unsigned i = 0; i < operand_count(instruction); i++)
     if (is_suspect(checker, operand(instruction, i))) return true;
@@ -41,6 +41,8 @@ static bool gives_taint(Checker *checker, Value instruction) {
 
 /* Returns whether it learned anything. */
 static bool visit(Checker *checker, Value instruction) {
+  if (calls(instruction, "__cuemu_note_tainted"))
+    return g_hash_table_add(checker->suspects, operand(instruction, 1));
   if (LLVMIsAStoreInst(instruction) || is_memory_copy(instruction)) {
     bool is_store = LLVMIsAStoreInst(instruction);
     Local *local = local_of(checker, operand(instruction, is_store));

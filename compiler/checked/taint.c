@@ -138,6 +138,8 @@ static Value of_selection(const Checker *checker, Value selection) {
 static Value computed_taint(const Checker *checker, Value instruction) {
   LLVMOpcode opcode = opcode_of(instruction);
   Type type = taint_type(LLVMTypeOf(instruction));
+  if (mark_of(instruction, UNSET_MARK))
+    return i32(TAINT_OF_LOCAL(add_local_variable(checker->program, instruction, I8, 0)));
   if (opcode == LLVMPHI) return LLVMBuildPhi(builder, type, "");
   if (opcode == LLVMExtractValue) return of_extraction(checker, instruction);
   if (opcode == LLVMInsertValue)
@@ -177,4 +179,16 @@ void complete_taint_phis(Checker *checker) {
       LLVMAddIncoming(taint, (Value[]){taint_of(checker, LLVMGetIncomingValue(phi, i))},
                       (BasicBlock[]){LLVMGetIncomingBlock(phi, i)}, 1);
   }
+}
+
+bool carry_out_taint_note(Checker *checker, Value call) {
+  bool saves = calls(call, "__cuemu_note_taint");
+  if (!saves && !calls(call, "__cuemu_note_tainted")) return false;
+  build_before(call);
+  if (saves)
+    LLVMBuildStore(builder, taint_of(checker, operand(call, 1)), operand(call, 0));
+  else
+    set_taint(checker, operand(call, 1), LLVMBuildLoad2(builder, I32, operand(call, 0), ""));
+  replace_instruction(call, NULL);
+  return true;
 }

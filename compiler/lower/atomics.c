@@ -1,5 +1,6 @@
 /* LLVM's own atomic instructions, which the __atomic builtins give, as primitives. */
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/idioms.h"
 #include "compiler/lower/lower.h"
 
 static unsigned order_of(LLVMAtomicOrdering ordering) {
@@ -101,4 +102,15 @@ bool lower_atomic(Value instruction) {
                  LLVMGetOrdering(instruction));
   replace_instruction(instruction, result);
   return true;
+}
+
+void lower_guesses(Program *program) {
+  g_autoptr(GPtrArray) guesses = g_ptr_array_new();
+  EACH_FUNCTION(function, program->module) find_guesses(function, guesses);
+  EACH_ITEM(Value, load, guesses) {
+    Type type = LLVMTypeOf(load);
+    if (is_aggregate(type) || size_of(type) > 8 || LLVMGetAlignment(load) < size_of(type)) continue;
+    LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
+    lower_atomic(load);
+  }
 }

@@ -3,6 +3,7 @@
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/unset.h"
 
 /* In instructions, with all that the function inlines itself. */
 enum { LARGEST_INLINED = 2000 };
@@ -68,14 +69,24 @@ static Value give_twin(Value function, Value home) {
   return twin;
 }
 
-/* An unset variable would become `undef`, which lets LLVM delete whatever depends on it. */
+/* clang's temporaries have a dot in their names, but for one. */
+static bool is_users_variable(Value variable) {
+  const char *name = name_of(variable);
+  if (!*name || strchr(name, '.') || strcmp(name, "retval") == 0) return false;
+  EACH_USE(use, variable) {
+    CuemuSite site = site_at(LLVMInstructionGetDebugLoc(LLVMGetUser(use)));
+    if (site.file && site.line) return !(site.flags & SITE_LIBRARY);
+  }
+  return false;
+}
+
 static void prepare_variables(const Program *program, Value function) {
   EACH_IN_BLOCK(alloca, LLVMGetEntryBasicBlock(function)) {
-    if (!LLVMIsAAllocaInst(alloca) || is_aggregate(LLVMGetAllocatedType(alloca))) continue;
-    bool visible = program->options.debug && LLVMGetSubprogram(function) && is_promotable(alloca);
-    Value variable = visible ? give_twin(function, alloca) : alloca;
-    build_at_entry(function);
-    LLVMBuildStore(builder, LLVMConstNull(LLVMGetAllocatedType(variable)), variable);
+    if (!LLVMIsAAllocaInst(alloca)) continue;
+    bool visible = program->options.debug && LLVMGetSubprogram(function) &&
+                   !is_aggregate(LLVMGetAllocatedType(alloca)) && is_promotable(alloca);
+    bool is_named = is_users_variable(alloca);
+    start_unset(visible ? give_twin(function, alloca) : alloca, is_named ? name_of(alloca) : NULL);
   }
 }
 
@@ -100,6 +111,7 @@ void inline_and_promote(Program *program) {
   g_autoptr(GPtrArray) functions = defined_functions(program->module);
   EACH_ITEM(Value, function, functions) prepare_variables(program, function);
   module_run_passes(program->module, "function(mem2reg)");
+  drop_unused_starts(program->module);
   g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
   EACH_ITEM(Value, function, functions) plan(program, function, costs);
   module_run_passes(
@@ -109,4 +121,5 @@ void inline_and_promote(Program *program) {
     if (!LLVMIsDeclaration(function)) empty_unreachable_blocks(function);
   }
   split_handles(program);
+  finish_starts(program->module);
 }

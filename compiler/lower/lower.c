@@ -10,6 +10,7 @@ void lower(Program *program) {
       {"inline", inline_and_promote},
       {"assembly", lower_assembly},
       {"calls", lower_calls},
+      {"guesses", lower_guesses},
       {"arithmetic", lower_arithmetic},
       {"aggregates", split_aggregate_accesses},
       {"function-pointers", describe_function_pointers},

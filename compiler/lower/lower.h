@@ -13,6 +13,7 @@ void retarget(Program *program);
 void inline_and_promote(Program *program);
 void lower_assembly(Program *program);
 void lower_calls(Program *program);
+void lower_guesses(Program *program);
 void lower_arithmetic(Program *program);
 void split_aggregate_accesses(Program *program);
 void describe_function_pointers(Program *program);

@@ -301,6 +301,10 @@ HOOK Taint hook_with_part_taint(Taint word, Taint part, uint64_t offset, uint32_
   return others ? word & ~bytes : 0;
 }
 
+HOOK void hook_fill_taints(Taint *taints, uint64_t count, Taint taint) {
+  for (uint64_t i = 0; i < count; i++) taints[i] = taint;
+}
+
 HOOK CuemuLocal *hook_locals(void) { return cuemu_now.thread->locals; }
 HOOK void hook_restore_locals(CuemuLocal *locals) { cuemu_now.thread->locals = locals; }
 

@@ -88,6 +88,25 @@ __global__ void volatileIsNotAtomic() {
   *(volatile int *)&value[6] += 1;  // <- global-race
 }
 
+__global__ void fencedCounter() {
+  __threadfence();
+  *(volatile int *)&value[7] += 1;  // <- global-race
+}
+
+__global__ void fenceIsNoBarrier() {
+  __shared__ volatile int slot[64];
+  slot[threadIdx.x] = 0;
+  __syncthreads();
+  slot[threadIdx.x] = threadIdx.x;  // <- shared-race
+  __threadfence_block();
+  sink[threadIdx.x] = slot[threadIdx.x ^ 32];  // <- shared-race
+}
+
+__global__ void readGuardsAtomic() {
+  if (value[9] < (int)threadIdx.x)  // <- global-race
+    atomicMax(&value[9], threadIdx.x);  // <- global-race
+}
+
 __global__ void readsOfAFinishedBlock() {
   if (blockIdx.x < 299) sink[blockIdx.x] = value[8];  // <- global-race
   else value[8] = 1;  // <- global-race
@@ -105,5 +124,8 @@ int main() {
   oneReaderLeftOut<<<1, 64>>>();
   oneByteInCommon<<<1, 2>>>();
   volatileIsNotAtomic<<<2, 1>>>();
+  fencedCounter<<<2, 1>>>();
+  fenceIsNoBarrier<<<1, 64>>>();
+  readGuardsAtomic<<<1, 8>>>();
   readsOfAFinishedBlock<<<300, 1>>>();
 }

@@ -1,0 +1,88 @@
+#include "compiler/lower/idioms.h"
+#include "compiler/ir/pointers.h"
+#include "emu/abi.h"
+
+enum { DEEPEST_COMPARISON = 8 };
+
+/* Whether the two are computed alike. */
+static bool are_alike(Value a, Value b, unsigned depth) {
+  if (a == b) return true;
+  LLVMOpcode opcode = opcode_of(a);
+  if (!depth || !opcode || opcode == LLVMPHI || opcode == LLVMAlloca || opcode != opcode_of(b) ||
+      operand_count(a) != operand_count(b))
+    return false;
+  for (unsigned i = 0; i < operand_count(a); i++)
+    if (!are_alike(operand(a, i), operand(b, i), depth - 1)) return false;
+  return true;
+}
+
+typedef struct {
+  Value address;
+  GHashTable *seen;
+  GPtrArray *guesses;
+} Search;
+
+static void follow_value(const Search *search, Value value);
+
+static void follow_stores(const Search *search, Value pointer) {
+  if (!g_hash_table_add(search->seen, pointer)) return;
+  EACH_USE(use, pointer) {
+    Value user = LLVMGetUser(use);
+    if (LLVMIsAGetElementPtrInst(user))
+      follow_stores(search, user);
+    else if (LLVMIsAStoreInst(user) && operand(user, 1) == pointer)
+      follow_value(search, operand(user, 0));
+    else if (is_memory_copy(user) && LLVMIsAAllocaInst(pointer_base(operand(user, 1))))
+      follow_stores(search, pointer_base(operand(user, 1)));
+  }
+}
+
+static void follow_value(const Search *search, Value value) {
+  if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value) || calls(value, "__cuemu_atomic") ||
+      !g_hash_table_add(search->seen, value))
+    return;
+  if (!LLVMIsALoadInst(value))
+    for (unsigned i = 0; i < operand_count(value); i++) follow_value(search, operand(value, i));
+  else if (LLVMIsAAllocaInst(pointer_base(operand(value, 0))))
+    follow_stores(search, pointer_base(operand(value, 0)));
+  else if (are_alike(operand(value, 0), search->address, DEEPEST_COMPARISON) &&
+           !g_ptr_array_find(search->guesses, value, NULL))
+    g_ptr_array_add(search->guesses, value);
+}
+
+void find_guesses(Value function, GPtrArray *guesses) {
+  EACH_INSTRUCTION(call, function) {
+    if (!calls(call, "__cuemu_atomic") || !LLVMIsAConstantInt(operand(call, 3)) ||
+        CUEMU_ATOMIC_OP(LLVMConstIntGetZExtValue(operand(call, 3))) != CUEMU_ATOMIC_CAS)
+      continue;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    follow_value(&(Search){operand(call, 0), seen, guesses}, operand(call, 2));
+  }
+}
+
+static bool reaches_branch(Value value, GHashTable *seen) {
+  if (!g_hash_table_add(seen, value)) return false;
+  EACH_USE(use, value) {
+    Value user = LLVMGetUser(use);
+    if (LLVMIsATerminatorInst(user)) return true;
+    if (LLVMIsAStoreInst(user)) {
+      Value local = LLVMIsAAllocaInst(pointer_base(operand(user, 1)));
+      if (local && reaches_branch(local, seen)) return true;
+    } else if (!calls(user, "__cuemu_atomic") && reaches_branch(user, seen)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool decides_branch(Value value) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return reaches_branch(value, seen);
+}
+
+bool has_fence(Value function) {
+  EACH_INSTRUCTION(instruction, function) {
+    if (calls(instruction, "__cuemu_fence")) return true;
+  }
+  return false;
+}

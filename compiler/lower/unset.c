@@ -1,0 +1,56 @@
+/* Until inlining is done, a scalar starts as a load from a global, since the inliner would fold a
+ * constant and lose its mark. */
+#include "compiler/lower/unset.h"
+
+#define SOURCE "cuemu.unset"
+
+static uint64_t bytes_without_padding(Type type) {
+  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+    return LLVMGetArrayLength2(type) * bytes_without_padding(LLVMGetElementType(type));
+  if (!is_aggregate(type)) return size_of(type);
+  uint64_t bytes = 0;
+  for (unsigned i = 0; i < member_count(type); i++)
+    bytes += bytes_without_padding(member_type(type, i));
+  return bytes;
+}
+
+void start_unset(Value variable, const char *name) {
+  Type type = LLVMGetAllocatedType(variable);
+  if (is_aggregate(type)) {
+    /* Padding is never set, and would send every copy of its struct the slow way. */
+    if (name && bytes_without_padding(type) == size_of(type)) set_mark(variable, UNSET_MARK, 1);
+    return;
+  }
+  Value start = LLVMConstNull(type);
+  build_at_entry(function_of(variable));
+  if (name) {
+    Module module = LLVMGetGlobalParent(function_of(variable));
+    Value source = LLVMGetNamedGlobal(module, SOURCE);
+    g_autofree char *label = g_strconcat(name, ".unset", NULL);
+    start =
+        LLVMBuildLoad2(builder, type, source ? source : LLVMAddGlobal(module, I8, SOURCE), label);
+  }
+  LLVMBuildStore(builder, start, variable);
+}
+
+void drop_unused_starts(Module module) {
+  Value source = LLVMGetNamedGlobal(module, SOURCE);
+  if (!source) return;
+  EACH_USE(use, source) {
+    if (!LLVMGetFirstUse(LLVMGetUser(use))) LLVMInstructionEraseFromParent(LLVMGetUser(use));
+  }
+}
+
+void finish_starts(Module module) {
+  Value source = LLVMGetNamedGlobal(module, SOURCE);
+  if (!source) return;
+  drop_unused_starts(module);
+  EACH_USE(use, source) {
+    Value load = LLVMGetUser(use);
+    build_before(load);
+    Value zero = LLVMBuildFreeze(builder, LLVMConstNull(LLVMTypeOf(load)), name_of(load));
+    set_mark(zero, UNSET_MARK, 1);
+    replace_instruction(load, zero);
+  }
+  LLVMDeleteGlobal(source);
+}

@@ -1,0 +1,53 @@
+// Each line that ends in a kind must get a warning of that kind, and no other line any finding.
+#include <cstdio>
+
+__device__ int counter;
+
+__device__ void meet() { __syncthreads(); }  // barrier-divergence
+__device__ __noinline__ void set(int *target) { *target = 1; }
+
+__global__ void unsetLocals(int *out) {
+  int sum, bins[4], chosen, given;
+  float3 force;
+  for (int i = 0; i < 4; i++) sum += i;
+  out[0] = sum;  // local-uninit
+  bins[0] = 0;
+  bins[threadIdx.x + 1]++;
+  out[1] = bins[0];
+  out[2] = bins[1];  // local-uninit
+  force.x = 1;
+  if (force.x > 0) out[3] = 1;
+  if (force.y > 0) out[3] = 2;  // local-uninit
+  if (threadIdx.x == 0) chosen = 1;
+  set(&given);
+  out[4] = chosen + given;
+}
+
+__global__ void setByOneLane(int4 *out) {
+  int value;
+  int4 partly;
+  if (threadIdx.x == 0) value = 7;
+  partly.x = __shfl_sync(~0u, value, 0);
+  out[threadIdx.x] = partly;
+}
+
+__global__ void twoWaysToABarrier() {
+  if (threadIdx.x < 32)
+    meet();
+  else
+    meet();
+}
+
+int main() {
+  int *used, *unused, host[128];
+  cudaMalloc(&used, sizeof host);
+  cudaMalloc(&unused, sizeof host);
+  unsetLocals<<<1, 1>>>(used);
+  cudaMemcpy(host, used, sizeof host, cudaMemcpyDeviceToHost);
+  cudaMemcpy(host, unused, sizeof host, cudaMemcpyDeviceToHost);  // global-uninit
+  setByOneLane<<<1, 32>>>((int4 *)used);
+  twoWaysToABarrier<<<1, 64>>>();
+  counter = 1;  // device-pointer
+  cudaFree(used);
+  cudaFree(unused);
+}

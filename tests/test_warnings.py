@@ -1,0 +1,23 @@
+"""Doubtful code that gets a warning, and leaves the exit status alone."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import build
+
+SOURCE = Path(__file__).parent / "programs" / "warnings.cu"
+
+
+@pytest.mark.parametrize("flags", [[], ["-G"]])
+def test_marked_lines_get_warnings(flags, tmp_path):
+    wanted = {
+        (marker[1], number)
+        for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
+        if (marker := re.search(r"  // ([a-z-]+)$", line))
+    }
+    if flags:  # calls are told apart only where they were inlined
+        wanted = {(kind, line) for kind, line in wanted if kind != "barrier-divergence"}
+    run = build(tmp_path, SOURCE, *flags).run()
+    found = {(f["kind"], f["sites"][0]["line"]) for f in run.report["findings"]}
+    assert (found, run.status) == (wanted, 0), run.stderr
