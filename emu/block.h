@@ -22,6 +22,7 @@ typedef struct {
   uint32_t resting;   /* gave way, until everything else has had a go */
   uint32_t in_operation, at_barrier, at_named_barrier;
   bool in_step;    /* its lanes have taken turns since the last barrier */
+  uint32_t timing; /* have read the clock since the last barrier */
   uint64_t synced; /* the tick of the last __syncwarp of all its lanes */
 } Warp;
 
@@ -75,6 +76,7 @@ typedef struct Block {
   uint32_t relay_first; /* the masks know nothing of what the relay did from this rank on */
   bool spun, advanced, preempted; /* how the last block_run went */
   Barrier barrier;
+  uint64_t first_time; /* that a thread has read since the last barrier, or 0 */
   uint64_t tick, epoch, first_tick, last_fence;
   Warp warps[MAX_WARPS];
 

@@ -80,6 +80,7 @@ static void draw_priorities(Block *block) {
 }
 
 void schedule_begin(Block *block) {
+  block->first_time = 0;
   if (emu_options.schedule != SCHEDULE_RANDOM) return;
   RandomOrder *random = &block->random;
   random->state = mix_bits(block->grid->seed + block->rank);
@@ -93,6 +94,9 @@ void schedule_begin(Block *block) {
 }
 
 void schedule_begin_epoch(Block *block) {
+  for (uint32_t at = 0; block->first_time && at < block->warp_count; at++)
+    block->warps[at].timing = 0;
+  block->first_time = 0;
   block->current_warp = 0;
   if (emu_options.schedule != SCHEDULE_RANDOM) return;
   RandomOrder *random = &block->random;
@@ -249,5 +253,12 @@ void __cuemu_sleep(unsigned nanoseconds) {
 
 unsigned long long __cuemu_nanoseconds(void) {
   cuemu_made_progress(); /* a loop that reads the clock can end by itself */
-  return os_nanoseconds();
+  Block *block = current_block;
+  Warp *warp = warp_of(block, current_thread());
+  uint32_t lane = lane_bit(current_thread());
+  if (warp->timing & lane) return os_nanoseconds();
+  /* On a GPU the threads of a block wait out a delay together, so they all start it at one time. */
+  warp->timing |= lane;
+  if (!block->first_time) block->first_time = os_nanoseconds();
+  return block->first_time;
 }
