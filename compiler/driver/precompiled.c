@@ -3,6 +3,7 @@
 #include "compiler/ir/ir.h"
 #include <glib/gstdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { MAX_BYTES = 200 << 20, MAX_FILES = 200 };
 
