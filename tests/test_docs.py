@@ -8,24 +8,30 @@ import textwrap
 import pytest
 from harness import CUEMU, ROOT, TIMEOUT, build, execute
 
-PAGES = [ROOT / "samples/lessons/README.md", ROOT / "README.md"]
+LESSONS = ROOT / "samples/lessons"
+# Each page, and the folder that its commands are typed in.
+PAGES = {LESSONS / "README.md": LESSONS} | {
+    ROOT / name: ROOT for name in ("README.md", "docs/grading.md", "docs/plain-c.md")
+}
 KINDS = re.findall(r'X\(\w+, "([a-z-]+)"\)', (ROOT / "emu/kinds.h").read_text())
 
 
 def transcripts():
-    for page in PAGES:
+    for page, folder in PAGES.items():
         for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
             for step in block.split("$ ")[1:]:
                 command, output = step.split("\n", 1)
-                yield pytest.param(page.parent, command, output, id=command)
+                yield pytest.param(folder, command, output, id=command)
 
 
 @pytest.mark.parametrize(("folder", "command", "quoted"), list(transcripts()))
-def test_quoted_output(folder, command, quoted):
+def test_quoted_output(folder, command, quoted, tmp_path):
+    for entry in [*folder.glob("*.cu"), *folder.glob("samples")]:
+        (tmp_path / entry.name).symlink_to(entry)
     words = [CUEMU, *shlex.split(command)[1:]]
     done = subprocess.run(
         words,
-        cwd=folder,
+        cwd=tmp_path,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -54,3 +60,12 @@ def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_every_run_option_and_command_is_in_the_manual():
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    options = re.findall(r"^  (--[a-z-]+)", execute(CUEMU, "run", "--help").stdout, re.MULTILINE)
+    commands = re.findall(r"^  ([a-z]+) ", execute(CUEMU, "--help").stdout, re.MULTILINE)
+    assert options and commands
+    assert [name for name in options if name not in manual] == []
+    assert [name for name in commands if f"`{name}" not in manual] == []
