@@ -56,6 +56,7 @@ static char *entry_for(const char *cache, const GPtrArray *words) {
                                           "CUEMU_NVIDIA_HEADERS",
                                           "CUDA_HOME",
                                           "CUDA_PATH",
+                                          "CUEMU_CPU",
                                           "CC"};
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
   g_autofree char *directory = g_get_current_dir();
