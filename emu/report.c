@@ -91,6 +91,7 @@ int report_write(void) {
   NOTIFY(reports, report);
   report_print(report, stderr);
   int status = report_count(report, "error") ? EXIT_FINDINGS : 0;
+  if (observer_failed) status = EXIT_CUEMU_FAILURE;
   if (emu_options.json && !save(json_incref(report), emu_options.json)) status = EXIT_CUEMU_FAILURE;
   if (emu_options.sarif && !save(report_as_sarif(report), emu_options.sarif))
     status = EXIT_CUEMU_FAILURE;
