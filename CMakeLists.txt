@@ -30,6 +30,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 if(CUEMU_SANITIZE)
   add_compile_options(-g -fsanitize=${CUEMU_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${CUEMU_SANITIZE})
+  add_compile_definitions(CUEMU_SANITIZE="${CUEMU_SANITIZE}")
 endif()
 add_custom_target(cuemu-layers ALL COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
 
