@@ -146,12 +146,18 @@ TAKER(contraction) {
   add_words(to->device_side,
             is_true(flag, value) ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off", NULL);
 }
-TAKER(flush_to_zero) { set_macro(to, "__CUEMU_FTZ__", is_true(flag, value)); }
-TAKER(precise_division) { set_macro(to, "__CUEMU_APPROX_DIV__", !is_true(flag, value)); }
-TAKER(precise_root) { set_macro(to, "__CUEMU_APPROX_SQRT__", !is_true(flag, value)); }
+TAKER(flush_to_zero) {
+  add_words(to->device_side,
+            is_true(flag, value) ? "-fgpu-flush-denormals-to-zero"
+                                 : "-fno-gpu-flush-denormals-to-zero",
+            NULL);
+}
+TAKER(precise_division) {
+  if (is_true(flag, value)) add_words(to->device_side, "-fno-reciprocal-math", NULL);
+}
 TAKER(fast_math) {
   set_macro(to, "__CUEMU_FAST_MATH__", true);
-  take_words(to, (char *[]){"-ftz=true", "-prec-div=false", "-prec-sqrt=false", NULL});
+  add_words(to->device_side, "-fgpu-flush-denormals-to-zero", "-freciprocal-math", NULL);
 }
 
 /* ---- Linking ---- */
@@ -262,7 +268,6 @@ const Flag nvcc_flags[] = {
     {BOTH("-fmad"), VALUE, contraction},
     {BOTH("-ftz"), VALUE, flush_to_zero},
     {BOTH("-prec-div"), VALUE, precise_division},
-    {BOTH("-prec-sqrt"), VALUE, precise_root},
     {BOTH("-use_fast_math"), BARE, fast_math},
     {BOTH("-shared"), BARE, shared},
     {BOTH("-cudart"), VALUE, runtime},
@@ -292,6 +297,7 @@ const Flag nvcc_flags[] = {
     {"-pg", "--profile", BARE, NULL},
     {"-opt-info", "--optimization-info", VALUE, NULL},
     {"-Ofc", "--Ofast-compile", VALUE, NULL},
+    {BOTH("-prec-sqrt"), VALUE, NULL},
     {BOTH("-dopt"), VALUE, NULL},
     {"-dlto", "--dlink-time-opt", BARE, NULL},
     {BOTH("-lto"), BARE, NULL},
