@@ -76,6 +76,9 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
     add_words(command, support_path(SHARED_RUNTIME), NULL);
   else
     add_static_runtime(command);
+#ifdef CUEMU_SANITIZE
+  add_words(command, "-fsanitize=" CUEMU_SANITIZE, NULL);
+#endif
   add_words(command, "-pthread", "-lm", NULL);
   run_or_exit(command);
 }
