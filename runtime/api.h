@@ -30,6 +30,8 @@ cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);
 /* The error that an assert or a trap has left behind, as a failure of this call. */
 cudaError_t api_device_status(void);
 cudaError_t sticky_error(void);
+/* Refuses a call from a host function in a stream, or from a child process. */
+cudaError_t api_check_caller(void);
 
 /* These serve functions that return cudaError_t or CUresult, whose values agree. */
 #define TRY(call)                                                                                  \
@@ -49,14 +51,18 @@ cudaError_t sticky_error(void);
 #define API_SCOPE(is_driver)                                                                       \
   __attribute__((cleanup(api_leave), unused)) const bool api_scope = api_enter(__func__, is_driver)
 /* For calls that still work once the device has failed, and for all others. */
-#define API_ENTER() API_SCOPE(false)
+#define API_ENTER()                                                                                \
+  API_SCOPE(false);                                                                                \
+  TRY(api_check_caller())
 #define API_BEGIN()                                                                                \
   API_ENTER();                                                                                     \
   TRY(api_device_status())
-
-#define REQUIRE_HOST_THREAD()                                                                      \
-  REQUIRE(!current_task, cudaErrorNotPermitted,                                                    \
-          "a host function in a stream must not wait for the device")
+/* For launches, whose unchecked failure is an error. */
+#define LAUNCH_BEGIN()                                                                             \
+  API_SCOPE(false);                                                                                \
+  api_call.is_launch = true;                                                                       \
+  TRY(api_check_caller());                                                                         \
+  TRY(api_device_status())
 
 static inline void release_held(pthread_mutex_t *const *mutex) { pthread_mutex_unlock(*mutex); }
 /* Holds a mutex to the end of the block, so that TRY and REQUIRE can leave it. */

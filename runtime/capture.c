@@ -51,6 +51,11 @@ static cudaError_t spoil(Capture *capture, cudaError_t code, const char *reason)
   return api_fail(code, "%s", reason);
 }
 
+void capture_spoil(Stream *stream) {
+  HOLD(&graphs_lock);
+  if (stream->capture) stream->capture->is_spoilt = true;
+}
+
 cudaError_t capture_refuse(Stream *stream) {
   HOLD(&graphs_lock);
   return spoil(stream->capture, cudaErrorStreamCaptureUnsupported,

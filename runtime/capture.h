@@ -10,6 +10,8 @@ cudaError_t capture_record(Stream *stream, cudaEvent_t event);
 /* For an event that was recorded in a capture. Any stream that waits for it joins that capture. */
 cudaError_t capture_wait(Stream *stream, cudaEvent_t event);
 
+/* If the stream is being captured. */
+void capture_spoil(Stream *stream);
 /* These fail, and spoil the capture. */
 cudaError_t capture_refuse(Stream *stream);
 cudaError_t capture_refuse_outside_event(Stream *stream);

@@ -70,6 +70,7 @@ cudaError_t context_device(const Context *context, int *device) {
 }
 
 cudaError_t driver_check_initialised(void) {
+  TRY(api_check_caller());
   REQUIRE(is_initialised, CUDA_ERROR_NOT_INITIALIZED, "call cuInit first");
   return cudaSuccess;
 }
@@ -130,6 +131,7 @@ CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned
   REQUIRE_POINTER(context);
   REQUIRE_FLAGS(flags, CU_CTX_FLAGS_MASK);
   TRY(device_check_number(device));
+  TRY(api_device_status());
   if (parameters && (parameters->numExecAffinityParams || parameters->cigParams))
     emu_fail("cuCtxCreate: execution affinity and graphics contexts are not supported");
   *context = emu_alloc(sizeof **context);
@@ -156,11 +158,12 @@ CUresult cuCtxDestroy(CUcontext context) {
   TRY(context_device(context, &device));
   REQUIRE(!is_primary(context), CUDA_ERROR_INVALID_CONTEXT,
           "a primary context ends with cuDevicePrimaryCtxRelease");
-  if (device_wait(device) == cudaErrorNotPermitted) return CUDA_ERROR_NOT_PERMITTED;
+  device_wait(device);
   memory_free_context(context->number);
   context->is_active = false;
   if (current() == context) depth--;
-  return is_last_context() ? (CUresult)device_reset(device) : CUDA_SUCCESS;
+  if (is_last_context()) device_reset(device);
+  return CUDA_SUCCESS;
 }
 
 /* Returns how many are left. */
@@ -213,7 +216,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   DRIVER_ENTER();
   TRY(device_check_number(device));
-  TRY(device_reset(device));
+  device_reset(device);
   primaries[device].is_active = false;
   return CUDA_SUCCESS;
 }

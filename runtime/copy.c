@@ -119,9 +119,11 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
 static cudaError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                              cudaExtent bytes, cudaMemcpyKind kind, bool is_async,
                              cudaStream_t stream) {
-  REQUIRE(!bytes.height || bytes.width <= smaller(to_pitch, from_pitch),
-          bytes.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue,
-          "rows of %zu bytes do not fit pitches of %zu and %zu", bytes.width, to_pitch, from_pitch);
+  /* A single row needs no pitch. */
+  REQUIRE(bytes.height != 1 || (bytes.width <= (to_pitch ? to_pitch : SIZE_MAX) &&
+                                bytes.width <= (from_pitch ? from_pitch : SIZE_MAX)),
+          cudaErrorInvalidValue, "a row of %zu bytes does not fit pitches of %zu and %zu",
+          bytes.width, to_pitch, from_pitch);
   cudaMemcpy3DParms copy = {.srcPtr = {(void *)from, from_pitch, 0, 0},
                             .dstPtr = {to, to_pitch, 0, 0},
                             .extent = bytes,

@@ -6,11 +6,7 @@
 #include "runtime/memory.h"
 #include "runtime/variables.h"
 
-enum {
-  LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1,
-  LARGEST_STACK = 512 << 10,
-  FEW_MULTIPROCESSORS = 4
-};
+enum { LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1, FEW_MULTIPROCESSORS = 4 };
 
 typedef struct {
   _Atomic size_t limits[LIMIT_COUNT];
@@ -20,14 +16,24 @@ typedef struct {
 } Device;
 
 static Device devices[MAX_DEVICES];
+static atomic_bool is_lost;
+
+#define NO_END (SIZE_MAX / 2)
+/* As on an H100, but for the depth of waits in device code, which only older cards take. */
+static const struct {
+  size_t initial, least, most, step;
+} limits[LIMIT_COUNT] = {
+    [cudaLimitStackSize] = {1024, 0, 512 << 10, 16},
+    [cudaLimitPrintfFifoSize] = {8650752, 0, NO_END, 256},
+    [cudaLimitMallocHeapSize] = {0 /* the heap knows */, 4 << 20, NO_END, 64 << 10},
+    [cudaLimitDevRuntimeSyncDepth] = {2, 0, 24, 1},
+    [cudaLimitDevRuntimePendingLaunchCount] = {2048, 0, NO_END, 1},
+    [cudaLimitMaxL2FetchGranularity] = {64, 0, 128, 1},
+    [cudaLimitPersistingL2CacheSize] = {9830400, 0, PERSISTING_L2_BYTES, 1},
+};
 
 static void set_defaults(Device *device) {
-  static const size_t limits[LIMIT_COUNT] = {[cudaLimitStackSize] = 1024,
-                                             [cudaLimitPrintfFifoSize] = 1 << 20,
-                                             [cudaLimitDevRuntimeSyncDepth] = 2,
-                                             [cudaLimitDevRuntimePendingLaunchCount] = 2048,
-                                             [cudaLimitMaxL2FetchGranularity] = 64};
-  for (int limit = 0; limit < LIMIT_COUNT; limit++) device->limits[limit] = limits[limit];
+  for (int limit = 0; limit < LIMIT_COUNT; limit++) device->limits[limit] = limits[limit].initial;
   device->flags = device->peers = 0;
   device->cache = cudaFuncCachePreferNone;
 }
@@ -53,7 +59,7 @@ cudaError_t device_check_number(int device) {
 /* ---- Choosing a device ---- */
 
 cudaError_t cudaGetDeviceCount(int *count) {
-  API_ENTER();
+  API_SCOPE(false);
   REQUIRE_POINTER(count);
   *count = device_count();
   return cudaSuccess;
@@ -143,9 +149,14 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   API_BEGIN();
   REQUIRE((unsigned)limit < LIMIT_COUNT, cudaErrorUnsupportedLimit, "there is no limit %d",
           (int)limit);
-  REQUIRE(limit != cudaLimitStackSize || value <= LARGEST_STACK, cudaErrorInvalidValue,
-          "a stack can have %d bytes at most", LARGEST_STACK);
-  REQUIRE(limit != cudaLimitMallocHeapSize || value == heap_limit() || heap_set_limit(value),
+  TRY(capture_check_unsafe_call());
+  REQUIRE(value <= limits[limit].most, cudaErrorInvalidValue, "this limit can be %zu at most",
+          limits[limit].most);
+  value = round_up(larger(value, limits[limit].least), limits[limit].step);
+  if (limit == cudaLimitStackSize && value != device_limit(limit)) TRY(device_synchronize());
+  /* All devices have one heap, which each of them may be asked to size. */
+  REQUIRE(limit != cudaLimitMallocHeapSize || (device_count() > 1 && value == heap_limit()) ||
+              heap_set_limit(value),
           cudaErrorInvalidValue, "a kernel has used the heap already");
   devices[device_current()].limits[limit] = value;
   return cudaSuccess;
@@ -244,7 +255,6 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attribute, i
 /* ---- Waiting and starting afresh ---- */
 
 cudaError_t device_wait(int device) {
-  REQUIRE_HOST_THREAD();
   Frontier all = {0};
   if (device_count() == 1)
     device_frontier(&all);
@@ -263,20 +273,18 @@ cudaError_t cudaDeviceSynchronize(void) {
   return device_synchronize();
 }
 
-cudaError_t device_reset(int device) {
-  REQUIRE_HOST_THREAD();
-  device_wait(device);
+bool device_is_lost(void) { return is_lost; }
+
+void device_reset(int device) {
+  if (device_wait(device) != cudaSuccess) is_lost = true;
   if (device_count() == 1) heap_reset(); /* else other devices may be using it */
   memory_free_context(device);
   variables_reset(device);
   set_defaults(&devices[device]);
-  device_set_health(DEVICE_HEALTHY);
-  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceReset(void) {
   API_ENTER();
-  TRY(device_reset(device_current()));
-  cudaGetLastError();
+  device_reset(device_current());
   return cudaSuccess;
 }

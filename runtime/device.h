@@ -14,6 +14,7 @@ enum {
   MULTIPROCESSOR_SHARED_BYTES = OPT_IN_SHARED_BYTES + RESERVED_SHARED_BYTES,
   MULTIPROCESSOR_THREADS = 2048,
   MULTIPROCESSOR_BLOCKS = 32,
+  PERSISTING_L2_BYTES = 32768000,
   PITCH_ALIGNMENT = 512
 };
 
@@ -29,6 +30,8 @@ bool device_reaches(int device, int peer);
 /* These wait for all work of one device, or of the current one, as the host. */
 cudaError_t device_wait(int device);
 cudaError_t device_synchronize(void);
-cudaError_t device_reset(int device);
+void device_reset(int device);
+/* It was reset after it had failed, which does not bring it back. */
+bool device_is_lost(void);
 
 #endif

@@ -16,7 +16,9 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
 CUresult cuGetErrorString(CUresult error, const char **text) {
   API_SCOPE(true);
   TRY(cuGetErrorName(error, text));
-  *text = cudaGetErrorString((cudaError_t)error);
+  bool is_drivers_own =
+      error == CUDA_ERROR_CONTEXT_ALREADY_CURRENT || error == CUDA_ERROR_KEY_ROTATION;
+  if (!is_drivers_own) *text = cudaGetErrorString((cudaError_t)error);
   return CUDA_SUCCESS;
 }
 

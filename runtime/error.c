@@ -2,6 +2,7 @@
 #include "emu/finding.h"
 #include "emu/run.h"
 #include "runtime/context.h"
+#include "runtime/device.h"
 #include "runtime/driver.h"
 #include <pthread.h>
 #include <stdarg.h>
@@ -22,6 +23,7 @@ static _Thread_local bool is_in_call;
 static _Thread_local cudaError_t last_error;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Failure *unseen;
+static atomic_bool has_started, is_forked; /* a child has none of the device's threads */
 
 static const struct {
   cudaError_t code;
@@ -64,6 +66,16 @@ const char *driver_error_name(int code) {
   return NULL;
 }
 
+static void note_fork(void) { is_forked = has_started; }
+
+cudaError_t api_check_caller(void) {
+  REQUIRE(!current_task, cudaErrorNotPermitted, "a host function in a stream must not call CUDA");
+  REQUIRE(!is_forked, cudaErrorInitializationError,
+          "the process was forked from one that had used CUDA");
+  if (!has_started) has_started = true;
+  return cudaSuccess;
+}
+
 cudaError_t sticky_error(void) {
   DeviceHealth health = device_health();
   return health == DEVICE_HEALTHY    ? cudaSuccess
@@ -73,13 +85,15 @@ cudaError_t sticky_error(void) {
 
 cudaError_t api_device_status(void) {
   cudaError_t code = sticky_error();
+  if (code != cudaSuccess && device_is_lost() && !api_call.is_driver)
+    code = cudaErrorDevicesUnavailable;
   if (code != cudaSuccess && !api_call.is_driver) last_error = code;
   return code;
 }
 
 cudaError_t api_fail(int value, const char *format, ...) {
   cudaError_t code = value;
-  if (!api_call.is_driver) last_error = code;
+  if (!api_call.is_driver && code != cudaErrorNotReady) last_error = code;
   if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) return code;
   pthread_mutex_lock(&lock);
   Failure *failure = unseen;
@@ -146,4 +160,7 @@ static void audit_failures(void) {
   pthread_mutex_unlock(&lock);
 }
 
-__attribute__((constructor(103))) static void start_audit(void) { emu_at_exit(audit_failures); }
+__attribute__((constructor(103))) static void start(void) {
+  emu_at_exit(audit_failures);
+  pthread_atfork(NULL, NULL, note_fork);
+}

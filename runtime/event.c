@@ -33,12 +33,19 @@ static void release_marker(Task *task) {
 static cudaError_t snapshot(cudaEvent_t event, Event *copy) {
   *copy = (Event){0};
   TRY(handle_check(HANDLE_EVENT, event));
-  if (event->is_captured) return capture_refuse_event(event);
+  REQUIRE(!event->is_captured, cudaErrorCapturedEvent,
+          "the event was last recorded in a capture, and has no time");
   HOLD(&lock);
   *copy = (Event){.flags = event->flags, .marker = event->marker};
   frontier_join(&copy->frontier, &event->frontier);
   if (copy->marker) copy->marker->holders++;
   return cudaSuccess;
+}
+
+static cudaError_t snapshot_to_await(cudaEvent_t event, Event *copy) {
+  TRY(handle_check(HANDLE_EVENT, event));
+  TRY(event->is_captured ? capture_refuse_event(event) : capture_check_unsafe_call());
+  return snapshot(event, copy);
 }
 
 static void forget(Event *event) {
@@ -50,6 +57,8 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
   API_BEGIN();
   REQUIRE_POINTER(event);
   REQUIRE_FLAGS(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
+  REQUIRE(!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming, cudaErrorInvalidValue,
+          "cudaEventInterprocess needs cudaEventDisableTiming");
   *event = handle_new(HANDLE_EVENT, sizeof **event);
   **event = (Event){.flags = flags, .device = device_current()};
   return cudaSuccess;
@@ -115,9 +124,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  API_BEGIN();
+  API_SCOPE(false); /* a host function may ask this */
   Event copy;
-  TRY(snapshot(event, &copy));
+  TRY(api_device_status());
+  TRY(snapshot_to_await(event, &copy));
   bool done = frontier_poll(&copy.frontier);
   forget(&copy);
   return done ? api_device_status() : cudaErrorNotReady;
@@ -126,8 +136,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   API_ENTER();
   Event copy;
-  REQUIRE_HOST_THREAD();
-  TRY(snapshot(event, &copy));
+  TRY(snapshot_to_await(event, &copy));
   frontier_wait(&copy.frontier);
   forget(&copy);
   return api_device_status();
@@ -139,7 +148,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   REQUIRE_FLAGS(flags, cudaEventWaitExternal);
   TRY(stream_find_for_work(handle, &stream));
   TRY(handle_check(HANDLE_EVENT, event));
-  if (stream->capture && flags)
+  REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
+  if (flags)
     return capture_add(stream, (Work){cudaGraphNodeTypeWaitEvent, api_call, .event = event});
   if (event->is_captured) return capture_wait(stream, event);
   Frontier awaited = {0};

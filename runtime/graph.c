@@ -143,7 +143,7 @@ cudaError_t graph_check_members(const Graph *graph, Node *const *nodes, size_t c
 /* ---- The calls ---- */
 
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
-  API_BEGIN();
+  API_ENTER();
   REQUIRE_POINTER(graph);
   REQUIRE_FLAGS(flags, 0);
   *graph = graph_new();

@@ -1,6 +1,6 @@
 /* Making and updating executable graphs. */
+#include "runtime/capture.h"
 #include "runtime/graph.h"
-#include "runtime/stream.h"
 #include <stdlib.h>
 
 typedef enum { UNSEEN, ON_PATH, PLACED } Visit;
@@ -32,6 +32,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *exec, cudaGraph_t graph,
   GRAPH_BEGIN();
   REQUIRE_POINTER(exec);
   TRY(handle_check(HANDLE_GRAPH, graph));
+  TRY(capture_check_unsafe_call());
   if (flags & cudaGraphInstantiateFlagDeviceLaunch)
     emu_fail("%s: launching graphs from device code is not supported", api_call.name);
   REQUIRE_FLAGS(flags, cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload |

@@ -147,10 +147,9 @@ static cudaError_t check_launchable(const Exec *exec, const Graph *graph) {
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
-  GRAPH_BEGIN();
+  LAUNCH_BEGIN();
+  HOLD(&graphs_lock);
   Lanes lanes = {0};
-  api_call.is_launch = true;
-  REQUIRE_HOST_THREAD();
   TRY(handle_check(HANDLE_EXEC, exec));
   TRY(stream_find_for_work(handle, &lanes.stream));
   if (lanes.stream->capture) return capture_refuse(lanes.stream);

@@ -5,6 +5,7 @@
 
 cudaError_t cudaHostRegister(void *start, size_t bytes, unsigned flags) {
   API_BEGIN();
+  TRY(capture_check_unsafe_call());
   REQUIRE_POINTER(start);
   REQUIRE(bytes && bytes <= arena_capacity(), cudaErrorInvalidValue,
           "%zu bytes cannot be registered", bytes);
@@ -20,6 +21,7 @@ cudaError_t cudaHostRegister(void *start, size_t bytes, unsigned flags) {
 
 cudaError_t cudaHostUnregister(void *start) {
   API_BEGIN();
+  TRY(capture_check_unsafe_call());
   REQUIRE_POINTER(start);
   Region *region = arena_find_live(start);
   REQUIRE(region, cudaErrorHostMemoryNotRegistered, "the memory is not registered");
@@ -44,7 +46,7 @@ cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned f
   REQUIRE_POINTER(on_device);
   REQUIRE_FLAGS(flags, 0);
   const Region *region = arena_find_live(on_host);
-  REQUIRE(region && region_is_host_visible(region), cudaErrorInvalidValue,
+  REQUIRE(region && region_is_pinned(region), cudaErrorInvalidValue,
           "the memory is from neither cudaHostAlloc nor cudaHostRegister");
   *on_device = on_host;
   return cudaSuccess;

@@ -207,7 +207,7 @@ void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *s
 
 /* The wait orders nothing, so the races that it hides on a GPU are still found. */
 static cudaError_t await_if_blocking(Stream *stream) {
-  if (!launches_block || current_task) return cudaSuccess;
+  if (!launches_block) return cudaSuccess;
   Frontier launched = {0};
   queue_frontier(stream->queue, &launched);
   frontier_await(&launched);
@@ -218,11 +218,14 @@ static cudaError_t await_if_blocking(Stream *stream) {
 static cudaError_t launch(const Registered *function, LaunchShape shape, Arguments arguments) {
   Stream *stream;
   KernelCall call;
-  api_call.is_launch = true;
   TRY(stream_find_for_work(shape.stream, &stream));
   REQUIRE(stream->device == device_current(), cudaErrorInvalidResourceHandle,
           "the stream is on device %d, and device %d is current", stream->device, device_current());
-  TRY(kernel_call_new(function, shape, arguments, &call));
+  cudaError_t code = kernel_call_new(function, shape, arguments, &call);
+  if (code != cudaSuccess) {
+    capture_spoil(stream);
+    return code;
+  }
   if (stream->capture)
     return capture_add(stream, (Work){cudaGraphNodeTypeKernel, api_call, .kernel = call});
   if (before_launch) before_launch();
@@ -235,26 +238,26 @@ static cudaError_t launch(const Registered *function, LaunchShape shape, Argumen
 }
 
 cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments) {
+  api_call.is_launch = true;
   return launch(function, shape, (Arguments){arguments, NULL});
 }
 
 cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, Arguments arguments) {
   Registered *function;
-  api_call.is_launch = true;
   TRY(find_kernel(kernel, &function));
   return launch(function, shape, arguments);
 }
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream) {
-  API_BEGIN();
+  LAUNCH_BEGIN();
   return launch_by_handle(kernel, (LaunchShape){grid, block, shared_bytes, .stream = stream},
                           (Arguments){arguments, NULL});
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
-  API_BEGIN();
+  LAUNCH_BEGIN();
   return launch_by_handle(kernel,
                           (LaunchShape){grid, block, shared_bytes, stream, .is_cooperative = true},
                           (Arguments){arguments, NULL});
@@ -272,7 +275,6 @@ cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
 
 cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *config,
                              Arguments arguments) {
-  api_call.is_launch = true;
   REQUIRE_POINTER(config);
   REQUIRE(config->attrs || !config->numAttrs, cudaErrorInvalidValue, "the attributes are null");
   const cudaLaunchAttribute *attributes = config->attrs;
@@ -291,6 +293,6 @@ cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *confi
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
                                 void **arguments) {
-  API_BEGIN();
+  LAUNCH_BEGIN();
   return launch_by_config(kernel, config, (Arguments){arguments, NULL});
 }

@@ -101,7 +101,8 @@ cudaError_t cudaMemAdvise(const void *start, size_t bytes, cudaMemoryAdvise advi
 static cudaError_t submit_nothing(cudaStream_t handle) {
   Stream *stream;
   TRY(stream_find_for_work(handle, &stream));
-  if (!stream->capture) stream_join_default(stream);
+  if (stream->capture) return capture_refuse(stream);
+  stream_join_default(stream);
   return cudaSuccess;
 }
 

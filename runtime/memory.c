@@ -113,11 +113,11 @@ static bool is_allocation(const Region *region) {
 }
 
 static cudaError_t free_allocation(void *pointer, bool pinned) {
+  TRY(capture_check_unsafe_call());
   if (!pointer) return cudaSuccess;
   Region *region = arena_find(pointer);
   REQUIRE(region && region->fast.base == pointer && is_allocation(region), cudaErrorInvalidValue,
           "the pointer is not the start of a CUDA allocation");
-  TRY(capture_check_unsafe_call());
   if (region->flags & REGION_POOLED && !pinned) return pooled_free_now(pointer);
   REQUIRE(!region->freed, cudaErrorInvalidValue, "the memory has been freed already");
   REQUIRE(!(region->flags & REGION_RESERVED), cudaErrorInvalidValue,
@@ -150,7 +150,7 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer) {
-  API_BEGIN();
+  API_ENTER();
   REQUIRE_POINTER(attributes);
   const Region *region = arena_find_live(pointer);
   *attributes =

@@ -120,14 +120,24 @@ Task *pooled_give_back(Pooled *pooled, TaskRecord record) {
   return set_taken(pooled, false) ? life_task(pooled, record, run_free) : NULL;
 }
 
+/* On a GPU this waits for nothing, so work that the host has not waited for is in a race with it.
+ * Here that work still gets to finish. */
 cudaError_t pooled_free_now(void *pointer) {
   Pooled *pooled;
-  TRY(device_synchronize());
   TRY(pooled_find(pointer, &pooled));
-  bool was_taken = set_taken(pooled, false);
-  if (was_taken) set_live(pooled->region, false, api_call.site);
+  Task *task = pooled_give_back(pooled, api_task_record(TASK_WORK));
   pooled_drop(pooled);
-  REQUIRE(was_taken, cudaErrorInvalidValue, "the memory has been freed already");
+  REQUIRE(task, cudaErrorInvalidValue, "the memory has been freed already");
+  Frontier work = {0};
+  device_frontier(&work);
+  frontier_await(&work);
+  frontier_clear(&work);
+  Queue *queue = queue_new();
+  task_submit(queue, task);
+  queue_frontier(queue, &work);
+  frontier_wait(&work);
+  frontier_clear(&work);
+  queue_close(queue);
   return cudaSuccess;
 }
 
@@ -147,7 +157,7 @@ static void exchange_pending_frees(Frontier *more) {
 void pools_await_frees(void) {
   Frontier frees = {0};
   exchange_pending_frees(&frees);
-  if (!current_task) frontier_await(&frees);
+  frontier_await(&frees);
   frontier_clear(&frees);
 }
 
@@ -169,6 +179,7 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
   *pointer = NULL;
   TRY(handle_check(HANDLE_POOL, pool));
   TRY(stream_find_for_work(handle, &stream));
+  if (!stream->capture) TRY(capture_check_unsafe_call());
   if (!bytes) return cudaSuccess;
   REQUIRE(has_room(pool, bytes), cudaErrorMemoryAllocation, "the pool would exceed its maxSize");
   TRY(stream->capture ? pooled_new_for_graph(bytes, false, &pooled)
@@ -216,6 +227,9 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle) {
     TRY(work_of_free(pointer, &work));
     return capture_add(stream, work);
   }
+  const Region *region = arena_find_live(pointer);
+  REQUIRE(!region || region->kind != MEMORY_MANAGED || region->flags & REGION_POOLED,
+          cudaErrorNotSupported, "managed memory is freed with cudaFree");
   adopt_plain_allocation(pointer);
   TRY(pooled_find(pointer, &pooled));
   Task *task = pooled_give_back(pooled, api_task_record(TASK_WORK));

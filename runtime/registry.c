@@ -50,7 +50,8 @@ static Registered *find(const void *handle) {
 
 cudaError_t find_kernel(const void *handle, Registered **found) {
   *found = find(handle);
-  REQUIRE(*found && (*found)->kernel, cudaErrorInvalidDeviceFunction,
+  REQUIRE(*found && (*found)->kernel,
+          handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
           "the function is not a __global__ one");
   return cudaSuccess;
 }

@@ -129,7 +129,6 @@ bool stream_orders_everything(const Stream *stream) {
 }
 
 cudaError_t stream_synchronize(Stream *stream) {
-  REQUIRE_HOST_THREAD();
   Frontier work = {0};
   stream_frontier(stream, &work);
   frontier_wait(&work);
@@ -172,14 +171,15 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   API_ENTER();
   Stream *stream;
   TRY(stream_find_for_work(handle, &stream));
-  return stream->capture ? capture_refuse(stream) : stream_synchronize(stream);
+  TRY(stream->capture ? capture_refuse(stream) : capture_check_unsafe_call());
+  return stream_synchronize(stream);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t handle) {
   API_BEGIN();
   Stream *stream;
   TRY(stream_find_for_work(handle, &stream));
-  if (stream->capture) return capture_refuse(stream);
+  TRY(stream->capture ? capture_refuse(stream) : capture_check_unsafe_call());
   Frontier work = {0};
   stream_frontier(stream, &work);
   bool done = frontier_poll(&work);
@@ -198,10 +198,19 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
     *result = stream->field;                                                                       \
     return cudaSuccess;                                                                            \
   }
-GETTER(cudaStreamGetFlags, unsigned, flags)
 GETTER(cudaStreamGetDevice, int, device)
 GETTER(cudaStreamGetId, unsigned long long, id)
 GETTER(cudaStreamGetPriority, int, attributes[cudaStreamAttributePriority].priority)
+
+cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags) {
+  API_BEGIN();
+  Stream *stream;
+  REQUIRE_POINTER(flags);
+  TRY(stream_find(handle, &stream));
+  if (stream->capture) return capture_refuse(stream);
+  *flags = stream->flags;
+  return cudaSuccess;
+}
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
   API_BEGIN();

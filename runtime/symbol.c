@@ -39,6 +39,7 @@ cudaError_t transfer_resolve_symbol(Transfer *transfer, const void *symbol, size
 }
 
 static cudaError_t copy(Transfer transfer, const void *symbol, size_t offset, bool to_symbol) {
+  if (!transfer.bytes) return cudaSuccess;
   TRY(transfer_resolve_symbol(&transfer, symbol, offset, to_symbol));
   return transfer_submit(transfer);
 }

@@ -111,9 +111,9 @@ static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_dev
 
 cudaError_t transfer_check(const Transfer *transfer) {
   cudaMemcpyKind kind = transfer->kind;
+  if (is_empty(transfer)) return cudaSuccess;
   REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
           "%d is not a cudaMemcpyKind", (int)kind);
-  if (is_empty(transfer)) return cudaSuccess;
   TRY(check_side(transfer, true,
                  transfer->fill_size || kind == cudaMemcpyHostToDevice ||
                      kind == cudaMemcpyDeviceToDevice));
@@ -128,13 +128,19 @@ cudaError_t transfer_check(const Transfer *transfer) {
   return cudaSuccess;
 }
 
-static bool is_on_host(const Region *region) { return !region || region_is_pinned(region); }
+static bool is_in_device(const Region *region) { return region && !region_is_host_visible(region); }
 
-/* The rules of "API synchronization behavior" in the CUDA runtime's manual. */
+/* As an H100 does it. A copy that calls managed memory the host's treats it as ordinary memory. */
 static bool host_waits(const Transfer *transfer, const Region *target, const Region *source) {
-  if (transfer->fill_size) return !transfer->is_async && is_on_host(target);
-  if (transfer->is_async) return !target || (is_on_host(target) && is_on_host(source));
-  return !target || !source || target->kind != MEMORY_DEVICE || source->kind != MEMORY_DEVICE;
+  if (!transfer->is_async)
+    return !is_in_device(target) || (!transfer->fill_size && !is_in_device(source));
+  if (transfer->fill_size) return false;
+  cudaMemcpyKind kind = transfer->kind;
+  bool from_host = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyHostToHost,
+       to_host = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyHostToHost;
+  if (!target || (to_host && target->kind == MEMORY_MANAGED)) return true;
+  if (from_host && source && source->kind == MEMORY_MANAGED) return true;
+  return region_is_pinned(target) && (!source || region_is_pinned(source));
 }
 
 static unsigned device_bit(const Region *region) {
@@ -163,7 +169,6 @@ cudaError_t transfer_submit(Transfer transfer) {
   const Region *target = arena_find(transfer.to),
                *source = transfer.fill_size ? NULL : arena_find(transfer.from);
   bool waits = host_waits(&transfer, target, source);
-  if (waits) REQUIRE_HOST_THREAD();
   bool device_only =
       target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));

@@ -237,3 +237,20 @@ def test_a_program_may_use_the_names_of_the_runtimes_insides(tmp_path, flags):
           return cudaDeviceSynchronize() + device_count + queues;
         }"""
     assert build(tmp_path, source, *flags).run().status == 4
+
+
+def test_a_forked_child_is_refused_and_does_not_hang(tmp_path):
+    source = """
+        #include <sys/wait.h>
+        #include <unistd.h>
+        __global__ void idle() {}
+        int main() {
+          int status;
+          idle<<<1, 1>>>();
+          cudaDeviceSynchronize();
+          if (!fork()) idle<<<1, 1>>>(), _exit(cudaDeviceSynchronize());
+          wait(&status);
+          return WEXITSTATUS(status);
+        }"""
+    initialization_error = 3
+    assert build(tmp_path, source).run().status == initialization_error

@@ -104,13 +104,51 @@ static void whole_life() {
   OK(cudaGetLastError());
 }
 
-static void host_threads(int rounds) {
+static cudaStream_t common_stream;
+static cudaEvent_t common_event;
+
+// All threads use the same streams and event, on each device in turn.
+static void common_objects() {
+  int *d, *pinned, plain[4] = {}, devices;
+  size_t bytes;
+  OK(cudaGetDeviceCount(&devices));
+  for (int device = devices - 1; device >= 0; device--) {
+    OK(cudaSetDevice(device));
+    OK(cudaFuncSetAttribute(tally, cudaFuncAttributeMaxDynamicSharedMemorySize, 1024));
+    tally<<<8, 2>>>();
+  }
+  OK(cudaMalloc(&d, sizeof plain));
+  OK(cudaMallocHost(&pinned, sizeof plain));
+  OK(cudaHostRegister(plain, sizeof plain, 0));
+  OK(cudaMemcpyAsync(d, plain, sizeof plain, cudaMemcpyDefault, common_stream));
+  increment<<<1, 4, 0, common_stream>>>(d);
+  OK(cudaMemcpyAsync(pinned, d, sizeof plain, cudaMemcpyDefault, common_stream));
+  OK(cudaEventRecord(common_event, common_stream));
+  OK(cudaStreamWaitEvent(cudaStreamPerThread, common_event));
+  OK(cudaEventSynchronize(common_event));
+  if (pinned[3] != 1) printf("got %d for 1\n", pinned[3]), exit(1);
+  OK(cudaMemGetInfo(&bytes, &bytes));
+  OK(cudaDeviceSynchronize());
+  OK(cudaHostUnregister(plain));
+  OK(cudaFreeHost(pinned));
+  OK(cudaFree(d));
+  OK(cudaGetLastError());
+}
+
+static void in_threads(void (*use)(), int rounds) {
   std::vector<std::thread> threads;
   for (int i = 0; i < 8; i++)
     threads.emplace_back([=] {
-      for (int round = 0; round < rounds; round++) whole_life();
+      for (int round = 0; round < rounds; round++) use();
     });
   for (auto &thread : threads) thread.join();
+}
+
+static void host_threads(int rounds) {
+  in_threads(whole_life, rounds);
+  OK(cudaStreamCreate(&common_stream));
+  OK(cudaEventCreate(&common_event));
+  in_threads(common_objects, rounds);
 }
 
 static void far_ends(int gib) {

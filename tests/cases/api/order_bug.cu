@@ -6,6 +6,7 @@ __global__ void late(int *v) { *v = 3; }        // <- use-after-free
 __global__ void afterGraph(int *v) { *v = 4; }  // <- use-after-free
 __global__ void inGraph(int *v) { *v = 5; }     // <- stream-race
 __global__ void beside(int *v) { *v = 6; }      // <- stream-race
+__global__ void pending(int *v) { *v = 7; }     // <- stream-race
 __global__ void padding(const int *v, int *out) { *out = v[4]; } // <- global-uninit
 
 int main() {
@@ -43,6 +44,14 @@ int main() {
   cudaMallocAsync(&brief, sizeof(int), a);
   cudaFreeAsync(brief, a);
   late<<<1, 1, 0, a>>>(brief);
+
+  cudaMallocAsync(&brief, sizeof(int), a);
+  pending<<<1, 1, 0, a>>>(brief);
+  cudaFree(brief); // <- stream-race
+  cudaMallocAsync(&brief, sizeof(int), a);
+  ordered<<<1, 1, 0, a>>>(brief, 13);
+  cudaStreamSynchronize(a);
+  cudaFree(brief);
 
   size_t pitch;
   cudaMallocPitch(&brief, &pitch, 4 * sizeof(int), 2);

@@ -1,0 +1,33 @@
+// Calls that return before earlier work has ended, as they do on an H100.
+__device__ int symbol;
+__global__ void store(int *flag) { *flag = 1; }
+
+static int *flag, sum;
+
+#define RUNS_AHEAD(stream, call) \
+  store<<<1, 1, 0, stream>>>(flag); \
+  call; \
+  sum += *flag; \
+  cudaDeviceSynchronize()
+
+int main() {
+  cudaStream_t stream;
+  int plain = 0, *pinned, *managed, *device, *more;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaMallocHost(&flag, 4);
+  cudaMallocHost(&pinned, 4);
+  cudaMallocManaged(&managed, 4);
+  cudaMalloc(&device, 8);
+  RUNS_AHEAD(0, cudaMemset(device, 0, 8));                                               // <- stream-race
+  RUNS_AHEAD(0, cudaMemcpy(device, device + 1, 4, cudaMemcpyDefault));                   // <- stream-race
+  RUNS_AHEAD(0, cudaMemcpy(device, &plain, 0, cudaMemcpyDefault));                       // <- stream-race
+  RUNS_AHEAD(stream, cudaMemcpy(&plain, device, 4, cudaMemcpyDefault));                  // <- stream-race
+  RUNS_AHEAD(0, cudaMemsetAsync(pinned, 0, 4));                                          // <- stream-race
+  RUNS_AHEAD(0, cudaMemcpyAsync(device, &plain, 4, cudaMemcpyDefault));                  // <- stream-race
+  RUNS_AHEAD(0, cudaMemcpyAsync(pinned, device, 4, cudaMemcpyDeviceToHost));             // <- stream-race
+  RUNS_AHEAD(0, cudaMemcpyAsync(managed, device, 4, cudaMemcpyDefault));                 // <- stream-race
+  RUNS_AHEAD(0, cudaMemcpyToSymbolAsync(symbol, &plain, 4));                             // <- stream-race
+  RUNS_AHEAD(0, cudaMalloc(&more, 4));                                                   // <- stream-race
+  RUNS_AHEAD(0, cudaFree(nullptr));                                                      // <- stream-race
+  return sum < 0;
+}
