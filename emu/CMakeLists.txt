@@ -1,5 +1,5 @@
 # The few files that the compiler and the tools use too. They bring their own emu_fail.
-set(common kinds.c options.c report_file.c report_sarif.c report_text.c text.c util.c)
+set(common kinds.c options.c os.c report_file.c report_sarif.c report_text.c text.c util.c)
 add_library(cuemu-common OBJECT ${common})
 target_link_libraries(cuemu-common PUBLIC PkgConfig::JANSSON)
 

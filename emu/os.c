@@ -1,7 +1,11 @@
 #include "emu/os.h"
+#include "emu/util.h"
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -52,6 +56,52 @@ unsigned os_processor_count(void) {
 unsigned os_thread_count(void) {
   struct stat tasks;
   return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 2 ? tasks.st_nlink - 2 : 0;
+}
+
+/* The first line of a file, or NULL. Frees `path`. */
+static char *first_line(char *path) {
+  FILE *file = fopen(path, "re");
+  char *line = NULL;
+  size_t size = 0;
+  free(path);
+  if (!file) return NULL;
+  bool has_line = getline(&line, &size, file) > 0;
+  fclose(file);
+  if (!has_line) free(line);
+  return has_line ? line : NULL;
+}
+
+uint64_t os_resident_bytes(long process) {
+  char *pages = first_line(emu_format("/proc/%ld/statm", process)), *at = pages;
+  if (!pages) return 0;
+  (void)strtoull(pages, &at, 10); /* the address space */
+  uint64_t bytes = strtoull(at, NULL, 10) * os_page_size();
+  char *children = first_line(emu_format("/proc/%ld/task/%ld/children", process, process));
+  long child;
+  for (at = children; at && (child = strtol(at, &at, 10));) bytes += os_resident_bytes(child);
+  free(children);
+  free(pages);
+  return bytes;
+}
+
+void os_die_with_parent(void) { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+char *os_own_executable(void) { return realpath("/proc/self/exe", NULL); }
+
+static char *link_to(int descriptor) { return emu_format("/proc/self/fd/%d", descriptor); }
+
+char *os_path_behind(int descriptor) {
+  char *link = link_to(descriptor), *path = realpath(link, NULL);
+  free(link);
+  return path;
+}
+
+/* The file stays open, since the loader would take another with its number for the same one. */
+char *os_file_in_memory(const void *bytes, size_t size) {
+  int descriptor = memfd_create("cuemu", MFD_CLOEXEC);
+  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+  bool written = file && fwrite(bytes, 1, size, file) == size && fflush(file) == 0;
+  return written ? link_to(descriptor) : NULL;
 }
 
 static void (*dying)(int signal);

@@ -1,4 +1,4 @@
-/* os.h: everything that the machine needs from the operating system, pthreads aside. */
+/* os.h: everything that cuemu needs from the operating system beyond POSIX. */
 #ifndef CUEMU_OS_H
 #define CUEMU_OS_H
 #include <stdbool.h>
@@ -21,6 +21,16 @@ uint64_t os_entropy(void);
 unsigned os_processor_count(void);
 /* The threads of this process, or 0 if unknown. */
 unsigned os_thread_count(void);
+
+/* Of a process and its descendants. */
+uint64_t os_resident_bytes(long process);
+void os_die_with_parent(void);
+
+/* These paths are the caller's to free, and NULL if unknown. */
+char *os_own_executable(void);
+char *os_path_behind(int descriptor);
+/* A path for dlopen to a file with these bytes, which is gone when the process ends. */
+char *os_file_in_memory(const void *bytes, size_t size);
 
 /* Calls `last_words` before the process dies of a crash or an interrupt, unless the program handles
  * that signal itself. */

@@ -1,4 +1,5 @@
 /* cuemu explore */
+#include "emu/os.h"
 #include "emu/report_format.h"
 #include "tools/job.h"
 #include "tools/outcomes.h"
@@ -132,8 +133,8 @@ COMMAND(explore, "runs many random schedules, and shows how their results differ
   if (request.options.json && !report_can_be_saved(request.options.json))
     fail("cannot write the report to '%s': %s", request.options.json, g_strerror(errno));
   /* Only a file can be read again by each run. */
-  if (!exploration.input && g_file_test("/proc/self/fd/0", G_FILE_TEST_IS_REGULAR))
-    exploration.input = realpath("/proc/self/fd/0", NULL);
+  char *redirected = exploration.input ? NULL : os_path_behind(STDIN_FILENO);
+  if (redirected && g_file_test(redirected, G_FILE_TEST_IS_REGULAR)) exploration.input = redirected;
   exploration.options = options_of_a_run(request.run_options);
   json_object_update_new(
       exploration.report,

@@ -1,11 +1,11 @@
 #include "tools/job.h"
+#include "emu/os.h"
 #include "tools/tool.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,24 +22,11 @@ enum {
 static void prepare_child(void *data) {
   const Limits *limits = data;
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  os_die_with_parent();
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   if (limits->seconds)
     setrlimit(RLIMIT_CPU, &(struct rlimit){limits->seconds, limits->seconds + 1});
   if (limits->output_bytes) setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_FILE, LARGEST_FILE});
-}
-
-/* Of the process and its descendants. A limit on address space would refuse the arena. */
-static uint64_t resident_bytes(long process) {
-  g_autofree char *pages_path = g_strdup_printf("/proc/%ld/statm", process);
-  g_autofree char *children_path = g_strdup_printf("/proc/%ld/task/%ld/children", process, process);
-  g_autofree char *pages = NULL, *children = NULL;
-  if (!g_file_get_contents(pages_path, &pages, NULL, NULL) || !strchr(pages, ' ')) return 0;
-  uint64_t bytes = strtoull(strchr(pages, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
-  g_file_get_contents(children_path, &children, NULL, NULL);
-  long child;
-  for (char *at = children; at && (child = strtol(at, &at, 10));) bytes += resident_bytes(child);
-  return bytes;
 }
 
 static void drain(struct pollfd *pipe, GString *text, uint64_t kept) {
@@ -58,8 +45,9 @@ static JobEnding broken_limit(const Limits *limits, GPid child, gint64 began,
   if (limits->seconds &&
       (uint64_t)(g_get_monotonic_time() - began) / G_USEC_PER_SEC >= CLOCK_FACTOR * limits->seconds)
     return JOB_TOO_SLOW;
-  return limits->memory_bytes && resident_bytes(child) > limits->memory_bytes ? JOB_TOO_LARGE
-                                                                              : JOB_ENDED;
+  /* A limit on address space would refuse the arena. */
+  return limits->memory_bytes && os_resident_bytes(child) > limits->memory_bytes ? JOB_TOO_LARGE
+                                                                                 : JOB_ENDED;
 }
 
 static bool has_exited(GPid child) {
