@@ -20,6 +20,9 @@
 static pthread_cond_t worker_wakes = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t callback_wakes = PTHREAD_COND_INITIALIZER;
 static unsigned workers, idle_workers, stuck_workers;
+static unsigned spinning_workers; /* they count as idle, and watch `wakes` */
+static atomic_ullong wakes;
+static uint64_t alarm_at; /* when some idle worker will look again by itself; 0 for never */
 static bool has_callback_thread, unleashed;
 static uint64_t still_since, still_changes;
 static _Atomic DeviceHealth health;
@@ -52,7 +55,8 @@ static void spawn(void (*const *body)(void)) {
 
 static Task *ready_head(const Queue *queue) {
   Task *task = queue->first;
-  return task && (task->started || queues_reached(&task->after)) ? task : NULL;
+  if (task && !task->is_ready) task->is_ready = queues_reached(&task->after);
+  return task && task->is_ready ? task : NULL;
 }
 
 static bool may_run(void) { return !emu_is_repeatable() || unleashed || queues_host_is_blocked(); }
@@ -135,8 +139,16 @@ static void hand_to_callback_thread(Task *task) {
     queues_wait_until(&worker_wakes, until - now);
 }
 
+bool dispatch_has_spare_core(void) {
+  static unsigned cores;
+  if (!cores) cores = os_processor_count();
+  return larger(1, workers - idle_workers + spinning_workers) < cores;
+}
+
 static void wake_one_worker(void) {
   static void (*const body)(void) = worker_main;
+  wakes++;
+  if (spinning_workers) return;
   if (idle_workers || workers == emu_options.jobs) {
     pthread_cond_signal(&worker_wakes);
     return;
@@ -155,8 +167,11 @@ static uint64_t available_at(const Queue *queue) {
 
 void dispatch_wake(void) {
   for (uint32_t slot = 1; slot < queues.count; slot++) {
-    if (available_at(queues.all[slot]) == UINT64_MAX) continue;
+    uint64_t at = available_at(queues.all[slot]);
+    if (at == UINT64_MAX || (alarm_at && alarm_at <= at)) continue;
     wake_one_worker();
+    /* Each worker that joins a large grid calls two more. */
+    if (!at && queues.all[slot]->first->started) wake_one_worker();
     return;
   }
   if (emu_is_repeatable()) pthread_cond_signal(&worker_wakes);
@@ -187,25 +202,38 @@ static void idle_until(uint64_t now, uint64_t retry_at) {
   uint64_t changes = queues.changes;
   if (held_back) retry_at = now + HOST_PATIENCE;
   idle_workers++;
-  if (retry_at == UINT64_MAX)
+  if (retry_at == UINT64_MAX) {
     pthread_cond_wait(&worker_wakes, &queues.lock);
-  else
+  } else {
+    alarm_at = held_back ? 0 : retry_at;
     queues_wait_until(&worker_wakes, retry_at - now);
+    alarm_at = 0;
+  }
   idle_workers--;
   if (held_back && changes == queues.changes && os_nanoseconds() >= retry_at) unleashed = true;
+}
+
+static bool spin_for_work(void) {
+  static _Thread_local Spinner spinner;
+  idle_workers++;
+  spinning_workers++;
+  bool spun = queues_spin(&spinner, &wakes);
+  spinning_workers--;
+  idle_workers--;
+  return spun;
 }
 
 Task *tasks_take(bool wait) {
   pthread_mutex_lock(&queues.lock);
   Task *task;
-  for (;;) {
+  for (bool has_spun = false;;) {
     uint64_t now = os_nanoseconds(), retry_at = UINT64_MAX;
     task = may_run() ? choose(now, &retry_at) : NULL;
     if (task && task->record.kind == TASK_CALLBACK)
       hand_to_callback_thread(task);
     else if (task || !wait)
       break;
-    else
+    else if (!(has_spun = !has_spun && spin_for_work()))
       idle_until(now, retry_at);
   }
   if (task) {

@@ -138,7 +138,9 @@ uint64_t grid_block_at(const Grid *grid, uint64_t turn) {
 }
 
 uint64_t grid_wants_help_at(const Grid *grid) {
-  return blocks_left(grid) && grid->workers < emu_options.jobs ? grid->help_at : UINT64_MAX;
+  return blocks_left(grid) && grid->workers < smaller(emu_options.jobs, grid->block_count)
+             ? grid->help_at
+             : UINT64_MAX;
 }
 
 void grid_join(Grid *grid) {

@@ -14,6 +14,10 @@
 
 enum {
   MAX_PENDING = 4096,
+  MOST_CLOSED_QUEUES = 256,
+  LONGEST_SPIN = 40000, /* in nanoseconds */
+  MOST_MISSES = 4,
+  WAITS_PER_RETRY = 64,
   RECORD_COUNT = 1 << 14,
   LONGEST_WALK = 64 /* records that are searched for a tight bound on unordered stamps */
 };
@@ -56,16 +60,30 @@ static bool host_has_seen_all_of(const Queue *queue) {
   return frontier_at(&queues.host, queue->slot) == queue->submitted;
 }
 
+/* Every task costs time and memory for each queue, so a program that keeps closing them without
+ * waiting gets old ones again. Their order stays, which can hide a race but never invents one. */
+static Queue *reusable_queue(void) {
+  static unsigned turn;
+  Queue *closed[MOST_CLOSED_QUEUES];
+  unsigned count = 0;
+  for (uint32_t slot = 1; slot < queues.count; slot++) {
+    Queue *queue = queues.all[slot];
+    if (!queue->closed) continue;
+    if (host_has_seen_all_of(queue)) {
+      frontier_clear(&queue->after);
+      return queue;
+    }
+    if (count < COUNT_OF(closed)) closed[count++] = queue;
+  }
+  return count == COUNT_OF(closed) ? closed[turn++ % count] : NULL;
+}
+
 Queue *queue_new(void) {
   pthread_mutex_lock(&queues.lock);
   if (!queues.count) append_queue(); /* the host's */
-  Queue *queue = NULL;
-  for (uint32_t slot = 1; slot < queues.count && !queue; slot++)
-    if (queues.all[slot]->closed && host_has_seen_all_of(queues.all[slot]))
-      queue = queues.all[slot];
+  Queue *queue = reusable_queue();
   if (!queue) queue = append_queue();
   queue->closed = false;
-  frontier_clear(&queue->after);
   pthread_mutex_unlock(&queues.lock);
   return queue;
 }
@@ -120,6 +138,27 @@ void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now)
   pthread_cond_timedwait(condition, &queues.lock, &until);
 }
 
+static void relax(void) {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+bool queues_spin(Spinner *spinner, const atomic_ullong *counter) {
+  if (emu_is_repeatable() || !dispatch_has_spare_core()) return false;
+  if (spinner->misses >= MOST_MISSES && ++spinner->misses % WAITS_PER_RETRY) return false;
+  uint64_t before = *counter, until = os_nanoseconds() + LONGEST_SPIN;
+  pthread_mutex_unlock(&queues.lock);
+  bool is_locked = false;
+  while (!is_locked && os_nanoseconds() < until) {
+    relax();
+    is_locked = *counter != before && pthread_mutex_trylock(&queues.lock) == 0;
+  }
+  if (!is_locked) pthread_mutex_lock(&queues.lock);
+  spinner->misses = is_locked ? 0 : spinner->misses + 1;
+  return true;
+}
+
 static void sleep_until_woken(void) {
   if (!progress_is_wanted) {
     pthread_cond_wait(&queues.host_wakes, &queues.lock);
@@ -138,6 +177,8 @@ static bool await(const Frontier *frontier, WaitKind kind) {
   if (is_satisfied(&waiter)) return true;
   queues.waiters = &waiter;
   if (emu_is_repeatable()) dispatch_wake();
+  static Spinner spinner;
+  queues_spin(&spinner, &queues.changes);
   while (!is_satisfied(&waiter)) {
     uint64_t stalls = queues.stalls, changes = queues.changes;
     if (patient)

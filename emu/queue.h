@@ -44,6 +44,13 @@ static inline uint64_t frontier_at(const Frontier *frontier, uint32_t slot) {
 bool queues_reached(const Frontier *frontier);
 bool queues_host_is_blocked(void);
 void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now);
+/* How often a thread has lately spun in vain. */
+typedef struct {
+  unsigned misses;
+} Spinner;
+/* Sleeping and waking take longer than a small launch, so a thread first watches the counter for a
+ * moment, with the queues unlocked. False if that has not been worth it lately. */
+bool queues_spin(Spinner *spinner, const atomic_ullong *counter);
 /* Gives the task a serial of its own, and the other's place among the queues. */
 void queues_put_in_place_of(Task *task, const Task *other);
 /* Gives the task its place in time, just before it runs. */
@@ -52,5 +59,7 @@ void queues_begin(Task *task);
 /* Tells the device's threads that there may be something new to do. */
 void dispatch_wake(void);
 bool dispatch_is_own_thread(void);
+/* Whether the workers that are awake leave a core for the host. */
+bool dispatch_has_spare_core(void);
 
 #endif

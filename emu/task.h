@@ -50,6 +50,7 @@ typedef struct Task {
   bool is_nested;
 
   Frontier after;
+  bool is_ready; /* `after` has been reached */
   bool started;
   bool has_rivals; /* at its start, some other task was not ordered before it */
   Stamp start;     /* all stamps below this are from tasks that are ordered before it */
