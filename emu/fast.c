@@ -1,5 +1,6 @@
 #include "emu/fast.h"
 #include "emu/abort.h"
+#include "emu/arena.h"
 #include "emu/cluster.h"
 #include "emu/fast_abi.h"
 #include "emu/fast_sums.h"
@@ -227,6 +228,15 @@ void fast_run(FastRunner *runner, Grid *grid, uint64_t first, uint64_t count) {
   runner->block.sums = sums_begin(&runner->sum_space, grid, count);
   run_unless_aborted(runner, first, first + count);
   sums_end(runner->block.sums, grid);
+}
+
+uint32_t cuemu_fast_space(const char *pointer) {
+  const FastRunner *runner = current_runner;
+  if ((uintptr_t)pointer - (uintptr_t)runner->memory < runner->memory_size)
+    return pointer < runner->block.locals ? CUEMU_SPACE_SHARED : CUEMU_SPACE_LOCAL;
+  const Region *region = arena_contains(pointer) ? arena_find(pointer) : NULL;
+  bool is_constant = region && region->variable && region->variable->kind == VARIABLE_CONSTANT;
+  return is_constant ? CUEMU_SPACE_CONSTANT : CUEMU_SPACE_GLOBAL;
 }
 
 void cuemu_fast_abort(const char *condition, uint32_t rank, uint32_t site) {

@@ -78,6 +78,8 @@ typedef struct CuemuFastKernel {
 void cuemu_require_processor(const char *features);
 /* A failed assert, or a trap if `condition` is NULL. */
 _Noreturn void cuemu_fast_abort(const char *condition, uint32_t rank, uint32_t site);
+/* As __cuemu_space. */
+uint32_t cuemu_fast_space(const char *pointer);
 /* A match or a reduction among the `lanes` of a warp. The results replace the values. */
 void cuemu_fast_warp(uint32_t op, uint32_t lanes, const uint32_t *masks, uint64_t *values);
 

@@ -56,7 +56,7 @@ void cuemu_require_processor(const char *features) {
   }
   if (*missing)
     emu_fail("this program was built for a processor with %s, which this one lacks; build it again "
-             "on this machine",
+             "on this machine, or with CUEMU_CPU=x86-64-v2",
              missing);
 }
 #else

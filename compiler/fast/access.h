@@ -26,6 +26,9 @@ Value build_masked(const char *name, Value *arguments, unsigned count, unsigned 
 /* Where lane 0 would point, judging by the lanes that are active. */
 Value strided_base(Emitter *emitter, Value pointer, int64_t stride);
 
+/* prefetch.c: for an access with a base. */
+void prefetch_ahead(const Emitter *emitter, const Access *access);
+
 /* gathers.c */
 Way access_by_lane, access_scattered;
 

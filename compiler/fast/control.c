@@ -195,13 +195,6 @@ static void emit_barrier(Control *control, const Node *node, Value call, BasicBl
 
 /* ---- Nodes ---- */
 
-static bool has_barrier(const Node *node) {
-  EACH_IN_BLOCK(instruction, node->block) {
-    if (is_barrier(instruction)) return true;
-  }
-  return false;
-}
-
 /* The earlier node whose lanes all get to this one, and no others; NULL if there is none. */
 static const Node *twin_of(const Flow *flow, const Node *node) {
   if (node->latch) return NULL;

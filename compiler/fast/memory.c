@@ -3,8 +3,6 @@
 #include "compiler/ir/pointers.h"
 #include <llvm/Config/llvm-config.h>
 
-enum { CACHE_LINE = 64, LEAST_PREFETCH_DISTANCE = 256 };
-
 /* LLVM 22 moved the alignment of these intrinsics from an operand to an attribute. */
 Value build_masked(const char *name, Value *arguments, unsigned count, unsigned alignment_at,
                    Type *overloads) {
@@ -58,17 +56,6 @@ Value strided_base(Emitter *emitter, Value pointer, int64_t stride) {
   Lane lane = first_lane(emitter);
   return build_offset(get_lane(emitter, pointer, lane),
                       LLVMBuildMul(builder, lane.number, i64(-(uint64_t)stride), ""));
-}
-
-/* What lies ahead is for the next groups or the next block. The processor's own prefetcher loses
- * track, since a block visits many rows in turn. */
-static void prefetch_ahead(const Emitter *emitter, const Access *access) {
-  if (own_memory(emitter->plan, access->pointer) || follows_neighbour(access->instruction)) return;
-  uint64_t span = access->stride * size_of(access->element) * emitter->plan->lanes;
-  for (uint64_t at = 0; at < span; at += CACHE_LINE) {
-    Value line = build_offset(access->base, i64(larger(LEAST_PREFETCH_DISTANCE, 2 * span) + at));
-    build_intrinsic("llvm.prefetch", VALUES(line, i32(0), i32(3), i32(1)), (Type[]){PTR}, 1);
-  }
 }
 
 static Access with_base(Emitter *emitter, Access access) {

@@ -169,18 +169,19 @@ const char *find_spin(const Plan *plan) {
  * A warp operation takes the lanes that are at it. That is right unless others, which are waiting
  * at a later node or in another group, are on their way to one too. */
 
-typedef bool Test(Value instruction);
-
 /* With the mask from __activemask, nobody can be missing. */
 static bool waits_for_lanes(Value instruction) {
   return is_warp_operation(instruction) && !calls(operand(instruction, 1), "__cuemu_activemask");
 }
 
-static bool contains(const Node *node, Test *test) {
-  EACH_IN_BLOCK(instruction, node->block) {
-    if (test(instruction)) return true;
-  }
-  return false;
+/* Lanes meet at any two barriers, and at warp operations of one kind whose masks are equal. */
+static bool may_meet(Value instruction, Value meeting) {
+  if (is_barrier(meeting)) return is_barrier(instruction);
+  if (!is_warp_operation(instruction) || operand(instruction, 0) != operand(meeting, 0))
+    return false;
+  Value mask = operand(instruction, 1), other = operand(meeting, 1);
+  return waits_for_lanes(instruction) &&
+         (mask == other || !LLVMIsAConstant(mask) || !LLVMIsAConstant(other));
 }
 
 /* Marks the nodes from which a meeting can be reached without passing a barrier. */
@@ -188,39 +189,41 @@ static void mark_leading_to(const Node *node, bool *leads) {
   if (leads[node->order]) return;
   leads[node->order] = true;
   EACH_ITEM(const Node *, before, node->predecessors) {
-    if (!contains(before, is_barrier)) mark_leading_to(before, leads);
+    if (!has_barrier(before)) mark_leading_to(before, leads);
   }
 }
 
-static bool starts_with(const Node *node, Test *is_meeting) {
+static bool starts_with(const Node *node, Value meeting) {
   EACH_IN_BLOCK(instruction, node->block) {
-    if (is_meeting(instruction) || is_barrier(instruction)) return is_meeting(instruction);
+    if (may_meet(instruction, meeting) || is_barrier(instruction))
+      return may_meet(instruction, meeting);
   }
   return false;
 }
 
-static bool meets_while_apart(const Plan *plan, Test *is_meeting) {
+static bool meets_while_apart(const Plan *plan, Value meeting) {
   GPtrArray *nodes = plan->flow.nodes;
   g_autofree bool *leads = g_new0(bool, nodes->len);
   g_autofree bool *is_join = g_new0(bool, nodes->len);
   g_autofree bool *is_apart = g_new0(bool, nodes->len);
   EACH_ITEM(const Node *, node, nodes) {
-    if (starts_with(node, is_meeting)) mark_leading_to(node, leads);
+    if (starts_with(node, meeting)) mark_leading_to(node, leads);
   }
   EACH_ITEM(const Node *, node, nodes) {
     if (node_condition(node) && !is_uniform(plan, node_condition(node)))
       flow_part(&plan->flow, node, leads, (Parting){is_join, is_apart});
   }
-  EACH_ITEM(const Node *, node, nodes) {
-    if (is_apart[node->order] && contains(node, is_meeting)) return true;
-  }
-  return false;
+  return is_apart[flow_node_of(&plan->flow, meeting)->order];
 }
 
 const char *find_parted_meeting(const Plan *plan) {
   if (!plan->abi.needs_warps) return NULL;
-  if (meets_while_apart(plan, waits_for_lanes))
-    return "the lanes of a warp may meet at different warp operations";
-  return meets_while_apart(plan, is_barrier) ? "the lanes of a warp may reach different barriers"
-                                             : NULL;
+  EACH_INSTRUCTION(instruction, plan->thread) {
+    if (!flow_node_of(&plan->flow, instruction)->is_apart) continue;
+    if (waits_for_lanes(instruction) && meets_while_apart(plan, instruction))
+      return "the lanes of a warp may meet at different warp operations";
+    if (is_barrier(instruction) && meets_while_apart(plan, instruction))
+      return "the lanes of a warp may reach different barriers";
+  }
+  return NULL;
 }

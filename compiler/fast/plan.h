@@ -69,6 +69,12 @@ static inline bool has_rows(const Plan *plan) {
   return LLVMGetFirstUse(plan_register(plan, CUEMU_THREAD_IDX + 1));
 }
 static inline bool is_barrier(Value instruction) { return calls(instruction, "__cuemu_barrier"); }
+static inline bool has_barrier(const Node *node) {
+  EACH_IN_BLOCK(instruction, node->block) {
+    if (is_barrier(instruction)) return true;
+  }
+  return false;
+}
 static inline bool is_warp_operation(Value instruction) {
   return calls(instruction, "__cuemu_warp");
 }

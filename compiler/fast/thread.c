@@ -88,6 +88,12 @@ static void lower_call(const Program *program, const Plan *plan, Value call) {
                        plan_register(plan, CUEMU_THREAD_RANK), i32(site_of(call)));
     add_function_attribute(callee_of(abort), "noreturn");
     replace_instruction(call, NULL);
+  } else if (calls(call, "__cuemu_cluster_dim")) { /* other launches run on fibers */
+    replace_instruction(call, i32(1));
+  } else if (calls(call, "__cuemu_cooperative_launch")) {
+    replace_instruction(call, i64(0));
+  } else if (calls(call, "__cuemu_space")) {
+    replace_instruction(call, CALL(I32, "cuemu_fast_space", operand(call, 0)));
   } else if (is_note(call)) {
     replace_instruction(call, NULL);
   }
