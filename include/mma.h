@@ -8,6 +8,8 @@
 
 extern "C" __device__ float __cuemu_peek(const float *address);
 extern "C" __device__ void __cuemu_poke(float *address, float value);
+extern "C" __device__ void __cuemu_note_taint(unsigned *to, float value);
+extern "C" __device__ void __cuemu_note_tainted(const unsigned *from, float value);
 
 #define CUEMU_EACH(i, count) _Pragma("unroll") for (unsigned i = 0; i < (count); i++)
 
@@ -36,6 +38,12 @@ template <> struct Stored<precision::tf32> {
 };
 
 CUEMU_DEVICE unsigned lane() { return __cuemu_register(CUEMU_THREAD_RANK) % 32; }
+
+template <class T> CUEMU_DEVICE void begin_access(const T *tile, unsigned stride, bool is_operand) {
+  if (((size_t)tile | stride * sizeof(T)) % CUEMU_WMMA_ALIGNMENT)
+    __cuemu_note_misaligned_tile((size_t)tile, stride * sizeof(T), is_operand && sizeof(T) == 2);
+  __syncwarp();
+}
 
 constexpr bool is_shape(int m, int n, int k) {
   return (m * n == 256 && m % 8 == 0 && n % 8 == 0 && k == 16) || (m == 16 && n == 16 && k == 8) ||
@@ -93,7 +101,7 @@ CUEMU_SHAPED void load_matrix_sync(CUEMU_FRAGMENT &to, const CUEMU_ELEMENT *from
                                    layout_t layout) {
   static_assert(__is_same(Use, accumulator),
                 "only an accumulator is given its layout when it is loaded");
-  __syncwarp();
+  __detail::begin_access(from, stride, false);
   CUEMU_EACH(i, to.__count) to.x[i] = from[to.__offset(i, stride, layout == mem_row_major)];
 }
 
@@ -101,7 +109,7 @@ CUEMU_SHAPED void load_matrix_sync(CUEMU_FRAGMENT &to, const CUEMU_ELEMENT *from
   using F = CUEMU_FRAGMENT;
   static_assert(!F::__is_sum, "loading an accumulator takes mem_row_major or mem_col_major");
   constexpr bool by_row = __is_same(Layout, row_major);
-  __syncwarp();
+  __detail::begin_access(from, stride, true);
   if (F::__run > 1 && by_row == F::__is_a) { /* a run is one word in memory too */
     CUEMU_EACH(word, F::num_elements / F::__run) {
       unsigned at = word * F::__run % F::__count;
@@ -115,7 +123,7 @@ CUEMU_SHAPED void load_matrix_sync(CUEMU_FRAGMENT &to, const CUEMU_ELEMENT *from
 template <int m, int n, int k, class T>
 CUEMU_DEVICE void store_matrix_sync(T *to, const fragment<accumulator, m, n, k, T> &from,
                                     unsigned stride, layout_t layout) {
-  __syncwarp();
+  __detail::begin_access(to, stride, false);
   CUEMU_EACH(i, from.__count) to[from.__offset(i, stride, layout == mem_row_major)] = from.x[i];
   __syncwarp();
 }
@@ -125,25 +133,32 @@ template <class T> CUEMU_DEVICE float value_of(const T &x) { return (float)x; }
 CUEMU_DEVICE float value_of(const __half &x) { return __cuemu_half_to_float(x.__x); }
 CUEMU_DEVICE float value_of(const __nv_bfloat16 &x) { return __cuemu_bfloat16_to_float(x.__x); }
 
+CUEMU_DEVICE void put(float *slot, float value) {
+  __cuemu_poke(slot, value);
+  __cuemu_note_taint((unsigned *)slot + CUEMU_WMMA_TAINTS, value);
+}
+CUEMU_DEVICE float take(const float *slot) {
+  float value = __cuemu_peek(slot);
+  __cuemu_note_tainted((const unsigned *)slot + CUEMU_WMMA_TAINTS, value);
+  return value;
+}
+
 template <class F> CUEMU_DEVICE void hand_over(float *to, const F &from) {
   constexpr unsigned kept = __is_same(typename F::element_type, precision::tf32) ? ~0x1fffU : ~0U;
   CUEMU_EACH(i, F::__count) {
-    __cuemu_poke(to + 32 * i, __uint_as_float(__float_as_uint(value_of(from.x[i])) & kept));
+    put(to + 32 * i, __uint_as_float(__float_as_uint(value_of(from.x[i])) & kept));
   }
 }
 
-/* Always 0. It tells the checks that a sum depends on `x`, which the scratch hides from them. */
-CUEMU_DEVICE int depends_on(float x, bool does) { return (x < 0) & (x > 0) & does; }
-
-template <class C> CUEMU_DEVICE void add(float &to, const C &c, float product, bool) {
-  to = value_of(c) + product;
+/* A float cannot hold every int, so each lane adds those itself. */
+template <class C> CUEMU_DEVICE float first_term(const C &c) { return value_of(c); }
+CUEMU_DEVICE float first_term(int) { return 0; }
+template <class C> CUEMU_DEVICE void finish(float &to, const C &, float sum, bool) { to = sum; }
+template <class C> CUEMU_DEVICE void finish(__half &to, const C &, float sum, bool) {
+  to.__x = __cuemu_float_to_half(sum);
 }
-template <class C> CUEMU_DEVICE void add(__half &to, const C &c, float product, bool) {
-  to.__x = __cuemu_float_to_half(value_of(c) + product);
-}
-CUEMU_DEVICE void add(int &to, int c, float product, bool saturate) {
-  to = saturate ? __builtin_elementwise_add_sat(c, (int)product)
-                : (int)((unsigned)c + (unsigned)(int)product);
+CUEMU_DEVICE void finish(int &to, int c, float sum, bool saturate) {
+  to = saturate ? __builtin_elementwise_add_sat(c, (int)sum) : (int)((unsigned)c + (int)sum);
 }
 } // namespace __detail
 
@@ -152,18 +167,20 @@ CUEMU_DEVICE void mma_sync(fragment<accumulator, m, n, k, D> &d,
                            const fragment<matrix_a, m, n, k, T, LayoutA> &a,
                            const fragment<matrix_b, m, n, k, T, LayoutB> &b,
                            const fragment<accumulator, m, n, k, C> &c, bool saturate = false) {
-  unsigned lane = __detail::lane(), warp = __cuemu_register(CUEMU_THREAD_RANK) / 32;
-  float *scratch = __cuemu_mma_scratch(__cuemu_shared_base(), warp), *own = scratch + lane;
+  unsigned warp = __cuemu_register(CUEMU_THREAD_RANK) / 32;
+  float *scratch = __cuemu_mma_scratch(__cuemu_shared_base(), warp);
+  float *own = scratch + __detail::lane(), *sums = own + CUEMU_WMMA_SUMS;
   __detail::hand_over(own + CUEMU_WMMA_A, a);
   __detail::hand_over(own + CUEMU_WMMA_B, b);
+  CUEMU_EACH(i, c.__count) __detail::put(sums + 32 * i, __detail::first_term(c.x[i]));
   __cuemu_poke(own + CUEMU_WMMA_PENDING, 1);
   __syncwarp();
-  __cuemu_mma_multiply(scratch, lane, CUEMU_WMMA_SHAPE(m, a.__run));
-  CUEMU_EACH(i, d.__count) {
-    int zero = __detail::depends_on(__detail::value_of(a.x[0]), d.__row(i) == a.__row(0)) |
-               __detail::depends_on(__detail::value_of(b.x[0]), d.__column(i) == b.__column(0));
-    __detail::add(d.x[i], c.x[i], __cuemu_peek(own + CUEMU_WMMA_PRODUCT + 32 * i) - zero, saturate);
-  }
+  if (__cuemu_peek(own + CUEMU_WMMA_PENDING))
+    __cuemu_mma_multiply(scratch, CUEMU_WMMA_SHAPE(m, a.__run) |
+                                      CUEMU_WMMA_HALF_OPERANDS * __is_same(T, __half) |
+                                      CUEMU_WMMA_HALF_SUMS * __is_same(D, __half));
+  CUEMU_EACH(i, d.__count)
+  __detail::finish(d.x[i], c.x[i], __detail::take(sums + 32 * i), saturate);
 }
 
 /* Doubles are summed in order, as the hardware does it. */
