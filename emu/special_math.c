@@ -65,6 +65,14 @@ static double bessel_i(int order, double x) {
 double __cuemu_cyl_bessel_i0(double x) { return bessel_i(0, x); }
 double __cuemu_cyl_bessel_i1(double x) { return bessel_i(1, x); }
 
+float __cuemu_sinpif(float x) { return (float)__cuemu_sinpi(x); }
+float __cuemu_cospif(float x) { return (float)__cuemu_cospi(x); }
+float __cuemu_normcdff(float x) { return (float)__cuemu_normcdf(x); }
+
+/* For the angles that are too large for emu/inline/library_angle.c. */
+double __cuemu_far_sin(double x) { return sin(x); }
+double __cuemu_far_cos(double x) { return cos(x); }
+
 /* Device code stores these two itself, so that the checks see it. */
 
 int __cuemu_frexp_exponent(double x) {

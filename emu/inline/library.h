@@ -1,8 +1,8 @@
 /* library.h: what the files of the device library share.
  *
  * compiler/lower/library.c inlines LIBRARY(name) wherever device code calls an undefined `name`.
- * None of these functions may branch, so that kernels vectorise and an uninitialised argument only
- * passes through. Conversions to integers saturate, as they do in all device code. */
+ * So that kernels vectorise, these functions branch only for rare arguments, and never loop.
+ * Conversions to integers saturate, as they do in all device code. */
 #ifndef CUEMU_LIBRARY_H
 #define CUEMU_LIBRARY_H
 #include <math.h>
@@ -14,6 +14,7 @@
 
 #define LIBRARY(name) cuemu_library_##name
 #define HELPER static inline __attribute__((always_inline))
+#define ROOT __builtin_elementwise_sqrt
 #define UNROLLED _Pragma("clang loop unroll(full)")
 
 #define REINTERPRET(To, name, From)                                                                \

@@ -72,7 +72,7 @@ AS(double, __uint2double_rn, uint32_t, x)
   OPERATION(T, prefix##mul, (T a, T b), (a * b), CUEMU_MULTIPLY, a, b, 0)                          \
   OPERATION(T, prefix##div, (T a, T b), a / b, CUEMU_DIVIDE, a, b, 0)                              \
   OPERATION(T, prefix##rcp, (T a), 1 / a, CUEMU_DIVIDE, 1, a, 0)                                   \
-  OPERATION(T, prefix##sqrt, (T a), __builtin_elementwise_sqrt(a), CUEMU_SQRT, a, 0, 0)
+  OPERATION(T, prefix##sqrt, (T a), ROOT(a), CUEMU_SQRT, a, 0, 0)
 OPERATIONS(float, __f)
 OPERATIONS(double, __d)
 FUSED(float, __fmaf)
@@ -110,6 +110,9 @@ HELPER float round_to_odd(double x, double lost) {
 AS(uint16_t, __cuemu_double_to_half, double, half_bits((_Float16)round_to_odd(x, 0)))
 AS(uint16_t, __cuemu_double_to_bfloat16, double, nearest_bfloat16(round_to_odd(x, 0), (float)x))
 
+/* The compiler fuses these two where it can. */
+float LIBRARY(__cuemu_narrow_add)(float a, float b) { return a + b; }
+float LIBRARY(__cuemu_narrow_multiply)(float a, float b) { return a * b; }
 float LIBRARY(__cuemu_narrow_fma)(float a, float b, float c) {
   double product = (double)a * b, sum = product + c, from_c = sum - product;
   return round_to_odd(sum, (product - (sum - from_c)) + (c - from_c));

@@ -1,5 +1,6 @@
-/* The common math functions. Each reduces its argument and sums a Taylor series. */
-#include "emu/inline/library.h"
+/* Exponentials, logarithms, and what is made of them. The less common functions of floats are
+ * computed in double, which makes up for their plain formulas. */
+#include "emu/inline/library_series.h"
 
 #define LN2_HIGH_FLOAT 0x1.62e43p-1F
 #define LN2_LOW_FLOAT (-0x1.05c61p-29F)
@@ -7,33 +8,14 @@
 #define LN2_LOW 0x1.abc9e3b39803fp-56
 #define LN10 2.302585092994045684
 #define LOG2_E 1.442695040888963407
-#define HALF_PI 1.570796326794896619
+#define TWO_BY_SQRT_PI 1.128379167095512574
 #define SQRT_HALF 0.707106781186547524
 
-/* Adding one of these rounds a small number to an integer, which is left in the lowest bits. */
-#define ROUNDER_FLOAT 0x1.8p23F
-#define ROUNDER 0x1.8p52
-
-HELPER double factorial(int n) {
-  double product = 1;
-  UNROLLED for (int i = 2; i <= n; i++) product *= i;
-  return product;
-}
-
-/* The sum of `coefficient` * x^(n - first), for n from `first` to `last`. */
-#define SERIES(T, name, fused, coefficient)                                                        \
-  HELPER T name(T x, int first, int last) {                                                        \
-    int n = last;                                                                                  \
-    T sum = (T)(coefficient);                                                                      \
-    UNROLLED for (n--; n >= first; n--) sum = fused(sum, x, (T)(coefficient));                     \
-    return sum;                                                                                    \
-  }
 SERIES(float, exp_series_float, fmaf, 1 / factorial(n))
 SERIES(double, exp_series, fma, 1 / factorial(n))
 SERIES(float, atanh_series_float, fmaf, 2.0 / (2 * n + 1))
 SERIES(double, atanh_series, fma, 2.0 / (2 * n + 1))
-SERIES(float, sine_series, fmaf, 1 / factorial(2 * n + 1))
-SERIES(float, cosine_series, fmaf, 1 / factorial(2 * n))
+SERIES(float, erf_series, fmaf, TWO_BY_SQRT_PI / (factorial(n) * (2 * n + 1)))
 
 /* These keep a NaN. */
 HELPER float clamp_float(float x, float least, float most) {
@@ -73,13 +55,13 @@ float LIBRARY(exp2f)(float x) {
 }
 
 /* 2^x, precise enough that rounding it to float nearly always gives the nearest. */
-HELPER float wide_exp2(double x) {
+HELPER double wide_exp2(double x) {
   x = clamp(x, -200, 200);
   double rounded = x + ROUNDER, rest = (x - (rounded - ROUNDER)) * LN2;
-  return (float)(exp_series(rest, 0, 9) * power_of_two(double_bits(rounded)));
+  return exp_series(rest, 0, 9) * power_of_two(double_bits(rounded));
 }
 
-float LIBRARY(exp10f)(float x) { return wide_exp2(x * (LN10 * LOG2_E)); }
+float LIBRARY(exp10f)(float x) { return (float)wide_exp2(x * (LN10 * LOG2_E)); }
 
 double LIBRARY(exp)(double x) {
   x = clamp(x, -747, 710);
@@ -96,6 +78,58 @@ float LIBRARY(tanhf)(float x) {
   float scale = power_of_two_float(float_bits(rounded));
   float less_one = fmaf(fmaf(rest * rest, exp_series_float(rest, 2, 8), rest), scale, scale - 1);
   return copysignf(less_one / (less_one + 2), x);
+}
+
+HELPER double wide_expm1(float x) {
+  double power = clamp(x * LOG2_E, -200, 200), rounded = power + ROUNDER;
+  double rest = (power - (rounded - ROUNDER)) * LN2, scale = power_of_two(double_bits(rounded));
+  return fma(rest * exp_series(rest, 1, 9), scale, scale - 1);
+}
+
+float LIBRARY(expm1f)(float x) { return copysignf((float)wide_expm1(x), x); }
+
+float LIBRARY(sinhf)(float x) {
+  double less_one = wide_expm1(fabsf(x));
+  return copysignf((float)((less_one + less_one / (less_one + 1)) / 2), x);
+}
+
+float LIBRARY(coshf)(float x) {
+  double power = wide_exp2(x * LOG2_E);
+  return (float)((power + 1 / power) / 2);
+}
+
+float LIBRARY(ldexpf)(float x, int32_t exponent) {
+  exponent = __builtin_elementwise_max(__builtin_elementwise_min(exponent, 300), -300);
+  return (float)(x * power_of_two(exponent));
+}
+float LIBRARY(scalbnf)(float x, int32_t exponent) { return LIBRARY(ldexpf)(x, exponent); }
+
+/* ---- The error function ---- */
+
+/* For x >= 0. The polynomial is the Chebyshev interpolant of (x + 3) e^(x^2) erfc(x) in
+ * t = (x - 3) / (x + 3), up to x = 10.25, where floats end. It is off by at most 1.2e-10. */
+HELPER double wide_erfc(double x) {
+  static const double terms[] = {1.074006907091,      -0.8833944533082,  0.5902283576001,
+                                 -0.3104672453888,    0.1195277386769,   -0.02682759410637,
+                                 -0.001212309175662,  0.003036957930428, -0.0005470990389426,
+                                 -0.0002864507221505, 9.811321540546e-5, 4.049407680098e-5};
+  x = clamp(x, 0, 11);
+  double reciprocal = 1 / (x + 3), t = (x - 3) * reciprocal, sum = terms[11];
+  UNROLLED for (int i = 10; i >= 0; i--) sum = fma(sum, t, terms[i]);
+  return sum * reciprocal * wide_exp2(x * x * -LOG2_E);
+}
+
+HELPER double signed_erfc(double x) {
+  double tail = wide_erfc(fabs(x));
+  return pick_double(x < 0, 2 - tail, tail);
+}
+
+float LIBRARY(erfcf)(float x) { return (float)signed_erfc(x); }
+float LIBRARY(__cuemu_normcdff)(float x) { return (float)(signed_erfc(x * -SQRT_HALF) / 2); }
+
+float LIBRARY(erff)(float x) {
+  float small = fmaf(x * erf_series(-x * x, 1, 3), -x * x, x * (float)TWO_BY_SQRT_PI);
+  return copysignf(pick(fabsf(x) < 0.125F, small, (float)(1 - wide_erfc(fabsf(x)))), x);
 }
 
 /* ---- Logarithms ---- */
@@ -133,12 +167,37 @@ float LIBRARY(log2f)(float x) {
 }
 
 /* Of a positive, finite x. */
-HELPER double wide_log2(float x) {
+HELPER double wide_log2(double x) {
   double k, rest = log_of_mantissa(x, 6, &k);
   return fma(rest, LOG2_E, k);
 }
 
 float LIBRARY(log10f)(float x) { return with_log_limits(x, (float)(wide_log2(x) * (LN2 / LN10))); }
+
+/* Of a finite x above -1. */
+HELPER double wide_log1p(double x) {
+  return pick_double(fabs(x) < 0x1p-18, fma(x * -0.5, x, x), wide_log2(1 + x) * LN2);
+}
+
+float LIBRARY(log1pf)(float x) { return with_log_limits(1 + x, (float)wide_log1p(x)); }
+
+float LIBRARY(asinhf)(float x) {
+  double size = fabsf(x), square = size * size;
+  float result = (float)wide_log1p(size + square / (1 + ROOT(1 + square)));
+  return pick(size < INFINITY, copysignf(result, x), x);
+}
+
+float LIBRARY(acoshf)(float x) {
+  double excess = x - 1.0;
+  float result = (float)wide_log1p(excess + ROOT(excess * (excess + 2)));
+  return pick(x >= 1, pick(x < INFINITY, result, x), FLOAT_NAN);
+}
+
+float LIBRARY(atanhf)(float x) {
+  double size = fabsf(x);
+  float result = (float)(wide_log1p(2 * size / (1 - size)) / 2);
+  return copysignf(pick(size < 1, result, pick(size == 1, INFINITY, FLOAT_NAN)), x);
+}
 
 double LIBRARY(log)(double x) {
   bool subnormal = x < 0x1p-1022;
@@ -152,54 +211,24 @@ float LIBRARY(powf)(float x, float y) {
   float base = fabsf(x);
   bool finite = base < INFINITY, whole = rintf(y) == y, odd = whole & (rintf(y / 2) != y / 2);
   double log = pick_double((base > 0) & finite, wide_log2(base), pick(base == 0, -INFINITY, base));
-  float power = pick(base == 1, 1, wide_exp2(log * y));
+  float power = pick(base == 1, 1, (float)wide_exp2(log * y));
   power = copysignf(power, pick(odd, x, 1));
   return pick(y == 0, 1, pick((x < 0) & finite & !whole, FLOAT_NAN, power));
 }
 
-/* ---- Trigonometry ---- */
-
-typedef struct {
-  uint32_t quadrant;
-  float sine, cosine; /* of the angle from that quadrant's axis */
-} Angle;
-
-/* A float of 2^(25 + n) or more is a multiple of 2^(n + 2), so the first n bits of 2/pi only add
- * whole turns, and are left out. */
-HELPER Angle reduce_angle(float x) {
-  static const struct {
-    float from, scale;
-    double high, low;
-  } ranges[] = {{0x1p51F, 0x1p-26F, 0x1.727220a94fe14p-1, -0x1.505c1596447e5p-55},
-                {0x1p77F, 0x1p-52F, 0x1.4a7f09d5f47d5p-2, -0x1.6447e493ad4cep-57},
-                {0x1p103F, 0x1p-78F, 0x1.abe8fa9a6ee07p-1, -0x1.275a99b0ef1bfp-56}};
-  double high = 0x1.45f306dc9c883p-1, low = -0x1.6b01ec5417056p-55;
-  float scale = 1;
-  UNROLLED for (int i = 0; i < 3; i++) {
-    bool within = fabsf(x) >= ranges[i].from;
-    scale = pick(within, ranges[i].scale, scale);
-    high = pick_double(within, ranges[i].high, high);
-    low = pick_double(within, ranges[i].low, low);
-  }
-  double scaled = x * scale, rounded = fma(scaled, high, ROUNDER);
-  float rest = (float)(fma(scaled, low, fma(scaled, high, ROUNDER - rounded)) * HALF_PI);
-  float square = -rest * rest, sine = fmaf(rest * square, sine_series(square, 1, 4), rest);
-  return (Angle){(uint32_t)double_bits(rounded), pick(x == 0, x, sine),
-                 cosine_series(square, 0, 5)};
-}
-
-HELPER float turned_sine(Angle angle, uint32_t quarter_turns) {
-  uint32_t quadrant = angle.quadrant + quarter_turns;
-  return float_of(float_bits(pick(quadrant & 1, angle.cosine, angle.sine)) ^ (quadrant & 2) << 30);
-}
-
-float LIBRARY(sinf)(float x) { return turned_sine(reduce_angle(x), 0); }
-float LIBRARY(cosf)(float x) { return turned_sine(reduce_angle(x), 1); }
-float LIBRARY(tanf)(float x) { return LIBRARY(sinf)(x) / LIBRARY(cosf)(x); }
-
 /* ---- Roots, extremes and the fast forms ---- */
 
-float LIBRARY(__frsqrt_rn)(float x) { return (float)(1 / __builtin_elementwise_sqrt((double)x)); }
+float LIBRARY(__frsqrt_rn)(float x) { return (float)(1 / ROOT((double)x)); }
+
+float LIBRARY(cbrtf)(float x) {
+  float size = fabsf(x), root = (float)wide_exp2(wide_log2(size) * (1.0 / 3));
+  return pick((size > 0) & (size < INFINITY), copysignf(root, x), x);
+}
+
+float LIBRARY(hypotf)(float x, float y) {
+  float length = (float)ROOT(fma(x, x, (double)y * y));
+  return pick((fabsf(x) == INFINITY) | (fabsf(y) == INFINITY), INFINITY, length);
+}
 
 /* A GPU holds -0 to be less than +0. */
 #define EXTREMES(T, least, most, choose, bits, of)                                                 \
@@ -214,20 +243,17 @@ EXTREMES(double, fmin, fmax, pick_double, double_bits, double_of)
 
 float LIBRARY(__saturatef)(float x) { return pick(x > 0, pick(x < 1, x, 1), 0); }
 
-/* The fast forms are as accurate as the others, but keep the limits of their domains. */
-#define SAME_AS(name)                                                                              \
-  float LIBRARY(__##name)(float x) { return LIBRARY(name)(x); }
-SAME_AS(expf)
-SAME_AS(exp10f)
-SAME_AS(logf)
-SAME_AS(log2f)
-SAME_AS(log10f)
-SAME_AS(sinf)
-SAME_AS(cosf)
-SAME_AS(tanf)
-SAME_AS(tanhf)
-
+/* As on a GPU, the fast forms go through base 2, and lose the digits that this costs. */
+float LIBRARY(__expf)(float x) { return LIBRARY(exp2f)(x * (float)LOG2_E); }
+float LIBRARY(__exp10f)(float x) { return LIBRARY(exp2f)(x * (float)(LN10 * LOG2_E)); }
+float LIBRARY(__log2f)(float x) { return LIBRARY(log2f)(x); }
+float LIBRARY(__logf)(float x) { return LIBRARY(log2f)(x) * (float)LN2; }
+float LIBRARY(__log10f)(float x) { return LIBRARY(log2f)(x) * (float)(LN2 / LN10); }
+float LIBRARY(__tanhf)(float x) { return LIBRARY(tanhf)(x); }
 float LIBRARY(__powf)(float x, float y) { return LIBRARY(exp2f)(y * LIBRARY(log2f)(x)); }
-float LIBRARY(__fdividef)(float x, float y) {
-  return x / pick(fabsf(y) > 0x1p126F, copysignf(INFINITY, y), y);
+
+float LIBRARY(__cuemu_fast_divisor)(float y) {
+  return pick(fabsf(y) > 0x1p126F, copysignf(INFINITY, y), y);
 }
+float LIBRARY(__fdividef)(float x, float y) { return x / LIBRARY(__cuemu_fast_divisor)(y); }
+float LIBRARY(__cuemu_flush)(float x) { return pick(fabsf(x) < 0x1p-126F, copysignf(0, x), x); }

@@ -38,26 +38,26 @@ CUEMU_MIN_MAX(double, double, float, , fmin, fmax)
 
 /* ---- Functions that the C library lacks ---- */
 
-#define CUEMU_SPECIAL(name)                                                                        \
+#define CUEMU_SPECIAL(name, f_or_not)                                                              \
   CUEMU_EITHER_SIDE double name(double x) { return __cuemu_##name(x); }                            \
-  CUEMU_EITHER_SIDE float name(float x) { return (float)__cuemu_##name(x); }                       \
-  CUEMU_EITHER_SIDE float name##f(float x) { return (float)__cuemu_##name(x); }
-CUEMU_SPECIAL(sinpi)
-CUEMU_SPECIAL(cospi)
-CUEMU_SPECIAL(rcbrt)
-CUEMU_SPECIAL(erfinv)
-CUEMU_SPECIAL(erfcinv)
-CUEMU_SPECIAL(erfcx)
-CUEMU_SPECIAL(normcdf)
-CUEMU_SPECIAL(normcdfinv)
-CUEMU_SPECIAL(cyl_bessel_i0)
-CUEMU_SPECIAL(cyl_bessel_i1)
+  CUEMU_EITHER_SIDE float name(float x) { return (float)__cuemu_##name##f_or_not(x); }             \
+  CUEMU_EITHER_SIDE float name##f(float x) { return (float)__cuemu_##name##f_or_not(x); }
+CUEMU_SPECIAL(sinpi, f)
+CUEMU_SPECIAL(cospi, f)
+CUEMU_SPECIAL(rcbrt, )
+CUEMU_SPECIAL(erfinv, )
+CUEMU_SPECIAL(erfcinv, )
+CUEMU_SPECIAL(erfcx, )
+CUEMU_SPECIAL(normcdf, f)
+CUEMU_SPECIAL(normcdfinv, )
+CUEMU_SPECIAL(cyl_bessel_i0, )
+CUEMU_SPECIAL(cyl_bessel_i1, )
 #undef CUEMU_SPECIAL
 
 #define CUEMU_IN_PRECISION(T, f)                                                                   \
   CUEMU_EITHER_SIDE T rsqrt##f(T x) { return 1 / sqrt##f(x); }                                     \
   CUEMU_EITHER_SIDE void sincospi##f(T x, T *sine, T *cosine) {                                    \
-    *sine = (T)__cuemu_sinpi(x), *cosine = (T)__cuemu_cospi(x);                                    \
+    *sine = __cuemu_sinpi##f(x), *cosine = __cuemu_cospi##f(x);                                    \
   }                                                                                                \
   CUEMU_DEVICE_ONLY T fdivide##f(T x, T y) { return x / y; }                                       \
   CUEMU_DEVICE_ONLY T rhypot##f(T x, T y) { return (T)(1 / hypot((double)x, (double)y)); }         \
@@ -92,12 +92,27 @@ CUEMU_EITHER_SIDE float yn(int n, float x) { return ynf(n, x); }
 CUEMU_EITHER_SIDE void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
 CUEMU_EITHER_SIDE void sincospi(float x, float *sine, float *cosine) { sincospif(x, sine, cosine); }
 
+/* ---- The C library's own names for classes of numbers ---- */
+
+#define CUEMU_CLASS(name, test)                                                                    \
+  CUEMU_DEVICE int name(double x) { return test(x); }                                              \
+  CUEMU_DEVICE int name##f(float x) { return test(x); }
+CUEMU_CLASS(__isnan, __builtin_isnan)
+CUEMU_CLASS(__isinf, __builtin_isinf)
+CUEMU_CLASS(__finite, __builtin_isfinite)
+CUEMU_CLASS(__signbit, __builtin_signbit)
+#undef CUEMU_CLASS
+CUEMU_DEVICE int isnanf(float x) { return __isnanf(x); }
+CUEMU_DEVICE int isinff(float x) { return __isinff(x); }
+
 /* ---- The fast forms ---- */
 
 CUEMU_LIBRARY __cuemu::Unary<float> __cosf, __exp10f, __expf, __log10f, __log2f, __logf, __sinf,
     __tanf, __tanhf, __saturatef, __frsqrt_rn;
 CUEMU_LIBRARY __cuemu::Binary<float> __powf, __fdividef;
-CUEMU_DEVICE void __sincosf(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+CUEMU_DEVICE void __sincosf(float x, float *sine, float *cosine) {
+  *sine = __sinf(x), *cosine = __cosf(x);
+}
 
 #undef CUEMU_DEVICE_ONLY
 #undef CUEMU_EITHER_SIDE
