@@ -1,35 +1,10 @@
 /* Arithmetic as a GPU does it, where C++ leaves it open. It is settled here, once, so that every
  * engine and every level of optimisation gives the same bits. */
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/arithmetic.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/lower.h"
 #include <math.h>
-
-static bool may_contract(Value value, LLVMOpcode opcode) {
-  return LLVMIsAInstruction(value) && opcode_of(value) == opcode &&
-         LLVMGetFastMathFlags(value) & LLVMFastMathAllowContract;
-}
-
-static Value negated(Value value) { return LLVMBuildFNeg(builder, value, ""); }
-
-/* a*b + c, a*b - c and c - a*b round once. */
-static void contract(Value sum) {
-  bool subtracts = opcode_of(sum) == LLVMFSub;
-  for (unsigned side = 0; side < 2; side++) {
-    Value product = operand(sum, side), other = operand(sum, !side);
-    bool negative = subtracts && side == 1;
-    if (LLVMIsAInstruction(product) && opcode_of(product) == LLVMFNeg) {
-      product = operand(product, 0);
-      negative = !negative;
-    }
-    if (!may_contract(product, LLVMFMul)) continue;
-    Value factor = negative ? negated(operand(product, 0)) : operand(product, 0);
-    Value term = subtracts && side == 0 ? negated(other) : other;
-    replace_instruction(sum, build_intrinsic("llvm.fma", VALUES(factor, operand(product, 1), term),
-                                             (Type[]){LLVMTypeOf(sum)}, 1));
-    return;
-  }
-}
 
 static Value is_equal(Value value, Value constant) {
   return LLVMBuildICmp(builder, LLVMIntEQ, value, constant, "");
@@ -158,12 +133,6 @@ static void settle_nans(Value instruction) {
   }
 }
 
-static void contract_sum(Value instruction) {
-  if (!may_contract(instruction, LLVMFAdd) && !may_contract(instruction, LLVMFSub)) return;
-  build_before(instruction);
-  contract(instruction);
-}
-
 static void forbid_shortcuts(Value instruction) {
   if (LLVMCanValueUseFastMathFlags(instruction))
     LLVMSetFastMathFlags(instruction, LLVMFastMathNone);
@@ -174,8 +143,9 @@ static void apply(Module module, void (*step)(Value instruction)) {
 }
 
 void lower_arithmetic(Program *program) {
-  apply(program->module, contract_sum);
+  EACH_FUNCTION(function, program->module) contract_sums(function);
   apply(program->module, settle_nans);
+  EACH_FUNCTION(function, program->module) flush_subnormals(function);
   link_library(program->module);
   apply(program->module, guard_integers);
   apply(program->module, forbid_shortcuts);

@@ -10,7 +10,7 @@
 #define LIBRARY_PREFIX "cuemu_library_"
 #define LIBRARY_TAG "cuemu-library"
 
-static const char *const part_names[] = {"math", "convert", "integer"};
+static const char *const part_names[] = {"math", "angle", "convert", "integer"};
 static Module parts[G_N_ELEMENTS(part_names)];
 
 /* Each has the name of its LLVM intrinsic. */
@@ -22,6 +22,10 @@ static const char *const inexact[] = {
     "sin",   "cos",    "tan",    "asin",    "acos",   "atan",   "atan2", "sinh", "cosh",
     "tanh",  "exp",    "exp2",   "exp10",   "log",    "log2",   "log10", "pow",  "ldexp",
     "lrint", "llrint", "lround", "llround", "minnum", "maxnum", NULL};
+
+/* With --use_fast_math, these stand for their fast forms. */
+static const char *const have_fast_forms[] = {"sinf", "cosf",   "tanf", "expf", "exp10f",
+                                              "logf", "log10f", "powf", NULL};
 
 /* Reads only the names, until the part is linked. */
 static Module open_part(size_t at) {
@@ -98,12 +102,18 @@ static Value call_by_name(Value call, const char *intrinsic) {
   return redirect(call, name);
 }
 
+bool is_fast_math(Value instruction) {
+  return is_kind(instruction, LLVMFloatTypeKind) && LLVMCanValueUseFastMathFlags(instruction) &&
+         LLVMGetFastMathFlags(instruction) & LLVMFastMathAllowReciprocal;
+}
+
 static bool is_square(Value call, const char *stem) {
   return strcmp(stem, "pow") == 0 && LLVMIsAConstantFP(operand(call, 1)) &&
          LLVMConstRealGetDouble(operand(call, 1), &(LLVMBool){0}) == 2;
 }
 
 bool lower_library_call(Value call) {
+  bool is_fast = is_fast_math(call);
   if (calls_prefix(call, "llvm."))
     call = call_by_name(call, name_of(callee_of(call)) + strlen("llvm."));
   if (!call) return false;
@@ -114,6 +124,9 @@ bool lower_library_call(Value call) {
   if (is_real(call) && g_strv_contains(exact, stem)) {
     g_autofree char *intrinsic = g_strconcat("llvm.", stem, NULL);
     redirect(call, intrinsic);
+  } else if (is_fast && g_strv_contains(have_fast_forms, name)) {
+    g_autofree char *fast_form = g_strconcat("__", name, NULL);
+    declare_pure(callee_of(redirect(call, fast_form)));
   } else if (is_square(call, stem)) {
     replace_instruction(call, LLVMBuildFMul(builder, operand(call, 0), operand(call, 0), ""));
   } else if (part_with(name) >= 0 || is_in_libm(call)) {
@@ -161,9 +174,10 @@ void link_library(Module module) {
     make_internal(function);
     function_use_native_cpu(function);
     add_function_attribute(function, "alwaysinline");
-    /* The library's own accesses are to the machine's memory. */
+    /* Its accesses are to the machine's memory, and its branches are not the program's. */
     EACH_INSTRUCTION(instruction, function) {
-      if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+      if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ||
+          LLVMIsABranchInst(instruction) || LLVMIsASwitchInst(instruction))
         set_mark(instruction, UNCHECKED_MARK, 1);
     }
   }

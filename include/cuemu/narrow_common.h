@@ -15,6 +15,14 @@ struct __nv_bfloat16;
 #ifdef __CUDA__
 CUEMU_LIBRARY float __cuemu_narrow_fma(float a, float b, float c);
 #endif
+/* A sum and a product that device code may fuse. */
+#ifdef __CUDA_ARCH__
+extern "C" __host__ __device__ __attribute__((const)) __cuemu::Binary<float> __cuemu_narrow_add,
+    __cuemu_narrow_multiply;
+#else
+CUEMU_HOST_DEVICE float __cuemu_narrow_add(float a, float b) { return a + b; }
+CUEMU_HOST_DEVICE float __cuemu_narrow_multiply(float a, float b) { return a * b; }
+#endif
 
 namespace __cuemu {
 template <class T> CUEMU_HOST_DEVICE T saturated(float x) {

@@ -116,12 +116,12 @@ CUEMU_TO(unsigned char, uchar_rz, )
     return expression;                                                                             \
   }
 #define CUEMU_BINARY(name, expression) CUEMU_OF_TWO(CUEMU_ONE, name, CUEMU_FROM_FLOAT(expression))
-#define CUEMU_VARIANTS(name, expression)                                                           \
-  CUEMU_BINARY(name, expression)                                                                   \
-  CUEMU_BINARY(name##_rn, expression) CUEMU_BINARY(name##_sat, __cuemu::within_unit(expression))
-CUEMU_VARIANTS(__hadd, x + y)
-CUEMU_VARIANTS(__hsub, x - y)
-CUEMU_VARIANTS(__hmul, (x * y))
+#define CUEMU_VARIANTS(name, expression, fusing)                                                   \
+  CUEMU_BINARY(name, fusing)                                                                       \
+  CUEMU_BINARY(name##_rn, expression) CUEMU_BINARY(name##_sat, __cuemu::within_unit(fusing))
+CUEMU_VARIANTS(__hadd, x + y, __cuemu_narrow_add(x, y))
+CUEMU_VARIANTS(__hsub, x - y, __cuemu_narrow_add(x, -y))
+CUEMU_VARIANTS(__hmul, (x * y), __cuemu_narrow_multiply(x, y))
 CUEMU_BINARY(__hdiv, x / y)
 CUEMU_BINARY(__hmax, fmaxf(x, y))
 CUEMU_BINARY(__hmin, fminf(x, y))

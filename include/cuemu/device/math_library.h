@@ -13,11 +13,6 @@ template <class T> using Binary = T(T, T);
 template <class T> using Ternary = T(T, T, T);
 } // namespace __cuemu
 
-#ifdef __CUEMU_FAST_MATH__
-/* The other fast forms give what the ordinary ones do. */
-CUEMU_LIBRARY float powf(float, float) __asm__("__powf");
-#endif
-
 #define CUEMU_C_MATH(T, f)                                                                         \
   CUEMU_LIBRARY __cuemu::Unary<T> acos##f, acosh##f, asin##f, asinh##f, atan##f, atanh##f,         \
       cbrt##f, ceil##f, cos##f, cosh##f, erf##f, erfc##f, exp##f, exp10##f, exp2##f, expm1##f,     \
