@@ -1,6 +1,7 @@
 /* atomics.h: atomicAdd and its kin, each for the device, a block and the whole system. */
 #ifndef CUEMU_DEVICE_ATOMICS_H
 #define CUEMU_DEVICE_ATOMICS_H
+#include "../../vector_types.h"
 #include "bits.h"
 
 namespace __cuemu {
@@ -35,6 +36,34 @@ CUEMU_DEVICE T atomic(T *address, T value, T expected = T()) {
     return {name(&to->x, value.x), name(&to->y, value.y), name(&to->z, value.z),                   \
             name(&to->w, value.w)};                                                                \
   }
+
+/* Of any type of 16 bytes. */
+#define CUEMU_WIDE(name, scope)                                                                    \
+  template <class T, class = char[sizeof(T) == 16 && alignof(T) >= 16 ? 1 : -1]>                   \
+  CUEMU_DEVICE T atomicCAS##name(T *address, T expected, T value) {                                \
+    ulonglong2 old = __builtin_bit_cast(ulonglong2, expected),                                     \
+               next = __builtin_bit_cast(ulonglong2, value);                                       \
+    asm volatile("{ .reg .b128 old, next; mov.b128 old, {%0, %1}; mov.b128 next, {%2, %3};"        \
+                 "atom.cas." scope ".b128 old, [%4], old, next; mov.b128 {%0, %1}, old; }"         \
+                 : "+l"(old.x), "+l"(old.y)                                                        \
+                 : "l"(next.x), "l"(next.y), "l"(address)                                          \
+                 : "memory");                                                                      \
+    return __builtin_bit_cast(T, old);                                                             \
+  }                                                                                                \
+  template <class T, class = char[sizeof(T) == 16 && alignof(T) >= 16 ? 1 : -1]>                   \
+  CUEMU_DEVICE T atomicExch##name(T *address, T value) {                                           \
+    ulonglong2 bits = __builtin_bit_cast(ulonglong2, value);                                       \
+    asm volatile("{ .reg .b128 bits; mov.b128 bits, {%0, %1};"                                     \
+                 "atom.exch." scope ".b128 bits, [%2], bits; mov.b128 {%0, %1}, bits; }"           \
+                 : "+l"(bits.x), "+l"(bits.y)                                                      \
+                 : "l"(address)                                                                    \
+                 : "memory");                                                                      \
+    return __builtin_bit_cast(T, bits);                                                            \
+  }
+CUEMU_WIDE(, "gpu")
+CUEMU_WIDE(_block, "cta")
+CUEMU_WIDE(_system, "sys")
+#undef CUEMU_WIDE
 
 #define CUEMU_ORDERED(T, least, most)                                                              \
   CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicMin, T, least)                                               \
@@ -71,5 +100,52 @@ CUEMU_IN_SCOPES(CUEMU_UPDATE, atomicAdd, double, CUEMU_ATOMIC_FADD)
 #undef CUEMU_SUBTRACT
 #undef CUEMU_UPDATE
 #undef CUEMU_IN_SCOPES
+
+/* nvcc's builtins are the compiler's own with a scope, for which the widest stands in. */
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#define CUEMU_BUILTIN(name)                                                                        \
+  template <class T>                                                                               \
+  CUEMU_DEVICE T __nv_atomic_fetch_##name(T *address, decltype(T()) value, int order, int = 0) {   \
+    return __atomic_fetch_##name(address, value, order);                                           \
+  }                                                                                                \
+  template <class T>                                                                               \
+  CUEMU_DEVICE void __nv_atomic_##name(T *address, decltype(T()) value, int order, int = 0) {      \
+    __atomic_fetch_##name(address, value, order);                                                  \
+  }
+CUEMU_BUILTIN(add)
+CUEMU_BUILTIN(sub)
+CUEMU_BUILTIN(and)
+CUEMU_BUILTIN(or)
+CUEMU_BUILTIN(xor)
+CUEMU_BUILTIN(min)
+CUEMU_BUILTIN(max)
+#undef CUEMU_BUILTIN
+#define __nv_atomic_load(address, result, order, ...) __atomic_load(address, result, order)
+#define __nv_atomic_load_n(address, order, ...) __atomic_load_n(address, order)
+#define __nv_atomic_store(address, value, order, ...) __atomic_store(address, value, order)
+#define __nv_atomic_store_n(address, value, order, ...) __atomic_store_n(address, value, order)
+#define __nv_atomic_exchange(address, value, old, order, ...)                                      \
+  __atomic_exchange(address, value, old, order)
+#define __nv_atomic_exchange_n(address, value, order, ...)                                         \
+  __atomic_exchange_n(address, value, order)
+#define __nv_atomic_compare_exchange(address, expected, value, weak, success, failure, ...)        \
+  __atomic_compare_exchange(address, expected, value, weak, success, failure)
+#define __nv_atomic_compare_exchange_n(address, expected, value, weak, success, failure, ...)      \
+  __atomic_compare_exchange_n(address, expected, value, weak, success, failure)
+#define __nv_atomic_thread_fence(order, ...) __atomic_thread_fence(order)
 
 #endif

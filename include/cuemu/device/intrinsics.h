@@ -1,6 +1,7 @@
 /* intrinsics.h: operations on integers, conversions, stated roundings, and accesses with hints. */
 #ifndef CUEMU_DEVICE_INTRINSICS_H
 #define CUEMU_DEVICE_INTRINSICS_H
+#include "../../device_types.h"
 #include "../../vector_types.h"
 #include "bits.h"
 
@@ -16,6 +17,12 @@ CUEMU_LIBRARY __cuemu::Binary<long long> __mul64hi;
 CUEMU_LIBRARY __cuemu::Binary<unsigned long long> __umul64hi;
 CUEMU_LIBRARY __cuemu::Ternary<unsigned> __usad, __byte_perm, __funnelshift_l, __funnelshift_lc,
     __funnelshift_r, __funnelshift_rc, __cuemu_dot2, __cuemu_udot2, __cuemu_dot4, __cuemu_udot4;
+
+CUEMU_HOST_DEVICE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+CUEMU_HOST_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+CUEMU_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
 
 #define CUEMU_DOT(T, name, A, B, dot, shift)                                                       \
   CUEMU_REPLACEABLE __device__ T name(T a, T b, T c) { return dot(a, (unsigned)b >> (shift), c); } \
@@ -99,6 +106,31 @@ CUEMU_LIBRARY int __double2hiint(double), __double2loint(double);
 #undef CUEMU_IN_PRECISION
 #undef CUEMU_CONVERSION
 #undef CUEMU_ROUNDED
+
+/* The older names, which take the rounding as an argument. */
+#define CUEMU_BY_MODE(Result, name, usual, arguments, ...)                                         \
+  CUEMU_REPLACEABLE __device__ Result name(__VA_ARGS__, cudaRoundMode mode = usual) {              \
+    return mode == cudaRoundNearest  ? __##name##_rn arguments                                     \
+           : mode == cudaRoundZero   ? __##name##_rz arguments                                     \
+           : mode == cudaRoundPosInf ? __##name##_ru arguments                                     \
+                                     : __##name##_rd arguments;                                    \
+  }
+CUEMU_BY_MODE(double, dadd, cudaRoundNearest, (a, b), double a, double b)
+CUEMU_BY_MODE(double, dsub, cudaRoundNearest, (a, b), double a, double b)
+CUEMU_BY_MODE(double, dmul, cudaRoundNearest, (a, b), double a, double b)
+CUEMU_BY_MODE(int, double2int, cudaRoundZero, (x), double x)
+CUEMU_BY_MODE(unsigned, double2uint, cudaRoundZero, (x), double x)
+CUEMU_BY_MODE(long long, double2ll, cudaRoundZero, (x), double x)
+CUEMU_BY_MODE(unsigned long long, double2ull, cudaRoundZero, (x), double x)
+CUEMU_BY_MODE(double, ll2double, cudaRoundNearest, (x), long long x)
+CUEMU_BY_MODE(double, ull2double, cudaRoundNearest, (x), unsigned long long x)
+#undef CUEMU_BY_MODE
+#define CUEMU_EXACT(name, T)                                                                       \
+  CUEMU_REPLACEABLE __device__ double name(T x, cudaRoundMode = cudaRoundNearest) { return x; }
+CUEMU_EXACT(int2double, int)
+CUEMU_EXACT(uint2double, unsigned)
+CUEMU_EXACT(float2double, float)
+#undef CUEMU_EXACT
 
 /* ---- Accesses. There is no cache to take the hint. ---- */
 
