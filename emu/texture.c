@@ -1,29 +1,37 @@
+/* Which texels a fetch reads, and with what weights. */
 #include "emu/texture.h"
+#include "emu/arena.h"
+#include "emu/run.h"
 #include "emu/util.h"
 #include <math.h>
 #include <string.h>
 
-/* Weights have 8 bits. */
-enum { WHOLE = 256, CUBE_FACES = 6, CHUNK = 4096, OUTSIDE = -1 };
+enum { CUBE_FACES = 6, CHUNK = 4096, OUTSIDE = -1 };
 
-static const Texture **chunks[CHUNK];
+static Texture **chunks[CHUNK];
 static _Atomic uint64_t handle_count;
 
-uint64_t texture_add(const Texture *texture) {
+uint64_t texture_add(Texture *texture) {
   static SpinLock lock;
   spin_lock(&lock);
   uint64_t at = handle_count;
   if (at == (uint64_t)CHUNK * CHUNK) emu_fail("a run can create only %d textures", CHUNK * CHUNK);
-  if (at % CHUNK == 0) chunks[at / CHUNK] = (const Texture **)emu_alloc(CHUNK * sizeof(Texture *));
+  if (at % CHUNK == 0) chunks[at / CHUNK] = (Texture **)emu_alloc(CHUNK * sizeof(Texture *));
   chunks[at / CHUNK][at % CHUNK] = texture;
   handle_count = at + 1;
   spin_unlock(&lock);
   return at + 1;
 }
 
-const Texture *texture_find(uint64_t handle) {
+Texture *texture_find(uint64_t handle) {
   uint64_t at = handle - 1;
   return at < handle_count ? chunks[at / CHUNK][at % CHUNK] : NULL;
+}
+
+void texture_destroy(Texture *texture, const CuemuSite *site) {
+  texture->destroyed_at = site;
+  if (!emu_options.fast) device_frontier(&texture->users);
+  texture->destroyed = true;
 }
 
 /* ---- Addressing ---- */
@@ -75,7 +83,9 @@ static inline Point point_of(const Texture *texture, float x, float y, float z, 
 
 static inline double in_texels(const Texture *texture, const Image *image, const Point *point,
                                unsigned axis) {
-  return texture->is_normalised ? (double)point->at[axis] * image->size[axis] : point->at[axis];
+  if (!texture->is_normalised) return point->at[axis];
+  /* The hardware keeps 21 bits of the fraction. */
+  return (double)rounded_down(point->at[axis] * 0x1p21) * 0x1p-21 * image->size[axis];
 }
 
 static inline char *texel_at(const Texture *texture, const Image *image, int64_t x, int64_t y,
@@ -111,130 +121,171 @@ typedef struct {
 static inline Span span_along(const Texture *texture, const Image *image, const Point *point,
                               unsigned axis) {
   if (axis >= texture->axes) return (Span){{axis == 2 ? point->slice : 0, 0}, 0};
-  int64_t fixed = rounded_down(in_texels(texture, image, point, axis) * WHOLE + 0.5) - WHOLE / 2;
-  int64_t first = fixed >> 8, size = image->size[axis];
+  int64_t fixed =
+      rounded_down(in_texels(texture, image, point, axis) * WHOLE_WEIGHT + 0.5) - WHOLE_WEIGHT / 2;
   AddressMode mode = texture->modes[axis];
+  int64_t size = image->size[axis], first = fixed >> 8;
+  if (mode == ADDRESS_CLAMP && (first < 0 || first >= size - 1)) fixed = 0;
   return (Span){{addressed(first, size, mode), addressed(first + 1, size, mode)}, fixed & 0xff};
 }
 
-/* ---- Filtering ---- */
+/* ---- Fetching ---- */
+
+enum { MOST_QUADS = CUEMU_MOST_TEXELS / 4 };
 
 typedef struct {
-  CuemuFootprint *footprint;
-  float level_weight, border_weight;
-} Blend;
+  const Texture *texture;
+  CuemuFetched *fetched;
+  unsigned count;
+  Quad quads[MOST_QUADS];
+} Footprint;
 
-static inline void add_texel(Blend *blend, const char *texel, unsigned weight) {
+/* Where the machine can read the texel. Device code will report one that is in no allocation. */
+static inline const char *visit(const Footprint *footprint, const char *texel) {
+  static const char nothing[sizeof footprint->texture->border];
+  const Texture *texture = footprint->texture;
+  if (!texel) return texture->border;
+  if (emu_options.fast) return texel;
+  footprint->fetched->texels[footprint->fetched->count++] = texel;
+  const Region *region = arena_find_live(texel);
+  uint64_t bytes = (uint64_t)texture->channels * texture->channel_bytes;
+  return region && region_holds(region, texel, bytes) ? texel : nothing;
+}
+
+static inline void add_texel(Footprint *footprint, const char *texel, unsigned weight) {
   if (!weight) return;
-  CuemuFootprint *footprint = blend->footprint;
-  float share = blend->level_weight * (float)weight / WHOLE;
-  if (texel) {
-    footprint->weights[footprint->count] = share;
-    footprint->texels[footprint->count++] = texel;
-  } else {
-    blend->border_weight += share;
-  }
+  Quad *quad = &footprint->quads[footprint->count - 1];
+  quad->texels[quad->count] = visit(footprint, texel);
+  quad->weights[quad->count++] = weight;
 }
 
 static inline unsigned part_of(unsigned whole, unsigned weight) {
-  return (whole * weight + WHOLE / 2) / WHOLE;
+  return (whole * weight + WHOLE_WEIGHT / 2) / WHOLE_WEIGHT;
 }
 
 /* The hardware splits the weight along z, x and y in turn, and rounds each time. */
-static void add_level(Blend *blend, const Texture *texture, const Image *image,
-                      const Point *point) {
+static void add_level(Footprint *footprint, const Image *image, const Point *point,
+                      unsigned weight) {
+  const Texture *texture = footprint->texture;
   if (!texture->is_linear) {
-    add_texel(blend, nearest_texel(texture, image, point), WHOLE);
+    footprint->quads[footprint->count++].count = 0;
+    add_texel(footprint, nearest_texel(texture, image, point), weight);
     return;
   }
   Span x = span_along(texture, image, point, 0), y = span_along(texture, image, point, 1),
        z = span_along(texture, image, point, 2);
   for (unsigned back = 0; back <= (z.weight != 0); back++) {
-    unsigned slice = back ? z.weight : WHOLE - z.weight;
+    unsigned slice = back ? part_of(weight, z.weight) : weight - part_of(weight, z.weight);
     unsigned right = part_of(slice, x.weight), left = slice - right;
-    unsigned top_left = part_of(left, WHOLE - y.weight), bottom_right = part_of(right, y.weight);
-    add_texel(blend, texel_at(texture, image, x.at[0], y.at[0], z.at[back]), top_left);
-    add_texel(blend, texel_at(texture, image, x.at[1], y.at[0], z.at[back]), right - bottom_right);
-    add_texel(blend, texel_at(texture, image, x.at[0], y.at[1], z.at[back]), left - top_left);
-    add_texel(blend, texel_at(texture, image, x.at[1], y.at[1], z.at[back]), bottom_right);
+    unsigned top_left = part_of(left, WHOLE_WEIGHT - y.weight),
+             bottom_right = part_of(right, y.weight);
+    unsigned weights[2][2] = {{top_left, right - bottom_right}, {left - top_left, bottom_right}};
+    footprint->quads[footprint->count++].count = 0;
+    for (unsigned row = 0; row < 2; row++)
+      for (unsigned column = 0; column < 2; column++)
+        add_texel(footprint, texel_at(texture, image, x.at[column], y.at[row], z.at[back]),
+                  weights[row][column]);
   }
 }
 
-/* In 256ths. */
+static int64_t in_256ths(float level) { return rounded_down((double)level * WHOLE_WEIGHT); }
+
 static int64_t chosen_level(const Texture *texture, float level) {
   if (texture->level_count == 1) return 0;
-  level = fminf(fmaxf(level + texture->level_bias, texture->least_level), texture->most_level);
-  level = fminf(fmaxf(level, 0), (float)(texture->level_count - 1));
-  return texture->blends_levels ? (int64_t)(level * WHOLE) : (int64_t)(level + 0.5) * WHOLE;
+  int64_t fixed = in_256ths(level) + in_256ths(texture->level_bias);
+  if (fixed < in_256ths(texture->least_level)) fixed = in_256ths(texture->least_level);
+  if (fixed > in_256ths(texture->most_level)) fixed = in_256ths(texture->most_level);
+  fixed = clamped(fixed, (texture->level_count - 1) * WHOLE_WEIGHT + 1);
+  return texture->blends_levels ? fixed : (fixed + WHOLE_WEIGHT / 2) / WHOLE_WEIGHT * WHOLE_WEIGHT;
 }
 
-static void sample(Blend *blend, const Texture *texture, const Point *point, float level) {
+static void read_texel(const Footprint *footprint, const char *texel) {
+  texel = visit(footprint, texel);
+  for (unsigned i = 0; i < footprint->texture->channels; i++)
+    footprint->fetched->results[i] = texture_read(footprint->texture, texel, i);
+}
+
+static void sample(Footprint *footprint, const Point *point, float level) {
+  const Texture *texture = footprint->texture;
   int64_t fixed = chosen_level(texture, level);
-  float next_weight = (float)(fixed % WHOLE) / WHOLE;
-  blend->level_weight = 1 - next_weight;
-  add_level(blend, texture, &texture->levels[fixed / WHOLE], point);
-  blend->level_weight = next_weight;
-  if (next_weight > 0) add_level(blend, texture, &texture->levels[fixed / WHOLE + 1], point);
+  const Image *image = &texture->levels[fixed / WHOLE_WEIGHT];
+  if (!texture->is_linear && !texture->blends_levels) {
+    read_texel(footprint, nearest_texel(texture, image, point));
+    return;
+  }
+  add_level(footprint, image, point, WHOLE_WEIGHT - fixed % WHOLE_WEIGHT);
+  if (fixed % WHOLE_WEIGHT) add_level(footprint, image + 1, point, fixed % WHOLE_WEIGHT);
+  for (unsigned i = 0; i < texture->channels; i++)
+    footprint->fetched->results[i] = texture_blend(texture, footprint->quads, footprint->count, i);
 }
 
-static void gather(CuemuFootprint *footprint, const Texture *texture, const Point *point) {
+static void gather(const Footprint *footprint, const Point *point, size_t channel) {
   static const unsigned corners[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+  const Texture *texture = footprint->texture;
   const Image *image = texture->levels;
+  CuemuFetched *fetched = footprint->fetched;
   Span x = span_along(texture, image, point, 0), y = span_along(texture, image, point, 1);
-  for (unsigned i = 0; i < 4; i++)
-    footprint->texels[i] = texel_at(texture, image, x.at[corners[i][0]], y.at[corners[i][1]], 0);
-}
-
-static void set_border(CuemuFootprint *footprint, const Texture *texture, float weight) {
-  memset(footprint->border, 0, sizeof footprint->border);
-  for (unsigned i = 0; weight > 0 && i < texture->channels; i++) {
-    float share = weight * texture->border[i];
-    if (texture->gives_floats)
-      memcpy(&footprint->border[i], &share, sizeof share);
-    else
-      footprint->border[i] = (uint32_t)rounded_down(share);
+  for (unsigned i = 0; i < 4 && channel < texture->channels; i++) {
+    const char *texel = texel_at(texture, image, x.at[corners[i][0]], y.at[corners[i][1]], 0);
+    fetched->results[i] = texture_read(texture, visit(footprint, texel), channel);
+    fetched->texels[i] = texel ? texel + channel * texture->channel_bytes : NULL;
+    fetched->count = emu_options.fast ? 0 : i + 1;
   }
 }
 
-int __cuemu_texture_footprint(CuemuFootprint *footprint, unsigned long long texture, unsigned fetch,
-                              float x, float y, float z, int index, float level) {
+void __cuemu_texture_fetch(CuemuFetched *fetched, unsigned long long texture, unsigned fetch,
+                           float x, float y, float z, int index, float level) {
   const Texture *found = texture_find(texture);
-  if (!found) return false;
-  footprint->count = 0;
-  footprint->channels = found->channels;
-  footprint->channel_bytes = found->channel_bytes;
-  footprint->decoding = found->decoding;
-  footprint->is_filtered = found->is_linear || found->blends_levels;
-  Blend blend = {footprint, 1, fetch == CUEMU_FETCH_GATHER};
+  memset(fetched, 0, offsetof(CuemuFetched, texels));
+  if (!found || found->destroyed) texture_check_use(found, "read");
+  if (!found) return;
+  fetched->channels = found->channels;
+  fetched->channel_bytes = found->channel_bytes;
+  Footprint footprint; /* clearing its quads would take longer than most fetches */
+  footprint.texture = found, footprint.fetched = fetched, footprint.count = 0;
   Point point = point_of(found, x, y, z, index);
   if (fetch == CUEMU_FETCH_INDEX)
-    add_texel(&blend, indexed_texel(found, index), WHOLE);
-  else if (fetch == CUEMU_FETCH_GATHER)
-    gather(footprint, found, &point);
+    read_texel(&footprint, indexed_texel(found, index));
+  else if (fetch == CUEMU_FETCH_SAMPLE)
+    sample(&footprint, &point, level);
   else
-    sample(&blend, found, &point, level);
-  set_border(footprint, found, blend.border_weight);
-  return true;
+    gather(&footprint, &point, fetch - CUEMU_FETCH_GATHER);
 }
 
 const void *__cuemu_texel(unsigned long long texture, unsigned fetch, unsigned channels,
                           unsigned channel_bytes, float x, float y, float z, int index) {
   const Texture *found = texture_find(texture);
   if (!found || found->is_linear || found->level_count > 1 || found->channels != channels ||
-      found->channel_bytes != channel_bytes || found->decoding > CUEMU_SIGN_EXTENDED)
+      found->channel_bytes != channel_bytes || found->reading > READ_FLOAT || found->destroyed)
     return NULL;
   if (fetch == CUEMU_FETCH_INDEX) return indexed_texel(found, index);
   Point point = point_of(found, x, y, z, index);
   return nearest_texel(found, found->levels, &point);
 }
 
-float __cuemu_mipmap_level(unsigned long long texture, float x, float y, float z) {
+/* The hardware's estimate of a length. */
+static float rough_length(float x, float y, float z) {
+  float longest = fmaxf(fabsf(x), fmaxf(fabsf(y), fabsf(z)));
+  return longest + (fabsf(x) + fabsf(y) + fabsf(z) - longest) * 11 / 32;
+}
+
+float __cuemu_mipmap_level(unsigned long long texture, float x, float y, float z, float other_x,
+                           float other_y, float other_z) {
   const Texture *found = texture_find(texture);
-  Point step = {{x, y, z}, 0};
-  double length = 0;
-  for (unsigned axis = 0; found && axis < found->axes; axis++)
-    length = hypot(length, in_texels(found, found->levels, &step, axis));
-  return (float)log2(length);
+  if (!found || found->level_count == 1) return 0;
+  if (found->is_anisotropic) emu_fail("anisotropic filtering (maxAnisotropy) is not supported");
+  if (found->is_cubemap) emu_fail("gradients on a mipmapped cubemap are not supported");
+  /* The two steps, and the diagonals. */
+  static const float mixes[][2] = {{1, 0}, {0, 1}, {0.6875F, 0.6875F}, {0.6875F, -0.6875F}};
+  const int32_t *size = found->levels->size;
+  float longest = 0;
+  for (size_t i = 0; i < COUNT_OF(mixes); i++) {
+    float a = mixes[i][0], b = mixes[i][1];
+    longest = fmaxf(longest, rough_length((a * x + b * other_x) * (float)size[0],
+                                          (a * y + b * other_y) * (float)size[1],
+                                          (a * z + b * other_z) * (float)size[2]));
+  }
+  return log2f(longest);
 }
 
 void *__cuemu_surface_address(unsigned long long surface, unsigned bytes, int x, int y, int slice,

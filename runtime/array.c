@@ -42,6 +42,13 @@ cudaError_t array_check(cudaArray_const_t array) {
   return cudaSuccess;
 }
 
+static cudaExtent largest_extent(cudaExtent extent, unsigned flags) {
+  if (flags & cudaArrayTextureGather) return (cudaExtent){32768, 32768, 0};
+  if (flags & cudaArrayCubemap) return (cudaExtent){32768, 32768, 2046};
+  if (flags & cudaArrayLayered) return (cudaExtent){32768, 32768, 2048};
+  return extent.depth ? (cudaExtent){16384, 16384, 16384} : (cudaExtent){LONGEST_SIDE, 65536, 0};
+}
+
 static cudaError_t check_shape(cudaExtent extent, unsigned flags) {
   bool layered = flags & cudaArrayLayered;
   REQUIRE(flags < 2 * cudaArrayTextureGather, cudaErrorNotSupported,
@@ -49,8 +56,10 @@ static cudaError_t check_shape(cudaExtent extent, unsigned flags) {
   REQUIRE(extent.width && (layered ? extent.depth : extent.height || !extent.depth),
           cudaErrorInvalidValue, "an extent of %zu x %zu x %zu is not one of an array of this kind",
           extent.width, extent.height, extent.depth);
-  REQUIRE(larger(extent.width, larger(extent.height, extent.depth)) <= LONGEST_SIDE,
-          cudaErrorInvalidValue, "no side of an array can exceed %d", LONGEST_SIDE);
+  cudaExtent most = largest_extent(extent, flags);
+  REQUIRE(extent.width <= most.width && extent.height <= most.height && extent.depth <= most.depth,
+          cudaErrorInvalidValue, "an array of this kind is at most %zu x %zu x %zu", most.width,
+          most.height, most.depth);
   bool whole_cubes = layered ? extent.depth % CUBE_FACES == 0 : extent.depth == CUBE_FACES;
   REQUIRE(!(flags & cudaArrayCubemap) || (extent.width == extent.height && whole_cubes),
           cudaErrorInvalidValue, "a cubemap has square faces, and a depth of 6 for each layer");
@@ -67,7 +76,7 @@ static cudaError_t allocate_level(struct cudaArray *level) {
                    .size = {(int32_t)extent.width, (int32_t)larger(extent.height, 1),
                             (int32_t)larger(extent.depth, 1)}};
   return memory_allocate((void **)&image->base, image->pitch * image->size[1] * image->size[2],
-                         MEMORY_DEVICE, 0);
+                         MEMORY_DEVICE, REGION_ARRAY);
 }
 
 static cudaError_t release(struct cudaArray *array) {

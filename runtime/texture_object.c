@@ -11,7 +11,6 @@ typedef struct {
   Texture texture;
   cudaResourceDesc resource;
   cudaTextureDesc sampling;
-  atomic_bool destroyed;
   Image levels[];
 } TextureObject;
 
@@ -26,8 +25,9 @@ typedef struct {
 static cudaError_t storage_of_array(cudaArray_const_t array, bool whole, Storage *storage) {
   TRY(array_check(array));
   bool is_solid = array->extent.depth && !(array->flags & (cudaArrayLayered | cudaArrayCubemap));
+  /* To the hardware, a plain line is a plane of one row, sampled at y = 0. */
   *storage = (Storage){.format = array->format,
-                       .axes = 1 + (array->extent.height != 0) + is_solid,
+                       .axes = 1 + (array->extent.height || !array->extent.depth) + is_solid,
                        .level_count = whole ? array->level_count : 1,
                        .is_cubemap = array->flags & cudaArrayCubemap};
   for (unsigned i = 0; i < storage->level_count; i++) storage->levels[i] = array[i].image;
@@ -44,8 +44,8 @@ static cudaError_t storage_of_memory(const cudaResourceDesc *resource, Storage *
   size_t pitch = is_pitched ? resource->res.pitch2D.pitchInBytes : 0;
   REQUIRE(arena_find_live(resource->res.linear.devPtr), cudaErrorInvalidValue,
           "a texture's memory must be on the device");
-  REQUIRE(width && height && larger(width, height) <= LONGEST_LINEAR, cudaErrorInvalidValue,
-          "a texture cannot be %zu x %zu texels", width, height);
+  REQUIRE((width || !is_pitched) && height && larger(width, height) <= LONGEST_LINEAR,
+          cudaErrorInvalidValue, "a texture cannot be %zu x %zu texels", width, height);
   REQUIRE(!is_pitched || (pitch % PITCH_ALIGNMENT == 0 && pitch >= width * format_bytes(format)),
           cudaErrorInvalidValue, "a pitch of %zu bytes is less than a row, or no multiple of %d",
           pitch, PITCH_ALIGNMENT);
@@ -66,12 +66,13 @@ static cudaError_t storage_of(const cudaResourceDesc *resource, Storage *storage
   }
 }
 
-static enum CuemuDecoding decoding_of(const cudaChannelFormatDesc *format, bool as_fraction) {
-  if (format->f == cudaChannelFormatKindFloat)
-    return format->x == 16 ? CUEMU_FROM_HALF : CUEMU_AS_STORED;
-  if (format->f == cudaChannelFormatKindSigned)
-    return as_fraction ? CUEMU_SIGNED_FRACTION : CUEMU_SIGN_EXTENDED;
-  return as_fraction ? CUEMU_UNSIGNED_FRACTION : CUEMU_AS_STORED;
+static Reading reading_of(const cudaChannelFormatDesc *format, const cudaTextureDesc *sampling) {
+  bool is_signed = format->f == cudaChannelFormatKindSigned;
+  if (format->f == cudaChannelFormatKindFloat) return format->x == 16 ? READ_HALF : READ_FLOAT;
+  if (sampling->readMode != cudaReadModeNormalizedFloat)
+    return is_signed ? READ_SIGNED : READ_UNSIGNED;
+  if (is_signed) return READ_SIGNED_FRACTION;
+  return sampling->sRGB && format->x == 8 ? READ_SRGB : READ_UNSIGNED_FRACTION;
 }
 
 /* Coordinates that count texels can only be clamped, or meet the border. */
@@ -82,14 +83,13 @@ static AddressMode address_mode_of(const Texture *texture, cudaTextureAddressMod
 
 static Texture texture_of(const Storage *storage, const cudaTextureDesc *sampling) {
   const cudaChannelFormatDesc *format = &storage->format;
-  bool as_fraction = sampling->readMode == cudaReadModeNormalizedFloat;
   Texture texture = {.level_count = storage->level_count,
                      .axes = storage->axes,
                      .is_cubemap = storage->is_cubemap,
                      .channels = format_channels(format),
                      .channel_bytes = format->x / 8,
-                     .decoding = decoding_of(format, as_fraction),
-                     .gives_floats = as_fraction || format->f == cudaChannelFormatKindFloat,
+                     .reading = reading_of(format, sampling),
+                     .is_anisotropic = sampling->maxAnisotropy > 1,
                      .is_normalised = sampling->normalizedCoords || storage->is_cubemap ||
                                       storage->level_count > 1,
                      .is_linear = sampling->filterMode == cudaFilterModeLinear,
@@ -98,20 +98,25 @@ static Texture texture_of(const Storage *storage, const cudaTextureDesc *samplin
                      .level_bias = sampling->mipmapLevelBias,
                      .least_level = sampling->minMipmapLevelClamp,
                      .most_level = sampling->maxMipmapLevelClamp};
-  memcpy(texture.border, sampling->borderColor, sizeof texture.border);
+  texture_set_border(&texture, sampling->borderColor);
+  bool is_seamless = storage->is_cubemap && sampling->seamlessCubemap;
   for (unsigned axis = 0; axis < 3; axis++)
-    texture.modes[axis] = address_mode_of(&texture, sampling->addressMode[axis]);
+    texture.modes[axis] =
+        is_seamless ? ADDRESS_CLAMP : address_mode_of(&texture, sampling->addressMode[axis]);
   return texture;
 }
 
 static cudaError_t check_sampling(const Texture *texture, const cudaTextureDesc *sampling) {
-  REQUIRE(sampling->readMode != cudaReadModeNormalizedFloat || texture->channel_bytes < 4,
+  REQUIRE(sampling->readMode != cudaReadModeNormalizedFloat ||
+              (texture->reading > READ_HALF && texture->channel_bytes < 4),
           cudaErrorInvalidNormSetting,
           "cudaReadModeNormalizedFloat is for integers of 8 or 16 bits");
-  REQUIRE(texture->gives_floats || !(texture->is_linear || texture->blends_levels),
+  REQUIRE(texture->reading >= READ_FLOAT || !(sampling->filterMode || texture->blends_levels),
           cudaErrorInvalidFilterSetting,
           "only floats can be filtered; read integers with cudaReadModeNormalizedFloat");
-  REQUIRE(!sampling->sRGB, cudaErrorNotSupported, "sRGB textures are not supported");
+  for (unsigned axis = 0; axis < 3; axis++)
+    REQUIRE((unsigned)sampling->addressMode[axis] <= cudaAddressModeBorder, cudaErrorInvalidValue,
+            "%d is no address mode", sampling->addressMode[axis]);
   REQUIRE(!sampling->seamlessCubemap || !texture->is_cubemap || !texture->is_linear,
           cudaErrorNotSupported, "filtering across a cubemap's edges is not supported");
   return cudaSuccess;
@@ -122,11 +127,12 @@ cudaError_t texture_object_create(cudaTextureObject_t *handle, const cudaResourc
   Storage storage = {0};
   TRY(storage_of(resource, &storage));
   /* Linear memory is only indexed. */
-  cudaTextureDesc used = resource->resType == cudaResourceTypeLinear
-                             ? (cudaTextureDesc){.readMode = sampling->readMode}
-                             : *sampling;
+  cudaTextureDesc used =
+      resource->resType == cudaResourceTypeLinear
+          ? (cudaTextureDesc){.readMode = sampling->readMode, .sRGB = sampling->sRGB}
+          : *sampling;
   Texture texture = texture_of(&storage, &used);
-  TRY(check_sampling(&texture, &used));
+  TRY(check_sampling(&texture, sampling));
   TextureObject *object = emu_alloc(sizeof *object + storage.level_count * sizeof(Image));
   texture.levels = memcpy(object->levels, storage.levels, storage.level_count * sizeof(Image));
   object->texture = texture;
@@ -144,7 +150,7 @@ cudaError_t texture_check_start(const void *start) {
 
 static TextureObject *live_object(uint64_t handle) {
   TextureObject *object = (TextureObject *)texture_find(handle);
-  return object && !object->destroyed ? object : NULL;
+  return object && !object->texture.destroyed ? object : NULL;
 }
 
 #define FIND(object, handle)                                                                       \
@@ -166,9 +172,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const cudaReso
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
   API_BEGIN();
-  if (!texture) return cudaSuccess;
-  FIND(object, texture);
-  object->destroyed = true;
+  TextureObject *object = live_object(texture);
+  if (object) texture_destroy(&object->texture, api_call.site); /* a GPU objects to no handle */
   return cudaSuccess;
 }
 

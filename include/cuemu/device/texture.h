@@ -2,7 +2,6 @@
 #ifndef CUEMU_DEVICE_TEXTURE_H
 #define CUEMU_DEVICE_TEXTURE_H
 #include "../api_texture.h"
-#include "../rounding.h"
 #include "../texture_unit.h"
 #include "bits.h"
 
@@ -16,26 +15,12 @@ template <class T> struct Texel {
   Channel values[channels];
 };
 
-CUEMU_DEVICE unsigned read_channel(const CuemuFootprint &from, const char *texel, unsigned at) {
-  if (from.channel_bytes == 4) return ((const unsigned *)texel)[at];
-  bool is_byte = from.channel_bytes == 1;
-  unsigned bits =
-      is_byte ? ((const unsigned char *)texel)[at] : ((const unsigned short *)texel)[at];
-  int sign = is_byte ? 0x80 : 0x8000, extended = (int)(bits ^ sign) - sign;
-  switch (from.decoding) {
-  case CUEMU_SIGN_EXTENDED: return extended;
-  case CUEMU_FROM_HALF: return __float_as_uint(__cuemu_half_to_float(bits));
-  case CUEMU_UNSIGNED_FRACTION: return __float_as_uint((float)bits / (2 * sign - 1));
-  case CUEMU_SIGNED_FRACTION:
-    return __float_as_uint(fmaxf((float)extended / (sign - 1), from.count > 1 ? -2 : -1));
-  default: return bits;
-  }
-}
-
-CUEMU_DEVICE void find_texels(CuemuFootprint &footprint, cudaTextureObject_t texture,
-                              unsigned fetch, float x, float y, float z, int index, float level) {
-  if (!__cuemu_texture_footprint(&footprint, texture, fetch, x, y, z, index, level))
-    __cuemu_assert_fail("the texture has been created or bound");
+/* Always 0, but the checks see the read, and whether it is of a value that was never written. */
+CUEMU_DEVICE unsigned touch(const CuemuFetched &from, const char *texel, unsigned at) {
+  unsigned bits = from.channel_bytes == 4   ? ((const unsigned *)texel)[at]
+                  : from.channel_bytes == 2 ? ((const unsigned short *)texel)[at]
+                                            : ((const unsigned char *)texel)[at];
+  return bits - bits;
 }
 
 template <class T, unsigned fetch = CUEMU_FETCH_SAMPLE>
@@ -45,16 +30,13 @@ CUEMU_DEVICE T sample(cudaTextureObject_t texture, float x, float y, float z, in
   constexpr unsigned channels = Texel<T>::channels;
   if (const void *texel = __cuemu_texel(texture, fetch, channels, sizeof(Channel), x, y, z, index))
     return *(const T *)texel;
-  CuemuFootprint from;
-  find_texels(from, texture, fetch, x, y, z, index, level);
+  CuemuFetched from;
+  __cuemu_texture_fetch(&from, texture, fetch, x, y, z, index, level);
   Texel<T> result;
   for (unsigned at = 0; at < channels; at++) {
-    unsigned bits = from.border[at];
-    for (unsigned i = 0; i < from.count && at < from.channels; i++) {
-      unsigned next = read_channel(from, from.texels[i], at);
-      float sum = fmaf(from.weights[i], __uint_as_float(next), __uint_as_float(bits));
-      bits = from.is_filtered ? __float_as_uint(sum) : next;
-    }
+    unsigned bits = from.results[at];
+    for (unsigned i = 0; i < from.count && at < from.channels; i++)
+      bits += touch(from, from.texels[i], at);
     result.values[at] = from_bits<Channel>(bits);
   }
   return __builtin_bit_cast(T, result);
@@ -62,22 +44,23 @@ CUEMU_DEVICE T sample(cudaTextureObject_t texture, float x, float y, float z, in
 
 template <class T>
 CUEMU_DEVICE T *on_surface(cudaSurfaceObject_t surface, int x, int y, int slice,
-                           cudaSurfaceBoundaryMode mode) {
+                           cudaSurfaceBoundaryMode mode, bool writes = false) {
   void *at =
       __cuemu_surface_address(surface, sizeof(T), x, y, slice, mode == cudaBoundaryModeClamp);
-  if (!at && mode != cudaBoundaryModeZero)
+  if (!at && mode != cudaBoundaryModeZero &&
+      !__cuemu_texture_report_miss(surface, x, y, slice, writes))
     __cuemu_assert_fail("the surface exists, and the coordinates (x in bytes) lie within it");
   return (T *)at;
 }
 
-CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float step) {
-  return __cuemu_mipmap_level(texture, step, 0, 0);
+CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float a, float b) {
+  return __cuemu_mipmap_level(texture, a, 0, 0, b, 0, 0);
 }
-CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float2 step) {
-  return __cuemu_mipmap_level(texture, step.x, step.y, 0);
+CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float2 a, float2 b) {
+  return __cuemu_mipmap_level(texture, a.x, a.y, 0, b.x, b.y, 0);
 }
-CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float4 step) {
-  return __cuemu_mipmap_level(texture, step.x, step.y, step.z);
+CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float4 a, float4 b) {
+  return __cuemu_mipmap_level(texture, a.x, a.y, a.z, b.x, b.y, b.z);
 }
 } // namespace __cuemu
 
@@ -97,9 +80,7 @@ CUEMU_DEVICE float level_of(cudaTextureObject_t texture, float4 step) {
   CUEMU_FETCH(name##Lod, (CUEMU_LIST parameters, float level),                                     \
               __cuemu::sample<T>(texture, __VA_ARGS__, level))                                     \
   CUEMU_FETCH(name##Grad, (CUEMU_LIST parameters, Step across, Step down),                         \
-              __cuemu::sample<T>(                                                                  \
-                  texture, __VA_ARGS__,                                                            \
-                  fmaxf(__cuemu::level_of(texture, across), __cuemu::level_of(texture, down))))
+              __cuemu::sample<T>(texture, __VA_ARGS__, __cuemu::level_of(texture, across, down)))
 CUEMU_FETCH(tex1Dfetch, (int x), __cuemu::sample<T, CUEMU_FETCH_INDEX>(texture, 0, 0, 0, x, 0))
 CUEMU_FETCHES(tex1D, float, (float x), x, 0, 0, 0)
 CUEMU_FETCHES(tex2D, float2, (float x, float y), x, y, 0, 0)
@@ -113,13 +94,14 @@ CUEMU_FETCHES(texCubemapLayered, float4, (float x, float y, float z, int layer),
 
 template <class T>
 CUEMU_DEVICE T tex2Dgather(cudaTextureObject_t texture, float x, float y, int channel = 0) {
-  CuemuFootprint from;
-  __cuemu::find_texels(from, texture, CUEMU_FETCH_GATHER, x, y, 0, 0, 0);
+  CuemuFetched from;
+  __cuemu_texture_fetch(&from, texture, CUEMU_FETCH_GATHER + (channel & 3), x, y, 0, 0, 0);
   __cuemu::Texel<T> result;
-  for (unsigned i = 0, at = channel & 3; i < result.channels; i++)
-    result.values[i] = __cuemu::from_bits<typename __cuemu::Texel<T>::Channel>(
-        from.texels[i] && at < from.channels ? __cuemu::read_channel(from, from.texels[i], at)
-                                             : from.border[at]);
+  for (unsigned i = 0; i < result.channels; i++) {
+    unsigned zero = i < from.count && from.texels[i] ? __cuemu::touch(from, from.texels[i], 0) : 0;
+    result.values[i] =
+        __cuemu::from_bits<typename __cuemu::Texel<T>::Channel>(from.results[i] + zero);
+  }
   return __builtin_bit_cast(T, result);
 }
 template <class T>
@@ -141,7 +123,7 @@ CUEMU_DEVICE void tex2Dgather(T *result, cudaTextureObject_t texture, float x, f
     *result = at ? *at : T();                                                                      \
   }                                                                                                \
   template <class T> CUEMU_DEVICE void name##write(T value, CUEMU_AT(parameters)) {                \
-    if (T *at = __cuemu::on_surface<T>(surface, __VA_ARGS__, mode)) *at = value;                   \
+    if (T *at = __cuemu::on_surface<T>(surface, __VA_ARGS__, mode, true)) *at = value;             \
   }
 CUEMU_SURFACE(surf1D, (int x), x, 0, 0)
 CUEMU_SURFACE(surf2D, (int x, int y), x, y, 0)

@@ -1,5 +1,4 @@
 // Texture and surface references as books use them, with a mode that changes after binding.
-// flags: -include cuemu/texture_references.h
 #include <cstdio>
 
 texture<float> line;
