@@ -3,13 +3,14 @@
 #define CUEMU_LOWER_ARITHMETIC_H
 #include "compiler/ir/ir.h"
 
-/* contraction.c: makes the sums with a product in them round once. */
+/* arithmetic_contraction.c: makes the sums with a product in them round once. */
 void contract_sums(Value function);
-/* subnormals.c: under -ftz=true, makes the function's float arithmetic take subnormals for zeros.
+/* arithmetic_subnormals.c: under -ftz=true, makes the function's float arithmetic take subnormals
+ * for zeros.
  */
 void flush_subnormals(Value function);
-/* copies.c: the value that a scalar is a copy of, where straight-line code has passed it through
- * local structs and arrays; else the scalar itself. */
+/* arithmetic_copies.c: the value that a scalar is a copy of, where straight-line code has passed it
+ * through local structs and arrays; else the scalar itself. */
 Value original_of(Value scalar);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct {
   unsigned results[4]; /* their bits */
   unsigned count;      /* 0 if nothing is checked */
   unsigned channels, channel_bytes;
+  unsigned zero;                         /* which the optimiser cannot know */
   const char *texels[CUEMU_MOST_TEXELS]; /* of a gather: one channel, or null, for each result */
 } CuemuFetched;
 

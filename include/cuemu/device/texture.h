@@ -20,7 +20,7 @@ CUEMU_DEVICE unsigned touch(const CuemuFetched &from, const char *texel, unsigne
   unsigned bits = from.channel_bytes == 4   ? ((const unsigned *)texel)[at]
                   : from.channel_bytes == 2 ? ((const unsigned short *)texel)[at]
                                             : ((const unsigned char *)texel)[at];
-  return bits - bits;
+  return bits < from.zero;
 }
 
 template <class T, unsigned fetch = CUEMU_FETCH_SAMPLE>
