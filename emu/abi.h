@@ -40,6 +40,17 @@ typedef struct {
   const char *path; /* absolute */
 } CuemuFile;
 
+/* What a GPU's compiler would know about a load or a store. See emu/combiner.h. */
+typedef struct {
+  uint32_t family; /* shared by those whose addresses differ by constants; 0 leaves it as written */
+  uint32_t object; /* different ones never overlap, unless one is 0 */
+  uint32_t region,
+      last_region;       /* equal regions run together; this one leads to all up to the last */
+  uint32_t varies_in;    /* the first backward jump after which its address is news */
+  uint16_t alignment;    /* of the part of its address that is not constant */
+  uint16_t unused_words; /* of a struct that it loads, a bit each */
+} CuemuCombining;
+
 /* One instruction. A module numbers its sites from 1, in the order of the code. */
 typedef struct {
   const CuemuFile *file;
@@ -52,6 +63,7 @@ typedef struct {
   uint8_t alignment; /* that the address needs */
   uint8_t flags;
   uint32_t number; /* host sites only: assigned by the machine on first use */
+  CuemuCombining combining;
 } CuemuSite;
 
 typedef enum {

@@ -93,14 +93,24 @@ static Value file_constant(Module module, const CuemuFile *file) {
       name);
 }
 
+static Value combining_constant(const CuemuCombining *facts) {
+  Type half = LLVMInt16TypeInContext(context);
+  return LLVMConstStructInContext(context,
+                                  VALUES(i32(facts->family), i32(facts->object), i32(facts->region),
+                                         i32(facts->last_region), i32(facts->varies_in),
+                                         LLVMConstInt(half, facts->alignment, false),
+                                         LLVMConstInt(half, facts->unused_words, false)),
+                                  false);
+}
+
 Value site_constant(Module module, const CuemuSite *site) {
   Value constant = LLVMConstStructInContext(
       context,
       VALUES(file_constant(module, site->file), add_string(module, site->function), i32(site->line),
              i32(site->column), i32(site->caller), i32(site->variable),
              LLVMConstInt(I8, site->access, false), LLVMConstInt(I8, site->scope, false),
-             LLVMConstInt(I8, site->alignment, false), LLVMConstInt(I8, site->flags, false),
-             i32(0)),
+             LLVMConstInt(I8, site->alignment, false), LLVMConstInt(I8, site->flags, false), i32(0),
+             combining_constant(&site->combining)),
       false);
   g_assert(size_of(LLVMTypeOf(constant)) == sizeof *site);
   return constant;
