@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CUEMU_ABI_VERSION = 2 };
+enum { CUEMU_ABI_VERSION = 3 };
 
 typedef struct {
   uint32_t x, y, z;
@@ -262,6 +262,7 @@ typedef struct {
   const CuemuPlan *plan;
   char *shared;
   int32_t budget; /* loop iterations until the machine is polled */
+  uint32_t task;  /* the serial of the launch */
   uint32_t site;  /* of the primitive being called */
   uint32_t dynamic_offset, dynamic_size;
   CuemuDim block_index, block_dim, grid_dim;

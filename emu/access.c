@@ -3,6 +3,7 @@
 #include "emu/observer.h"
 #include "emu/fault.h"
 #include "emu/origin.h"
+#include "emu/repeats.h"
 #include "emu/schedule.h"
 #include <string.h>
 
@@ -27,11 +28,18 @@ static bool admit(Block *block, const Object *object, const char *address, uint6
   uint32_t alignment = block_site(block, site)->alignment;
   bool misaligned = alignment && (uintptr_t)address & (alignment - 1);
   if ((admitted && !misaligned) || is_excused(thread, site)) return admitted;
+  bool is_freed = object->region && object->region->freed;
+  Occurrence occurrence = {
+      site,
+      ~(object->kind << 3 | is_freed << 2 | object_holds(object, address, size) << 1 | admitted),
+      object->variable};
+  if (repeats_count(block, occurrence)) return admitted;
   Place place = place_of_thread(block, thread, site, access_name(kind));
   if (admitted)
     fault_misaligned(place, object, address, size, alignment);
   else
     fault_report(place, object, address, size);
+  repeats_learn(block, occurrence);
   return admitted;
 }
 

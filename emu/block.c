@@ -7,6 +7,7 @@
 #include "emu/order.h"
 #include "emu/os.h"
 #include "emu/relay.h"
+#include "emu/repeats.h"
 #include "emu/run.h"
 #include "emu/schedule.h"
 #include "emu/shadow.h"
@@ -117,6 +118,7 @@ void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
   segment_prepare(block);
   block->epoch = block->tick = block->first_tick + grid->checked;
   block->last_fence = 0;
+  block->has_lane_syncs = false;
   block_renew_mark(block);
   views_begin_block(block);
   schedule_begin(block);
@@ -127,8 +129,10 @@ void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
 void block_end(Block *block) {
   if (block->grid->observed) NOTIFY(block_ends, block);
   copies_end(block);
+  repeats_flush();
   for (uint32_t i = 0; block->grid->checked && i < block->open_count; i++)
-    atomic_store_explicit(&chunk_owners[block->open_chunks[i]].sealed, true, memory_order_relaxed);
+    atomic_store_explicit(&cuemu_chunk_owners[block->open_chunks[i]].sealed, true,
+                          memory_order_relaxed);
   for (int id = 0; id < NAMED_BARRIERS; id++)
     block->named[id].arrived = block->named[id].waiting_warps = 0;
   if (block->uses_clocks) order_end_block(block);
@@ -273,6 +277,7 @@ bool block_run(Block *block) {
   Grid *grid = block->grid;
   if (grid->abandoned) return true;
   current_block = block;
+  cuemu_now.task = grid->task.record.serial;
   cuemu_now.shared = block->segment.fast.base;
   cuemu_now.dynamic_offset = grid->launch.kernel->dynamic_offset;
   cuemu_now.dynamic_size = grid->launch.dynamic_shared;

@@ -69,7 +69,7 @@ typedef struct Block {
   int32_t budget;         /* loop iterations that a thread starts its turn with */
   bool careful;           /* every access has to go through the machine */
   bool settled;           /* since the last barrier no thread has paused or released anything */
-  bool uses_clocks;
+  bool uses_clocks, has_lane_syncs;
   bool alone; /* see task_is_alone */
   uint8_t mark;
   RelayKind relay_kind;
@@ -86,6 +86,8 @@ typedef struct Block {
   uint32_t *open_chunks; /* to be sealed at the end */
   uint32_t open_count, open_capacity;
   Region segment;
+  /* By thread and lane: the lane's accesses before this tick are ordered before the thread's. */
+  uint64_t (*lane_syncs)[WARP_SIZE];
   Span recent_array;     /* the shared one that a pointer was last traced to */
   uint32_t marked_bytes; /* no mark lies beyond */
   uint64_t launch;       /* the number of the last block's launch, plus 1 */

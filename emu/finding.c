@@ -13,6 +13,7 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Finding **findings;
 static size_t finding_count;
 static bool finished;
+static _Thread_local Finding *last_counted;
 
 static bool same_text(const char *a, const char *b) {
   return a == b || (a && b && strcmp(a, b) == 0);
@@ -64,9 +65,11 @@ static bool is_suppressed(FindingKind kind, const Place *place) {
 
 Finding *finding_open(FindingKind kind, Severity severity, Place first, const Place *second,
                       const char *variable) {
+  last_counted = NULL;
   if (emu_options.disabled >> kind & 1) return NULL;
   pthread_mutex_lock(&lock);
   Finding *finding = finished ? NULL : find(kind, severity, &first, second, variable);
+  last_counted = finding;
   if (finding) finding->count++;
   if (finding) NOTIFY(occurred, finding);
   if (finished || (finding && !comes_before(&first, finding->places))) {
@@ -75,7 +78,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   }
   if (!finding) {
     findings = emu_resize((void *)findings, (finding_count + 1) * sizeof(Finding *));
-    finding = findings[finding_count++] = emu_alloc(sizeof *finding);
+    last_counted = finding = findings[finding_count++] = emu_alloc(sizeof *finding);
     *finding = (Finding){.kind = kind,
                          .severity = severity,
                          .variable = variable,
@@ -91,6 +94,14 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
                                                    : NULL;
   if (finding->count == 1) NOTIFY(occurred, finding);
   return finding;
+}
+
+Finding *finding_last_counted(void) { return last_counted; }
+
+void finding_add_occurrences(Finding *finding, uint64_t count) {
+  pthread_mutex_lock(&lock);
+  if (!finished) finding->count += count;
+  pthread_mutex_unlock(&lock);
 }
 
 Place *finding_add_note(Finding *finding, Place place, const char *note) {

@@ -56,6 +56,9 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
                       const char *variable);
 Place *finding_add_note(Finding *finding, Place place, const char *note);
 void finding_close(Finding *finding);
+/* For emu/repeats.c. What this thread's last finding_open counted, or NULL. */
+Finding *finding_last_counted(void);
+void finding_add_occurrences(Finding *finding, uint64_t count);
 
 /* Ends all finding, and returns what is to be reported, sorted. */
 Finding **findings_finish(size_t *count, size_t *suppressed);

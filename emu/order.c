@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A clock's key is an actor, then a thread's rank or one of these. */
 enum { KEY_WARPS = MAX_THREADS, KEY_BLOCK = 2047, KEY_SHIFT = 11 };
@@ -53,7 +54,9 @@ Order order_of(const Actor *actor, Stamp earlier) {
   if (block && is_blocks_own(block, tick)) {
     uint32_t rank = stamp_thread(earlier), own = actor->thread->abi.rank;
     if (tick < block->epoch || rank == own) return ORDERED;
-    if (rank / WARP_SIZE == own / WARP_SIZE && tick < block->warps[own / WARP_SIZE].synced)
+    if (rank / WARP_SIZE == own / WARP_SIZE &&
+        (tick < block->warps[own / WARP_SIZE].synced ||
+         (block->has_lane_syncs && tick < block->lane_syncs[own][rank % WARP_SIZE])))
       return ORDERED;
     return known_order(&actor->thread->known, block->actor, earlier);
   }
@@ -91,53 +94,63 @@ bool order_outlasts(const Actor *actor, Stamp earlier) {
 
 /* ---- Barriers ---- */
 
-static void share_one(Thread *threads, uint32_t count, uint32_t lanes, size_t member,
-                      Knowledge *all) {
+static Knowledge *member_of(Thread *thread, size_t offset) {
+  return (Knowledge *)((char *)thread + offset);
+}
+
+static void share_one(Thread *threads, uint32_t count, uint32_t lanes, size_t offset) {
+  Knowledge all = {0};
   for (uint32_t i = 0; i < count; i++)
-    if (lanes >> i % WARP_SIZE & 1)
-      knowledge_join(all, (Knowledge *)((char *)&threads[i] + member));
-  for (uint32_t i = 0; (all->sure || all->weak) && i < count; i++) {
+    if (lanes >> i % WARP_SIZE & 1) knowledge_join(&all, member_of(&threads[i], offset));
+  for (uint32_t i = 0; (all.sure || all.weak) && i < count; i++) {
     if (!(lanes >> i % WARP_SIZE & 1)) continue;
-    Knowledge *own = (Knowledge *)((char *)&threads[i] + member);
-    knowledge_clear(own);
-    knowledge_join(own, all);
+    knowledge_clear(member_of(&threads[i], offset));
+    knowledge_join(member_of(&threads[i], offset), &all);
   }
-  knowledge_clear(all);
+  knowledge_clear(&all);
 }
 
 /* A barrier also lets one thread's fence serve another's atomic, as in "all write and fence;
  * barrier; thread 0 signals". */
-static void share_among(Thread *threads, uint32_t count, uint32_t lanes, Knowledge *all) {
-  share_one(threads, count, lanes, offsetof(Thread, known), all);
-  for (size_t at = 0; at < REACHES * sizeof *all; at += sizeof *all) {
-    share_one(threads, count, lanes, offsetof(Thread, released) + at, all);
-    share_one(threads, count, lanes, offsetof(Thread, pending) + at, all);
+static void share_among(Thread *threads, uint32_t count, uint32_t lanes) {
+  share_one(threads, count, lanes, offsetof(Thread, known));
+  for (size_t at = 0; at < REACHES * sizeof(Knowledge); at += sizeof(Knowledge)) {
+    share_one(threads, count, lanes, offsetof(Thread, released) + at);
+    share_one(threads, count, lanes, offsetof(Thread, pending) + at);
   }
 }
 
 void order_block_barrier(Block *block) {
-  if (block->uses_clocks)
-    share_among(block->threads, block->thread_count, UINT32_MAX, &(Knowledge){0});
+  if (block->uses_clocks) share_among(block->threads, block->thread_count, UINT32_MAX);
   block->epoch = block_next_tick(block);
   block->settled = true;
   block_renew_mark(block);
   block_publish(block);
 }
 
+/* Ticks only grow, so what earlier blocks left in the table does no harm. */
+static void sync_lanes(Block *block, uint32_t first, uint32_t lanes, uint64_t tick) {
+  uint64_t joined[WARP_SIZE] = {0}, (*rows)[WARP_SIZE] = block->lane_syncs + first;
+  EACH_BIT(lane, lanes) {
+    joined[lane] = tick;
+    EACH_BIT(other, ~lanes) joined[other] = larger(joined[other], rows[lane][other]);
+  }
+  EACH_BIT(lane, lanes) memcpy(rows[lane], joined, sizeof joined);
+  block->has_lane_syncs = true;
+}
+
 void order_warp_barrier(Block *block, Warp *warp, uint32_t lanes) {
   Thread *threads = lanes_of(block, warp);
   uint64_t tick = block_next_tick(block);
-  Knowledge all = {0};
   EACH_BIT(lane, lanes) threads[lane].last_release = tick;
   /* Lanes that have returned took no part, so only a whole warp can use the short form. */
   if ((uint64_t)__builtin_popcount(lanes) ==
       smaller(WARP_SIZE, block->thread_count - threads->abi.rank)) {
     warp->synced = tick;
   } else {
-    EACH_BIT(lane, lanes) clock_raise(&all.sure, key(block->actor, threads[lane].abi.rank), tick);
-    block->uses_clocks = true;
+    sync_lanes(block, threads->abi.rank, lanes, tick);
   }
-  if (block->uses_clocks) share_among(threads, WARP_SIZE, lanes, &all);
+  if (block->uses_clocks) share_among(threads, WARP_SIZE, lanes);
   block_publish(block);
 }
 
@@ -152,6 +165,11 @@ void order_release_into(Block *block, Thread *thread, Knowledge *into) {
   clock_raise(&into->sure, key(block->actor, rank), thread->last_release);
   clock_raise(&into->sure, key(block->actor, KEY_WARPS + rank / WARP_SIZE),
               warp_of(block, thread)->synced);
+  for (uint32_t lane = 0; block->has_lane_syncs && lane < WARP_SIZE; lane++) {
+    uint64_t synced = block->lane_syncs[rank][lane];
+    if (synced > larger(block->epoch, warp_of(block, thread)->synced))
+      clock_raise(&into->sure, key(block->actor, rank - rank % WARP_SIZE + lane), synced);
+  }
   if (block->epoch > block->first_tick + 1)
     clock_raise(&into->sure, key(block->actor, KEY_BLOCK), block->epoch);
 }

@@ -1,7 +1,8 @@
 /* order.h: what happens before what, by the CUDA memory model.
  *
- * Barriers only move a tick, so a kernel that has nothing else pays for no clocks. Fences, partial
- * __syncwarp and named barriers use clocks whose entries stand for a thread, a warp or a block. */
+ * Barriers only move a tick, so a kernel that has nothing else pays for no clocks. A __syncwarp of
+ * some lanes keeps a tick for each pair of them. Fences and named barriers use clocks whose entries
+ * stand for a thread, a warp or a block. */
 #ifndef CUEMU_ORDER_H
 #define CUEMU_ORDER_H
 #include "emu/block.h"

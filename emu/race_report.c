@@ -1,6 +1,7 @@
 /* Deciding what kind of race two accesses are, and saying so. */
 #include "emu/fault.h"
 #include "emu/host.h"
+#include "emu/repeats.h"
 #include "emu/shadow.h"
 #include "emu/util.h"
 
@@ -133,6 +134,19 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, Excu
   finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
 }
 
+static void open_race(const Access *access, const TaskRecord *record, Stamp earlier,
+                      bool earlier_writes, FindingKind kind, Excuse excuse) {
+  Place before = place_of_stamp(record, earlier,
+                                earlier & STAMP_ATOMIC ? "atomic"
+                                : earlier_writes       ? "write"
+                                                       : "read");
+  Finding *finding = finding_open(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR,
+                                  place_of_access(access), &before, object_name(access->object));
+  if (!finding) return;
+  describe(finding, access, earlier, excuse);
+  finding_close(finding);
+}
+
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order) {
   const TaskRecord *record = record_of(&access->actor, tick_owner(stamp_tick(earlier)));
   if (!record) return;
@@ -141,14 +155,11 @@ void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order
                                                              : KIND_GLOBAL_RACE;
   Excuse excuse =
       find_excuse(access, stamp_source(&access->actor, earlier), earlier_writes, order, kind);
-  Place before = place_of_stamp(record, earlier,
-                                earlier & STAMP_ATOMIC ? "atomic"
-                                : earlier_writes       ? "write"
-                                                       : "read");
-  const char *variable = object_name(access->object);
-  Finding *finding = finding_open(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR,
-                                  place_of_access(access), &before, variable);
-  if (!finding) return;
-  describe(finding, access, earlier, excuse);
-  finding_close(finding);
+  const Block *block = kind == KIND_STREAM_RACE ? NULL : access->actor.block;
+  Occurrence occurrence = {stamp_site(access->stamp),
+                           kind << 24 | excuse << 20 | stamp_site(earlier),
+                           access->object->variable};
+  if (block && repeats_count(block, occurrence)) return;
+  open_race(access, record, earlier, earlier_writes, kind, excuse);
+  if (block) repeats_learn(block, occurrence);
 }

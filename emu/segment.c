@@ -13,7 +13,8 @@ _Static_assert(sizeof(wchar_t) == 4, "wmemset fills words");
 
 enum {
   ORIGINS_AT = 24 * SHARED_WINDOW,
-  SEGMENT_SIZE = 28 * SHARED_WINDOW,
+  LANE_SYNCS_AT = 28 * SHARED_WINDOW,
+  SEGMENT_SIZE = 29 * SHARED_WINDOW,
   /* Unchecked code that reaches below its array should hit neither a neighbour nor nothing. */
   MARGIN = SHARED_WINDOW
 };
@@ -22,6 +23,7 @@ void segment_create(Block *block) {
   char *start = os_reserve(0, MARGIN + SEGMENT_SIZE);
   if (!start) emu_fail("cannot reserve a block's shared memory");
   char *base = start + MARGIN;
+  block->lane_syncs = (void *)(base + LANE_SYNCS_AT);
   block->segment = (Region){
       .fast = {.base = base,
                .writes = (Stamp *)(base + SHARED_WRITES_AT),

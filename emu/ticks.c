@@ -9,13 +9,14 @@ enum {
   FORGET_STEP = 1 << 16 /* chunks; a whole number of pages */
 };
 
-ChunkOwner *chunk_owners;
+ChunkOwner *cuemu_chunk_owners;
 static atomic_uint next_chunk = FIRST_CHUNK;
 static uint32_t forgotten;
 
 __attribute__((constructor(102))) static void reserve_owners(void) {
-  chunk_owners = os_reserve(0, CHUNK_LIMIT * sizeof *chunk_owners);
-  if (!chunk_owners) emu_fail("cannot reserve address space for the checks; is 'ulimit -v' set?");
+  cuemu_chunk_owners = os_reserve(0, CHUNK_LIMIT * sizeof *cuemu_chunk_owners);
+  if (!cuemu_chunk_owners)
+    emu_fail("cannot reserve address space for the checks; is 'ulimit -v' set?");
 }
 
 static uint32_t take(uint32_t count) {
@@ -33,10 +34,10 @@ uint64_t ticks_take_chunk(ChunkStock *stock, uint32_t task, uint32_t actor, uint
     stock->end = stock->next + STOCK_SIZE;
   }
   uint32_t chunk = stock ? stock->next++ : take(1);
-  ChunkOwner *owner = &chunk_owners[chunk];
-  owner->task = task;
-  owner->actor = actor == NEW_ACTOR ? chunk : actor;
-  owner->block = block;
+  ChunkOwner *owner = &cuemu_chunk_owners[chunk];
+  atomic_store_explicit(&owner->task, task, memory_order_relaxed);
+  atomic_store_explicit(&owner->actor, actor == NEW_ACTOR ? chunk : actor, memory_order_relaxed);
+  atomic_store_explicit(&owner->block, block, memory_order_relaxed);
   atomic_store_explicit(&owner->sealed, false, memory_order_relaxed);
   /* Another worker finds the owner through a stamp, which is stored without any order. */
   atomic_thread_fence(memory_order_release);
@@ -50,7 +51,8 @@ uint64_t ticks_now(void) {
 void ticks_forget_owners(void) {
   uint32_t until = next_chunk / FORGET_STEP * FORGET_STEP;
   if (until <= forgotten) return;
-  os_discard(chunk_owners + forgotten, (size_t)(until - forgotten) * sizeof *chunk_owners);
+  os_discard(cuemu_chunk_owners + forgotten,
+             (size_t)(until - forgotten) * sizeof *cuemu_chunk_owners);
   forgotten = until;
 }
 

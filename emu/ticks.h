@@ -11,9 +11,9 @@ enum { TICKS_PER_CHUNK = 16, HOST_ACTOR = 0 };
 #define TICK_LIMIT ((uint64_t)1 << 33)
 
 typedef struct {
-  uint32_t task;
-  uint32_t actor; /* the block's first chunk, which names it within the whole run */
-  uint32_t block; /* its rank in the grid */
+  atomic_uint task;
+  atomic_uint actor; /* the block's first chunk, which names it within the whole run */
+  atomic_uint block; /* its rank in the grid */
   /* The block has ended, and released nothing to other blocks after this chunk began. Nothing in
    * the same launch can ever be ordered after an access of this chunk. */
   atomic_bool sealed;
@@ -24,10 +24,10 @@ typedef struct {
   uint32_t next, end;
 } ChunkStock;
 
-extern ChunkOwner *chunk_owners;
+extern ChunkOwner *cuemu_chunk_owners;
 
 static inline ChunkOwner *tick_owner(uint64_t tick) {
-  return &chunk_owners[tick / TICKS_PER_CHUNK];
+  return &cuemu_chunk_owners[tick / TICKS_PER_CHUNK];
 }
 static inline uint64_t stamp_tick(Stamp stamp) {
   return stamp >> STAMP_TICK_SHIFT & (TICK_LIMIT - 1);

@@ -6,6 +6,7 @@
 #include "emu/atomic_op.h"
 #include "emu/cell.h"
 #include "emu/inline/hooks.h"
+#include "emu/ticks.h"
 
 #define INLINE HOOK static inline
 /* Calling one of these spoils few registers. */
@@ -171,6 +172,14 @@ INLINE bool is_settled_read(Stamp read) {
          cuemu_now.given_mark;
 }
 
+/* The same for a read by a block that has ended; see ChunkOwner. */
+__attribute__((noinline, preserve_most)) static bool is_sealed_read(Stamp read) {
+  if (read & (STAMP_LIST | STAMP_ATOMIC)) return false;
+  const ChunkOwner *owner = tick_owner(stamp_tick(read));
+  return atomic_load_explicit(&owner->sealed, memory_order_acquire) &&
+         owner->task == cuemu_now.task;
+}
+
 INLINE bool note_global_reads(Cells cells, const CuemuRegion *region, uint64_t end, uint32_t site) {
   for (uint32_t i = 0; i < cells.count; i++) {
     Stamp write = peek(cells.writes + i), read = peek(cells.reads + i);
@@ -178,7 +187,7 @@ INLINE bool note_global_reads(Cells cells, const CuemuRegion *region, uint64_t e
     if (RARELY(end > region->initialised) && RARELY(!write)) return false;
     if (MOSTLY(read < cuemu_now.launch_start))
       poke(cells.reads + i, cuemu_now.stamp | site);
-    else if (!is_own(read) && RARELY(!is_settled_read(read)))
+    else if (!is_own(read) && !is_settled_read(read) && RARELY(!is_sealed_read(read)))
       return false;
   }
   return true;
