@@ -1,6 +1,7 @@
 /* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Most
  * structs stay whole, since splitting them would drop the reads of members that are not used. */
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/casts.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/unset.h"
@@ -109,6 +110,7 @@ static void empty_unreachable_blocks(Value function) {
 
 void inline_and_promote(Program *program) {
   g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  EACH_ITEM(Value, function, functions) restore_alignment_of_casts(function);
   EACH_ITEM(Value, function, functions) prepare_variables(program, function);
   module_run_passes(program->module, "function(mem2reg)");
   drop_unused_starts(program->module);

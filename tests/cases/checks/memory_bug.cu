@@ -52,6 +52,15 @@ __global__ void wideLoad(float *data) {
   data[0] = v.x;
 }
 
+__global__ void paddedTile(float4 *out, int row) {
+  __shared__ float tile[4][33];
+  __shared__ char bytes[16];
+  float mine[4] = {};
+  reinterpret_cast<float4 *>(&tile[row][0])[0] = *(float4 *)mine;  // <- misaligned
+  *out = *(float4 *)&tile[row][0];  // <- misaligned
+  *(int *)&bytes[row] = 1;  // <- misaligned
+}
+
 __global__ void heap() {
   int *p = new int[2];
   p[2] = 1;  // <- global-oob
@@ -102,6 +111,7 @@ int main() {
   nullMember<<<1, 1>>>(nullptr);
   hostInside<<<1, 1>>>({vector.data()});
   wideLoad<<<1, 1>>>((float *)a);
+  paddedTile<<<1, 1>>>((float4 *)a, 1);
   heap<<<1, 1>>>();
   unsetMember<<<1, 1>>>(pair);
   usesMember<<<1, 1>>>(pair);
