@@ -29,10 +29,15 @@ static bool has_written(uint32_t how, uint64_t old, uint64_t expected) {
   return op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected);
 }
 
-static Signal signal_of(const char *address, uint32_t how, uint32_t order, bool writes) {
-  return (Signal){
-      address, CUEMU_ATOMIC_OP(how) != CUEMU_ATOMIC_STORE, writes, false, CUEMU_ATOMIC_SCOPE(how),
-      order};
+static Signal signal_of(const char *address, uint32_t how, uint32_t order, bool writes,
+                        const CuemuSite *site) {
+  return (Signal){address,
+                  CUEMU_ATOMIC_OP(how) != CUEMU_ATOMIC_STORE,
+                  writes,
+                  false,
+                  CUEMU_ATOMIC_SCOPE(how),
+                  order,
+                  site->flags & SITE_RESULT_UNUSED};
 }
 
 static void finish(Block *block, const char *address, uint32_t site, bool changed, Taint found) {
@@ -70,7 +75,7 @@ static uint64_t general_atomic(char *address, const char *origin, uint64_t value
   if (recording) record_atomic(address, object.kind == OBJECT_SHARED, how, value, old, access.site);
   if (shadow_access(&access, taints) || taint)
     found = follow_taints(block, &access, op, larger(taints[0], taints[1]), taint, site);
-  Signal signal = signal_of(address, how, order, has_written(how, old, expected));
+  Signal signal = signal_of(address, how, order, has_written(how, old, expected), access.site);
   order_signal(&access.actor, &signal);
   access_unlock(lock);
   if (block->grid->observed) NOTIFY(accessed, &access);
@@ -88,7 +93,8 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
   bool changed;
   SpinLock *lock = arena_contains(origin) ? access_lock_at(address) : NULL;
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
-  Signal signal = signal_of(address, how, order, has_written(how, old, expected));
+  Signal signal =
+      signal_of(address, how, order, has_written(how, old, expected), block_site(block, site));
   order_signal(&(Actor){&block->grid->task, block, current_thread()}, &signal);
   access_unlock(lock);
   finish(block, address, site, changed, 0);

@@ -164,9 +164,10 @@ static void record(Task *task, const Object *object, const char *address, uint64
   if (!is_volatile && site->access < ACCESS_ATOMIC_READ) return;
   bool writes = site->access == ACCESS_WRITE || site->access == ACCESS_ATOMIC_WRITE;
   order_signal(&access.actor, &(Signal){address, site->access != ACCESS_WRITE, writes, is_volatile,
-                                        CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL});
+                                        CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL, false});
   if (site->access != ACCESS_WRITE)
-    last_poll = (Signal){address, true, false, is_volatile, CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL};
+    last_poll =
+        (Signal){address, true, false, is_volatile, CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL, false};
   if (writes) task->tick = 0; /* what follows was not released */
 }
 

@@ -243,31 +243,35 @@ static void receive(Block *block, Thread *thread, const Signal *signal, int reac
     return;
   }
   join_weakly(&thread->known, released);
-  if (!signal->is_volatile) knowledge_join(&thread->pending[reach], released);
+  (signal->is_volatile ? join_weakly : knowledge_join)(&thread->pending[reach], released);
 }
 
-static void send(const Signal *signal, uint32_t audience, const Knowledge *knowledge) {
-  Knowledge *released = released_at(signal->address, audience, knowledge->sure != NULL);
+static bool is_empty(const Knowledge *knowledge) { return !knowledge->sure && !knowledge->weak; }
+
+/* What the sender has only `heard` of was fenced by its writer, so on a GPU it can be passed on. */
+static void send(const Signal *signal, uint32_t audience, const Knowledge *knowledge,
+                 const Knowledge *heard) {
+  Knowledge *released = released_at(signal->address, audience, knowledge->sure || !is_empty(heard));
   if (!released) return;
   if (!signal->reads) knowledge_clear(released); /* only read-modify-writes continue a sequence */
-  if (signal->is_volatile)
-    join_weakly(released, knowledge);
-  else
-    knowledge_join(released, knowledge);
+  (signal->is_volatile ? join_weakly : knowledge_join)(released, knowledge);
+  join_weakly(released, heard);
 }
 
 static void signal_from_thread(Block *block, Thread *thread, const Signal *signal) {
   bool is_shared =
       block->segment.kind == MEMORY_SHARED && region_holds(&block->segment, signal->address, 1);
   int widest = is_shared ? REACH_BLOCK : reach_of(signal->scope);
-  for (int reach = 0; signal->reads && reach <= widest; reach++)
+  bool learns = signal->reads && (!signal->ignores_result || signal->order & CUEMU_ACQUIRE);
+  for (int reach = 0; learns && reach <= widest; reach++)
     receive(block, thread, signal, reach,
             released_at(signal->address, reach ? EVERY_BLOCK : block->actor, false));
   if (!signal->writes) return;
   Knowledge now = {0};
   if (signal->order & CUEMU_RELEASE) release(block, thread, widest, &now);
   for (int reach = 0; reach <= widest; reach++)
-    send(signal, reach ? EVERY_BLOCK : block->actor, now.sure ? &now : &thread->released[reach]);
+    send(signal, reach ? EVERY_BLOCK : block->actor, now.sure ? &now : &thread->released[reach],
+         &thread->pending[reach]);
   knowledge_clear(&now);
 }
 
@@ -278,7 +282,7 @@ static void signal_from_host(const Signal *signal) {
   if (released) (signal->is_volatile ? join_weakly : knowledge_join)(&host_knows, released);
   if (!signal->writes) return;
   clock_raise(&host_knows.sure, key(HOST_ACTOR, KEY_BLOCK), ticks_now());
-  send(signal, EVERY_BLOCK, &host_knows);
+  send(signal, EVERY_BLOCK, &host_knows, &(Knowledge){0});
 }
 
 void order_signal(const Actor *actor, const Signal *signal) {

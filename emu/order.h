@@ -44,6 +44,7 @@ typedef struct {
   const void *address;
   bool reads, writes, is_volatile;
   unsigned scope, order;
+  bool ignores_result; /* so it learns nothing from what it reads */
 } Signal;
 
 void order_signal(const Actor *actor, const Signal *signal);

@@ -136,9 +136,11 @@ def racy_arrays(order, reader_needs_fence):
             for earlier, narrowly, widely in signals[step.target]:
                 pending[who, 0] |= narrowly if earlier.block == step.block else 0
                 pending[who, 1] |= widely if earlier.value and step.value else 0
+            sent = [released[who, wide] for wide in (0, 1)]
             if not reader_needs_fence:
                 known[who] |= pending[who, 0] | pending[who, 1]
-            signals[step.target].append((step, released[who, 0], released[who, 1]))
+                sent = [sent[wide] | pending[who, wide] for wide in (0, 1)]
+            signals[step.target].append((step, *sent))
         elif step.kind != SHUFFLE:
             for bit, earlier in enumerate(accesses):
                 if not known[who] >> bit & 1 and conflict(earlier, step):

@@ -104,12 +104,24 @@ bool lower_atomic(Value instruction) {
   return true;
 }
 
+/* Returns the load, or NULL if one atomic cannot do the copy. */
+static Value as_load_and_store(Value copy) {
+  uint64_t size =
+      LLVMIsAConstantInt(operand(copy, 2)) ? LLVMConstIntGetZExtValue(operand(copy, 2)) : 0;
+  if (size != 4 && size != 8) return NULL;
+  build_before(copy);
+  Value load = LLVMBuildLoad2(builder, size == 4 ? I32 : I64, operand(copy, 1), "");
+  LLVMSetAlignment(LLVMBuildStore(builder, load, operand(copy, 0)), 1);
+  replace_instruction(copy, NULL);
+  return load;
+}
+
 void lower_guesses(Program *program) {
   g_autoptr(GPtrArray) guesses = g_ptr_array_new();
   EACH_FUNCTION(function, program->module) find_guesses(function, guesses);
-  EACH_ITEM(Value, load, guesses) {
-    Type type = LLVMTypeOf(load);
-    if (is_aggregate(type) || size_of(type) > 8 || LLVMGetAlignment(load) < size_of(type)) continue;
+  EACH_ITEM(Value, guess, guesses) {
+    Value load = LLVMIsALoadInst(guess) ? guess : as_load_and_store(guess);
+    if (!load || is_aggregate(LLVMTypeOf(load)) || size_of(LLVMTypeOf(load)) > 8) continue;
     LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
     lower_atomic(load);
   }

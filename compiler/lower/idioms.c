@@ -23,6 +23,15 @@ typedef struct {
 } Search;
 
 static void follow_value(const Search *search, Value value);
+static void follow_stores(const Search *search, Value pointer);
+
+static void follow_read(const Search *search, Value read, Value pointer) {
+  if (LLVMIsAAllocaInst(pointer_base(pointer)))
+    follow_stores(search, pointer_base(pointer));
+  else if (are_alike(pointer, search->address, DEEPEST_COMPARISON) &&
+           !g_ptr_array_find(search->guesses, read, NULL))
+    g_ptr_array_add(search->guesses, read);
+}
 
 static void follow_stores(const Search *search, Value pointer) {
   if (!g_hash_table_add(search->seen, pointer)) return;
@@ -32,8 +41,8 @@ static void follow_stores(const Search *search, Value pointer) {
       follow_stores(search, user);
     else if (LLVMIsAStoreInst(user) && operand(user, 1) == pointer)
       follow_value(search, operand(user, 0));
-    else if (is_memory_copy(user) && LLVMIsAAllocaInst(pointer_base(operand(user, 1))))
-      follow_stores(search, pointer_base(operand(user, 1)));
+    else if (is_memory_copy(user) && operand(user, 0) == pointer)
+      follow_read(search, user, operand(user, 1));
   }
 }
 
@@ -41,13 +50,10 @@ static void follow_value(const Search *search, Value value) {
   if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value) || calls(value, "__cuemu_atomic") ||
       !g_hash_table_add(search->seen, value))
     return;
-  if (!LLVMIsALoadInst(value))
+  if (LLVMIsALoadInst(value))
+    follow_read(search, value, operand(value, 0));
+  else
     for (unsigned i = 0; i < operand_count(value); i++) follow_value(search, operand(value, i));
-  else if (LLVMIsAAllocaInst(pointer_base(operand(value, 0))))
-    follow_stores(search, pointer_base(operand(value, 0)));
-  else if (are_alike(operand(value, 0), search->address, DEEPEST_COMPARISON) &&
-           !g_ptr_array_find(search->guesses, value, NULL))
-    g_ptr_array_add(search->guesses, value);
 }
 
 void find_guesses(Value function, GPtrArray *guesses) {

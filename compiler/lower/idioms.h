@@ -3,8 +3,8 @@
 #define CUEMU_IDIOMS_H
 #include "compiler/ir/ir.h"
 
-/* Adds to `guesses` the loads that give a compare-and-swap of the same address the value to expect.
- * A stale one only makes it fail, so they are as good as atomic. */
+/* Adds to `guesses` the loads and copies that give a compare-and-swap of the same address the value
+ * to expect. A stale one only makes it fail, so they are as good as atomic. */
 void find_guesses(Value function, GPtrArray *guesses);
 /* Whether `value` may decide a branch, here or in a caller. */
 bool decides_branch(Value value);

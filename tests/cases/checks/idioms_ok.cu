@@ -52,6 +52,36 @@ __global__ void lastBlock() {
   for (int i = 0; is_last && i < BLOCKS; i++) atomicAdd(&sum, parts[i * THREADS + threadIdx.x]);
 }
 
+// The middle block passes on what it has heard, with no fence of its own.
+__global__ void handOn() {
+  while (atomicAdd(&table[2 + blockIdx.x], 0) < (blockIdx.x > 0)) {}
+  if (blockIdx.x == 0) table[10] = 1, __threadfence();
+  if (blockIdx.x == 2) table[1] += table[10];
+  atomicExch(&table[3 + blockIdx.x], 1);
+}
+
+union Pair { unsigned long long bits; int parts[2]; };
+__device__ Pair pair;
+
+__global__ void compareAndSwapUnion() {
+  Pair seen = pair, expected, next;
+  do {
+    next = expected = seen;
+    next.parts[1]++;
+    seen.bits = atomicCAS(&pair.bits, expected.bits, next.bits);
+  } while (seen.bits != expected.bits);
+}
+
+// Neither needs more alignment than a float.
+__global__ void unalignedOnPurpose(int at) {
+  struct Four { float parts[4]; };
+  __shared__ float tile[8];
+  float4 wide = {};
+  memcpy(&tile[at], &wide, sizeof wide);
+  Four four = *(Four *)&tile[at];
+  sum += four.parts[0];
+}
+
 __global__ void show() { printf("%g %d %d %d %d\n", total, table[1], guarded[0], guarded[1], sum); }
 
 int main() {
@@ -59,6 +89,9 @@ int main() {
   testThenSet<<<BLOCKS, 4>>>();
   ticketLock<<<BLOCKS, 4>>>();
   lastBlock<<<BLOCKS, THREADS>>>();
+  handOn<<<3, 1>>>();
+  compareAndSwapUnion<<<BLOCKS, 4>>>();
+  unalignedOnPurpose<<<1, 1>>>(1);
   show<<<1, 1>>>();
   cudaDeviceSynchronize();
 }

@@ -102,6 +102,14 @@ __global__ void fenceIsNoBarrier() {
   sink[threadIdx.x] = slot[threadIdx.x ^ 32];  // <- shared-race
 }
 
+__global__ void countsButNeverLooks() {
+  if (blockIdx.x == 0) value[10] = 1;  // <- global-race
+  __threadfence();
+  atomicAdd(&flag[2], 1);
+  __threadfence();
+  if (blockIdx.x == 1) sink[0] = value[10];  // <- global-race
+}
+
 __global__ void readGuardsAtomic() {
   if (value[9] < (int)threadIdx.x)  // <- global-race
     atomicMax(&value[9], threadIdx.x);  // <- global-race
@@ -126,6 +134,7 @@ int main() {
   volatileIsNotAtomic<<<2, 1>>>();
   fencedCounter<<<2, 1>>>();
   fenceIsNoBarrier<<<1, 64>>>();
+  countsButNeverLooks<<<2, 1>>>();
   readGuardsAtomic<<<1, 8>>>();
   readsOfAFinishedBlock<<<300, 1>>>();
 }

@@ -1,4 +1,5 @@
 // Work that nothing orders, though it may well run in order.
+// may: global-uninit
 #include <cstdio>
 
 __global__ void produce(int *data) { data[threadIdx.x] = 1; }  // <- stream-race
