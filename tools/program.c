@@ -1,11 +1,12 @@
 /* Telling an executable from sources. */
 #include "tools/cache.h"
+#include "emu/os.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <string.h>
 
 char *installed_path(const char *name) {
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *self = os_own_executable();
   if (!self) fail("cannot find out where this program is installed");
   g_autofree char *bin = g_path_get_dirname(self), *root = g_path_get_dirname(bin);
   return g_build_filename(root, name, NULL);

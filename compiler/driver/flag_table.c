@@ -156,7 +156,6 @@ TAKER(precise_division) {
   if (is_true(flag, value)) add_words(to->device_side, "-fno-reciprocal-math", NULL);
 }
 TAKER(fast_math) {
-  set_macro(to, "__CUEMU_FAST_MATH__", true);
   add_words(to->device_side, "-fgpu-flush-denormals-to-zero", "-freciprocal-math", NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/driver/system.h"
 #include "compiler/fail.h"
+#include "emu/os.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -13,7 +14,7 @@ static pid_t temporary_owner;
 char *support_path(const char *name) {
   static char *folder;
   if (!folder) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *self = os_own_executable();
     if (!self) fail("cannot find out where this program is installed");
     g_autofree char *bin = g_path_get_dirname(self), *root = g_path_get_dirname(bin);
     folder = g_build_filename(root, "lib", "cuemu", NULL);
