@@ -1,6 +1,7 @@
 /* Telling the machine where host code calls the API, and where it touches device-visible memory. */
 #include "compiler/host/host.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/idioms.h"
 
 static Value add_site(Value instruction, AccessKind access, unsigned flags) {
   Module module = LLVMGetGlobalParent(function_of(instruction));
@@ -41,7 +42,9 @@ void mark_api_calls(Module module) {
 
 /* The name of the device variable that `base` stands for on the host; else NULL. */
 static const char *symbol_of(Value base) {
-  if (!LLVMIsAGlobalVariable(base) || LLVMIsGlobalConstant(base)) return NULL;
+  if (!LLVMIsAGlobalVariable(base) || LLVMIsGlobalConstant(base) ||
+      g_str_has_suffix(name_of(base), ".managed")) /* see redirect_managed */
+    return NULL;
   Value registration = LLVMGetNamedFunction(LLVMGetGlobalParent(base), "__cudaRegisterVar");
   if (!registration) return NULL;
   EACH_USE(use, registration) {
@@ -162,10 +165,11 @@ static Value size_of_value(Value value) {
   return i64(LLVMStoreSizeOfType(layout, LLVMTypeOf(value)));
 }
 
-static void check_instruction(Value instruction) {
+static void check_instruction(Value instruction, GPtrArray *guesses) {
   if (accessed_pointer(instruction)) {
     bool is_load = LLVMIsALoadInst(instruction),
-         is_atomic = LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
+         is_atomic = LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic ||
+                     g_ptr_array_find(guesses, instruction, NULL);
     AccessKind access = is_atomic ? (is_load ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE)
                         : is_load ? ACCESS_READ
                                   : ACCESS_WRITE;
@@ -186,7 +190,9 @@ static void check_instruction(Value instruction) {
 void check_host_accesses(Module module) {
   EACH_FUNCTION(function, module) {
     if (is_hook(function)) continue;
-    EACH_INSTRUCTION(instruction, function) check_instruction(instruction);
+    g_autoptr(GPtrArray) guesses = g_ptr_array_new();
+    find_guesses(function, guesses);
+    EACH_INSTRUCTION(instruction, function) check_instruction(instruction, guesses);
   }
   module_seal_hooks(module);
   module_run_passes(module, "always-inline");

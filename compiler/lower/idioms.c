@@ -56,13 +56,20 @@ static void follow_value(const Search *search, Value value) {
     for (unsigned i = 0; i < operand_count(value); i++) follow_value(search, operand(value, i));
 }
 
+/* NULL unless the instruction is a compare-and-swap. */
+static Value expected_by(Value instruction) {
+  if (LLVMIsAAtomicCmpXchgInst(instruction)) return operand(instruction, 1);
+  bool swaps =
+      calls(instruction, "__cuemu_atomic") && LLVMIsAConstantInt(operand(instruction, 3)) &&
+      CUEMU_ATOMIC_OP(LLVMConstIntGetZExtValue(operand(instruction, 3))) == CUEMU_ATOMIC_CAS;
+  return swaps ? operand(instruction, 2) : NULL;
+}
+
 void find_guesses(Value function, GPtrArray *guesses) {
-  EACH_INSTRUCTION(call, function) {
-    if (!calls(call, "__cuemu_atomic") || !LLVMIsAConstantInt(operand(call, 3)) ||
-        CUEMU_ATOMIC_OP(LLVMConstIntGetZExtValue(operand(call, 3))) != CUEMU_ATOMIC_CAS)
-      continue;
+  EACH_INSTRUCTION(swap, function) {
+    if (!expected_by(swap)) continue;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    follow_value(&(Search){operand(call, 0), seen, guesses}, operand(call, 2));
+    follow_value(&(Search){operand(swap, 0), seen, guesses}, expected_by(swap));
   }
 }
 

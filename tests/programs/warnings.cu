@@ -2,6 +2,7 @@
 #include <cstdio>
 
 __device__ int counter;
+__managed__ int common;
 
 __device__ void meet() { __syncthreads(); }  // barrier-divergence
 __device__ __noinline__ void set(int *target) { *target = 1; }
@@ -47,7 +48,8 @@ int main() {
   cudaMemcpy(host, unused, sizeof host, cudaMemcpyDeviceToHost);  // global-uninit
   setByOneLane<<<1, 32>>>((int4 *)used);
   twoWaysToABarrier<<<1, 64>>>();
-  counter = 1;  // device-pointer
+  counter = common;  // device-pointer
+  common = 1;
   cudaFree(used);
   cudaFree(unused);
 }
