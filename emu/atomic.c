@@ -91,8 +91,12 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
     return general_atomic(address, origin, value, expected, how, order, taint, site);
   Block *block = current_block;
   bool changed;
-  SpinLock *lock = arena_contains(origin) ? access_lock_at(address) : NULL;
-  uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
+  bool is_global = arena_contains(origin);
+  SpinLock *lock = is_global && (order != CUEMU_RELAXED || order_has_wide_releases())
+                       ? access_lock_at(address)
+                       : NULL;
+  uint64_t old = atomic_apply(address, value, expected, how, !is_global, &changed);
+  if (is_global && !lock && order_has_wide_releases()) lock = access_lock_at(address);
   Signal signal =
       signal_of(address, how, order, has_written(how, old, expected), block_site(block, site));
   order_signal(&(Actor){&block->grid->task, block, current_thread()}, &signal);

@@ -19,7 +19,7 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *locations;
-static atomic_bool has_locations;
+static atomic_bool has_locations, has_wide_releases;
 static Knowledge host_knows; /* guarded by `lock` */
 
 static uint64_t key(uint32_t actor, uint32_t who) { return (uint64_t)actor << KEY_SHIFT | who; }
@@ -193,6 +193,7 @@ static int reach_of(unsigned scope) {
 }
 
 static void release(Block *block, Thread *thread, int reach, Knowledge *into) {
+  if (reach == REACH_WIDE && !has_wide_releases) has_wide_releases = true;
   if (reach == REACH_WIDE) block->open_count = 0; /* other blocks may come to know these chunks */
   order_release_into(block, thread, into);
 }
@@ -281,6 +282,7 @@ static void signal_from_host(const Signal *signal) {
       signal->reads ? released_at(signal->address, EVERY_BLOCK, false) : NULL;
   if (released) (signal->is_volatile ? join_weakly : knowledge_join)(&host_knows, released);
   if (!signal->writes) return;
+  has_wide_releases = true;
   clock_raise(&host_knows.sure, key(HOST_ACTOR, KEY_BLOCK), ticks_now());
   send(signal, EVERY_BLOCK, &host_knows, &(Knowledge){0});
 }
@@ -297,6 +299,8 @@ void order_signal(const Actor *actor, const Signal *signal) {
   pthread_mutex_unlock(&lock);
 }
 
+bool order_has_wide_releases(void) { return has_wide_releases; }
+
 bool order_flag_is_fenced(const Actor *actor, const void *address, bool writes) {
   if (writes && (!actor->block || actor->thread->released[REACH_BLOCK].sure)) return true;
   pthread_mutex_lock(&lock);
@@ -312,6 +316,7 @@ static void free_location(void *location) {
 }
 
 void order_forget_locations(void) {
+  has_wide_releases = false;
   if (!has_locations) return;
   pthread_mutex_lock(&lock);
   tdestroy(locations, free_location);

@@ -48,6 +48,9 @@ typedef struct {
 } Signal;
 
 void order_signal(const Actor *actor, const Signal *signal);
+/* Until something is released to other blocks, a relaxed atomic passes nothing between them, and
+ * needs no lock. Ask again after the atomic. */
+bool order_has_wide_releases(void);
 /* Whether the volatile flag at `address` is being used with a fence, by `actor` or by its writer.
  */
 bool order_flag_is_fenced(const Actor *actor, const void *address, bool writes);

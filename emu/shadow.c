@@ -135,7 +135,9 @@ static void add_to_list(const Visit *visit, StampList *list) {
     list->capacity *= 2;
     list->stamps = emu_resize(list->stamps, list->capacity * sizeof(Stamp));
   }
-  for (uint32_t i = list->count < RECENT ? 0 : list->count - RECENT; i < list->count; i++)
+  /* With many workers the recent entries are of running blocks, and the oldest is not. */
+  for (uint32_t i = 0; i < list->count;
+       i = larger(i + 1, list->count - smaller(list->count, RECENT)))
     if (stands_for(visit, list->stamps[i])) {
       collapse(visit, list, list->stamps[i]);
       return;
