@@ -50,8 +50,10 @@ static Finding *find(FindingKind kind, Severity severity, const Place *first, co
                      const char *variable) {
   for (size_t i = finding_count; i-- > 0;) {
     Finding *finding = findings[i];
+    /* The host's side of a stream race knows no names. */
+    bool is_unnamed = kind == KIND_STREAM_RACE && (!finding->variable || !variable);
     if (finding->kind == kind && finding->severity == severity &&
-        has_lines(finding, first, second) && same_text(finding->variable, variable))
+        has_lines(finding, first, second) && (is_unnamed || same_text(finding->variable, variable)))
       return finding;
   }
   return NULL;
@@ -71,6 +73,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   Finding *finding = finished ? NULL : find(kind, severity, &first, second, variable);
   last_counted = finding;
   if (finding) finding->count++;
+  if (finding && variable) finding->variable = variable;
   if (finding) NOTIFY(occurred, finding);
   if (finished || (finding && !comes_before(&first, finding->places))) {
     pthread_mutex_unlock(&lock);

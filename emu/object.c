@@ -128,7 +128,8 @@ unsigned __cuemu_space(const void *pointer) {
 }
 
 const char *object_name(const Object *object) {
-  return object->variable && *object->variable->name ? object->variable->name : NULL;
+  const char *name = object->variable ? object->variable->name : "";
+  return *name && strcmp(name, "this") != 0 ? name : NULL;
 }
 
 static int64_t floor_divide(int64_t a, int64_t b) { return a / b - (a % b < 0); }

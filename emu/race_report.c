@@ -80,6 +80,11 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
                  "cudaStreamSynchronize() before the host touches the memory";
   if (access->stamp & earlier & STAMP_ATOMIC)
     return "a block-scoped atomic is not atomic for other blocks; use the form without _block";
+  if ((access->stamp | earlier) & STAMP_ATOMIC)
+    return same_block(now, before) ? "an atomic is safe only against other atomics; call "
+                                     "__syncthreads() between the two, or make both atomic"
+                                   : "an atomic is safe only against other atomics; make both "
+                                     "atomic, or move one into another launch";
   bool one_line = place_same_line(now, before);
   if (!same_block(now, before))
     return one_line

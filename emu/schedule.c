@@ -8,9 +8,10 @@
 #include "emu/util.h"
 
 enum {
-  REPEATS_OF_A_SPIN = 3,  /* polls of one address in a row */
-  POLLS_OF_A_SPIN = 512,  /* polls of any addresses */
-  SWITCHES_PER_BLOCK = 8, /* under a uniform random schedule, on average */
+  REPEATS_OF_A_SPIN = 3,      /* polls of one address in a row */
+  POLLS_OF_A_SPIN = 512,      /* polls of any addresses */
+  RANDOM_POLLS_OF_A_SPIN = 8, /* or preemption would always come first */
+  SWITCHES_PER_BLOCK = 8,     /* under a uniform random schedule, on average */
   WATCHED_ITERATIONS = 64,
   INTERLEAVED_ACCESSES = 1 << 16,
   EPOCHS_PER_SAMPLE = 64
@@ -197,7 +198,9 @@ void schedule_after_poll(Block *block, const void *address, uint32_t site) {
   Thread *thread = current_thread();
   thread->repeats = thread->polled == address ? smaller(thread->repeats + 1, REPEATS_OF_A_SPIN) : 0;
   thread->polled = address;
-  if (thread->repeats < REPEATS_OF_A_SPIN && ++thread->polls < POLLS_OF_A_SPIN) return;
+  uint32_t most =
+      emu_options.schedule == SCHEDULE_RANDOM ? RANDOM_POLLS_OF_A_SPIN : POLLS_OF_A_SPIN;
+  if (thread->repeats < REPEATS_OF_A_SPIN && ++thread->polls < most) return;
   thread->polls = 0;
   thread->polled_site = site;
   spin(block, site);
