@@ -3,10 +3,17 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+# conda-forge has a libiconv beside Jansson, whose header hides the C library's.
+find_library(CUEMU_LIBICONV iconv HINTS ${JANSSON_LIBDIR} NO_DEFAULT_PATH)
+if(CUEMU_LIBICONV)
+  target_link_libraries(PkgConfig::JANSSON INTERFACE ${CUEMU_LIBICONV})
+  string(APPEND JANSSON_LINK_LIBRARIES "\" \"${CUEMU_LIBICONV}")
+endif()
+
 # Users' executables should need nothing of ours to run, so they link Jansson statically where a
 # static build exists. cuemu-nvcc links this file in either case; the linker reads it as a script.
 find_file(CUEMU_JANSSON_ARCHIVE libjansson.a HINTS ${JANSSON_LIBDIR} NO_DEFAULT_PATH)
-if(CUEMU_JANSSON_ARCHIVE)
+if(CUEMU_JANSSON_ARCHIVE AND NOT CUEMU_LIBICONV)
   configure_file(${CUEMU_JANSSON_ARCHIVE} ${CUEMU_SUPPORT}/libjansson.a COPYONLY)
 else()
   file(WRITE ${CUEMU_SUPPORT}/libjansson.a "INPUT(\"${JANSSON_LINK_LIBRARIES}\")\n")
