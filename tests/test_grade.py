@@ -101,6 +101,26 @@ def test_a_class_whole_and_in_shards(tmp_path):
     assert sorted(fresh) == ["Zoë Ñandú: 10 of 10", "z: 10 of 10"]
 
 
+def test_feedback_names_the_cause(tmp_path):
+    files = {
+        "direct.cu": "__global__ void transpose(const int *in, int *out) {"
+        " out[32 * threadIdx.y + threadIdx.x] = in[32 * threadIdx.x + threadIdx.y]; }",
+        "racy.cu": SUBMISSIONS["faults"],
+        "own main/main.cu": GOOD,
+        "packed.zip": "PK",
+    }
+    for name, text in files.items():
+        (tmp_path / "class" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "class" / name).write_text(text)
+    make_assignment(tmp_path)
+    assert "0 of 4 submissions" in grade(tmp_path).stderr
+    feedback = {path.stem: path.read_text() for path in (tmp_path / "grades/feedback").iterdir()}
+    assert "uncoalesced" in feedback["direct"] and "32.0 sectors" in feedback["direct"]
+    assert "See 'correct'" in feedback["racy"]
+    assert "'main.cu' was replaced" in feedback["own main"]
+    assert "'packed.zip' is not among them" in feedback["packed.zip"]
+
+
 def test_a_build_command_finds_nvcc(tmp_path):
     (tmp_path / "class").mkdir()
     (tmp_path / "class/one.cu").write_text(GOOD)
@@ -115,6 +135,7 @@ def test_a_build_command_finds_nvcc(tmp_path):
         ("points = 8", "points = 8,5", "takes a number"),
         ("points = 8", "points = 8\npoints = 9", "twice"),
         ("= transposed.txt", "= gone.txt", "no 'gone.txt'"),
+        ("points = 8", "recording = main.cu", "main.cu' is not a cuemu recording"),
         ("format = 1", "format = 2", "newer cuemu"),
         ("[test correct]", "[correct]", "[correct] is neither"),
     ],

@@ -1,4 +1,4 @@
-// The teacher's half of the assignment: it launches the student's kernel, and prints some results.
+// The teacher's half of the assignment: it launches the student's kernel, and checks the result.
 #include <cstdio>
 
 __global__ void transpose(const int *in, int *out);
@@ -10,7 +10,9 @@ int main() {
   for (int i = 0; i < 32 * 32; i++) in[i] = i;
   transpose<<<1, dim3(32, 32)>>>(in, out);
   cudaDeviceSynchronize();
-  printf("%d %d %d %d\n", out[0], out[1], out[32], out[1022]);
+  int right = 0;
+  for (int i = 0; i < 32 * 32; i++) right += out[i] == i % 32 * 32 + i / 32;
+  printf("%d of 1024 elements are in their place\n", right);
   cudaFree(in);
   cudaFree(out);
 }

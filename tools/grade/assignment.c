@@ -1,6 +1,7 @@
 /* Reading an assignment file. A key that is not known is an error, since a misspelt one would
  * silently change everybody's grade. */
 #include "emu/text.h"
+#include "tools/compare/recording.h"
 #include "tools/grade/grade.h"
 #include "tools/tool.h"
 #include <errno.h>
@@ -20,8 +21,9 @@ static const char *const main_keys[] = {"format", "sources", "flags", "provided"
                                         "build",  "program", NULL};
 /* In [assignment] these are the default of every test. */
 static const char *const test_keys[] = {
-    "arguments",          "input",   "expected",  "recording", "points", "seeds",
-    "max_bank_conflicts", "seconds", "memory_mb", "output_kb", NULL};
+    "arguments", "input",     "expected",           "recording",
+    "points",    "seeds",     "max_bank_conflicts", "max_sectors_per_request",
+    "seconds",   "memory_mb", "output_kb",          NULL};
 
 static char *text_at(const Reader *reader, const char *group, const char *key) {
   char *text = g_key_file_get_value(reader->keys, group, key, NULL);
@@ -72,6 +74,16 @@ static double points_at(const Reader *reader, const char *group) {
   return points;
 }
 
+/* A damaged one would otherwise fail every student. */
+static void check_recording(const char *path) {
+  FILE *file = fopen(path, "rbe");
+  if (!file) fail("cannot read '%s': %s", path, g_strerror(errno));
+  Recording *recording = recording_of_file(file, false);
+  while (recording_next(recording)) continue;
+  if (recording->problem) fail("'%s' %s", path, recording->problem);
+  recording_free(recording);
+}
+
 static Test *read_test(const Reader *reader, const char *group, const char *name) {
   g_autofree char *expected = file_at(reader, group, "expected");
   Test *test = g_new(Test, 1);
@@ -83,10 +95,13 @@ static Test *read_test(const Reader *reader, const char *group, const char *name
                  .points = points_at(reader, group),
                  .seeds = number_at(reader, group, "seeds", 0, 3),
                  .max_bank_conflicts = number_at(reader, group, "max_bank_conflicts", 0, NO_LIMIT),
+                 .max_sectors_per_request =
+                     number_at(reader, group, "max_sectors_per_request", 1, NO_LIMIT),
                  .limits = {number_at(reader, group, "seconds", 1, 20),
                             number_at(reader, group, "memory_mb", 1, 2048) << 20,
                             number_at(reader, group, "output_kb", 1, 1024) << 10}};
   if (expected && !test->expected) fail("cannot read '%s': %s", expected, g_strerror(errno));
+  if (test->recording) check_recording(test->recording);
   return test;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   char *input, *recording; /* absolute paths, or NULL */
   char *expected;          /* the text, or NULL */
   double points;
-  uint64_t seeds, max_bank_conflicts;
+  uint64_t seeds, max_bank_conflicts, max_sectors_per_request;
   Limits limits;
 } Test;
 
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
   char *name; /* in UTF-8 */
-  char *path; /* a folder, or one source file */
+  char *path; /* a folder, or one file */
 } Submission;
 
 /* assignment.c */

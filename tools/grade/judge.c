@@ -25,6 +25,9 @@ typedef struct {
 static Mark failed(const Desk *desk, const char *verdict, const char *headline, const char *more) {
   GString *detail = g_string_new(more);
   g_string_replace(detail, desk->scratch, "", 0); /* its name is random */
+  g_autoptr(GRegex) temporary = g_regex_new("/cuemu[a-z-]*-[0-9A-Za-z]{6}/", G_REGEX_RAW, 0, NULL);
+  g_autofree char *steady = g_regex_replace_literal(temporary, detail->str, -1, 0, "", 0, NULL);
+  g_string_assign(detail, steady);
   if (detail->len > KEPT_DETAIL)
     g_string_append(g_string_truncate(detail, KEPT_DETAIL), "\n(and more)\n");
   g_string_prepend(g_string_prepend(detail, *more ? "\n\n" : ""), headline);
@@ -47,14 +50,47 @@ static char *lay_out(Desk *desk, const Submission *submission) {
   return problem;
 }
 
+static bool is_source(const Assignment *assignment, const char *name) {
+  for (char **pattern = assignment->sources; *pattern; pattern++)
+    if (fnmatch(*pattern, name, 0) == 0) return true;
+  return false;
+}
+
+static bool is_provided(const Assignment *assignment, const char *name) {
+  for (char **path = assignment->provided; *path; path++)
+    if (strcmp(strrchr(*path, '/') + 1, name) == 0) return true;
+  return false;
+}
+
+/* Why a build may have failed, if none of the student's files took part in it. Else "". */
+static char *explain_absent_sources(const Assignment *assignment, const Submission *submission) {
+  g_autoptr(GPtrArray) names = folder_names(submission->path);
+  if (!names) {
+    names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(names, g_path_get_basename(submission->path));
+  }
+  g_autofree char *patterns = g_strjoinv(" ", assignment->sources);
+  g_autoptr(GString) text = g_string_new("");
+  g_string_printf(
+      text, "None of your files was compiled; the sources are %s, outside any folder or archive.\n",
+      patterns);
+  for (guint i = 0; i < names->len; i++) {
+    const char *name = names->pdata[i];
+    if (is_provided(assignment, name))
+      g_string_append_printf(text, "Your '%s' was replaced by the provided one.\n", name);
+    else if (is_source(assignment, name))
+      return g_strdup("");
+    else
+      g_string_append_printf(text, "'%s' is not among them.\n", name);
+  }
+  return g_strdup(assignment->build ? "" : text->str);
+}
+
 static void add_sources(const Desk *desk, GPtrArray *command) {
   g_autoptr(GPtrArray) names = folder_names(desk->folder);
   for (guint i = 0; i < names->len; i++) {
-    bool wanted = false;
-    for (char **pattern = desk->assignment->sources; *pattern; pattern++)
-      wanted |= fnmatch(*pattern, names->pdata[i], 0) == 0;
     /* A name must not turn into a flag. */
-    if (wanted)
+    if (is_source(desk->assignment, names->pdata[i]))
       g_ptr_array_add(command, g_strconcat(g_ascii_isalnum(*(char *)names->pdata[i]) ? "" : "./",
                                            names->pdata[i], NULL));
   }
@@ -91,11 +127,13 @@ static Mark build(Desk *desk, const Submission *submission) {
   g_auto(GStrv) environment = environment_of(desk);
   JobResult result = job_run(&(Job){command, desk->folder, NULL, environment, build_limits});
   if (result.ending == JOB_NOT_STARTED) fail("%s", result.errors->str);
+  g_autofree char *absent = explain_absent_sources(desk->assignment, submission);
   Mark mark = {0};
   if (result.ending != JOB_ENDED)
     mark = failed(desk, "does not build", "The build took too much time or memory.", "");
   else if (result.status || !g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
-    mark = failed(desk, "does not build", "The program does not build.", result.errors->str);
+    mark = failed(desk, "does not build", "The program does not build.",
+                  *absent ? absent : result.errors->str);
   job_result_clear(&result);
   return mark;
 }
@@ -137,6 +175,25 @@ static uint64_t bank_conflicts(const json_t *report) {
   return conflicts;
 }
 
+/* The worst of any launch's loads or stores. */
+static double sectors_per_request(const json_t *report) {
+  static const char *const kinds[] = {"global_loads", "global_stores"};
+  double worst = 0;
+  EACH_JSON(launch, json_object_get(report, "launches")) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+      const json_t *counts = json_object_get(launch, kinds[i]);
+      json_int_t requests = json_integer_at(counts, "requests");
+      if (requests)
+        worst = MAX(worst, (double)json_integer_at(counts, "sectors") / (double)requests);
+    }
+  }
+  return worst;
+}
+
+static bool needs_counts(const Test *test) {
+  return test->max_bank_conflicts != NO_LIMIT || test->max_sectors_per_request != NO_LIMIT;
+}
+
 /* One run of a test: seed 0 is the default schedule. */
 typedef struct {
   const Test *test;
@@ -150,7 +207,7 @@ static GPtrArray *run_command(const Desk *desk, Attempt attempt) {
   g_ptr_array_add(command, g_strdup(attempt.compares ? "compare" : "run"));
   if (attempt.compares)
     g_ptr_array_add(command, g_strconcat("--against=", attempt.test->recording, NULL));
-  else if (!attempt.seed && attempt.test->max_bank_conflicts != NO_LIMIT)
+  else if (!attempt.seed && needs_counts(attempt.test))
     g_ptr_array_add(command, g_strdup("--banks"));
   if (attempt.seed) g_ptr_array_add(command, g_strdup("--schedule=random"));
   if (attempt.seed)
@@ -201,6 +258,9 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
     return FAILED("faults", errors, "%s, cuemu found faults.", when);
   if (attempt.compares && result->status == 1)
     return FAILED("wrong result", errors, "%s, the results differ from the GPU's.", when);
+  if (attempt.compares && result->status == EXIT_CUEMU_FAILURE &&
+      strstr(errors, "is a recording of another program"))
+    return FAILED("wrong result", errors, "The kernels are not those that the GPU ran.");
   if (result->status > 128)
     return FAILED("crash", errors, "%s, the program died: %s.", when,
                   g_strsignal(result->status - 128));
@@ -212,6 +272,11 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
     return FAILED("bank conflicts", errors, "There are %llu bank conflicts, and the limit is %llu.",
                   (unsigned long long)bank_conflicts(report),
                   (unsigned long long)test->max_bank_conflicts);
+  if (sectors_per_request(report) > (double)test->max_sectors_per_request)
+    return FAILED(
+        "uncoalesced", errors,
+        "A launch touches %.1f sectors of global memory per request, and the limit is %llu.",
+        sectors_per_request(report), (unsigned long long)test->max_sectors_per_request);
   return (Mark){0};
 }
 
@@ -245,6 +310,21 @@ static Mark run_test(const Desk *desk, const Test *test) {
   return mark;
 }
 
+/* Saves the student from reading one report under every test. */
+static void refer_to_earlier_test(Mark *mark, const json_t *tests) {
+  const char *report = mark->detail ? strstr(mark->detail, "\n\n") : NULL;
+  EACH_JSON(test, tests) {
+    const char *earlier = strstr(json_string_at(test, "detail"), "\n\n");
+    if (!report || !earlier || strcmp(mark->verdict, json_string_at(test, "verdict")) != 0 ||
+        !strstr(report, earlier + 2))
+      continue;
+    g_autofree char *whole = mark->detail;
+    mark->detail = g_strdup_printf("%.*s See '%s'.", (int)(report - whole), whole,
+                                   json_string_at(test, "name"));
+    return;
+  }
+}
+
 json_t *judge_submission(const Assignment *assignment, const Submission *submission) {
   Desk desk = {assignment, folder_make_temporary(), NULL, NULL, outcomes_new()};
   desk.report = g_build_filename(desk.scratch, "report.json", NULL);
@@ -255,6 +335,7 @@ json_t *judge_submission(const Assignment *assignment, const Submission *submiss
     const Test *test = assignment->tests->pdata[i];
     Mark mark = built.verdict ? (Mark){built.verdict, g_strdup(i ? "" : built.detail)}
                               : run_test(&desk, test);
+    refer_to_earlier_test(&mark, tests);
     score += mark.verdict ? 0 : test->points;
     most += test->points;
     json_array_append_new(tests,

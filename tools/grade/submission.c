@@ -10,6 +10,12 @@ enum { LARGEST_FILE = 256 << 20 };
 
 static bool is_link(const char *path) { return g_file_test(path, G_FILE_TEST_IS_SYMLINK); }
 
+/* Work in a form that cannot be built still gets its row, so that the student is not overlooked. */
+static bool looks_like_work(const char *name) {
+  return g_regex_match_simple("\\.(cu|cuh|c|cc|cpp|cu\\.txt|ipynb|zip|tar|gz|tgz|xz|rar|7z)$", name,
+                              G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 GPtrArray *submissions_find(const char *folder) {
   g_autoptr(GPtrArray) names = folder_names(folder);
   if (!names) fail("cannot read the folder of submissions '%s': %s", folder, g_strerror(errno));
@@ -20,14 +26,15 @@ GPtrArray *submissions_find(const char *folder) {
     Submission submission = {text_as_utf8(name), g_build_filename(folder, name, NULL)};
     bool is_folder = g_file_test(submission.path, G_FILE_TEST_IS_DIR);
     if (strcmp(name, "__MACOSX") == 0) continue;
-    if (!is_folder && !g_str_has_suffix(name, ".cu")) {
+    if (!is_folder && !looks_like_work(name)) {
       fprintf(stderr,
               "cuemu: warning: '%s' is neither a folder nor a .cu file, and is not graded\n",
               submission.path);
       continue;
     }
-    g_autofree char *stem =
-        g_strndup(submission.name, strlen(submission.name) - (is_folder ? 0 : strlen(".cu")));
+    g_autofree char *stem = g_strndup(
+        submission.name, strlen(submission.name) -
+                             (!is_folder && g_str_has_suffix(name, ".cu") ? strlen(".cu") : 0));
     if (!g_hash_table_contains(taken, stem)) submission.name[strlen(stem)] = '\0';
     if (!g_hash_table_add(taken, submission.name))
       fail("two submissions in '%s' are both called '%s'", folder, submission.name);
