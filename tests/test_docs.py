@@ -47,7 +47,9 @@ def test_example_of_each_kind_has_that_fault_alone(kind, tmp_path):
     page = execute(CUEMU, "explain", kind).stdout
     example = re.search(r"Example:\n(.*)The usual fix:\n\n\S", page, re.DOTALL)[1]
     run = build(tmp_path, textwrap.dedent(example)).run()
-    assert run.kinds("warning" if kind == "leak" else "error") == {kind}, run.stderr
+    assert run.kinds("warning" if kind in ("leak", "local-uninit") else "error") == {kind}, (
+        run.stderr
+    )
 
 
 def test_explain_lists_the_kinds_and_refuses_others():
