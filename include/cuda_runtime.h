@@ -3,4 +3,7 @@
 #define __CUDA_RUNTIME_H__
 #include "cuda_runtime_api.h"
 #include "library_types.h"
+#if defined(__cplusplus) && !defined(__CUDA__)
+#include <utility> /* programs rely on getting it from here */
+#endif
 #endif

@@ -3,9 +3,11 @@
 #define __DRIVER_TYPES_H__
 #include "cuemu/api_common.h"
 #include "vector_types.h"
+#include <limits.h> /* programs rely on getting it from here */
 #include <stddef.h>
 
 #define CUDART_VERSION 13000
+#define __CUDART_API_VERSION CUDART_VERSION
 
 typedef enum cudaError {
 #define CUEMU_ERROR(name, value, text) name = (value),

@@ -41,7 +41,9 @@ cudaError_t api_check_caller(void);
   } while (0)
 #define REQUIRE(condition, code, ...)                                                              \
   do {                                                                                             \
-    if (!(condition)) return (int)api_fail(code, __VA_ARGS__);                                     \
+    if (condition) break;                                                                          \
+    api_fail(code, __VA_ARGS__);                                                                   \
+    return (int)(code);                                                                            \
   } while (0)
 #define REQUIRE_POINTER(pointer) REQUIRE(pointer, cudaErrorInvalidValue, "'" #pointer "' is null")
 #define REQUIRE_FLAGS(flags, allowed)                                                              \

@@ -9,9 +9,8 @@ enum { MAX_DEPTH = 64 };
 struct CUctx_st {
   unsigned number, flags;
   unsigned users;
-  atomic_bool is_active;
+  atomic_bool is_active, is_held_by_runtime;
   Context *next;
-  atomic_bool is_held_by_runtime;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

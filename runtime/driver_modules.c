@@ -9,10 +9,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Its code stays to the end, since the report points into it, and serves the next load of the same
  * image. */
@@ -48,8 +48,7 @@ static char *decode(const char *digits, size_t *size) {
 /* The file stays open, since the loader would take another with its number for the same one. */
 static const CuemuUnit *open_code(const char *code, size_t size) {
   int descriptor = memfd_create("cuemu-module", MFD_CLOEXEC);
-  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-  if (!file || fwrite(code, 1, size, file) != size || fflush(file) != 0)
+  if (descriptor < 0 || write(descriptor, code, size) != (ssize_t)size)
     emu_fail("cannot load a module: %s", strerror(errno));
   char *path = emu_format("/proc/self/fd/%d", descriptor);
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);

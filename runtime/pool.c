@@ -186,11 +186,13 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
 /* ---- The memory of graphs ---- */
 
 /* What a graph has freed counts as used until it is trimmed. */
-static cudaMemPoolAttr as_pool_attribute(cudaGraphMemAttributeType attribute) {
-  static const cudaMemPoolAttr same[] = {
-      cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrReservedMemHigh,
-      cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrReservedMemHigh};
-  return (unsigned)attribute < COUNT_OF(same) ? same[attribute] : 0;
+static cudaError_t translate(cudaGraphMemAttributeType attribute, cudaMemPoolAttr *same) {
+  REQUIRE((unsigned)attribute <= cudaGraphMemAttrReservedMemHigh, cudaErrorInvalidValue,
+          "there is no attribute %d", (int)attribute);
+  bool is_mark =
+      attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh;
+  *same = is_mark ? cudaMemPoolAttrReservedMemHigh : cudaMemPoolAttrReservedMemCurrent;
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGraphMemTrim(int device) {
@@ -202,13 +204,17 @@ cudaError_t cudaDeviceGraphMemTrim(int device) {
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
                                            void *value) {
   API_BEGIN();
+  cudaMemPoolAttr same;
   TRY(device_check_number(device));
-  return cudaMemPoolGetAttribute(pool_for_graphs(device), as_pool_attribute(attribute), value);
+  TRY(translate(attribute, &same));
+  return cudaMemPoolGetAttribute(pool_for_graphs(device), same, value);
 }
 
 cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
                                            void *value) {
   API_BEGIN();
+  cudaMemPoolAttr same;
   TRY(device_check_number(device));
-  return cudaMemPoolSetAttribute(pool_for_graphs(device), as_pool_attribute(attribute), value);
+  TRY(translate(attribute, &same));
+  return cudaMemPoolSetAttribute(pool_for_graphs(device), same, value);
 }

@@ -9,7 +9,7 @@ Work work_copy(const Work *work) {
   Work copy = *work;
   if (work->type == cudaGraphNodeTypeKernel) copy.kernel = kernel_call_copy(&work->kernel);
   if (work->memory) pooled_hold(work->memory);
-  if (work->graphs) copy.graphs = emu_alloc(work->graph_count * sizeof(Graph *));
+  if (work->graph_count) copy.graphs = emu_alloc(work->graph_count * sizeof(Graph *));
   for (size_t i = 0; i < work->graph_count; i++) copy.graphs[i] = graph_copy(work->graphs[i]);
   return copy;
 }

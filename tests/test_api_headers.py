@@ -11,7 +11,7 @@ from harness import BUILD, ROOT, execute
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")
 HEADERS = "".join(
     f"#include <{name}.h>\n"
-    for name in ("cuda_runtime_api", "cuda", "cuda_profiler_api", "cudaProfiler")
+    for name in ("cuda_runtime_api", "library_types", "cuda", "cuda_profiler_api", "cudaProfiler")
 )
 OURS = ["-I", ROOT / "include", "-DCUEMU_NO_PLAIN_C"]
 API_NAME = re.compile(

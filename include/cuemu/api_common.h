@@ -31,7 +31,7 @@ CUEMU_PER_THREAD(__cudaPushCallConfiguration, _ptsz)
 #endif
 
 /* Declares a function that cuemu lacks, whatever its parameters are. */
-#if defined(__cplusplus) || __STDC_VERSION__ > 201710L
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
 #define CUEMU_ANY_PARAMETERS ...
 #else
 #define CUEMU_ANY_PARAMETERS

@@ -224,6 +224,8 @@ typedef enum cudaDeviceP2PAttr {
   cudaDevP2PAttrOnlyPartialNativeAtomicSupported
 } cudaDeviceP2PAttr;
 
+enum cudaDeviceNumaConfig { cudaDeviceNumaConfigNone, cudaDeviceNumaConfigNumaNode };
+
 enum cudaComputeMode {
   cudaComputeModeDefault,
   cudaComputeModeExclusive,

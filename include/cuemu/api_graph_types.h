@@ -139,7 +139,10 @@ enum cudaGraphInstantiateFlags {
 typedef enum cudaGraphInstantiateResult {
   cudaGraphInstantiateSuccess,
   cudaGraphInstantiateError,
-  cudaGraphInstantiateInvalidStructure
+  cudaGraphInstantiateInvalidStructure,
+  cudaGraphInstantiateNodeOperationNotSupported,
+  cudaGraphInstantiateMultipleDevicesNotSupported,
+  cudaGraphInstantiateConditionalHandleUnused
 } cudaGraphInstantiateResult;
 
 typedef struct cudaGraphInstantiateParams_st {
@@ -179,7 +182,10 @@ enum cudaGraphDebugDotFlags {
   cudaGraphDebugDotFlagsMemcpyNodeParams = 8,
   cudaGraphDebugDotFlagsMemsetNodeParams = 16,
   cudaGraphDebugDotFlagsHostNodeParams = 32,
-  cudaGraphDebugDotFlagsEventNodeParams = 64
+  cudaGraphDebugDotFlagsEventNodeParams = 64,
+  cudaGraphDebugDotFlagsKernelNodeAttributes = 1 << 9,
+  cudaGraphDebugDotFlagsHandles = 1 << 10,
+  cudaGraphDebugDotFlagsConditionalNodeParams = 1 << 15
 };
 
 enum cudaUserObjectFlags { cudaUserObjectNoDestructorSync = 1 };

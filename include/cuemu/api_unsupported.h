@@ -4,14 +4,15 @@
 #define CUEMU_API_UNSUPPORTED_H
 #include "../driver_types.h"
 
+#define CUDA_IPC_HANDLE_SIZE 64
 #define cudaIpcMemLazyEnablePeerAccess 0x01
 
 typedef struct cudaIpcEventHandle_st {
-  char reserved[64];
+  char reserved[CUDA_IPC_HANDLE_SIZE];
 } cudaIpcEventHandle_t;
 
 typedef struct cudaIpcMemHandle_st {
-  char reserved[64];
+  char reserved[CUDA_IPC_HANDLE_SIZE];
 } cudaIpcMemHandle_t;
 
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;

@@ -2,6 +2,7 @@
 #ifndef CUEMU_DRIVER_COMMON_H
 #define CUEMU_DRIVER_COMMON_H
 #include "api_common.h"
+#include <stdlib.h> /* programs rely on getting it from here */
 
 #define CUDAAPI
 #define CUDA_CB
