@@ -139,16 +139,14 @@ size_t device_limit(cudaLimit limit) {
 cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) {
   API_BEGIN();
   REQUIRE_POINTER(value);
-  REQUIRE((unsigned)limit < LIMIT_COUNT, cudaErrorUnsupportedLimit, "there is no limit %d",
-          (int)limit);
+  REQUIRE((unsigned)limit < LIMIT_COUNT, cudaErrorInvalidValue, "there is no limit %d", (int)limit);
   *value = device_limit(limit);
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   API_BEGIN();
-  REQUIRE((unsigned)limit < LIMIT_COUNT, cudaErrorUnsupportedLimit, "there is no limit %d",
-          (int)limit);
+  REQUIRE((unsigned)limit < LIMIT_COUNT, cudaErrorInvalidValue, "there is no limit %d", (int)limit);
   TRY(capture_check_unsafe_call());
   REQUIRE(value <= limits[limit].most, cudaErrorInvalidValue, "this limit can be %zu at most",
           limits[limit].most);

@@ -1,5 +1,6 @@
 /* Modules and libraries of the driver API, which are one thing here. */
 #include "emu/module.h"
+#include "emu/os.h"
 #include "emu/text.h"
 #include "runtime/driver.h"
 #include "runtime/module_file.h"
@@ -11,8 +12,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Its code stays to the end, since the report points into it, and serves the next load of the same
  * image. */
@@ -45,12 +44,9 @@ static char *decode(const char *digits, size_t *size) {
   return code;
 }
 
-/* The file stays open, since the loader would take another with its number for the same one. */
 static const CuemuUnit *open_code(const char *code, size_t size) {
-  int descriptor = memfd_create("cuemu-module", MFD_CLOEXEC);
-  if (descriptor < 0 || write(descriptor, code, size) != (ssize_t)size)
-    emu_fail("cannot load a module: %s", strerror(errno));
-  char *path = emu_format("/proc/self/fd/%d", descriptor);
+  char *path = os_file_in_memory(code, size);
+  if (!path) emu_fail("cannot load a module: %s", strerror(errno));
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   const CuemuUnit *unit = library ? dlsym(library, MODULE_FILE_UNIT) : NULL;
   if (!unit) emu_fail("cannot load a module: %s; build it again with this cuemu-nvcc", dlerror());

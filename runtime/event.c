@@ -155,7 +155,10 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   Frontier awaited = {0};
   event_frontier(event, &awaited);
   bool was_recorded = awaited.count;
-  if (!stream->capture) queue_wait_for(stream->queue, &awaited);
+  if (!stream->capture) {
+    stream_join_default(stream);
+    queue_wait_for(stream->queue, &awaited);
+  }
   frontier_clear(&awaited);
   return stream->capture && was_recorded ? capture_refuse_outside_event(stream) : cudaSuccess;
 }

@@ -189,17 +189,16 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
     return capture_add(stream, (Work){cudaGraphNodeTypeMemAlloc, api_call, .memory = pooled});
   set_taken(pooled, true);
   pooled_drop(pooled);
-  stream_join_default(stream);
   return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
+cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t handle) {
   API_BEGIN();
-  int device;
+  Stream *stream;
   cudaMemPool_t pool;
-  TRY(cudaStreamGetDevice(stream, &device));
-  TRY(cudaDeviceGetMemPool(&pool, device));
-  return cudaMallocFromPoolAsync(pointer, bytes, pool, stream);
+  TRY(stream_find(handle, &stream));
+  TRY(cudaDeviceGetMemPool(&pool, stream->device));
+  return cudaMallocFromPoolAsync(pointer, bytes, pool, handle);
 }
 
 /* cudaFreeAsync takes what cudaMalloc gave, too. */
@@ -227,6 +226,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle) {
     TRY(work_of_free(pointer, &work));
     return capture_add(stream, work);
   }
+  TRY(capture_check_unsafe_call());
   const Region *region = arena_find_live(pointer);
   REQUIRE(!region || region->kind != MEMORY_MANAGED || region->flags & REGION_POOLED,
           cudaErrorNotSupported, "managed memory is freed with cudaFree");

@@ -128,9 +128,17 @@ bool stream_orders_everything(const Stream *stream) {
   return stream->is_legacy && !had_non_blocking && device_count() == 1;
 }
 
+/* Only the legacy stream counts the work of others as its own before it gets more. */
+static void add_own_work(Stream *stream, Frontier *frontier) {
+  if (stream->is_legacy)
+    stream_frontier(stream, frontier);
+  else
+    queue_frontier(stream->queue, frontier);
+}
+
 cudaError_t stream_synchronize(Stream *stream) {
   Frontier work = {0};
-  stream_frontier(stream, &work);
+  add_own_work(stream, &work);
   frontier_wait(&work);
   frontier_clear(&work);
   return api_device_status();
@@ -181,7 +189,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
   TRY(stream_find_for_work(handle, &stream));
   TRY(stream->capture ? capture_refuse(stream) : capture_check_unsafe_call());
   Frontier work = {0};
-  stream_frontier(stream, &work);
+  add_own_work(stream, &work);
   bool done = frontier_poll(&work);
   frontier_clear(&work);
   return done ? api_device_status() : cudaErrorNotReady;
@@ -189,28 +197,20 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
 
 /* ---- Attributes, which change only a GPU's speed ---- */
 
-#define GETTER(function, Type, field)                                                              \
+#define GETTER(function, Type, field, spoils_capture)                                              \
   cudaError_t function(cudaStream_t handle, Type *result) {                                        \
     API_BEGIN();                                                                                   \
     Stream *stream;                                                                                \
     REQUIRE_POINTER(result);                                                                       \
     TRY(stream_find(handle, &stream));                                                             \
+    if ((spoils_capture) && stream->capture) return capture_refuse(stream);                        \
     *result = stream->field;                                                                       \
     return cudaSuccess;                                                                            \
   }
-GETTER(cudaStreamGetDevice, int, device)
-GETTER(cudaStreamGetId, unsigned long long, id)
-GETTER(cudaStreamGetPriority, int, attributes[cudaStreamAttributePriority].priority)
-
-cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags) {
-  API_BEGIN();
-  Stream *stream;
-  REQUIRE_POINTER(flags);
-  TRY(stream_find(handle, &stream));
-  if (stream->capture) return capture_refuse(stream);
-  *flags = stream->flags;
-  return cudaSuccess;
-}
+GETTER(cudaStreamGetFlags, unsigned, flags, true)
+GETTER(cudaStreamGetDevice, int, device, true)
+GETTER(cudaStreamGetId, unsigned long long, id, false)
+GETTER(cudaStreamGetPriority, int, attributes[cudaStreamAttributePriority].priority, false)
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
   API_BEGIN();

@@ -49,7 +49,7 @@ def test_workers_and_streams_serve_host_threads(strain, options):
     kib(strain, "host_threads", 25, *options)
 
 
-@pytest.mark.parametrize("kind", ["wide_graph"])
+@pytest.mark.parametrize("kind", ["brief_streams", "wide_graph"])
 def test_thousands_of_streams_or_branches_keep_no_memory(strain, kind):
     assert kib(strain, kind, 4000) < MOST_GROWTH_KIB
 

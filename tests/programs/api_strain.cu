@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <malloc.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -18,6 +19,7 @@ __global__ void tally() { atomicAdd(&total, 1); }
 
 static long resident_kib() {
   long pages = 0;
+  malloc_trim(0); // How long the queues happened to get must not count.
   FILE *file = fopen("/proc/self/statm", "r");
   if (!file || fscanf(file, "%*d %ld", &pages) != 1) exit(1);
   fclose(file);

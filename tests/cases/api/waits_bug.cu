@@ -29,5 +29,6 @@ int main() {
   RUNS_AHEAD(0, cudaMemcpyToSymbolAsync(symbol, &plain, 4));                             // <- stream-race
   RUNS_AHEAD(0, cudaMalloc(&more, 4));                                                   // <- stream-race
   RUNS_AHEAD(0, cudaFree(nullptr));                                                      // <- stream-race
+  RUNS_AHEAD(0, cudaStreamSynchronize(cudaStreamPerThread));                             // <- stream-race
   return sum < 0;
 }
