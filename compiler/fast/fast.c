@@ -38,7 +38,7 @@ static const char *analyse(Plan *plan, size_t budget) {
   if (obstacle) return obstacle;
   if (plan->size > LARGEST_KERNEL) return "it is too large";
   if (plan->size > budget) return "its source file has too much device code";
-  if (!flow_build(&plan->flow, plan->thread)) return "it jumps into a loop";
+  if (!flow_build(&plan->flow, plan->thread)) return "its jumps do not form proper loops";
   CuemuFastKernel *abi = &plan->abi;
   abi->fusing_width = sees_only_place_in_grid(plan) ? likely_row_length(plan) : 0;
   bool has_vectors = LLVMGetFirstUse(plan_register(plan, CUEMU_THREAD_IDX));

@@ -95,6 +95,7 @@ static void put_in_order(Flow *flow, Node *node) {
 bool flow_build(Flow *flow, Value function) {
   *flow = (Flow){g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
   add_nodes(flow, function);
+  if (flow->nodes->len != LLVMCountBasicBlocks(function)) return false;
   find_dominators(flow);
   if (!find_headers(flow)) return false;
   EACH_ITEM(Node *, node, flow->nodes) {

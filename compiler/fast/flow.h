@@ -27,8 +27,8 @@ typedef struct {
   GHashTable *by_block;
 } Flow;
 
-/* The function has no switches, and one latch for each loop. False if a loop has several entries.
- */
+/* The function has no switches, and one latch for each loop. False if a loop has several entries,
+ * or a block has none. */
 bool flow_build(Flow *flow, Value function);
 
 static inline Node *flow_node_of(const Flow *flow, Value instruction) {

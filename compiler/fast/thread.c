@@ -1,16 +1,23 @@
 /* One function for each kernel, with every call inlined and the scalar code tidied. */
 #include "compiler/engine.h"
 #include "compiler/fast/plan.h"
+#include <llvm-c/Support.h>
+#include <llvm/Config/llvm-config.h>
 
 /* In instructions before optimisation. */
 enum { LARGEST_INLINED = 40000 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
+#if LLVM_VERSION_MAJOR >= 20
+#define SCALARISE "scalarizer<load-store>"
+#else
+#define SCALARISE "scalarizer"
+#endif
 /* Nothing here makes new loop counters or threads jumps: both would hide the shapes of values. */
 static const char passes[] =
     "function(sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm,loop-rotate),simplifycfg,"
-    "loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),adce,"
-    "scalarizer<load-store>,lower-switch,unreachableblockelim)";
+    "loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE
+    ",adce,simplifycfg,loop-mssa(licm)," SCALARISE ",lower-switch)";
 
 /* SIZE_MAX if the function is recursive. */
 static size_t inlined_size(Value function, GHashTable *sizes) {
@@ -151,6 +158,10 @@ void build_threads(const Program *program, Module module, GPtrArray *plans) {
       if (LLVMIsACallInst(instruction)) lower_call(program, plan, instruction);
     }
   }
+  static bool has_option = LLVM_VERSION_MAJOR >= 20;
+  if (!has_option)
+    LLVMParseCommandLineOptions(2, (const char *[]){"cuemu", "-scalarize-load-store"}, "");
+  has_option = true;
   module_run_passes(module, passes);
   EACH_FUNCTION(function, module) drop_hints(function);
 }
