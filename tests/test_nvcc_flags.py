@@ -85,6 +85,13 @@ def test_mpi_wrapper_gives_its_flags(tmp_path):
     assert "cannot ask './mpi-absent'" in nvcc(tmp_path, "-ccbin=./mpi-absent", "a.cu").stderr
 
 
+def test_host_source_fails_only_when_used(tmp_path):
+    (tmp_path / "a.cu").write_text("int main() {}\n")
+    done = nvcc(tmp_path, "-cuda", "a.cu")
+    assert (done.returncode, "-cuda is not supported" in done.stderr) == (0, True)
+    assert "does not support nvcc -cuda" in nvcc(tmp_path, "-x", "c++", "a.cu.cpp.ii").stderr
+
+
 def test_our_headers_win_over_a_toolkit(tmp_path):
     toolkit = tmp_path / "toolkit"
     (toolkit / "thrust").mkdir(parents=True)

@@ -53,6 +53,7 @@ TAKER(module) {
   to->goal = GOAL_MODULE;
   to->module_extension = flag->name + 1;
 }
+TAKER(host_source) { to->goal = GOAL_HOST_SOURCE; }
 TAKER(preprocess) { to->goal = GOAL_PREPROCESSED; }
 TAKER(rule) {
   to->rule.wanted = true;
@@ -279,7 +280,7 @@ const Flag nvcc_flags[] = {
     {"-V", "--version", BARE, version},
     {"-code-ls", "--list-gpu-code", BARE, list_architectures},
     {"-arch-ls", "--list-gpu-arch", BARE, list_architectures},
-    {BOTH("-cuda"), BARE, unsupported},
+    {BOTH("-cuda"), BARE, host_source},
     {BOTH("-optix-ir"), BARE, unsupported},
     {BOTH("-ltoir"), BARE, unsupported},
     {"-r", "--relocatable-link", BARE, unsupported},

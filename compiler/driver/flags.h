@@ -9,6 +9,7 @@ typedef enum {
   GOAL_ARCHIVE,      /* -lib */
   GOAL_DEVICE_LINK,  /* -dlink */
   GOAL_MODULE,       /* -fatbin, -cubin, -ptx */
+  GOAL_HOST_SOURCE,  /* -cuda */
   GOAL_PREPROCESSED, /* -E */
   GOAL_RULE          /* -M */
 } Goal;

@@ -98,6 +98,14 @@ static void preprocess(const Invocation *invocation, const char *path, Language 
   write_file(invocation->output, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
+/* Some Makefiles ask for it only to be looked at, so the build goes on until it is used. */
+static void refuse_host_source(const Invocation *invocation, const char *path) {
+  static const char text[] = "static_assert(false, \"cuemu does not support nvcc -cuda\");\n";
+  const char *output = output_for(invocation, path, "cu.cpp.ii");
+  warn("-cuda is not supported; '%s' only says so", output);
+  write_file(output, text, strlen(text));
+}
+
 /* Returns what is left to link, if anything. */
 static const char *process(const Invocation *invocation, const char *path) {
   Language language = language_of(invocation, path);
@@ -105,6 +113,8 @@ static const char *process(const Invocation *invocation, const char *path) {
   if (!language) return path;
   if (invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_RULE)
     preprocess(invocation, path, language);
+  else if (invocation->goal == GOAL_HOST_SOURCE)
+    refuse_host_source(invocation, path);
   else if (invocation->goal == GOAL_MODULE)
     make_module(invocation, path, language);
   else
