@@ -149,6 +149,7 @@ static void write_visible(Block *block, const Object *object, char *address, uin
   if (object->kind == OBJECT_GLOBAL) settle_global_taints(source, site, size, value->taints);
   schedule_before_access(block, site, is_volatile);
   Access access = access_by_thread(block, object, address, size, site, ACCESS_WRITE);
+  if (source->flags & SITE_POLL) race_note_flag(address);
   /* Two workers may write the same value, and each has to see the other's whole or not at all. */
   SpinLock *lock = access_lock(object, address);
   access.keeps_value = memcmp(address, value->bytes, size) == 0;

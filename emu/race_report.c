@@ -47,6 +47,10 @@ void race_note_flag(const void *address) {
   if (!*is_polled(address)) *is_polled(address) = true;
 }
 
+static bool is_waiting_atomic(const CuemuSite *site) {
+  return site->access >= ACCESS_ATOMIC_READ && !(site->flags & SITE_RESULT_UNUSED);
+}
+
 static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool earlier_writes,
                           Order order, FindingKind kind) {
   if (order == WEAKLY_ORDERED) return ONE_SIDED_FENCE;
@@ -57,8 +61,8 @@ static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool e
   /* Between the host and a kernel, a volatile flag is the documented way to talk. */
   if (kind == KIND_STREAM_RACE && region_is_host_visible(access->object->region))
     return VOLATILE_FLAG;
-  /* What is read and never waited for is data, whatever fences there are. */
-  if ((access->kind == ACCESS_READ || earlier->access == ACCESS_READ) &&
+  /* What nobody waits for is data, whatever fences there are. */
+  if (!is_waiting_atomic(access->site) && !is_waiting_atomic(earlier) &&
       !*is_polled(access->address))
     return REAL;
   if ((access->site->flags | earlier->flags) & SITE_NEAR_FENCE) return VOLATILE_FLAG;

@@ -88,9 +88,30 @@ static bool reaches_branch(Value value, GHashTable *seen) {
   return false;
 }
 
-bool decides_branch(Value value) {
+static bool is_volatile(Value instruction) {
+  return accessed_pointer(instruction) && LLVMGetVolatile(instruction) &&
+         !LLVMIsAAllocaInst(pointer_base(accessed_pointer(instruction)));
+}
+
+static bool is_poll(Value instruction) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  return reaches_branch(value, seen);
+  return LLVMIsALoadInst(instruction) && reaches_branch(instruction, seen);
+}
+
+void find_flag_accesses(Value function, GHashTable *accesses) {
+  g_autoptr(GPtrArray) polled = g_ptr_array_new();
+  EACH_INSTRUCTION(instruction, function) {
+    if (!is_volatile(instruction) || !is_poll(instruction)) continue;
+    g_hash_table_add(accesses, instruction);
+    g_ptr_array_add(polled, accessed_pointer(instruction));
+  }
+  EACH_INSTRUCTION(instruction, function) {
+    if (!LLVMIsAStoreInst(instruction) || !is_volatile(instruction)) continue;
+    EACH_ITEM(Value, pointer, polled) {
+      if (are_alike(pointer, accessed_pointer(instruction), DEEPEST_COMPARISON))
+        g_hash_table_add(accesses, instruction);
+    }
+  }
 }
 
 bool has_fence(Value function) {

@@ -6,8 +6,9 @@
 /* Adds to `guesses` the loads and copies that give a compare-and-swap of the same address the value
  * to expect. A stale one only makes it fail, so they are as good as atomic. */
 void find_guesses(Value function, GPtrArray *guesses);
-/* Whether `value` may decide a branch, here or in a caller. */
-bool decides_branch(Value value);
+/* Adds to the set the volatile loads that may decide a branch, here or in a caller, and the
+ * volatile stores to the same addresses. */
+void find_flag_accesses(Value function, GHashTable *accesses);
 bool has_fence(Value function);
 
 #endif

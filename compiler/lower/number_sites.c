@@ -32,13 +32,7 @@ static bool is_floating(Value value) {
          is_kind(value, LLVMDoubleTypeKind);
 }
 
-static unsigned volatile_flags(Value access, bool is_near_fence) {
-  if (!LLVMGetVolatile(access)) return 0;
-  if (!LLVMIsALoadInst(access) || !decides_branch(access)) return SITE_VOLATILE;
-  return SITE_VOLATILE | SITE_POLL | (is_near_fence ? SITE_NEAR_FENCE : 0);
-}
-
-static void mark_plain_access(Program *program, Value access, bool is_near_fence) {
+static void mark_plain_access(Program *program, Value access, unsigned flags) {
   bool is_load = LLVMIsALoadInst(access);
   Value pointer = accessed_pointer(access), base = pointer_base(pointer);
   Value moved = is_load ? access : operand(access, 0);
@@ -49,9 +43,9 @@ static void mark_plain_access(Program *program, Value access, bool is_near_fence
       offset % LLVMGetAlignment(access) == 0 &&
       offset + size <= size_of(LLVMGetAllocatedType(base)))
     return;
-  unsigned flags = volatile_flags(access, is_near_fence) |
-                   (mark_of(access, WHOLE_COPY_MARK) ? SITE_WHOLE_COPY : 0) |
-                   (is_floating(moved) ? SITE_FLOATING : 0);
+  flags |= (LLVMGetVolatile(access) ? SITE_VOLATILE : 0) |
+           (mark_of(access, WHOLE_COPY_MARK) ? SITE_WHOLE_COPY : 0) |
+           (is_floating(moved) ? SITE_FLOATING : 0);
   uint32_t number = mark(program, access, 1);
   describe(site_entry(&program->sites, number), is_load ? ACCESS_READ : ACCESS_WRITE,
            LLVMGetAlignment(access), size, flags);
@@ -98,7 +92,9 @@ static bool is_primitive_with_site(Value instruction) {
 }
 
 static void mark_function(Program *program, Value function) {
-  bool is_near_fence = has_fence(function);
+  g_autoptr(GHashTable) flag_accesses = g_hash_table_new(NULL, NULL);
+  find_flag_accesses(function, flag_accesses);
+  unsigned of_flag = SITE_POLL | (has_fence(function) ? SITE_NEAR_FENCE : 0);
   g_autoptr(GPtrArray) loops = find_loops(function);
   g_autoptr(GHashTable) backward = g_hash_table_new(NULL, NULL);
   EACH_ITEM(const Loop *, loop, loops)
@@ -106,7 +102,8 @@ static void mark_function(Program *program, Value function) {
   EACH_INSTRUCTION(instruction, function) {
     if (mark_of(instruction, UNCHECKED_MARK)) continue;
     if (accessed_pointer(instruction))
-      mark_plain_access(program, instruction, is_near_fence);
+      mark_plain_access(program, instruction,
+                        g_hash_table_contains(flag_accesses, instruction) ? of_flag : 0);
     else if (is_memory_copy(instruction) || is_memory_fill(instruction))
       mark_transfer(program, instruction);
     else if (calls(instruction, "__cuemu_atomic"))

@@ -93,6 +93,19 @@ __global__ void fencedCounter() {
   *(volatile int *)&value[7] += 1;  // <- global-race
 }
 
+__global__ void volatileOutsideTheLock() {
+  volatile int *data = &value[11];
+  if (blockIdx.x == 1) {
+    *data = 1;  // <- global-race
+    return;
+  }
+  while (atomicCAS(&lock[3], 0, 1)) {}
+  __threadfence();
+  *data = 2;  // <- global-race
+  __threadfence();
+  atomicExch(&lock[3], 0);
+}
+
 __global__ void fenceIsNoBarrier() {
   __shared__ volatile int slot[64];
   slot[threadIdx.x] = 0;
@@ -133,6 +146,7 @@ int main() {
   oneByteInCommon<<<1, 2>>>();
   volatileIsNotAtomic<<<2, 1>>>();
   fencedCounter<<<2, 1>>>();
+  volatileOutsideTheLock<<<2, 1>>>();
   fenceIsNoBarrier<<<1, 64>>>();
   countsButNeverLooks<<<2, 1>>>();
   readGuardsAtomic<<<1, 8>>>();
