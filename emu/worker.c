@@ -166,7 +166,7 @@ static void run_one(Worker *worker) {
     watch_restart();
     worker->advanced = true;
     worker->next -= at < worker->next;
-  } else if (!block->preempted) {
+  } else if (!block->preempted || block->spun) {
     worker->spun |= block->spun;
     worker->advanced |= block->advanced;
     worker->next += at == worker->next;
