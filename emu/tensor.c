@@ -1,4 +1,4 @@
-/* The loops over columns are written for the vectoriser. */
+/* The loops over columns are written for the vectoriser, which needs the depth to be a constant. */
 #include "emu/tensor.h"
 #include <math.h>
 #include <stdint.h>
@@ -13,6 +13,8 @@ enum { ORDINARY_EXPONENT = 100 };
 typedef int16_t ExponentRow[TENSOR_COLUMNS];
 
 #define EACH_COLUMN(j) for (unsigned j = 0; j < TENSOR_COLUMNS; j++)
+#define EACH_ROW(i) for (unsigned i = 0; i < shape.rows; i++)
+#define EACH_TERM(k) _Pragma("GCC unroll 16") for (unsigned k = 0; k < shape.depth; k++)
 #define INLINED static inline __attribute__((always_inline))
 #ifdef __x86_64__
 #define FOR_EACH_PROCESSOR                                                                         \
@@ -60,45 +62,77 @@ static float any_sum(TensorShape shape, const float *a, const TensorRow *b, unsi
   return cut(total + 0, shape.sums_are_half);
 }
 
-INLINED void add_ordinary_row(TensorShape shape, const float *restrict a,
-                              const TensorRow *restrict b, float *restrict sums,
-                              const int16_t *restrict tops) {
-  TensorRow scales, units;
-  int32_t products[TENSOR_COLUMNS] = {0};
-  EACH_COLUMN(j) {
-    int top = tops[j] < -ORDINARY_EXPONENT ? 0 : tops[j];
-    scales[j] = power_of_two(KEPT_BITS - top), units[j] = power_of_two(top - KEPT_BITS);
+typedef struct {
+  ExponentRow of_a[TENSOR_MOST_ROWS], of_b[TENSOR_DEEPEST], tops[TENSOR_MOST_ROWS];
+} Exponents;
+
+/* Returns whether all are ordinary. */
+INLINED bool find_tops(TensorShape shape, Exponents *restrict all) {
+  ExponentRow extremes = {0};
+  EACH_ROW(i) {
+    EACH_COLUMN(j) {
+      int16_t top = all->tops[i][j];
+      EACH_TERM(k) {
+        int16_t exponent = (int16_t)(all->of_a[i][k] + all->of_b[k][j]);
+        top = (int16_t)(exponent > top ? exponent : top);
+      }
+      all->tops[i][j] = top;
+      extremes[j] |= (int16_t)((top > ORDINARY_EXPONENT) |
+                               ((top < -ORDINARY_EXPONENT) & (top > HIGHEST_OF_ZERO)));
+    }
   }
-  for (unsigned k = 0; k < shape.depth; k++)
-    EACH_COLUMN(j) products[j] += (int32_t)(a[k] * b[k][j] * scales[j]);
+  return memcmp(extremes, (ExponentRow){0}, sizeof extremes) == 0;
+}
+
+INLINED void add_ordinary(TensorShape shape, const TensorRow *restrict a,
+                          const TensorRow *restrict b, TensorRow *restrict sums,
+                          const Exponents *restrict all) {
+  TensorRow scales[TENSOR_MOST_ROWS], units[TENSOR_MOST_ROWS];
+  EACH_ROW(i) {
+    EACH_COLUMN(j) {
+      int top = all->tops[i][j] < -ORDINARY_EXPONENT ? 0 : all->tops[i][j];
+      scales[i][j] = power_of_two(KEPT_BITS - top), units[i][j] = power_of_two(top - KEPT_BITS);
+    }
+  }
   uint64_t sticky = shape.sums_are_half;
-  EACH_COLUMN(j) {
-    sums[j] = cut((double)products[j] + (int32_t)(sums[j] * scales[j]), sticky) * units[j];
+  EACH_ROW(i) {
+    EACH_COLUMN(j) {
+      int32_t products = 0;
+      EACH_TERM(k) products += (int32_t)(a[i][k] * b[k][j] * scales[i][j]);
+      sums[i][j] =
+          cut((double)products + (int32_t)(sums[i][j] * scales[i][j]), sticky) * units[i][j];
+    }
   }
+}
+
+INLINED void multiply(TensorShape shape, const TensorRow *a, const TensorRow *b, TensorRow *sums) {
+  Exponents all;
+  for (unsigned k = 0; k < shape.depth; k++)
+    find_exponents(all.of_b[k], b[k], shape.operands_are_half);
+  EACH_ROW(i) {
+    find_exponents(all.of_a[i], a[i], shape.operands_are_half);
+    find_exponents(all.tops[i], sums[i], shape.sums_are_half);
+  }
+  if (find_tops(shape, &all))
+    add_ordinary(shape, a, b, sums, &all);
+  else
+    EACH_ROW(i) EACH_COLUMN(j) sums[i][j] = any_sum(shape, a[i], b, j, sums[i][j], all.tops[i][j]);
+  if (!shape.sums_are_half) return;
+  /* What rounds to zero loses its sign. */
+  EACH_ROW(i) EACH_COLUMN(j) sums[i][j] = fabsf(sums[i][j]) <= 0x1p-25F ? 0 : sums[i][j];
+}
+
+INLINED TensorShape with_depth(TensorShape shape, unsigned constant) {
+  shape.depth = constant;
+  return shape;
 }
 
 FOR_EACH_PROCESSOR void tensor_multiply(TensorShape shape, const TensorRow *a, const TensorRow *b,
                                         TensorRow *sums) {
-  ExponentRow of_b[TENSOR_DEEPEST];
-  for (unsigned k = 0; k < shape.depth; k++) find_exponents(of_b[k], b[k], shape.operands_are_half);
-  for (unsigned row = 0; row < shape.rows; row++) {
-    ExponentRow of_a, tops;
-    find_exponents(of_a, a[row], shape.operands_are_half);
-    find_exponents(tops, sums[row], shape.sums_are_half);
-    for (unsigned k = 0; k < shape.depth; k++) {
-      EACH_COLUMN(j) {
-        int16_t exponent = (int16_t)(of_a[k] + of_b[k][j]);
-        tops[j] = (int16_t)(exponent > tops[j] ? exponent : tops[j]);
-      }
-    }
-    int16_t extremes = 0;
-    EACH_COLUMN(j) {
-      extremes |= (int16_t)((tops[j] > ORDINARY_EXPONENT) |
-                            ((tops[j] < -ORDINARY_EXPONENT) & (tops[j] > HIGHEST_OF_ZERO)));
-    }
-    if (!extremes)
-      add_ordinary_row(shape, a[row], b, sums[row], tops);
-    else
-      EACH_COLUMN(j) sums[row][j] = any_sum(shape, a[row], b, j, sums[row][j], tops[j]);
+  switch (shape.depth) {
+  case 16: multiply(with_depth(shape, 16), a, b, sums); break;
+  case 8: multiply(with_depth(shape, 8), a, b, sums); break;
+  case 4: multiply(with_depth(shape, 4), a, b, sums); break;
+  default: multiply(shape, a, b, sums);
   }
 }

@@ -84,14 +84,19 @@ float *__cuemu_mma_scratch(void *block, unsigned warp) {
   _Pragma("GCC unroll 16") for (unsigned j = 0; j < TENSOR_COLUMNS; j++)
 
 static void multiply(const Layout *layout, float *scratch, unsigned how) {
-  TensorShape shape = {layout->rows, layout->depth, how & CUEMU_WMMA_HALF_OPERANDS,
-                       how & CUEMU_WMMA_HALF_SUMS};
+  /* tf32 is summed four terms at a time. */
+  TensorShape shape = {layout->rows, layout->depth == 8 ? 4 : layout->depth,
+                       how & CUEMU_WMMA_HALF_OPERANDS, how & CUEMU_WMMA_HALF_SUMS};
   _Alignas(64) TensorRow a[TENSOR_MOST_ROWS], b[TENSOR_DEEPEST], sums[TENSOR_MOST_ROWS];
   EACH_PLACE(i, j, shape.rows) a[i][j] = scratch[layout->a[i][j]];
   for (unsigned part = 0; part < layout->parts; part++) {
-    EACH_PLACE(i, j, shape.depth) b[i][j] = scratch[layout->b[part][i][j]];
+    EACH_PLACE(i, j, layout->depth) b[i][j] = scratch[layout->b[part][i][j]];
     EACH_PLACE(i, j, shape.rows) sums[i][j] = scratch[layout->sums[part][i][j]];
     tensor_multiply(shape, (const TensorRow *)a, (const TensorRow *)b, sums);
+    if (shape.depth < layout->depth) {
+      for (unsigned i = 0; i < shape.rows; i++) memcpy(a[i], &a[i][4], 4 * sizeof(float));
+      tensor_multiply(shape, (const TensorRow *)a, (const TensorRow *)&b[4], sums);
+    }
     EACH_PLACE(i, j, shape.rows) scratch[layout->sums[part][i][j]] = sums[i][j];
   }
 }
