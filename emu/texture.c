@@ -8,11 +8,18 @@
 
 enum { CUBE_FACES = 6, CHUNK = 4096, OUTSIDE = -1 };
 
+#define INLINED static inline __attribute__((always_inline))
+
 static Texture **chunks[CHUNK];
 static _Atomic uint64_t handle_count;
 
 uint64_t texture_add(Texture *texture) {
   static SpinLock lock;
+  const Image *image = texture->levels;
+  if (!texture->is_normalised && texture->reading <= READ_FLOAT && image->size[2] == 1 &&
+      texture->axes < 3)
+    texture->plain = (CuemuPlainTexture){image->base, image->pitch, image->size[0], image->size[1],
+                                         texture->is_linear};
   spin_lock(&lock);
   uint64_t at = handle_count;
   if (at == (uint64_t)CHUNK * CHUNK) emu_fail("a run can create only %d textures", CHUNK * CHUNK);
@@ -36,11 +43,9 @@ void texture_destroy(Texture *texture, const CuemuSite *site) {
 
 /* ---- Addressing ---- */
 
-static inline int64_t clamped(int64_t at, int64_t size) {
-  return at < 0 ? 0 : at < size ? at : size - 1;
-}
+INLINED int64_t clamped(int64_t at, int64_t size) { return at < 0 ? 0 : at < size ? at : size - 1; }
 
-static inline int64_t addressed(int64_t at, int64_t size, AddressMode mode) {
+INLINED int64_t addressed(int64_t at, int64_t size, AddressMode mode) {
   if ((uint64_t)at < (uint64_t)size) return at;
   if (mode == ADDRESS_BORDER) return OUTSIDE;
   if (mode == ADDRESS_CLAMP) return clamped(at, size);
@@ -49,7 +54,7 @@ static inline int64_t addressed(int64_t at, int64_t size, AddressMode mode) {
 }
 
 /* NaN counts as 0. */
-static inline int64_t rounded_down(double x) {
+INLINED int64_t rounded_down(double x) {
   if (!(fabs(x) < 0x1p60)) return isnan(x) ? 0 : (int64_t)copysign(0x1p60, x);
   int64_t whole = (int64_t)x;
   return whole - ((double)whole > x);
@@ -71,7 +76,7 @@ static void project_on_cube(Point *point) {
   point->slice = point->slice * CUBE_FACES + 2 * (int64_t)axis + (major < 0);
 }
 
-static inline Point point_of(const Texture *texture, float x, float y, float z, int layer) {
+INLINED Point point_of(const Texture *texture, float x, float y, float z, int layer) {
   Point point = {{x, y, z}, 0};
   if (layer && texture->axes < 3) {
     uint32_t layers = texture->levels->size[2] / (texture->is_cubemap ? CUBE_FACES : 1);
@@ -81,29 +86,30 @@ static inline Point point_of(const Texture *texture, float x, float y, float z, 
   return point;
 }
 
-static inline double in_texels(const Texture *texture, const Image *image, const Point *point,
-                               unsigned axis) {
+INLINED double in_texels(const Texture *texture, const Image *image, const Point *point,
+                         unsigned axis) {
   if (!texture->is_normalised) return point->at[axis];
-  /* The hardware keeps 21 bits of the fraction. */
-  return (double)rounded_down(point->at[axis] * 0x1p21) * 0x1p-21 * image->size[axis];
+  /* The hardware keeps 21 to 23 bits of the fraction. */
+  int32_t size = image->size[axis];
+  int64_t kept = size <= 8192 ? ~3 : size <= 65536 ? ~1 : ~0;
+  return (double)(rounded_down(point->at[axis] * 0x1p23) & kept) * 0x1p-23 * size;
 }
 
-static inline char *texel_at(const Texture *texture, const Image *image, int64_t x, int64_t y,
-                             int64_t z) {
+INLINED char *texel_at(const Texture *texture, const Image *image, int64_t x, int64_t y,
+                       int64_t z) {
   if ((x | y | z) < 0) return NULL;
   return image->base + (z * image->size[1] + y) * image->pitch +
          x * texture->channels * texture->channel_bytes;
 }
 
-static inline int64_t nearest_along(const Texture *texture, const Image *image, const Point *point,
-                                    unsigned axis) {
+INLINED int64_t nearest_along(const Texture *texture, const Image *image, const Point *point,
+                              unsigned axis) {
   if (axis >= texture->axes) return axis == 2 ? point->slice : 0;
   return addressed(rounded_down(in_texels(texture, image, point, axis)), image->size[axis],
                    texture->modes[axis]);
 }
 
-static inline const char *nearest_texel(const Texture *texture, const Image *image,
-                                        const Point *point) {
+INLINED const char *nearest_texel(const Texture *texture, const Image *image, const Point *point) {
   return texel_at(texture, image, nearest_along(texture, image, point, 0),
                   nearest_along(texture, image, point, 1), nearest_along(texture, image, point, 2));
 }
@@ -118,8 +124,8 @@ typedef struct {
   unsigned weight;
 } Span;
 
-static inline Span span_along(const Texture *texture, const Image *image, const Point *point,
-                              unsigned axis) {
+INLINED Span span_along(const Texture *texture, const Image *image, const Point *point,
+                        unsigned axis) {
   if (axis >= texture->axes) return (Span){{axis == 2 ? point->slice : 0, 0}, 0};
   int64_t fixed =
       rounded_down(in_texels(texture, image, point, axis) * WHOLE_WEIGHT + 0.5) - WHOLE_WEIGHT / 2;
@@ -141,7 +147,7 @@ typedef struct {
 } Footprint;
 
 /* Where the machine can read the texel. Device code will report one that is in no allocation. */
-static inline const char *visit(const Footprint *footprint, const char *texel) {
+INLINED const char *visit(const Footprint *footprint, const char *texel) {
   static const char nothing[sizeof footprint->texture->border];
   const Texture *texture = footprint->texture;
   if (!texel) return texture->border;
@@ -152,14 +158,13 @@ static inline const char *visit(const Footprint *footprint, const char *texel) {
   return region && region_holds(region, texel, bytes) ? texel : nothing;
 }
 
-static inline void add_texel(Footprint *footprint, const char *texel, unsigned weight) {
-  if (!weight) return;
+INLINED void add_texel(Footprint *footprint, const char *texel, unsigned weight) {
   Quad *quad = &footprint->quads[footprint->count - 1];
   quad->texels[quad->count] = visit(footprint, texel);
   quad->weights[quad->count++] = weight;
 }
 
-static inline unsigned part_of(unsigned whole, unsigned weight) {
+INLINED unsigned part_of(unsigned whole, unsigned weight) {
   return (whole * weight + WHOLE_WEIGHT / 2) / WHOLE_WEIGHT;
 }
 
@@ -181,8 +186,8 @@ static void add_level(Footprint *footprint, const Image *image, const Point *poi
              bottom_right = part_of(right, y.weight);
     unsigned weights[2][2] = {{top_left, right - bottom_right}, {left - top_left, bottom_right}};
     footprint->quads[footprint->count++].count = 0;
-    for (unsigned row = 0; row < 2; row++)
-      for (unsigned column = 0; column < 2; column++)
+    for (unsigned row = 0; row <= (y.weight != 0); row++)
+      for (unsigned column = 0; column <= (x.weight != 0); column++)
         add_texel(footprint, texel_at(texture, image, x.at[column], y.at[row], z.at[back]),
                   weights[row][column]);
   }
@@ -252,15 +257,13 @@ void __cuemu_texture_fetch(CuemuFetched *fetched, unsigned long long texture, un
     gather(&footprint, &point, fetch - CUEMU_FETCH_GATHER);
 }
 
-const void *__cuemu_texel(unsigned long long texture, unsigned fetch, unsigned channels,
-                          unsigned channel_bytes, float x, float y, float z, int index) {
+const CuemuPlainTexture *__cuemu_plain_texture(unsigned long long texture, unsigned channels,
+                                               unsigned channel_bytes) {
+  static const CuemuPlainTexture none;
   const Texture *found = texture_find(texture);
-  if (!found || found->is_linear || found->level_count > 1 || found->channels != channels ||
-      found->channel_bytes != channel_bytes || found->reading > READ_FLOAT || found->destroyed)
-    return NULL;
-  if (fetch == CUEMU_FETCH_INDEX) return indexed_texel(found, index);
-  Point point = point_of(found, x, y, z, index);
-  return nearest_texel(found, found->levels, &point);
+  bool fits = found && !found->destroyed && found->channels == channels &&
+              found->channel_bytes == channel_bytes;
+  return fits ? &found->plain : &none;
 }
 
 /* The hardware's estimate of a length. */

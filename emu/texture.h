@@ -34,7 +34,8 @@ typedef struct {
   bool is_normalised, is_linear, blends_levels, is_anisotropic;
   AddressMode modes[3];
   float level_bias, least_level, most_level;
-  char border[16]; /* a texel */
+  char border[16];         /* a texel */
+  CuemuPlainTexture plain; /* texture_add sets it */
 
   const CuemuSite *destroyed_at;
   Frontier users; /* the work that was submitted before that */

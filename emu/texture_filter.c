@@ -12,6 +12,12 @@ static inline uint32_t bits_of(float x) {
   return bits;
 }
 
+static inline float float_of(uint32_t bits) {
+  float x;
+  memcpy(&x, &bits, sizeof x);
+  return x;
+}
+
 static inline uint32_t stored(const Texture *texture, const char *texel, size_t channel) {
   bool is_signed = texture->reading == READ_SIGNED || texture->reading == READ_SIGNED_FRACTION;
   if (texture->channel_bytes == 4) {
@@ -27,17 +33,21 @@ static inline uint32_t stored(const Texture *texture, const char *texel, size_t 
   return (uint32_t)(bits ^ sign) - sign;
 }
 
+/* A NaN keeps its bits. */
+static inline float widened(uint32_t half) {
+  uint32_t bits = (half & 0x8000) << 16 | (half & 0x7fff) << 13;
+  bool is_finite = (half & 0x7c00) != 0x7c00;
+  return is_finite ? float_of(bits) * 0x1p112F : float_of(bits | 0x7f800000);
+}
+
 /* The stored number that stands for 1. */
 static inline int32_t unit_of(const Texture *texture) {
   return (1 << (8 * texture->channel_bytes - (texture->reading == READ_SIGNED_FRACTION))) - 1;
 }
 
 static inline float real_of(const Texture *texture, uint32_t bits, unsigned channel) {
-  float real;
-  memcpy(&real, &bits, sizeof real);
-  if (texture->reading == READ_FLOAT) return real;
-  if (texture->reading == READ_HALF) return __cuemu_half_to_float(bits);
-  real = (float)(int32_t)bits / (float)unit_of(texture);
+  if (texture->reading == READ_HALF) return widened(bits);
+  float real = (float)(int32_t)bits / (float)unit_of(texture);
   if (texture->reading != READ_SRGB || channel == ALPHA) return real < -1 ? -1 : real;
   return real <= 0.04045F ? real / 12.92F : powf((real + 0.055F) / 1.055F, 2.4F);
 }
@@ -47,14 +57,19 @@ uint32_t texture_read(const Texture *texture, const char *texel, unsigned channe
   return texture->reading <= READ_FLOAT ? bits : bits_of(real_of(texture, bits, channel));
 }
 
+static int32_t as_fraction(const Texture *texture, float x) {
+  float unit = (float)unit_of(texture),
+        least = texture->reading == READ_SIGNED_FRACTION ? -unit : 0;
+  return (int32_t)fminf(fmaxf(x * (unit + 1), least), unit);
+}
+
 void texture_set_border(Texture *texture, const float *colour) {
   for (size_t i = 0; i < texture->channels; i++) {
     uint32_t bits = bits_of(colour[i]);
-    float least = texture->reading == READ_SIGNED_FRACTION ? -1 : 0;
     if (texture->reading == READ_HALF)
       bits = __cuemu_narrow(CUEMU_HALF, CUEMU_TO_ZERO, false, colour[i]);
     else if (texture->reading > READ_HALF)
-      bits = (int32_t)(fminf(fmaxf(colour[i], least), 1) * (float)unit_of(texture));
+      bits = as_fraction(texture, colour[i]);
     memcpy(texture->border + i * texture->channel_bytes, &bits, texture->channel_bytes);
   }
 }
@@ -66,33 +81,54 @@ static inline double power_of_two(int exponent) {
   return power;
 }
 
+/* A whole number of units of 2^last, unless it is no number. */
+typedef struct {
+  double units;
+  int last;
+} Partial;
+
 /* Each texel is cut to four bits below the last place of the largest. */
-static inline double sum_of_reals(const Texture *texture, const Quad *quad, unsigned channel) {
+static inline Partial sum_of_reals(const Texture *texture, const Quad *quad, unsigned channel) {
   bool is_half = texture->reading == READ_HALF;
   float values[4];
   int top = is_half ? -14 : -126;
   for (unsigned i = 0; i < quad->count; i++) {
-    values[i] = real_of(texture, stored(texture, quad->texels[i], channel), channel);
+    if (texture->reading == READ_FLOAT)
+      memcpy(&values[i], quad->texels[i] + channel * sizeof(float), sizeof(float));
+    else
+      values[i] = real_of(texture, stored(texture, quad->texels[i], channel), channel);
     int exponent = (int)(bits_of(values[i]) >> 23 & 0xff) - 127;
-    if (exponent > top) top = exponent;
+    if (exponent > top && quad->weights[i]) top = exponent;
+    if (exponent == -127 || (!quad->weights[i] && exponent < 128))
+      values[i] = copysignf(0, values[i]);
   }
-  int last = top - (is_half ? 10 : 23) - SPARE_BITS;
-  double sum = 0, scale = power_of_two(-last);
+  Partial sum = {-0.0, top - (is_half ? 10 : 23) - SPARE_BITS};
+  double scale = power_of_two(-sum.last);
   for (unsigned i = 0; i < quad->count; i++) {
     double units = values[i] * scale;
-    sum += (isfinite(units) ? (double)(int64_t)units : units) * quad->weights[i];
+    sum.units +=
+        isfinite(units) ? copysign((double)(int64_t)units, units) * quad->weights[i] : units;
   }
-  return sum * power_of_two(last) / WHOLE_WEIGHT;
+  return sum;
+}
+
+static inline double aligned(Partial sum, int last) {
+  return floor(sum.units * power_of_two(sum.last - last));
 }
 
 static float blend_reals(const Texture *texture, const Quad *quads, unsigned count,
                          unsigned channel) {
-  double sum = 0;
-  for (unsigned i = 0; i < count; i++) sum += sum_of_reals(texture, &quads[i], channel);
+  Partial total = sum_of_reals(texture, quads, channel);
+  for (unsigned i = 1; i < count; i++) {
+    Partial next = sum_of_reals(texture, &quads[i], channel);
+    int last = next.last > total.last ? next.last : total.last;
+    total = (Partial){aligned(total, last) + aligned(next, last), last};
+  }
+  double sum = total.units * power_of_two(total.last) / WHOLE_WEIGHT;
   sum *= 1 + 0x1p-45; /* ties go away from zero */
+  if (fabs(sum) < 0x1p-126) sum = copysign(0, sum);
   if (texture->reading != READ_HALF) return isnan(sum) ? __builtin_nanf("0x3fffff") : (float)sum;
-  return isnan(sum) ? __builtin_nanf("0x3fe000")
-                    : __cuemu_half_to_float(__cuemu_double_to_half(sum));
+  return isnan(sum) ? __builtin_nanf("0x3fe000") : widened(__cuemu_double_to_half(sum));
 }
 
 /* The result is a fraction of 16 bits. */

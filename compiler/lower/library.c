@@ -10,7 +10,7 @@
 #define LIBRARY_PREFIX "cuemu_library_"
 #define LIBRARY_TAG "cuemu-library"
 
-static const char *const part_names[] = {"math", "angle", "convert", "integer"};
+static const char *const part_names[] = {"math", "angle", "convert", "integer", "machine"};
 static Module parts[G_N_ELEMENTS(part_names)];
 
 /* Each has the name of its LLVM intrinsic. */

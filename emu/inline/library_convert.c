@@ -117,8 +117,3 @@ float LIBRARY(__cuemu_narrow_fma)(float a, float b, float c) {
   double product = (double)a * b, sum = product + c, from_c = sum - product;
   return round_to_odd(sum, (product - (sum - from_c)) + (c - from_c));
 }
-
-/* ---- Memory of the machine's own, which the checks must not see ---- */
-
-float LIBRARY(__cuemu_peek)(const float *address) { return *address; }
-void LIBRARY(__cuemu_poke)(float *address, float value) { *address = value; }

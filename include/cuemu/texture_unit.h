@@ -22,10 +22,24 @@ typedef struct {
 CUEMU_PRIMITIVE void __cuemu_texture_fetch(CuemuFetched *fetched, unsigned long long texture,
                                            unsigned fetch, float x, float y, float z, int index,
                                            float level);
-/* The texel, if the result is just its bytes; else null. */
-CUEMU_PRIMITIVE const void *__cuemu_texel(unsigned long long texture, unsigned fetch,
-                                          unsigned channels, unsigned channel_bytes, float x,
-                                          float y, float z, int index) __attribute__((const));
+
+/* A texture whose results are just the bytes of its texels, at coordinates that count them. */
+typedef struct {
+  const char *base;
+  __SIZE_TYPE__ pitch;
+  unsigned width, height; /* 0 for any other texture */
+  int only_at_centres;    /* it is filtered */
+} CuemuPlainTexture;
+
+CUEMU_PRIMITIVE const CuemuPlainTexture *
+__cuemu_plain_texture(unsigned long long texture, unsigned channels, unsigned channel_bytes)
+    __attribute__((const));
+/* These give a texel that lies within; else null. They are inlined from the device library. */
+CUEMU_PRIMITIVE const void *__cuemu_indexed_texel(const CuemuPlainTexture *texture, unsigned bytes,
+                                                  int index);
+CUEMU_PRIMITIVE const void *__cuemu_nearest_texel(const CuemuPlainTexture *texture, unsigned bytes,
+                                                  float x, float y);
+
 /* The mipmap level for the steps from a pixel to its two neighbours. */
 CUEMU_PRIMITIVE float __cuemu_mipmap_level(unsigned long long texture, float x, float y, float z,
                                            float other_x, float other_y, float other_z)

@@ -28,8 +28,10 @@ CUEMU_DEVICE T sample(cudaTextureObject_t texture, float x, float y, float z, in
                       float level) {
   using Channel = typename Texel<T>::Channel;
   constexpr unsigned channels = Texel<T>::channels;
-  if (const void *texel = __cuemu_texel(texture, fetch, channels, sizeof(Channel), x, y, z, index))
-    return *(const T *)texel;
+  const CuemuPlainTexture *plain = __cuemu_plain_texture(texture, channels, sizeof(Channel));
+  const void *texel = fetch == CUEMU_FETCH_INDEX ? __cuemu_indexed_texel(plain, sizeof(T), index)
+                                                 : __cuemu_nearest_texel(plain, sizeof(T), x, y);
+  if (texel) return *(const T *)texel;
   CuemuFetched from;
   __cuemu_texture_fetch(&from, texture, fetch, x, y, z, index, level);
   Texel<T> result;
