@@ -3,6 +3,7 @@
  * A shared address is an offset in the block's segment. One that mapa made also holds its block's
  * rank plus 1, above the offset. The other spaces use generic addresses. */
 #include "compiler/ptx/emit.h"
+#include "emu/abi.h"
 
 enum { RANK_SHIFT = 24, OFFSET_MASK = (1 << RANK_SHIFT) - 1 };
 
@@ -56,10 +57,13 @@ void emit_cvta(Instruction *in) {
 
 void emit_isspacep(Instruction *in) {
   static const unsigned spaces[] = {CUEMU_SPACE_GLOBAL, CUEMU_SPACE_CONSTANT, CUEMU_SPACE_LOCAL,
-                                    CUEMU_SPACE_SHARED, CUEMU_SPACE_SHARED,   CUEMU_SPACE_SHARED};
-  unsigned wanted = spaces[need_one(in, "global const local shared shared::cta shared::cluster")];
-  Value space = CALL(I32, "__cuemu_space", as_type(read_as(in, 1, "u64"), PTR));
-  set_result(in, compare_with(LLVMIntEQ, space, wanted));
+                                    CUEMU_SPACE_SHARED};
+  int at = need_one(in, "global const local shared::cluster shared shared::cta");
+  Value pointer = as_type(read_as(in, 1, "u64"), PTR);
+  if (at >= (int)G_N_ELEMENTS(spaces))
+    set_result(in, compare_with(LLVMIntULT, shared_address(SPACE_SHARED, pointer), SHARED_WINDOW));
+  else
+    set_result(in, compare_with(LLVMIntEQ, CALL(I32, "__cuemu_space", pointer), spaces[at]));
 }
 
 void emit_mapa(Instruction *in) {

@@ -40,8 +40,12 @@ CUEMU_DEVICE void __brkpt() { __cuemu_trap(); }
 CUEMU_DEVICE unsigned __isGlobal(const void *pointer) {
   return __cuemu_space(pointer) == CUEMU_SPACE_GLOBAL;
 }
-CUEMU_DEVICE unsigned __isShared(const void *pointer) {
+CUEMU_DEVICE unsigned __isClusterShared(const void *pointer) {
   return __cuemu_space(pointer) == CUEMU_SPACE_SHARED;
+}
+CUEMU_DEVICE unsigned __isShared(const void *pointer) {
+  return __isClusterShared(pointer) &&
+         __cuemu_cluster_rank_of(pointer) == __cuemu_cluster_rank_of(__cuemu_shared_base());
 }
 CUEMU_DEVICE unsigned __isConstant(const void *pointer) {
   return __cuemu_space(pointer) == CUEMU_SPACE_CONSTANT;
@@ -50,7 +54,6 @@ CUEMU_DEVICE unsigned __isLocal(const void *pointer) {
   return __cuemu_space(pointer) == CUEMU_SPACE_LOCAL;
 }
 CUEMU_DEVICE unsigned __isCtaShared(const void *pointer) { return __isShared(pointer); }
-CUEMU_DEVICE unsigned __isClusterShared(const void *pointer) { return __isShared(pointer); }
 
 /* A shared address is an offset in the block's segment. The other spaces have no addresses of their
  * own. */
