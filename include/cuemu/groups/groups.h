@@ -171,10 +171,11 @@ CUEMU_DEVICE grid_group this_grid() { return grid_group(); }
 
 template <class Group> CUEMU_DEVICE void sync(const Group &group) { group.sync(); }
 template <class Group> CUEMU_DEVICE void synchronize(const Group &group) { group.sync(); }
-template <class Group> CUEMU_DEVICE auto thread_rank(const Group &group) {
+template <class Group>
+CUEMU_DEVICE auto thread_rank(const Group &group) -> decltype(group.thread_rank()) {
   return group.thread_rank();
 }
-template <class Group> CUEMU_DEVICE auto group_size(const Group &group) {
+template <class Group> CUEMU_DEVICE auto group_size(const Group &group) -> decltype(group.size()) {
   return group.num_threads();
 }
 

@@ -50,10 +50,12 @@ CUEMU_DEVICE void invoke_one(const Group &group, Function &&function, Arguments 
   if (group.thread_rank() == 0) function(static_cast<Arguments &&>(arguments)...);
 }
 
-template <class Group, class Function, class... Arguments>
-CUEMU_DEVICE auto invoke_one_broadcast(const Group &group, Function &&function,
-                                       Arguments &&...arguments) {
-  typename std::decay<decltype(function(static_cast<Arguments &&>(arguments)...))>::type result{};
+template <class Group, class Function, class... Arguments,
+          class Result = typename std::decay<
+              decltype(std::declval<Function>()(std::declval<Arguments>()...))>::type>
+CUEMU_DEVICE Result invoke_one_broadcast(const Group &group, Function &&function,
+                                         Arguments &&...arguments) {
+  Result result{};
   if (group.thread_rank() == 0) result = function(static_cast<Arguments &&>(arguments)...);
   return group.shfl(result, 0);
 }
