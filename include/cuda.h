@@ -12,6 +12,7 @@
 #include "cuemu/driver_old_signatures.h"
 #include "cuemu/driver_pool.h"
 #include "cuemu/driver_stream.h"
+#include "cuemu/driver_tensor_map.h"
 #include "cuemu/driver_unsupported.h"
 #include "cuemu/driver_virtual.h"
 #include "cuemu/texture_driver.h"

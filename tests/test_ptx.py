@@ -4,7 +4,11 @@ import pytest
 from harness import NVCC, execute
 
 REFUSED = {
-    "wgmma.fence.sync.aligned;": "'wgmma.fence.sync.aligned' is not supported",
+    "tcgen05.fence::before_thread_sync;": "'tcgen05.fence::before_thread_sync' is not supported",
+    "addc.u32 %0, %0, 0;": "'addc.u32' needs a carry",
+    "add.u32 %0, %0.b1, 1;": "takes no selector such as '.b1'",
+    "vadd4.u32.u32.u32 %0, %0.b0128, %0, %0;": "cannot select '.b0128'",
+    "mma.sync.aligned.m16n8k64.row.col.f32.f16.f16.f32 %0, %0, %0, %0;": "not supported in this shape",
     "add.wrong.u32 %0, %0, 1;": "'add.wrong.u32' is not supported with '.wrong'",
     "add.u32 %0, %0;": "'add.u32' has too few operands",
     "mov.u32 %0, %%nowhere;": "names '%nowhere'",

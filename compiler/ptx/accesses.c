@@ -18,6 +18,7 @@ static Target take_target(Instruction *in, unsigned address_at) {
   Target target = {.space = take_space(in), .type = type_at(in, 0)};
   target.pointer = pointer_at(in, target.space, address_at);
   target.count = 1U << (take_one(in, "v2 v4 v8") + 1);
+  if (target.type->kind == 'B') target.type = ptx_type("b64"), target.count = 2;
   target.scope = take_scope(in, CUEMU_SCOPE_DEVICE);
   target.order = (int)take_order(in, WEAK);
   return target;
@@ -47,7 +48,7 @@ static bool is_signal(const Target *target) { return target->is_volatile || targ
 
 /* A GPU moves 16 bytes in one step, and CUB's scans pass a value with its flag that way. */
 static bool needs_lock(const Target *target) {
-  return is_signal(target) && bits_of(target) > WIDEST_ATOMIC && !target->space;
+  return is_signal(target) && bits_of(target) > WIDEST_ATOMIC;
 }
 
 /* A plain vector goes through a local one. That makes it one access, with its alignment checked,
@@ -68,6 +69,8 @@ static unsigned piece_bits(const Target *target) {
   return is_signal(target) ? MIN(bits_of(target), WIDEST_ATOMIC) : target->type->bits;
 }
 
+static bool is_whole(const Instruction *in) { return type_at(in, 0)->kind == 'B'; }
+
 void emit_load(Instruction *in) {
   Target target = take_target(in, 1);
   target.is_volatile = take(in, "volatile");
@@ -79,15 +82,19 @@ void emit_load(Instruction *in) {
   Value again = needs_lock(&target) ? mark_place(in->anchor) : NULL;
   Value version = again ? CALL(I32, "__cuemu_wide_version", target.pointer) : NULL;
   unsigned bits = piece_bits(&target), each = bits / target.type->bits;
-  Value piece = NULL;
+  Value piece = NULL, elements[PTX_MOST_ELEMENTS] = {0};
   for (unsigned i = 0; i < target.count; i++) {
     if (i % each == 0) piece = move_piece(&target, i / each, bits, NULL);
-    write_operand(in, element_of(in, 0, i, target.count),
-                  part_of(piece, i % each, target.type->bits), is_signed(in));
+    elements[i] = part_of(piece, i % each, target.type->bits);
   }
   if (again)
     jump_if(in->anchor,
             compare(LLVMIntNE, version, CALL(I32, "__cuemu_wide_version", target.pointer)), again);
+  /* Reading two words in turn is not what the machine takes for a spin. */
+  if (again) CALL(VOID, "__cuemu_sleep", i32(0));
+  if (is_whole(in)) set_result(in, join_parts(elements, 2));
+  for (unsigned i = 0; !is_whole(in) && i < target.count; i++)
+    write_operand(in, element_of(in, 0, i, target.count), elements[i], is_signed(in));
 }
 
 void emit_store(Instruction *in) {
@@ -96,7 +103,8 @@ void emit_store(Instruction *in) {
   Target first = target.count > 1 && !is_signal(&target) ? local_vector(in, &target) : target;
   Value elements[PTX_MOST_ELEMENTS];
   for (unsigned i = 0; i < target.count; i++)
-    elements[i] = read_operand(in, element_of(in, 1, i, target.count), target.type);
+    elements[i] = is_whole(in) ? part_of(source(in, 1), i, 64)
+                               : read_operand(in, element_of(in, 1, i, target.count), target.type);
   if (needs_lock(&target)) CALL(VOID, "__cuemu_wide_lock", target.pointer);
   unsigned bits = piece_bits(&target), each = bits / target.type->bits;
   for (unsigned i = 0; i < target.count; i += each)
@@ -105,56 +113,99 @@ void emit_store(Instruction *in) {
   if (first.pointer != target.pointer) copy_vector(&target, &first);
 }
 
-static Value add_narrow(Instruction *in, const Target *target, Value pointer, Value value) {
-  const PtxType *type = target->type;
-  Value home = new_register(in->function, LLVMTypeOf(value)), sums[2];
-  assign(in, home,
-         build_atomic_op(CUEMU_ATOMIC_LOAD, pointer, like(value, 0), NULL, target->scope,
-                         CUEMU_RELAXED));
+/* 128 bits are exchanged under the lock that their loads heed. */
+void emit_wide_atomic(Instruction *in) {
+  bool compares = need_one(in, "exch cas");
+  Target reading = take_target(in, 1), writing = reading;
+  unsigned order = reading.order == WEAK ? CUEMU_RELAXED : reading.order;
+  reading.order = (int)(order & CUEMU_ACQUIRE), writing.order = (int)(order & CUEMU_RELEASE);
+  CALL(VOID, "__cuemu_wide_lock", reading.pointer);
+  Value halves[2], fresh = source(in, 2 + compares);
+  for (unsigned i = 0; i < 2; i++) halves[i] = move_piece(&reading, i, WIDEST_ATOMIC, NULL);
+  Value old = join_parts(halves, 2);
+  if (compares) fresh = pick(compare(LLVMIntEQ, old, source(in, 2)), fresh, old);
+  for (unsigned i = 0; i < 2; i++)
+    move_piece(&writing, i, WIDEST_ATOMIC, part_of(fresh, i, WIDEST_ATOMIC));
+  CALL(VOID, "__cuemu_wide_unlock", reading.pointer);
+  set_result(in, old);
+}
+
+static Value combine_narrow(const Update *how, Value a, Value b) {
+  a = decode_real(a, how->type), b = decode_real(b, how->type);
+  Value result =
+      how->op == CUEMU_ATOMIC_ADD
+          ? binary(LLVMFAdd, a, b)
+          : INTRINSIC(how->op == CUEMU_ATOMIC_UMIN ? "llvm.minnum" : "llvm.maxnum", a, b);
+  return encode_real(result, how->type, NEAREST_EVEN, false);
+}
+
+static Value update_narrow(Instruction *in, const Update *how, Value pointer, Value value) {
+  Value home = new_register(in->function, LLVMTypeOf(value)), results[2];
+  assign(
+      in, home,
+      build_atomic_op(CUEMU_ATOMIC_LOAD, pointer, like(value, 0), NULL, how->scope, CUEMU_RELAXED));
   Value again = mark_place(in->anchor), old = LLVMBuildLoad2(builder, LLVMTypeOf(value), home, "");
-  for (unsigned lane = 0; lane < type->lanes; lane++)
-    sums[lane] = encode_real(binary(LLVMFAdd, decode_real(part_of(old, lane, 16), type),
-                                    decode_real(part_of(value, lane, 16), type)),
-                             type, NEAREST_EVEN, false);
-  Value found = build_atomic_op(CUEMU_ATOMIC_CAS, pointer, join_parts(sums, type->lanes), old,
-                                target->scope, target->order);
+  for (unsigned lane = 0; lane < how->type->lanes; lane++)
+    results[lane] = combine_narrow(how, part_of(old, lane, 16), part_of(value, lane, 16));
+  Value found = build_atomic_op(CUEMU_ATOMIC_CAS, pointer, join_parts(results, how->type->lanes),
+                                old, how->scope, how->order);
   assign(in, home, found);
   jump_if(in->anchor, compare(LLVMIntNE, found, old), again);
   return old;
 }
 
-static unsigned take_operation(Instruction *in) {
+unsigned take_operation(Instruction *in) {
   static const unsigned operations[] = {
       CUEMU_ATOMIC_EXCH, CUEMU_ATOMIC_CAS, CUEMU_ATOMIC_ADD, CUEMU_ATOMIC_INC,  CUEMU_ATOMIC_DEC,
       CUEMU_ATOMIC_AND,  CUEMU_ATOMIC_OR,  CUEMU_ATOMIC_XOR, CUEMU_ATOMIC_UMIN, CUEMU_ATOMIC_UMAX};
-  if (type_at(in, 0)->kind == 'f') {
-    take(in, "noftz");
-    need_one(in, "add");
-    return CUEMU_ATOMIC_FADD;
-  }
-  unsigned op = operations[need_one(in, "exch cas add inc dec and or xor min max")];
-  if (!is_signed(in)) return op;
-  return op == CUEMU_ATOMIC_UMIN   ? CUEMU_ATOMIC_MIN
-         : op == CUEMU_ATOMIC_UMAX ? CUEMU_ATOMIC_MAX
-                                   : op;
+  take(in, "noftz");
+  return operations[need_one(in, "exch cas add inc dec and or xor min max")];
+}
+
+bool can_update(const PtxType *type, unsigned op) {
+  bool is_extreme = op == CUEMU_ATOMIC_UMIN || op == CUEMU_ATOMIC_UMAX;
+  return type->kind != 'f' || op == CUEMU_ATOMIC_ADD || (is_extreme && lane_bits(type) == 16);
+}
+
+Value build_update(Instruction *in, const Update *how, Value pointer, Value value) {
+  unsigned op = how->op;
+  if (!can_update(how->type, op)) ptx_fail(in, "cannot do that with floating-point values");
+  if (how->type->kind == 'f' && lane_bits(how->type) == 16)
+    return update_narrow(in, how, pointer, value);
+  if (how->type->kind == 'f') op = CUEMU_ATOMIC_FADD;
+  if (how->type->kind == 's' && op == CUEMU_ATOMIC_UMIN) op = CUEMU_ATOMIC_MIN;
+  if (how->type->kind == 's' && op == CUEMU_ATOMIC_UMAX) op = CUEMU_ATOMIC_MAX;
+  return build_atomic_op(op, pointer, value, NULL, how->scope, how->order);
 }
 
 /* The variant is 1 if there is a result, which comes before the address. */
 void emit_atomic(Instruction *in) {
   unsigned address_at = in->variant, op = take_operation(in);
   Target target = take_target(in, address_at);
-  if (target.order == WEAK) target.order = CUEMU_RELAXED;
-  const PtxType *type = target.type;
+  Update how = {target.type, op, target.scope, target.order == WEAK ? CUEMU_RELAXED : target.order};
   for (unsigned i = 0; i < target.count; i++) {
-    Value pointer = piece_at(target.pointer, i, type->bits), old;
-    Value value = read_operand(in, element_of(in, address_at + 1, i, target.count), type);
-    if (op == CUEMU_ATOMIC_FADD && lane_bits(type) == 16)
-      old = add_narrow(in, &target, pointer, value);
-    else if (op == CUEMU_ATOMIC_CAS)
-      old = build_atomic_op(op, pointer, source(in, address_at + 2), value, target.scope,
-                            target.order);
-    else
-      old = build_atomic_op(op, pointer, value, NULL, target.scope, target.order);
+    Value pointer = piece_at(target.pointer, i, how.type->bits);
+    Value value = read_operand(in, element_of(in, address_at + 1, i, target.count), how.type);
+    Value old = op == CUEMU_ATOMIC_CAS ? build_atomic_op(op, pointer, source(in, address_at + 2),
+                                                         value, how.scope, how.order)
+                                       : build_update(in, &how, pointer, value);
     if (address_at) write_operand(in, element_of(in, 0, i, target.count), old, is_signed(in));
   }
+}
+
+/* st.async, or red.async if the variant is 1: a write to a peer that its mbarrier counts. */
+void emit_counted_write(Instruction *in) {
+  need_one(in, "mbarrier::complete_tx::bytes");
+  Target target = take_target(in, 0);
+  Update how = {target.type, in->variant ? take_operation(in) : 0, CUEMU_SCOPE_CLUSTER,
+                CUEMU_RELAXED};
+  target.order = WEAK;
+  for (unsigned i = 0; i < target.count; i++) {
+    Value value = read_operand(in, element_of(in, 1, i, target.count), target.type);
+    if (in->variant)
+      build_update(in, &how, target.pointer, value);
+    else
+      move_piece(&target, i, target.type->bits, value);
+  }
+  mbarrier_complete_bytes(pointer_at(in, target.space, 2), i64(bits_of(&target) / 8));
 }

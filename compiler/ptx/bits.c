@@ -19,7 +19,13 @@ void emit_lop3(Instruction *in) {
       term = binary(LLVMAnd, term, row >> i & 1 ? inputs[i] : complement(inputs[i]));
     result = binary(LLVMOr, result, term);
   }
-  set_result(in, result);
+  if (!has_operand(in, 5)) {
+    set_result(in, result);
+    return;
+  }
+  LLVMOpcode joiner = need_one(in, "and or") ? LLVMOr : LLVMAnd;
+  set_results(in, result,
+              binary(joiner, compare_with(LLVMIntNE, result, 0), read_as(in, 5, "pred")));
 }
 
 void emit_shift(Instruction *in) {
@@ -111,4 +117,26 @@ void emit_prmt(Instruction *in) {
         pick(compare_with(LLVMIntNE, with(LLVMAnd, own, 8), 0), with(LLVMAShr, byte, 7), byte);
   }
   set_result(in, join_parts(picked, 4));
+}
+
+/* The wanted bit is the set one that has the right number of set bits between it and the base. */
+void emit_fns(Instruction *in) {
+  Value mask = source(in, 1), base = read_as(in, 2, "u32"), offset = read_as(in, 3, "s32");
+  Value down = compare_with(LLVMIntSLT, offset, 0);
+  Value wanted = INTRINSIC("llvm.abs", offset, LLVMConstNull(I1));
+  Value ahead = pick(
+      down, shift(LLVMLShr, INTRINSIC("llvm.bitreverse", mask), binary(LLVMSub, i32(31), base)),
+      shift(LLVMLShr, mask, base));
+  ahead = pick(compare_with(LLVMIntEQ, offset, 0), with(LLVMAnd, ahead, 1), ahead);
+  wanted = INTRINSIC("llvm.umax", wanted, i32(1));
+  Value distance = i32(0);
+  for (unsigned step = 16; step; step /= 2) {
+    Value further = with(LLVMAdd, distance, step);
+    Value passed = binary(LLVMAnd, ahead, with(LLVMSub, binary(LLVMShl, i32(1), further), 1));
+    distance =
+        pick(compare(LLVMIntULT, INTRINSIC("llvm.ctpop", passed), wanted), further, distance);
+  }
+  Value found = pick(down, binary(LLVMSub, base, distance), binary(LLVMAdd, base, distance));
+  set_result(in, pick(compare(LLVMIntULT, INTRINSIC("llvm.ctpop", ahead), wanted), like(found, -1),
+                      found));
 }

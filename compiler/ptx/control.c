@@ -50,6 +50,22 @@ Value jump_if(Value anchor, Value condition, Value place) {
   return jump;
 }
 
+Repeat begin_repeat(Instruction *in, Value count) {
+  Repeat repeat = {.home = new_register(in->function, I32)};
+  LLVMBuildStore(builder, i32(0), repeat.home);
+  repeat.top = mark_place(in->anchor);
+  repeat.index = LLVMBuildLoad2(builder, I32, repeat.home, "");
+  repeat.test = begin_if(in->anchor, compare(LLVMIntULT, repeat.index, resize(count, 32, false)));
+  return repeat;
+}
+
+void end_repeat(Instruction *in, const Repeat *repeat) {
+  LLVMBuildStore(builder, with(LLVMAdd, repeat->index, 1), repeat->home);
+  Value back = mark_place(in->anchor);
+  LLVMSetSuccessor(repeat->test, 1, LLVMGetSuccessor(back, 0));
+  aim_jump(back, repeat->top);
+}
+
 /* The labels within one pair of braces. */
 typedef struct Labels {
   GHashTable *places;

@@ -103,3 +103,17 @@ void emit_cvt(Instruction *in) {
   }
   set_result(in, join_parts(parts, lanes));
 }
+
+/* The third source, if any, moves up to make room. */
+void emit_pack(Instruction *in) {
+  need_one(in, "sat");
+  unsigned bits = type_at(in, 0)->bits;
+  if (bits > 16 || has_operand(in, 3) != (bits < 16))
+    ptx_fail(in, "is not supported with these operands");
+  Value packed = bits < 16 ? read_as(in, 3, "b32") : i32(0);
+  for (unsigned at = 1; at <= 2; at++) {
+    Value part = resize(saturate(read_as(in, at, "s32"), bits, is_signed(in)), bits, false);
+    packed = binary(LLVMOr, with(LLVMShl, packed, bits), resize(part, 32, false));
+  }
+  set_result(in, packed);
+}

@@ -2,8 +2,6 @@
  * have moved them. */
 #include "compiler/ptx/emit.h"
 
-enum { BULK_ALIGNMENT = 16 };
-
 /* How many of the bytes come from the source; the others become zeros. NULL for all. */
 static Value source_size(Instruction *in, uint64_t bytes, bool has_policy) {
   if (!has_operand(in, 3 + has_policy)) return NULL;
@@ -32,20 +30,6 @@ void emit_copy(Instruction *in) {
     end_if(in->anchor, partial);
   }
   CALL(VOID, "__cuemu_note_copy", to, i64(bytes));
-}
-
-/* Into shared memory it reports to an mbarrier. Out of it, it has ended when it returns. */
-void emit_bulk_copy(Instruction *in) {
-  bool inward = need_one(in, "bulk_group mbarrier::complete_tx::bytes");
-  take_cache_hints(in);
-  Space outer = take(in, "global") ? SPACE_GENERIC : take_space(in), inner = take_space(in);
-  Value to = pointer_at(in, inward ? inner : outer, 0),
-        from = pointer_at(in, inward ? outer : inner, 1);
-  Value bytes = resize(read_as(in, 2, "u32"), 64, false);
-  LLVMBuildMemCpy(builder, to, BULK_ALIGNMENT, from, BULK_ALIGNMENT, bytes);
-  if (!inward) return;
-  CALL(VOID, "__cuemu_note_copy", to, bytes);
-  mbarrier_complete_bytes(pointer_at(in, inner, 3), bytes, inner);
 }
 
 void emit_copy_commit(Instruction *in) {

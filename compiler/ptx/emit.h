@@ -10,7 +10,9 @@
 
 typedef struct {
   const char *name;
-  char kind; /* b, u, s, f or p for a predicate */
+  /* b, u, s, f or p for a predicate. Few instructions take the others: U and S for pairs of
+   * integers, B for 128 bits, and n for less than a byte. */
+  char kind;
   uint8_t bits, lanes;
   uint8_t exponent_bits, fraction_bits;
 } PtxType;
@@ -56,7 +58,7 @@ int take_one(Instruction *in, const char *choices);
 int need_one(Instruction *in, const char *choices);
 void take_all(Instruction *in, const char *choices);
 const PtxType *type_at(const Instruction *in, unsigned at);
-static inline bool is_signed(const Instruction *in) { return type_at(in, 0)->kind == 's'; }
+static inline bool is_signed(const Instruction *in) { return type_at(in, 0)->name[0] == 's'; }
 
 /* ---- Operands (operands.c). Values are integers, whatever their PTX type. ---- */
 
@@ -94,6 +96,13 @@ void end_if(Value anchor, Value branch);
 /* Goes to a marked place if the condition holds. With a `place` of NULL, aim_jump sets it later. */
 Value jump_if(Value anchor, Value condition, Value place);
 void aim_jump(Value jump, Value place);
+
+/* What is built between these two runs `count` times. */
+typedef struct {
+  Value index, home, top, test;
+} Repeat;
+Repeat begin_repeat(Instruction *in, Value count);
+void end_repeat(Instruction *in, const Repeat *repeat);
 
 /* Builds a whole asm statement before `anchor`. */
 void ptx_emit_text(PtxFunction *function, Value anchor, const char *source,
@@ -134,11 +143,22 @@ unsigned take_order(Instruction *in, unsigned otherwise);
 Value build_atomic_op(unsigned op, Value pointer, Value value, Value expected, unsigned scope,
                       unsigned order);
 
+/* accesses.c: an atomic change of one element. */
+typedef struct {
+  const PtxType *type;
+  unsigned op; /* as for unsigned integers, whatever the type */
+  unsigned scope, order;
+} Update;
+unsigned take_operation(Instruction *in);
+bool can_update(const PtxType *type, unsigned op);
+/* Returns the value before. */
+Value build_update(Instruction *in, const Update *how, Value pointer, Value value);
+
 /* warp.c */
 Value warp_operation(unsigned op, Value mask, Value value, Value operand);
 
 /* mbarrier.c: attaches the thread's copies to the current phase, and counts `bytes` as arrived. */
-void mbarrier_complete_bytes(Value barrier, Value bytes, Space space);
+void mbarrier_complete_bytes(Value barrier, Value bytes);
 
 /* ---- The instructions, by file ---- */
 
@@ -146,10 +166,10 @@ typedef void Emit(Instruction *in);
 
 /* integers.c. The variant is an LLVMOpcode where several instructions share a function. */
 Emit emit_add, emit_add_with_carry, emit_multiply, emit_multiply_with_carry, emit_multiply24,
-    emit_divide, emit_extreme, emit_absolute, emit_negate, emit_sad, emit_dot;
+    emit_divide, emit_extreme, emit_on_pairs, emit_absolute, emit_negate, emit_sad, emit_dot;
 /* bits.c */
 Emit emit_logic, emit_not, emit_cnot, emit_lop3, emit_shift, emit_funnel, emit_popc, emit_clz,
-    emit_brev, emit_bfind, emit_bfe, emit_bfi, emit_bmsk, emit_szext, emit_prmt;
+    emit_brev, emit_bfind, emit_fns, emit_bfe, emit_bfi, emit_bmsk, emit_szext, emit_prmt;
 /* video.c. The variant is VIDEO(operation, lanes). */
 enum {
   VIDEO_ADD,
@@ -159,10 +179,11 @@ enum {
   VIDEO_MAX,
   VIDEO_AVERAGE,
   VIDEO_SHL,
-  VIDEO_SHR
+  VIDEO_SHR,
+  VIDEO_SET
 };
 #define VIDEO(operation, lanes) ((operation) * 8 + (lanes))
-Emit emit_video;
+Emit emit_video, emit_vmad;
 /* floats.c */
 enum {
   REAL_ADD,
@@ -188,13 +209,15 @@ Emit emit_real, emit_testp;
 /* choices.c */
 Emit emit_mov, emit_setp, emit_set, emit_selp, emit_slct;
 /* convert.c */
-Emit emit_cvt;
+Emit emit_cvt, emit_pack;
 /* memory.c */
 Emit emit_cvta, emit_isspacep, emit_mapa, emit_getctarank, emit_fence, emit_hint;
 /* accesses.c */
-Emit emit_load, emit_store, emit_atomic;
+Emit emit_load, emit_store, emit_atomic, emit_wide_atomic, emit_counted_write;
 /* copies.c */
-Emit emit_copy, emit_bulk_copy, emit_copy_commit, emit_copy_wait;
+Emit emit_copy, emit_copy_commit, emit_copy_wait;
+/* bulk.c. The variant is 1 for a reduction. */
+Emit emit_bulk_copy, emit_tensor_copy;
 /* mbarrier.c */
 Emit emit_mbarrier_init, emit_mbarrier_arrive, emit_mbarrier_bytes, emit_mbarrier_wait,
     emit_mbarrier_pending, emit_mbarrier_track_copies;
@@ -202,6 +225,8 @@ Emit emit_mbarrier_init, emit_mbarrier_arrive, emit_mbarrier_bytes, emit_mbarrie
 Emit emit_shfl, emit_vote, emit_match, emit_redux, emit_elect, emit_activemask, emit_warp_barrier,
     emit_barrier, emit_cluster_barrier, emit_sleep, emit_stop;
 /* matrix.c */
-Emit emit_matrix_access, emit_movmatrix, emit_mma;
+Emit emit_matrix_access, emit_movmatrix;
+/* products.c */
+Emit emit_mma, emit_wgmma, emit_wgmma_wait;
 
 #endif

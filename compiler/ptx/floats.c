@@ -4,7 +4,7 @@
 typedef struct {
   const PtxType *type;
   Rounding rounding;
-  bool flushes, saturates, relu, spreads_nan;
+  bool flushes, saturates, relu, spreads_nan, multiplies_signs;
 } Modes;
 
 /* Through the device library's __fadd_rz and its kin. */
@@ -25,6 +25,12 @@ static Value extreme(const Modes *modes, bool greatest, Value a, Value b) {
   Value tie = as_type(binary(greatest ? LLVMAnd : LLVMOr, as_bits(a), as_bits(b)), LLVMTypeOf(a));
   Value best = pick(compare_reals(LLVMRealOEQ, a, b), tie, pick(first, a, b));
   return modes->spreads_nan ? pick(is_nan(a), a, best) : pick(is_nan(b), a, best);
+}
+
+static Value extreme_of_sizes(const Modes *modes, bool greatest, Value a, Value b) {
+  Value size = extreme(modes, greatest, INTRINSIC("llvm.fabs", a), INTRINSIC("llvm.fabs", b));
+  return INTRINSIC("llvm.copysign", size,
+                   as_type(binary(LLVMXor, as_bits(a), as_bits(b)), LLVMTypeOf(a)));
 }
 
 /* For narrow formats, whose product is exact as a double. An inexact sum is made odd, so that
@@ -53,7 +59,9 @@ static Value compute(Instruction *in, const Modes *modes, Value *x) {
   case REAL_SQRT: return INTRINSIC("llvm.sqrt", *x);
   case REAL_RSQRT: return binary(LLVMFDiv, one, INTRINSIC("llvm.sqrt", *x));
   case REAL_MIN:
-  case REAL_MAX: return extreme(modes, in->variant == REAL_MAX, x[0], x[1]);
+  case REAL_MAX:
+    return (modes->multiplies_signs ? extreme_of_sizes : extreme)(modes, in->variant == REAL_MAX,
+                                                                  x[0], x[1]);
   case REAL_ABS: return INTRINSIC("llvm.fabs", *x);
   case REAL_NEG: return LLVMBuildFNeg(builder, *x, "");
   case REAL_COPYSIGN: return INTRINSIC("llvm.copysign", x[1], x[0]);
@@ -87,6 +95,8 @@ void emit_real(Instruction *in) {
   modes.saturates = take(in, "sat");
   modes.relu = take(in, "relu");
   modes.spreads_nan = take(in, "NaN");
+  modes.multiplies_signs = (in->variant == REAL_MIN || in->variant == REAL_MAX) &&
+                           take(in, "xorsign") && take(in, "abs");
   take_one(in, "approx full");
   Value parts[2];
   for (unsigned lane = 0; lane < modes.type->lanes; lane++)

@@ -19,6 +19,9 @@ static Value sum(Instruction *in, LLVMOpcode opcode, Value a, Value b, bool take
     return INTRINSIC(opcode == LLVMAdd ? "llvm.sadd.sat" : "llvm.ssub.sat", a, b);
   bool gives_carry = take(in, "cc");
   if (!gives_carry && !takes_carry) return binary(opcode, a, b);
+  if (takes_carry && !in->function->carry)
+    ptx_fail(in, "needs a carry, and no '.cc' comes before it in this function; if another "
+                 "function sets it, mark both __forceinline__");
   Value carry = takes_carry ? LLVMBuildLoad2(builder, I1, carry_flag(in), "")
                             : LLVMConstInt(I1, opcode == LLVMSub, false);
   Value partial = binary(LLVMAdd, a, opcode == LLVMSub ? complement(b) : b);
@@ -79,6 +82,18 @@ static Value extreme(Instruction *in, bool greatest, Value a, Value b) {
 void emit_extreme(Instruction *in) {
   Value result = extreme(in, in->variant, source(in, 1), source(in, 2));
   set_result(in, take(in, "relu") ? extreme(in, true, result, like(result, 0)) : result);
+}
+
+/* The variant is that of emit_extreme, or LLVMAdd. */
+void emit_on_pairs(Instruction *in) {
+  bool relu = take(in, "relu");
+  Value parts[2];
+  for (unsigned lane = 0; lane < 2; lane++) {
+    Value a = part_of(source(in, 1), lane, 16), b = part_of(source(in, 2), lane, 16);
+    parts[lane] = in->variant == LLVMAdd ? binary(LLVMAdd, a, b) : extreme(in, in->variant, a, b);
+    if (relu) parts[lane] = extreme(in, true, parts[lane], like(a, 0));
+  }
+  set_result(in, join_parts(parts, 2));
 }
 
 void emit_absolute(Instruction *in) {

@@ -1,8 +1,7 @@
-/* PTX's instructions for matrices that are spread over a warp.
+/* PTX's instructions that move matrices which are spread over a warp.
  *
  * Of an 8x8 matrix of 16-bit elements, lane n holds two neighbours in row n / 4. */
 #include "compiler/ptx/emit.h"
-#include "emu/mma.h"
 
 enum { ROW_BYTES = 16 };
 
@@ -74,57 +73,4 @@ void emit_movmatrix(Instruction *in) {
     halves[half] = resize(binary(LLVMLShr, from_lane(own, holder), distance), 16, false);
   }
   set_result(in, join_parts(halves, 2));
-}
-
-static MmaElement element_type(Instruction *in, unsigned at) {
-  static const char *const names[] = {
-      [MMA_F16] = "f16", [MMA_BF16] = "bf16", [MMA_TF32] = "tf32", [MMA_F32] = "f32",
-      [MMA_F64] = "f64", [MMA_S8] = "s8",     [MMA_U8] = "u8",     [MMA_S32] = "s32"};
-  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-    if (strcmp(type_at(in, at)->name, names[i]) == 0) return i;
-  ptx_fail(in, "is not supported with '.%s'", type_at(in, at)->name);
-}
-
-/* Packs a lane's share of a matrix of `elements` into two 64-bit words. */
-static void read_fragment(Instruction *in, unsigned at, unsigned elements, Value words[2]) {
-  const PtxType *type = type_at(in, at), *container = ptx_type(type->bits == 64 ? "b64" : "b32");
-  unsigned count = elements * type->bits / 32 / container->bits, each = 64 / container->bits;
-  if (!count || count > (at == 2 ? 1 : 2) * each) ptx_fail(in, "is not supported in this shape");
-  words[0] = words[1] = i64(0);
-  for (unsigned i = 0; i < count; i++) {
-    Value part = as_type(read_operand(in, element_of(in, at, i, count), container), I64);
-    words[i / each] =
-        binary(LLVMOr, words[i / each], with(LLVMShl, part, 32 * (int64_t)(i % each)));
-  }
-}
-
-void emit_mma(Instruction *in) {
-  static const struct {
-    uint8_t rows, depth;
-  } shapes[] = {{8, 4}, {8, 16}, {16, 4}, {16, 8}, {16, 16}, {16, 32}};
-  int at = need_one(in, "m8n8k4 m8n8k16 m16n8k4 m16n8k8 m16n8k16 m16n8k32");
-  unsigned rows = shapes[at].rows, depth = shapes[at].depth;
-  take_all(in, "aligned rn");
-  need_one(in, "row");
-  need_one(in, "col");
-  if (type_at(in, 0) != type_at(in, 3)) ptx_fail(in, "is supported only with one type for C and D");
-  MmaShape shape = {.rows = rows,
-                    .depth = depth,
-                    .a = element_type(in, 1),
-                    .b = element_type(in, 2),
-                    .c = element_type(in, 3),
-                    .saturates = take(in, "satfinite")};
-  uint64_t how;
-  memcpy(&how, &shape, sizeof how);
-  Value a[2], b[2], c[2];
-  read_fragment(in, 1, rows * depth, a);
-  read_fragment(in, 2, depth * 8, b);
-  read_fragment(in, 3, rows * 8, c);
-  Value d = CALL(LLVMStructTypeInContext(context, (Type[]){I64, I64}, 2, false), "__cuemu_mma",
-                 i64(how), a[0], a[1], b[0], c[0], c[1]);
-  unsigned bits = MAX(32, type_at(in, 0)->bits), each = 64 / bits,
-           count = rows * 8 * type_at(in, 0)->bits / 32 / bits;
-  for (unsigned i = 0; i < count; i++)
-    write_operand(in, element_of(in, 0, i, count),
-                  part_of(LLVMBuildExtractValue(builder, d, i / each, ""), i % each, bits), false);
 }

@@ -4,20 +4,21 @@
  *    bytes to come   parity    expected     pending
  *
  * Every change is one addition. Whoever leaves no arrivals and no bytes to come makes a second one,
- * which starts the next phase. */
+ * which starts the next phase. All have the cluster's scope, since a GPU has no narrower one for
+ * them, and kernels that wait for a peer rely on that. */
 #include "compiler/ptx/emit.h"
 
 enum { EXPECTED_SHIFT = 20, PARITY_SHIFT = 40, BYTES_SHIFT = 41, COUNT_MASK = (1 << 20) - 1 };
 
 typedef struct {
   Value pointer;
-  unsigned scope, order;
+  unsigned order;
 } Barrier;
 
 static Barrier take_barrier(Instruction *in, unsigned at, unsigned order) {
   Value pointer = pointer_at(in, take_space(in), at);
-  unsigned scope = take_scope(in, CUEMU_SCOPE_BLOCK);
-  return (Barrier){pointer, scope, take_order(in, order)};
+  take_scope(in, CUEMU_SCOPE_CLUSTER);
+  return (Barrier){pointer, take_order(in, order)};
 }
 
 static Value parity_of(Value state) {
@@ -28,11 +29,13 @@ static Value count_at(Instruction *in, unsigned at) {
 }
 
 static Value add(const Barrier *barrier, Value change, unsigned order) {
-  return build_atomic_op(CUEMU_ATOMIC_ADD, barrier->pointer, change, NULL, barrier->scope, order);
+  return build_atomic_op(CUEMU_ATOMIC_ADD, barrier->pointer, change, NULL, CUEMU_SCOPE_CLUSTER,
+                         order);
 }
 
 static Value load(const Barrier *barrier, unsigned order) {
-  return build_atomic_op(CUEMU_ATOMIC_LOAD, barrier->pointer, i64(0), NULL, barrier->scope, order);
+  return build_atomic_op(CUEMU_ATOMIC_LOAD, barrier->pointer, i64(0), NULL, CUEMU_SCOPE_CLUSTER,
+                         order);
 }
 
 /* Returns the state before. */
@@ -75,9 +78,8 @@ void emit_mbarrier_bytes(Instruction *in) {
   update(&barrier, with(LLVMMul, count_at(in, 1), in->variant * (1LL << BYTES_SHIFT)));
 }
 
-void mbarrier_complete_bytes(Value pointer, Value bytes, Space space) {
-  Barrier barrier = {pointer, space == SPACE_CLUSTER ? CUEMU_SCOPE_CLUSTER : CUEMU_SCOPE_BLOCK,
-                     CUEMU_RELEASE};
+void mbarrier_complete_bytes(Value pointer, Value bytes) {
+  Barrier barrier = {pointer, CUEMU_RELEASE};
   attach_copies(&barrier);
   update(&barrier, with(LLVMMul, bytes, -(1LL << BYTES_SHIFT)));
 }

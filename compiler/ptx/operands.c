@@ -4,14 +4,17 @@
 
 const PtxType *ptx_type(const char *name) {
   static const PtxType types[] = {
-      {"pred", 'p', 1, 1, 0, 0},   {"b8", 'b', 8, 1, 0, 0},      {"b16", 'b', 16, 1, 0, 0},
-      {"b32", 'b', 32, 1, 0, 0},   {"b64", 'b', 64, 1, 0, 0},    {"u8", 'u', 8, 1, 0, 0},
-      {"u16", 'u', 16, 1, 0, 0},   {"u32", 'u', 32, 1, 0, 0},    {"u64", 'u', 64, 1, 0, 0},
-      {"s8", 's', 8, 1, 0, 0},     {"s16", 's', 16, 1, 0, 0},    {"s32", 's', 32, 1, 0, 0},
-      {"s64", 's', 64, 1, 0, 0},   {"f16", 'f', 16, 1, 5, 10},   {"f16x2", 'f', 32, 2, 5, 10},
-      {"bf16", 'f', 16, 1, 8, 7},  {"bf16x2", 'f', 32, 2, 8, 7}, {"tf32", 'f', 32, 1, 8, 10},
-      {"f32", 'f', 32, 1, 8, 23},  {"f64", 'f', 64, 1, 11, 52},  {"e4m3x2", 'f', 16, 2, 4, 3},
-      {"e5m2x2", 'f', 16, 2, 5, 2}};
+      {"pred", 'p', 1, 1, 0, 0},    {"b8", 'b', 8, 1, 0, 0},      {"b16", 'b', 16, 1, 0, 0},
+      {"b32", 'b', 32, 1, 0, 0},    {"b64", 'b', 64, 1, 0, 0},    {"u8", 'u', 8, 1, 0, 0},
+      {"u16", 'u', 16, 1, 0, 0},    {"u32", 'u', 32, 1, 0, 0},    {"u64", 'u', 64, 1, 0, 0},
+      {"s8", 's', 8, 1, 0, 0},      {"s16", 's', 16, 1, 0, 0},    {"s32", 's', 32, 1, 0, 0},
+      {"s64", 's', 64, 1, 0, 0},    {"f16", 'f', 16, 1, 5, 10},   {"f16x2", 'f', 32, 2, 5, 10},
+      {"bf16", 'f', 16, 1, 8, 7},   {"bf16x2", 'f', 32, 2, 8, 7}, {"tf32", 'f', 32, 1, 8, 10},
+      {"f32", 'f', 32, 1, 8, 23},   {"f64", 'f', 64, 1, 11, 52},  {"e4m3x2", 'f', 16, 2, 4, 3},
+      {"e5m2x2", 'f', 16, 2, 5, 2}, {"e4m3", 'f', 8, 1, 4, 3},    {"e5m2", 'f', 8, 1, 5, 2},
+      {"u16x2", 'U', 32, 2, 0, 0},  {"s16x2", 'S', 32, 2, 0, 0},  {"b128", 'B', 128, 1, 0, 0},
+      {"u4", 'n', 4, 1, 0, 0},      {"s4", 'n', 4, 1, 0, 0},      {"u2", 'n', 2, 1, 0, 0},
+      {"s2", 'n', 2, 1, 0, 0},      {"b1", 'n', 1, 1, 0, 0}};
   for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
     if (strcmp(types[i].name, name) == 0) return &types[i];
   return NULL;
@@ -70,7 +73,7 @@ const PtxOperand *element_of(const Instruction *in, unsigned at, unsigned elemen
 }
 
 Value new_register(const PtxFunction *function, Type type) {
-  Value home = build_alloca(function->function, type, 8, "ptx");
+  Value home = build_alloca(function->function, type, 16, "ptx");
   LLVMBuilderRef at_top = LLVMCreateBuilderInContext(context);
   Value first = home;
   while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
@@ -103,6 +106,7 @@ static Value content_of(Value home) {
 
 /* With the register's own type. */
 static Value read_plain(Instruction *in, const PtxOperand *operand) {
+  if (operand->selector) ptx_fail(in, "takes no selector such as '.%s'", operand->selector);
   Value home = home_of(in, operand);
   if (home) return content_of(home);
   if (operand->kind == PTX_INTEGER) return i64(operand->number);
@@ -161,7 +165,8 @@ void write_operand(Instruction *in, const PtxOperand *operand, Value value, bool
   Value home = home_of(in, operand);
   if (!home && operand->kind == PTX_NAME)
     ptx_fail(in, "writes to '%s', which is not a declared register", operand->name);
-  if (!home || operand->negated) ptx_fail(in, "writes to something that is not a register");
+  if (!home || operand->negated || operand->selector)
+    ptx_fail(in, "writes to something that is not a register");
   Type type = LLVMGetAllocatedType(home);
   if (is_signed) value = resize(value, (unsigned)LLVMSizeOfTypeInBits(layout, type), true);
   assign(in, home, as_type(value, type));

@@ -9,6 +9,7 @@ typedef struct {
   const char *at;
   PtxText *text;
   unsigned depth;
+  bool in_brackets; /* between the address and the coordinates of [a, {x, y}] */
 } Parser;
 
 static void *keep(Parser *parser, void *memory) {
@@ -116,6 +117,16 @@ static void parse_argument(Parser *parser, PtxOperand *operand) {
   operand->number = parse_digits(parser, 10);
   if (braced && accept(parser, ':')) parse_word(parser);
   if (braced) expect(parser, '}');
+  if (*parser->at == '.') operand->selector = parse_word(parser) + 1;
+}
+
+/* Special registers have dots too, but never before b or h and a digit. */
+static void parse_name(Parser *parser, PtxOperand *operand) {
+  char *name = (char *)parse_word(parser), *dot = strrchr(name, '.');
+  operand->name = name;
+  if (!dot || dot == name || (dot[1] != 'b' && dot[1] != 'h') || !g_ascii_isdigit(dot[2])) return;
+  *dot = '\0';
+  operand->selector = dot + 1;
 }
 
 static PtxOperand *new_operand(Parser *parser, PtxOperandKind kind) {
@@ -152,7 +163,7 @@ static PtxOperand *parse_scalar(Parser *parser) {
   } else if (first == '$' && parser->at[1] != '$') {
     parse_argument(parser, operand);
   } else {
-    operand->name = parse_word(parser);
+    parse_name(parser, operand);
   }
   parser->depth--;
   return operand;
@@ -203,20 +214,24 @@ static PtxOperand **finish_list(Parser *parser, GPtrArray *list, unsigned *count
 static PtxOperand *parse_operand(Parser *parser) {
   GPtrArray *parts = g_ptr_array_new();
   PtxOperand *operand = new_operand(parser, PTX_PAIR);
+  bool closes = parser->in_brackets;
+  parser->in_brackets = false;
   if (accept(parser, '{')) {
     operand->kind = PTX_VECTOR;
     do g_ptr_array_add(parts, parse_expression(parser, 0));
     while (accept(parser, ','));
     expect(parser, '}');
-  } else if (accept(parser, '[')) {
+  } else if (!closes && accept(parser, '[')) {
     operand->kind = PTX_ADDRESS;
     do g_ptr_array_add(parts, parse_expression(parser, 0));
     while (peek(parser) == '+' || peek(parser) == '-');
-    expect(parser, ']');
+    parser->in_brackets = peek(parser) == ',';
+    if (!parser->in_brackets) expect(parser, ']');
   } else {
     g_ptr_array_add(parts, parse_expression(parser, 0));
     if (accept(parser, '|')) g_ptr_array_add(parts, parse_scalar(parser));
   }
+  if (closes) expect(parser, ']');
   operand->parts = finish_list(parser, parts, &operand->part_count);
   return operand->kind == PTX_PAIR && operand->part_count == 1 ? operand->parts[0] : operand;
 }
@@ -290,7 +305,7 @@ PtxText *ptx_parse(const char *source) {
   PtxText *text = g_new0(PtxText, 1);
   text->statements = g_array_new(false, false, sizeof(PtxStatement));
   text->storage = g_ptr_array_new_with_free_func(g_free);
-  Parser parser = {source, text, 0};
+  Parser parser = {source, text, 0, false};
   while (peek(&parser)) {
     if (accept(&parser, '{'))
       add(&parser, (PtxStatement){.kind = PTX_OPEN});

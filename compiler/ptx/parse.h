@@ -16,7 +16,7 @@ typedef enum {
   PTX_DOUBLE,   /* 1.5 or 0d3FF8000000000000; likewise */
   PTX_VECTOR,   /* {a, b} */
   PTX_PAIR,     /* a|b */
-  PTX_ADDRESS   /* [a + 4]: the sum of its parts */
+  PTX_ADDRESS   /* [a + 4]: the sum of its parts. In [a, {x, y}] the vector is the next operand */
 } PtxOperandKind;
 
 typedef struct PtxOperand {
@@ -24,6 +24,7 @@ typedef struct PtxOperand {
   bool negated; /* by ! or -, or subtracted in an address */
   uint64_t number;
   const char *name;
+  const char *selector; /* the "b0" of a.b0 or the "h10" of %1.h10; else NULL */
   struct PtxOperand **parts;
   unsigned part_count;
 } PtxOperand;

@@ -44,6 +44,14 @@ static Value lane_mask(unsigned which) {
   return which & ABOVE ? complement(lower) : lower;
 }
 
+/* Blocks are dealt to the multiprocessors in turn. Without `own` this is their number. */
+static Value multiprocessor(unsigned own) {
+  Value count = build_call(I32, "__cuemu_multiprocessors", NULL, 0), rank = i32(0);
+  for (unsigned axis = 3; own && axis-- > 0;)
+    rank = binary(LLVMAdd, binary(LLVMMul, rank, grid_dim(axis)), block_index(axis));
+  return own ? binary(LLVMURem, rank, count) : count;
+}
+
 /* The device's clock runs at 1 GHz. */
 static Value time_from_bit(unsigned bit) {
   return with(LLVMLShr, build_call(I64, "__cuemu_nanoseconds", NULL, 0), bit);
@@ -69,8 +77,8 @@ Value special_register(const char *name) {
       {"%laneid", rank_field, 31, false},
       {"%warpid", rank_field, 31 << 5, false},
       {"%nwarpid", i32, 64, false},
-      {"%smid", i32, 0, false}, /* as if every block ran on the first multiprocessor */
-      {"%nsmid", i32, 132, false},
+      {"%smid", multiprocessor, true, false},
+      {"%nsmid", multiprocessor, false, false},
       {"%lanemask_eq", lane_mask, OWN, false},
       {"%lanemask_lt", lane_mask, BELOW, false},
       {"%lanemask_le", lane_mask, BELOW | OWN, false},

@@ -20,8 +20,7 @@ typedef struct {
     name "4", "us", 4, 4, COMPUTES, emit_video, VIDEO(operation, 4)                                \
   }
 
-/* The first row that fits is taken, so a name stands before its own prefixes. A row without a
- * function keeps a shorter name from taking what it cannot do. */
+/* The first row that fits is taken, so a name stands before its own prefixes. */
 static const Row rows[] = {
     {"add", "us", 3, 3, COMPUTES, emit_add, LLVMAdd},
     {"sub", "us", 3, 3, COMPUTES, emit_add, LLVMSub},
@@ -36,6 +35,9 @@ static const Row rows[] = {
     {"rem", "us", 3, 3, COMPUTES, emit_divide, LLVMURem},
     {"min", "us", 3, 3, COMPUTES, emit_extreme, false},
     {"max", "us", 3, 3, COMPUTES, emit_extreme, true},
+    {"add", "US", 3, 3, COMPUTES, emit_on_pairs, LLVMAdd},
+    {"min", "US", 3, 3, COMPUTES, emit_on_pairs, false},
+    {"max", "US", 3, 3, COMPUTES, emit_on_pairs, true},
     {"abs", "s", 2, 2, COMPUTES, emit_absolute, 0},
     {"neg", "s", 2, 2, COMPUTES, emit_negate, 0},
     {"sad", "us", 4, 4, COMPUTES, emit_sad, 0},
@@ -47,7 +49,7 @@ static const Row rows[] = {
     {"xor", "bpus", 3, 3, COMPUTES, emit_logic, LLVMXor},
     {"not", "bp", 2, 2, COMPUTES, emit_not, 0},
     {"cnot", "b", 2, 2, COMPUTES, emit_cnot, 0},
-    {"lop3", "b", 5, 5, COMPUTES, emit_lop3, 0},
+    {"lop3", "b", 5, 6, COMPUTES, emit_lop3, 0},
     {"shl", "b", 3, 3, COMPUTES, emit_shift, LLVMShl},
     {"shr", "bus", 3, 3, COMPUTES, emit_shift, LLVMLShr},
     {"shf", "b", 4, 4, COMPUTES, emit_funnel, 0},
@@ -55,6 +57,7 @@ static const Row rows[] = {
     {"clz", "b", 2, 2, COMPUTES, emit_clz, 0},
     {"brev", "b", 2, 2, COMPUTES, emit_brev, 0},
     {"bfind", "us", 2, 2, COMPUTES, emit_bfind, 0},
+    {"fns", "b", 4, 4, COMPUTES, emit_fns, 0},
     {"bfe", "us", 4, 4, COMPUTES, emit_bfe, 0},
     {"bfi", "b", 5, 5, COMPUTES, emit_bfi, 0},
     {"bmsk", "b", 3, 3, COMPUTES, emit_bmsk, 0},
@@ -66,6 +69,8 @@ static const Row rows[] = {
     VIDEO_ROWS("vabsdiff", VIDEO_ABSDIFF),
     VIDEO_ROWS("vmin", VIDEO_MIN),
     VIDEO_ROWS("vmax", VIDEO_MAX),
+    VIDEO_ROWS("vset", VIDEO_SET),
+    {"vmad", "us", 4, 4, COMPUTES, emit_vmad, 0},
     {"vavrg2", "us", 4, 4, COMPUTES, emit_video, VIDEO(VIDEO_AVERAGE, 2)},
     {"vavrg4", "us", 4, 4, COMPUTES, emit_video, VIDEO(VIDEO_AVERAGE, 4)},
     {"vshl", "us", 3, 4, COMPUTES, emit_video, VIDEO(VIDEO_SHL, 1)},
@@ -92,16 +97,20 @@ static const Row rows[] = {
     {"tanh", "f", 2, 2, COMPUTES, emit_real, REAL_TANH},
     {"testp", "f", 2, 2, COMPUTES, emit_testp, 0},
 
-    {"mov", "bpusf", 2, 2, COMPUTES, emit_mov, 0},
+    {"mov", "bpusfB", 2, 2, COMPUTES, emit_mov, 0},
     {"setp", "busf", 3, 4, COMPUTES, emit_setp, 0},
     {"set", "usf", 3, 4, COMPUTES, emit_set, 0},
     {"selp", "busf", 4, 4, COMPUTES, emit_selp, 0},
     {"slct", "busf", 4, 4, COMPUTES, emit_slct, 0},
+    {"cvt.pack", "usn", 3, 4, COMPUTES, emit_pack, 0},
     {"cvt", "usf", 2, 3, COMPUTES, emit_cvt, 0},
 
-    {"ld", "busf", 2, 3, ACTS, emit_load, 0},
+    {"ld", "busfB", 2, 3, ACTS, emit_load, 0},
     {"ldu", "busf", 2, 2, ACTS, emit_load, 0},
-    {"st", "busf", 2, 3, ACTS, emit_store, 0},
+    {"st.async", "busf", 3, 3, ACTS, emit_counted_write, false},
+    {"red.async", "bus", 3, 3, ACTS, emit_counted_write, true},
+    {"st", "busfB", 2, 3, ACTS, emit_store, 0},
+    {"atom", "B", 3, 5, ACTS, emit_wide_atomic, 0},
     {"atom", "busf", 3, 5, ACTS, emit_atomic, true},
     {"red", "busf", 2, 3, ACTS, emit_atomic, false},
     {"cvta", "u", 2, 2, COMPUTES, emit_cvta, 0},
@@ -121,11 +130,13 @@ static const Row rows[] = {
     {"setmaxnreg", NULL, 1, 1, COMPUTES, emit_hint, 0},
     {"pmevent", NULL, 1, 1, COMPUTES, emit_hint, 0},
 
-    {"cp.async.bulk.tensor", NULL, 0, 0, ACTS, NULL, 0},
+    {"cp.async.bulk.tensor", NULL, 3, 6, ACTS, emit_tensor_copy, false},
+    {"cp.reduce.async.bulk.tensor", NULL, 3, 4, ACTS, emit_tensor_copy, true},
+    {"cp.reduce.async.bulk", "busf", 3, 4, ACTS, emit_bulk_copy, true},
     {"cp.async.bulk.prefetch", NULL, 2, 3, COMPUTES, emit_hint, 0},
     {"cp.async.bulk.commit_group", NULL, 0, 0, COMPUTES, emit_hint, 0},
     {"cp.async.bulk.wait_group", NULL, 1, 1, COMPUTES, emit_hint, 0},
-    {"cp.async.bulk", NULL, 3, 5, ACTS, emit_bulk_copy, 0},
+    {"cp.async.bulk", NULL, 3, 6, ACTS, emit_bulk_copy, false},
     {"cp.async.commit_group", NULL, 0, 0, ACTS, emit_copy_commit, 0},
     {"cp.async.wait_group", NULL, 1, 1, ACTS, emit_copy_wait, 0},
     {"cp.async.wait_all", NULL, 0, 0, ACTS, emit_copy_wait, 0},
@@ -161,6 +172,10 @@ static const Row rows[] = {
     {"stmatrix", "b", 2, 2, ACTS, emit_matrix_access, true},
     {"movmatrix", "b", 2, 2, ACTS, emit_movmatrix, 0},
     {"mma.sync", "sf", 4, 4, ACTS, emit_mma, 0},
+    {"wgmma.mma_async", "sf", 4, 8, ACTS, emit_wgmma, 0},
+    {"wgmma.wait_group", NULL, 1, 1, ACTS, emit_wgmma_wait, 0},
+    {"wgmma.fence", NULL, 0, 0, COMPUTES, emit_hint, 0},
+    {"wgmma.commit_group", NULL, 0, 0, COMPUTES, emit_hint, 0},
 };
 
 static void take_types(Instruction *in) {
@@ -178,7 +193,6 @@ static const Row *find_row(const Instruction *in) {
   for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
     size_t length = strlen(row->name);
     if (strncmp(name, row->name, length) != 0 || (name[length] && name[length] != '.')) continue;
-    if (!row->emit) break;
     if (!row->kinds || (in->type_count && strchr(row->kinds, in->types[0]->kind))) return row;
     is_known = true;
   }
