@@ -88,24 +88,28 @@ static Value merge(Value whole, Value value, Part part) {
   return binary(LLVMOr, binary(LLVMAnd, whole, i32(~mask)), binary(LLVMAnd, moved, i32(mask)));
 }
 
+static _Noreturn void refuse_oddity(const Instruction *in) {
+  ptx_fail(in, "is not supported in this form, for which an H100 does not follow the PTX manual");
+}
+
 /* A GPU takes the fourth operand as signed, whatever the types. */
 static void emit_scalar(Instruction *in, Modes modes) {
   static const char *const extremes[] = {"llvm.smin", "llvm.smax"};
   enum { NONE = -1, ADD = 2 };
   Part target = selected_part(in, 0);
-  /* An H100 does not do with it what the manual says. */
-  if (target.bits == 16 && target.at) ptx_fail(in, "is not supported with a result in '.h1'");
   int second = take_one(in, "min max add");
+  if ((target.bits == 16 && target.at) || (modes.saturates && has_operand(in, 3)) ||
+      (second != NONE && second != ADD && !is_signed(in)))
+    refuse_oddity(in);
   if (has_operand(in, 3) != (second != NONE || target.bits < 32))
     ptx_fail(in, "takes a fourth operand only with .add, .min, .max or a selector of its result");
   Value result = combine(in, modes, read_part(in, 1), read_part(in, 2));
-  if (modes.saturates) result = saturate(result, target.bits, is_signed(in));
+  if (modes.saturates) result = saturate(result, 32, is_signed(in));
   Value other = has_operand(in, 3) ? read_word(in, 3) : NULL;
   if (second == ADD)
     result = binary(LLVMAdd, result, resize(other, 64, false));
   else if (second != NONE)
-    result = INTRINSIC(extremes[second], resize(resize(result, 32, false), 64, is_signed(in)),
-                       resize(other, 64, true));
+    result = INTRINSIC(extremes[second], resize(result, 32, false), other);
   else if (other)
     result = merge(other, result, target);
   write_word(in, result);
@@ -148,5 +152,7 @@ void emit_vmad(Instruction *in) {
   sum = with(LLVMAdd, sum, take(in, "po"));
   int scale = take_one(in, "shr7 shr15");
   if (scale >= 0) sum = with(LLVMAShr, sum, scale ? 15 : 7);
-  write_word(in, take(in, "sat") ? saturate(sum, 32, has_sign) : sum);
+  bool saturates = take(in, "sat");
+  if (saturates && !has_sign) refuse_oddity(in);
+  write_word(in, saturates ? saturate(sum, 32, true) : sum);
 }

@@ -1,4 +1,4 @@
-// Each scalar PTX instruction on edge values and random ones. The .out is what an H200 printed.
+// Each scalar PTX instruction on edge values and random ones. The .out is what an H100 printed.
 // With a file name as its argument, this also saves every input and result there.
 #include <cstdint>
 #include <cstdio>
@@ -48,6 +48,19 @@ struct Inputs {
   X(Int, "cvt.rn.f32.s32 d,a") X(Int, "cvt.rp.f32.u32 d,a") X(Int, "cvt.rn.f32.u64 d,A")           \
   X(Int, "cvt.rm.f32.s64 d,A") X(Int, "cvt.rz.f64.u64 D,A") X(Int, "cvt.rm.f64.s64 D,A")           \
   X(Int, "cvt.rz.f16.s32 w,a") X(Int, "cvt.rn.f16x2.e4m3x2 d,x") X(Int, "cvt.rn.f16x2.e5m2x2 d,x") \
+  X(Int, "fns.b32 d,a,17,5") X(Int, "and.b32 b,b,31; rem.s32 c,c,9; fns.b32 d,a,b,c")              \
+  X(Int, "add.u16x2 d,a,b") X(Int, "min.s16x2 d,a,b") X(Int, "max.relu.s16x2 d,a,b")               \
+  X(Int, "cvt.pack.sat.s16.s32 d,a,b") X(Int, "cvt.pack.sat.u8.s32.b32 d,a,b,c")                   \
+  X(Int, "cvt.pack.sat.s4.s32.b32 d,a,b,c") X(Int, "vadd.s32.u32.s32.sat d,a.b1,b.h1")             \
+  X(Int, "vadd.s32.s32.s32.min d,a,b,c")                                                           \
+  X(Int, "vset.s32.u32.lt.add d,a.b0,b.b2,c") X(Int, "vset4.u32.u32.ge d,a,b,c")                   \
+  X(Int, "vset2.s32.s32.ne.add d,a,b,c") X(Int, "vadd4.u32.u32.u32.sat d.b20,a.b0527,b.b3614,c")   \
+  X(Int, "vmax2.s32.s32.u32.add d.h1,a.h21,b.h03,c") X(Int, "vmad.u32.u32.u32 d,a.b1,b.h0,c")      \
+  X(Int, "vmad.s32.s32.u32.sat.shr7 d,a,b.b2,c") X(Int, "vmad.u32.u32.u32.po.shr15 d,a.h1,b.h0,c") \
+  X(Int, "setp.lt.u32 q,a,b; lop3.and.b32 d|p,a,b,c,0x80,q") X(Float, "max.xorsign.abs.f32 d,a,b") \
+  X(Half, "min.NaN.xorsign.abs.f16x2 d,a,b")                                                       \
+  X(Int, "{ .reg .b128 t; mov.b128 t,{A,B}; mov.b128 {C,D},t; } sub.u64 D,D,C")                    \
+  X(Int, "vadd.u32.u32.u32 d.b3,a,b,c")                                                            \
   X(Float, "add.f32 d,a,b") X(Float, "sub.rm.f32 d,a,b") X(Float, "mul.rp.ftz.f32 d,a,b")          \
   X(Float, "add.sat.f32 d,a,b") X(Float, "fma.rn.f32 d,a,b,c") X(Float, "fma.rz.f32 d,a,b,-1.5")   \
   X(Float, "div.rn.f32 d,a,b") X(Float, "div.rz.f32 d,a,b") X(Float, "rcp.rp.f32 d,a")             \
