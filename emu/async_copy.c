@@ -110,10 +110,10 @@ void __cuemu_note_copy(void *to, size_t bytes) {
   Block *block = current_block;
   if (!block->grid->checked || !region_holds(&block->segment, to, bytes)) return;
   uint32_t offset = (char *)to - block->segment.fast.base;
+  Stamp stamp = block_stamp(block, current_thread()) | cuemu_now.site;
   for (uint32_t end = offset + bytes, size; offset < end; offset += size) {
     size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, end - offset);
-    launch_piece(
-        block, (Piece){.offset = offset, .size = size, .stamp = cuemu_now.stamp | cuemu_now.site});
+    launch_piece(block, (Piece){.offset = offset, .size = size, .stamp = stamp});
   }
 }
 
