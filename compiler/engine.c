@@ -1,4 +1,5 @@
 #include "compiler/engine.h"
+#include "compiler/library_code.h"
 
 Module engine_copy(const Program *program) {
   Module copy = LLVMCloneModule(program->module);
@@ -123,6 +124,7 @@ static void optimise(const Program *program, Module module) {
     add_function_attribute(function, "noinline");
     add_function_attribute(function, "optnone");
   }
+  if (!program->options.debug) spare_library_code(module);
   module_run_passes(module, program->options.debug ? "always-inline,globaldce" : "default<O2>");
 }
 

@@ -1,4 +1,5 @@
 #include "compiler/lower/lower.h"
+#include "compiler/library_code.h"
 
 void lower(Program *program) {
   static const struct {
@@ -7,9 +8,11 @@ void lower(Program *program) {
   } passes[] = {
       {"kernels", find_kernels},
       {"retarget", retarget},
+      {"library-calls", keep_library_calls},
       {"inline", inline_and_promote},
       {"assembly", lower_assembly},
       {"calls", lower_calls},
+      {"library-code", adapt_library_code},
       {"guesses", lower_guesses},
       {"arithmetic", lower_arithmetic},
       {"aggregates", split_aggregate_accesses},

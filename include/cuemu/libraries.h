@@ -5,6 +5,8 @@
 
 /* NVIDIA's headers for these formats rely on the insides of its cuda_fp16.h. */
 #define CCCL_DISABLE_NVFP8_SUPPORT
+/* Ranges are for a profiler, and there is none. */
+#define CCCL_DISABLE_NVTX
 
 #define __NV_SILENCE_DEPRECATION_BEGIN
 #define __NV_SILENCE_DEPRECATION_END
