@@ -92,6 +92,19 @@ def test_host_source_fails_only_when_used(tmp_path):
     assert "does not support nvcc -cuda" in nvcc(tmp_path, "-x", "c++", "a.cu.cpp.ii").stderr
 
 
+@pytest.mark.parametrize(
+    ("source", "note"),
+    [
+        ("#include <cublas_v2.h>\ncublasHandle_t handle;", "this file uses cuBLAS"),
+        ("int x = cudaFromTheFuture();", "if cudaFromTheFuture is part of CUDA"),
+        ("#include <helper_absent.h>", "add the folder Common"),
+    ],
+)
+def test_last_line_says_what_is_missing(tmp_path, source, note):
+    (tmp_path / "a.cpp").write_text(source)
+    assert note in nvcc(tmp_path, "a.cpp").stderr.splitlines()[-1]
+
+
 def test_our_headers_win_over_a_toolkit(tmp_path):
     toolkit = tmp_path / "toolkit"
     (toolkit / "thrust").mkdir(parents=True)

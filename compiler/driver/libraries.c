@@ -142,11 +142,16 @@ void explain_what_is_missing(const char *messages) {
        "NVIDIA's cuda-samples with -I"},
       {"'cutil\\w*\\.h' file not found",
        "cutil.h is not part of the CUDA Toolkit; it came with NVIDIA's SDK until CUDA 4.2"},
-      {"(unknown type name|undeclared identifier) '(cuda[A-Z]|cu[A-Z]|CU[a-z_])",
-       "if that name is part of CUDA, cuemu does not support it; docs/compatibility.md lists what "
-       "is missing"},
+      {"warning: .?cuemu does not support ([^;\n]+);",
+       "this file uses \\1, which cuemu does not support"},
+      {"(?:unknown type name|undeclared identifier) '((?:cuda[A-Z]|cu[A-Z]|CU[a-z_])\\w*)",
+       "if \\1 is part of CUDA, cuemu does not support it; see docs/compatibility.md"},
   };
-  for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
-    if (g_regex_match_simple(notes[i].pattern, messages, G_REGEX_RAW, 0))
-      fprintf(stderr, "cuemu-nvcc: note: %s\n", notes[i].note);
+  for (size_t i = 0; i < G_N_ELEMENTS(notes); i++) {
+    g_autoptr(GRegex) pattern = g_regex_new(notes[i].pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, messages, 0, &match)) continue;
+    g_autofree char *note = g_match_info_expand_references(match, notes[i].note, NULL);
+    fprintf(stderr, "cuemu-nvcc: note: %s\n", note);
+  }
 }
