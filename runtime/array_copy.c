@@ -15,6 +15,12 @@ static cudaError_t locate(cudaArray_const_t array, size_t x, size_t y, size_t wi
   return cudaSuccess;
 }
 
+static cudaError_t check_direction(cudaMemcpyKind kind, cudaMemcpyKind away) {
+  REQUIRE(kind != away && kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection,
+          "the direction has the array on the host");
+  return cudaSuccess;
+}
+
 #define LOCATE(start, ...)                                                                         \
   char *(start) = NULL;                                                                            \
   TRY(locate(__VA_ARGS__, &(start)))
@@ -22,6 +28,7 @@ static cudaError_t locate(cudaArray_const_t array, size_t x, size_t y, size_t wi
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
                                 size_t width, size_t height, cudaMemcpyKind kind) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyDeviceToHost));
   LOCATE(target, to, x, y, width, height);
   return cudaMemcpy2D(target, to->image.pitch, from, pitch, width, height, kind);
 }
@@ -30,6 +37,7 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const v
                                      size_t pitch, size_t width, size_t height, cudaMemcpyKind kind,
                                      cudaStream_t stream) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyDeviceToHost));
   LOCATE(target, to, x, y, width, height);
   return cudaMemcpy2DAsync(target, to->image.pitch, from, pitch, width, height, kind, stream);
 }
@@ -37,6 +45,7 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const v
 cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x,
                                   size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyHostToDevice));
   LOCATE(source, from, x, y, width, height);
   return cudaMemcpy2D(to, pitch, source, from->image.pitch, width, height, kind);
 }
@@ -45,6 +54,7 @@ cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t
                                        size_t y, size_t width, size_t height, cudaMemcpyKind kind,
                                        cudaStream_t stream) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyHostToDevice));
   LOCATE(source, from, x, y, width, height);
   return cudaMemcpy2DAsync(to, pitch, source, from->image.pitch, width, height, kind, stream);
 }
@@ -53,6 +63,7 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
                                      cudaArray_const_t from, size_t from_x, size_t from_y,
                                      size_t width, size_t height, cudaMemcpyKind kind) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyHostToDevice));
   LOCATE(source, from, from_x, from_y, width, height);
   return cudaMemcpy2DToArray(to, to_x, to_y, source, from->image.pitch, width, height, kind);
 }
@@ -60,6 +71,7 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes,
                               cudaMemcpyKind kind) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyDeviceToHost));
   LOCATE(target, to, x, y, bytes, 0);
   return cudaMemcpy(target, from, bytes, kind);
 }
@@ -67,6 +79,7 @@ cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *fr
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
                                    size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyDeviceToHost));
   LOCATE(target, to, x, y, bytes, 0);
   return cudaMemcpyAsync(target, from, bytes, kind, stream);
 }
@@ -74,6 +87,7 @@ cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const voi
 cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
                                 cudaMemcpyKind kind) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyHostToDevice));
   LOCATE(source, from, x, y, bytes, 0);
   return cudaMemcpy(to, source, bytes, kind);
 }
@@ -81,6 +95,7 @@ cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size
 cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x, size_t y,
                                      size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyHostToDevice));
   LOCATE(source, from, x, y, bytes, 0);
   return cudaMemcpyAsync(to, source, bytes, kind, stream);
 }
@@ -89,6 +104,7 @@ cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cud
                                    size_t from_x, size_t from_y, size_t bytes,
                                    cudaMemcpyKind kind) {
   API_BEGIN();
+  TRY(check_direction(kind, cudaMemcpyHostToDevice));
   LOCATE(source, from, from_x, from_y, bytes, 0);
   return cudaMemcpyToArray(to, to_x, to_y, source, bytes, kind);
 }

@@ -1,5 +1,6 @@
 /* Arithmetic as a GPU does it, where C++ leaves it open. It is settled here, once, so that every
  * engine and every level of optimisation gives the same bits. */
+#include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/arithmetic.h"
 #include "compiler/lower/library.h"
@@ -81,10 +82,31 @@ static void guard_integers(Value instruction) {
     saturate(instruction);
 }
 
+static bool is_computed(Value value, GHashTable *seen);
+
+/* `pointer` is into a local variable. */
+static bool holds_only_computed(Value pointer, GHashTable *seen) {
+  if (!g_hash_table_add(seen, pointer)) return true;
+  EACH_USE(use, pointer) {
+    Value user = LLVMGetUser(use);
+    bool holds = LLVMIsAGetElementPtrInst(user) ? holds_only_computed(user, seen)
+                 : LLVMIsAStoreInst(user)       ? is_computed(operand(user, 0), seen)
+                 : is_memory_fill(user)         ? LLVMIsNull(operand(user, 1))
+                                                : LLVMIsALoadInst(user) != NULL;
+    if (!holds) return false;
+  }
+  return true;
+}
+
 /* Whether a NaN in `value` can only have come out of arithmetic. One that was merely copied keeps
  * its bits, which may be an integer's. */
 static bool is_computed(Value value, GHashTable *seen) {
   LLVMOpcode opcode = opcode_of(value);
+  if (!is_kind(value, LLVMFloatTypeKind)) return false;
+  if (opcode == LLVMLoad) {
+    Value base = pointer_base(operand(value, 0));
+    return LLVMIsAAllocaInst(base) && holds_only_computed(base, seen);
+  }
   if (LLVMIsAConstantFP(value)) return !isnan(LLVMConstRealGetDouble(value, &(LLVMBool){0}));
   if (calls_prefix(value, "llvm.fabs.") || calls_prefix(value, "llvm.copysign.") ||
       opcode == LLVMFNeg)
@@ -113,14 +135,22 @@ static void settle_nan(Value user, unsigned at) {
   LLVMSetOperand(user, at, choose_if(LLVMRealUNO, tested, tested, nan, value));
 }
 
+static bool is_in_loop(GPtrArray *loops, Value instruction) {
+  EACH_ITEM(const Loop *, loop, loops) {
+    if (loop_contains(loop, instruction)) return true;
+  }
+  return false;
+}
+
 /* A GPU's float arithmetic has one NaN, where this processor's sign and payload vary. It is put in
- * where the bits can be seen, except in local arrays, which hold the sums of inner loops. */
-static void settle_nans(Value instruction) {
+ * where the bits can be seen, except in the local variables that hold the sums of loops. */
+static void settle_operands(GPtrArray *loops, Value instruction) {
   if (LLVMIsAStoreInst(instruction)) {
     Value value = operand(instruction, 0);
     if (opcode_of(value) == LLVMFPExt)
       settle_nan(value, 0);
-    else if (!LLVMIsAAllocaInst(pointer_base(operand(instruction, 1))))
+    else if (!LLVMIsAAllocaInst(pointer_base(operand(instruction, 1))) ||
+             !is_in_loop(loops, instruction))
       settle_nan(instruction, 0);
   } else if (LLVMIsACallInst(instruction)) {
     Value callee = callee_of(instruction);
@@ -131,6 +161,12 @@ static void settle_nans(Value instruction) {
              (LLVMIsAReturnInst(instruction) && operand_count(instruction))) {
     settle_nan(instruction, 0);
   }
+}
+
+static void settle_nans(Value function) {
+  if (LLVMIsDeclaration(function)) return;
+  g_autoptr(GPtrArray) loops = find_loops(function);
+  EACH_INSTRUCTION(instruction, function) settle_operands(loops, instruction);
 }
 
 static void forbid_shortcuts(Value instruction) {
@@ -144,7 +180,7 @@ static void apply(Module module, void (*step)(Value instruction)) {
 
 void lower_arithmetic(Program *program) {
   EACH_FUNCTION(function, program->module) contract_sums(function);
-  apply(program->module, settle_nans);
+  EACH_FUNCTION(function, program->module) settle_nans(function);
   EACH_FUNCTION(function, program->module) flush_subnormals(function);
   link_library(program->module);
   apply(program->module, guard_integers);

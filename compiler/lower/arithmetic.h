@@ -9,6 +9,9 @@ void contract_sums(Value function);
  * for zeros.
  */
 void flush_subnormals(Value function);
+/* Marks the instructions that have no author yet. PTX says for itself whether it flushes. */
+typedef enum { BY_CLANG = 1, BY_PTX } Author;
+void claim_arithmetic(Value function, Author author);
 /* arithmetic_copies.c: the value that a scalar is a copy of, where straight-line code has passed it
  * through local structs and arrays; else the scalar itself. */
 Value original_of(Value scalar);

@@ -3,6 +3,7 @@
 #include "compiler/lower/library.h"
 
 #define FLUSH "__cuemu_flush"
+#define AUTHOR_MARK "cuemu.author"
 #define MODE "denormal-fp-math-f32"
 
 /* These only move bits, keep subnormals by definition, or work on half and bfloat16. */
@@ -78,13 +79,26 @@ static void divide_fast(Value division) {
   LLVMSetOperand(division, 1, CALL(LLVMTypeOf(divisor), "__cuemu_fast_divisor", divisor));
 }
 
-void flush_subnormals(Value function) {
+static bool flushes(Value function) {
   const char *mode = function_tag(function, MODE);
-  if (!mode || !g_str_has_prefix(mode, "preserve-sign")) return;
+  return mode && g_str_has_prefix(mode, "preserve-sign");
+}
+
+void claim_arithmetic(Value function, Author author) {
+  if (!flushes(function)) return;
+  EACH_INSTRUCTION(instruction, function) {
+    if (!mark_of(instruction, AUTHOR_MARK)) set_mark(instruction, AUTHOR_MARK, author);
+  }
+}
+
+void flush_subnormals(Value function) {
+  if (!flushes(function)) return;
   LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, MODE, strlen(MODE));
   g_autoptr(GPtrArray) operations = g_ptr_array_new();
   EACH_INSTRUCTION(instruction, function) {
-    if (computes(instruction) && !is_narrow(instruction)) g_ptr_array_add(operations, instruction);
+    if (computes(instruction) && !is_narrow(instruction) &&
+        mark_of(instruction, AUTHOR_MARK) != BY_PTX)
+      g_ptr_array_add(operations, instruction);
   }
   EACH_ITEM(Value, operation, operations) {
     if (is_float(operation)) flush_result(operation);

@@ -27,6 +27,11 @@ static bool lower_nvvm(Value call, const char *name) {
     replace_instruction(call, NULL);
     return true;
   }
+  /* A texture reference that is passed by value. Its variable holds the handle. */
+  if (g_str_has_prefix(name, "texsurf.handle.internal")) {
+    replace_instruction(call, LLVMBuildLoad2(builder, I64, pointer_base(operand(call, 0)), ""));
+    return true;
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
     g_autofree char *prefix = g_strdup_printf("read.ptx.sreg.%s.", registers[i].name);
     if (!g_str_has_prefix(name, prefix) || name[strlen(prefix)] < 'x') continue;

@@ -115,6 +115,14 @@ template <class T> struct Fetched<T, cudaReadModeNormalizedFloat, 1> : Same<floa
 template <class T> struct Fetched<T, cudaReadModeNormalizedFloat, 2> : Same<float2> {};
 template <class T> struct Fetched<T, cudaReadModeNormalizedFloat, 4> : Same<float4> {};
 
+__device__ char4 four_of(char), four_of(signed char);
+__device__ uchar4 four_of(unsigned char);
+__device__ short4 four_of(short);
+__device__ ushort4 four_of(unsigned short);
+__device__ int4 four_of(int);
+__device__ uint4 four_of(unsigned);
+__device__ float4 four_of(float);
+
 template <class Reference> CUEMU_DEVICE unsigned long long handle_of(const Reference &reference) {
   return *(const unsigned long long *)&reference;
 }
@@ -151,6 +159,15 @@ CUEMU_SHAPE(1DLayered)
 CUEMU_SHAPE(2DLayered)
 CUEMU_SHAPE(Cubemap)
 CUEMU_SHAPE(CubemapLayered)
+
+template <class T, int shape, cudaTextureReadMode mode>
+CUEMU_DEVICE auto tex2Dgather(const texture<T, shape, mode> &reference, float x, float y,
+                              int channel = 0)
+    -> decltype(__cuemu::four_of(
+        typename __cuemu::Texel<typename __cuemu::Fetched<T, mode>::Type>::Channel())) {
+  return tex2Dgather<decltype(tex2Dgather(reference, x, y))>(__cuemu::handle_of(reference), x, y,
+                                                             channel);
+}
 #undef CUEMU_SHAPE
 #undef CUEMU_SURFACE
 #undef CUEMU_FETCHES

@@ -8,9 +8,11 @@ surface<void, 2> canvas;
 
 __global__ void paint() { surf2Dwrite(float(10 * threadIdx.y + threadIdx.x), canvas, 4 * threadIdx.x, threadIdx.y); }
 
+__device__ float element(texture<float> from, int at) { return tex1Dfetch(from, at); }
+
 __global__ void fetch(int at) {
   float2 pair = tex2D(pitched, 1, 1);
-  printf("%g %g %g %g\n", tex1Dfetch(line, at), tex2D(plane, 1.0f, 1.25f), pair.x, pair.y);
+  printf("%g %g %g %g\n", element(line, at), tex2D(plane, 1.0f, 1.25f), pair.x, tex2Dgather(plane, 1, 2).y);
 }
 
 int main() {
