@@ -292,6 +292,7 @@ const TaskRecord *task_record(uint32_t serial) {
 }
 
 bool task_follows(const Task *task, const TaskRecord *earlier) {
+  if (earlier->may_signal && (int32_t)(task->record.serial - earlier->met_host_at) > 0) return true;
   return earlier->queue == task->record.queue ||
          frontier_at(&task->after, earlier->queue) >= earlier->position;
 }
@@ -330,6 +331,11 @@ void queues_begin(Task *task) {
     start = first_unordered_tick(task, queues.all[slot], start);
   task->start = tick_stamp(start);
   task->started = true;
+  if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
+  if (task->record.may_signal) {
+    task->record.met_host_at = last_serial;
+    host_has_seen(&task->after);
+  }
   Queue *queue = queues.all[task->record.queue];
   task->record.previous = queue->last_started;
   queue->last_started = task->record.serial;

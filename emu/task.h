@@ -2,7 +2,8 @@
  *
  * A frontier says how far each queue has to have got. It is both what a task waits for and what it
  * is ordered after, whatever happened to finish first. The host counts as one thread: once any host
- * thread has waited for a task, everything submitted later follows it. */
+ * thread has waited for a task, everything submitted later follows it. We cannot see a callback
+ * signal the host, so the beginning of one that may counts as such a wait, for itself too. */
 #ifndef CUEMU_TASK_H
 #define CUEMU_TASK_H
 #include "emu/abi.h"
@@ -29,6 +30,8 @@ typedef enum {
 typedef struct {
   uint32_t serial, previous; /* `previous` ran before it in the same queue */
   uint32_t queue;
+  bool may_signal;      /* a callback that can tell the host that it runs */
+  uint32_t met_host_at; /* of such a one: the last serial that was given out before it began */
   TaskKind kind;
   uint64_t position, first_tick;
   const char *name; /* of the kernel, or of the API call */

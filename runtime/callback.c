@@ -1,6 +1,8 @@
 #include "runtime/callback.h"
+#include "emu/callback_abi.h"
 #include "runtime/capture.h"
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   Task task;
@@ -19,8 +21,14 @@ static void run(Task *task) {
 
 static void release(Task *task) { free(task); }
 
+static bool may_signal(const void *function) {
+  return (uintptr_t)function % QUIET_ALIGNMENT != QUIET_MARK_BYTES ||
+         memcmp((const char *)function - QUIET_MARK_BYTES, QUIET_MARK, QUIET_MARK_BYTES) != 0;
+}
+
 Task *callback_task(cudaHostNodeParams function, TaskRecord record) {
   Callback *callback = emu_alloc(sizeof *callback);
+  record.may_signal = may_signal((const void *)function.fn);
   *callback =
       (Callback){.task = {.record = record, .run = run, .release = release}, .host = function};
   return &callback->task;
@@ -50,6 +58,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t func
       (Callback *)callback_task((cudaHostNodeParams){NULL, data}, api_task_record(TASK_CALLBACK));
   callback->callback = function;
   callback->handle = handle;
+  callback->task.record.may_signal = may_signal((const void *)function);
   callback->task.runs_after_failure = true;
   stream_submit(stream, &callback->task);
   return cudaSuccess;

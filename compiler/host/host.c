@@ -19,6 +19,7 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
   mark_api_calls(module);
   g_autofree char *passes = g_strdup_printf("default<O%c>", options.optimisation);
   module_run_passes(module, passes);
+  mark_quiet_callbacks(module);
   check_host_accesses(module);
   if (options.openmp) bind_openmp_calls(module);
   if (!options.debug) LLVMStripModuleDebugInfo(module);

@@ -15,6 +15,8 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
 
 /* registration.c */
 void connect_to_device_code(Module module, const char *unit);
+/* callbacks.c */
+void mark_quiet_callbacks(Module module);
 /* host_checks.c */
 void mark_api_calls(Module module);
 void check_host_accesses(Module module);

@@ -1,8 +1,15 @@
 // Calls that return before earlier work has ended, as they do on an H100.
+#include <cstdio>
+#include <unistd.h>
+
 __device__ int symbol;
 __global__ void store(int *flag) { *flag = 1; }
 
 static int *flag, sum;
+
+// These have no way to tell the host that they ran.
+static void note(void *) { puts("noted"); }
+static void told(cudaStream_t, cudaError_t status, void *count) { *(int *)count += status; }
 
 #define RUNS_AHEAD(stream, call) \
   store<<<1, 1, 0, stream>>>(flag); \
@@ -30,5 +37,7 @@ int main() {
   RUNS_AHEAD(0, cudaMalloc(&more, 4));                                                   // <- stream-race
   RUNS_AHEAD(0, cudaFree(nullptr));                                                      // <- stream-race
   RUNS_AHEAD(0, cudaStreamSynchronize(cudaStreamPerThread));                             // <- stream-race
+  RUNS_AHEAD(0, (cudaLaunchHostFunc(0, note, nullptr), usleep(20000)));                  // <- stream-race
+  RUNS_AHEAD(0, (cudaStreamAddCallback(0, told, &plain, 0), usleep(20000)));             // <- stream-race
   return sum < 0;
 }

@@ -1,0 +1,49 @@
+/* Marking the functions that could serve as a stream's host function, and that have no way to tell
+ * the host that they ran. Any other one counts as a wait of the host for the work before it. */
+#include "compiler/host/host.h"
+#include "emu/callback_abi.h"
+
+/* Output, arithmetic and memory, from the C and C++ libraries. */
+static bool is_harmless(const char *name) {
+  return g_regex_match_simple(
+      "^(llvm\\.|cuda[A-Z]|_ZNSo|_ZSt(ls|4endl|16__ostream_insert|16__throw_bad_cast)|_ZNKSt5ctype|"
+      "(__)?(f?printf|f?puts|f?putc|putchar|fwrite|fflush|mem(cpy|move|set|cmp)|strlen|free|abs|"
+      "(fabs|sqrt|sin|cos|exp|log|pow)f?|assert_fail)(_chk)?$)",
+      name, 0, 0);
+}
+
+static bool may_signal(Value function, GHashTable *seen) {
+  if (!function) return true;
+  if (!g_hash_table_add(seen, function)) return false;
+  if (LLVMIsDeclaration(function)) return !is_harmless(name_of(function));
+  EACH_INSTRUCTION(instruction, function) {
+    if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
+        LLVMIsAFenceInst(instruction))
+      return true;
+    if (LLVMIsAStoreInst(instruction) &&
+        (LLVMGetVolatile(instruction) ||
+         LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic))
+      return true;
+    bool is_call = LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
+    if (is_call && may_signal(callee_of(instruction), seen)) return true;
+  }
+  return false;
+}
+
+static bool could_be_callback(Value function) {
+  Type type = LLVMGlobalGetValueType(function);
+  return !LLVMIsDeclaration(function) &&
+         (type == LLVMFunctionType(VOID, (Type[]){PTR}, 1, false) ||
+          type == LLVMFunctionType(VOID, (Type[]){PTR, I32, PTR}, 3, false));
+}
+
+void mark_quiet_callbacks(Module module) {
+  EACH_FUNCTION(function, module) {
+    if (!could_be_callback(function)) continue;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (may_signal(function, seen)) continue;
+    LLVMSetPrefixData(function,
+                      LLVMConstStringInContext(context, QUIET_MARK, QUIET_MARK_BYTES, true));
+    if (LLVMGetAlignment(function) < QUIET_ALIGNMENT) LLVMSetAlignment(function, QUIET_ALIGNMENT);
+  }
+}
