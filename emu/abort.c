@@ -54,7 +54,7 @@ void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
   if (literal && literal->image == pointer &&
       strncmp(literal->symbol, CUEMU_FUNCTION_SYMBOL, strlen(CUEMU_FUNCTION_SYMBOL)) == 0)
     return *(void *const *)pointer;
-  if (taint) { /* its cause has been reported */
+  if (taint && !taint_is_of_local(taint)) { /* its cause has been reported */
     origins_distrust_global_memory();
     grid_abandon(current_block);
   }
