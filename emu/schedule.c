@@ -13,7 +13,7 @@ enum {
   RANDOM_POLLS_OF_A_SPIN = 8, /* or preemption would always come first */
   SWITCHES_PER_BLOCK = 8,     /* under a uniform random schedule, on average */
   WATCHED_ITERATIONS = 64,
-  INTERLEAVED_ACCESSES = 1 << 16,
+  INTERLEAVED_ACCESSES = 1 << 14,
   EPOCHS_PER_SAMPLE = 64
 };
 
