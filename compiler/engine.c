@@ -9,8 +9,10 @@ Module engine_copy(const Program *program) {
     if (variable_number(global) &&
         program_variable(program, variable_number(global))->abi.kind == VARIABLE_LITERAL)
       LLVMSetLinkage(global, LLVMAvailableExternallyLinkage);
-    else
+    else {
       LLVMSetInitializer(global, NULL);
+      LLVMSetLinkage(global, LLVMExternalLinkage);
+    }
   }
   return copy;
 }
