@@ -16,7 +16,7 @@ CUEMU_DEVICE void copy_together(const Group &group, char *to, const char *from, 
 }
 } // namespace __cuemu
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 
 template <class Group, class T, class Size>
 CUEMU_DEVICE void memcpy_async(const Group &group, T *to, const T *from, const Size &bytes) {
@@ -37,5 +37,5 @@ template <unsigned Newest, class Group> CUEMU_DEVICE void wait_prior(const Group
 }
 template <class Group> CUEMU_DEVICE void wait(const Group &group) { wait_prior<0>(group); }
 
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 #endif

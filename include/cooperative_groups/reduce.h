@@ -27,7 +27,7 @@ CUEMU_DEVICE T combine(const cooperative_groups::coalesced_group &group, T value
 
 } // namespace __cuemu
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 
 template <class Group, class T, class Op>
 CUEMU_DEVICE T reduce(const Group &group, T value, Op op) {
@@ -53,5 +53,5 @@ CUEMU_DEVICE void reduce_store_async(const Group &group, Target *target, T value
   if (group.thread_rank() == 0) *target = value;
 }
 
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 #endif

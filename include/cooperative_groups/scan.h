@@ -54,7 +54,7 @@ CUEMU_DEVICE T scan_and_update(const Group &group, Atomic &atomic, T value, Op &
 
 } // namespace __cuemu
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 #define CUEMU_SCAN(name, exclusive)                                                                \
   template <class Group, class T, class Op = plus<T>>                                              \
   CUEMU_DEVICE T name(const Group &group, T value, Op op = Op()) {                                 \
@@ -67,5 +67,5 @@ namespace cooperative_groups {
 CUEMU_SCAN(inclusive_scan, false)
 CUEMU_SCAN(exclusive_scan, true)
 #undef CUEMU_SCAN
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 #endif

@@ -27,6 +27,41 @@ CUEMU_DEVICE void __threadfence_block() { __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU
 CUEMU_DEVICE void __threadfence() { __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_ACQ_REL); }
 CUEMU_DEVICE void __threadfence_system() { __cuemu_fence(CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL); }
 
+CUEMU_DEVICE void __threadfence_cluster() { __cuemu_fence(CUEMU_SCOPE_CLUSTER, CUEMU_ACQ_REL); }
+
+CUEMU_DEVICE dim3 __clusterDim() {
+  return dim3(__cuemu_cluster_dim(0), __cuemu_cluster_dim(1), __cuemu_cluster_dim(2));
+}
+CUEMU_DEVICE dim3 __clusterRelativeBlockIdx() {
+  dim3 shape = __clusterDim();
+  return dim3(blockIdx.x % shape.x, blockIdx.y % shape.y, blockIdx.z % shape.z);
+}
+CUEMU_DEVICE dim3 __clusterIdx() {
+  dim3 shape = __clusterDim();
+  return dim3(blockIdx.x / shape.x, blockIdx.y / shape.y, blockIdx.z / shape.z);
+}
+CUEMU_DEVICE dim3 __clusterGridDimInClusters() {
+  dim3 shape = __clusterDim();
+  return dim3(gridDim.x / shape.x, gridDim.y / shape.y, gridDim.z / shape.z);
+}
+CUEMU_DEVICE unsigned __clusterSizeInBlocks() {
+  dim3 shape = __clusterDim();
+  return shape.x * shape.y * shape.z;
+}
+CUEMU_DEVICE unsigned __clusterRelativeBlockRank() {
+  dim3 shape = __clusterDim(), at = __clusterRelativeBlockIdx();
+  return (at.z * shape.y + at.y) * shape.x + at.x;
+}
+CUEMU_DEVICE void __cluster_barrier_arrive() { __cuemu_cluster_arrive(); }
+CUEMU_DEVICE void __cluster_barrier_arrive_relaxed() { __cuemu_cluster_arrive(); }
+CUEMU_DEVICE void __cluster_barrier_wait() { __cuemu_cluster_wait(); }
+CUEMU_DEVICE void *__cluster_map_shared_rank(const void *shared, unsigned rank) {
+  return __cuemu_cluster_map(shared, rank);
+}
+CUEMU_DEVICE unsigned __cluster_query_shared_rank(const void *shared) {
+  return __cuemu_cluster_rank_of(shared);
+}
+
 /* A launch never starts before the one that it depends on has ended. */
 CUEMU_DEVICE void cudaGridDependencySynchronize() {}
 CUEMU_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
@@ -53,6 +88,8 @@ CUEMU_DEVICE unsigned __isConstant(const void *pointer) {
 CUEMU_DEVICE unsigned __isLocal(const void *pointer) {
   return __cuemu_space(pointer) == CUEMU_SPACE_LOCAL;
 }
+/* A kernel's parameters are local memory here. */
+CUEMU_DEVICE unsigned __isGridConstant(const void *) { return 0; }
 CUEMU_DEVICE unsigned __isCtaShared(const void *pointer) { return __isShared(pointer); }
 
 /* A shared address is an offset in the block's segment. The other spaces have no addresses of their
@@ -62,6 +99,9 @@ CUEMU_DEVICE __SIZE_TYPE__ __cvta_generic_to_shared(const void *pointer) {
 }
 CUEMU_DEVICE void *__cvta_shared_to_generic(__SIZE_TYPE__ address) {
   return (void *)((__SIZE_TYPE__)__cuemu_shared_base() + address);
+}
+CUEMU_DEVICE void *__nv_associate_access_property(const void *pointer, unsigned long long) {
+  return (void *)pointer;
 }
 extern "C" CUEMU_INLINE __device__ unsigned __nvvm_get_smem_pointer(void *pointer) {
   return (unsigned)__cvta_generic_to_shared(pointer);

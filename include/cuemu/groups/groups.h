@@ -15,7 +15,7 @@ struct Group {
 struct Arrival {};
 } // namespace __cuemu
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 
 /* Any group, with its kind decided at run time. The classes below hide these methods. */
 class thread_group {
@@ -56,10 +56,10 @@ public:
   CUEMU_DEVICE arrival_token barrier_arrive() { return __cuemu_cluster_arrive(), arrival_token(); }
   CUEMU_DEVICE void barrier_wait(arrival_token && = {}) { __cuemu_cluster_wait(); }
   CUEMU_DEVICE void sync() { barrier_wait(barrier_arrive()); }
-  CUEMU_DEVICE dim3 dim_blocks() { return __cuemu::cluster_shape(); }
-  CUEMU_DEVICE dim3 block_index() { return __cuemu::index_in_cluster(); }
-  CUEMU_DEVICE unsigned num_blocks() { return __cuemu::volume(dim_blocks()); }
-  CUEMU_DEVICE unsigned block_rank() { return __cuemu::rank_in(block_index(), dim_blocks()); }
+  CUEMU_DEVICE dim3 dim_blocks() { return __clusterDim(); }
+  CUEMU_DEVICE dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  CUEMU_DEVICE unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  CUEMU_DEVICE unsigned block_rank() { return __clusterRelativeBlockRank(); }
   CUEMU_DEVICE unsigned num_threads() { return num_blocks() * thread_block::size(); }
   CUEMU_DEVICE unsigned size() { return num_threads(); }
   CUEMU_DEVICE unsigned thread_rank() {
@@ -120,8 +120,8 @@ public:
     return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                 blockIdx.z * blockDim.z + threadIdx.z);
   }
-  CUEMU_DEVICE dim3 dim_clusters() { return __cuemu::in_clusters(dim_blocks()); }
-  CUEMU_DEVICE dim3 cluster_index() { return __cuemu::in_clusters(block_index()); }
+  CUEMU_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  CUEMU_DEVICE dim3 cluster_index() { return __clusterIdx(); }
   CUEMU_DEVICE unsigned long long num_clusters() { return __cuemu::volume(dim_clusters()); }
   CUEMU_DEVICE unsigned long long cluster_rank() {
     return __cuemu::rank_in(cluster_index(), dim_clusters());
@@ -179,5 +179,5 @@ template <class Group> CUEMU_DEVICE auto group_size(const Group &group) -> declt
   return group.num_threads();
 }
 
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 #endif

@@ -3,7 +3,7 @@
 #define CUEMU_GROUPS_OPERATORS_H
 #include "places.h"
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 #define CUEMU_OPERATOR(name, result)                                                               \
   template <class T> struct name {                                                                 \
     CUEMU_METHOD T operator()(T a, T b) const { return result; }                                   \
@@ -15,7 +15,7 @@ CUEMU_OPERATOR(bit_and, (a & b))
 CUEMU_OPERATOR(bit_or, a | b)
 CUEMU_OPERATOR(bit_xor, a ^ b)
 #undef CUEMU_OPERATOR
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 
 namespace __cuemu {
 /* `{}` is memory_order_relaxed, which cannot be named since libcu++ may not be there. */

@@ -3,7 +3,7 @@
 #define CUEMU_GROUPS_PARTITIONS_H
 #include "tiles.h"
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 
 template <unsigned Size, class Parent>
 CUEMU_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &) {
@@ -68,5 +68,5 @@ template <unsigned TileCommunicationSize = 8, unsigned MaxBlockSize = 1024>
 using block_tile_memory = cooperative_groups::block_tile_memory<MaxBlockSize>;
 } // namespace experimental
 
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 #endif

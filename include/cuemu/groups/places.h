@@ -7,6 +7,15 @@
 
 #define CUEMU_METHOD CUEMU_INLINE __device__
 
+/* libcu++ declares some of the classes ahead, in this namespace. */
+#define CUEMU_BEGIN_GROUPS                                                                         \
+  namespace cooperative_groups {                                                                   \
+  namespace __v1 {
+#define CUEMU_END_GROUPS                                                                           \
+  }                                                                                                \
+  using namespace __v1;                                                                            \
+  }
+
 namespace __cuemu {
 
 CUEMU_DEVICE dim3 registers(unsigned first) {
@@ -94,18 +103,6 @@ template <class Unused> CUEMU_DEVICE void wait_for_grid(unsigned arrival) {
          !((at_grid_barrier<CUEMU_ATOMIC_LOAD, Unused>(0) ^ arrival) & GRID_ROUND))
     __cuemu_sleep(0);
   sync_block();
-}
-
-CUEMU_DEVICE dim3 cluster_shape() {
-  return dim3(__cuemu_cluster_dim(0), __cuemu_cluster_dim(1), __cuemu_cluster_dim(2));
-}
-CUEMU_DEVICE dim3 index_in_cluster() {
-  dim3 shape = cluster_shape();
-  return dim3(blockIdx.x % shape.x, blockIdx.y % shape.y, blockIdx.z % shape.z);
-}
-CUEMU_DEVICE dim3 in_clusters(dim3 blocks) {
-  dim3 shape = cluster_shape();
-  return dim3(blocks.x / shape.x, blocks.y / shape.y, blocks.z / shape.z);
 }
 
 } // namespace __cuemu

@@ -3,7 +3,7 @@
 #define CUEMU_GROUPS_TILES_H
 #include "groups.h"
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 
 /* Any set of lanes of one warp. */
 class coalesced_group : public thread_group {
@@ -45,7 +45,7 @@ public:
 
 CUEMU_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__cuemu_activemask()); }
 
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 
 namespace __cuemu {
 
@@ -124,7 +124,7 @@ public:
 
 } // namespace __cuemu
 
-namespace cooperative_groups {
+CUEMU_BEGIN_GROUPS
 
 /* The parent's type only tells tiles apart; each converts to the form without one. */
 template <unsigned Size, class Parent = void> class thread_block_tile;
@@ -157,5 +157,5 @@ CUEMU_DEVICE thread_block_tile<1> this_thread() {
   return thread_block_tile<1>(thread_block::thread_rank(), thread_block::num_threads());
 }
 
-} // namespace cooperative_groups
+CUEMU_END_GROUPS
 #endif
