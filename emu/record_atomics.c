@@ -95,6 +95,7 @@ void record_atomic(const char *address, bool is_shared, uint32_t how, uint64_t o
   spin_lock(&lock);
   /* What is left in shared memory can only be seen as a result is. */
   if (is_used || (is_shared && replaces)) follow_result(op, site, operand);
+  moves_places |= is_shared && op == CUEMU_ATOMIC_FADD;
   if (!is_shared && replaces)
     entry_for(address, size < sizeof operand ? operand & ((1ULL << 8 * size) - 1) : operand);
   if (!is_shared && op == CUEMU_ATOMIC_FADD && size >= sizeof(float))

@@ -67,33 +67,20 @@ static int take_choice(char **words, void *context) {
   return taken ? taken : take_tolerance(words, &choices->comparison.sides.tolerance);
 }
 
-static GHashTable *new_set(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
-static Recording *open_recording(const char *path, bool keeps_memory) {
-  FILE *file = fopen(path, "re");
-  if (!file) fail("cannot read '%s': %s", path, g_strerror(errno));
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) fail("'%s' is not an ordinary file", path);
-  return recording_of_file(file, keeps_memory);
-}
-
 /* A recording that has been read once, so that damage is never taken for a difference. */
 typedef struct {
   const char *path;
-  Recording *recording;
   GHashTable *kernels;
   bool is_emulated;
 } Verified;
 
 static Verified verify(const char *path) {
-  Verified verified = {path, NULL, new_set(), false};
-  Recording *recording = open_recording(path, false);
+  Verified verified = {path, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), false};
+  Recording *recording = recording_open(path, false);
   while (recording_next(recording)) g_hash_table_add(verified.kernels, launch_bare_name(recording));
   if (recording->problem) fail("'%s' %s", path, recording->problem);
   verified.is_emulated = recording_is_emulated(recording);
   recording_free(recording);
-  verified.recording = open_recording(path, true);
   return verified;
 }
 
@@ -127,8 +114,8 @@ static void compare_files(Comparison *comparison, const Request *request) {
   bool is_mixed = ours.is_emulated != theirs.is_emulated;
   comparison->our_name = is_mixed ? "the emulator" : ours.path;
   comparison->their_name = is_mixed ? "the GPU" : theirs.path;
-  comparison->sides.ours = ours.recording;
-  comparison->sides.theirs = theirs.recording;
+  comparison->sides.ours = recording_open(ours.path, true);
+  comparison->sides.theirs = recording_open(theirs.path, true);
   compare_launches(comparison);
 }
 
@@ -136,10 +123,7 @@ static void compare_program(Comparison *comparison, const Request *request, cons
                             Verified theirs) {
   comparison->our_name = theirs.is_emulated ? "this run" : "the emulator";
   comparison->their_name = theirs.is_emulated ? "the recording" : "the GPU";
-  comparison->sides.theirs = theirs.recording;
-  comparison->sides.ours = emulation_start(executable, request, NULL, &comparison->patches);
-  compare_launches(comparison);
-  emulation_check(comparison->sides.ours, executable);
+  compare_with_run(comparison, executable, request, theirs.path);
   require_same_program(&theirs, comparison->our_kernels);
 }
 
@@ -210,9 +194,7 @@ static void check_report_path(const char *path, const Choices *choices, const Re
 }
 
 COMMAND(compare, "finds the first launch and element that differ from a GPU") {
-  Choices choices = {.comparison = {.differences = json_array(),
-                                    .excused = json_object(),
-                                    .our_kernels = new_set()}};
+  Choices choices = {0};
   Request request = parse_request(words, usage, take_choice, &choices);
   Comparison *comparison = &choices.comparison;
   Tolerance *tolerance = &comparison->sides.tolerance;

@@ -43,7 +43,8 @@ static void record_on_cpu(const Request *request, const char *path) {
                   *magic = g_strdup_printf(RECORDING_MAGIC "%d\n", RECORDING_FORMAT);
   Draft *draft = draft_new(path, true);
   draft_write(draft, magic, strlen(magic));
-  Recording *recording = emulation_start(executable, request, draft, NULL);
+  Recording *recording =
+      emulation_start((Run){.executable = executable, .request = request, .copy = draft});
   while (recording_next(recording)) continue;
   emulation_check(recording, executable);
   draft_finish(draft, 0666);

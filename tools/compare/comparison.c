@@ -38,6 +38,16 @@ bool keeps_scratch(const Recording *recording) {
   return is_library_launch(recording) && g_str_has_prefix(name, "Device");
 }
 
+bool may_be_reordered(const Recording *recording) {
+  size_t i;
+  const json_t *finding;
+  json_array_foreach(json_object_get(recording->launch, "findings"), i, finding) {
+    if (flag_field(finding, "error")) return false;
+  }
+  return field_is(recording->launch, "order", "places") ||
+         field_is(recording->launch, "order", "values");
+}
+
 static json_t *new_entry(const Comparison *comparison, const char *kind) {
   const Recording *ours = comparison->sides.ours;
   const Recording *named = ours->launch ? ours : comparison->sides.theirs;
@@ -98,8 +108,7 @@ static bool compare_launch(Comparison *comparison) {
   bool we_failed = field_is(sides->ours->launch, "state", "failed"),
        they_failed = field_is(sides->theirs->launch, "state", "failed");
   note_configuration(comparison);
-  comparison->uses_tickets |= field_is(sides->ours->launch, "order", "places") ||
-                              field_is(sides->ours->launch, "order", "values");
+  comparison->uses_tickets |= may_be_reordered(sides->ours);
   if (either_is(sides, "capturing")) {
     add_excuse(comparison, NOT_COMPARABLE, "", "it ran while a graph was being captured");
   } else if (either_is(sides, "waiting")) {
@@ -153,6 +162,9 @@ static bool realign(Comparison *comparison) {
 
 void compare_launches(Comparison *comparison) {
   const Sides *sides = &comparison->sides;
+  comparison->differences = json_array();
+  comparison->excused = json_object();
+  comparison->our_kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   next_of_ours(comparison, false);
   recording_next(sides->theirs);
   while ((sides->ours->launch || sides->theirs->launch) &&

@@ -3,6 +3,7 @@
 #ifndef CUEMU_COMPARE_COMPARISON_H
 #define CUEMU_COMPARE_COMPARISON_H
 #include "tools/compare/walk.h"
+#include "tools/tool.h"
 
 typedef struct {
   Sides sides;
@@ -10,6 +11,8 @@ typedef struct {
   FILE *patches;                     /* to a running program on our side; else NULL */
   bool resync;
   GRegex *ignored_lines; /* may be NULL */
+  /* The differences between two schedules of the emulator; NULL until they are needed. */
+  const json_t *schedule_differences;
 
   json_t *differences;
   json_t *excused; /* by a key that merges repeats */
@@ -21,7 +24,7 @@ typedef struct {
   bool uses_tickets;   /* some launch used the results of atomics */
 } Comparison;
 
-/* comparison.c. Reads both recordings to their ends. */
+/* comparison.c. Starts afresh, and reads both recordings to their ends. */
 void compare_launches(Comparison *comparison);
 /* The kernel's name without namespaces, template arguments or parameters, on which compilers
  * agree. */
@@ -38,6 +41,13 @@ json_t *add_difference(Comparison *comparison, const char *kind, char *message);
 void add_excuse(Comparison *comparison, const char *kind, const char *buffer, const char *reason);
 #define ORDER_DEPENDENT "order-dependent"
 #define NOT_COMPARABLE "not-comparable"
+
+/* Whether the current launch has no errors, and the order of its atomics can show. */
+bool may_be_reordered(const Recording *recording);
+
+/* live.c. Runs the program as our side, against the recording at `path`. */
+void compare_with_run(Comparison *comparison, const char *executable, const Request *request,
+                      const char *path);
 
 /* pairing.c. Finds the partners of new buffers. */
 void pair_buffers(const Sides *sides);

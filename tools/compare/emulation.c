@@ -12,6 +12,7 @@ typedef struct {
   GPid child;
   int records, output;
   Draft *copy;
+  bool is_shown;
   GThread *echo;
   GString *tail; /* the records that only we can write, once the program has ended */
   size_t tail_read;
@@ -30,6 +31,7 @@ static void *echo_output(void *context) {
   char bytes[BUFSIZ];
   for (ssize_t count; (count = read_some(emulation->output, bytes, sizeof bytes)) > 0;) {
     g_string_append_len(all, bytes, count);
+    if (!emulation->is_shown) continue;
     fwrite(bytes, 1, count, stdout);
     fflush(stdout);
   }
@@ -74,32 +76,46 @@ static int open_pipe(const char *variable, bool we_read, GArray *theirs, char **
 
 static void survive(int signal) { (void)signal; }
 
-Recording *emulation_start(const char *executable, const Request *request, Draft *copy,
-                           FILE **patches) {
-  Emulation *emulation = g_new0(Emulation, 1);
-  g_autofree char *options = options_variable(request->run_options);
-  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options, true);
-  g_autoptr(GArray) passed = g_array_new(false, false, sizeof(int));
-  emulation->copy = copy;
-  emulation->records = open_pipe(RECORD_TO, true, passed, &environment);
-  if (patches) *patches = fdopen(open_pipe(PATCHES_FROM, false, passed, &environment), "w");
-  g_autoptr(GPtrArray) command = g_ptr_array_copy(request->arguments, NULL, NULL);
-  g_ptr_array_insert(command, 0, (char *)executable);
+static int input_again(off_t start) {
+  int input = start < 0 ? -1 : open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);
+  if (input < 0) return open("/dev/null", O_RDONLY | O_CLOEXEC);
+  lseek(input, start, SEEK_SET);
+  return input;
+}
+
+/* Closes the `passed` descriptors. */
+static void spawn(Emulation *emulation, const Run *run, char **environment, const GArray *passed) {
+  g_autoptr(GPtrArray) command = g_ptr_array_copy(run->request->arguments, NULL, NULL);
+  g_ptr_array_insert(command, 0, (char *)run->executable);
   g_ptr_array_add(command, NULL);
   const int *descriptors = (const int *)passed->data;
+  int input = run->is_repeat ? input_again(run->input_start) : -1;
+  GSpawnFlags flags = run->is_repeat ? G_SPAWN_STDERR_TO_DEV_NULL : G_SPAWN_CHILD_INHERITS_STDIN;
   GError *error = NULL;
   if (!g_spawn_async_with_pipes_and_fds(
           NULL, (const char *const *)command->pdata, (const char *const *)environment,
-          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, -1, -1, -1,
-          descriptors, descriptors, passed->len, &emulation->child, NULL, &emulation->output, NULL,
-          &error))
+          flags | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, input, -1, -1, descriptors, descriptors,
+          passed->len, &emulation->child, NULL, &emulation->output, NULL, &error))
     fail("%s", error->message);
   for (guint i = 0; i < passed->len; i++) close(descriptors[i]);
+  if (input >= 0) close(input);
+}
+
+Recording *emulation_start(Run run) {
+  Emulation *emulation = g_new(Emulation, 1);
+  *emulation = (Emulation){.copy = run.copy, .is_shown = !run.is_repeat};
+  g_autofree char *usual = options_variable(run.request->run_options),
+                  *options = g_strjoin(" ", usual, run.more_options, NULL);
+  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options, true);
+  g_autoptr(GArray) passed = g_array_new(false, false, sizeof(int));
+  emulation->records = open_pipe(RECORD_TO, true, passed, &environment);
+  if (run.patches) *run.patches = fdopen(open_pipe(PATCHES_FROM, false, passed, &environment), "w");
+  spawn(emulation, &run, environment, passed);
   sigaction(SIGPIPE, &(struct sigaction){.sa_handler = survive}, NULL);
   emulation->echo = g_thread_new("output", echo_output, emulation);
   FILE *stream = fopencookie(emulation, "r", (cookie_io_functions_t){.read = read_records});
   setvbuf(stream, g_malloc(RECORD_CHUNK), _IOFBF, RECORD_CHUNK);
-  return recording_of_stream(stream, !copy);
+  return recording_of_stream(stream, !run.copy);
 }
 
 void emulation_check(const Recording *recording, const char *executable) {

@@ -5,11 +5,18 @@
 #include "tools/compare/recording.h"
 #include "tools/tool.h"
 
-/* The program's output passes through. With `copy`, the records go there too, and memory is not
- * kept. With `patches`, the program waits after each launch for what is written there; see
- * patches.h. */
-Recording *emulation_start(const char *executable, const Request *request, Draft *copy,
-                           FILE **patches);
+typedef struct {
+  const char *executable;
+  const Request *request;
+  const char *more_options; /* may be NULL */
+  Draft *copy;              /* gets the records too, and then memory is not kept */
+  FILE **patches;           /* the program waits after each launch for these; see patches.c */
+  /* Nothing that it prints is shown. It reads our input again from `input_start`, or else none. */
+  bool is_repeat;
+  off_t input_start;
+} Run;
+
+Recording *emulation_start(Run run);
 /* After the last launch. Exits if the emulator did not carry the program through. */
 void emulation_check(const Recording *recording, const char *executable);
 

@@ -6,6 +6,9 @@
 #include "tools/compare/reordering.h"
 #include <math.h>
 
+/* How much further than two schedules of the emulator a GPU's order may move a float. */
+enum { SPREAD_FACTOR = 100 };
+
 /* The differences of one buffer. */
 typedef struct {
   const Sides *sides;
@@ -136,6 +139,7 @@ static void report_elements(Judge *judge, const Tally *tally) {
   set_field(difference, "buffer_bytes", json_integer((json_int_t)tally->buffer->size));
   set_field(difference, "allocated_at",
             json_incref(json_object_get(tally->buffer->record, "site")));
+  set_field(difference, "uses_atomics", json_boolean(tally->bag));
   set_field(difference, "written", json_boolean(tally->first.we_changed_it));
   set_field(difference, "writer", describe_writer(sides->ours, tally->first.writer));
   if (tally->worst.scalar.type)
@@ -167,26 +171,32 @@ static void keep_worst(Comparison *comparison, const Tally *tally) {
             json_integer((json_int_t)tally->sides->ours->launch_count - 1));
 }
 
-static bool has_errors(const Recording *recording) {
+static bool varies_with_schedule(const Comparison *comparison, const Tally *tally) {
   size_t i;
-  const json_t *finding;
-  json_array_foreach(json_object_get(recording->launch, "findings"), i, finding) {
-    if (flag_field(finding, "error")) return true;
+  const json_t *known;
+  json_array_foreach(comparison->schedule_differences, i, known) {
+    double spread = json_real_value(json_object_get(json_object_get(known, "worst"), "absolute"));
+    if (flag_field(known, "uses_atomics") &&
+        field_is(known, "kernel", launch_name(tally->sides->ours)) &&
+        field_is(known, "buffer", buffer_name(tally->buffer, tally->first.scalar.offset)) &&
+        tally->worst.distance.absolute <= SPREAD_FACTOR * spread)
+      return true;
   }
   return false;
 }
 
 /* Why unequal values are no fault, or NULL. */
 static const char *reordering_of(const Judge *judge, const Tally *tally) {
-  const Recording *ours = tally->sides->ours;
-  if (has_errors(ours)) return NULL;
-  if (tally->bag && bag_has_same_values(tally->bag, &tally->sides->tolerance))
-    return "it holds the same values, in the places that atomics handed out";
-  if (field_is(ours->launch, "order", "values"))
-    return "the launch computes with what atomics return, which changes with their order, so its "
-           "values cannot be judged";
   if (judge->reads_reordered)
     return "the launch's input is order-dependent; 'cuemu compare --against' can judge it";
+  if (!tally->bag) return NULL;
+  if (bag_has_same_values(tally->bag, &tally->sides->tolerance))
+    return "it holds the same values, in the places that atomics handed out";
+  if (varies_with_schedule(judge->comparison, tally))
+    return "it differs between the emulator's own schedules too, with no race, so its values were "
+           "not judged";
+  if (!judge->comparison->patches && field_is(tally->sides->ours->launch, "order", "values"))
+    return "the launch computes with what atomics return; 'cuemu compare --against' can judge it";
   return NULL;
 }
 
@@ -226,9 +236,7 @@ static gboolean judge_buffer(void *id, void *item, void *context) {
                    : "the other side has no such buffer");
   if (!buffer->partner || (!buffer->touched->len && !buffer->partner->touched->len)) return false;
   Tally tally = {.sides = &comparison->sides, .buffer = buffer};
-  if (field_is(tally.sides->ours->launch, "order", "places") ||
-      field_is(tally.sides->ours->launch, "order", "values"))
-    tally.bag = bag_new();
+  if (may_be_reordered(tally.sides->ours)) tally.bag = bag_new();
   walk_differences(tally.sides, buffer, WALK_CHANGES, count_difference, &tally);
   if (tally.has_heap_pointers)
     add_excuse(comparison, NOT_COMPARABLE, name, "it holds pointers into the device heap");

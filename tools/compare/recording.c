@@ -2,6 +2,7 @@
 #include "emu/util.h"
 #include "tools/compare/container.h"
 #include "tools/compare/fields.h"
+#include <errno.h>
 #include <stdlib.h>
 
 enum { LONGEST_LINE = 4 << 20, LARGEST_PAYLOAD = 1 << 30, MOST_OUTCOMES = 1 << 21 };
@@ -295,6 +296,15 @@ Recording *recording_of_file(FILE *file, bool keeps_memory) {
                         "%d; update cuemu, or record again with this one",
                         format, RECORDING_FORMAT);
   return recording;
+}
+
+Recording *recording_open(const char *path, bool keeps_memory) {
+  /* It is read twice, and opening a pipe would wait. */
+  if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    emu_fail("'%s' is not an ordinary file", path);
+  FILE *file = fopen(path, "re");
+  if (!file) emu_fail("cannot read '%s': %s", path, g_strerror(errno));
+  return recording_of_file(file, keeps_memory);
 }
 
 void recording_free(Recording *recording) {

@@ -67,6 +67,8 @@ typedef struct {
  * Without `keeps_memory` the bytes of buffers are only checked. */
 Recording *recording_of_file(FILE *file, bool keeps_memory);
 Recording *recording_of_stream(FILE *stream, bool keeps_memory);
+/* Exits if the file cannot be opened. */
+Recording *recording_open(const char *path, bool keeps_memory);
 void recording_free(Recording *recording);
 
 /* False after the last launch, or with a `problem`. */

@@ -1,0 +1,68 @@
+/* Comparing a running program with a recording.
+ *
+ * Whether the order of atomics can change a buffer is found by trying: if a launch that uses them
+ * differs, two random schedules are compared with each other, and then the program is judged again
+ * with that knowledge. */
+#include "tools/compare/comparison.h"
+#include "tools/compare/emulation.h"
+#include "tools/compare/fields.h"
+#include <unistd.h>
+
+static void run_against(Comparison *comparison, Run run, Recording *theirs) {
+  run.patches = &comparison->patches;
+  comparison->sides.theirs = theirs;
+  comparison->sides.ours = emulation_start(run);
+  compare_launches(comparison);
+}
+
+static json_t *compare_two_schedules(Comparison comparison, Run run) {
+  comparison.resync = true;
+  run.more_options = "--schedule=random --seed=1";
+  Recording *theirs = emulation_start(run);
+  run.more_options = "--schedule=random --seed=2";
+  run_against(&comparison, run, theirs);
+  return comparison.differences;
+}
+
+static const json_t *first_with_atomics(const json_t *differences) {
+  size_t i;
+  const json_t *difference;
+  json_array_foreach(differences, i, difference) {
+    if (flag_field(difference, "uses_atomics")) return difference;
+  }
+  return NULL;
+}
+
+/* A repeat that lacked the program's input, for example, does worse. */
+static bool does_better(const Comparison *repeat, const Comparison *first) {
+  const json_t *now = json_array_get(repeat->differences, 0),
+               *before = json_array_get(first->differences, 0);
+  if (repeat->sides.ours->problem || repeat->sides.ours->status != first->sides.ours->status)
+    return !now;
+  return !now || number_field(now, "launch") > number_field(before, "launch") ||
+         json_array_size(repeat->differences) < json_array_size(first->differences);
+}
+
+void compare_with_run(Comparison *comparison, const char *executable, const Request *request,
+                      const char *path) {
+  Comparison fresh = *comparison;
+  Run run = {.executable = executable,
+             .request = request,
+             .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+  run_against(comparison, run, recording_open(path, true));
+  emulation_check(comparison->sides.ours, executable);
+  const json_t *doubtful = first_with_atomics(comparison->differences);
+  if (!doubtful) return;
+  fprintf(stderr,
+          "cuemu: launch %llu differs and uses atomics; running the program again to see whether "
+          "their order matters\n",
+          (unsigned long long)number_field(doubtful, "launch"));
+  run.is_repeat = true;
+  const json_t *seed = json_object_get(comparison->sides.ours->report, "seed");
+  g_autofree char *same_seed = g_strdup_printf("--seed=%lld", json_integer_value(seed));
+  run.more_options = json_is_integer(seed) ? same_seed : NULL;
+  fresh.schedule_differences = compare_two_schedules(fresh, run);
+  if (!first_with_atomics(fresh.schedule_differences)) return;
+  run_against(&fresh, run, recording_open(path, true));
+  if (does_better(&fresh, comparison)) *comparison = fresh;
+}
