@@ -170,6 +170,14 @@ WRAP(Error, cudaMallocPitch, void **address, size_t *pitch, size_t width, size_t
   return error ? error : allocated(0, "device", address, *pitch * height);
 }
 
+WRAP(Error, cuMemAlloc_v2, void **address, size_t size) {
+  return allocated(__real_cuMemAlloc_v2(address, size), "device", address, size);
+}
+
+WRAP(Error, cuMemAllocManaged, void **address, size_t size, unsigned flags) {
+  return allocated(__real_cuMemAllocManaged(address, size, flags), "managed", address, size);
+}
+
 typedef struct {
   void *address;
   size_t pitch;
@@ -191,6 +199,7 @@ WRAP(Error, cudaMalloc3D, Pitched *pitched, Extent extent) {
     return freed(__real_##name(address), address);                                                 \
   }
 WRAP_FREE(cudaFree)
+WRAP_FREE(cuMemFree_v2)
 WRAP_FREE(cudaFreeHost)
 WRAP_FREE(cudaHostUnregister)
 

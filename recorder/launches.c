@@ -170,7 +170,7 @@ WRAP(void, __cudaRegisterFunction, void **module, const char *handle, char *func
   recorder_unlock();
 }
 
-/* Since CUDA 13 a launch names its kernel by a second handle. */
+/* The driver API, and since CUDA 13 every launch, names a kernel by a second handle. */
 #define WRAP_GET_KERNEL(name)                                                                      \
   WRAP(Error, name, void **second, const void *handle) {                                           \
     Error error = __real_##name(second, handle);                                                   \
@@ -181,6 +181,7 @@ WRAP(void, __cudaRegisterFunction, void **module, const char *handle, char *func
   }
 WRAP_GET_KERNEL(__cudaGetKernel)
 WRAP_GET_KERNEL(cudaGetKernel)
+WRAP_GET_KERNEL(cudaGetFuncBySymbol)
 
 #define WRAP_LAUNCH(name, meant)                                                                   \
   WRAP(Error, name, const void *kernel, Dim grid, Dim block, void **arguments, size_t shared,      \
@@ -200,6 +201,24 @@ WRAP_GET_KERNEL(cudaGetKernel)
     State state = before_launch(meant);                                                            \
     Error error = __real_cudaLaunchKernelExC##suffix(shape, kernel, arguments);                    \
     return after_launch(state, error, kernel, shape);                                              \
+  }                                                                                                \
+  WRAP(Error, cuLaunchKernel##suffix, void *function, unsigned grid_x, unsigned grid_y,            \
+       unsigned grid_z, unsigned x, unsigned y, unsigned z, unsigned shared, Stream stream,        \
+       void **arguments, void **extra) {                                                           \
+    State state = before_launch(meant);                                                            \
+    Error error = __real_cuLaunchKernel##suffix(function, grid_x, grid_y, grid_z, x, y, z, shared, \
+                                                stream, arguments, extra);                         \
+    return after_launch(state, error, function,                                                    \
+                        &(Shape){{grid_x, grid_y, grid_z}, {x, y, z}, shared, stream});            \
+  }                                                                                                \
+  WRAP(Error, cuLaunchKernelEx##suffix, const Shape *config, void *function, void **arguments,     \
+       void **extra) {                                                                             \
+    Stream stream = config ? config->stream : NULL;                                                \
+    State state = before_launch(meant);                                                            \
+    Error error = __real_cuLaunchKernelEx##suffix(config, function, arguments, extra);             \
+    Shape shape = error || !config ? (Shape){0} : *config;                                         \
+    shape.shared &= UINT32_MAX; /* the driver's field has 32 bits, then padding */                 \
+    return after_launch(state, error, function, &shape);                                           \
   }                                                                                                \
   WRAP(Error, cudaGraphLaunch##suffix, void *graph, Stream stream) {                               \
     State state = before_launch(meant);                                                            \

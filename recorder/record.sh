@@ -1,7 +1,8 @@
 #!/bin/sh
 # Builds a CUDA program with NVIDIA's nvcc, runs it on the GPU, and saves what each launch did.
 #
-# usage: record.sh RECORDING BUILD_FOLDER NVCC_WORD... -- ARGUMENT...
+# usage: record.sh RECORDING FOLDER NVCC_WORD... -- ARGUMENT...
+# The program is built and run in FOLDER.
 # NVCC and CC can name the compilers. ADVICE is what to say if there is no nvcc or no GPU.
 set -eu
 
@@ -31,7 +32,7 @@ find_nvcc() {
 }
 
 find_gpu() {
-  "$NVCC" -w "$here/recorder/probe.cu" -o "$work/probe" 2>"$work/errors" ||
+  "$NVCC" -w -x c++ "$here/recorder/probe.cu" -o "$work/probe" 2>"$work/errors" ||
     die "'$NVCC' cannot build a program ($(head -n 1 "$work/errors"))${ADVICE:-}"
   "$work/probe" >"$work/gpu" || die "no usable GPU ($(cat "$work/gpu"))${ADVICE:-}"
 }
@@ -41,8 +42,10 @@ build_recorder() {
   "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -O2 -fPIC -r -nostdlib -I"$here" "$here"/recorder/*.c \
     "$here/emu/record_stream.c" -o "$work/recorder.o" || die "cannot build the recorder"
   wraps=$(nm -g "$work/recorder.o" | sed -n 's/.* T __wrap_/,--wrap=/p' | tr -d '\n')
+  [ -n "$wraps" ] || die "cannot list the recorder's functions with nm"
 }
 
+# The recorder's references are weak, which the linker would not take as a need for -lcuda.
 build_program() (
   architecture=-arch=$(head -n 1 "$work/gpu")
   in_arguments=
@@ -54,9 +57,15 @@ build_program() (
     set -- "$@" "$word"
   done
   cd "$folder"
-  "$NVCC" "$@" ${architecture:+"$architecture"} -Xlinker "$work/recorder.o$wraps" -lpthread \
-    -o "$work/program" >&2
+  "$NVCC" "$@" ${architecture:+"$architecture"} -Xlinker "$work/recorder.o,--no-as-needed$wraps" \
+    -lpthread -o "$work/program" >&2
 )
+
+# Its payload is the file of the same name.
+write_record() {
+  printf '{"record":"%s","bytes":%d}\n' "$1" "$(wc -c <"$work/$1")"
+  cat "$work/$1"
+}
 
 # The program's output goes to descriptor 4, and its recorder writes to 3.
 write_records() {
@@ -64,13 +73,15 @@ write_records() {
   shift
   echo "cuemu-recording 1"
   tail -n 1 "$work/gpu"
+  for word; do printf '%s\0' "$word"; done >"$work/arguments"
+  write_record arguments
   {
+    cd "$folder"
     status=0
     CUEMU_RECORD_FD=3 "$work/program" "$@" 4>&- || status=$?
     echo "$status" >"$work/status"
   } | tee "$work/output" >&4 || true
-  printf '{"record":"output","bytes":%d}\n' "$(wc -c <"$work/output")"
-  cat "$work/output"
+  write_record output
   printf '{"record":"end","exit":%d}\n' "$(cat "$work/status")"
   : >"$work/complete"
 }

@@ -3,7 +3,8 @@
 #include <cstdio>
 
 __global__ void await_host(volatile int *flag, int *out) {
-  while (!*flag) {}
+  long long end = clock64() + (1LL << 35);  // so that it can never hang a GPU
+  while (!*flag && clock64() < end) {}
   *out = *flag;
 }
 

@@ -77,7 +77,9 @@ static void widen_root(Sources *sources, const char *path) {
   }
 }
 
-static Sources find_sources(const GPtrArray *words, const char *current) {
+/* An argument that names a file is taken for the program's data. */
+static Sources find_sources(const GPtrArray *words, const GPtrArray *arguments,
+                            const char *current) {
   Sources sources = {g_ptr_array_new(), g_ptr_array_new(), g_build_path("/", current, "/", NULL)};
   for (guint i = 0; i < words->len; i++) {
     const char *word = words->pdata[i], *previous = i ? words->pdata[i - 1] : "";
@@ -89,10 +91,9 @@ static Sources find_sources(const GPtrArray *words, const char *current) {
     else if (strcmp(previous, "-o") != 0)
       add_file(&sources, path, NULL);
   }
-  for (guint i = 0; i < sources.files->len; i++) {
-    add_includes(&sources, sources.files->pdata[i]);
-    widen_root(&sources, sources.files->pdata[i]);
-  }
+  for (guint i = 0; i < sources.files->len; i++) add_includes(&sources, sources.files->pdata[i]);
+  for (guint i = 0; i < arguments->len; i++) add_file(&sources, arguments->pdata[i], NULL);
+  for (guint i = 0; i < sources.files->len; i++) widen_root(&sources, sources.files->pdata[i]);
   return sources;
 }
 
@@ -115,18 +116,31 @@ static char *quoted_words(const GPtrArray *words, const Sources *sources) {
   return g_string_free(line, false);
 }
 
+static char *base64_lines(const char *bytes, size_t length) {
+  enum { BYTES_PER_LINE = 57 };
+  GString *lines = g_string_new("");
+  for (size_t at = 0; at < length; at += BYTES_PER_LINE) {
+    g_autofree char *line =
+        g_base64_encode((const guchar *)bytes + at, smaller(BYTES_PER_LINE, length - at));
+    g_string_append_printf(lines, "%s\n", line);
+  }
+  return g_string_free(lines, false);
+}
+
 static void embed(GString *script, const char *path, const char *folder, const char *name) {
   g_autofree char *text = NULL;
   gsize length;
   GError *error = NULL;
   if (!g_file_get_contents(path, &text, &length, &error)) fail("%s", error->message);
   bool is_text = g_utf8_validate_len(text, length, NULL);
-  g_autofree char *body = is_text ? g_strdup(text) : g_base64_encode((guchar *)text, length),
+  g_autofree char *body = is_text ? g_strdup(text) : base64_lines(text, length),
                   *target = g_build_filename(folder, name, NULL), *quoted = g_shell_quote(target);
   g_autoptr(GString) mark = g_string_new("END_OF_FILE");
   while (strstr(body, mark->str)) g_string_append_c(mark, '_');
-  g_string_append_printf(script, "\n%s %s <<'%s'\n%s%s%s\n", is_text ? "save" : "decode", quoted,
-                         mark->str, body, g_str_has_suffix(body, "\n") ? "" : "\n", mark->str);
+  bool ends_line = g_str_has_suffix(body, "\n");
+  const char *command = !is_text ? "decode" : ends_line ? "save" : "save_unended";
+  g_string_append_printf(script, "\n%s %s <<'%s'\n%s%s%s\n", command, quoted, mark->str, body,
+                         ends_line ? "" : "\n", mark->str);
 }
 
 static const char preamble[] =
@@ -143,13 +157,14 @@ static const char preamble[] =
     "work=$(mktemp -d)\n"
     "trap 'rm -rf \"$work\"' EXIT\n"
     "save() { mkdir -p \"$(dirname \"$work/$1\")\" && cat >\"$work/$1\"; }\n"
+    "save_unended() { printf %s \"$(cat)\" | save \"$1\"; }\n"
     "decode() { base64 -d | save \"$1\"; }\n"
     "\n# ---- The program ----\n";
 
 void write_bundle(const Request *request, const char *path, const char *recording) {
   g_autofree char *current = g_get_current_dir(), *target = g_canonicalize_filename(path, NULL);
   g_autoptr(GPtrArray) words = split_folders(request->program);
-  Sources sources = find_sources(words, current);
+  Sources sources = find_sources(words, request->arguments, current);
   g_autoptr(GString) script = g_string_new(preamble);
   for (guint i = 0; i < sources.files->len; i++) {
     const char *file = sources.files->pdata[i];
@@ -165,20 +180,21 @@ void write_bundle(const Request *request, const char *path, const char *recordin
   g_autofree char *folder = g_strconcat("/sources", current + strlen(sources.root) - 1, NULL),
                   *quoted_folder = g_shell_quote(folder), *name = g_shell_quote(recording),
                   *flags = quoted_words(words, &sources),
-                  *arguments = shell_line(request->arguments);
-  g_string_append_printf(
-      script,
-      "\n# ---- Building and running ----\n"
-      "recording=%s\n"
-      "folder=$work%s\n"
-      "mkdir -p \"$folder\"\n"
-      "sh \"$work/recorder/record.sh\" \"${1:-$recording}\" \"$folder\"%s -- %s\n"
-      "printf 'Please send back %%s\\n' \"${1:-$recording}\" >&2\n",
-      name, quoted_folder, flags, arguments);
+                  *arguments = quoted_words(request->arguments, &sources);
+  g_string_append_printf(script,
+                         "\n# ---- Building and running ----\n"
+                         "recording=%s\n"
+                         "folder=$work%s\n"
+                         "mkdir -p \"$folder\"\n"
+                         "sh \"$work/recorder/record.sh\" \"${1:-$recording}\" \"$folder\"%s --%s\n"
+                         "printf 'Please send back %%s\\n' \"${1:-$recording}\" >&2\n",
+                         name, quoted_folder, flags, arguments);
   Draft *draft = draft_new(path, false);
   draft_write(draft, script->str, script->len);
   draft_finish(draft, 0777);
-  fprintf(stderr,
-          "cuemu: wrote '%s' with %u source file%s; on a machine with a GPU, 'sh %s' makes '%s'\n",
-          path, sources.files->len, sources.files->len == 1 ? "" : "s", path, recording);
+  /* The user is about to pass these files on, and should see which they are. */
+  fprintf(stderr, "cuemu: wrote '%s', which holds:\n", path);
+  for (guint i = 0; i < sources.files->len; i++)
+    fprintf(stderr, "  %s\n", (char *)sources.files->pdata[i] + strlen(sources.root));
+  fprintf(stderr, "cuemu: on a machine with a GPU, 'sh %s' makes '%s'\n", path, recording);
 }
