@@ -125,7 +125,7 @@ void record_launch_begins(void) {
   heard.grids = json_array();
   heard.first_tick = UINT64_MAX;
   heard.finding_count = 0;
-  heard.unchecked = false;
+  heard.printed = heard.unchecked = false;
   spin_unlock(&heard.lock);
   record_open("begin");
   record_close();
@@ -174,6 +174,9 @@ void record_launch_ends(bool is_graph) {
   record_text("order", order);
   record_value("sites", sites);
   record_value("findings", describe_findings());
+  if (heard.printed) record_json("printed", "true");
+  if (atomic_exchange(&heard.printed_pieces, false)) record_json("printed_pieces", "true");
+  if (heard.unchecked) record_json("unchecked", "true");
   if (is_graph) record_json("graph", "true");
   record_close();
   record_flush();
@@ -186,8 +189,6 @@ static void record_report(json_t *report) {
   char *text = json_dumps(report, JSON_COMPACT);
   if (!text) return;
   record_open("report");
-  record_json("printed", heard.printed ? "true" : "false");
-  record_json("printed_pieces", heard.printed_pieces ? "true" : "false");
   record_close_with(text, strlen(text));
   record_flush();
   free(text);

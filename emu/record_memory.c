@@ -86,7 +86,10 @@ static bool add_site(Visit *visit, const Writer *writer) {
   const TaskRecord *launch = task_record(writer->serial);
   if (!launch || !launch->module || visit->site_count == MOST_WRITER_SITES) return false;
   Place place = place_in_launch(launch, 0, 0, writer->site, "write");
+  const CuemuSite *store = &launch->module->sites[writer->site];
   json_t *site = record_site(place_site(&place));
+  if (store->flags & SITE_FLOATING)
+    json_object_set_new(site, "float", json_integer(store->alignment));
   json_object_set_new(site, "grid", record_dim(launch->grid_dim));
   json_object_set_new(site, "block", record_dim(launch->block_dim));
   json_array_append_new(visit->sites, site);

@@ -211,6 +211,15 @@ WRAP_GET_KERNEL(cudaGetFuncBySymbol)
     return after_launch(state, error, function,                                                    \
                         &(Shape){{grid_x, grid_y, grid_z}, {x, y, z}, shared, stream});            \
   }                                                                                                \
+  WRAP(Error, cuLaunchCooperativeKernel##suffix, void *function, unsigned grid_x, unsigned grid_y, \
+       unsigned grid_z, unsigned x, unsigned y, unsigned z, unsigned shared, Stream stream,        \
+       void **arguments) {                                                                         \
+    State state = before_launch(meant);                                                            \
+    Error error = __real_cuLaunchCooperativeKernel##suffix(function, grid_x, grid_y, grid_z, x, y, \
+                                                           z, shared, stream, arguments);          \
+    return after_launch(state, error, function,                                                    \
+                        &(Shape){{grid_x, grid_y, grid_z}, {x, y, z}, shared, stream});            \
+  }                                                                                                \
   WRAP(Error, cuLaunchKernelEx##suffix, const Shape *config, void *function, void **arguments,     \
        void **extra) {                                                                             \
     Stream stream = config ? config->stream : NULL;                                                \

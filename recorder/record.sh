@@ -41,6 +41,8 @@ find_gpu() {
 build_recorder() {
   "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -O2 -fPIC -r -nostdlib -I"$here" "$here"/recorder/*.c \
     "$here/emu/record_stream.c" -o "$work/recorder.o" || die "cannot build the recorder"
+  # Its other names must not clash with the program's.
+  objcopy -w -G '__wrap_*' "$work/recorder.o" || die "cannot build the recorder"
   wraps=$(nm -g "$work/recorder.o" | sed -n 's/.* T __wrap_/,--wrap=/p' | tr -d '\n')
   [ -n "$wraps" ] || die "cannot list the recorder's functions with nm"
 }
@@ -89,17 +91,23 @@ write_records() {
 here=$(cd "$(dirname "$0")/.." && pwd)
 recording=$1 folder=$2
 shift 2
+case $recording in -*) recording=./$recording ;; esac
 work=$(mktemp -d)
 draft=$recording.$$.part
 trap 'rm -rf "$work" "$draft"' EXIT
 trap 'exit 2' HUP INT TERM
-if [ -d "$recording" ] || ! (: >"$draft") 2>/dev/null; then die "cannot write '$recording'"; fi
+[ -f "$recording" ] || [ ! -e "$recording" ] || die "cannot write '$recording': it is not an ordinary file"
+(: >"$draft") 2>/dev/null || die "cannot write '$recording': its folder is missing or read-only"
 
 find_nvcc
+case $NVCC in /*) ;; */*) NVCC=$PWD/$NVCC ;; esac
 find_gpu
 build_recorder
 build_program "$@" || die "nvcc could not build the program"
 exec 4>&1
 write_records "$@" 3>&1 | gzip -1 >"$draft" || die "cannot write '$recording'"
 [ -e "$work/complete" ] || die "the recording was cut short"
+sync "$draft" 2>/dev/null || true # not every sync takes a file
 mv -f "$draft" "$recording"
+status=$(cat "$work/status")
+[ "$status" = 0 ] || echo "cuemu: the program ended with status $status, which is recorded too" >&2

@@ -180,6 +180,9 @@ static void run_comparison(Choices *choices, const Request *request) {
              may_be_recording(program->pdata[1])) {
     compare_files(&choices->comparison, request);
   } else {
+    for (guint i = 0; i < program->len; i++)
+      if (g_str_has_suffix(program->pdata[i], ".rec"))
+        fail("say --against=%s PROGRAM, or name two recordings", (char *)program->pdata[i]);
     Verified theirs = record_gpu_here(request);
     compare_program(&choices->comparison, request, program_executable(program), theirs);
   }

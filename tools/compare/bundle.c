@@ -156,6 +156,7 @@ static const char preamble[] =
     "set -eu\n"
     "work=$(mktemp -d)\n"
     "trap 'rm -rf \"$work\"' EXIT\n"
+    "trap 'exit 2' HUP INT TERM\n"
     "save() { mkdir -p \"$(dirname \"$work/$1\")\" && cat >\"$work/$1\"; }\n"
     "save_unended() { printf %s \"$(cat)\" | save \"$1\"; }\n"
     "decode() { base64 -d | save \"$1\"; }\n"

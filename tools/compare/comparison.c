@@ -63,6 +63,8 @@ json_t *add_difference(Comparison *comparison, const char *kind, char *message) 
   set_field(difference, "index", NULL);
   set_field(difference, "message", json_text(message));
   copy_field(difference, comparison->sides.ours->launch, "findings");
+  set_field(difference, "unchecked",
+            json_boolean(flag_field(comparison->sides.ours->launch, "unchecked")));
   json_array_append_new(comparison->differences, difference);
   g_free(message);
   return difference;
@@ -102,18 +104,27 @@ static bool either_is(const Sides *sides, const char *state) {
          field_is(sides->theirs->launch, "state", state);
 }
 
+static bool has_ended(const Recording *recording) {
+  return field_is(recording->launch, "state", "done") ||
+         field_is(recording->launch, "state", "failed");
+}
+
 /* Returns whether our memory should become theirs. */
 static bool compare_launch(Comparison *comparison) {
   const Sides *sides = &comparison->sides;
   bool we_failed = field_is(sides->ours->launch, "state", "failed"),
        they_failed = field_is(sides->theirs->launch, "state", "failed");
   note_configuration(comparison);
-  comparison->uses_tickets |= may_be_reordered(sides->ours);
+  comparison->prints_tickets |=
+      may_be_reordered(sides->ours) && flag_field(sides->ours->launch, "printed");
   if (either_is(sides, "capturing")) {
     add_excuse(comparison, NOT_COMPARABLE, "", "it ran while a graph was being captured");
   } else if (either_is(sides, "waiting")) {
     add_excuse(comparison, NOT_COMPARABLE, "",
                "the device did not become idle; it waited for the host, or ran for very long");
+  } else if (!has_ended(sides->ours) || !has_ended(sides->theirs)) {
+    add_excuse(comparison, NOT_COMPARABLE, "",
+               "its memory was not recorded, for a reason that only a newer cuemu knows");
   } else if (we_failed != they_failed) {
     add_difference(comparison, "failure",
                    g_strdup_printf("it ended in a device error for %s only",

@@ -21,7 +21,7 @@ typedef struct {
   GHashTable *our_kernels;
   bool saw_rounding;   /* some floats in memory were only nearly equal */
   bool saw_reordering; /* an order-dependent difference has stayed in our memory */
-  bool uses_tickets;   /* some launch used the results of atomics */
+  bool prints_tickets; /* some launch both printed and used the results of atomics */
 } Comparison;
 
 /* comparison.c. Starts afresh, and reads both recordings to their ends. */
@@ -40,6 +40,7 @@ json_t *add_difference(Comparison *comparison, const char *kind, char *message);
 /* Notes something that does not fail the comparison. `buffer` may be "". */
 void add_excuse(Comparison *comparison, const char *kind, const char *buffer, const char *reason);
 #define ORDER_DEPENDENT "order-dependent"
+#define TOLERATED "tolerated"
 #define NOT_COMPARABLE "not-comparable"
 
 /* Whether the current launch has no errors, and the order of its atomics can show. */

@@ -11,6 +11,7 @@ enum { SIGNAL_STATUS = 128 /* plus its number, as shells have it */, PIPE_BYTES 
 typedef struct {
   GPid child;
   int records, output;
+  const GPtrArray *arguments;
   Draft *copy;
   bool is_shown;
   GThread *echo;
@@ -38,12 +39,21 @@ static void *echo_output(void *context) {
   return all;
 }
 
+static void add_arguments(GString *records, const GPtrArray *arguments) {
+  g_autoptr(GString) words = g_string_new("");
+  for (guint i = 0; i < arguments->len; i++)
+    g_string_append_c(g_string_append(words, arguments->pdata[i]), '\0');
+  g_string_append_printf(records, "{\"record\":\"arguments\",\"bytes\":%zu}\n", words->len);
+  g_string_append_len(records, words->str, (gssize)words->len);
+}
+
 static GString *closing_records(Emulation *emulation) {
   int status = 0;
   while (waitpid(emulation->child, &status, 0) < 0 && errno == EINTR) continue;
   GString *records = g_thread_join(emulation->echo);
   g_autofree char *head = g_strdup_printf("{\"record\":\"output\",\"bytes\":%zu}\n", records->len);
   g_string_prepend(records, head);
+  add_arguments(records, emulation->arguments);
   g_string_append_printf(records, "{\"record\":\"end\",\"exit\":%d}\n",
                          WIFEXITED(status) ? WEXITSTATUS(status)
                                            : SIGNAL_STATUS + WTERMSIG(status));
@@ -103,7 +113,8 @@ static void spawn(Emulation *emulation, const Run *run, char **environment, cons
 
 Recording *emulation_start(Run run) {
   Emulation *emulation = g_new(Emulation, 1);
-  *emulation = (Emulation){.copy = run.copy, .is_shown = !run.is_repeat};
+  *emulation = (Emulation){
+      .arguments = run.request->arguments, .copy = run.copy, .is_shown = !run.is_repeat};
   g_autofree char *usual = options_variable(run.request->run_options),
                   *options = g_strjoin(" ", usual, run.more_options, NULL);
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options, true);

@@ -1,27 +1,20 @@
 /* Comparing a running program with a recording.
  *
  * Whether the order of atomics can change a buffer is found by trying: if a launch that uses them
- * differs, two random schedules are compared with each other, and then the program is judged again
+ * differs, pairs of schedules are compared with each other, and then the program is judged again
  * with that knowledge. */
 #include "tools/compare/comparison.h"
 #include "tools/compare/emulation.h"
 #include "tools/compare/fields.h"
 #include <unistd.h>
 
+enum { MOST_PAIRS = 3 };
+
 static void run_against(Comparison *comparison, Run run, Recording *theirs) {
   run.patches = &comparison->patches;
   comparison->sides.theirs = theirs;
   comparison->sides.ours = emulation_start(run);
   compare_launches(comparison);
-}
-
-static json_t *compare_two_schedules(Comparison comparison, Run run) {
-  comparison.resync = true;
-  run.more_options = "--schedule=random --seed=1";
-  Recording *theirs = emulation_start(run);
-  run.more_options = "--schedule=random --seed=2";
-  run_against(&comparison, run, theirs);
-  return comparison.differences;
 }
 
 static const json_t *first_with_atomics(const json_t *differences) {
@@ -31,6 +24,34 @@ static const json_t *first_with_atomics(const json_t *differences) {
     if (flag_field(difference, "uses_atomics")) return difference;
   }
   return NULL;
+}
+
+static bool has_same_buffer(const json_t *differences, const json_t *wanted) {
+  size_t i;
+  const json_t *difference;
+  json_array_foreach(differences, i, difference) {
+    if (field_is(difference, "kernel", text_field(wanted, "kernel")) &&
+        field_is(difference, "buffer", text_field(wanted, "buffer")))
+      return true;
+  }
+  return false;
+}
+
+/* With few threads, two schedules may well take the same order. */
+static json_t *compare_schedules(const Comparison *fresh, Run run, const json_t *doubtful) {
+  json_t *differences = json_array();
+  for (int pair = 0; pair < MOST_PAIRS && !has_same_buffer(differences, doubtful); pair++) {
+    g_autofree char *one = g_strdup_printf("--schedule=random --seed=%d", 2 * pair + 1),
+                    *other = g_strdup_printf("--schedule=random --seed=%d", 2 * pair + 2);
+    Comparison trial = *fresh;
+    trial.resync = true;
+    run.more_options = pair == 1 ? "--schedule=warp" : one;
+    Recording *theirs = emulation_start(run);
+    run.more_options = other;
+    run_against(&trial, run, theirs);
+    json_array_extend(differences, trial.differences);
+  }
+  return differences;
 }
 
 /* A repeat that lacked the program's input, for example, does worse. */
@@ -61,7 +82,7 @@ void compare_with_run(Comparison *comparison, const char *executable, const Requ
   const json_t *seed = json_object_get(comparison->sides.ours->report, "seed");
   g_autofree char *same_seed = g_strdup_printf("--seed=%lld", json_integer_value(seed));
   run.more_options = json_is_integer(seed) ? same_seed : NULL;
-  fresh.schedule_differences = compare_two_schedules(fresh, run);
+  fresh.schedule_differences = compare_schedules(&fresh, run, doubtful);
   if (!first_with_atomics(fresh.schedule_differences)) return;
   run_against(&fresh, run, recording_open(path, true));
   if (does_better(&fresh, comparison)) *comparison = fresh;

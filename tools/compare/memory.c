@@ -16,7 +16,8 @@ typedef struct {
   uint64_t elements, last_element; /* that are unequal */
   Difference first, worst, worst_rounded;
   bool has_heap_pointers, has_other_pointers, has_other_outcomes;
-  Bag *bag; /* NULL unless atomics hand out places */
+  /* NULL unless atomics hand out places. The first lacks what is another outcome of an atomic. */
+  Bag *bag, *whole_bag;
 } Tally;
 
 typedef struct {
@@ -36,6 +37,7 @@ static bool count_difference(const Difference *difference, void *context) {
   tally->has_other_pointers |= difference->how == OTHER_POINTER;
   if (difference->how == ROUNDED) keep_worse(&tally->worst_rounded, difference);
   if (difference->how != UNEQUAL) return true;
+  if (tally->bag) bag_add(tally->whole_bag, difference);
   if (is_other_outcome(tally->sides, tally->buffer, difference))
     return tally->has_other_outcomes = true;
   if (!tally->elements) tally->first = *difference;
@@ -94,14 +96,14 @@ static json_t *dim_json(CuemuDim dim) {
 }
 
 static json_t *describe_writer(const Recording *recording, uint64_t writer) {
-  const json_t *site = json_array_get(json_object_get(recording->launch, "sites"),
-                                      (writer >> WRITER_SITE_SHIFT) - 1);
+  const json_t *site = writer_site(recording, writer);
   if (!json_is_object(site)) return NULL;
   uint64_t thread = writer % ((uint64_t)1 << WRITER_SITE_SHIFT);
   CuemuDim block = dim_field(site, "block");
   uint64_t threads = larger(1, dim_volume(block));
   json_t *json = json_deep_copy(site);
   json_object_del(json, "grid");
+  json_object_del(json, "float");
   set_field(json, "block", dim_json(dim_unrank(dim_field(site, "grid"), thread / threads)));
   set_field(json, "thread", dim_json(dim_unrank(block, thread % threads)));
   return json;
@@ -190,7 +192,8 @@ static const char *reordering_of(const Judge *judge, const Tally *tally) {
   if (judge->reads_reordered)
     return "the launch's input is order-dependent; 'cuemu compare --against' can judge it";
   if (!tally->bag) return NULL;
-  if (bag_has_same_values(tally->bag, &tally->sides->tolerance))
+  if (bag_has_same_values(tally->bag, &tally->sides->tolerance) ||
+      bag_has_same_values(tally->whole_bag, &tally->sides->tolerance))
     return "it holds the same values, in the places that atomics handed out";
   if (varies_with_schedule(judge->comparison, tally))
     return "it differs between the emulator's own schedules too, with no race, so its values were "
@@ -230,13 +233,13 @@ static gboolean judge_buffer(void *id, void *item, void *context) {
   Buffer *buffer = item;
   const char *name = buffer_name(buffer, 0);
   if (!buffer->partner && is_changed_from(buffer, 0))
-    add_excuse(comparison, NOT_COMPARABLE, name,
-               field_is(buffer->record, "kind", "array")
-                   ? "a surface wrote to a CUDA array, which is not recorded"
-                   : "the other side has no such buffer");
+    add_excuse(comparison, NOT_COMPARABLE, name, "the other side has no such buffer");
   if (!buffer->partner || (!buffer->touched->len && !buffer->partner->touched->len)) return false;
   Tally tally = {.sides = &comparison->sides, .buffer = buffer};
-  if (may_be_reordered(tally.sides->ours)) tally.bag = bag_new();
+  if (may_be_reordered(tally.sides->ours)) {
+    tally.bag = bag_new();
+    tally.whole_bag = bag_new();
+  }
   walk_differences(tally.sides, buffer, WALK_CHANGES, count_difference, &tally);
   if (tally.has_heap_pointers)
     add_excuse(comparison, NOT_COMPARABLE, name, "it holds pointers into the device heap");
@@ -245,7 +248,8 @@ static gboolean judge_buffer(void *id, void *item, void *context) {
                "it holds handles, or pointers to something other than recorded memory");
   keep_worst(comparison, &tally);
   judge_tally(judge, buffer, &tally);
-  if (tally.bag) bag_free(tally.bag);
+  bag_free(tally.bag);
+  bag_free(tally.whole_bag);
   return false;
 }
 

@@ -190,14 +190,20 @@ static bool is_alike(const Comparison *comparison, bool in_order, bool by_word) 
 
 static void compare_output(Comparison *comparison) {
   const Recording *ours = comparison->sides.ours;
-  if (g_bytes_equal(ours->output, comparison->sides.theirs->output) ||
-      is_alike(comparison, true, false))
+  if (g_bytes_equal(ours->output, comparison->sides.theirs->output)) return;
+  if (is_alike(comparison, true, false)) {
+    add_excuse(comparison, TOLERATED, "",
+               "the output differs only in timings, addresses, the device's name, rounding or "
+               "ignored lines");
     return;
+  }
   bool device_printed = ours->device_printed || !recording_is_emulated(ours);
   json_t *lines = first_unlike(comparison, !device_printed, false);
   if (!lines || (ours->device_prints_pieces && is_alike(comparison, false, true))) {
+    add_excuse(comparison, TOLERATED, "",
+               "the output is alike in another order; that of printf between threads is free");
     json_decref(lines);
-  } else if (comparison->saw_reordering || (device_printed && comparison->uses_tickets)) {
+  } else if (comparison->saw_reordering || comparison->prints_tickets) {
     add_excuse(comparison, ORDER_DEPENDENT, "", "the output differs, and follows from atomics");
     json_decref(lines);
   } else {

@@ -150,6 +150,10 @@ static bool take_launch(Recording *recording, const Record *record) {
   recording->in_launch = false;
   recording->launch = json_incref(record->json);
   recording->launch_count++;
+  /* A launch that was left running may print later. */
+  recording->device_printed |=
+      flag_field(record->json, "printed") || field_is(record->json, "state", "waiting");
+  recording->device_prints_pieces |= flag_field(record->json, "printed_pieces");
   g_array_sort(recording->outcomes, compare_keys);
   return true;
 }
@@ -157,8 +161,6 @@ static bool take_launch(Recording *recording, const Record *record) {
 static bool take_report(Recording *recording, const Record *record) {
   json_decref(recording->report);
   recording->report = payload_json(record);
-  recording->device_printed = flag_field(record->json, "printed");
-  recording->device_prints_pieces = flag_field(record->json, "printed_pieces");
   return json_is_object(recording->report);
 }
 
@@ -173,24 +175,39 @@ static bool take_output(Recording *recording, const Record *record) {
   return true;
 }
 
+static bool take_arguments(Recording *recording, const Record *record) {
+  g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+  for (size_t at = 0; at < record->size; at += strlen(words->pdata[words->len - 1]) + 1)
+    g_ptr_array_add(words,
+                    g_strndup((const char *)record->payload + at,
+                              strnlen((const char *)record->payload + at, record->size - at)));
+  if (recording->arguments) return false;
+  recording->arguments = g_steal_pointer(&words);
+  return true;
+}
+
 static bool take_end(Recording *recording, const Record *record) {
   if (!recording->has_status) recording->status = (int)number_field(record->json, "exit");
   return recording->is_complete = true;
 }
 
-/* A kind of record that a later version added is skipped. */
+/* A kind of record that a later version added is skipped, unless it says that it is needed. */
 static bool take(Recording *recording, const Record *record) {
   static const struct {
     const char *type;
     Handler *handler;
-  } handlers[] = {{"data", take_data},     {"writers", take_writers}, {"buffer", take_buffer},
-                  {"free", take_free},     {"begin", take_begin},     {"kernel", take_kernel},
-                  {"launch", take_launch}, {"atomics", take_atomics}, {"device", take_device},
-                  {"types", take_types},   {"report", take_report},   {"status", take_status},
-                  {"output", take_output}, {"end", take_end}};
+  } handlers[] = {
+      {"data", take_data},     {"writers", take_writers}, {"buffer", take_buffer},
+      {"free", take_free},     {"begin", take_begin},     {"kernel", take_kernel},
+      {"launch", take_launch}, {"atomics", take_atomics}, {"device", take_device},
+      {"types", take_types},   {"report", take_report},   {"status", take_status},
+      {"output", take_output}, {"end", take_end},         {"arguments", take_arguments}};
   for (size_t i = 0; i < COUNT_OF(handlers); i++)
     if (field_is(record->json, "record", handlers[i].type))
       return !recording->is_complete && handlers[i].handler(recording, record);
+  if (flag_field(record->json, "needed"))
+    recording->problem = g_strdup("holds a kind of record that is newer than this cuemu; update "
+                                  "cuemu, or record again with this one");
   return *text_field(record->json, "record");
 }
 
@@ -316,6 +333,7 @@ void recording_free(Recording *recording) {
   g_ptr_array_unref(recording->touched_buffers);
   g_array_unref(recording->outcomes);
   g_bytes_unref(recording->output);
+  if (recording->arguments) g_ptr_array_unref(recording->arguments);
   types_free(recording->types);
   json_decref(recording->kernels);
   json_decref(recording->device);
@@ -327,6 +345,11 @@ void recording_free(Recording *recording) {
 
 bool recording_is_emulated(const Recording *recording) {
   return field_is(recording->device, "side", "cpu");
+}
+
+const json_t *writer_site(const Recording *recording, uint64_t writer) {
+  return json_array_get(json_object_get(recording->launch, "sites"),
+                        ((writer & ~WRITER_TAINTED) >> WRITER_SITE_SHIFT) - 1);
 }
 
 Buffer *buffer_at(const Recording *recording, uint64_t address) {

@@ -51,6 +51,7 @@ typedef struct {
   GArray *outcomes;      /* sorted by address */
 
   /* Known after the last launch. */
+  GPtrArray *arguments; /* of the program; NULL if they are not known */
   GBytes *output;
   bool device_printed, device_prints_pieces; /* of lines */
   bool has_status, is_complete;
@@ -75,6 +76,8 @@ void recording_free(Recording *recording);
 bool recording_next(Recording *recording);
 
 bool recording_is_emulated(const Recording *recording);
+/* The store of the current launch that a writer names; else NULL. */
+const json_t *writer_site(const Recording *recording, uint64_t writer);
 /* The live buffer that `address` is in or just past; else NULL. */
 Buffer *buffer_at(const Recording *recording, uint64_t address);
 /* The live buffer that begins next after `address`; else NULL. */

@@ -45,6 +45,7 @@ Bag *bag_new(void) {
 }
 
 void bag_free(Bag *bag) {
+  if (!bag) return;
   g_array_unref(bag->ours);
   g_array_unref(bag->theirs);
   g_free(bag);

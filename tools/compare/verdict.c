@@ -35,6 +35,8 @@ static json_t *side_json(const Recording *recording, const char *label) {
   json_t *side = json_pack("{so}", "label", json_text(label));
   copy_field(side, recording->device, "name");
   copy_field(side, recording->device, "software");
+  g_autofree char *arguments = recording->arguments ? shell_line(recording->arguments) : NULL;
+  set_field(side, "arguments", arguments ? json_text(arguments) : NULL);
   return side;
 }
 
@@ -53,6 +55,7 @@ json_t *verdict_json(const Comparison *comparison) {
   set_field(verdict, "differences", json_incref(comparison->differences));
   set_field(verdict, "excused", excused);
   set_field(verdict, "launches_compared", json_integer((json_int_t)comparison->compared));
+  set_field(verdict, "resync", json_boolean(comparison->resync));
   set_field(verdict, "tolerance", json_string(tolerance));
   set_field(verdict, "worst_tolerated", json_incref(comparison->worst));
   set_field(verdict, "sides",
@@ -98,7 +101,6 @@ static char *dim_text(const json_t *object, const char *key) {
 
 static char *launch_text(const json_t *entry) {
   const char *kernel = text_field(entry, "kernel");
-  if (!json_is_integer(json_object_get(entry, "launch"))) return g_strdup("after the last launch");
   return g_strdup_printf("launch %llu, %.*s%s", number(entry, "launch"), LONGEST_NAME, kernel,
                          strlen(kernel) > LONGEST_NAME ? "..." : "");
 }
@@ -147,7 +149,7 @@ static void print_memory(FILE *out, const json_t *verdict, const json_t *differe
       field_is(difference, "type", "unknown") ? "of unknown type, so compared bit for bit"
                                               : text_field(difference, "type"),
       number(difference, "buffer_bytes"), origin, number(difference, "index"));
-  print_error(out, "  the worst is", json_object_get(difference, "worst"));
+  print_error(out, count == 1 ? "  it is" : "  the worst is", json_object_get(difference, "worst"));
   print_writer(out, verdict, difference);
   if (json_is_object(input))
     say(out, "  %s differed before the launch already: %s against %s", text_field(input, "element"),
@@ -156,7 +158,9 @@ static void print_memory(FILE *out, const json_t *verdict, const json_t *differe
 
 static void print_difference(FILE *out, const json_t *verdict, const json_t *difference) {
   g_autofree char *launch = launch_text(difference);
-  say(out, "cuemu: difference: %s: %s", launch, text_field(difference, "message"));
+  bool in_launch = json_is_integer(json_object_get(difference, "launch"));
+  say(out, "cuemu: difference: %s%s%s", in_launch ? launch : "", in_launch ? ": " : "",
+      text_field(difference, "message"));
   if (field_is(difference, "kind", "memory")) print_memory(out, verdict, difference);
   for (size_t side = 0; field_is(difference, "kind", "output") && side < 2; side++)
     say(out, "  %s: %s", label_of(verdict, side), value_at(difference, side));
@@ -175,10 +179,13 @@ static void print_excuse(FILE *out, const json_t *verdict, const json_t *excuse)
   unsigned long long more = number(excuse, "launches") - 1;
   g_autofree char *launch = launch_text(excuse),
                   *repeats = more ? g_strdup_printf(" (and %llu more)", more) : g_strdup("");
-  say(out, "cuemu: %s: %s%s: %s%s%s%s",
-      field_is(excuse, "kind", NOT_COMPARABLE) ? "not comparable" : text_field(excuse, "kind"),
-      launch, repeats, *buffer ? "'" : "", buffer, *buffer ? "': " : "",
-      text_field(excuse, "reason"));
+  const char *kind =
+      field_is(excuse, "kind", NOT_COMPARABLE) ? "not comparable" : text_field(excuse, "kind");
+  if (!json_is_integer(json_object_get(excuse, "launch")))
+    say(out, "cuemu: %s: %s", kind, text_field(excuse, "reason"));
+  else
+    say(out, "cuemu: %s: %s%s: %s%s%s%s", kind, launch, repeats, *buffer ? "'" : "", buffer,
+        *buffer ? "': " : "", text_field(excuse, "reason"));
 }
 
 static void print_list(FILE *out, const json_t *verdict, const char *key,
@@ -188,6 +195,37 @@ static void print_list(FILE *out, const json_t *verdict, const char *key,
     print(out, verdict, json_array_get(list, i));
   if (json_array_size(list) > SHOWN_ENTRIES)
     say(out, "cuemu: and %zu more, which --json lists", json_array_size(list) - SHOWN_ENTRIES);
+}
+
+static void print_advice(FILE *out, const json_t *verdict) {
+  const json_t *sides = json_object_get(verdict, "sides"),
+               *theirs = json_object_get(json_array_get(sides, 0), "arguments"),
+               *ours = json_object_get(json_array_get(sides, 1), "arguments"),
+               *first = json_object_get(verdict, "first_difference"),
+               *worst = json_object_get(verdict, "worst_tolerated");
+  if (!json_is_object(first)) return;
+  if (json_is_string(theirs) && json_is_string(ours) && !json_equal(theirs, ours))
+    say(out, "cuemu: note: the program's arguments were [%s] for %s and [%s] for %s",
+        json_string_value(theirs), label_of(verdict, 0), json_string_value(ours),
+        label_of(verdict, 1));
+  if (flag_field(first, "unchecked"))
+    say(out, "cuemu: note: only a run without --fast can name the writer, and rule out the order "
+             "of atomics and never-written bytes");
+  else if (!flag_field(verdict, "resync") && number(first, "ulp") && number(worst, "ulp") &&
+           number(first, "launch"))
+    say(out,
+        "cuemu: help: earlier rounding may have piled up; --resync judges each launch by itself");
+}
+
+static const char *conclusion(const json_t *verdict) {
+  size_t i;
+  const json_t *excuse;
+  if (json_array_size(json_object_get(verdict, "differences"))) return "differ";
+  json_array_foreach(json_object_get(verdict, "excused"), i, excuse) {
+    if (field_is(excuse, "kind", NOT_COMPARABLE) || field_is(excuse, "kind", ORDER_DEPENDENT))
+      return "are alike, apart from what is listed above";
+  }
+  return "are alike";
 }
 
 void verdict_print(const json_t *verdict, FILE *out) {
@@ -200,9 +238,9 @@ void verdict_print(const json_t *verdict, FILE *out) {
   print_error(out, lead, worst);
   if (json_is_object(worst) || json_object_get(json_object_get(verdict, "first_difference"), "ulp"))
     say(out, "cuemu: the tolerance is %s", text_field(verdict, "tolerance"));
+  print_advice(out, verdict);
   unsigned long long count = number(verdict, "launches_compared");
   say(out, "cuemu: %s and %s (%s, %s) %s; %llu launch%s compared", label_of(verdict, 1),
       label_of(verdict, 0), text_field(theirs, "name"), text_field(theirs, "software"),
-      json_array_size(json_object_get(verdict, "differences")) ? "differ" : "are alike", count,
-      plural(count, "es"));
+      conclusion(verdict), count, plural(count, "es"));
 }

@@ -121,6 +121,15 @@ static bool may_hide_address(const Type *type) {
   return type->kind == TYPE_UNKNOWN || (is_integer && (type->size == 1 || type->size == WORD));
 }
 
+/* What the kernel stored says more than a pointer to void or to bytes, or a union's first member.
+ * NULL unless it stored a float or a double. */
+static const Type *stored_type(const Walk *walk, uint64_t at) {
+  static const Type narrow = {.kind = TYPE_FLOAT, .name = "float", .size = sizeof(float)},
+                    wide = {.kind = TYPE_FLOAT, .name = "double", .size = sizeof(double)};
+  uint64_t size = number_field(writer_site(walk->sides->ours, writer_at(&walk->ours, at)), "float");
+  return size == narrow.size ? &narrow : size == wide.size ? &wide : NULL;
+}
+
 static Scalar scalar_around(const Walk *walk, uint64_t at) {
   Scalar scalar = scalar_in(walk->buffer, walk->start + at, NULL);
   if (!scalar.type) return scalar;
@@ -128,6 +137,11 @@ static Scalar scalar_around(const Walk *walk, uint64_t at) {
   if (may_hide_address(scalar.type) && word + WORD <= walk->size && bits >> 32 &&
       buffer_at(walk->sides->ours, bits))
     return (Scalar){&raw_address, walk->start + word, scalar.element};
+  const Type *stored = is_floating(scalar.type) ? NULL : stored_type(walk, at);
+  if (stored) {
+    uint64_t offset = walk->start + at / stored->size * stored->size;
+    scalar = (Scalar){stored, offset, scalar_in(walk->buffer, offset, NULL).element};
+  }
   if (scalar.offset < walk->start || scalar.offset - walk->start + scalar.type->size > walk->size)
     return (Scalar){&stray_byte, walk->start + at, scalar.element};
   return scalar;
