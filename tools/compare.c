@@ -189,9 +189,8 @@ static void run_comparison(Choices *choices, const Request *request) {
 }
 
 static void check_report_path(const char *path, const Choices *choices, const Request *request) {
-  if (g_strcmp0(path, choices->against) == 0 ||
-      g_ptr_array_find_with_equal_func(request->program, path, g_str_equal, NULL))
-    fail("the report would overwrite the input '%s'", path);
+  if (choices->against) protect_input(choices->against, path);
+  for (guint i = 0; i < request->program->len; i++) protect_input(request->program->pdata[i], path);
   if (!report_can_be_saved(path))
     fail("cannot write the report to '%s': %s", path, g_strerror(errno));
 }

@@ -1,7 +1,6 @@
 /* cuemu record */
 #include "tools/compare/emulation.h"
 #include "tools/compare/gpu.h"
-#include <glib/gstdio.h>
 #include <string.h>
 
 static const char usage[] =
@@ -29,13 +28,11 @@ static int take_choice(char **words, void *context) {
 }
 
 static void protect_inputs(const Request *request, const char *output) {
-  GStatBuf target, input;
-  if (g_stat(output, &target) != 0) return;
   if (g_str_has_suffix(output, ".cu")) fail("the output would overwrite the source '%s'", output);
   for (guint i = 0; i < request->program->len; i++)
-    if (g_stat(request->program->pdata[i], &input) == 0 && input.st_dev == target.st_dev &&
-        input.st_ino == target.st_ino)
-      fail("the output would overwrite the input '%s'", output);
+    protect_input(request->program->pdata[i], output);
+  for (guint i = 0; i < request->arguments->len; i++)
+    protect_input(request->arguments->pdata[i], output);
 }
 
 static void record_on_cpu(const Request *request, const char *path) {

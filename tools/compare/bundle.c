@@ -132,7 +132,10 @@ static void embed(GString *script, const char *path, const char *folder, const c
   gsize length;
   GError *error = NULL;
   if (!g_file_get_contents(path, &text, &length, &error)) fail("%s", error->message);
-  bool is_text = g_utf8_validate_len(text, length, NULL);
+  /* dash drops a high byte that follows what looks like the start of the closing mark. */
+  bool is_text =
+      g_utf8_validate_len(text, length, NULL) &&
+      !g_regex_match_simple("^E[A-Z_]*[\\x80-\\xff]", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
   g_autofree char *body = is_text ? g_strdup(text) : base64_lines(text, length),
                   *target = g_build_filename(folder, name, NULL), *quoted = g_shell_quote(target);
   g_autoptr(GString) mark = g_string_new("END_OF_FILE");
@@ -163,13 +166,13 @@ static const char preamble[] =
     "\n# ---- The program ----\n";
 
 void write_bundle(const Request *request, const char *path, const char *recording) {
-  g_autofree char *current = g_get_current_dir(), *target = g_canonicalize_filename(path, NULL);
+  g_autofree char *current = g_get_current_dir();
   g_autoptr(GPtrArray) words = split_folders(request->program);
   Sources sources = find_sources(words, request->arguments, current);
   g_autoptr(GString) script = g_string_new(preamble);
   for (guint i = 0; i < sources.files->len; i++) {
     const char *file = sources.files->pdata[i];
-    if (strcmp(file, target) == 0) fail("the bundle would overwrite the source '%s'", path);
+    protect_input(file, path);
     embed(script, file, "sources", file + strlen(sources.root));
   }
   g_string_append(script, "\n# ---- The recorder ----\n");
