@@ -5,6 +5,7 @@
 #include "emu/queue.h"
 #include "emu/record_parts.h"
 #include "emu/report_format.h"
+#include "emu/run.h"
 #include "emu/util.h"
 #include <stdlib.h>
 #include <string.h>
@@ -228,6 +229,7 @@ __attribute__((constructor(103))) static void start_recording(void) {
   record_text("side", "cpu");
   record_text("name", "cuemu CPU emulator");
   record_text("software", "cuemu " CUEMU_VERSION);
+  if (emu_options.multiprocessors) record_number("multiprocessors", emu_options.multiprocessors);
   record_close();
   record_types();
   record_flush();

@@ -130,6 +130,8 @@ static void record_writers(Visit *visit, const Region *region, uint64_t id, uint
 
 static void visit_region(Region *region, void *context) {
   Visit *visit = context;
+  if (region->variable && strncmp(region->variable->name, "__cuemu", strlen("__cuemu")) == 0)
+    return;
   Known *known = know(region);
   known->visit = visit->number;
   if (region->kind == MEMORY_HEAP) return; /* a GPU's heap cannot be read */

@@ -12,6 +12,13 @@ typedef struct {
   unsigned x, y, z;
 } Dim;
 
+/* Also the start of cudaLaunchConfig_t. */
+typedef struct {
+  Dim grid, block;
+  size_t shared;
+  Stream stream;
+} Shape;
+
 /* Begins the function that stands in for `name`, which may be missing from this toolkit. */
 #define WRAP(Result, name, ...)                                                                    \
   Result __real_##name(__VA_ARGS__) __attribute__((weak));                                         \
@@ -22,11 +29,16 @@ typedef struct {
 
 Error cudaPeekAtLastError(void);
 Error cudaGetLastError(void);
+Error cudaGetDevice(int *device);
+Error cudaSetDevice(int device);
 
 /* launches.c. The lock is recursive, and guards everything. */
 void recorder_lock(void);
 void recorder_unlock(void);
 bool is_being_captured(Stream stream);
+
+/* kernels.c. The device has to be idle, unless `arguments` is NULL. */
+void record_kernel(const void *handle, const Shape *shape, void *const *arguments);
 /* The caller frees it. */
 char *readable_name(const char *symbol);
 

@@ -14,6 +14,7 @@ int main() {
   cudaDriverGetVersion(&driver);
   printf("sm_%d%d\n", device.major, device.minor);
   printf("{\"record\":\"device\",\"side\":\"gpu\",\"name\":\"%s\",\"software\":\"CUDA %d.%d\","
-         "\"architecture\":\"sm_%d%d\",\"driver\":%d}\n",
-         device.name, runtime / 1000, runtime % 1000 / 10, device.major, device.minor, driver);
+         "\"architecture\":\"sm_%d%d\",\"driver\":%d,\"multiprocessors\":%d}\n",
+         device.name, runtime / 1000, runtime % 1000 / 10, device.major, device.minor, driver,
+         device.multiProcessorCount);
 }

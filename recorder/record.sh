@@ -77,6 +77,8 @@ write_records() {
   tail -n 1 "$work/gpu"
   for word; do printf '%s\0' "$word"; done >"$work/arguments"
   write_record arguments
+  printf %s "$work/program" >"$work/executable"
+  write_record executable
   {
     cd "$folder"
     status=0

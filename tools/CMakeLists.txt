@@ -11,4 +11,4 @@ file(GLOB recorder CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SO
 foreach(file ${recorder} emu/record_stream.c emu/record_stream.h)
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${CUEMU_SUPPORT}/${file} COPYONLY)
 endforeach()
-add_library(cuemu-recorder OBJECT ../recorder/buffers.c ../recorder/launches.c)
+add_library(cuemu-recorder OBJECT ../recorder/buffers.c ../recorder/kernels.c ../recorder/launches.c)

@@ -2,6 +2,7 @@
 #include "emu/report_format.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/emulation.h"
+#include "tools/compare/fields.h"
 #include "tools/compare/gpu.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -26,7 +27,9 @@ static const char usage[] =
     "                        floats are alike within any of these that are given\n"
     "                        (default: a relative error of 1e-5 for float, 1e-12 for double)\n"
     "  --exact               floats have to be equal\n"
-    "  --ignore-lines=REGEX  leaves these lines of the output out\n";
+    "  --ignore-lines=REGEX  leaves these lines of the output out\n"
+    "  --ignore-buffers=REGEX\n"
+    "                        does not judge buffers with these names, such as those of clock()\n";
 
 typedef struct {
   char *against;
@@ -55,14 +58,23 @@ static int take_tolerance(char **words, Tolerance *tolerance) {
   return taken;
 }
 
-static int take_choice(char **words, void *context) {
-  Choices *choices = context;
+static int take_pattern(char **words, const char *name, GRegex **regex) {
   char *pattern;
   GError *error = NULL;
+  int taken = take_option(words, name, &pattern);
+  if (!taken) return 0;
+  g_autofree char *all =
+      *regex ? g_strdup_printf("(?:%s)|(?:%s)", g_regex_get_pattern(*regex), pattern) : NULL;
+  if (!(*regex = g_regex_new(all ? all : pattern, G_REGEX_RAW, 0, &error)))
+    fail("%s: %s", name, error->message);
+  return taken;
+}
+
+static int take_choice(char **words, void *context) {
+  Choices *choices = context;
   if (strcmp(*words, "--resync") == 0) return choices->comparison.resync = true;
-  int taken = take_option(words, "--ignore-lines", &pattern);
-  if (taken && !(choices->comparison.ignored_lines = g_regex_new(pattern, G_REGEX_RAW, 0, &error)))
-    fail("--ignore-lines: %s", error->message);
+  int taken = take_pattern(words, "--ignore-lines", &choices->comparison.ignored_lines);
+  if (!taken) taken = take_pattern(words, "--ignore-buffers", &choices->comparison.ignored_buffers);
   if (!taken) taken = take_option(words, "--against", &choices->against);
   return taken ? taken : take_tolerance(words, &choices->comparison.sides.tolerance);
 }
@@ -72,13 +84,16 @@ typedef struct {
   const char *path;
   GHashTable *kernels;
   bool is_emulated;
+  uint64_t multiprocessors; /* 0 if it does not say */
 } Verified;
 
 static Verified verify(const char *path) {
-  Verified verified = {path, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), false};
+  Verified verified = {.path = path,
+                       .kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   Recording *recording = recording_open(path, false);
   while (recording_next(recording)) g_hash_table_add(verified.kernels, launch_bare_name(recording));
   if (recording->problem) fail("'%s' %s", path, recording->problem);
+  verified.multiprocessors = number_field(recording->device, "multiprocessors");
   verified.is_emulated = recording_is_emulated(recording);
   recording_free(recording);
   return verified;
@@ -115,14 +130,24 @@ static void compare_files(Comparison *comparison, const Request *request) {
   comparison->our_name = is_mixed ? "the emulator" : ours.path;
   comparison->their_name = is_mixed ? "the GPU" : theirs.path;
   comparison->sides.ours = recording_open(ours.path, true);
+  comparison->their_path = theirs.path;
   comparison->sides.theirs = recording_open(theirs.path, true);
   compare_launches(comparison);
+}
+
+/* Many programs size their grids by that number. The user's own options come later, and win. */
+static void report_as_many_multiprocessors(const Verified *theirs) {
+  const char *inherited = g_getenv("CUEMU_OPTIONS");
+  g_autofree char *options = g_strdup_printf("--multiprocessors=%" G_GUINT64_FORMAT " %s",
+                                             theirs->multiprocessors, inherited ? inherited : "");
+  if (theirs->multiprocessors) g_setenv("CUEMU_OPTIONS", options, true);
 }
 
 static void compare_program(Comparison *comparison, const Request *request, const char *executable,
                             Verified theirs) {
   comparison->our_name = theirs.is_emulated ? "this run" : "the emulator";
   comparison->their_name = theirs.is_emulated ? "the recording" : "the GPU";
+  report_as_many_multiprocessors(&theirs);
   compare_with_run(comparison, executable, request, theirs.path);
   require_same_program(&theirs, comparison->our_kernels);
 }

@@ -13,4 +13,7 @@ pkg_check_modules(FUZZED_COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
 add_fuzzer(dialect compiler/driver/dialect.c compiler/driver/tokens.c)
 add_fuzzer(options emu/options.c emu/kinds.c)
 add_fuzzer(ptx compiler/ptx/parse.c)
-add_fuzzer(recording tools/compare/recording.c tools/compare/container.c tools/compare/spool.c tools/compare/types.c)
+
+file(GLOB comparison CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tools/compare/*.c)
+list(FILTER comparison EXCLUDE REGEX "/(bundle|emulation|gpu|live)\\.c$") # these run programs
+add_fuzzer(recording ${comparison} tools/request.c emu/options.c emu/kinds.c emu/report_file.c emu/text.c)

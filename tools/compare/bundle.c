@@ -16,8 +16,8 @@ typedef struct {
 } Sources;
 
 static const char *const recorder_files[] = {
-    "recorder/record.sh", "recorder/probe.cu",   "recorder/gpu.h",     "recorder/launches.c",
-    "recorder/buffers.c", "emu/record_stream.h", "emu/record_stream.c"};
+    "recorder/record.sh", "recorder/probe.cu",  "recorder/gpu.h",      "recorder/launches.c",
+    "recorder/kernels.c", "recorder/buffers.c", "emu/record_stream.h", "emu/record_stream.c"};
 
 /* The other machine has its own. */
 static bool is_system_folder(const char *folder) {

@@ -4,10 +4,6 @@
 
 #define ANONYMOUS "(anonymous namespace)"
 
-static const json_t *first_kernel(const Recording *recording) {
-  return json_array_get(recording->kernels, 0);
-}
-
 const char *launch_name(const Recording *recording) {
   if (flag_field(recording->launch, "graph")) return "cudaGraphLaunch";
   return text_field(first_kernel(recording), "kernel");
@@ -27,7 +23,7 @@ char *launch_bare_name(const Recording *recording) {
   return g_string_free(name, false);
 }
 
-static bool is_library_launch(const Recording *recording) {
+bool is_library_launch(const Recording *recording) {
   const char *name = launch_name(recording);
   return recording->launch &&
          (g_str_has_prefix(name, "cub::") || g_str_has_prefix(name, "thrust::"));
@@ -121,7 +117,8 @@ static bool compare_launch(Comparison *comparison) {
     add_excuse(comparison, NOT_COMPARABLE, "", "it ran while a graph was being captured");
   } else if (either_is(sides, "waiting")) {
     add_excuse(comparison, NOT_COMPARABLE, "",
-               "the device did not become idle; it waited for the host, or ran for very long");
+               "the device did not become idle; it waited for the host, or ran for longer than "
+               "CUEMU_PATIENCE");
   } else if (!has_ended(sides->ours) || !has_ended(sides->theirs)) {
     add_excuse(comparison, NOT_COMPARABLE, "",
                "its memory was not recorded, for a reason that only a newer cuemu knows");
@@ -165,7 +162,7 @@ static bool realign(Comparison *comparison) {
   }
   add_excuse(comparison, NOT_COMPARABLE, "", "the library chose other kernels on the two sides");
   if (skips_theirs)
-    recording_next(sides->theirs);
+    close_their_launch(comparison);
   else
     next_of_ours(comparison, false);
   return true;
@@ -177,16 +174,17 @@ void compare_launches(Comparison *comparison) {
   comparison->excused = json_object();
   comparison->our_kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   next_of_ours(comparison, false);
-  recording_next(sides->theirs);
-  while ((sides->ours->launch || sides->theirs->launch) &&
-         (comparison->resync || !json_array_size(comparison->differences))) {
+  while (comparison->resync || !json_array_size(comparison->differences)) {
+    find_their_launch(comparison);
+    if (!sides->ours->launch && !sides->theirs->launch) break;
     if (is_same_kernel(sides)) {
       next_of_ours(comparison, compare_launch(comparison));
-      recording_next(sides->theirs);
+      close_their_launch(comparison);
     } else if (!realign(comparison)) {
       break;
     }
   }
   while (sides->ours->launch) next_of_ours(comparison, false);
-  while (sides->theirs->launch) recording_next(sides->theirs);
+  while (recording_next(sides->theirs)) continue;
+  json_decref(comparison->matching.summaries);
 }

@@ -6,14 +6,23 @@
 #include "tools/tool.h"
 
 typedef struct {
+  uint64_t first_open; /* the other side's first launch that has not been compared */
+  json_t
+      *summaries; /* of its launches, with null for those that have; NULL until one did not fit */
+  uint64_t replayed;
+} Matching;
+
+typedef struct {
   Sides sides;
+  const char *their_path;            /* NULL if their side cannot be read again */
   const char *our_name, *their_name; /* such as "the GPU" */
   FILE *patches;                     /* to a running program on our side; else NULL */
   bool resync;
-  GRegex *ignored_lines; /* may be NULL */
+  GRegex *ignored_lines, *ignored_buffers; /* may be NULL */
   /* The differences between two schedules of the emulator; NULL until they are needed. */
   const json_t *schedule_differences;
 
+  Matching matching;
   json_t *differences;
   json_t *excused; /* by a key that merges repeats */
   json_t *worst;   /* the float that is furthest off, or NULL */
@@ -30,6 +39,7 @@ void compare_launches(Comparison *comparison);
  * agree. */
 char *launch_bare_name(const Recording *recording);
 const char *launch_name(const Recording *recording);
+bool is_library_launch(const Recording *recording);
 /* CUB's algorithms keep partial results that depend on the device. Its loops over elements, which
  * run the user's own functors, keep none. */
 bool keeps_scratch(const Recording *recording);
@@ -50,11 +60,16 @@ bool may_be_reordered(const Recording *recording);
 void compare_with_run(Comparison *comparison, const char *executable, const Request *request,
                       const char *path);
 
+/* matching.c. Moves their side to the launch that ours is to be compared with, or to its end. Once
+ * that is dealt with, it is closed. */
+void find_their_launch(Comparison *comparison);
+void close_their_launch(Comparison *comparison);
+
 /* pairing.c. Finds the partners of new buffers. */
 void pair_buffers(const Sides *sides);
 
-/* memory.c. Judges what the current launch changed. Returns whether some difference was only
- * order-dependent. */
+/* memory.c. Judges what the current launch changed. Returns whether some difference was excused,
+ * and should not spread. */
 bool compare_memory(Comparison *comparison);
 
 /* patches.c. With `all`, gives our running program the other side's values where the current launch

@@ -11,6 +11,7 @@ enum { SIGNAL_STATUS = 128 /* plus its number, as shells have it */, PIPE_BYTES 
 typedef struct {
   GPid child;
   int records, output;
+  const char *executable;
   const GPtrArray *arguments;
   Draft *copy;
   bool is_shown;
@@ -39,21 +40,22 @@ static void *echo_output(void *context) {
   return all;
 }
 
-static void add_arguments(GString *records, const GPtrArray *arguments) {
-  g_autoptr(GString) words = g_string_new("");
-  for (guint i = 0; i < arguments->len; i++)
-    g_string_append_c(g_string_append(words, arguments->pdata[i]), '\0');
-  g_string_append_printf(records, "{\"record\":\"arguments\",\"bytes\":%zu}\n", words->len);
-  g_string_append_len(records, words->str, (gssize)words->len);
+static void add_record(GString *records, const char *kind, const char *payload, size_t size) {
+  g_string_append_printf(records, "{\"record\":\"%s\",\"bytes\":%zu}\n", kind, size);
+  g_string_append_len(records, payload, (gssize)size);
 }
 
 static GString *closing_records(Emulation *emulation) {
   int status = 0;
   while (waitpid(emulation->child, &status, 0) < 0 && errno == EINTR) continue;
-  GString *records = g_thread_join(emulation->echo);
-  g_autofree char *head = g_strdup_printf("{\"record\":\"output\",\"bytes\":%zu}\n", records->len);
-  g_string_prepend(records, head);
-  add_arguments(records, emulation->arguments);
+  g_autoptr(GString) output = g_thread_join(emulation->echo);
+  g_autoptr(GString) words = g_string_new("");
+  for (guint i = 0; i < emulation->arguments->len; i++)
+    g_string_append_c(g_string_append(words, emulation->arguments->pdata[i]), '\0');
+  GString *records = g_string_new("");
+  add_record(records, "executable", emulation->executable, strlen(emulation->executable));
+  add_record(records, "arguments", words->str, words->len);
+  add_record(records, "output", output->str, output->len);
   g_string_append_printf(records, "{\"record\":\"end\",\"exit\":%d}\n",
                          WIFEXITED(status) ? WEXITSTATUS(status)
                                            : SIGNAL_STATUS + WTERMSIG(status));
@@ -113,8 +115,10 @@ static void spawn(Emulation *emulation, const Run *run, char **environment, cons
 
 Recording *emulation_start(Run run) {
   Emulation *emulation = g_new(Emulation, 1);
-  *emulation = (Emulation){
-      .arguments = run.request->arguments, .copy = run.copy, .is_shown = !run.is_repeat};
+  *emulation = (Emulation){.executable = run.executable,
+                           .arguments = run.request->arguments,
+                           .copy = run.copy,
+                           .is_shown = !run.is_repeat};
   g_autofree char *usual = options_variable(run.request->run_options),
                   *options = g_strjoin(" ", usual, run.more_options, NULL);
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options, true);

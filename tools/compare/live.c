@@ -26,32 +26,16 @@ static const json_t *first_with_atomics(const json_t *differences) {
   return NULL;
 }
 
-static bool has_same_buffer(const json_t *differences, const json_t *wanted) {
-  size_t i;
-  const json_t *difference;
-  json_array_foreach(differences, i, difference) {
-    if (field_is(difference, "kernel", text_field(wanted, "kernel")) &&
-        field_is(difference, "buffer", text_field(wanted, "buffer")))
-      return true;
-  }
-  return false;
-}
-
-/* With few threads, two schedules may well take the same order. */
-static json_t *compare_schedules(const Comparison *fresh, Run run, const json_t *doubtful) {
-  json_t *differences = json_array();
-  for (int pair = 0; pair < MOST_PAIRS && !has_same_buffer(differences, doubtful); pair++) {
-    g_autofree char *one = g_strdup_printf("--schedule=random --seed=%d", 2 * pair + 1),
-                    *other = g_strdup_printf("--schedule=random --seed=%d", 2 * pair + 2);
-    Comparison trial = *fresh;
-    trial.resync = true;
-    run.more_options = pair == 1 ? "--schedule=warp" : one;
-    Recording *theirs = emulation_start(run);
-    run.more_options = other;
-    run_against(&trial, run, theirs);
-    json_array_extend(differences, trial.differences);
-  }
-  return differences;
+static json_t *compare_two_schedules(Comparison trial, Run run, int pair) {
+  g_autofree char *one = g_strdup_printf("--schedule=random --seed=%d", 2 * pair + 1),
+                  *other = g_strdup_printf("--schedule=random --seed=%d", 2 * pair + 2);
+  trial.resync = true;
+  trial.their_path = NULL;
+  run.more_options = pair == 1 ? "--schedule=warp" : one;
+  Recording *theirs = emulation_start(run);
+  run.more_options = other;
+  run_against(&trial, run, theirs);
+  return trial.differences;
 }
 
 /* A repeat that lacked the program's input, for example, does worse. */
@@ -66,6 +50,7 @@ static bool does_better(const Comparison *repeat, const Comparison *first) {
 
 void compare_with_run(Comparison *comparison, const char *executable, const Request *request,
                       const char *path) {
+  comparison->their_path = path;
   Comparison fresh = *comparison;
   Run run = {.executable = executable,
              .request = request,
@@ -82,8 +67,15 @@ void compare_with_run(Comparison *comparison, const char *executable, const Requ
   const json_t *seed = json_object_get(comparison->sides.ours->report, "seed");
   g_autofree char *same_seed = g_strdup_printf("--seed=%lld", json_integer_value(seed));
   run.more_options = json_is_integer(seed) ? same_seed : NULL;
-  fresh.schedule_differences = compare_schedules(&fresh, run, doubtful);
-  if (!first_with_atomics(fresh.schedule_differences)) return;
-  run_against(&fresh, run, recording_open(path, true));
-  if (does_better(&fresh, comparison)) *comparison = fresh;
+  json_t *known = json_array();
+  /* With few threads, two schedules may well take the same order. */
+  for (int pair = 0; pair < MOST_PAIRS && first_with_atomics(comparison->differences); pair++) {
+    json_t *found = compare_two_schedules(fresh, run, pair);
+    if (!first_with_atomics(found)) continue;
+    json_array_extend(known, found);
+    Comparison repeat = fresh;
+    repeat.schedule_differences = known;
+    run_against(&repeat, run, recording_open(path, true));
+    if (does_better(&repeat, comparison)) *comparison = repeat;
+  }
 }

@@ -3,6 +3,7 @@
 #include "emu/util.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"
+#include "tools/compare/parameters.h"
 #include "tools/compare/reordering.h"
 #include <math.h>
 
@@ -18,17 +19,33 @@ typedef struct {
   bool has_heap_pointers, has_other_pointers, has_other_outcomes;
   /* NULL unless atomics hand out places. The first lacks what is another outcome of an atomic. */
   Bag *bag, *whole_bag;
+  json_t *members; /* of the element's struct that are unequal, as keys; only with a bag */
 } Tally;
 
 typedef struct {
   Comparison *comparison;
-  bool reordered; /* in this launch */
+  bool needs_theirs; /* an excused difference would spread, unless we take their values */
   bool reads_reordered;
   json_t *input;
 } Judge;
 
 static void keep_worse(Difference *worst, const Difference *difference) {
   if (difference->distance.ulp > worst->distance.ulp) *worst = *difference;
+}
+
+/* Its name without indices, such as "[].cells[].count". */
+static void note_member(Tally *tally, const Difference *difference) {
+  g_autoptr(GString) name = g_string_new("");
+  scalar_in(tally->buffer, difference->scalar.offset, name);
+  const char *at = name->str + strlen(buffer_name(tally->buffer, difference->scalar.offset));
+  char *kept = name->str;
+  for (bool in_index = false; *at; at++) {
+    in_index &= *at != ']';
+    if (!in_index) *kept++ = *at;
+    in_index |= *at == '[';
+  }
+  *kept = '\0';
+  json_object_set_new(tally->members, name->str, json_true());
 }
 
 static bool count_difference(const Difference *difference, void *context) {
@@ -44,7 +61,9 @@ static bool count_difference(const Difference *difference, void *context) {
   tally->elements += !tally->elements || difference->scalar.element != tally->last_element;
   tally->last_element = difference->scalar.element;
   keep_worse(&tally->worst, difference);
-  if (tally->bag) bag_add(tally->bag, difference);
+  if (!tally->bag) return true;
+  bag_add(tally->bag, difference);
+  note_member(tally, difference);
   return true;
 }
 
@@ -142,12 +161,16 @@ static void report_elements(Judge *judge, const Tally *tally) {
   set_field(difference, "allocated_at",
             json_incref(json_object_get(tally->buffer->record, "site")));
   set_field(difference, "uses_atomics", json_boolean(tally->bag));
+  if (tally->members) set_field(difference, "members", json_incref(tally->members));
   set_field(difference, "written", json_boolean(tally->first.we_changed_it));
   set_field(difference, "writer", describe_writer(sides->ours, tally->first.writer));
   if (tally->worst.scalar.type)
     set_field(difference, "worst", describe(sides, tally->buffer, &tally->worst));
   if (!judge->input) g_tree_foreach(sides->ours->buffers, find_unequal_input, judge);
   set_field(difference, "input", json_incref(judge->input));
+  json_auto_t *parameter =
+      unequal_parameter(sides->ours->types, first_kernel(sides->ours), first_kernel(sides->theirs));
+  set_field(difference, "parameter", json_object_size(parameter) ? json_incref(parameter) : NULL);
 }
 
 static void report_sizes(Comparison *comparison, const Buffer *buffer) {
@@ -173,18 +196,24 @@ static void keep_worst(Comparison *comparison, const Tally *tally) {
             json_integer((json_int_t)tally->sides->ours->launch_count - 1));
 }
 
+/* A counter that varies does not excuse the sum beside it, so each member has to vary itself. */
 static bool varies_with_schedule(const Comparison *comparison, const Tally *tally) {
   size_t i;
   const json_t *known;
+  json_auto_t *unexplained = json_copy(tally->members);
+  double spread = 0;
   json_array_foreach(comparison->schedule_differences, i, known) {
-    double spread = json_real_value(json_object_get(json_object_get(known, "worst"), "absolute"));
-    if (flag_field(known, "uses_atomics") &&
-        field_is(known, "kernel", launch_name(tally->sides->ours)) &&
-        field_is(known, "buffer", buffer_name(tally->buffer, tally->first.scalar.offset)) &&
-        tally->worst.distance.absolute <= SPREAD_FACTOR * spread)
-      return true;
+    if (!field_is(known, "kernel", launch_name(tally->sides->ours)) ||
+        !field_is(known, "buffer", buffer_name(tally->buffer, tally->first.scalar.offset)))
+      continue;
+    const char *member;
+    const json_t *value;
+    json_object_foreach(json_object_get(known, "members"), member, value)
+        json_object_del(unexplained, member);
+    spread =
+        fmax(spread, json_real_value(json_object_get(json_object_get(known, "worst"), "absolute")));
   }
-  return false;
+  return !json_object_size(unexplained) && tally->worst.distance.absolute <= SPREAD_FACTOR * spread;
 }
 
 /* Why unequal values are no fault, or NULL. */
@@ -217,7 +246,7 @@ static void judge_tally(Judge *judge, Buffer *buffer, const Tally *tally) {
     reordering = "it holds what another order of the same atomics can leave";
   if (reordering) {
     add_excuse(comparison, ORDER_DEPENDENT, name, reordering);
-    judge->reordered = true;
+    judge->needs_theirs = true;
     buffer->is_reordered = !comparison->patches;
     comparison->saw_reordering |= buffer->is_reordered;
   } else if (tally->elements) {
@@ -233,12 +262,22 @@ static gboolean judge_buffer(void *id, void *item, void *context) {
   Buffer *buffer = item;
   const char *name = buffer_name(buffer, 0);
   if (!buffer->partner && is_changed_from(buffer, 0))
-    add_excuse(comparison, NOT_COMPARABLE, name, "the other side has no such buffer");
+    add_excuse(comparison, NOT_COMPARABLE, name,
+               field_is(buffer->record, "kind", "variable")
+                   ? "the other side has no such variable; on a GPU, a function's static ones "
+                     "cannot be read"
+                   : "the other side has no such buffer");
   if (!buffer->partner || (!buffer->touched->len && !buffer->partner->touched->len)) return false;
+  if (comparison->ignored_buffers && g_regex_match(comparison->ignored_buffers, name, 0, NULL)) {
+    add_excuse(comparison, NOT_COMPARABLE, name, "--ignore-buffers names it");
+    judge->needs_theirs = true;
+    return false;
+  }
   Tally tally = {.sides = &comparison->sides, .buffer = buffer};
   if (may_be_reordered(tally.sides->ours)) {
     tally.bag = bag_new();
     tally.whole_bag = bag_new();
+    tally.members = json_object();
   }
   walk_differences(tally.sides, buffer, WALK_CHANGES, count_difference, &tally);
   if (tally.has_heap_pointers)
@@ -250,6 +289,7 @@ static gboolean judge_buffer(void *id, void *item, void *context) {
   judge_tally(judge, buffer, &tally);
   bag_free(tally.bag);
   bag_free(tally.whole_bag);
+  json_decref(tally.members);
   return false;
 }
 
@@ -277,5 +317,5 @@ bool compare_memory(Comparison *comparison) {
   g_tree_foreach(comparison->sides.ours->buffers, judge_buffer, &judge);
   g_tree_foreach(comparison->sides.theirs->buffers, note_their_own, comparison);
   json_decref(judge.input);
-  return judge.reordered;
+  return judge.needs_theirs;
 }

@@ -42,12 +42,17 @@ static char *masked(const char *text, const Recording *recording) {
                {"((?<![a-z])" TIME_WORD
                 "(?![a-z])(?: *[[(][a-z/]+[])])?(?: +[a-z]+){0,3}[ :=\\t]*)" NUMBER,
                 "\\1<time>"},
+               {"(\\b(?:[num]s|(?:[num]|nano|micro|milli)?sec(?:ond)?s?|[kmgt]bps|[kmgt]i?b/s|fps) "
+                "*[:=] *)" NUMBER,
+                "\\1<time>"},
                {"-nan\\b", "nan"},
                {"[ \\t]+(?=<time>)|(?<=<time>)[ \\t]+", ""}};
   static GRegex *compiled[G_N_ELEMENTS(masks)];
   GString *line = g_string_new(text);
   const char *device = text_field(recording->device, "name");
   if (*device) g_string_replace(line, device, "<device>", 0);
+  if (recording->executable && *recording->executable)
+    g_string_replace(line, recording->executable, "<program>", 0);
   char *result = g_string_free(line, false);
   for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
     char *next = g_regex_replace(pattern(&compiled[i], masks[i].pattern), result, -1, 0,
@@ -193,8 +198,8 @@ static void compare_output(Comparison *comparison) {
   if (g_bytes_equal(ours->output, comparison->sides.theirs->output)) return;
   if (is_alike(comparison, true, false)) {
     add_excuse(comparison, TOLERATED, "",
-               "the output differs only in timings, addresses, the device's name, rounding or "
-               "ignored lines");
+               "the output differs only in timings, addresses, facts about the machine, rounding "
+               "or ignored lines");
     return;
   }
   bool device_printed = ours->device_printed || !recording_is_emulated(ours);

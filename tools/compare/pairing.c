@@ -1,7 +1,9 @@
 /* Which buffer of one side is which of the other. Addresses differ, and a library may allocate more
- * on one side, so buffers of one kind and size pair up in the order of their allocation. */
+ * on one side. Buffers that both sides pass as the same parameter belong together, and others of
+ * one kind and size pair up in the order of their allocation. */
 #include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"
+#include "tools/compare/parameters.h"
 
 typedef bool Matcher(const Buffer *ours, const Buffer *theirs, const Recording *recording);
 
@@ -44,7 +46,44 @@ static void find_partner(Buffer *buffer, GQueue *candidates, Matcher *matches,
   }
 }
 
+static Buffer *buffer_passed(const Recording *recording, const guint8 *bytes) {
+  uint64_t address;
+  memcpy(&address, bytes, sizeof address);
+  Buffer *buffer = buffer_at(recording, address);
+  /* On a GPU the next buffer may begin where one ends. */
+  return buffer && address != buffer->address + buffer->size ? buffer : NULL;
+}
+
+/* This overrules the order of allocation, but not an earlier launch. */
+static void pair_for_good(Buffer *ours, Buffer *theirs) {
+  if (!ours || !theirs || !agree_in(ours, theirs, "kind") || !same_name(ours, theirs, NULL)) return;
+  if ((ours->partner && ours->was_passed) || (theirs->partner && theirs->was_passed)) return;
+  if (ours->partner) ours->partner->partner = NULL;
+  if (theirs->partner) theirs->partner->partner = NULL;
+  ours->partner = theirs;
+  theirs->partner = ours;
+  ours->was_passed = theirs->was_passed = true;
+}
+
+static void pair_by_parameters(const Sides *sides) {
+  const json_t *ours = first_kernel(sides->ours), *theirs = first_kernel(sides->theirs);
+  if (parameter_count(ours) != parameter_count(theirs) || is_library_launch(sides->ours)) return;
+  for (size_t i = 0; i < parameter_count(ours); i++) {
+    g_autoptr(GByteArray) here = parameter_bytes(ours, i);
+    g_autoptr(GByteArray) there = parameter_bytes(theirs, i);
+    const Type *type = parameter_type(sides->ours->types, ours, i);
+    for (uint64_t at = 0; here->len == there->len && at + sizeof(uint64_t) <= here->len;
+         at += sizeof(uint64_t)) {
+      const Type *scalar = type ? scalar_at(type, &(uint64_t){at}, NULL) : NULL;
+      if (!type || (scalar && scalar->kind == TYPE_POINTER))
+        pair_for_good(buffer_passed(sides->ours, here->data + at),
+                      buffer_passed(sides->theirs, there->data + at));
+    }
+  }
+}
+
 void pair_buffers(const Sides *sides) {
+  pair_by_parameters(sides);
   static Matcher *const matchers[] = {same_symbol, same_name, is_needed_now};
   GQueue ours = G_QUEUE_INIT, theirs = G_QUEUE_INIT;
   g_tree_foreach(sides->ours->buffers, collect_single, &ours);

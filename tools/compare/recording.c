@@ -186,6 +186,12 @@ static bool take_arguments(Recording *recording, const Record *record) {
   return true;
 }
 
+static bool take_executable(Recording *recording, const Record *record) {
+  g_free(recording->executable);
+  recording->executable = g_strndup((const char *)record->payload, record->size);
+  return true;
+}
+
 static bool take_end(Recording *recording, const Record *record) {
   if (!recording->has_status) recording->status = (int)number_field(record->json, "exit");
   return recording->is_complete = true;
@@ -196,12 +202,14 @@ static bool take(Recording *recording, const Record *record) {
   static const struct {
     const char *type;
     Handler *handler;
-  } handlers[] = {
-      {"data", take_data},     {"writers", take_writers}, {"buffer", take_buffer},
-      {"free", take_free},     {"begin", take_begin},     {"kernel", take_kernel},
-      {"launch", take_launch}, {"atomics", take_atomics}, {"device", take_device},
-      {"types", take_types},   {"report", take_report},   {"status", take_status},
-      {"output", take_output}, {"end", take_end},         {"arguments", take_arguments}};
+  } handlers[] = {{"data", take_data},           {"writers", take_writers},
+                  {"buffer", take_buffer},       {"free", take_free},
+                  {"begin", take_begin},         {"kernel", take_kernel},
+                  {"launch", take_launch},       {"atomics", take_atomics},
+                  {"device", take_device},       {"types", take_types},
+                  {"report", take_report},       {"status", take_status},
+                  {"output", take_output},       {"end", take_end},
+                  {"arguments", take_arguments}, {"executable", take_executable}};
   for (size_t i = 0; i < COUNT_OF(handlers); i++)
     if (field_is(record->json, "record", handlers[i].type))
       return !recording->is_complete && handlers[i].handler(recording, record);
@@ -339,12 +347,17 @@ void recording_free(Recording *recording) {
   json_decref(recording->device);
   json_decref(recording->report);
   fclose(recording->in);
+  g_free(recording->executable);
   g_free(recording->problem);
   g_free(recording);
 }
 
 bool recording_is_emulated(const Recording *recording) {
   return field_is(recording->device, "side", "cpu");
+}
+
+const json_t *first_kernel(const Recording *recording) {
+  return json_array_get(recording->kernels, 0);
 }
 
 const json_t *writer_site(const Recording *recording, uint64_t writer) {

@@ -27,6 +27,7 @@ typedef struct Buffer {
 
   /* For the comparison's use. */
   struct Buffer *partner;
+  bool was_passed; /* as the same parameter as its partner */
   GArray *views;
   uint64_t viewed_in; /* the number of the last launch that could reach it, plus 1 */
   bool is_reordered;  /* it has held an order-dependent difference */
@@ -52,6 +53,7 @@ typedef struct {
 
   /* Known after the last launch. */
   GPtrArray *arguments; /* of the program; NULL if they are not known */
+  char *executable;     /* its path, or NULL */
   GBytes *output;
   bool device_printed, device_prints_pieces; /* of lines */
   bool has_status, is_complete;
@@ -76,6 +78,8 @@ void recording_free(Recording *recording);
 bool recording_next(Recording *recording);
 
 bool recording_is_emulated(const Recording *recording);
+/* Of the current launch; NULL if it has none. */
+const json_t *first_kernel(const Recording *recording);
 /* The store of the current launch that a writer names; else NULL. */
 const json_t *writer_site(const Recording *recording, uint64_t writer);
 /* The live buffer that `address` is in or just past; else NULL. */

@@ -107,7 +107,8 @@ static const json_t *find(const Types *types, const char *table, const char *sym
   return NULL;
 }
 
-const Type *parameter_type(const Types *types, const char *kernel_symbol, size_t at, size_t count) {
+const Type *type_in_signature(const Types *types, const char *kernel_symbol, size_t at,
+                              size_t count) {
   const Unit *unit;
   const json_t *list = find(types, "kernels", kernel_symbol, &unit);
   return list && json_array_size(list) == count ? numbered(unit, json_array_get(list, at)) : NULL;

@@ -48,7 +48,8 @@ void types_free(Types *types);
 /* Consumes the payload of a "types" record. */
 void types_add(Types *types, json_t *unit);
 /* NULL if it is not known. */
-const Type *parameter_type(const Types *types, const char *kernel_symbol, size_t at, size_t count);
+const Type *type_in_signature(const Types *types, const char *kernel_symbol, size_t at,
+                              size_t count);
 const Type *variable_type(const Types *types, const char *symbol);
 
 static inline bool is_floating(const Type *type) {

@@ -115,12 +115,17 @@ static void print_source(FILE *out, const json_t *site) {
   free(text);
 }
 
+static char *error_text(const json_t *entry) {
+  return g_strdup_printf("%llu ULP, relative %.2g, absolute %.2g", number(entry, "ulp"),
+                         json_real_value(json_object_get(entry, "relative")),
+                         json_real_value(json_object_get(entry, "absolute")));
+}
+
 static void print_error(FILE *out, const char *lead, const json_t *worst) {
-  if (!number(worst, "ulp")) return;
-  say(out, "%s %s, %s against %s: %llu ULP, relative %.2g, absolute %.2g", lead,
-      text_field(worst, "element"), value_at(worst, 0), value_at(worst, 1), number(worst, "ulp"),
-      json_real_value(json_object_get(worst, "relative")),
-      json_real_value(json_object_get(worst, "absolute")));
+  g_autofree char *error = error_text(worst);
+  if (number(worst, "ulp"))
+    say(out, "%s %s, %s against %s: %s", lead, text_field(worst, "element"), value_at(worst, 0),
+        value_at(worst, 1), error);
 }
 
 static void print_writer(FILE *out, const json_t *verdict, const json_t *difference) {
@@ -149,8 +154,16 @@ static void print_memory(FILE *out, const json_t *verdict, const json_t *differe
       field_is(difference, "type", "unknown") ? "of unknown type, so compared bit for bit"
                                               : text_field(difference, "type"),
       number(difference, "buffer_bytes"), origin, number(difference, "index"));
-  print_error(out, count == 1 ? "  it is" : "  the worst is", json_object_get(difference, "worst"));
+  g_autofree char *error = error_text(difference);
+  if (number(difference, "ulp")) say(out, "  its error is %s", error);
+  const json_t *worst = json_object_get(difference, "worst");
+  if (number(worst, "offset") != number(difference, "offset"))
+    print_error(out, "  the worst is", worst);
   print_writer(out, verdict, difference);
+  const json_t *parameter = json_object_get(difference, "parameter");
+  if (json_is_object(parameter))
+    say(out, "  the parameter %s differs too: %s against %s", text_field(parameter, "element"),
+        value_at(parameter, 0), value_at(parameter, 1));
   if (json_is_object(input))
     say(out, "  %s differed before the launch already: %s against %s", text_field(input, "element"),
         value_at(input, 0), value_at(input, 1));
@@ -167,9 +180,13 @@ static void print_difference(FILE *out, const json_t *verdict, const json_t *dif
   size_t i;
   const json_t *finding;
   json_array_foreach(json_object_get(difference, "findings"), i, finding) {
-    const json_t *site = json_array_get(json_object_get(finding, "sites"), 0);
-    say(out, "  likely cause: %s:%llu: %s [%s]", text_field(site, "file"), number(site, "line"),
-        text_field(finding, "message"), text_field(finding, "kind"));
+    const json_t *sites = json_object_get(finding, "sites"), *site = json_array_get(sites, 0),
+                 *other = json_array_get(sites, 1);
+    g_autofree char *with = other && g_str_has_suffix(text_field(finding, "kind"), "-race")
+                                ? g_strdup_printf(", with line %llu", number(other, "line"))
+                                : g_strdup("");
+    say(out, "  likely cause: %s:%llu: %s%s [%s]", text_field(site, "file"), number(site, "line"),
+        text_field(finding, "message"), with, text_field(finding, "kind"));
   }
 }
 
@@ -208,6 +225,8 @@ static void print_advice(FILE *out, const json_t *verdict) {
     say(out, "cuemu: note: the program's arguments were [%s] for %s and [%s] for %s",
         json_string_value(theirs), label_of(verdict, 0), json_string_value(ours),
         label_of(verdict, 1));
+  if (field_is(first, "kind", "output") && !json_array_size(json_object_get(first, "findings")))
+    say(out, "cuemu: help: --ignore-lines=REGEX leaves out lines that are meant to differ");
   if (flag_field(first, "unchecked"))
     say(out, "cuemu: note: only a run without --fast can name the writer, and rule out the order "
              "of atomics and never-written bytes");

@@ -1,6 +1,7 @@
 #include "tools/compare/views.h"
 #include "emu/util.h"
 #include "tools/compare/fields.h"
+#include "tools/compare/parameters.h"
 
 enum {
   MOST_VIEWS = 32,
@@ -77,16 +78,14 @@ static void follow(Search *search, Buffer *target, uint64_t address, const Type 
                   pointer && pointer->points_to_const, false});
 }
 
-static void follow_parameter(Search *search, const json_t *parameter, const Type *type) {
-  const char *digits = text_field(parameter, "value");
-  size_t size = strlen(digits) / 2;
-  g_autofree guint8 *bytes = g_malloc(size);
-  for (size_t i = 0; i < size; i++)
-    bytes[i] = 16 * g_ascii_xdigit_value(digits[2 * i]) + g_ascii_xdigit_value(digits[2 * i + 1]);
-  for (uint64_t at = 0; at + POINTER_BYTES <= size; at += POINTER_BYTES) {
+static void follow_parameter(Search *search, const json_t *kernel, size_t number) {
+  const Type *type = parameter_type(search->recording->types, kernel, number);
+  g_autoptr(GByteArray) value = parameter_bytes(kernel, number);
+  const guint8 *bytes = value->data;
+  for (uint64_t at = 0; at + POINTER_BYTES <= value->len; at += POINTER_BYTES) {
     Buffer *target = target_of(search->recording, pointer_at(bytes + at));
     if (!target) continue;
-    GString *name = g_string_new(text_field(parameter, "name"));
+    GString *name = g_string_new(parameter_name(kernel, number));
     const Type *scalar = type ? scalar_at(type, &(uint64_t){at}, name) : NULL;
     follow(search, target, pointer_at(bytes + at),
            scalar && scalar->kind == TYPE_POINTER ? scalar : NULL, name);
@@ -130,15 +129,10 @@ static gboolean view_variable(void *id, void *item, void *context) {
 void find_views(const Recording *recording) {
   Search search = {recording, G_QUEUE_INIT};
   g_tree_foreach(recording->buffers, view_variable, &search);
-  size_t i, at;
-  const json_t *kernel, *parameter;
+  size_t i;
+  const json_t *kernel;
   json_array_foreach(recording->kernels, i, kernel) {
-    const json_t *parameters = json_object_get(kernel, "parameters");
-    json_array_foreach(parameters, at, parameter) {
-      follow_parameter(&search, parameter,
-                       parameter_type(recording->types, text_field(kernel, "symbol"), at,
-                                      json_array_size(parameters)));
-    }
+    for (size_t at = 0; at < parameter_count(kernel); at++) follow_parameter(&search, kernel, at);
   }
   for (const Buffer *buffer; (buffer = g_queue_pop_head(&search.to_follow));)
     follow_buffer(&search, buffer);
