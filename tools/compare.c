@@ -25,7 +25,7 @@ static const char usage[] =
     "  --resync              loads the other side's memory after each launch, and judges them all\n"
     "  --ulp=N, --rtol=X, --atol=X\n"
     "                        floats are alike within any of these that are given\n"
-    "                        (default: a relative error of 1e-5 for float, 1e-12 for double)\n"
+    "                        (default: a relative error of 1e-5 for float, 1e-7 for double)\n"
     "  --exact               floats have to be equal\n"
     "  --ignore-lines=REGEX  leaves these lines of the output out\n"
     "  --ignore-buffers=REGEX\n"

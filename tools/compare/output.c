@@ -9,6 +9,7 @@
 #define TIME_UNIT                                                                                  \
   "(?:[num]?s|\xc2\xb5s|\xce\xbcs|(?:[num]|nano|micro|milli)?sec(?:ond)?s?|cycles|clocks|ticks|"   \
   "[kmgt]?flops?|[kmgt]bps|fps|[a-z]+ ?/ ?s(?:ec)?)"
+#define TIME_LABEL "(?:[num]s|(?:[num]|nano|micro|milli)?sec(?:ond)?s|[kmgt]bps|[kmgt]i?b/s|fps)"
 #define TIME_WORD                                                                                  \
   "(?:time|timing|elapsed|took|duration|speed[- ]?up|throughput|bandwidth|latency|performance|"    \
   "cycles|[gt]flops?)"
@@ -34,25 +35,27 @@ static GRegex *pattern(GRegex **cache, const char *text) {
   return *cache;
 }
 
-static char *masked(const char *text, const Recording *recording) {
+static void mask_names(GString *line, const Recording *recording) {
+  const char *device = text_field(recording->device, "name"), *path = recording->executable;
+  if (*device) g_string_replace(line, device, "<device>", 0);
+  if (path && *path) g_string_replace(line, path, "<program>", 0);
+}
+
+static char *masked(const char *text, const Sides *sides) {
   static const struct {
     const char *pattern, *replacement;
   } masks[] = {{"\\b0x0{0,7}(?=[1-9a-f])(?:[0-9a-f]{12}|[0-9a-f]{9})\\b", "<address>"},
-               {"(?<![\\w.])" NUMBER " *" TIME_UNIT "(?!\\w)", "<time>"},
+               {"(\\b" TIME_LABEL " *= *|(?<!\\d )\\b" TIME_LABEL " *: *)" NUMBER, "\\1<time>"},
+               {"(?<![\\w.])" NUMBER " *" TIME_UNIT "(?!\\w| *=)", "<time>"},
                {"((?<![a-z])" TIME_WORD
                 "(?![a-z])(?: *[[(][a-z/]+[])])?(?: +[a-z]+){0,3}[ :=\\t]*)" NUMBER,
-                "\\1<time>"},
-               {"(\\b(?:[num]s|(?:[num]|nano|micro|milli)?sec(?:ond)?s?|[kmgt]bps|[kmgt]i?b/s|fps) "
-                "*[:=] *)" NUMBER,
                 "\\1<time>"},
                {"-nan\\b", "nan"},
                {"[ \\t]+(?=<time>)|(?<=<time>)[ \\t]+", ""}};
   static GRegex *compiled[G_N_ELEMENTS(masks)];
   GString *line = g_string_new(text);
-  const char *device = text_field(recording->device, "name");
-  if (*device) g_string_replace(line, device, "<device>", 0);
-  if (recording->executable && *recording->executable)
-    g_string_replace(line, recording->executable, "<program>", 0);
+  mask_names(line, sides->ours);
+  mask_names(line, sides->theirs);
   char *result = g_string_free(line, false);
   for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
     char *next = g_regex_replace(pattern(&compiled[i], masks[i].pattern), result, -1, 0,
@@ -87,9 +90,9 @@ static gboolean take_number(const GMatchInfo *match, GString *words, void *conte
   return false;
 }
 
-static Line read_line(const char *text, const Recording *recording) {
+static Line read_line(const char *text, const Sides *sides) {
   static GRegex *numbers;
-  Line line = {g_strdup(text), masked(text, recording), NULL,
+  Line line = {g_strdup(text), masked(text, sides), NULL,
                g_array_new(false, false, sizeof(Number))};
   line.words = g_regex_replace_eval(pattern(&numbers, " *(?<![\\w.])(" NUMBER ")(?![\\w])"),
                                     line.masked, -1, 0, 0, take_number, &line, NULL);
@@ -119,11 +122,11 @@ static GArray *read_lines(const Comparison *comparison, const Recording *recordi
   for (char **at = texts; *at; at++) {
     if (comparison->ignored_lines && g_regex_match(comparison->ignored_lines, *at, 0, NULL))
       continue;
-    g_autofree char *stable = by_word ? masked(*at, recording) : NULL;
+    g_autofree char *stable = by_word ? masked(*at, &comparison->sides) : NULL;
     g_auto(GStrv) words = by_word ? g_strsplit_set(stable, " \t,;", -1) : NULL;
     for (char **word = words; word && *word; word++)
-      if (**word) g_array_append_vals(lines, (Line[]){read_line(*word, recording)}, 1);
-    if (!by_word) g_array_append_vals(lines, (Line[]){read_line(*at, recording)}, 1);
+      if (**word) g_array_append_vals(lines, (Line[]){read_line(*word, &comparison->sides)}, 1);
+    if (!by_word) g_array_append_vals(lines, (Line[]){read_line(*at, &comparison->sides)}, 1);
   }
   return lines;
 }

@@ -41,6 +41,7 @@ static void find_partner(Buffer *buffer, GQueue *candidates, Matcher *matches,
     if (!agree_in(buffer, other, "kind") || !matches(buffer, other, recording)) continue;
     buffer->partner = other;
     other->partner = buffer;
+    buffer->was_passed = other->was_passed = false;
     g_queue_delete_link(candidates, link);
     return;
   }

@@ -2,10 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Cancellation leaves a small result with the absolute error of its larger terms. By default, that
- * may be this share of the tolerance for a typical value. */
-#define CANCELLATION_SHARE 0.1
-
 static uint64_t sign_bit(const Type *type) { return (uint64_t)1 << (8 * type->size - 1); }
 
 static double value_of_half(uint64_t bits) {
@@ -41,8 +37,9 @@ Distance distance_between(const Type *type, uint64_t a, uint64_t b) {
                     fabs(one - other) / fmax(fabs(one), fabs(other))};
 }
 
+/* Doubles are often sums of floats, so their bound is not near their own precision. */
 double default_rtol(const Type *type) {
-  if (type->kind == TYPE_FLOAT) return type->size == sizeof(float) ? 1e-5 : 1e-12;
+  if (type->kind == TYPE_FLOAT) return type->size == sizeof(float) ? 1e-5 : 1e-7;
   return type->kind == TYPE_HALF ? 2e-3 : 1.6e-2;
 }
 
@@ -50,8 +47,9 @@ bool is_tolerable(const Tolerance *tolerance, const Type *type, Distance distanc
   if (tolerance->is_given)
     return distance.ulp <= tolerance->ulp || distance.relative <= tolerance->rtol ||
            distance.absolute <= tolerance->atol;
+  /* Cancellation leaves a small result with the absolute error of its larger terms. */
   return distance.ulp <= 2 || distance.relative <= default_rtol(type) ||
-         distance.absolute <= CANCELLATION_SHARE * default_rtol(type) * typical;
+         distance.absolute <= default_rtol(type) * typical;
 }
 
 char *format_value(const Type *type, uint64_t bits) {
@@ -70,7 +68,7 @@ char *format_value(const Type *type, uint64_t bits) {
 char *format_tolerance(const Tolerance *tolerance) {
   if (tolerance->is_exact) return g_strdup("--exact");
   if (!tolerance->is_given)
-    return g_strdup("the default, a relative error of 1e-05 for float and 1e-12 for double");
+    return g_strdup("the default, a relative error of 1e-05 for float and 1e-07 for double");
   return g_strdup_printf("--ulp=%" G_GUINT64_FORMAT " --rtol=%g --atol=%g", tolerance->ulp,
                          tolerance->rtol, tolerance->atol);
 }
