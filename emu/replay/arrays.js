@@ -85,7 +85,8 @@ class ArrayView {
       (_, band) => grids.slice(band * across, (band + 1) * across));
     const rows = bands.map(band => Math.max(...band.map(grid => grid.rows)));
     const share = (box.clientHeight - heading * bands.length - unit / 2) / rows.reduce((a, b) => a + b, 0);
-    const height = Math.floor(this.zoom * Math.min(3 * unit, Math.max(0.55 * unit, share)));
+    // What has to scroll anyway may as well be legible.
+    const height = Math.floor(this.zoom * (share < 0.55 * unit ? unit : Math.min(3 * unit, share)));
     let bottom = 0, room = Math.min(share, 1.5 * unit);
     const placements = bands.flatMap((band, at) => {
       const top = Math.round(bottom + heading);
@@ -160,7 +161,7 @@ class ArrayView {
     const pen = this.pen = freshPen(this.canvas, this.canvas.clientWidth, this.canvas.clientHeight);
     pen.translate(-this.scroller.scrollLeft, -this.scroller.scrollTop);
     pen.font = `${this.rem}px ${MONO}`;
-    if (!grids.length) pen.fillText("This kernel has no shared memory.", this.rem, 2 * this.rem);
+    if (!grids.length) pen.fillText("This kernel has no shared memory; --trace-kernel chooses another.", this.rem, 2 * this.rem);
     for (const place of this.placements) {
       const {grid, left, top, height} = place, {firstRow, endRow} = this.inView(place);
       const every = Math.ceil(0.75 * this.rem / height);

@@ -119,6 +119,8 @@ class Grid {
   kindOf(cell, write) {
     const declared = this.isStorage ? "" : this.array.scalarKind;
     if (write.flags & FLOATING) return "f";
+    // Signs are not recorded, and bytes seldom have one.
+    if (write.size === 1) return "u";
     if (write.kind === WRITE && !(write.flags & WHOLE_COPY))
       return write.size === 2 && this.unit === 2 ? declared || "i" : "i";
     if (declared) return declared;

@@ -189,7 +189,9 @@ function wordsByBank(lanes) {
 /** @param {number} now */
 function showBanks(now) {
   const step = steps[now], lanes = step?.wavefronts ? requests.get(step.request) : undefined;
-  if (!lanes) return byId("banks").replaceChildren(element("p", "", "Loads and stores show their banks here."));
+  const excuse = step?.kind === READ || step?.kind === WRITE
+    ? "A GPU's compiler saves this access, by keeping the value in a register." : "Loads and stores show their banks here.";
+  if (!lanes) return byId("banks").replaceChildren(element("p", "", excuse));
   const clashes = lanes.some(at => steps[at].flags & CLASHES);
   const counts = wordsByBank(lanes), tallest = Math.max(4, ...counts);
   const bars = counts.map(count => {

@@ -186,8 +186,9 @@ def grids() -> list[Grid]:
 
 def blocks() -> list[Block]:
     """Those that have begun and not ended."""
-    found = []
-    entry = records()["first_block"] if is_available() else 0
+    if not is_available():
+        return []
+    found, entry = [], records()["first_block"]
     while int(entry):
         found.append(Block(entry["note"]["block"], int(entry["written"].address)))
         entry = entry["note"]["next"].cast(entry.type)
