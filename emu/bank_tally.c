@@ -56,17 +56,23 @@ static void try_paddings(Tally *tally, const CuemuVariable *array, uint64_t star
                          const WarpAccess *request, uint32_t conflicts) {
   bool is_flat = array->rank < 2;
   /* A flat array of bytes is often only storage for some other type. */
-  uint32_t element = is_flat ? larger(array->element_size, request->width) : array->element_size;
+  uint32_t element =
+      is_flat ? larger(array->element_size, request->written_width) : array->element_size;
   uint32_t row = is_flat ? BANKS * BANK_BYTES / element : array->extents[array->rank - 1];
   if (!row || !element) return;
   PaddingTrial trial = {array, row, element, .conflicts = conflicts};
   for (int i = 0; i < PADDINGS; i++) {
     WarpAccess padded = *request;
+    uint64_t bits = request->width;
     EACH_BIT(lane, request->lanes) {
       padded.addresses[lane] += (request->addresses[lane] - start) / element / row * element << i;
-      trial.unfit[i] |= padded.addresses[lane] % request->width != 0;
+      bits |= padded.addresses[lane];
     }
-    trial.padded_conflicts[i] = shared_cost(&padded).conflicts;
+    /* Padding may keep the compiler from merging. The pieces then all clash alike. */
+    padded.width = bits & -bits;
+    trial.unfit[i] = padded.width < request->written_width;
+    trial.padded_conflicts[i] =
+        (uint64_t)shared_cost(&padded).conflicts * (request->width / padded.width);
   }
   add_trial(tally, &trial);
 }
@@ -106,6 +112,7 @@ static void count_shared(Tally *tally, const Block *block, const WarpAccess *req
 }
 
 void tally_request(Tally *tally, const Block *block, const WarpAccess *request) {
+  if (request->is_repeat) return;
   LineTally line = {.site = request->site};
   if (request->is_shared) {
     count_shared(tally, block, request, &line);

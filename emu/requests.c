@@ -1,9 +1,16 @@
 #include "emu/requests.h"
+#include "emu/combiner.h"
 #include "emu/util.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDEST_REQUEST = 16, STEPS_PER_DRAIN = 4096, MOST_PENDING_STEPS = 1 << 24, BUCKETS = 256 };
+enum {
+  WORD = 4,
+  WIDEST_REQUEST = 16,
+  STEPS_PER_DRAIN = 4096,
+  MOST_PENDING_STEPS = 1 << 24,
+  BUCKETS = 256
+};
 
 typedef enum { STEP_LOOP, STEP_GLOBAL, STEP_SHARED } StepKind;
 
@@ -27,19 +34,20 @@ typedef struct {
 
 struct RequestLog {
   Block *block;
-  RequestSink *sink;
-  void *context;
   Path *paths;
   uint32_t path_count, buckets[BUCKETS];
   uint32_t last_warp, steps_logged;
   uint32_t pending[MAX_WARPS];
+  Combiner combiners[MAX_WARPS];
   bool overflowed;
   Lane lanes[];
 };
 
 RequestLog *request_log_new(Block *block, RequestSink *sink, void *context) {
   RequestLog *log = emu_alloc(sizeof *log + sizeof(Lane) * WARP_SIZE * block->warp_count);
-  *log = (RequestLog){block, sink, context, .paths = emu_alloc(sizeof(Path)), .path_count = 1};
+  *log = (RequestLog){block, .paths = emu_alloc(sizeof(Path)), .path_count = 1};
+  for (uint32_t warp = 0; warp < block->warp_count; warp++)
+    log->combiners[warp] = (Combiner){.sink = sink, .context = context};
   return log;
 }
 
@@ -100,6 +108,7 @@ static uint32_t earliest_lanes(const RequestLog *log, const Lane *lanes, uint32_
 
 static void play_jump(RequestLog *log, uint32_t warp, Lane *lanes, uint32_t group) {
   uint64_t jumps = UINT64_MAX;
+  combiner_jump(&log->combiners[warp], next_step(&lanes[__builtin_ctz(group)])->site);
   EACH_BIT(lane, group) jumps = smaller(jumps, next_step(&lanes[lane])->address);
   EACH_BIT(lane, group) {
     if (next_step(&lanes[lane])->address -= jumps) continue;
@@ -116,6 +125,7 @@ static void play_access(RequestLog *log, uint32_t warp, Lane *lanes, uint32_t gr
                         .warp = warp,
                         .lanes = group,
                         .width = step->width,
+                        .written_width = step->width,
                         .is_shared = step->kind == STEP_SHARED,
                         .is_store = step->is_store};
   EACH_BIT(lane, group) {
@@ -124,7 +134,7 @@ static void play_access(RequestLog *log, uint32_t warp, Lane *lanes, uint32_t gr
     lanes[lane].first++;
     log->pending[warp]--;
   }
-  log->sink(log->context, &request);
+  combiner_add(&log->combiners[warp], &request, block_site(log->block, step->site), step->path);
 }
 
 /* Goes on while each of the `running` lanes has told where it goes next. */
@@ -150,7 +160,10 @@ static void drain_what_is_certain(RequestLog *log, uint32_t at) {
 }
 
 void request_log_flush(RequestLog *log) {
-  for (uint32_t warp = 0; warp < log->block->warp_count; warp++) drain(log, warp, 0);
+  for (uint32_t warp = 0; warp < log->block->warp_count; warp++) {
+    drain(log, warp, 0);
+    combiner_flush(&log->combiners[warp]);
+  }
 }
 
 bool request_log_close(RequestLog *log) {
@@ -201,7 +214,8 @@ void request_log_loop(RequestLog *log, uint32_t site) {
   log_step(log, (Step){.address = 1, .site = site, .kind = STEP_LOOP});
 }
 
-/* A GPU moves a struct in pieces as wide as its alignment. */
+/* A GPU moves a struct in pieces as wide as its alignment, and loads only the words that it uses.
+ */
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   const CuemuVariable *variable = access->object->variable;
   if (access->kind >= ACCESS_ATOMIC_READ || (variable && variable->kind == VARIABLE_CONSTANT))
@@ -214,8 +228,11 @@ void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
                .width = smaller(larger(1, access->site->alignment), WIDEST_REQUEST),
                .is_store = access->kind == ACCESS_WRITE};
   if (is_shared) step.address -= (uintptr_t)access->object->region->fast.base;
+  uint32_t unused = step.width < WORD ? 0 : access->site->combining.unused_words;
+  if (unused) step.width = WORD;
   for (uint32_t left = access->size; left; left -= step.width, step.address += step.width) {
     while (step.width > left) step.width /= 2;
-    log_step(log, step);
+    if (!(unused & 1)) log_step(log, step);
+    unused >>= 1;
   }
 }

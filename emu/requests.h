@@ -13,8 +13,10 @@ typedef struct {
   const CuemuSite *site; /* the innermost that is the user's own */
   uint32_t variable;     /* that the instruction names, or 0 */
   uint32_t warp, lanes;
-  uint32_t width; /* 1, 2, 4, 8 or 16 bytes */
+  uint32_t width;         /* 1, 2, 4, 8 or 16 bytes */
+  uint32_t written_width; /* less, if it was merged from several */
   bool is_shared, is_store;
+  bool is_repeat; /* a merged request is told once for each of its parts, with that part's tags */
   uint64_t addresses[WARP_SIZE]; /* shared ones count from the start of the segment */
   uint32_t tags[WARP_SIZE];      /* as given to request_log_access */
 } WarpAccess;

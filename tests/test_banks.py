@@ -52,12 +52,38 @@ def test_address_patterns_equal_the_gpus(tmp_path):
 
 def test_branches_loops_and_calls_group_as_on_the_gpu(flow):
     expected = measured("flow.tsv")
-    # The GPU also counted instructions with every lane switched off, which take no wavefront.
-    reduction = expected["interleaved_reduction"]
-    for at in (0, 3):
-        reduction[at] = reduction[at + 1] - reduction[at + 2]
     for schedule in SCHEDULES:
         assert counted(flow, expected, *schedule) == expected, schedule
+
+
+@pytest.mark.parametrize(
+    ("name", "known_differences"),
+    [("textbook", {"triangle"}), ("varied", {"doubling_scan", "butterflies"})],
+)
+def test_optimised_kernels_count_as_on_the_gpu(tmp_path, name, known_differences):
+    """docs/banks.md explains the differences."""
+    program, expected = build(tmp_path, DATA / f"{name}.cu"), measured(f"{name}.tsv")
+    ours = counted(program, expected)
+    assert {kernel for kernel in expected if ours[kernel] != expected[kernel]} == known_differences
+    assert counted(program, expected, "--schedule=random", "--seed=1") == ours
+
+
+def test_merged_loads_keep_their_padding_and_are_not_merged_for_debugging(tmp_path):
+    source = """
+        __global__ void row_sums(float *out) {
+          __shared__ float tile[32][32];
+          for (int row = 0; row < 32; row++) tile[row][threadIdx.x] = row;
+          __syncthreads();
+          float sum = 0;
+          for (int column = 0; column < 32; column++) sum += tile[threadIdx.x][column];
+          out[threadIdx.x] = sum;
+        }
+        int main() { float *out; cudaMalloc(&out, 128); row_sums<<<1, 32>>>(out); cudaFree(out); }
+    """
+    for flags, loads in (([], [8, 256, 224]), (["-G"], [32, 1024, 992])):
+        (launch,) = build(tmp_path, source, *flags).run("--banks").report["launches"]
+        assert counts(launch)[:3] == loads
+        assert [(p["add"], p["conflicts_left"]) for p in launch["padding"]] == [(1, 0)]
 
 
 def test_lines_worst_lanes_and_padding(flow):

@@ -20,6 +20,7 @@ void lower(Program *program) {
       {"variables", lower_variables},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},
+      {"combining", describe_combining},
       {"debug-variables", describe_variables},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {

@@ -20,6 +20,7 @@ void describe_function_pointers(Program *program);
 void lower_variables(Program *program);
 void lay_out_shared_memory(Program *program);
 void number_sites(Program *program);
+void describe_combining(Program *program);
 void describe_variables(Program *program);
 
 /* Parts of lower_calls. Each replaces the instruction; lower_atomic returns false if it is not

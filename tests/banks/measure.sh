@@ -16,7 +16,8 @@ program=$(mktemp)
 trap 'rm -f "$program"' EXIT
 nvcc -arch=sm_90 "$1" -o "$program"
 wanted=$(IFS=, && echo "${metrics[*]}")
-ncu --csv --metrics "$wanted" "$program" "${@:2}" | tr -d '\r' | awk -F '","' -v wanted="$wanted" '
+ncu --csv --replay-mode application --cache-control none --clock-control none \
+  --metrics "$wanted" "$program" "${@:2}" | tr -d '\r' | awk -F '","' -v wanted="$wanted" '
   /^"[0-9]/ { id = substr($1, 2); kernel[id] = $5; gsub(/[",]/, "", $NF); count[id, $(NF - 2)] = $NF }
   END {
     metrics = split(wanted, metric, ",")
