@@ -106,7 +106,8 @@ static void mark_ended(DebuggedGrid *entry, uint64_t rank) {
 
 static void block_ends(Block *block) {
   pthread_mutex_lock(&lock);
-  mark_ended(*link_to(block->grid), block->rank);
+  DebuggedGrid *entry = *link_to(block->grid);
+  if (entry) mark_ended(entry, block->rank);
   pthread_mutex_unlock(&lock);
   free(note_take(&cuemu_debugged.blocks, block));
   stop_if_awaited(block);

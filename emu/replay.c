@@ -296,7 +296,7 @@ static void read_options(void) {
     parse_numbers("--trace-block", emu_options.trace_block, wanted_block, 3);
   if (!emu_options.trace_limit) emu_options.trace_limit = DEFAULT_LIMIT;
   /* The program may change its directory. */
-  char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+  char *directory = *path == '/' ? NULL : get_current_dir_name();
   page_path = directory ? emu_format("%s/%s", directory, path) : emu_format("%s", path);
   free(directory);
 }

@@ -174,6 +174,33 @@ def test_stuck_threads_can_be_inspected(tmp_path):
     )
 
 
+def test_halves_padding_and_a_dynamic_array_of_rows(tmp_path):
+    source = """\
+        #include <cuda_bf16.h>
+        #include <cuda_fp16.h>
+        struct Padded { double value; int tag; };
+        extern __shared__ unsigned short rows[][2];
+        __global__ void fill() {
+          __shared__ Padded cells[2];
+          __shared__ __half half;
+          __shared__ __nv_bfloat16 brain;
+          cells[0].value = cells[1].value = 0.5, cells[0].tag = 1;
+          half = 1.5f, brain = -3.0f, rows[1][0] = 65000;
+          __syncthreads();
+        }
+        int main() { fill<<<1, 1, 12>>>(); }
+    """
+    expect(
+        build(tmp_path, source, "-g", "-G").path,
+        ("break 11",),
+        ("run",),
+        ("print half", "= 1.5$"),
+        ("print brain", "= -3$"),
+        ("info cuda shared cells", r"tag = 1\} \{value = 0.5, tag = -?\d+\}\?$"),
+        ("info cuda shared rows", r"unsigned short rows\[3\]\[2\]", r"\[1\]\[0\] 65000 +--$"),
+    )
+
+
 def test_a_build_without_variables_says_so(tmp_path):
     expect(
         build(tmp_path, TYPES).path,

@@ -171,7 +171,16 @@ def _subscripts(cell: int, extents: list[int]) -> str:
     return text
 
 
-def _cell_text(value: gdb.Value, written: bytes) -> str:
+def _member_bytes(kind: gdb.Type) -> list[int]:
+    """The offsets that are no padding."""
+    kind = kind.strip_typedefs()
+    if kind.code != gdb.TYPE_CODE_STRUCT or any(field.bitsize for field in kind.fields()):
+        return list(range(kind.sizeof))
+    stored = [field for field in kind.fields() if getattr(field, "bitpos", None) is not None]
+    return [field.bitpos // 8 + at for field in stored for at in _member_bytes(field.type)]
+
+
+def _cell_text(value: gdb.Value, written: list[int]) -> str:
     if not any(written):
         return UNWRITTEN
     is_char = value.type.sizeof == 1 and value.type.strip_typedefs().code == gdb.TYPE_CODE_INT
@@ -217,7 +226,8 @@ def _print_array(block: Block, variable: gdb.Value) -> None:
     count = min(math.prod(extents), size // step)
     written = bytes(gdb.selected_inferior().read_memory(block.written + offset, size or 1))
     first = gdb.Value(block.segment + offset).cast(element.pointer())
-    cells = [_cell_text(first[i], written[i * step : (i + 1) * step]) for i in range(count)]
+    members = _member_bytes(element)
+    cells = [_cell_text(first[i], [written[i * step + at] for at in members]) for i in range(count)]
     shape = "".join(f"[{extent}]" for extent in extents)
     name = f"{'' if is_static else 'extern '}{element} {machine.text(variable['name'])}{shape}"
     print(f"{name}: {count - cells.count(UNWRITTEN)} of {count} written")
