@@ -107,7 +107,9 @@ static void lay_out_memory(FastRunner *runner, const CuemuFastKernel *kernel,
   CuemuFastBlock *block = &runner->block;
   size_t threads = runner->grid->thread_count;
   size_t frames = code->frame_bytes * threads + STAGGER;
-  size_t locals = kernel->local_bytes * (kernel->barrier_count ? threads : 1);
+  uint32_t width = runner->grid->launch.block_dim.x;
+  size_t groups = threads / width * ((width + code->lanes - 1) / code->lanes);
+  size_t locals = kernel->local_bytes * (kernel->barrier_count ? groups : 1);
   size_t size = 4 * (size_t)MARGIN + SHARED_WINDOW + STAGGER + locals + 2 * frames;
   if (size > runner->memory_size) {
     if (runner->memory) os_unreserve(runner->memory, runner->memory_size);
@@ -188,13 +190,14 @@ static void run_blocks(FastRunner *runner, CuemuFastForm form, uint64_t first, u
   const Launch *launch = &runner->grid->launch;
   const CuemuFastCode *code = &launch->kernel->fast->forms[form];
   CuemuDim index = dim_unrank(launch->grid_dim, first);
+  bool has_shared = *launch->kernel->shared_variables || launch->dynamic_shared;
   uint32_t most = most_fused(launch, code), count = 0;
   for (runner->rank = first; runner->rank < end && !runner->grid->abandoned;
        runner->rank += count) {
     uint32_t fused = smaller(most, smaller(end - runner->rank, launch->grid_dim.x - index.x));
     if (fused != count) choose_groups(runner, form, count = fused, fused < most);
     set_registers(&runner->block, CUEMU_BLOCK_IDX, index);
-    poison_shared(runner->block.shared, launch);
+    if (has_shared) poison_shared(runner->block.shared, launch);
     code->run(&runner->block);
     if ((index.x += count) == launch->grid_dim.x)
       index = dim_unrank(launch->grid_dim, runner->rank + count);

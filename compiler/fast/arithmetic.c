@@ -54,6 +54,14 @@ static Value emit_saturating_conversion(Emitter *emitter, Value call, bool is_si
                          LLVMConstNull(to), result, "");
 }
 
+/* One division for all lanes. The excess lifts whole quotients over their rounding errors, and is
+ * too small to carry any other to the next integer. */
+static Value reciprocal_of(Emitter *emitter, Value divisor, LLVMOpcode widen) {
+  Type real = LLVMDoubleTypeInContext(context);
+  Value wide = LLVMBuildCast(builder, widen, get_value(emitter, divisor), real, "");
+  return build_splat(emitter, LLVMBuildFDiv(builder, LLVMConstReal(real, 1 + 0x1p-40), wide, ""));
+}
+
 /* Doubles hold 32-bit integers exactly, their quotient rounds to the right side of every integer,
  * and an idle lane that divides by zero does no harm. */
 static Value emit_division(Emitter *emitter, Value division) {
@@ -65,8 +73,11 @@ static Value emit_division(Emitter *emitter, Value division) {
   Type real = vector_type(emitter, LLVMDoubleTypeInContext(context));
   LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
   Value dividend = get_vector(emitter, operand(division, 0)), divisor = get_vector(emitter, by);
-  Value exact = LLVMBuildFDiv(builder, LLVMBuildCast(builder, widen, dividend, real, ""),
-                              LLVMBuildCast(builder, widen, divisor, real, ""), "");
+  Value wide = LLVMBuildCast(builder, widen, dividend, real, "");
+  Value exact =
+      is_uniform(emitter->plan, by)
+          ? LLVMBuildFMul(builder, wide, reciprocal_of(emitter, by, widen), "")
+          : LLVMBuildFDiv(builder, wide, LLVMBuildCast(builder, widen, divisor, real, ""), "");
   Value quotient =
       LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, exact, LLVMTypeOf(dividend), "");
   if (opcode == LLVMSDiv || opcode == LLVMUDiv) return quotient;
