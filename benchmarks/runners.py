@@ -6,101 +6,136 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 WORKLOADS = HERE / "workloads"
+VARIETY = HERE / "variety"
 BUILD = Path(os.environ.get("CUEMU_BUILD", HERE.parent / "build")).resolve()
 OUTPUT = BUILD / "benchmarks"
-RESULT = re.compile(r"seconds=(\S+) checksum=(\d+)")
+RESULT = re.compile(r"(\w+) size=\d+ seconds=(\S+) checksum=(\d+)")
+# Launches that take milliseconds are timed more often than the default of three.
+MANY_REPEATS = ("BENCH_REPEAT", "10")
+
+Environment = tuple[tuple[str, str], ...]
 
 
-def read_table(name: str) -> dict[str, dict[str, str]]:
-    with (HERE / name).open() as file:
+def read_table(path: Path) -> dict[str, dict[str, str]]:
+    with path.open() as file:
         return {row["name"]: row for row in csv.DictReader(file, delimiter="\t")}
 
 
-SIZES = read_table("sizes.tsv")
-H100 = read_table("h100.tsv")
+SIZES = read_table(HERE / "sizes.tsv")
+H100 = read_table(HERE / "h100.tsv")
 
 
 @cache
-def executable(name: str) -> Path:
-    path, source = OUTPUT / name, WORKLOADS / f"{name}.cu"
-    inputs = [source, WORKLOADS / "bench.h", *BUILD.glob("bin/*"), *BUILD.glob("lib*/cuemu/*")]
-    if not path.exists() or any(file.stat().st_mtime > path.stat().st_mtime for file in inputs):
-        OUTPUT.mkdir(exist_ok=True)
-        subprocess.run([BUILD / "bin/cuemu-nvcc", "-O2", source, "-o", path], check=True)
-    return path
-
-
-@cache
-def opencl_host() -> Path | None:
+def executable(source: Path) -> str:
     OUTPUT.mkdir(exist_ok=True)
-    path = OUTPUT / "opencl_host"
-    command = ["cc", "-O2", str(WORKLOADS / "opencl_host.c"), "-o", str(path), "-lOpenCL"]
+    path = OUTPUT / source.stem
+    subprocess.run([BUILD / "bin/cuemu-nvcc", "-O2", source, "-o", path], check=True)
+    return str(path)
+
+
+@cache
+def opencl_program(source: Path) -> str | None:
+    OUTPUT.mkdir(exist_ok=True)
+    path = str(OUTPUT / source.stem)
+    command = ["cc", "-O2", str(source), "-o", path, "-lOpenCL"]
     return None if subprocess.run(command, capture_output=True, check=False).returncode else path
 
 
 @dataclass(frozen=True)
 class Measurement:
-    seconds: float
-    checksum: str
+    milliseconds: float
+    checksum: int
     peak_bytes: int
 
 
-@dataclass
+@cache
+def measure(command: tuple[str, ...], environment: Environment) -> dict[str, Measurement]:
+    with subprocess.Popen(
+        command,
+        cwd=VARIETY,
+        env={**os.environ, "BENCH_DIR": str(WORKLOADS), **dict(environment)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    results = RESULT.findall(output)
+    if status or not results:
+        sys.exit(f"{' '.join(command)} failed with {dict(environment)}:\n{output}")
+    return {
+        name: Measurement(1000 * float(seconds), int(checksum), usage.ru_maxrss * 1024)
+        for name, seconds, checksum in results
+    }
+
+
+@dataclass(frozen=True)
 class Runner:
     """One way to run a workload: cuemu with some options, or an OpenCL runtime."""
 
     label: str
-    environment: dict[str, str] = field(default_factory=dict)
-    opencl_command: list[str] | None = None
+    environment: Environment
+    is_opencl: bool = False
+    wrapper: tuple[str, ...] = ()
 
-    def command(self, name: str) -> list[str]:
-        return [*self.opencl_command, name] if self.opencl_command else [str(executable(name))]
+    def opencl_command(self, source: Path) -> tuple[str, ...]:
+        program = opencl_program(source)
+        if not program:
+            sys.exit(f"{source} does not compile")
+        return (*self.wrapper, program)
 
     def run(self, name: str, size: int) -> Measurement:
-        with subprocess.Popen(
-            [*self.command(name), str(size)],
-            env={**os.environ, "BENCH_DIR": str(WORKLOADS), **self.environment},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        ) as child:
-            assert child.stdout
-            output = child.stdout.read()
-            _, status, usage = os.wait4(child.pid, 0)
-        result = RESULT.search(output)
-        if status or not result:
-            sys.exit(f"{name} {size} failed on {self.label}:\n{output}")
-        return Measurement(float(result[1]), result[2], usage.ru_maxrss * 1024)
+        if self.is_opencl:
+            command = (*self.opencl_command(WORKLOADS / "opencl_host.c"), name)
+        else:
+            command = (executable(WORKLOADS / f"{name}.cu"),)
+        return measure((*command, str(size)), self.environment)[name]
 
     def verified(self, name: str, scale: str) -> Measurement:
+        if scale == "variety":
+            return self.verified_from_variety(name)
         measured = self.run(name, int(SIZES[name][scale]))
-        wanted = H100[name][f"checksum_{scale}"]
-        if measured.checksum != wanted:
-            sys.exit(
-                f"{name} ({scale}) on {self.label}: checksum {measured.checksum}, not {wanted}"
-            )
+        return self.verify(name, measured, int(H100[name][f"checksum_{scale}"]), 0)
+
+    def verified_from_variety(self, name: str) -> Measurement:
+        if self.is_opencl:
+            command = self.opencl_command(VARIETY / "variety_opencl.c")
+        else:
+            command = (executable(VARIETY / "variety.cu"),)
+        wanted = int(read_table(VARIETY / "h100.tsv")[name]["checksum"])
+        # These are four digits of an inexact sum, of which the last may round either way.
+        return self.verify(name, measure(command, self.environment)[name], wanted, 1)
+
+    def verify(self, name: str, measured: Measurement, wanted: int, slack: int) -> Measurement:
+        if abs(measured.checksum - wanted) > slack:
+            sys.exit(f"{name} on {self.label}: checksum {measured.checksum}, not {wanted}")
         return measured
 
 
 def cuemu(options: str = "") -> Runner:
-    return Runner(options or "default", {"CUEMU_OPTIONS": options})
+    repeats = (MANY_REPEATS,) if "--fast" in options else ()
+    return Runner(f"`{options}`" if options else "default", (("CUEMU_OPTIONS", options), *repeats))
 
 
 def missing(label: str, remedy: str) -> None:
-    print(f"({label} is left out: {remedy})")
+    print(f"{label} is left out: {remedy}", file=sys.stderr)
+
+
+def has_opencl() -> bool:
+    return opencl_program(WORKLOADS / "opencl_host.c") is not None
 
 
 def opencl(label: str, icd: Path, remedy: str) -> Runner | None:
-    host = opencl_host()
-    if host and icd.is_file():
-        return Runner(label, {"OCL_ICD_VENDORS": str(icd)}, [str(host)])
-    missing(label, remedy if host else "install ocl-icd-opencl-dev")
+    if has_opencl() and icd.is_file():
+        return Runner(label, (("OCL_ICD_VENDORS", str(icd)), MANY_REPEATS), True)
+    missing(label, remedy if has_opencl() else "install ocl-icd-opencl-dev")
     return None
 
 
@@ -111,15 +146,14 @@ def pocl() -> Runner | None:
 
 @cache
 def intel(prefix: Path | None) -> Runner | None:
-    icds = sorted(prefix.glob("etc/OpenCL/vendors/intel*.icd")) if prefix else []
+    icds = sorted(prefix.resolve().glob("etc/OpenCL/vendors/intel*.icd")) if prefix else []
     remedy = "pass --intel with a conda environment that holds intel-opencl-rt"
     return opencl("Intel", icds[0] if icds else Path(), remedy)
 
 
 def oclgrind() -> Runner | None:
-    host = opencl_host()
-    if host and shutil.which("oclgrind"):
-        once = {"BENCH_REPEAT": "1", "BENCH_NO_WARMUP": "1"}
-        return Runner("Oclgrind", once, ["oclgrind", "--data-races", "--uninitialized", str(host)])
+    if has_opencl() and shutil.which("oclgrind"):
+        once = (("BENCH_REPEAT", "1"), ("BENCH_NO_WARMUP", "1"))
+        return Runner("Oclgrind", once, True, ("oclgrind", "--data-races", "--uninitialized"))
     missing("Oclgrind", "install oclgrind and ocl-icd-opencl-dev")
     return None
