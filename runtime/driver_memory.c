@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 #include "runtime/driver.h"
 #include "runtime/memory.h"
+#include "runtime/pool.h"
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
   DRIVER_BEGIN();
@@ -56,6 +57,7 @@ static void describe(const Region *region, CUpointer_attribute attribute, void *
   case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
     if (region) *(size_t *)value = region->size;
     break;
+  case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: *(CUmemoryPool *)value = pool_of(region); break;
   default: emu_fail("%s: attribute %d is not supported", api_call.name, (int)attribute);
   }
 }

@@ -29,6 +29,8 @@ Task *pooled_give_back(Pooled *pooled, TaskRecord record);
 bool pooled_is_taken(const Pooled *pooled);
 cudaError_t pooled_free_now(void *pointer);
 
+/* NULL for a graph's memory, and for any that is not stream-ordered. */
+Pool *pool_of(const Region *region);
 bool pool_reaches(const Region *region, int device);
 /* Waits, ordering nothing, for the memory that streams are about to free. */
 void pools_await_frees(void);

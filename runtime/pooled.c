@@ -58,6 +58,12 @@ cudaError_t pooled_find(const void *pointer, Pooled **pooled) {
   return cudaSuccess;
 }
 
+Pool *pool_of(const Region *region) {
+  HOLD(&pools_lock);
+  const Pooled *pooled = region ? look_up(region) : NULL;
+  return pooled && pooled->pool != pool_for_graphs(region_device(region)) ? pooled->pool : NULL;
+}
+
 Pooled *pooled_hold(Pooled *pooled) {
   pooled->holders++;
   return pooled;

@@ -10,8 +10,15 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device, section(".cuemu.managed")))
-#define __launch_bounds__(...) __attribute__((annotate("cuemu.launch_bounds", __VA_ARGS__)))
-#define __cluster_dims__(...) __attribute__((annotate("cuemu.cluster_dims", ##__VA_ARGS__)))
+/* An annotation refuses `policy().threads` as it stands, since that refers to a temporary. */
+constexpr long __cuemu_nth(int at, long x = 1, long y = 1, long z = 1) {
+  return at == 0 ? x : at == 1 ? y : z;
+}
+#define __launch_bounds__(...)                                                                     \
+  __attribute__((annotate("cuemu.launch_bounds", __cuemu_nth(0, __VA_ARGS__))))
+#define __cluster_dims__(...)                                                                      \
+  __attribute__((annotate("cuemu.cluster_dims", __cuemu_nth(0, ##__VA_ARGS__),                     \
+                          __cuemu_nth(1, ##__VA_ARGS__), __cuemu_nth(2, ##__VA_ARGS__))))
 #else
 #define __host__
 #define __device__

@@ -73,6 +73,9 @@ static void pools() {
   OK(cuMemAllocFromPoolAsync(&brief, 1024, pool, stream));
   OK(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used));
   printf("used %d\n", int(used));
+  CUmemoryPool found = nullptr;
+  OK(cuPointerGetAttribute(&found, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, brief));
+  OK(found != pool);
   OK(cuMemFreeAsync(brief, stream));
   OK(cuMemPoolDestroy(pool));
 }

@@ -14,8 +14,17 @@ __global__ void kernel(const __grid_constant__ int step) {
   atomicAdd(&total, plain + constructed.value + more[1].value + min(t, 1u) * step);
 }
 
+struct Policy {
+  int threads;
+};
+template <int A, int B> constexpr Policy policy() { return {A * B}; }
+__global__ void __launch_bounds__(policy<8, 8>().threads, 2) bounded() {}
+
 main() {
   kernel<<<1, 2>>>(10);
   cudaDeviceSynchronize();
   printf("%d %g %d\n", total, max(1.5f, 2.0), time(NULL) > 0);
+  cudaFuncAttributes attributes;
+  cudaFuncGetAttributes(&attributes, bounded);
+  printf("%d\n", attributes.maxThreadsPerBlock);
 }
