@@ -58,7 +58,7 @@ def test_branches_loops_and_calls_group_as_on_the_gpu(flow):
 
 @pytest.mark.parametrize(
     ("name", "known_differences"),
-    [("textbook", {"triangle"}), ("varied", {"doubling_scan", "butterflies"})],
+    [("merging", set()), ("textbook", {"triangle"}), ("varied", {"doubling_scan", "butterflies"})],
 )
 def test_optimised_kernels_count_as_on_the_gpu(tmp_path, name, known_differences):
     """docs/banks.md explains the differences."""
