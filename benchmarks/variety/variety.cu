@@ -24,7 +24,9 @@ int main(int argc, char **argv) {
         dim3 blocks(launch->blocks[0], launch->blocks[1], launch->blocks[2]);
         dim3 threads(launch->threads[0], launch->threads[1], launch->threads[2]);
         CUDA_CHECK(cudaMemset(out, 0, bytes));
-        CUDA_CHECK(cudaDeviceSynchronize());
+        kernels[i]<<<blocks, threads>>>(keys, in, out, launch->n);
+        // Some kernels add to their output, so only the first launch's is summed.
+        CUDA_CHECK(cudaMemcpy(host, out, bytes, cudaMemcpyDeviceToHost));
         bench_timer timer = bench_timer_new();
         while (bench_more(&timer)) {
             bench_start(&timer);
@@ -33,7 +35,6 @@ int main(int argc, char **argv) {
             CUDA_CHECK(cudaDeviceSynchronize());
             bench_stop(&timer);
         }
-        CUDA_CHECK(cudaMemcpy(host, out, bytes, cudaMemcpyDeviceToHost));
         bench_report(launch->name, launch->n, &timer, bench_checksum_coarse(host, WORDS));
     }
     CUDA_CHECK(cudaFree(keys));

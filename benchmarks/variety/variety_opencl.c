@@ -41,6 +41,8 @@ static void time_launch(cl_command_queue queue, cl_program program, const Launch
   CHECK(clSetKernelArg(kernel, 3, sizeof launch->n, &launch->n));
   memset(host, 0, bytes);
   CHECK(clEnqueueWriteBuffer(queue, buffers[2], CL_TRUE, 0, bytes, host, 0, NULL, NULL));
+  CHECK(clEnqueueNDRangeKernel(queue, kernel, 3, NULL, global, local, 0, NULL, NULL));
+  CHECK(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, bytes, host, 0, NULL, NULL));
   bench_timer timer = bench_timer_new();
   while (bench_more(&timer)) {
     bench_start(&timer);
@@ -48,7 +50,6 @@ static void time_launch(cl_command_queue queue, cl_program program, const Launch
     CHECK(clFinish(queue));
     bench_stop(&timer);
   }
-  CHECK(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, bytes, host, 0, NULL, NULL));
   bench_report(launch->name, launch->n, &timer, bench_checksum_coarse(host, WORDS));
   CHECK(clReleaseKernel(kernel));
 }
