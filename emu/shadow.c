@@ -280,8 +280,12 @@ static bool visit_quiet_word(const Visit *visit, uint64_t offset, Taint written)
   if (visit->class != PLAIN_WRITE && is_unwritten(visit, last_write) &&
       offset + 4 > region->initialised)
     return false;
-  poke(visit->class == PLAIN_WRITE ? write : read, visit->access->stamp);
-  return true;
+  bool writes = visit->class == PLAIN_WRITE;
+  poke(writes ? write : read, visit->access->stamp);
+  /* A kernel tends to begin just as the host goes on, so the host looks again. */
+  if (visit->access->actor.task->record.kind != TASK_HOST) return true;
+  atomic_thread_fence(memory_order_seq_cst);
+  return peek(writes ? read : write) < visit->stale;
 }
 
 static Visit visit_for(const Access *access) {

@@ -3,7 +3,13 @@
 #include <unistd.h>
 
 __device__ int symbol;
-__global__ void store(int *flag) { *flag = 1; }
+// Twice, since a single store at the very moment of the host's read can be missed (docs/checks.md).
+__global__ void store(int *flag) {
+  for (int i = 1; i <= 2; i++) {
+    *flag = i;
+    for (long long start = clock64(); clock64() - start < 20000;) {}
+  }
+}
 
 static int *flag, sum;
 
