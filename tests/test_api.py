@@ -51,7 +51,7 @@ def test_workers_and_streams_serve_host_threads(strain, options):
 
 @pytest.mark.parametrize("kind", ["brief_streams", "wide_graph"])
 def test_thousands_of_streams_or_branches_keep_no_memory(strain, kind):
-    assert kib(strain, kind, 4000) < MOST_GROWTH_KIB
+    assert kib(strain, kind, 6000) < MOST_GROWTH_KIB
 
 
 def test_a_large_allocation_is_committed_lazily(strain):

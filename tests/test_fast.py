@@ -40,7 +40,7 @@ __constant__ int constant;
 __global__ void spaces(int *out) {
   __shared__ int shared;
   int local, *pointers[] = {out, &shared, &constant, &local}, *p = pointers[threadIdx.x % 4];
-  out[threadIdx.x] = __isGlobal(p) + 2 * __isShared(p) + 3 * __isConstant(p) + 4 * __isLocal(p);
+  out[threadIdx.x] = __isGlobal(p) + 2 * __isClusterShared(p) + 3 * __isConstant(p) + 4 * __isLocal(p);
 }
 __global__ void counts(int *counters, const int *seen, int *out) {
   atomicAdd(&counters[2 * PLACE], PLACE);

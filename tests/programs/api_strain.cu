@@ -1,5 +1,6 @@
 // Repeats a kind of use of the API, and prints whether it worked and how much memory it kept.
 // Arguments: the kind, and the number of rounds.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -173,12 +174,13 @@ int main(int, char **argv) {
              : !strcmp(argv[1], "brief_streams") ? brief_streams
              : !strcmp(argv[1], "wide_graph")    ? wide_graph
                                                  : host_threads;
-  // The first pass fills the tables that have a fixed size.
-  long after[2];
+  // The first pass fills the tables that have a fixed size. The backlog of any one pass may raise
+  // the heap's high-water mark, but only a leak grows in all of them.
+  long after[4];
   for (long &kib : after) {
     use(rounds);
     OK(cudaDeviceSynchronize());
     kib = resident_kib();
   }
-  printf("%ld\n", after[1] - after[0]);
+  printf("%ld\n", std::min({after[1] - after[0], after[2] - after[1], after[3] - after[2]}));
 }

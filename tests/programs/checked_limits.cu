@@ -5,8 +5,9 @@
 #include <cstring>
 #include <initializer_list>
 
-extern "C" void ticks_skip_to(uint64_t tick);
-extern "C" uint64_t ticks_now(void);
+// The library keeps its own names behind a prefix.
+void ticks_skip_to(uint64_t tick) __asm__("cuemu.ticks_skip_to");
+uint64_t ticks_now() __asm__("cuemu.ticks_now");
 
 enum { THREADS = 64, BLOCKS = 300, COUNT = THREADS * BLOCKS };
 #define RANK (blockIdx.x * blockDim.x + threadIdx.x)
