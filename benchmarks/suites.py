@@ -187,7 +187,7 @@ def compile_time(options: Options) -> Verdicts:
         for label, edit in ("first ever", ""), ("after an edit", "\n"), ("cached", "\n"):
             if not source.exists() or source.read_text() != sample.read_text() + edit:
                 source.write_text(sample.read_text() + edit)
-            command = [BUILD / "bin/cuemu", "run", source]
+            command: list[str | Path] = [BUILD / "bin/cuemu", "run", source]
             table.add(f"`cuemu run`, {label}", [min(wall_seconds(command, c) for c in caches)])
         nvcc = shutil.which(options.nvcc)
         if not nvcc:
