@@ -12,7 +12,7 @@ def test_functions_are_accurate_and_alike_in_every_engine(tmp_path):
     program = build(tmp_path, ACCURACY)
     run = program.run()
     rows = [line.split() for line in run.stdout.splitlines()]
-    assert (run.status, len(rows)) == (0, 34), run.stderr
+    assert (run.status, len(rows)) == (0, 35), run.stderr
     assert not [row for row in rows if float(row[1]) > LOOSER.get(row[0], 1.5)]
     assert program.run("--fast").stdout == run.stdout
     assert build(tmp_path, ACCURACY, "-G").run().stdout == run.stdout

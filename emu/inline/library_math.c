@@ -9,6 +9,8 @@
 #define LN10 2.302585092994045684
 #define LOG2_E 1.442695040888963407
 #define TWO_BY_SQRT_PI 1.128379167095512574
+#define TWO_THIRDS 0x1.5555555555555p-1
+#define TWO_THIRDS_LOW 0x1.5555555555555p-55
 #define SQRT_HALF 0.707106781186547524
 
 SERIES(float, exp_series_float, fmaf, 1 / factorial(n))
@@ -63,12 +65,16 @@ HELPER double wide_exp2(double x) {
 
 float LIBRARY(exp10f)(float x) { return (float)wide_exp2(x * (LN10 * LOG2_E)); }
 
+/* x * 2^k, where `rounded` is k + ROUNDER. */
+HELPER double times_power_of_two(double x, double rounded) {
+  double half = fma(rounded - ROUNDER, 0.5, ROUNDER), other_half = rounded - half + ROUNDER;
+  return x * power_of_two(double_bits(half)) * power_of_two(double_bits(other_half));
+}
+
 double LIBRARY(exp)(double x) {
   x = clamp(x, -747, 710);
   double rounded = fma(x, LOG2_E, ROUNDER), k = rounded - ROUNDER;
-  double half = fma(k, 0.5, ROUNDER), other_half = rounded - half + ROUNDER;
-  return exp_series(fma(k, -LN2_LOW, fma(k, -LN2, x)), 0, 13) * power_of_two(double_bits(half)) *
-         power_of_two(double_bits(other_half));
+  return times_power_of_two(exp_series(fma(k, -LN2_LOW, fma(k, -LN2, x)), 0, 13), rounded);
 }
 
 float LIBRARY(tanhf)(float x) {
@@ -144,11 +150,14 @@ HELPER float log_of_mantissa_float(float x, float *exponent) {
   return fmaf(s, fmaf(square, atanh_series_float(square, 1, 4), -f), f);
 }
 
-HELPER double log_of_mantissa(double normal, int terms, double *exponent) {
+HELPER double mantissa_less_one(double normal, double *exponent) {
   uint64_t biased = (double_bits(normal) + double_bits(1) - double_bits(SQRT_HALF)) >> 52;
-  double f = double_of(double_bits(normal) - ((biased - 1023) << 52)) - 1;
-  double s = f / (2 + f), square = s * s;
   *exponent = double_of(double_bits(ROUNDER) | biased) - (ROUNDER + 1023);
+  return double_of(double_bits(normal) - ((biased - 1023) << 52)) - 1;
+}
+
+HELPER double log_of_mantissa(double normal, int terms, double *exponent) {
+  double f = mantissa_less_one(normal, exponent), s = f / (2 + f), square = s * s;
   return fma(s, fma(square, atanh_series(square, 1, terms), -f), f);
 }
 
@@ -214,6 +223,58 @@ float LIBRARY(powf)(float x, float y) {
   float power = pick(base == 1, 1, (float)wide_exp2(log * y));
   power = copysignf(power, pick(odd, x, 1));
   return pick(y == 0, 1, pick((x < 0) & finite & !whole, FLOAT_NAN, power));
+}
+
+/* A number with twice a double's digits. */
+typedef struct {
+  double high, low;
+} Pair;
+
+/* `large` is not the smaller one, or it is 0. */
+HELPER Pair exact_sum(double large, double small) {
+  double sum = large + small;
+  return (Pair){sum, large - sum + small};
+}
+
+HELPER Pair pair_times(Pair x, double y) {
+  double product = x.high * y;
+  return (Pair){product, fma(x.low, y, fma(x.high, y, -product))};
+}
+
+/* To about 64 bits, since pow multiplies its error by up to 745. `x` is positive and finite. */
+HELPER Pair precise_log(double x) {
+  bool subnormal = x < 0x1p-1022;
+  double k, f = mantissa_less_one(x * pick_double(subnormal, 0x1p54, 1), &k);
+  Pair divisor = exact_sum(2, f);
+  double inverse = 1 / divisor.high, s = f * inverse, square = s * s;
+  double lost = fma(-s, divisor.low, fma(-s, divisor.high, f)) * inverse;
+  Pair term = pair_times(pair_times(pair_times((Pair){TWO_THIRDS, TWO_THIRDS_LOW}, s), s), s);
+  Pair whole = pair_times((Pair){LN2, LN2_LOW}, k - pick_double(subnormal, 54, 0));
+  Pair head = exact_sum(2 * s, term.high), sum = exact_sum(whole.high, head.high);
+  double small =
+      fma(2 * lost, fma(square, 1 + square, 1), term.low + head.low + whole.low + sum.low);
+  return exact_sum(sum.high, fma(s * square * square, atanh_series(square, 2, 12), small));
+}
+
+/* Before its last rounding it is off by well under half an ULP, so exact powers come out exact. */
+HELPER double precise_exp(Pair x) {
+  double high = clamp(x.high, -747, 710), low = pick_double(high == x.high, x.low, 0);
+  double rounded = fma(high, LOG2_E, ROUNDER), k = rounded - ROUNDER;
+  Pair rest = exact_sum(fma(k, -LN2, high), fma(k, -LN2_LOW, low)), head = exact_sum(1, rest.high);
+  double tail =
+      fma(rest.high * rest.high, exp_series(rest.high, 2, 14), fma(rest.low, head.high, head.low));
+  return times_power_of_two(head.high + tail, rounded);
+}
+
+double LIBRARY(pow)(double x, double y) {
+  double base = fabs(x);
+  bool finite = base < INFINITY, whole = rint(y) == y, odd = whole & (rint(y / 2) != y / 2);
+  Pair log = precise_log(base);
+  log.high = pick_double((base > 0) & finite, log.high, pick_double(base == 0, -INFINITY, base));
+  double power = pick_double(base == 1, 1, precise_exp(pair_times(log, y)));
+  power = copysign(power, pick_double(odd, x, 1));
+  power = pick_double((x < 0) & finite & !whole, -NAN, power);
+  return pick_double((y == 0) | (x == 1), 1, pick_double((x != x) | (y != y), x + y, power));
 }
 
 /* ---- Roots, extremes and the fast forms ---- */

@@ -60,5 +60,6 @@ int main() {
   BOTH(sin) BOTH(cos) BOTH(exp) BOTH(log) FLOAT(tan) FLOAT(asin) FLOAT(acos) FLOAT(atan) FLOAT(sinh) FLOAT(cosh)
   FLOAT(tanh) FLOAT(asinh) FLOAT(acosh) FLOAT(atanh) FLOAT(exp2) FLOAT(exp10) FLOAT(expm1) FLOAT(log2) FLOAT(log10)
   FLOAT(log1p) FLOAT(cbrt) FLOAT(erf) FLOAT(erfc) OF_TWO(atan2) OF_TWO(hypot) OF_TWO(pow)
+  MEASURE(double, pow, powl, x, y)
   OF_CUDA(sinpi) OF_CUDA(cospi) OF_CUDA(normcdf) OF_CUDA(rsqrt)
 }
