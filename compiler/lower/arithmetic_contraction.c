@@ -1,6 +1,9 @@
 /* a*b + c, a*b - c and c - a*b round once, as nvcc has it unless -fmad=false. */
+#include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/arithmetic.h"
+
+enum { LONGEST_TEST = 5 };
 
 static bool may_contract(Value value) {
   return LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value) &&
@@ -26,12 +29,19 @@ static bool is_sum(Value value) {
   return may_contract(value) && (opcode_of(value) == LLVMFAdd || opcode_of(value) == LLVMFSub);
 }
 
-static bool are_alike(Value product, Value other) {
-  if (!is_product(other) || LLVMGetInstructionParent(other) != LLVMGetInstructionParent(product))
-    return false;
+static bool share_block(Value one, Value other) {
+  return LLVMGetInstructionParent(one) == LLVMGetInstructionParent(other);
+}
+
+static bool have_same_factors(Value product, Value other) {
+  if (!is_product(other)) return false;
   bool swapped = operand(other, 0) != operand(product, 0);
   return operand(other, swapped) == operand(product, 0) &&
          operand(other, !swapped) == operand(product, 1);
+}
+
+static bool are_alike(Value product, Value other) {
+  return have_same_factors(product, other) && share_block(product, other);
 }
 
 /* What goes into a local variable is given the benefit of the doubt. */
@@ -55,9 +65,46 @@ static bool is_needed_alone(Value product) {
   return false;
 }
 
-static Term wide_term(Value value) {
+/* Whether `value`, a few steps on, decides if the loop ends. */
+static bool decides_exit(const Loop *loop, Value value, unsigned steps) {
+  EACH_USE(use, value) {
+    Value user = LLVMGetUser(use);
+    LLVMOpcode opcode = opcode_of(user);
+    bool passes_on = is_sum(user) || opcode == LLVMFCmp || opcode == LLVMXor ||
+                     (opcode == LLVMPHI && LLVMTypeOf(user) == I1) ||
+                     calls_prefix(user, "llvm.sqrt.");
+    if (passes_on && steps && decides_exit(loop, user, steps - 1)) return true;
+    for (unsigned i = 0; LLVMIsABranchInst(user) && i < LLVMGetNumSuccessors(user); i++)
+      if (!g_hash_table_contains(loop->blocks, LLVMGetSuccessor(user, i))) return true;
+  }
+  return false;
+}
+
+/* As x * x is in a Mandelbrot loop. nvcc fuses only within a block, and can merge the blocks of an
+ * `if`, but not those on the two sides of a loop's exit. */
+static bool is_shared_across_exit(const Loop *loop, Value product) {
+  Value factor = operand(product, LLVMIsAConstant(operand(product, 0)) != NULL);
+  Value first_sum = NULL;
+  bool decides = false, is_apart = false;
+  EACH_USE(use, factor) {
+    Value twin = LLVMGetUser(use);
+    if (!have_same_factors(product, twin) || !loop_contains(loop, twin)) continue;
+    decides |= decides_exit(loop, twin, LONGEST_TEST);
+    EACH_USE(later, twin) {
+      if (!first_sum) first_sum = LLVMGetUser(later);
+      is_apart |= !share_block(first_sum, LLVMGetUser(later));
+    }
+  }
+  return decides && is_apart;
+}
+
+static Term wide_term(GPtrArray *loops, Value value) {
   Term term = unsigned_term(value);
   if (!is_product(term.product) || is_needed_alone(term.product)) return (Term){0};
+  EACH_ITEM(const Loop *, loop, loops) {
+    if (loop_contains(loop, term.product) && is_shared_across_exit(loop, term.product))
+      return (Term){0};
+  }
   return term;
 }
 
@@ -84,11 +131,12 @@ static bool looks_negative(Term term) {
 }
 
 /* Of two products the first is fused, but -a*b + c*d counts as c*d - a*b, and a*b - a*b is 0. */
-static Fusion plan_fusion(Value sum) {
+static Fusion plan_fusion(GPtrArray *loops, Value sum) {
   bool is_narrow = calls(sum, "__cuemu_narrow_add");
   if (is_narrow ? !may_contract(sum) : !is_sum(sum)) return (Fusion){0};
-  Term (*term_of)(Value) = is_narrow ? narrow_term : wide_term;
-  Term terms[] = {term_of(operand(sum, 0)), term_of(operand(sum, 1))};
+  Term terms[2];
+  for (unsigned i = 0; i < 2; i++)
+    terms[i] = is_narrow ? narrow_term(operand(sum, i)) : wide_term(loops, operand(sum, i));
   bool both = terms[0].product && terms[1].product;
   if (both && are_alike(terms[0].product, terms[1].product)) return (Fusion){0};
   unsigned side = both ? opcode_of(sum) == LLVMFAdd && looks_negative(terms[0]) : !terms[0].product;
@@ -110,9 +158,11 @@ static void fuse(const Fusion *fusion) {
 }
 
 void contract_sums(Value function) {
+  if (LLVMIsDeclaration(function)) return;
+  g_autoptr(GPtrArray) loops = find_loops(function);
   g_autoptr(GPtrArray) fusions = g_ptr_array_new_with_free_func(g_free);
   EACH_INSTRUCTION(instruction, function) {
-    Fusion fusion = plan_fusion(instruction);
+    Fusion fusion = plan_fusion(loops, instruction);
     if (fusion.term.product) g_ptr_array_add(fusions, g_memdup2(&fusion, sizeof fusion));
   }
   EACH_ITEM(const Fusion *, fusion, fusions) fuse(fusion);
