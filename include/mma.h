@@ -24,6 +24,16 @@ enum layout_t { mem_row_major, mem_col_major };
 namespace precision {
 struct tf32;
 }
+namespace experimental {
+namespace precision {
+#define CUEMU_SUB_BYTE                                                                             \
+  __attribute__((unavailable("cuemu does not support WMMA on 4-bit and 1-bit values")))
+struct CUEMU_SUB_BYTE s4;
+struct CUEMU_SUB_BYTE u4;
+struct CUEMU_SUB_BYTE b1;
+#undef CUEMU_SUB_BYTE
+} // namespace precision
+} // namespace experimental
 
 CUEMU_DEVICE float __float_to_tf32(float x) {
   return __uint_as_float((__float_as_uint(x) + 0x1000 * (x == x)) & ~0x1fffU);

@@ -65,3 +65,16 @@ def test_unwritten_angle_only_passes_through_the_library(tmp_path):
     """
     assert not build(tmp_path, source, "-DUSED=1").run().kinds()
     assert build(tmp_path, source, "-DUSED=2").run().lines() >= {("shared-uninit", 5)}
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        ("#include <cuda_fp4.h>\n__nv_fp4_e2m1 x;", "4-bit floating-point"),
+        ("#include <mma.h>\nnvcuda::wmma::experimental::precision::s4 *x;", "WMMA on 4-bit"),
+    ],
+)
+def test_what_is_unsupported_is_named(source, named, tmp_path):
+    (tmp_path / "a.cu").write_text(source)
+    done = execute(NVCC, "-c", "a.cu", cwd=tmp_path)
+    assert done.returncode and "cuemu does not support" in done.stderr and named in done.stderr
