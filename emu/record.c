@@ -35,7 +35,7 @@ static struct {
   json_t *grids;
   uint64_t first_tick;
   bool printed, unchecked;
-  atomic_bool printed_pieces;
+  atomic_bool printed_pieces, read_clock;
   unsigned finding_count;
   const Finding *findings[MOST_FINDINGS];
 } heard;
@@ -117,6 +117,10 @@ void record_print(const char *text, size_t length) {
   if (recording && length && text[length - 1] != '\n') heard.printed_pieces = true;
 }
 
+void record_clock(void) {
+  if (recording) heard.read_clock = true;
+}
+
 void record_launch_begins(void) {
   if (!recording) return;
   pthread_mutex_lock(&turn);
@@ -177,6 +181,7 @@ void record_launch_ends(bool is_graph) {
   record_value("findings", describe_findings());
   if (heard.printed) record_json("printed", "true");
   if (atomic_exchange(&heard.printed_pieces, false)) record_json("printed_pieces", "true");
+  if (atomic_exchange(&heard.read_clock, false)) record_json("read_clock", "true");
   if (heard.unchecked) record_json("unchecked", "true");
   if (is_graph) record_json("graph", "true");
   record_close();

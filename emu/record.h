@@ -17,6 +17,9 @@ void record_launch_ends(bool is_graph);
 /* Device code has printed this. */
 void record_print(const char *text, size_t length);
 
+/* Device code has read the clock. */
+void record_clock(void);
+
 /* An atomic in checked code has found `old`. Call it only if `recording`. */
 void record_atomic(const char *address, bool is_shared, uint32_t how, uint64_t operand,
                    uint64_t old, const CuemuSite *site);

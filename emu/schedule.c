@@ -4,6 +4,7 @@
 #include "emu/deadlock.h"
 #include "emu/observer.h"
 #include "emu/os.h"
+#include "emu/record.h"
 #include "emu/relay.h"
 #include "emu/util.h"
 
@@ -260,6 +261,7 @@ unsigned long long __cuemu_nanoseconds(void) {
   Warp *warp = warp_of(block, current_thread());
   uint32_t lane = lane_bit(current_thread());
   if (warp->timing & lane) return os_nanoseconds();
+  record_clock();
   /* On a GPU the threads of a block wait out a delay together, so they all start it at one time. */
   warp->timing |= lane;
   if (!block->first_time) block->first_time = os_nanoseconds();

@@ -9,7 +9,6 @@ from comparing import DATA, compare, line_of, of_kind, read_records, record_on_c
 from harness import CUEMU, ROOT, build, execute
 
 RACE = ROOT / "samples/left_neighbour_bug.cu"
-GRADING = ROOT / "samples/grading"
 
 
 @pytest.fixture(scope="module")
@@ -200,11 +199,29 @@ def test_the_order_of_a_calls_arguments(judge):
 
 
 def test_what_depends_on_the_machine(judge):
-    assert judge("machine").place() == (1, "measure", 0)
-    verdict = judge("machine", "--ignore-buffers=^ticks$", "--ignore-buffers=other")
+    verdict = judge("machine")
     assert verdict.is_alike() and verdict.excused("not-comparable") == {(1, "ticks")}
+    verdict = judge("machine", "--ignore-buffers=^ticks$", "--ignore-buffers=^sums$")
+    assert verdict.excused("not-comparable") == {(0, "sums"), (1, "ticks")}
+    assert verdict.is_alike() and "again" not in verdict.text
     fewer = judge("machine", "--multiprocessors=4")
     assert fewer.place() == (0, "partial_sums", 0) and fewer.excused("configuration")
+
+
+def test_the_clock_excuses_only_what_follows_from_it(tmp_path):
+    source = """\
+        struct Timed { long long start; int sum; };
+        __global__ void add(Timed *timed, int term) { *timed = {clock64(), term}; }
+        int main(int argc, char **) {
+          Timed *timed;
+          cudaMalloc(&timed, sizeof *timed);
+          add<<<1, 1>>>(timed, argc);
+        }
+    """
+    program = build(tmp_path, source).path
+    record_on_cpu(tmp_path / "a.rec", program)
+    assert compare(tmp_path, "--against=a.rec", program).is_alike()
+    assert "[].sum" in compare(tmp_path, "--against=a.rec", program, "--", "x").first["members"]
 
 
 def test_resync_stops_rounding_from_piling_up(judge):
@@ -299,21 +316,17 @@ def test_printf_may_come_in_any_order_but_not_go_missing(judge, tmp_path):
 
 
 def test_grading_against_a_recording(tmp_path):
-    good = (GRADING / "submissions/padded.cu").read_text()
+    good = (DATA / "untyped.cu").read_text()
     (tmp_path / "class").mkdir()
     (tmp_path / "class/right.cu").write_text(good)
-    # The program prints none of the elements that this gets wrong.
-    (tmp_path / "class/wrong.cu").write_text(good.replace("= tile[", "= (x == 5) + tile["))
-    shutil.copy(GRADING / "main.cu", tmp_path)
-    shutil.copy(DATA / "transpose.rec", tmp_path)
+    # The program prints nothing, so only its memory can tell.
+    (tmp_path / "class/wrong.cu").write_text(good.replace("spoiled == 2", "1"))
+    shutil.copy(DATA / "untyped.rec", tmp_path)
     (tmp_path / "a.ini").write_text(
-        "[assignment]\nformat = 1\nprovided = main.cu\n"
-        "[test memory]\nrecording = transpose.rec\npoints = 3\nseeds = 1\n"
+        "[assignment]\nformat = 1\n[test memory]\nrecording = untyped.rec\npoints = 3\nseeds = 1\n"
     )
     done = execute(CUEMU, "grade", "a.ini", "class", "-o", "marks", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     rows = (tmp_path / "marks/grades.csv").read_text().splitlines()[1:]
     assert rows == ['"right",3,3,"passed"', '"wrong",0,3,"wrong result"']
-    assert (
-        "out[5] is 160 for the GPU and 161" in (tmp_path / "marks/feedback/wrong.txt").read_text()
-    )
+    assert "launch 2, united(" in (tmp_path / "marks/feedback/wrong.txt").read_text()

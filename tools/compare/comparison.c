@@ -34,14 +34,22 @@ bool keeps_scratch(const Recording *recording) {
   return is_library_launch(recording) && g_str_has_prefix(name, "Device");
 }
 
-bool may_be_reordered(const Recording *recording) {
+static bool has_errors(const Recording *recording) {
   size_t i;
   const json_t *finding;
   json_array_foreach(json_object_get(recording->launch, "findings"), i, finding) {
-    if (flag_field(finding, "error")) return false;
+    if (flag_field(finding, "error")) return true;
   }
-  return field_is(recording->launch, "order", "places") ||
-         field_is(recording->launch, "order", "values");
+  return false;
+}
+
+bool may_be_reordered(const Recording *recording) {
+  return !has_errors(recording) && (field_is(recording->launch, "order", "places") ||
+                                    field_is(recording->launch, "order", "values"));
+}
+
+bool may_follow_clock(const Recording *recording) {
+  return !has_errors(recording) && flag_field(recording->launch, "read_clock");
 }
 
 static json_t *new_entry(const Comparison *comparison, const char *kind) {

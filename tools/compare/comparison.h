@@ -55,6 +55,8 @@ void add_excuse(Comparison *comparison, const char *kind, const char *buffer, co
 
 /* Whether the current launch has no errors, and the order of its atomics can show. */
 bool may_be_reordered(const Recording *recording);
+/* Whether it has no errors, and read the clock. */
+bool may_follow_clock(const Recording *recording);
 
 /* live.c. Runs the program as our side, against the recording at `path`. */
 void compare_with_run(Comparison *comparison, const char *executable, const Request *request,

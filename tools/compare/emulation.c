@@ -89,7 +89,7 @@ static int open_pipe(const char *variable, bool we_read, GArray *theirs, char **
 static void survive(int signal) { (void)signal; }
 
 static int input_again(off_t start) {
-  int input = start < 0 ? -1 : open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);
+  int input = start < 0 ? -1 : open("/dev/stdin", O_RDONLY | O_CLOEXEC);
   if (input < 0) return open("/dev/null", O_RDONLY | O_CLOEXEC);
   lseek(input, start, SEEK_SET);
   return input;

@@ -1,8 +1,8 @@
 /* Comparing a running program with a recording.
  *
- * Whether the order of atomics can change a buffer is found by trying: if a launch that uses them
- * differs, pairs of schedules are compared with each other, and then the program is judged again
- * with that knowledge. */
+ * Whether the order of atomics or the clock can change a buffer is found by trying: if a launch
+ * that uses them differs, pairs of schedules are compared with each other, and then the program is
+ * judged again with that knowledge. */
 #include "tools/compare/comparison.h"
 #include "tools/compare/emulation.h"
 #include "tools/compare/fields.h"
@@ -17,11 +17,12 @@ static void run_against(Comparison *comparison, Run run, Recording *theirs) {
   compare_launches(comparison);
 }
 
-static const json_t *first_with_atomics(const json_t *differences) {
+static const json_t *first_doubtful(const json_t *differences) {
   size_t i;
   const json_t *difference;
   json_array_foreach(differences, i, difference) {
-    if (flag_field(difference, "uses_atomics")) return difference;
+    if (flag_field(difference, "uses_atomics") || flag_field(difference, "reads_clock"))
+      return difference;
   }
   return NULL;
 }
@@ -57,21 +58,23 @@ void compare_with_run(Comparison *comparison, const char *executable, const Requ
              .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
   run_against(comparison, run, recording_open(path, true));
   emulation_check(comparison->sides.ours, executable);
-  const json_t *doubtful = first_with_atomics(comparison->differences);
+  const json_t *doubtful = first_doubtful(comparison->differences);
   if (!doubtful) return;
+  bool reads_clock = flag_field(doubtful, "reads_clock");
   fprintf(stderr,
-          "cuemu: launch %llu differs and uses atomics; running the program again to see whether "
-          "their order matters\n",
-          (unsigned long long)number_field(doubtful, "launch"));
+          "cuemu: launch %llu differs and %s; running the program again to see whether %s\n",
+          (unsigned long long)number_field(doubtful, "launch"),
+          reads_clock ? "reads the clock" : "uses atomics",
+          reads_clock ? "that matters" : "their order matters");
   run.is_repeat = true;
   const json_t *seed = json_object_get(comparison->sides.ours->report, "seed");
   g_autofree char *same_seed = g_strdup_printf("--seed=%lld", json_integer_value(seed));
   run.more_options = json_is_integer(seed) ? same_seed : NULL;
   json_t *known = json_array();
   /* With few threads, two schedules may well take the same order. */
-  for (int pair = 0; pair < MOST_PAIRS && first_with_atomics(comparison->differences); pair++) {
+  for (int pair = 0; pair < MOST_PAIRS && first_doubtful(comparison->differences); pair++) {
     json_t *found = compare_two_schedules(fresh, run, pair);
-    if (!first_with_atomics(found)) continue;
+    if (!first_doubtful(found)) continue;
     json_array_extend(known, found);
     Comparison repeat = fresh;
     repeat.schedule_differences = known;

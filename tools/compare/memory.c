@@ -19,7 +19,7 @@ typedef struct {
   bool has_heap_pointers, has_other_pointers, has_other_outcomes;
   /* NULL unless atomics hand out places. The first lacks what is another outcome of an atomic. */
   Bag *bag, *whole_bag;
-  json_t *members; /* of the element's struct that are unequal, as keys; only with a bag */
+  json_t *members; /* of the element's struct that are unequal, as keys; NULL if none can vary */
 } Tally;
 
 typedef struct {
@@ -61,9 +61,8 @@ static bool count_difference(const Difference *difference, void *context) {
   tally->elements += !tally->elements || difference->scalar.element != tally->last_element;
   tally->last_element = difference->scalar.element;
   keep_worse(&tally->worst, difference);
-  if (!tally->bag) return true;
-  bag_add(tally->bag, difference);
-  note_member(tally, difference);
+  if (tally->bag) bag_add(tally->bag, difference);
+  if (tally->members) note_member(tally, difference);
   return true;
 }
 
@@ -161,6 +160,7 @@ static void report_elements(Judge *judge, const Tally *tally) {
   set_field(difference, "allocated_at",
             json_incref(json_object_get(tally->buffer->record, "site")));
   set_field(difference, "uses_atomics", json_boolean(tally->bag));
+  set_field(difference, "reads_clock", json_boolean(may_follow_clock(sides->ours)));
   if (tally->members) set_field(difference, "members", json_incref(tally->members));
   set_field(difference, "written", json_boolean(tally->first.we_changed_it));
   set_field(difference, "writer", describe_writer(sides->ours, tally->first.writer));
@@ -197,7 +197,8 @@ static void keep_worst(Comparison *comparison, const Tally *tally) {
 }
 
 /* A counter that varies does not excuse the sum beside it, so each member has to vary itself. */
-static bool varies_with_schedule(const Comparison *comparison, const Tally *tally) {
+static bool varies_between_runs(const Comparison *comparison, const Tally *tally,
+                                bool by_any_amount) {
   size_t i;
   const json_t *known;
   json_auto_t *unexplained = json_copy(tally->members);
@@ -213,7 +214,8 @@ static bool varies_with_schedule(const Comparison *comparison, const Tally *tall
     spread =
         fmax(spread, json_real_value(json_object_get(json_object_get(known, "worst"), "absolute")));
   }
-  return !json_object_size(unexplained) && tally->worst.distance.absolute <= SPREAD_FACTOR * spread;
+  return !json_object_size(unexplained) &&
+         (by_any_amount || tally->worst.distance.absolute <= SPREAD_FACTOR * spread);
 }
 
 /* Why unequal values are no fault, or NULL. */
@@ -224,7 +226,7 @@ static const char *reordering_of(const Judge *judge, const Tally *tally) {
   if (bag_has_same_values(tally->bag, &tally->sides->tolerance) ||
       bag_has_same_values(tally->whole_bag, &tally->sides->tolerance))
     return "it holds the same values, in the places that atomics handed out";
-  if (varies_with_schedule(judge->comparison, tally))
+  if (varies_between_runs(judge->comparison, tally, false))
     return "it differs between the emulator's own schedules too, with no race, so its values were "
            "not judged";
   if (!judge->comparison->patches && field_is(tally->sides->ours->launch, "order", "values"))
@@ -239,6 +241,13 @@ static void judge_tally(Judge *judge, Buffer *buffer, const Tally *tally) {
   bool overhangs = is_changed_from(buffer, common) || is_changed_from(buffer->partner, common);
   if ((tally->elements || overhangs) && keeps_scratch(comparison->sides.ours)) {
     add_excuse(comparison, NOT_COMPARABLE, name, "it holds the library's partial results");
+    return;
+  }
+  if (tally->elements && !overhangs && may_follow_clock(comparison->sides.ours) &&
+      varies_between_runs(comparison, tally, true)) {
+    add_excuse(comparison, NOT_COMPARABLE, name,
+               "the launch reads the clock, and this differs between the emulator's own runs too");
+    judge->needs_theirs = true;
     return;
   }
   const char *reordering = tally->elements ? reordering_of(judge, tally) : NULL;
@@ -277,8 +286,8 @@ static gboolean judge_buffer(void *id, void *item, void *context) {
   if (may_be_reordered(tally.sides->ours)) {
     tally.bag = bag_new();
     tally.whole_bag = bag_new();
-    tally.members = json_object();
   }
+  if (tally.bag || may_follow_clock(tally.sides->ours)) tally.members = json_object();
   walk_differences(tally.sides, buffer, WALK_CHANGES, count_difference, &tally);
   if (tally.has_heap_pointers)
     add_excuse(comparison, NOT_COMPARABLE, name, "it holds pointers into the device heap");

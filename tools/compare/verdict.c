@@ -227,6 +227,9 @@ static void print_advice(FILE *out, const json_t *verdict) {
         label_of(verdict, 1));
   if (field_is(first, "kind", "output") && !json_array_size(json_object_get(first, "findings")))
     say(out, "cuemu: help: --ignore-lines=REGEX leaves out lines that are meant to differ");
+  if (flag_field(first, "reads_clock"))
+    say(out, "cuemu: help: the launch reads the clock; --ignore-buffers=REGEX leaves out buffers "
+             "that are meant to differ");
   if (flag_field(first, "unchecked"))
     say(out, "cuemu: note: only a run without --fast can name the writer, and rule out the order "
              "of atomics and never-written bytes");
