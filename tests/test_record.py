@@ -223,6 +223,8 @@ def test_a_failed_build_leaves_the_old_recording(tmp_path, gpu):
         ("--gpu -o pipe a.cu", "not an ordinary file"),
         ("--bundle pipe a.cu", "not an ordinary file"),
         ("--bundle a.h a.cu", "would overwrite"),
+        ("--cpu -o a.h a.cu", "would overwrite"),
+        ("--bundle -o ask.sh a.cu", "'-o' is no name"),
         ("--bundle ask.sh a.cu lib.o", "compiled already"),
     ],
 )

@@ -95,6 +95,11 @@ def test_a_recording_of_another_program(tmp_path):
     assert cause in refusal("compare", f"--against={GPU}", DATA / "drift.cu")
 
 
+def test_run_options_cannot_change_a_recording(tmp_path):
+    text = compare(tmp_path, "--seed=1", GPU, GPU).text
+    assert "'--seed=1' has no effect" in text and "--json" not in text
+
+
 def test_control_characters_stay_off_the_terminal(tmp_path):
     records = with_field(read_records(GPU), "device", name="\x1b[2Jgone")
     assert "?[2Jgone" in compare(tmp_path, write_records(tmp_path / "a.rec", records), GPU).text
@@ -107,6 +112,7 @@ def test_control_characters_stay_off_the_terminal(tmp_path):
         ("a.rec .", "not an ordinary file"),
         ("a.rec a.cu", "say --against=a.rec"),
         ("--resync a.rec a.rec", "has to run the program"),
+        ("--against=a.rec a.rec", "for two recordings"),
         ("--exact --ulp=1 a.rec a.rec", "--exact cannot go with"),
         ("--rtol=-1 a.rec a.rec", "--rtol takes a number"),
         ("--atol=nan a.rec a.rec", "--atol takes a number"),

@@ -119,6 +119,11 @@ static void require_same_program(const Verified *theirs, GHashTable *our_kernels
 
 static void compare_files(Comparison *comparison, const Request *request) {
   if (comparison->resync) fail("--resync has to run the program; say --against=FILE PROGRAM");
+  for (guint i = 0; i < request->run_options->len; i++) {
+    const char *option = request->run_options->pdata[i];
+    if (g_str_has_prefix(option, "--") && !g_str_has_prefix(option, "--json"))
+      fprintf(stderr, "cuemu: warning: '%s' has no effect on two recordings\n", option);
+  }
   Verified theirs = verify(request->program->pdata[0]), ours = verify(request->program->pdata[1]);
   if (theirs.is_emulated && !ours.is_emulated) {
     Verified emulated = theirs;
@@ -199,6 +204,9 @@ static bool may_be_recording(const char *word) {
 static void run_comparison(Choices *choices, const Request *request) {
   const GPtrArray *program = request->program;
   if (choices->against) {
+    if (program->len == 1 && g_str_has_suffix(program->pdata[0], ".rec"))
+      fail("--against takes a program; for two recordings, say 'cuemu compare %s %s'",
+           choices->against, (char *)program->pdata[0]);
     Verified theirs = verify(choices->against);
     compare_program(&choices->comparison, request, program_executable(program), theirs);
   } else if (program->len == 2 && may_be_recording(program->pdata[0]) &&

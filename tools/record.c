@@ -28,7 +28,9 @@ static int take_choice(char **words, void *context) {
 }
 
 static void protect_inputs(const Request *request, const char *output) {
-  if (g_str_has_suffix(output, ".cu")) fail("the output would overwrite the source '%s'", output);
+  if (*output == '-') fail("'%s' is no name for the output; say ./%s if it is", output, output);
+  if (g_regex_match_simple("\\.(cuh?|[ch](pp|xx)?|cc|hh|inl)$", output, G_REGEX_RAW, 0))
+    fail("the output would overwrite the source '%s'", output);
   for (guint i = 0; i < request->program->len; i++)
     protect_input(request->program->pdata[i], output);
   for (guint i = 0; i < request->arguments->len; i++)

@@ -17,7 +17,9 @@ void require_sources(const Request *request, const char *why) {
 
 void record_on_gpu(const Request *request, const char *path) {
   g_autofree char *script = installed_path("lib/cuemu/recorder/record.sh"),
-                  *words = shell_line(request->program);
+                  *sources = shell_line(request->program),
+                  *arguments = shell_line(request->arguments),
+                  *words = g_strconcat(sources, *arguments ? " -- " : "", arguments, NULL);
   g_autofree char *advice = g_strdup_printf(
       "\nhelp: 'cuemu record --bundle ask.sh %s' writes a script for someone who has a GPU;\n"
       "      'cuemu compare --against=gpu.rec %s' then judges what they send back",

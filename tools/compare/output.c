@@ -8,10 +8,11 @@
 #define NUMBER "[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]\\d+)?"
 #define TIME_UNIT                                                                                  \
   "(?:[num]?s|\xc2\xb5s|\xce\xbcs|(?:[num]|nano|micro|milli)?sec(?:ond)?s?|cycles|clocks|ticks|"   \
-  "[kmgt]?flops?|[kmgt]bps|fps|[a-z]+ ?/ ?s(?:ec)?)"
+  "(?:x|times) (?:faster|slower|speed[- ]?up)|[kmgt]?flops?|[kmgt]bps|fps|[a-z]+ ?/ ?s(?:ec)?)"
 #define TIME_LABEL "(?:[num]s|(?:[num]|nano|micro|milli)?sec(?:ond)?s|[kmgt]bps|[kmgt]i?b/s|fps)"
 #define TIME_WORD                                                                                  \
-  "(?:time|timing|elapsed|took|duration|speed[- ]?up|throughput|bandwidth|latency|performance|"    \
+  "(?:(?:run|wall|[cg]pu|host|device|kernel|total|exec(?:ution)?|elapsed|avg)?time|timing|"        \
+  "elapsed|took|duration|speed[- ]?up|throughput|bandwidth|latency|performance|"                   \
   "cycles|[gt]flops?)"
 
 enum { PRECISE_DIGITS = 5 };

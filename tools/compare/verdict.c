@@ -225,7 +225,9 @@ static void print_advice(FILE *out, const json_t *verdict) {
     say(out, "cuemu: note: the program's arguments were [%s] for %s and [%s] for %s",
         json_string_value(theirs), label_of(verdict, 0), json_string_value(ours),
         label_of(verdict, 1));
-  if (field_is(first, "kind", "output") && !json_array_size(json_object_get(first, "findings")))
+  bool is_alone = json_array_size(json_object_get(verdict, "differences")) == 1;
+  if (is_alone && field_is(first, "kind", "output") &&
+      !json_array_size(json_object_get(first, "findings")))
     say(out, "cuemu: help: --ignore-lines=REGEX leaves out lines that are meant to differ");
   if (flag_field(first, "reads_clock"))
     say(out, "cuemu: help: the launch reads the clock; --ignore-buffers=REGEX leaves out buffers "
