@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from harness import NVCC, build, execute
+from test_cases import skip_without_headers
 
 CLEAN = """\
 // COMMENT
@@ -104,6 +105,20 @@ def test_system_header_in_the_dialect(tmp_path):
         int main() { show<<<1, 3>>>(); cudaDeviceSynchronize(); }
     """
     assert build(tmp_path, source, "-isystem", "library").run().stdout == "012"
+
+
+def test_code_for_an_older_thrust(tmp_path):
+    skip_without_headers("// needs: thrust/functional.h", tmp_path)
+    (tmp_path / "a.cu").write_text("""\
+        #include <thrust/functional.h>
+        struct Twice : thrust::unary_function<int, int> {
+          __device__ result_type operator()(argument_type x) const { return 2 * x; }
+        };
+        __global__ void show() { printf("%d\\n", Twice()(thrust::identity<int>()(4.5f))); }
+        int main() { show<<<1, 1>>>(); cudaDeviceSynchronize(); }
+    """)
+    done = execute(NVCC, "-std=c++11", "a.cu", "-run", cwd=tmp_path)
+    assert done.stdout == "8\n", done.stderr
 
 
 def test_host_overflow_wraps(tmp_path):

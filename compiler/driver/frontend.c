@@ -9,13 +9,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* These are not in the prelude, since their names may be taken by the program or by its libraries.
+ * Each is included once an error asks for it. */
+static const struct {
+  const char *path, *error;
+} late_headers[] = {
+    {"include/cuemu/texture_references.h",
+     "error: (no template named '(texture|surface)'|"
+     "(unknown type name|use of undeclared identifier) '((texture|surface)Reference'|"
+     "cuda(Bind|Unbind)(Texture|Surface)|cudaGet(Texture|Surface)Reference))"},
+    {"include/cuemu/old_thrust.h",
+     "error: no (template|member) named '((un|bin)ary_function|identity)' in namespace 'thrust'"},
+};
+
 typedef struct {
-  const Invocation *invocation;
+  Invocation *invocation; /* this file's own copy */
   const char *path;
   Language language;
   Sources *sources;
-  char *identity; /* sets its file-local names apart under -rdc */
-  bool may_precompile, has_texture_references;
+  char *identity;        /* sets its file-local names apart under -rdc */
+  unsigned late_headers; /* a bit for each */
+  bool may_precompile;
 } Job;
 
 /* One run of clang. */
@@ -41,8 +55,9 @@ static Run start(const Job *job, Side side) {
   if (only_preprocesses(invocation)) add_words(command, "-E", NULL);
   if (job->language == LANGUAGE_CUDA)
     add_words(command, job->identity, "-Xclang", job->identity, NULL);
-  if (job->has_texture_references)
-    add_words(command, "-include", support_path("include/cuemu/texture_references.h"), NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(late_headers); i++)
+    if (job->late_headers >> i & 1)
+      add_words(command, "-include", support_path(late_headers[i].path), NULL);
   add_program_flags(invocation, job->language, command);
   sources_remap(job->sources, command);
   ask_for_rule(invocation, command, run.rule);
@@ -95,20 +110,32 @@ static bool drop_flags_of_gcc(const Job *job, const Run *run) {
   return flags->len < count;
 }
 
-/* They are not in the prelude, since programs use these names for things of their own too. */
-static bool add_texture_references(Job *job, const Run *run) {
-  if (job->has_texture_references) return false;
-  return job->has_texture_references = g_regex_match_simple(
-             "error: (no template named '(texture|surface)'|"
-             "(unknown type name|use of undeclared identifier) '((texture|surface)Reference'|"
-             "cuda(Bind|Unbind)(Texture|Surface)|cudaGet(Texture|Surface)Reference))",
-             run->messages, G_REGEX_RAW, 0);
+static bool add_late_header(Job *job, const Run *run) {
+  unsigned before = job->late_headers;
+  for (size_t i = 0; i < G_N_ELEMENTS(late_headers); i++)
+    if (g_regex_match_simple(late_headers[i].error, run->messages, G_REGEX_RAW, 0))
+      job->late_headers |= 1U << i;
+  return job->late_headers != before;
+}
+
+/* Makefiles that say -std=c++11 are older than the Thrust that is installed. */
+static bool raise_standard(Job *job, const Run *run) {
+  Invocation *invocation = job->invocation;
+  if (strcmp(invocation->standard, "c++17") >= 0 ||
+      !g_regex_match_simple("error: (Thrust|CUB|libcu\\+\\+) requires at least C\\+\\+ ?17",
+                            run->messages, G_REGEX_RAW, 0))
+    return false;
+  warn("'%s' is compiled as C++17, which NVIDIA's libraries need; current nvcc refuses it with "
+       "-std=%s",
+       job->path, invocation->standard);
+  invocation->standard = "c++17";
+  return true;
 }
 
 /* Returns true if another try could end differently. */
 static bool mend(Job *job, const Run *run) {
-  return drop_prelude(job, run) || drop_flags_of_gcc(job, run) ||
-         add_texture_references(job, run) || sources_mend(job->sources, run->messages);
+  return drop_prelude(job, run) || drop_flags_of_gcc(job, run) || raise_standard(job, run) ||
+         add_late_header(job, run) || sources_mend(job->sources, run->messages);
 }
 
 static char *identity_flag(const char *path, const char *product) {
@@ -120,7 +147,8 @@ static char *identity_flag(const char *path, const char *product) {
 Translation run_frontend(const Invocation *invocation, const char *path, Language language,
                          const char *product, const char *spare_object) {
   bool is_cuda = language == LANGUAGE_CUDA;
-  Job job = {invocation,
+  Invocation own = *invocation;
+  Job job = {&own,
              path,
              language,
              sources_read(path, invocation, is_cuda),
