@@ -53,14 +53,14 @@ static bool is_waiting_atomic(const CuemuSite *site) {
 
 static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool earlier_writes,
                           Order order, FindingKind kind) {
+  bool is_flag = is_signal(access->site) && is_signal(earlier) &&
+                 (access->site->flags | earlier->flags) & SITE_VOLATILE;
+  /* Between the host and a kernel, a volatile flag is the documented way to talk. */
+  if (is_flag && kind == KIND_STREAM_RACE && region_is_host_visible(access->object->region))
+    return VOLATILE_FLAG;
   if (order == WEAKLY_ORDERED) return ONE_SIDED_FENCE;
   if (access->kind == ACCESS_WRITE && earlier_writes && access->keeps_value) return SAME_VALUE;
-  if (!is_signal(access->site) || !is_signal(earlier) ||
-      !((access->site->flags | earlier->flags) & SITE_VOLATILE))
-    return REAL;
-  /* Between the host and a kernel, a volatile flag is the documented way to talk. */
-  if (kind == KIND_STREAM_RACE && region_is_host_visible(access->object->region))
-    return VOLATILE_FLAG;
+  if (!is_flag) return REAL;
   /* What nobody waits for is data, whatever fences there are. */
   if (!is_waiting_atomic(access->site) && !is_waiting_atomic(earlier) &&
       !*is_polled(access->address))

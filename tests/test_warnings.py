@@ -9,6 +9,25 @@ from harness import build
 SOURCE = Path(__file__).parent / "programs" / "warnings.cu"
 
 
+def test_flag_from_the_host_is_called_a_flag(tmp_path):
+    source = """\
+        __global__ void wait(volatile int *flag, int *seen) {
+          while (!*flag) {}
+          *seen = *flag;
+        }
+        int main() {
+          int *words;
+          cudaMallocHost(&words, 8);
+          words[0] = 0;
+          wait<<<1, 1>>>(words, words + 1);
+          *(volatile int *)words = 1;
+          cudaFreeHost(words);
+        }
+    """
+    messages = {finding["message"] for finding in build(tmp_path, source).run().report["findings"]}
+    assert messages == {"a volatile flag in global memory is used to synchronise"}
+
+
 @pytest.mark.parametrize("flags", [[], ["-G"]])
 def test_marked_lines_get_warnings(flags, tmp_path):
     wanted = {
