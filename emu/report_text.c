@@ -154,15 +154,21 @@ static void print_summary(const json_t *report, FILE *out) {
 }
 
 void report_print(const json_t *report, FILE *out) {
-  Printer printer = {out, "", "", "", "", "", ""};
+  /* Written in one piece, so that no other output lands within a line. */
+  char *text = NULL;
+  size_t size = 0, i;
+  FILE *buffer = open_memstream(&text, &size);
+  Printer printer = {NULL, "", "", "", "", "", ""};
   const char *terminal = getenv("TERM");
   if (isatty(fileno(out)) && !getenv("NO_COLOR") && terminal && strcmp(terminal, "dumb") != 0)
-    printer = (Printer){out,          "\033[1m",    "\033[1;31m", "\033[1;35m",
+    printer = (Printer){NULL,         "\033[1m",    "\033[1;31m", "\033[1;35m",
                         "\033[1;36m", "\033[1;32m", "\033[0m"};
-  size_t i;
+  printer.out = buffer ? buffer : out;
   const json_t *finding;
   json_array_foreach(json_object_get(report, "findings"), i, finding) {
     print_finding(&printer, finding);
   }
-  print_summary(report, out);
+  print_summary(report, printer.out);
+  if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
+  free(text);
 }
