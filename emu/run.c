@@ -51,6 +51,14 @@ void emu_fail(const char *format, ...) {
 static void on_fatal_signal(int signal) {
   if (signal != SIGINT)
     fprintf(stderr, "cuemu: the program was ended by a signal: %s\n", strsignal(signal));
+  const char *skipping = emu_options.fast            ? "--fast"
+                         : emu_options.sample_blocks ? "--sample-blocks"
+                         : emu_options.kernels       ? "--kernels"
+                                                     : NULL;
+  if (skipping && (signal == SIGSEGV || signal == SIGBUS))
+    fprintf(stderr,
+            "help: an unchecked kernel's bad access can do this; run without %s to find its line\n",
+            skipping);
   if (report_once() == EXIT_FINDINGS) _exit(EXIT_FINDINGS);
 }
 

@@ -142,6 +142,7 @@ void explain_what_is_missing(const char *messages) {
        "NVIDIA's cuda-samples with -I"},
       {"'cutil\\w*\\.h' file not found",
        "cutil.h is not part of the CUDA Toolkit; it came with NVIDIA's SDK until CUDA 4.2"},
+      {"requires -fgpu-rdc", "a kernel that launches kernels needs -rdc=true, as with nvcc"},
       {"warning: .?cuemu does not support ([^;\n]+);",
        "this file uses \\1, which cuemu does not support"},
       {"(?:unknown type name|undeclared identifier) '((?:cuda[A-Z]|cu[A-Z]|CU[a-z_])\\w*)",
