@@ -35,8 +35,8 @@ static bool add_file(Sources *sources, const char *name, const char *folder) {
 }
 
 static void add_includes(Sources *sources, const char *path) {
-  g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*([\"<])([^\">\\n]+)",
-                                            G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) directive =
+      g_regex_new("(?m)^[ \\t]*#[ \\t]*include[ \\t]*([\"<])([^\">\\n]+)", G_REGEX_RAW, 0, NULL);
   g_autofree char *text = text_read(path, NULL), *beside = g_path_get_dirname(path);
   if (!text) fail("cannot read '%s': %s", path, g_strerror(errno));
   g_autoptr(GMatchInfo) match = NULL;
@@ -133,9 +133,8 @@ static void embed(GString *script, const char *path, const char *folder, const c
   GError *error = NULL;
   if (!g_file_get_contents(path, &text, &length, &error)) fail("%s", error->message);
   /* dash drops a high byte that follows what looks like the start of the closing mark. */
-  bool is_text =
-      g_utf8_validate_len(text, length, NULL) &&
-      !g_regex_match_simple("^E[A-Z_]*[\\x80-\\xff]", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+  bool is_text = g_utf8_validate_len(text, length, NULL) &&
+                 !g_regex_match_simple("(?m)^E[A-Z_]*[\\x80-\\xff]", text, G_REGEX_RAW, 0);
   g_autofree char *body = is_text ? g_strdup(text) : base64_lines(text, length),
                   *target = g_build_filename(folder, name, NULL), *quoted = g_shell_quote(target);
   g_autoptr(GString) mark = g_string_new("END_OF_FILE");

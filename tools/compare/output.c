@@ -31,8 +31,9 @@ typedef struct {
 } Line;
 
 static GRegex *pattern(GRegex **cache, const char *text) {
-  if (!*cache)
-    *cache = g_regex_new(text, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
+  if (*cache) return *cache;
+  /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags */
+  *cache = g_regex_new(text, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
   return *cache;
 }
 
