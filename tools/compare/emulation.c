@@ -104,11 +104,13 @@ static void spawn(Emulation *emulation, const Run *run, char **environment, cons
   int input = run->is_repeat ? input_again(run->input_start) : -1;
   GSpawnFlags flags = run->is_repeat ? G_SPAWN_STDERR_TO_DEV_NULL : G_SPAWN_CHILD_INHERITS_STDIN;
   GError *error = NULL;
+  /* NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags */
   if (!g_spawn_async_with_pipes_and_fds(
           NULL, (const char *const *)command->pdata, (const char *const *)environment,
           flags | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, input, -1, -1, descriptors, descriptors,
           passed->len, &emulation->child, NULL, &emulation->output, NULL, &error))
     fail("%s", error->message);
+  /* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
   for (guint i = 0; i < passed->len; i++) close(descriptors[i]);
   if (input >= 0) close(input);
 }
