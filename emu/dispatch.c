@@ -187,11 +187,10 @@ static Task *choose(uint64_t now, uint64_t *retry_at) {
     *retry_at = smaller(*retry_at, at);
     if (at > now) continue;
     Task *task = queues.all[slot]->first;
-    if (!candidates++)
-      chosen = task;
-    else if (emu_options.schedule != SCHEDULE_RANDOM)
-      chosen = (int32_t)(task->record.serial - chosen->record.serial) < 0 ? task : chosen;
-    else if (mix_bits(mix_bits(emu_options.seed) + ++choices) % candidates == 0)
+    candidates++;
+    if (!chosen || (emu_options.schedule == SCHEDULE_RANDOM
+                        ? mix_bits(mix_bits(emu_options.seed) + ++choices) % candidates == 0
+                        : (int32_t)(task->record.serial - chosen->record.serial) < 0))
       chosen = task;
   }
   return chosen;

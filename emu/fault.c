@@ -104,11 +104,10 @@ static void report_stray(Place place, const Object *object, const char *address,
 }
 
 void fault_report(Place place, const Object *object, const char *address, uint64_t size) {
-  if (object->kind > OBJECT_READ_ONLY)
-    report_stray(place, object, address, size);
-  else if (object->region && object->region->freed)
+  bool has_bounds = object->kind <= OBJECT_READ_ONLY;
+  if (has_bounds && object->region && object->region->freed)
     report_freed(place, object, address, size);
-  else if (!object_holds(object, address, size))
+  else if (has_bounds && !object_holds(object, address, size))
     report_bounds(place, object, address, size);
   else
     report_stray(place, object, address, size);

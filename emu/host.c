@@ -101,7 +101,7 @@ static void *harmless_place(uint64_t size) {
   static _Thread_local char *scratch;
   static _Thread_local uint64_t capacity;
   /* An old one stays, since the same copy may still be reading it. */
-  if (size + CUEMU_MAX_ACCESS > capacity)
+  if (!scratch || size + CUEMU_MAX_ACCESS > capacity)
     scratch = emu_alloc(capacity = 2 * (size + CUEMU_MAX_ACCESS));
   char *aligned = scratch + -(uintptr_t)scratch % CUEMU_MAX_ACCESS;
   for (uint64_t at = 0; at < size; at += 4)

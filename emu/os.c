@@ -99,8 +99,7 @@ char *os_path_behind(int descriptor) {
 /* The file stays open, since the loader would take another with its number for the same one. */
 char *os_file_in_memory(const void *bytes, size_t size) {
   int descriptor = memfd_create("cuemu", MFD_CLOEXEC);
-  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-  bool written = file && fwrite(bytes, 1, size, file) == size && fflush(file) == 0;
+  bool written = descriptor >= 0 && write(descriptor, bytes, size) == (ssize_t)size;
   return written ? link_to(descriptor) : NULL;
 }
 

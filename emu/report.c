@@ -66,7 +66,7 @@ static void prepare(char **option) {
   if (!report_can_be_saved(path))
     emu_fail("cannot write the report to '%s': %s", path, strerror(errno));
   /* The program may change its directory. */
-  char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+  char *directory = *path == '/' ? NULL : realpath(".", NULL);
   *option = directory ? emu_format("%s/%s", directory, path) : emu_format("%s", path);
   free(directory);
   free(path);

@@ -264,7 +264,7 @@ static bool visit_word(const Visit *visit, uint64_t offset, uint32_t at, uint32_
   for (uint32_t i = at; i < at + count; i++, offset++) {
     Taint taint = visit_cells(visit, &region->byte_writes[offset], &region->byte_reads[offset],
                               offset, 1, writes ? byte_taint(taints, i) : 0);
-    if (taint)
+    if (taint && !writes)
       taints[i / 4] = (taint & ~(Taint)TAINT_BYTES) | (taints[i / 4] & TAINT_BYTES) | 1U << i % 4;
     tainted |= taint != 0;
   }

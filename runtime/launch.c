@@ -130,7 +130,7 @@ static void check_reach(const KernelCall *call, const CuemuSite *site) {
   for (uint32_t i = 0; i < kernel->parameter_count; i++) {
     const Region *region =
         kernel->parameters[i].is_pointer ? arena_find_live(*(void **)call->arguments[i]) : NULL;
-    if (!is_out_of_reach(region, call->device)) continue;
+    if (!region || !is_out_of_reach(region, call->device)) continue;
     Finding *finding =
         finding_open(KIND_API_ERROR, SEVERITY_WARNING, place_on_host(site, NULL, "call"), NULL,
                      kernel->parameters[i].name);

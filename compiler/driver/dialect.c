@@ -85,7 +85,8 @@ bool dialect_rewrite(GString *text, GPtrArray *includes) {
       changed |= close_up_chevrons(token);
     if (token.start < directive_end) continue;
     bool starts_declaration = !statement.length || is(statement, ";") || is(statement, "}");
-    if (depth == 0 && starts_declaration && is(token, "main") && is(after(token), "("))
+    if (depth == 0 && starts_declaration && token.start && is(token, "main") &&
+        is(after(token), "("))
       changed = memcpy(token.start, UNTYPED_MAIN, token.length);
     depth += is(token, "{") - is(token, "}");
     statement = token;

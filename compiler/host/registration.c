@@ -10,7 +10,7 @@ static void register_early(Module module) {
         ours = LLVMGetNamedFunction(module, "__cuda_module_ctor");
   if (!list || !ours) return;
   Value old = LLVMGetInitializer(list);
-  g_autofree Value *entries = g_new(Value, operand_count(old));
+  g_autofree Value *entries = g_new0(Value, operand_count(old));
   for (unsigned i = 0; i < operand_count(old); i++) {
     entries[i] = operand(old, i);
     if (operand(entries[i], 1) == ours)
@@ -30,7 +30,7 @@ static bool is_based_on(Value constant, Value global) {
 static Value rebased(Value constant, Value global, Value address) {
   if (constant == global) return address;
   if (!is_based_on(constant, global)) return constant;
-  g_autofree Value *parts = g_new(Value, operand_count(constant));
+  g_autofree Value *parts = g_new0(Value, operand_count(constant));
   for (unsigned i = 0; i < operand_count(constant); i++)
     parts[i] = rebased(operand(constant, i), global, address);
   if (opcode_of(constant) == LLVMGetElementPtr)

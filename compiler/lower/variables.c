@@ -97,7 +97,7 @@ typedef struct {
 static Value rebuild(Rewriter *rewriter, Value constant);
 
 static Value rebuild_expression(Rewriter *rewriter, Value expression) {
-  g_autofree Value *parts = g_new(Value, operand_count(expression));
+  g_autofree Value *parts = g_new0(Value, operand_count(expression));
   for (unsigned i = 0; i < operand_count(expression); i++)
     parts[i] = rebuild(rewriter, operand(expression, i));
   LLVMOpcode opcode = opcode_of(expression);
