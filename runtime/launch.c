@@ -119,7 +119,7 @@ cudaError_t launch_check(const Registered *function, LaunchShape shape) {
 }
 
 static bool is_out_of_reach(const Region *region, int device) {
-  if (!region || region->kind != MEMORY_DEVICE || region->flags & REGION_RESERVED) return false;
+  if (region->kind != MEMORY_DEVICE || region->flags & REGION_RESERVED) return false;
   return region->flags & REGION_POOLED ? !pool_reaches(region, device)
                                        : !device_reaches(device, region_device(region));
 }
