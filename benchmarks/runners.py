@@ -109,7 +109,7 @@ class Runner:
             command = self.opencl_command(VARIETY / "variety_opencl.c")
         else:
             command = (executable(VARIETY / "variety.cu"),)
-        wanted = int(read_table(VARIETY / "h100.tsv")[name]["checksum"])
+        wanted = int(read_table(VARIETY / "gpu.tsv")[name]["checksum"])
         # These are four digits of an inexact sum, of which the last may round either way.
         return self.verify(name, measure(command, self.environment)[name], wanted, 1)
 

@@ -100,7 +100,7 @@ def fast(options: Options) -> Verdicts:
 
 
 def variety(options: Options) -> Verdicts:
-    names = list(read_table(VARIETY / "h100.tsv"))
+    names = list(read_table(VARIETY / "gpu.tsv"))
     return against_peers(options, "other kernels", names, "variety")
 
 
