@@ -65,17 +65,24 @@ static bool is_needed_alone(Value product) {
   return false;
 }
 
+/* The result of && or ||. */
+static bool is_joined_condition(Value value) {
+  return opcode_of(value) == LLVMPHI && LLVMTypeOf(value) == I1;
+}
+
 /* Whether `value`, a few steps on, decides if the loop ends. */
 static bool decides_exit(const Loop *loop, Value value, unsigned steps) {
   EACH_USE(use, value) {
     Value user = LLVMGetUser(use);
     LLVMOpcode opcode = opcode_of(user);
     bool passes_on = is_sum(user) || opcode == LLVMFCmp || opcode == LLVMXor ||
-                     (opcode == LLVMPHI && LLVMTypeOf(user) == I1) ||
-                     calls_prefix(user, "llvm.sqrt.");
+                     is_joined_condition(user) || calls_prefix(user, "llvm.sqrt.");
     if (passes_on && steps && decides_exit(loop, user, steps - 1)) return true;
-    for (unsigned i = 0; LLVMIsABranchInst(user) && i < LLVMGetNumSuccessors(user); i++)
-      if (!g_hash_table_contains(loop->blocks, LLVMGetSuccessor(user, i))) return true;
+    for (unsigned i = 0; LLVMIsABranchInst(user) && i < LLVMGetNumSuccessors(user); i++) {
+      Value next = LLVMGetFirstInstruction(LLVMGetSuccessor(user, i));
+      if (!loop_contains(loop, next)) return true;
+      if (is_joined_condition(next) && steps && decides_exit(loop, next, steps - 1)) return true;
+    }
   }
   return false;
 }
