@@ -184,7 +184,9 @@ def compile_time(options: Options) -> Verdicts:
     with tempfile.TemporaryDirectory() as name:
         caches = [Path(name) / str(attempt) for attempt in range(3)]
         source = Path(name) / sample.name
-        for label, edit in ("first ever", ""), ("after an edit", "\n"), ("cached", "\n"):
+        # The second build also precompiles cuemu's headers.
+        builds = {"first ever": "", "second": "\n", "later edits": "\n\n", "cached": "\n\n"}
+        for label, edit in builds.items():
             if not source.exists() or source.read_text() != sample.read_text() + edit:
                 source.write_text(sample.read_text() + edit)
             command: list[str | Path] = [BUILD / "bin/cuemu", "run", source]

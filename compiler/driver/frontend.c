@@ -44,11 +44,17 @@ static bool only_preprocesses(const Invocation *invocation) {
   return invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_RULE;
 }
 
-static Run start(const Job *job, Side side) {
+static Prelude request_prelude(const Job *job, Side side) {
+  if (!job->may_precompile) return (Prelude){0};
+  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, side);
+  return prelude_request(command);
+}
+
+static Run start(const Job *job, Side side, Prelude prelude) {
   const Invocation *invocation = job->invocation;
   Run run = {temporary_path("code.bc"), temporary_path("errors"), .rule = temporary_path("code.d")};
   g_autoptr(GPtrArray) command = clang_command(invocation, job->language, side);
-  if (job->may_precompile) run.prelude = precompiled_prelude(command);
+  run.prelude = prelude_await(prelude);
   if (run.prelude)
     add_words(command, "-Xclang", "-include-pch", "-Xclang", run.prelude, "-Xclang",
               "-fmodules-validate-system-headers", NULL);
@@ -157,9 +163,11 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
   Run host, device = {0};
   const Run *failed;
   do {
-    host = start(&job, SIDE_HOST);
+    Prelude for_host = request_prelude(&job, SIDE_HOST);
+    Prelude for_device = request_prelude(&job, SIDE_DEVICE);
+    host = start(&job, SIDE_HOST, for_host);
     if (is_cuda) {
-      device = start(&job, SIDE_DEVICE);
+      device = start(&job, SIDE_DEVICE, for_device);
       finish(&device);
     }
     finish(&host);

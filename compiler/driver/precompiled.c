@@ -70,24 +70,33 @@ static bool remove_oldest(const char *path) {
 }
 
 /* clang renames the file into place, so concurrent builds need no lock. */
-static bool precompile(const GPtrArray *flags, const char *path) {
+static GPid start_precompiling(const GPtrArray *flags, const char *path) {
   g_autoptr(GPtrArray) command = g_ptr_array_copy((GPtrArray *)flags, NULL, NULL);
   g_autofree char *errors = temporary_path("errors");
   add_words(command, "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-o", path,
             "/dev/null", NULL);
-  return finish_command(start_command(command, errors)) == 0;
+  return start_command(command, errors);
 }
 
-char *precompiled_prelude(const GPtrArray *command) {
+Prelude prelude_request(const GPtrArray *command) {
   g_autofree char *folder = cache_folder();
-  if (!folder) return NULL;
+  if (!folder) return (Prelude){0};
   g_autofree char *path = path_for(folder, command);
   GStatBuf status;
   bool seen = g_stat(path, &status) == 0;
-  if (seen && status.st_size) return g_utime(path, NULL), g_steal_pointer(&path);
+  if (seen && status.st_size) return g_utime(path, NULL), (Prelude){g_steal_pointer(&path), 0};
   while (remove_oldest(folder)) {
   }
   /* Precompiling costs more than it saves once, so the first use only leaves an empty file. */
-  if (!seen) g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-  return seen && precompile(command, path) ? g_steal_pointer(&path) : NULL;
+  if (!seen) {
+    g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    return (Prelude){0};
+  }
+  GPid maker = start_precompiling(command, path);
+  return (Prelude){g_steal_pointer(&path), maker};
+}
+
+char *prelude_await(Prelude prelude) {
+  if (prelude.maker && finish_command(prelude.maker) != 0) g_clear_pointer(&prelude.path, g_free);
+  return prelude.path;
 }

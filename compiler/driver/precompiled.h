@@ -3,8 +3,14 @@
 #define CUEMU_PRECOMPILED_H
 #include <glib.h>
 
-/* `command` runs clang with the flags that the prelude depends on, and no input. Returns NULL if
- * there is no precompiled prelude for it, which is never an error. */
-char *precompiled_prelude(const GPtrArray *command);
+typedef struct {
+  char *path;
+  GPid maker; /* 0 unless it is being made */
+} Prelude;
+
+/* `command` runs clang with the flags that the prelude depends on, and no input. */
+Prelude prelude_request(const GPtrArray *command);
+/* Its path. NULL if there is no precompiled prelude, which is never an error. */
+char *prelude_await(Prelude prelude);
 
 #endif
