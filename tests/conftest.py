@@ -1,7 +1,14 @@
+import os
+
 import pytest
 
 
-@pytest.fixture(autouse=True)
-def private_environment(monkeypatch, tmp_path):
-    monkeypatch.setenv("CUEMU_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("CUEMU_OPTIONS", raising=False)
+@pytest.fixture(autouse=True, scope="session")
+def private_environment(tmp_path_factory):
+    """The tests share one cache, whose precompiled headers halve the time of a build."""
+    with pytest.MonkeyPatch.context() as patch:
+        base = tmp_path_factory.getbasetemp()
+        run = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("CUEMU_CACHE", str(run / "cache"))
+        patch.delenv("CUEMU_OPTIONS", raising=False)
+        yield

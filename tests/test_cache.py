@@ -4,7 +4,13 @@ import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from harness import CUEMU, execute
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("CUEMU_CACHE", str(tmp_path / "cache"))
 
 
 def programs(tmp_path):

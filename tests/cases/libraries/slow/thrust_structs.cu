@@ -2,7 +2,7 @@
 // between blocks in other ways than ints do.
 // The .out is what an H100 printed.
 // needs: thrust/version.h
-#include "show.h"
+#include "../show.h"
 #include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
 #include <thrust/reduce.h>
