@@ -11,7 +11,14 @@ from harness import CUEMU, ROOT, TIMEOUT, build, execute
 LESSONS = ROOT / "samples/lessons"
 # Each page, and the folder that its commands are typed in.
 PAGES = {LESSONS / "README.md": LESSONS} | {
-    ROOT / name: ROOT for name in ("README.md", "docs/grading.md", "docs/plain-c.md")
+    ROOT / name: ROOT
+    for name in (
+        "README.md",
+        "docs/checks.md",
+        "docs/comparing.md",
+        "docs/grading.md",
+        "docs/plain-c.md",
+    )
 }
 KINDS = re.findall(r'X\(\w+, "([a-z-]+)"\)', (ROOT / "emu/kinds.h").read_text())
 
@@ -26,7 +33,7 @@ def transcripts():
 
 @pytest.mark.parametrize(("folder", "command", "quoted"), list(transcripts()))
 def test_quoted_output(folder, command, quoted, tmp_path):
-    for entry in [*folder.glob("*.cu"), *folder.glob("samples")]:
+    for entry in [*folder.glob("*.cu"), *folder.glob("samples"), *folder.glob("tests")]:
         (tmp_path / entry.name).symlink_to(entry)
     words = [CUEMU, *shlex.split(command)[1:]]
     done = subprocess.run(
