@@ -1,10 +1,12 @@
 /* Uses of textures and surfaces that no check of memory would see. */
 #include "emu/block.h"
 #include "emu/finding.h"
-#include "emu/run.h"
 #include "emu/texture.h"
 #include "emu/util.h"
 #include <stdio.h>
+
+/* The fast engine has no current block, even where other blocks of its launch are checked. */
+static bool is_checked(void) { return current_block && current_block->grid->checked; }
 
 static Finding *open_here(FindingKind kind, const char *access) {
   Place place = place_of_thread(current_block, current_thread(), cuemu_now.site, access);
@@ -26,8 +28,7 @@ static bool was_launched_in_time(const Texture *texture) {
 }
 
 void texture_check_use(const Texture *texture, const char *access) {
-  if (emu_options.fast || (texture && (!texture->destroyed || was_launched_in_time(texture))))
-    return;
+  if (!is_checked() || (texture && (!texture->destroyed || was_launched_in_time(texture)))) return;
   Finding *finding = open_here(texture ? KIND_USE_AFTER_FREE : KIND_GLOBAL_OOB, access);
   if (!finding) return;
   if (!texture) {
@@ -42,7 +43,7 @@ void texture_check_use(const Texture *texture, const char *access) {
 }
 
 int __cuemu_texture_report_miss(unsigned long long surface, int x, int y, int slice, int writes) {
-  if (emu_options.fast) return false;
+  if (!is_checked()) return false;
   const Texture *texture = texture_find(surface);
   const char *access = writes ? "write" : "read";
   texture_check_use(texture, access);

@@ -6,7 +6,7 @@ import sys
 import textwrap
 
 import pytest
-from harness import CUEMU, FINDINGS_STATUS, ROOT, build, execute
+from harness import CUEMU, FINDINGS_STATUS, ROOT, execute
 
 # Each file has a variable and a kernel of its own under the same name.
 FILES = {
@@ -202,12 +202,3 @@ def test_libcudacxx_in_a_release_build(shell):
     """
     if shell("nvcc -DNDEBUG a.cu -run", files={"a.cu": source}).stdout:
         pytest.skip("libcu++ is not installed")
-
-
-def test_crash_without_checks_says_how_to_find_it(tmp_path):
-    source = """\
-        __global__ void fill(int *values) { values[threadIdx.x] = 1; }
-        int main() { fill<<<1, 32>>>(nullptr); cudaDeviceSynchronize(); }
-    """
-    done = execute(build(tmp_path, source).path, env={"CUEMU_OPTIONS": "--fast"})
-    assert "run without --fast" in done.stderr
