@@ -76,6 +76,11 @@ static bool same_block(const Place *a, const Place *b) {
 
 static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
   const Place *now = &finding->places[0], *before = &finding->places[1];
+  /* Waiting for a kernel that waits for this flag would hang. */
+  if (finding->kind == KIND_STREAM_RACE && !now->task != !before->task &&
+      is_signal(now->task ? access->site : stamp_source(&access->actor, earlier)))
+    return "to talk to a running kernel, make the host's access volatile or atomic too; otherwise "
+           "call cudaDeviceSynchronize() before the host touches the memory";
   if (finding->kind == KIND_STREAM_RACE)
     return now->task && before->task
                ? "put both in one stream, or make one wait for the other with an event and "

@@ -20,12 +20,16 @@ def test_flag_from_the_host_is_called_a_flag(tmp_path):
           cudaMallocHost(&words, 8);
           words[0] = 0;
           wait<<<1, 1>>>(words, words + 1);
-          *(volatile int *)words = 1;
+          *(FLAG *)words = 1;
           cudaFreeHost(words);
         }
     """
-    messages = {finding["message"] for finding in build(tmp_path, source).run().report["findings"]}
-    assert messages == {"a volatile flag in global memory is used to synchronise"}
+    findings = build(tmp_path, source, "-DFLAG=volatile int").run().report["findings"]
+    assert {f["message"] for f in findings} == {
+        "a volatile flag in global memory is used to synchronise"
+    }
+    errors = build(tmp_path, source, "-DFLAG=int").run().findings("error")
+    assert "make the host's access volatile" in errors[0]["help"]
 
 
 @pytest.mark.parametrize("flags", [[], ["-G"]])
