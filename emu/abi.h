@@ -312,6 +312,9 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site);
 void *cuemu_host_release(void *address, CuemuSite *site);
 /* Host code names a __device__ or __constant__ variable. */
 void cuemu_host_names_symbol(const char *name, CuemuSite *site);
+/* The destination or the source of the copy at `call` came from this ordinary buffer. */
+void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
+                       uint64_t size, const CuemuSite *allocated_at);
 /* Set before each API call. */
 extern _Thread_local CuemuSite *cuemu_call_site __attribute__((tls_model("initial-exec")));
 

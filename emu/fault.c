@@ -141,6 +141,21 @@ void fault_device_pointer(Place place, const Object *object, const char *address
   finding_close(finding);
 }
 
+void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buffer_size,
+                       const CuemuSite *allocated_at) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("%s outside the %llu-byte buffer on the host", place.access,
+                                (unsigned long long)buffer_size);
+  label(finding, size,
+        emu_format("from byte %llu to %llu bytes past the end", (unsigned long long)offset,
+                   (unsigned long long)(offset + size - buffer_size)));
+  note_history(finding, &(Region){.allocated_at = allocated_at});
+  finding->help = "give the buffer's size and the copy's in bytes, and pass the pointer itself, "
+                  "not its address";
+  finding_close(finding);
+}
+
 void fault_wrong_release(Place place, const Object *object) {
   Finding *finding = finding_open(KIND_DEVICE_POINTER, SEVERITY_ERROR, place, NULL, NULL);
   if (!finding) return;

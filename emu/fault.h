@@ -14,6 +14,9 @@ void fault_report(Place place, const Object *object, const char *address, uint64
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
                       uint32_t alignment);
 void fault_device_pointer(Place place, const Object *object, const char *address, uint64_t size);
+/* A copy of `size` bytes from `offset` on leaves a buffer in ordinary host memory. */
+void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buffer_size,
+                       const CuemuSite *allocated_at);
 /* CUDA's memory is given to free or delete. */
 void fault_wrong_release(Place place, const Object *object);
 /* These two are warnings. */

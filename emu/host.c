@@ -95,6 +95,29 @@ bool range_is_in_order(const void *start, uint64_t size, bool writes, const char
   return false;
 }
 
+static _Thread_local struct {
+  const CuemuSite *call, *allocated_at;
+  const char *base;
+  uint64_t size;
+} host_buffers[2];
+
+void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
+                       uint64_t size, const CuemuSite *allocated_at) {
+  host_buffers[is_destination] = (__typeof__(*host_buffers)){call, allocated_at, base, size};
+}
+
+uint64_t range_within_host_buffer(const void *start, uint64_t size, bool writes, const char *call,
+                                  const CuemuSite *site) {
+  __auto_type buffer = host_buffers[writes];
+  uint64_t offset = (uintptr_t)start - (uintptr_t)buffer.base;
+  if (emu_options.fast || !buffer.base || buffer.call != site || arena_contains(start) ||
+      offset > buffer.size || size <= buffer.size - offset)
+    return size;
+  fault_host_buffer(place_on_host(site, &(TaskRecord){.name = call}, writes ? "write" : "read"),
+                    size, offset, buffer.size, buffer.allocated_at);
+  return buffer.size - offset;
+}
+
 /* ---- The host's own code ---- */
 
 static void *harmless_place(uint64_t size) {

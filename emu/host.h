@@ -19,4 +19,9 @@ void range_transfer(Task *task, const void *to, const void *from, uint64_t size)
 bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
                        const CuemuSite *site);
 
+/* Reports a range that leaves the ordinary host buffer that the compiler saw it come from. Returns
+ * how many of its bytes lie within. */
+uint64_t range_within_host_buffer(const void *start, uint64_t size, bool writes, const char *call,
+                                  const CuemuSite *site);
+
 #endif

@@ -157,10 +157,19 @@ static void submit_across(unsigned devices, Stream *stream, Task *task) {
   frontier_clear(&done);
 }
 
+/* A read goes ahead as on a GPU, or the device would get a second finding for what it lacks. */
+static void keep_within_host_buffers(Transfer *transfer) {
+  if (transfer->is_box || transfer->fill_size) return;
+  range_within_host_buffer(transfer->from, transfer->bytes, false, api_call.name, api_call.site);
+  transfer->bytes =
+      range_within_host_buffer(transfer->to, transfer->bytes, true, api_call.name, api_call.site);
+}
+
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
   TRY(stream_find_for_work(transfer.stream, &stream));
   TRY(transfer_check(&transfer));
+  keep_within_host_buffers(&transfer);
   if (is_empty(&transfer)) return cudaSuccess;
   if (stream->capture) {
     TRY(transfer.is_async ? cudaSuccess : capture_refuse(stream));

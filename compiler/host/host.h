@@ -17,7 +17,10 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
 void connect_to_device_code(Module module, const char *unit);
 /* callbacks.c */
 void mark_quiet_callbacks(Module module);
+/* buffers.c. `twins` starts empty, and serves all calls of a module. */
+void mark_host_buffers(Value call, Value site, GHashTable *twins);
 /* host_checks.c */
+Value add_host_site(Value instruction, AccessKind access, unsigned flags);
 void mark_api_calls(Module module);
 void check_host_accesses(Module module);
 

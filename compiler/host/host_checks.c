@@ -3,7 +3,7 @@
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/idioms.h"
 
-static Value add_site(Value instruction, AccessKind access, unsigned flags) {
+Value add_host_site(Value instruction, AccessKind access, unsigned flags) {
   Module module = LLVMGetGlobalParent(function_of(instruction));
   CuemuSite site = user_site_of(instruction);
   site.access = access;
@@ -25,6 +25,7 @@ static bool is_api_call(Value instruction) {
 
 void mark_api_calls(Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
+  g_autoptr(GHashTable) twins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   module_link_hooks(module, "host");
   EACH_ITEM(Value, function, functions) {
     EACH_INSTRUCTION(instruction, function) {
@@ -33,9 +34,10 @@ void mark_api_calls(Module module) {
       if (!is_api_call(instruction)) continue;
       bool unused =
           !LLVMGetFirstUse(instruction) || calls_prefix(instruction, "__cudaPushCallConfiguration");
+      Value site = add_host_site(instruction, ACCESS_NONE, unused ? SITE_RESULT_UNUSED : 0);
+      mark_host_buffers(instruction, site, twins);
       build_before(instruction);
-      HOOK_CALL("hook_api_call",
-                add_site(instruction, ACCESS_NONE, unused ? SITE_RESULT_UNUSED : 0));
+      HOOK_CALL("hook_api_call", site);
     }
   }
 }
@@ -63,11 +65,11 @@ static Value checked(Value instruction, unsigned at, Value size, AccessKind acce
   if (symbol_of(base))
     CALL(VOID, "cuemu_host_names_symbol",
          add_string(LLVMGetGlobalParent(base), demangle(symbol_of(base))),
-         add_site(instruction, access, 0));
+         add_host_site(instruction, access, 0));
   if (LLVMIsAAllocaInst(base) || LLVMIsAConstant(base) || calls_prefix(base, "llvm.threadlocal"))
     return pointer;
   return HOOK_CALL("hook_host_access", pointer, size,
-                   add_site(instruction, access, is_volatile ? SITE_VOLATILE : 0));
+                   add_host_site(instruction, access, is_volatile ? SITE_VOLATILE : 0));
 }
 
 static void check(Value instruction, unsigned at, Value size, AccessKind access, bool is_volatile) {
@@ -116,9 +118,10 @@ static void check_release(Value call) {
       !LLVMGetNumArgOperands(call) || LLVMTypeOf(operand(call, 0)) != PTR)
     return;
   build_before(call);
-  LLVMSetOperand(call, 0,
-                 HOOK_CALL("hook_host_release", operand(call, 0),
-                           add_site(call, calls(call, "free") ? ACCESS_WRITE : ACCESS_NONE, 0)));
+  LLVMSetOperand(
+      call, 0,
+      HOOK_CALL("hook_host_release", operand(call, 0),
+                add_host_site(call, calls(call, "free") ? ACCESS_WRITE : ACCESS_NONE, 0)));
 }
 
 static void check_c_library_call(Value call) {
@@ -158,7 +161,7 @@ static bool is_library_function(Value function) {
 static void mark_library_call(Value call) {
   if (user_site_of(call).flags & SITE_LIBRARY || !is_library_function(callee_of(call))) return;
   build_before(call);
-  HOOK_CALL("hook_library_call", add_site(call, ACCESS_NONE, 0));
+  HOOK_CALL("hook_library_call", add_host_site(call, ACCESS_NONE, 0));
 }
 
 static Value size_of_value(Value value) {

@@ -1,0 +1,116 @@
+/* Telling the machine which array, or which block from malloc or new, a copy's host pointer came
+ * from. The pointer is followed through the variables of one function, before any optimisation. */
+#include "compiler/host/host.h"
+#include "compiler/ir/pointers.h"
+
+/* The base is null if the buffer is unknown. */
+enum { BASE, SIZE, SITE, PART_COUNT };
+typedef struct {
+  Value parts[PART_COUNT];
+} Buffer;
+
+static Buffer unknown(void) { return (Buffer){{LLVMConstNull(PTR), i64(0), LLVMConstNull(PTR)}}; }
+
+static bool is_plain_variable(Value address) {
+  if (!LLVMIsAAllocaInst(address) || LLVMGetAllocatedType(address) != PTR) return false;
+  EACH_USE(use, address) {
+    Value user = LLVMGetUser(use);
+    bool is_set =
+        LLVMIsAStoreInst(user) && operand(user, 0) != address && is_pointer(operand(user, 0));
+    if (!is_set && !LLVMIsALoadInst(user) && !calls_prefix(user, "llvm.lifetime")) return false;
+  }
+  return true;
+}
+
+static Buffer buffer_of(GHashTable *twins, Value pointer, Value before);
+
+/* Variables that always hold the buffer of the pointer in `variable`. */
+static const Buffer *twin_of(GHashTable *twins, Value variable) {
+  Buffer *twin = g_hash_table_lookup(twins, variable), none = unknown();
+  if (twin) return twin;
+  g_hash_table_insert(twins, variable, twin = g_new(Buffer, 1));
+  for (int part = 0; part < PART_COUNT; part++) {
+    twin->parts[part] = build_alloca(function_of(variable), LLVMTypeOf(none.parts[part]), 8, "");
+    build_at_entry(function_of(variable));
+    LLVMBuildStore(builder, none.parts[part], twin->parts[part]);
+  }
+  EACH_USE(use, variable) {
+    Value store = LLVMIsAStoreInst(LLVMGetUser(use));
+    if (!store) continue;
+    Buffer stored = buffer_of(twins, operand(store, 0), store);
+    build_before(store);
+    for (int part = 0; part < PART_COUNT; part++)
+      LLVMBuildStore(builder, stored.parts[part], twin->parts[part]);
+  }
+  return twin;
+}
+
+/* NULL unless `call` allocates. */
+static Value allocated_size(Value call) {
+  Value callee = callee_of(call);
+  if (!callee || !LLVMIsDeclaration(callee)) return NULL;
+  if (calls(call, "malloc") || calls(call, "_Znam") || calls(call, "_Znwm"))
+    return operand(call, 0);
+  if (calls(call, "realloc")) return operand(call, 1);
+  return calls(call, "calloc") ? LLVMBuildMul(builder, operand(call, 0), operand(call, 1), "")
+                               : NULL;
+}
+
+/* Another file may have a larger variable of a weak name. */
+static bool has_final_size(Value global) {
+  LLVMLinkage linkage = LLVMGetLinkage(global);
+  return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) &&
+         (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage);
+}
+
+static Buffer buffer_of(GHashTable *twins, Value pointer, Value before) {
+  Value base = pointer_base(pointer);
+  Buffer buffer = unknown();
+  if (LLVMIsALoadInst(base) && is_plain_variable(operand(base, 0))) {
+    const Buffer *twin = twin_of(twins, operand(base, 0));
+    build_before(base);
+    for (int part = 0; part < PART_COUNT; part++)
+      buffer.parts[part] =
+          LLVMBuildLoad2(builder, LLVMTypeOf(buffer.parts[part]), twin->parts[part], "");
+    return buffer;
+  }
+  build_before(before);
+  Value size = allocated_size(base);
+  if (size && LLVMTypeOf(size) == I64)
+    return (Buffer){{base, size, add_host_site(base, ACCESS_NONE, 0)}};
+  if (LLVMIsAAllocaInst(base))
+    size = LLVMBuildMul(builder, LLVMBuildIntCast2(builder, operand(base, 0), I64, false, ""),
+                        i64(size_of(LLVMGetAllocatedType(base))), "");
+  else if (LLVMIsAGlobalVariable(base) && has_final_size(base))
+    size = i64(size_of(LLVMGlobalGetValueType(base)));
+  else
+    return buffer;
+  return (Buffer){{base, size, buffer.parts[SITE]}};
+}
+
+/* A bit for each argument that may be the host's memory. */
+static unsigned host_arguments(Value call) {
+  static const struct {
+    const char *pattern;
+    unsigned arguments;
+  } copies[] = {{"^cudaMemcpy(Async)?(_|$)", 3},
+                {"^(cudaMemcpyFromSymbol|cuMemcpyDtoH)", 1},
+                {"^(cudaMemcpyToSymbol|cuMemcpyHtoD)", 2}};
+  if (!calls_prefix(call, "cudaMemcpy") && !calls_prefix(call, "cuMemcpy")) return 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(copies); i++)
+    if (g_regex_match_simple(copies[i].pattern, name_of(callee_of(call)), 0, 0))
+      return copies[i].arguments;
+  return 0;
+}
+
+void mark_host_buffers(Value call, Value site, GHashTable *twins) {
+  unsigned arguments = host_arguments(call);
+  for (unsigned at = 0; at < 2 && at < LLVMGetNumArgOperands(call); at++) {
+    if (!(arguments >> at & 1) || !is_pointer(operand(call, at))) continue;
+    Buffer buffer = buffer_of(twins, operand(call, at), call);
+    if (LLVMIsNull(buffer.parts[BASE])) continue;
+    build_before(call);
+    CALL(VOID, "cuemu_host_buffer", site, i32(at == 0), buffer.parts[BASE], buffer.parts[SIZE],
+         buffer.parts[SITE]);
+  }
+}
