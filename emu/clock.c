@@ -35,9 +35,10 @@ uint64_t clock_get(const Clock *clock, uint64_t key) {
   return clock && clock->prefix == key ? clock->tick : 0;
 }
 
+/* Nothing holds it yet. */
 static Clock *node_new(uint64_t prefix, uint64_t bit) {
   Clock *node = emu_resize(NULL, sizeof *node);
-  atomic_init(&node->references, 1);
+  atomic_init(&node->references, 0);
   node->prefix = prefix;
   node->bit = bit;
   return node;
@@ -49,27 +50,23 @@ static bool has_sides(const Clock *node, const Clock *low, const Clock *high) {
   return node->bit && node->sides[0] == low && node->sides[1] == high;
 }
 
-/* Takes over both sides. Returns `a` or `b` itself if it is that very branch, which keeps later
- * joins short. */
+/* Returns `a` or `b` itself if it is that very branch, which keeps later joins short. */
 static Clock *branch(Clock *a, Clock *b, uint64_t bit, Clock *low, Clock *high) {
-  Clock *same = has_sides(a, low, high) ? a : has_sides(b, low, high) ? b : NULL;
-  if (same) {
-    clock_clear(&low);
-    clock_clear(&high);
-    return clock_retain(same);
-  }
+  if (has_sides(a, low, high)) return a;
+  if (has_sides(b, low, high)) return b;
   Clock *node = node_new(bits_above(low->prefix, bit), bit);
-  node->sides[0] = low;
-  node->sides[1] = high;
+  node->sides[0] = clock_retain(low);
+  node->sides[1] = clock_retain(high);
   return node;
 }
 
+/* The result is not retained, so the parts that are only compared cost no atomic operation. */
 static Clock *joined(Clock *a, Clock *b) {
-  if (a == b || !b) return clock_retain(a);
-  if (!a) return clock_retain(b);
+  if (a == b || !b) return a;
+  if (!a) return b;
   if (a->bit < b->bit) return joined(b, a);
   if (a->bit == b->bit && a->prefix == b->prefix) {
-    if (!a->bit) return clock_retain(a->tick > b->tick ? a : b);
+    if (!a->bit) return a->tick > b->tick ? a : b;
     return branch(a, b, a->bit, joined(a->sides[0], b->sides[0]), joined(a->sides[1], b->sides[1]));
   }
   if (a->bit > b->bit && bits_above(b->prefix, a->bit) == a->prefix) {
@@ -79,19 +76,19 @@ static Clock *joined(Clock *a, Clock *b) {
   }
   uint64_t bit = (uint64_t)1 << (63 - __builtin_clzll(a->prefix ^ b->prefix));
   bool a_is_high = (a->prefix & bit) != 0;
-  return branch(a, b, bit, clock_retain(a_is_high ? b : a), clock_retain(a_is_high ? a : b));
+  return branch(a, b, bit, a_is_high ? b : a, a_is_high ? a : b);
 }
 
 void clock_join(Clock **clock, Clock *other) {
   if (!other || other == *clock) return;
-  Clock *result = joined(*clock, other);
+  Clock *result = clock_retain(joined(*clock, other));
   clock_clear(clock);
   *clock = result;
 }
 
 void clock_raise(Clock **clock, uint64_t key, uint64_t tick) {
   if (clock_get(*clock, key) >= tick) return;
-  Clock *leaf = node_new(key, 0);
+  Clock *leaf = clock_retain(node_new(key, 0));
   leaf->tick = tick;
   clock_join(clock, leaf);
   clock_clear(&leaf);
