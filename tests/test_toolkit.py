@@ -112,7 +112,7 @@ def test_cmake_project(shell):
         add_executable(user user.cpp)
         target_link_libraries(user fill CUDA::cudart CUDA::curand)
     """
-    script = "{ cmake -G Ninja -B out && cmake --build out -j1; } >&2; out/separate; out/user"
+    script = "{ cmake -B out && cmake --build out -j1; } >&2; out/separate; out/user"
     assert shell(script, files={**FILES, "CMakeLists.txt": project}).stdout == "141 141\n7\n"
 
 
