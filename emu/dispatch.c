@@ -12,6 +12,9 @@
  * same tasks. A host that never blocks must not starve it, nor a slow callback. */
 #define HOST_PATIENCE ((uint64_t)SECOND)
 #define CALLBACK_PATIENCE (100 * (uint64_t)MILLISECOND)
+/* The checks can miss two accesses at one moment, and a page fault makes that moment long. So a
+ * task runs by itself for this long, which is all its life unless it is large. */
+#define HEAD_START (20 * (uint64_t)MILLISECOND)
 /* How long everything has to stand still to be a deadlock; longer if a host thread might yet help.
  */
 #define DEADLOCK_AFTER ((uint64_t)SECOND / 2)
@@ -24,6 +27,7 @@ static unsigned spinning_workers; /* they count as idle, and watch `wakes` */
 static atomic_ullong wakes;
 static uint64_t alarm_at; /* when some idle worker will look again by itself; 0 for never */
 static bool has_callback_thread, unleashed;
+static uint64_t last_began_at;
 static uint64_t still_since, still_changes;
 static _Atomic DeviceHealth health;
 static _Thread_local bool is_own_thread;
@@ -101,6 +105,7 @@ static void finish(Task *task) {
 static void begin(Task *task) {
   queues_begin(task);
   queues.running++;
+  if (task->record.kind != TASK_CALLBACK && !emu_options.fast) last_began_at = os_nanoseconds();
 }
 
 static void run_callbacks(void) {
@@ -157,17 +162,22 @@ static void wake_one_worker(void) {
   spawn(&body);
 }
 
-/* When a worker could next take something from this queue: 0 for now, UINT64_MAX for never. */
-static uint64_t available_at(const Queue *queue) {
+/* When a worker could next take something from this queue: 0 for now, UINT64_MAX for never. A busy
+ * worker asks because its blocks wait for something, so it is not kept waiting itself. */
+static uint64_t available_at(const Queue *queue, bool is_busy) {
   Task *task = ready_head(queue);
   if (!task) return UINT64_MAX;
-  if (!task->started) return 0;
+  if (!task->started)
+    return is_busy || emu_options.fast || task->record.kind == TASK_CALLBACK ||
+                   queues.running == queues.callbacks_running
+               ? 0
+               : last_began_at + HEAD_START;
   return task->record.kind == TASK_GRID ? grid_wants_help_at((Grid *)task) : UINT64_MAX;
 }
 
 void dispatch_wake(void) {
   for (uint32_t slot = 1; slot < queues.count; slot++) {
-    uint64_t at = available_at(queues.all[slot]);
+    uint64_t at = available_at(queues.all[slot], false);
     if (at == UINT64_MAX || (alarm_at && alarm_at <= at)) continue;
     wake_one_worker();
     /* Each worker that joins a large grid calls two more. */
@@ -178,12 +188,12 @@ void dispatch_wake(void) {
 }
 
 /* The oldest task that is available now, or a random one. Else sets `*retry_at`. */
-static Task *choose(uint64_t now, uint64_t *retry_at) {
+static Task *choose(uint64_t now, bool is_busy, uint64_t *retry_at) {
   static uint64_t choices;
   Task *chosen = NULL;
   uint32_t candidates = 0;
   for (uint32_t slot = 1; slot < queues.count; slot++) {
-    uint64_t at = available_at(queues.all[slot]);
+    uint64_t at = available_at(queues.all[slot], is_busy);
     *retry_at = smaller(*retry_at, at);
     if (at > now) continue;
     Task *task = queues.all[slot]->first;
@@ -227,7 +237,7 @@ Task *tasks_take(bool wait) {
   Task *task;
   for (bool has_spun = false;;) {
     uint64_t now = os_nanoseconds(), retry_at = UINT64_MAX;
-    task = may_run() ? choose(now, &retry_at) : NULL;
+    task = may_run() ? choose(now, !wait, &retry_at) : NULL;
     if (task && task->record.kind == TASK_CALLBACK)
       hand_to_callback_thread(task);
     else if (task || !wait)

@@ -254,3 +254,26 @@ def test_a_forked_child_is_refused_and_does_not_hang(tmp_path):
         }"""
     initialization_error = 3
     assert build(tmp_path, source).run().status == initialization_error
+
+
+def test_a_single_conflict_between_streams_is_found_every_time(tmp_path):
+    program = build(
+        tmp_path,
+        """
+        __global__ void store(int *word, int value) { *word = value; }
+        int main() {
+          cudaStream_t first, second;
+          cudaStreamCreate(&first), cudaStreamCreate(&second);
+          for (int round = 0; round < 1000; round++) {
+            int *word;
+            cudaMalloc(&word, 4);
+            cudaMemsetAsync(word, 0, 4);  // releases both kernels at the same moment
+            store<<<1, 1, 0, first>>>(word, 1);
+            store<<<1, 1, 0, second>>>(word, 2);
+            cudaFree(word);
+          }
+        }
+        """,
+    )
+    (finding,) = program.run("--jobs=4").findings("error")
+    assert finding["kind"] == "stream-race" and finding["count"] >= 995
