@@ -2,11 +2,11 @@
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR} DIRECTORY)
 
 # Formats and small utilities, which have no state of a run.
-set(common "emu/(kinds|options|os|report_format|text|util)\\.h")
+set(common "emu/(kinds|options|os|report/report_format|text|util)\\.h")
 set(may_use_include "include/")
 set(may_use_emu "emu/|cuemu/")
 set(may_use_runtime "runtime/|emu/|cuemu/|cuda|ffi\\.h|elfutils/")
-set(may_use_compiler "compiler/|llvm|glib|cuemu/primitives\\.h|emu/([a-z_]*abi|debugger|mma)\\.h|runtime/module_file\\.h|${common}")
+set(may_use_compiler "compiler/|llvm|glib|cuemu/primitives\\.h|emu/([a-z_]*abi|debugger|math/mma)\\.h|runtime/module_file\\.h|${common}")
 set(may_use_tools "tools/|glib|emu/record_stream\\.h|${common}")
 set(may_use_recorder "recorder/|cuda|emu/record_stream\\.h")
 set(guarded "include/|emu/|runtime/|compiler/|tools/|recorder/|llvm|glib|ffi\\.h|elfutils/")

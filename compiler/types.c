@@ -1,6 +1,6 @@
 #include "compiler/types.h"
 #include "compiler/ir/backend.h"
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 

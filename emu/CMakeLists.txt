@@ -1,14 +1,15 @@
 # The few files that the compiler and the tools use too. They bring their own emu_fail.
-set(common kinds.c options.c os.c report_file.c report_sarif.c report_text.c text.c util.c)
+set(common kinds.c options.c os.c report/report_file.c report/report_sarif.c report/report_text.c text.c util.c)
 add_library(cuemu-common OBJECT ${common})
 target_link_libraries(cuemu-common PUBLIC PkgConfig::JANSSON)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^inline/")
 list(REMOVE_ITEM sources ${common})
 add_library(cuemu-machine OBJECT ${sources})
 target_link_libraries(cuemu-machine PUBLIC PkgConfig::JANSSON Threads::Threads)
 file(GLOB page CONFIGURE_DEPENDS replay/*)
-set_source_files_properties(replay_page.c PROPERTIES OBJECT_DEPENDS "${page}")
+set_source_files_properties(replay/replay_page.c PROPERTIES OBJECT_DEPENDS "${page}")
 # gdb reads the machine's structures through this file's types.
 set_source_files_properties(debugger.c PROPERTIES COMPILE_OPTIONS -g)
 

@@ -40,7 +40,7 @@ typedef struct {
   const char *path; /* absolute */
 } CuemuFile;
 
-/* What a GPU's compiler would know about a load or a store. See emu/combiner.h. */
+/* What a GPU's compiler would know about a load or a store. See emu/banks/combiner.h. */
 typedef struct {
   uint32_t family; /* shared by those whose addresses differ by constants; 0 leaves it as written */
   uint32_t object; /* different ones never overlap, unless one is 0 */
@@ -250,7 +250,7 @@ enum { CUEMU_LOOP_BUDGET = 1 << 20 };
 /* One per worker. A bound of 0 below sends every access to the machine. */
 typedef struct {
   CuemuThread *thread;
-  CuemuThread *relay_last; /* see emu/relay.h */
+  CuemuThread *relay_last; /* see emu/checks/relay.h */
   uint32_t relay_site, relay_mask;
   Stamp stamp;         /* the tick and the thread, ready for a site */
   Stamp block_start;   /* shared stamps below this are from an earlier block */

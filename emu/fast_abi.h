@@ -18,7 +18,7 @@ typedef struct {
   } place;
 } CuemuGroup;
 
-/* See emu/fast_sums.h. Parameters go by their offset in words of 8 bytes. */
+/* See emu/fast/fast_sums.h. Parameters go by their offset in words of 8 bytes. */
 typedef struct {
   uint64_t others;    /* a bit for each parameter that other accesses go through */
   uint32_t parameter; /* that points to the counters */

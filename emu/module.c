@@ -1,6 +1,6 @@
 #include "emu/module.h"
-#include "emu/arena.h"
-#include "emu/shadow.h"
+#include "emu/memory/arena.h"
+#include "emu/checks/shadow.h"
 #include "emu/util.h"
 #include <pthread.h>
 #include <stdlib.h>

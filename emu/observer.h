@@ -5,8 +5,8 @@
  * once. */
 #ifndef CUEMU_OBSERVER_H
 #define CUEMU_OBSERVER_H
-#include "emu/finding.h"
-#include "emu/shadow.h"
+#include "emu/report/finding.h"
+#include "emu/checks/shadow.h"
 #include <jansson.h>
 
 typedef struct Observer {

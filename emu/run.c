@@ -1,9 +1,9 @@
 #include "emu/run.h"
 #include "emu/os.h"
-#include "emu/print.h"
-#include "emu/report.h"
-#include "emu/suppress.h"
-#include "emu/task.h"
+#include "emu/threads/print.h"
+#include "emu/report/report.h"
+#include "emu/report/suppress.h"
+#include "emu/tasks/task.h"
 #include "emu/util.h"
 #include <signal.h>
 #include <stdarg.h>

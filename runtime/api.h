@@ -3,7 +3,7 @@
 #define CUEMU_RUNTIME_API_H
 #define CUEMU_REMOVED(instead) /* we implement these calls */
 #include "cuda_runtime_api.h"
-#include "emu/task.h"
+#include "emu/tasks/task.h"
 #include "emu/util.h"
 #include <pthread.h>
 

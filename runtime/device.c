@@ -1,5 +1,5 @@
 #include "runtime/device.h"
-#include "emu/heap.h"
+#include "emu/memory/heap.h"
 #include "emu/run.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"

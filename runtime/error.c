@@ -1,5 +1,5 @@
 /* The last error, and the failures that the program never looked at. */
-#include "emu/finding.h"
+#include "emu/report/finding.h"
 #include "emu/run.h"
 #include "runtime/context.h"
 #include "runtime/device.h"

@@ -1,5 +1,5 @@
 #include "runtime/memory.h"
-#include "emu/finding.h"
+#include "emu/report/finding.h"
 #include "emu/run.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"

@@ -1,7 +1,7 @@
 /* memory.h: allocations. */
 #ifndef CUEMU_RUNTIME_MEMORY_H
 #define CUEMU_RUNTIME_MEMORY_H
-#include "emu/arena.h"
+#include "emu/memory/arena.h"
 #include "runtime/device.h"
 
 /* A region's flags are the program's own, and above them these. Its `device` is a context's number.

@@ -4,7 +4,7 @@
  * not ordered before it is a race. A graph's memory keeps its address from launch to launch. */
 #ifndef CUEMU_RUNTIME_POOL_H
 #define CUEMU_RUNTIME_POOL_H
-#include "emu/arena.h"
+#include "emu/memory/arena.h"
 #include "runtime/api.h"
 
 typedef struct CUmemPoolHandle_st Pool;

@@ -1,5 +1,5 @@
 /* The life of memory that is allocated and freed in stream order; see pool.h. */
-#include "emu/host.h"
+#include "emu/checks/host.h"
 #include "emu/run.h"
 #include "runtime/capture.h"
 #include "runtime/handle.h"

@@ -1,6 +1,6 @@
 /* Texture and surface objects. A surface is a texture that nobody samples. */
 #include "runtime/texture_object.h"
-#include "emu/arena.h"
+#include "emu/memory/arena.h"
 #include "runtime/array.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Binding a reference makes an object, and copies its handle to the reference's device variable. A
  * program may change the reference's modes afterwards, so each launch looks at them again. */
-#include "emu/arena.h"
+#include "emu/memory/arena.h"
 #include "runtime/launch.h"
 #include "runtime/texture_object.h"
 

@@ -1,5 +1,5 @@
 /* The functions that cuemu lacks. Each ends the run, and says so. */
-#include "emu/host.h"
+#include "emu/checks/host.h"
 #include "emu/util.h"
 
 static _Noreturn void stop(const char *name, const char *feature) {

@@ -1,5 +1,5 @@
 #include "runtime/variables.h"
-#include "emu/arena.h"
+#include "emu/memory/arena.h"
 #include "emu/module.h"
 #include "runtime/device.h"
 #include <string.h>

@@ -1,6 +1,6 @@
 /* cuemu explore */
 #include "emu/os.h"
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "tools/job.h"
 #include "tools/outcomes.h"
 #include "tools/tool.h"

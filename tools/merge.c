@@ -1,5 +1,5 @@
 /* cuemu merge */
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "tools/grade/grade.h"
 #include "tools/outcomes.h"
 #include "tools/tool.h"

@@ -1,5 +1,5 @@
 /* cuemu sanitize: what the stand-ins for compute-sanitizer and cuda-memcheck run. */
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <glib/gstdio.h>

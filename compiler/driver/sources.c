@@ -3,7 +3,7 @@
 #include "compiler/driver/mends.h"
 #include "compiler/driver/pasted.h"
 #include "compiler/driver/system.h"
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "compiler/ir/ir.h"
 #include "emu/text.h"
 #include <errno.h>

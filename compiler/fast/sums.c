@@ -1,4 +1,5 @@
-/* Finds a parameter that the kernel uses for nothing but adding to counters; see emu/fast_sums.h.
+/* Finds a parameter that the kernel uses for nothing but adding to counters; see
+ * emu/fast/fast_sums.h.
  */
 #include "compiler/fast/plan.h"
 #include "compiler/ir/pointers.h"

@@ -1,6 +1,6 @@
 /* The loops around the fast engine's code, and what that code asks of them. All of it is inlined,
  * so a Run lives in registers. */
-#include "emu/atomic_op.h"
+#include "emu/memory/atomic_op.h"
 #include "emu/fast_abi.h"
 #include "emu/inline/hooks.h"
 

@@ -1,5 +1,5 @@
 /* What the compiler adds to host code. */
-#include "emu/host.h"
+#include "emu/checks/host.h"
 #include "emu/inline/hooks.h"
 
 HOOK static inline bool is_watched(const void *address) {

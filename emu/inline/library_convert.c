@@ -79,7 +79,7 @@ FUSED(float, __fmaf)
 FUSED(float, __fmaf_ieee)
 FUSED(double, __fma)
 
-/* ---- half and bfloat16: the common cases of emu/narrow.c ---- */
+/* ---- half and bfloat16: the common cases of emu/math/narrow.c ---- */
 
 REINTERPRET(uint16_t, half_bits, _Float16)
 REINTERPRET(_Float16, half_of, uint16_t)

@@ -1,5 +1,5 @@
 /* Atomics for code that runs without checks. */
-#include "emu/atomic_op.h"
+#include "emu/memory/atomic_op.h"
 #include "emu/inline/hooks.h"
 
 /* `site` is 0 if the result is unused, since nobody can be spinning on it then. */

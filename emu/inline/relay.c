@@ -1,5 +1,5 @@
-/* Passing from one thread to the next without the machine. See emu/relay.h. */
-#include "emu/relay.h"
+/* Passing from one thread to the next without the machine. See emu/checks/relay.h. */
+#include "emu/checks/relay.h"
 #include "emu/inline/hooks.h"
 
 HOOK static inline void switch_to(Fiber *from, Fiber to) {

@@ -1,4 +1,4 @@
-/* The recording, as emu/replay_page.c writes it, and what follows from it.
+/* The recording, as emu/replay/replay_page.c writes it, and what follows from it.
  *
  * Nothing is replayed step by step. Each cell lists the steps that touch it, so its state at any
  * step is a binary search away, and scrubbing costs the same however long the recording is. */

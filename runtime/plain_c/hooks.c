@@ -4,9 +4,9 @@
  * bytes into it, and a write is carried over to the block at the thread's next step, once its value
  * is there. */
 #include "runtime/plain_c/hooks.h"
-#include "emu/block.h"
+#include "emu/threads/block.h"
 #include "emu/run.h"
-#include "emu/schedule.h"
+#include "emu/threads/schedule.h"
 #include "emu/util.h"
 #include "runtime/plain_c/image.h"
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "emu/arena.h"
+#include "emu/memory/arena.h"
 #include <criterion/criterion.h>
 
 Test(arena, an_address_near_an_allocation_finds_it) {

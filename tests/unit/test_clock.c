@@ -1,4 +1,4 @@
-#include "emu/clock.h"
+#include "emu/checks/clock.h"
 #include "emu/util.h"
 #include <criterion/criterion.h>
 #include <string.h>

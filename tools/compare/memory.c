@@ -1,5 +1,5 @@
 /* Judging what one launch changed, buffer by buffer. */
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "emu/util.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"

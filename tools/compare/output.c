@@ -1,6 +1,6 @@
 /* Comparing what two runs printed. A line is reduced to its words and its numbers, without what
  * differs from run to run. */
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "emu/text.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"

@@ -21,7 +21,7 @@ import gdb.unwinder
 from cuemu_machine import Thread
 from gdb.FrameDecorator import FrameDecorator
 
-# What fiber_switch leaves on a parked stack, from its top down. See emu/fiber.c.
+# What fiber_switch leaves on a parked stack, from its top down. See emu/threads/fiber.c.
 SAVED_REGISTERS = ("r15", "r14", "r13", "r12", "rbx", "rbp", "rip")
 OWN_SOURCES = ("/emu/debugger.c", "/lib/cuemu/include/", "/include/cuemu/")
 

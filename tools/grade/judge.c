@@ -1,5 +1,5 @@
 /* Building one submission in a folder of its own, and running its tests. */
-#include "emu/report_format.h"
+#include "emu/report/report_format.h"
 #include "tools/grade/grade.h"
 #include "tools/outcomes.h"
 #include "tools/tool.h"

@@ -1,0 +1,29 @@
+/* fault.h: accesses that have no right to the memory that they touch. */
+#ifndef CUEMU_FAULT_H
+#define CUEMU_FAULT_H
+#include "emu/report/finding.h"
+
+static inline bool object_admits(const Object *object, const char *address, uint64_t size,
+                                 bool writes) {
+  if (object->kind > OBJECT_READ_ONLY || !object_holds(object, address, size)) return false;
+  return object->region ? !object->region->freed : !(writes && object->kind == OBJECT_READ_ONLY);
+}
+
+/* Reports an access that the object does not admit. */
+void fault_report(Place place, const Object *object, const char *address, uint64_t size);
+void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
+                      uint32_t alignment);
+void fault_device_pointer(Place place, const Object *object, const char *address, uint64_t size);
+/* A copy of `size` bytes from `offset` on leaves a buffer in ordinary host memory. */
+void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buffer_size,
+                       const CuemuSite *allocated_at);
+/* CUDA's memory is given to free or delete. */
+void fault_wrong_release(Place place, const Object *object);
+/* These two are warnings. */
+void fault_symbol_on_host(Place place, const char *name);
+void fault_nothing_to_copy(Place place, Region *region);
+
+/* "read", "write" or "atomic". */
+const char *access_name(AccessKind kind);
+
+#endif

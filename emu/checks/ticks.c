@@ -1,0 +1,66 @@
+#include "emu/checks/ticks.h"
+#include "emu/os.h"
+#include "emu/util.h"
+
+enum {
+  CHUNK_LIMIT = TICK_LIMIT / TICKS_PER_CHUNK,
+  FIRST_CHUNK = 1, /* tick 0 means "long ago" */
+  STOCK_SIZE = 64,
+  FORGET_STEP = 1 << 16 /* chunks; a whole number of pages */
+};
+
+ChunkOwner *cuemu_chunk_owners;
+static atomic_uint next_chunk = FIRST_CHUNK;
+static uint32_t forgotten;
+
+__attribute__((constructor(102))) static void reserve_owners(void) {
+  cuemu_chunk_owners = os_reserve(0, CHUNK_LIMIT * sizeof *cuemu_chunk_owners);
+  if (!cuemu_chunk_owners)
+    emu_fail("cannot reserve address space for the checks; is 'ulimit -v' set?");
+}
+
+static uint32_t take(uint32_t count) {
+  uint32_t first = atomic_fetch_add_explicit(&next_chunk, count, memory_order_relaxed);
+  if (first + count > CHUNK_LIMIT)
+    emu_fail(
+        "too much work to check without a cudaDeviceSynchronize in between: the limit is about "
+        "250 million blocks, or 4,000 million barriers and fences. Run it with --fast");
+  return first;
+}
+
+uint64_t ticks_take_chunk(ChunkStock *stock, uint32_t task, uint32_t actor, uint32_t block) {
+  if (stock && stock->next == stock->end) {
+    stock->next = take(STOCK_SIZE);
+    stock->end = stock->next + STOCK_SIZE;
+  }
+  uint32_t chunk = stock ? stock->next++ : take(1);
+  ChunkOwner *owner = &cuemu_chunk_owners[chunk];
+  atomic_store_explicit(&owner->task, task, memory_order_relaxed);
+  atomic_store_explicit(&owner->actor, actor == NEW_ACTOR ? chunk : actor, memory_order_relaxed);
+  atomic_store_explicit(&owner->block, block, memory_order_relaxed);
+  atomic_store_explicit(&owner->sealed, false, memory_order_relaxed);
+  /* Another worker finds the owner through a stamp, which is stored without any order. */
+  atomic_thread_fence(memory_order_release);
+  return (uint64_t)chunk * TICKS_PER_CHUNK;
+}
+
+uint64_t ticks_now(void) {
+  return (uint64_t)atomic_load_explicit(&next_chunk, memory_order_relaxed) * TICKS_PER_CHUNK;
+}
+
+void ticks_forget_owners(void) {
+  uint32_t until = next_chunk / FORGET_STEP * FORGET_STEP;
+  if (until <= forgotten) return;
+  os_discard(cuemu_chunk_owners + forgotten,
+             (size_t)(until - forgotten) * sizeof *cuemu_chunk_owners);
+  forgotten = until;
+}
+
+bool ticks_running_low(void) { return next_chunk > CHUNK_LIMIT / 2; }
+
+void ticks_restart(void) {
+  next_chunk = FIRST_CHUNK;
+  forgotten = 0;
+}
+
+void ticks_skip_to(uint64_t tick) { next_chunk = larger(next_chunk, tick / TICKS_PER_CHUNK); }

@@ -1,0 +1,46 @@
+/* object.h: the array, variable or allocation that a pointer belongs to. */
+#ifndef CUEMU_OBJECT_H
+#define CUEMU_OBJECT_H
+#include "emu/threads/block.h"
+
+/* What fresh shared memory and bad reads hold: NaN as float or double, negative as an integer. */
+#define POISON 0xfffadeadU
+
+typedef enum {
+  OBJECT_GLOBAL,
+  OBJECT_SHARED,
+  OBJECT_LOCAL,
+  OBJECT_READ_ONLY, /* literals and kernel parameters, which have no shadow */
+  OBJECT_DEAD_LOCAL,
+  OBJECT_UNALLOCATED,
+  OBJECT_HOST
+} ObjectKind;
+
+typedef struct {
+  ObjectKind kind;
+  char *base;
+  uint64_t size;
+  Region *region;                /* global and shared */
+  Taint *taints;                 /* local */
+  const CuemuVariable *variable; /* NULL if it has no name */
+} Object;
+
+void object_locate(Block *block, const char *origin, uint32_t site, Object *object);
+Object object_of_region(Region *region);
+
+static inline bool object_holds(const Object *object, const char *address, uint64_t size) {
+  uint64_t offset = (uintptr_t)address - (uintptr_t)object->base;
+  return offset <= object->size && size <= object->size - offset;
+}
+
+typedef struct {
+  char text[160];
+} Phrase;
+
+/* What the user would call the `size` bytes at `address`: "'tile[2][3]'" or "byte 40". */
+Phrase object_element(const Object *object, const char *address, uint32_t size);
+/* "the 256-byte shared array 'tile'", and so on. */
+Phrase object_description(const Object *object);
+const char *object_name(const Object *object);
+
+#endif

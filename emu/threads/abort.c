@@ -1,0 +1,72 @@
+#include "emu/threads/abort.h"
+#include "emu/module.h"
+#include "emu/checks/origin.h"
+#include "emu/util.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Takes over `message`. */
+static void report(FindingKind kind, Place place, char *message, const char *help) {
+  origins_distrust_global_memory();
+  Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) {
+    free(message);
+    return;
+  }
+  finding->message = message;
+  finding->places[0].label = emu_format("in %s", place_who(&place).text);
+  finding->help = help;
+  finding_close(finding);
+}
+
+static Place here(uint32_t site) {
+  return place_of_thread(current_block, current_thread(), site, "abort");
+}
+
+static _Noreturn void end_launch(FindingKind kind, uint32_t site, char *message, const char *help) {
+  report(kind, here(site), message, help);
+  grid_abandon(current_block);
+}
+
+void abort_report(Place place, const char *condition) {
+  device_set_health(condition ? DEVICE_ASSERTED : DEVICE_TRAPPED);
+  if (condition)
+    report(KIND_ASSERT, place, emu_format("assertion '%s' failed", condition),
+           "the launch ends here, and later CUDA calls return cudaErrorAssert");
+  else
+    report(KIND_TRAP, place, emu_format("device code trapped"),
+           "the launch ends here, and later CUDA calls return cudaErrorLaunchFailure");
+}
+
+void __cuemu_assert_fail(const char *condition) {
+  abort_report(here(cuemu_now.site), condition);
+  grid_abandon(current_block);
+}
+
+void __cuemu_trap(void) {
+  abort_report(here(cuemu_now.site), NULL);
+  grid_abandon(current_block);
+}
+
+void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
+  const CuemuVariable *literal = module_find_literal(pointer);
+  if (taint) cuemu_taint_used(taint, USE_ADDRESS, site);
+  if (literal && literal->image == pointer &&
+      strncmp(literal->symbol, CUEMU_FUNCTION_SYMBOL, strlen(CUEMU_FUNCTION_SYMBOL)) == 0)
+    return *(void *const *)pointer;
+  if (taint && !taint_is_of_local(taint)) { /* its cause has been reported */
+    origins_distrust_global_memory();
+    grid_abandon(current_block);
+  }
+  end_launch(pointer ? KIND_HOST_POINTER : KIND_GLOBAL_OOB, site,
+             emu_format("call through a pointer to no device function"),
+             "take a function's address, and construct objects that have virtual functions, in "
+             "device code");
+}
+
+void cuemu_stack_overflow(uint32_t site) {
+  end_launch(KIND_STACK_OVERFLOW, site,
+             emu_format("device stack overflow, %u calls deep", cuemu_now.thread->depth),
+             "check that the recursion ends; if it has to go this deep, raise cudaLimitStackSize "
+             "with cudaDeviceSetLimit");
+}
