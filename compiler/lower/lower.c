@@ -18,6 +18,7 @@ void lower(Program *program) {
       {"aggregates", split_aggregate_accesses},
       {"function-pointers", describe_function_pointers},
       {"variables", lower_variables},
+      {"shared-indices", sign_shared_indices},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},
       {"combining", describe_combining},

@@ -18,6 +18,7 @@ void lower_arithmetic(Program *program);
 void split_aggregate_accesses(Program *program);
 void describe_function_pointers(Program *program);
 void lower_variables(Program *program);
+void sign_shared_indices(Program *program);
 void lay_out_shared_memory(Program *program);
 void number_sites(Program *program);
 void describe_combining(Program *program);
