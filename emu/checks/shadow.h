@@ -36,8 +36,9 @@ void shadow_join_words(Region *segment);
 /* With `quiet`, nothing will write the region while the view is in use. */
 CuemuView shadow_view(Region *region, bool quiet);
 
-/* Whether nothing has written any byte of it. */
-bool shadow_is_unwritten(const Region *region);
+/* These go by whole words. */
+bool shadow_is_unwritten_from(const Region *region, uint64_t offset);
+bool shadow_is_written_at(const Region *region, uint64_t offset);
 
 /* Frees the region's lists. For shared memory that also clears their cells. */
 void shadow_drop_lists(Region *region);

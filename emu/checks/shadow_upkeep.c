@@ -31,11 +31,15 @@ CuemuView shadow_view(Region *region, bool quiet) {
   return view;
 }
 
-bool shadow_is_unwritten(const Region *region) {
-  if (region->fast.initialised) return false;
-  for (uint64_t word = 0; word < (region->size + 3) / 4; word++)
+bool shadow_is_unwritten_from(const Region *region, uint64_t offset) {
+  if (region->fast.initialised > offset) return false;
+  for (uint64_t word = offset / 4; word < (region->size + 3) / 4; word++)
     if (peek(&region->fast.writes[word])) return false;
   return true;
+}
+
+bool shadow_is_written_at(const Region *region, uint64_t offset) {
+  return region->fast.initialised > offset || peek(&region->fast.writes[offset / 4]);
 }
 
 void shadow_join_words(Region *segment) {

@@ -1,5 +1,6 @@
 // Each line that ends in a kind must get a warning of that kind, and no other line any finding.
 #include <cstdio>
+#include <initializer_list>
 
 __device__ int counter;
 __managed__ int common;
@@ -39,7 +40,33 @@ __global__ void twoWaysToABarrier() {
     meet();
 }
 
+__global__ void fill(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = i;
+}
+
+static double results[1000];
+static double *filled(int blocks, int n) {
+  double *out;
+  cudaMalloc(&out, sizeof results);
+  fill<<<blocks, 256>>>(out, n);
+  return out;
+}
+
+void gridSizes() {
+  double *roundedDown = filled(1000 / 256, 1000);
+  cudaMemcpy(results, roundedDown, sizeof results, cudaMemcpyDeviceToHost);  // global-uninit
+  double *roundedUp = filled(4, 1000);
+  cudaMemcpy(results, roundedUp, sizeof results, cudaMemcpyDeviceToHost);
+  double *withRoomToSpare = filled(2, 512);
+  cudaMemcpy(results, withRoomToSpare, sizeof results, cudaMemcpyDeviceToHost);
+  double *guarded = filled(3, 700);
+  cudaMemcpy(results, guarded, sizeof results, cudaMemcpyDeviceToHost);
+  for (double *out : {roundedDown, roundedUp, withRoomToSpare, guarded}) cudaFree(out);
+}
+
 int main() {
+  gridSizes();
   int *used, *unused, host[128];
   cudaMalloc(&used, sizeof host);
   cudaMalloc(&unused, sizeof host);
