@@ -72,15 +72,28 @@ static Value stored_in(Value load, int64_t offset, Type type, unsigned *steps) {
   return NULL;
 }
 
+/* Of the member that an extractvalue or an insertvalue names. */
+static int64_t named_offset(Value instruction) {
+  Type type = LLVMTypeOf(operand(instruction, 0));
+  uint64_t offset = 0;
+  for (unsigned i = 0; i < LLVMGetNumIndices(instruction); i++) {
+    offset += member_offset(type, LLVMGetIndices(instruction)[i]);
+    type = member_type(type, LLVMGetIndices(instruction)[i]);
+  }
+  return (int64_t)offset;
+}
+
 /* The earliest known value of `type` that lies at `offset` in `whole`; else NULL. */
 static Value part_of(Value whole, int64_t offset, Type type, unsigned *steps) {
   Value earlier = NULL;
   if (LLVMIsALoadInst(whole)) {
     earlier = stored_in(whole, offset, type, steps);
-  } else if (LLVMIsAExtractValueInst(whole) && LLVMGetNumIndices(whole) == 1) {
-    Value outer = operand(whole, 0);
-    uint64_t start = member_offset(LLVMTypeOf(outer), *LLVMGetIndices(whole));
-    earlier = part_of(outer, offset + (int64_t)start, type, steps);
+  } else if (LLVMIsAExtractValueInst(whole)) {
+    earlier = part_of(operand(whole, 0), offset + named_offset(whole), type, steps);
+  } else if (LLVMIsAInsertValueInst(whole)) {
+    int64_t within = offset - named_offset(whole);
+    bool is_inserted = within >= 0 && (uint64_t)within < size_of(LLVMTypeOf(operand(whole, 1)));
+    earlier = part_of(operand(whole, is_inserted), is_inserted ? within : offset, type, steps);
   }
   return earlier || LLVMTypeOf(whole) != type ? earlier : whole;
 }
