@@ -2,11 +2,13 @@
  * its address. */
 #include "compiler/lower/handles.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/unset.h"
 
 #define PIN "cuemu.pin"
 
 /* Splitting one handle may free those that it pointed to. */
 enum { MOST_ROUNDS = 4 };
+enum { HALF_BYTES = 2 };
 
 typedef struct {
   const Kernel *kernel; /* NULL in a device function */
@@ -24,6 +26,38 @@ static bool is_within(Value pointer, uint64_t size, uint64_t limit) {
   int64_t offset;
   return pointer_constant_offset(pointer, pointer_base(pointer), &offset) && offset >= 0 &&
          size <= limit && (uint64_t)offset <= limit - size;
+}
+
+static bool is_of_halves(Type type) {
+  if (!is_aggregate(type)) return type == LLVMInt16TypeInContext(context);
+  const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+  if (!name || g_str_has_prefix(name, "union.") || size_of(type) > 2 * HALF_BYTES) return false;
+  for (unsigned i = 0; i < member_count(type); i++)
+    if (!is_of_halves(member_type(type, i))) return false;
+  return member_count(type);
+}
+
+static bool is_in_local_halves(Value pointer, uint64_t size) {
+  Value variable = LLVMIsAAllocaInst(pointer_base(pointer));
+  return variable && is_of_halves(LLVMGetAllocatedType(variable)) &&
+         is_within(pointer, size, size_of(LLVMGetAllocatedType(variable)));
+}
+
+/* Then a variable that has to stay in memory no longer keeps its copies there too. */
+static void copy_halves_singly(Value copy) {
+  if (!is_memory_copy(copy) || !LLVMIsAConstantInt(operand(copy, 2))) return;
+  uint64_t size = LLVMConstIntGetZExtValue(operand(copy, 2));
+  Value to = operand(copy, 0), from = operand(copy, 1);
+  if (size % HALF_BYTES || pointer_base(to) == pointer_base(from) ||
+      !is_in_local_halves(to, size) || !is_in_local_halves(from, size))
+    return;
+  build_before(copy);
+  for (uint64_t at = 0; at < size; at += HALF_BYTES) {
+    Value half =
+        LLVMBuildLoad2(builder, LLVMInt16TypeInContext(context), build_offset(from, i64(at)), "");
+    LLVMBuildStore(builder, half, build_offset(to, i64(at)));
+  }
+  replace_instruction(copy, NULL);
 }
 
 static bool is_parameter_copy(const Search *search, Value pointer, uint64_t size) {
@@ -70,7 +104,9 @@ static bool has_only_plain_uses(const Search *search, Value pointer, uint64_t li
 static void find_handles(const Search *search, GPtrArray *variables) {
   EACH_ITEM(Value, variable, variables) {
     Type type = LLVMGetAllocatedType(variable);
-    if (is_aggregate(type) && holds_pointer(type)) g_hash_table_add(search->handles, variable);
+    bool is_temporary_number = is_of_halves(type) && !mark_of(variable, UNSET_MARK);
+    if (is_aggregate(type) && (holds_pointer(type) || is_temporary_number))
+      g_hash_table_add(search->handles, variable);
   }
   for (bool shrunk = true; shrunk;) {
     shrunk = false;
@@ -113,7 +149,11 @@ static void remove_pins(Module module) {
 
 void split_handles(Program *program) {
   g_autoptr(GPtrArray) functions = defined_functions(program->module);
-  bool found = !program->options.debug;
+  if (program->options.debug) return;
+  EACH_ITEM(Value, function, functions) {
+    EACH_INSTRUCTION(instruction, function) copy_halves_singly(instruction);
+  }
+  bool found = true;
   for (int round = 0; found && round < MOST_ROUNDS; round++) {
     found = false;
     EACH_ITEM(Value, function, functions) found |= pin_others(program, function);

@@ -1,4 +1,7 @@
-/* handles.h: local structs that hold pointers, such as views, iterators and closures. */
+/* handles.h: local structs that hold pointers, such as views, iterators and closures.
+ *
+ * The temporaries of __half and its kin count too: one operation makes twenty of them, and in
+ * memory each would be checked. */
 #ifndef CUEMU_HANDLES_H
 #define CUEMU_HANDLES_H
 #include "compiler/program.h"
