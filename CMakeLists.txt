@@ -24,7 +24,7 @@ endforeach()
 
 include(cmake/dependencies.cmake)
 
-add_compile_options(-Wall -Wextra $<$<BOOL:${CUEMU_WERROR}>:-Werror>)
+add_compile_options(-fsigned-char -Wall -Wextra $<$<BOOL:${CUEMU_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE CUEMU_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 if(CUEMU_SANITIZE)

@@ -20,7 +20,7 @@ foreach(hook ${hooks})
   add_custom_command(
     OUTPUT ${CUEMU_SUPPORT}/${name}.bc
     COMMAND ${CUEMU_CLANG} -std=c11 -O2 -fPIC -fno-unroll-loops -fno-vectorize -fno-slp-vectorize
-            -fno-strict-aliasing -Wall -Wextra -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+            -fno-strict-aliasing -fsigned-char -Wall -Wextra -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
             -MD -MF ${name}.d -emit-llvm -c ${hook} -o ${CUEMU_SUPPORT}/${name}.bc
     DEPENDS ${hook}
     DEPFILE ${name}.d

@@ -12,7 +12,8 @@ from kernel_generator import generate
 KERNELS = 8
 SEEDS = range(*map(int, os.environ.get("CUEMU_SEEDS", "0:8").split(":")))
 # Masks, gathers and the number of lanes all depend on the processor.
-HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+IS_EMULATED = "CUEMU_TEST_QEMU" in os.environ
+HAS_AVX2 = not IS_EMULATED and " avx2 " in Path("/proc/cpuinfo").read_text()
 PROCESSORS = ["native", "x86-64-v3", "native", "x86-64-v3", "x86-64-v2"] if HAS_AVX2 else ["native"]
 
 

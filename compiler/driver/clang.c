@@ -54,6 +54,8 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
             "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
             "-Wno-invalid-source-encoding", "-Wno-error=return-mismatch", "-D__NVCC__",
             "-D__CUEMU__", "-isystem", support_path("include"), NULL);
+  /* So that an Arm laptop gives what the cluster's x86 gives. */
+  add_words(command, "-fsigned-char", NULL);
   if (language == LANGUAGE_CUDA)
     add_cuda_flags(invocation, command);
   else

@@ -15,7 +15,8 @@ bool compile_with_host_compiler(const Invocation *invocation, const char *path, 
   g_autofree char *errors = temporary_path("errors");
   if (!compiler) return false;
   g_autoptr(GPtrArray) command = g_ptr_array_new();
-  add_words(command, compiler, "-c", "-fPIC", "-g", "-x", language == LANGUAGE_C ? "c" : "c++",
+  add_words(command, compiler, "-c", "-fPIC", "-fsigned-char", "-g", "-x",
+            language == LANGUAGE_C ? "c" : "c++",
             g_strdup_printf("-O%c", invocation->host.optimisation), "-D__NVCC__", "-D__CUEMU__",
             "-isystem", support_path("include"), NULL);
   if (language == LANGUAGE_CXX)

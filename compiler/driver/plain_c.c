@@ -14,8 +14,8 @@ bool defines_c_kernels(const char *path) {
 void compile_c_kernels(const Invocation *invocation, const char *path, const char *object) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   g_autofree char *rule = temporary_path("code.d");
-  add_words(command, g_getenv("CC") ? g_getenv("CC") : "cc", "-c", "-g", "-fsanitize=thread",
-            "-isystem", support_path("include"), NULL);
+  add_words(command, g_getenv("CC") ? g_getenv("CC") : "cc", "-c", "-g", "-fsigned-char",
+            "-fsanitize=thread", "-isystem", support_path("include"), NULL);
   ask_for_rule(invocation, command, rule);
   add_all(command, invocation->macros);
   add_program_flags(invocation, LANGUAGE_C, command);
