@@ -36,6 +36,11 @@ double LIBRARY(__hiloint2double)(uint32_t high, uint32_t low) {
 TO_INTEGERS(float, f)
 TO_INTEGERS(double, )
 
+/* What the C library gives for 0 and NaN depends on the processor. */
+__attribute__((const)) double logb(double x);
+AS(int32_t, ilogb, double, pick_double(x != x, -INFINITY, logb(x)))
+AS(int32_t, ilogbf, float, pick_double(x != x, -INFINITY, logb(x)))
+
 /* ---- To floating point ---- */
 
 #define DIRECTED(DEFINE, name, ...)                                                                \
