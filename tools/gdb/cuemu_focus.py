@@ -22,7 +22,9 @@ from cuemu_machine import Thread
 from gdb.FrameDecorator import FrameDecorator
 
 # What fiber_switch leaves on a parked stack, from its top down. See emu/threads/fiber.c.
-SAVED_REGISTERS = ("r15", "r14", "r13", "r12", "rbx", "rbp", "rip")
+# Registers that the debugger can do without are None.
+SAVED_ON_X86 = ("r15", "r14", "r13", "r12", "rbx", "rbp", "rip")
+SAVED_ON_ARM = (*(f"x{number}" for number in range(19, 30)), "pc", *[None] * 8)
 OWN_SOURCES = ("/emu/debugger.c", "/lib/cuemu/include/", "/include/cuemu/")
 
 
@@ -35,7 +37,7 @@ class FrameId:
 @dataclass
 class Parked:
     thread: Thread
-    worker_at: tuple[int, int]  # rsp and rip
+    worker_at: tuple[int, int]  # sp and pc
     registers: dict[str, int]
 
 
@@ -43,17 +45,28 @@ _parked: Parked | None = None
 
 
 def _position(frame: Any) -> tuple[int, int]:
-    return int(frame.read_register("rsp")), int(frame.read_register("rip"))
+    return int(frame.read_register("sp")), int(frame.read_register("pc"))
+
+
+def _saved_registers(thread: Thread) -> dict[str, int]:
+    """By their own names, since an unwinder cannot use gdb's aliases."""
+    is_arm = "aarch64" in gdb.newest_frame().architecture().name()
+    names, stack = (SAVED_ON_ARM, "sp") if is_arm else (SAVED_ON_X86, "rsp")
+    fiber, size = int(thread.value["fiber"]), 8 * len(names)
+    saved = struct.unpack(f"<{len(names)}Q", gdb.selected_inferior().read_memory(fiber, size))
+    return {name: word for name, word in zip(names, saved, strict=True) if name} | {
+        stack: fiber + size
+    }
 
 
 class ParkedUnwinder(gdb.unwinder.Unwinder):  # type: ignore[misc]
     def __call__(self, pending: gdb.PendingFrame) -> gdb.UnwindInfo | None:
         if not _parked or _position(pending) != _parked.worker_at:
             return None
-        word = pending.read_register("rsp").type
+        word = pending.read_register("sp").type
         # gdb takes a caller whose frame lies below its callee's for a corrupt stack.
-        below = gdb.Value(_parked.registers["rsp"] - 64).cast(word)
-        info = pending.create_unwind_info(FrameId(below, pending.read_register("rip")))
+        below = gdb.Value(int(_parked.thread.value["fiber"]) - 16).cast(word)
+        info = pending.create_unwind_info(FrameId(below, pending.read_register("pc")))
         for name, value in _parked.registers.items():
             info.add_saved_register(name, gdb.Value(value).cast(word))
         return info
@@ -181,12 +194,9 @@ def look_at(thread: Thread) -> None:
         worker.switch()
     gdb.invalidate_cached_frames()
     if thread.state() != machine.RUNNING:
-        fiber, size = int(thread.value["fiber"]), 8 * len(SAVED_REGISTERS)
-        saved = struct.iter_unpack("<Q", gdb.selected_inferior().read_memory(fiber, size))
-        registers = {name: next(saved)[0] for name in SAVED_REGISTERS}
         records = machine.records()
         _restore_view = int(records["view"].address), struct.pack("<Q", int(records["now"]))
-        _parked = Parked(thread, _position(gdb.newest_frame()), {**registers, "rsp": fiber + size})
+        _parked = Parked(thread, _position(gdb.newest_frame()), _saved_registers(thread))
         _point_variables_at(thread)
         gdb.invalidate_cached_frames()
     if frame := user_frame():
