@@ -157,19 +157,28 @@ static void submit_across(unsigned devices, Stream *stream, Task *task) {
   frontier_clear(&done);
 }
 
-/* A read goes ahead as on a GPU, or the device would get a second finding for what it lacks. */
-static void keep_within_host_buffers(Transfer *transfer) {
-  if (transfer->is_box || transfer->fill_size) return;
-  range_within_host_buffer(transfer->from, transfer->bytes, false, api_call.name, api_call.site);
+/* Cuts off a write that leaves a host buffer. Returns how many bytes may be read. */
+static size_t keep_within_host_buffers(Transfer *transfer) {
+  if (transfer->is_box || transfer->fill_size) return transfer->bytes;
+  size_t readable = range_within_host_buffer(transfer->from, transfer->bytes, false, api_call.name,
+                                             api_call.site);
   transfer->bytes =
       range_within_host_buffer(transfer->to, transfer->bytes, true, api_call.name, api_call.site);
+  return readable;
+}
+
+/* The destination is still written in full, or the rest of it would draw a second finding. */
+static void stage_with_poison(TransferTask *work, size_t readable) {
+  Transfer *transfer = &work->transfer;
+  work->staged = memset(emu_resize(NULL, transfer->bytes), UINT8_MAX, transfer->bytes);
+  transfer->from = memcpy(work->staged, transfer->from, readable);
 }
 
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
   TRY(stream_find_for_work(transfer.stream, &stream));
   TRY(transfer_check(&transfer));
-  keep_within_host_buffers(&transfer);
+  size_t readable = keep_within_host_buffers(&transfer);
   if (is_empty(&transfer)) return cudaSuccess;
   if (stream->capture) {
     TRY(transfer.is_async ? cudaSuccess : capture_refuse(stream));
@@ -182,7 +191,9 @@ cudaError_t transfer_submit(Transfer transfer) {
       target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
   task->awaited = waits || (device_only && stream_orders_everything(stream));
-  if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
+  if (readable < transfer.bytes)
+    stage_with_poison((TransferTask *)task, readable);
+  else if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
     stage((TransferTask *)task);
   unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
   if (!transfer.is_async && devices != 1U << stream->device)
