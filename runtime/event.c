@@ -83,11 +83,10 @@ void event_record(cudaEvent_t event, Queue *queue) {
   *marker = (Marker){
       {.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker}, 2, 0};
   task_submit(queue, &marker->task);
-  Frontier reached = {0};
-  queue_frontier(queue, &reached);
   HOLD(&lock);
   forget(event);
-  event->frontier = reached;
+  /* Read under the lock, or a slow thread could put the event back before a later recording. */
+  queue_frontier(queue, &event->frontier);
   event->marker = marker;
   event->is_captured = false;
 }

@@ -49,6 +49,11 @@ def test_workers_and_streams_serve_host_threads(strain, options):
     kib(strain, "host_threads", 25, *options)
 
 
+@pytest.mark.parametrize("option", ["--jobs=4", "--schedule=random"])
+def test_an_event_that_host_threads_share_keeps_its_latest_recording(strain, option):
+    kib(strain, "one_event", 200, option)
+
+
 @pytest.mark.parametrize("kind", ["brief_streams", "wide_graph"])
 def test_thousands_of_streams_or_branches_keep_no_memory(strain, kind):
     assert kib(strain, kind, 6000) < MOST_GROWTH_KIB

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <malloc.h>
+#include <pthread.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -138,9 +139,11 @@ static void common_objects() {
   OK(cudaGetLastError());
 }
 
+constexpr int HOST_THREADS = 8;
+
 static void in_threads(void (*use)(), int rounds) {
   std::vector<std::thread> threads;
-  for (int i = 0; i < 8; i++)
+  for (int i = 0; i < HOST_THREADS; i++)
     threads.emplace_back([=] {
       for (int round = 0; round < rounds; round++) use();
     });
@@ -152,6 +155,27 @@ static void host_threads(int rounds) {
   OK(cudaStreamCreate(&common_stream));
   OK(cudaEventCreate(&common_event));
   in_threads(common_objects, rounds);
+}
+
+static pthread_barrier_t everyone;
+
+// Whichever thread recorded last, the event comes after the work of all of them.
+static void await_own_work() {
+  static thread_local int sent, received;
+  sent++;
+  OK(cudaLaunchHostFunc(common_stream, [](void *count) { ++*(int *)count; }, &received));
+  OK(cudaEventRecord(common_event, common_stream));
+  pthread_barrier_wait(&everyone);
+  OK(cudaEventSynchronize(common_event));
+  if (received != sent) printf("got %d for %d\n", received, sent), exit(1);
+  pthread_barrier_wait(&everyone);
+}
+
+static void one_event(int rounds) {
+  pthread_barrier_init(&everyone, nullptr, HOST_THREADS);
+  OK(cudaStreamCreate(&common_stream));
+  OK(cudaEventCreate(&common_event));
+  in_threads(await_own_work, rounds);
 }
 
 static void far_ends(int gib) {
@@ -173,6 +197,7 @@ int main(int, char **argv) {
   auto use = !strcmp(argv[1], "launches")        ? launches
              : !strcmp(argv[1], "brief_streams") ? brief_streams
              : !strcmp(argv[1], "wide_graph")    ? wide_graph
+             : !strcmp(argv[1], "one_event")     ? one_event
                                                  : host_threads;
   // The first pass fills the tables that have a fixed size. The backlog of any one pass may raise
   // the heap's high-water mark, but only a leak grows in all of them.
