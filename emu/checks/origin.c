@@ -3,6 +3,7 @@
 #include "emu/checks/shadow.h"
 #include "emu/util.h"
 #include <stdlib.h>
+#include <string.h>
 
 /* Each element that a site reads gets an origin of its own, until there are too many. */
 enum { EXACT_ORIGINS = 1 << 14, TABLE_SIZE = 1 << 19 };
@@ -53,10 +54,16 @@ static Taint intern(const CuemuSite *site, const char *variable, int64_t element
   return (FIRST_READ_ORIGIN + *slot) << TAINT_ORIGIN_SHIFT | TAINT_BYTES;
 }
 
+/* Thrust's set operations compare keys from beyond a tile's end, and then ignore the result. */
+static bool reads_ahead_on_purpose(const CuemuSite *site) {
+  return site->flags & SITE_LIBRARY && site->file &&
+         strstr(site->file->path, "/thrust/system/cuda/detail/set_operations.");
+}
+
 Taint origin_of_read(Block *block, const Object *object, const char *address, uint32_t size,
                      uint32_t site) {
   bool is_shared = object->kind == OBJECT_SHARED;
-  if (!is_shared && distrusts_global) return 0;
+  if (is_shared ? reads_ahead_on_purpose(block_site(block, site)) : distrusts_global) return 0;
   Origin *fresh;
   spin_lock(&lock);
   Taint taint =
