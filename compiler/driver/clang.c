@@ -1,7 +1,7 @@
 #include "compiler/driver/clang.h"
-#include "compiler/driver/dialect.h"
+#include "compiler/compat/dialect.h"
 #include "compiler/driver/libraries.h"
-#include "compiler/driver/mends.h"
+#include "compiler/compat/fixits.h"
 #include "compiler/driver/sources.h"
 #include "compiler/driver/system.h"
 
@@ -9,6 +9,11 @@
 static bool configures_headers(const char *flag) {
   return g_regex_match_simple("^-.(_|NDEBUG|CUDA_|CUDART_|CUEMU|CCCL_|THRUST_|CUB_)", flag,
                               G_REGEX_RAW, 0);
+}
+
+/* Some refusals are clang's warnings at first; see compat/clang_warnings.h. */
+static bool hides_refusals(const char *flag) {
+  return strcmp(flag, "-w") == 0 || strcmp(flag, "-Wno-deprecated-declarations") == 0;
 }
 
 static void add_cuda_flags(const Invocation *invocation, GPtrArray *command) {
@@ -76,7 +81,9 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
     add_device_flags(invocation, command);
   else
     add_host_flags(invocation, command, language);
-  add_all(command, invocation->both_sides);
+  EACH_ITEM(char *, flag, invocation->both_sides) {
+    if (!invocation->refusals_are_errors || !hides_refusals(flag)) add_words(command, flag, NULL);
+  }
   add_nvidia_folders(command);
   EACH_ITEM(char *, flag, invocation->macros) {
     if (language != LANGUAGE_CUDA || configures_headers(flag)) add_words(command, flag, NULL);

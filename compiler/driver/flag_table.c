@@ -1,4 +1,5 @@
 /* What each of nvcc's flags means here. */
+#include "compiler/compat/refusals.h"
 #include "compiler/driver/flags.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/system.h"
@@ -122,7 +123,14 @@ TAKER(quiet) {
   to->quiet = true;
 }
 TAKER(quiet_about_targets) { to->quiet_about_targets = true; }
-TAKER(relaxed_constexpr) { set_macro(to, "__CUDACC_RELAXED_CONSTEXPR__", true); }
+TAKER(warning_as_error) {
+  to->refusals_are_errors |= strcmp(value, REFUSAL_NAME) == 0 || strcmp(value, "all-warnings") == 0;
+}
+TAKER(extended_lambdas) { to->extended_lambdas = true; }
+TAKER(relaxed_constexpr) {
+  to->relaxed_constexpr = true;
+  set_macro(to, "__CUDACC_RELAXED_CONSTEXPR__", true);
+}
 TAKER(default_stream) {
   if (choice(flag, value, "per-thread|legacy|null") == 0)
     set_macro(to, "CUDA_API_PER_THREAD_DEFAULT_STREAM", true);
@@ -261,6 +269,9 @@ const Flag nvcc_flags[] = {
     {"-noeh", "--no-exceptions", BARE, no_exceptions},
     {"-w", "--disable-warnings", BARE, quiet},
     {BOTH("-Wno-deprecated-gpu-targets"), BARE, quiet_about_targets},
+    {BOTH("-Werror"), LIST, warning_as_error},
+    {BOTH("-extended-lambda"), BARE, extended_lambdas},
+    {BOTH("-expt-extended-lambda"), BARE, extended_lambdas},
     {BOTH("-expt-relaxed-constexpr"), BARE, relaxed_constexpr},
     {BOTH("-default-stream"), VALUE, default_stream},
     {"-arch", "--gpu-architecture", VALUE, architecture},
@@ -304,8 +315,6 @@ const Flag nvcc_flags[] = {
     {BOTH("-gen-opt-lto"), BARE, NULL},
     {"-nohdinitlist", "--no-host-device-initializer-list", BARE, NULL},
     {"-nohdmoveforward", "--no-host-device-move-forward", BARE, NULL},
-    {BOTH("-extended-lambda"), BARE, NULL},
-    {BOTH("-expt-extended-lambda"), BARE, NULL},
     {"-m", "--machine", VALUE, NULL},
     {BOTH("-m64"), BARE, NULL},
     {"-Xarchive", "--archive-options", VALUE, NULL},
@@ -341,7 +350,6 @@ const Flag nvcc_flags[] = {
     {BOTH("-Wdefault-stream-launch"), BARE, NULL},
     {BOTH("-Wmissing-launch-bounds"), BARE, NULL},
     {BOTH("-Wext-lambda-captures-this"), BARE, NULL},
-    {BOTH("-Werror"), VALUE, NULL},
     {"-res-usage", "--resource-usage", BARE, NULL},
     {"-ewp", "--extensible-whole-program", BARE, NULL},
     {BOTH("-no-compress"), BARE, NULL},

@@ -1,4 +1,5 @@
 #include "compiler/driver/flags.h"
+#include "compiler/compat/refusals.h"
 #include "compiler/driver/system.h"
 
 static bool has_name(const char *word, const char *name) {
@@ -74,10 +75,10 @@ static void take_variable(Invocation *invocation, const char *name) {
 static void settle_architecture(Invocation *invocation) {
   enum { DEFAULT = 90, OLDEST_IN_NVCC = 75 };
   if (!invocation->architecture) invocation->architecture = DEFAULT;
-  if (invocation->architecture < OLDEST_IN_NVCC && !invocation->quiet &&
-      !invocation->quiet_about_targets)
-    warn("sm_%u works here, but current nvcc refuses anything before sm_%d",
-         invocation->architecture, OLDEST_IN_NVCC);
+  if (invocation->architecture < OLDEST_IN_NVCC &&
+      (!invocation->quiet_about_targets || invocation->refusals_are_errors))
+    warn_refused((Place){0}, "sm_%u works here, but current nvcc refuses anything before sm_%d",
+                 invocation->architecture, OLDEST_IN_NVCC);
 }
 
 Invocation parse_flags(char **words) {
@@ -91,6 +92,7 @@ Invocation parse_flags(char **words) {
   take_variable(&invocation, "NVCC_PREPEND_FLAGS");
   take_words(&invocation, words);
   take_variable(&invocation, "NVCC_APPEND_FLAGS");
+  refusals_configure(invocation.quiet, invocation.refusals_are_errors);
   settle_architecture(&invocation);
   return invocation;
 }

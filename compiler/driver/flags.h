@@ -33,6 +33,8 @@ typedef struct {
   unsigned architecture;      /* 90 for sm_90 */
   bool has_specific_features; /* sm_90a is among the architectures */
   bool run, dry_run, shared, shared_runtime, relocatable;
+  bool refusals_are_errors; /* --Werror=nvcc-refuses */
+  bool extended_lambdas, relaxed_constexpr;
   bool forward_unknown, quiet, quiet_about_targets;
   RuleOptions rule;
   DeviceOptions device;

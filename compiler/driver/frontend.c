@@ -1,4 +1,6 @@
 #include "compiler/driver/frontend.h"
+#include "compiler/compat/clang_warnings.h"
+#include "compiler/compat/refusals.h"
 #include "compiler/driver/host_compiler.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/precompiled.h"
@@ -131,17 +133,19 @@ static bool raise_standard(Job *job, const Run *run) {
       !g_regex_match_simple("error: (Thrust|CUB|libcu\\+\\+) requires at least C\\+\\+ ?17",
                             run->messages, G_REGEX_RAW, 0))
     return false;
-  warn("'%s' is compiled as C++17, which NVIDIA's libraries need; current nvcc refuses it with "
-       "-std=%s",
-       job->path, invocation->standard);
+  warn_refused(
+      (Place){0},
+      "'%s' is compiled as C++17, which NVIDIA's libraries need; current nvcc refuses it with "
+      "-std=%s",
+      job->path, invocation->standard);
   invocation->standard = "c++17";
   return true;
 }
 
 /* Returns true if another try could end differently. */
-static bool mend(Job *job, const Run *run) {
+static bool prepare_retry(Job *job, const Run *run) {
   return drop_prelude(job, run) || drop_flags_of_gcc(job, run) || raise_standard(job, run) ||
-         add_late_header(job, run) || sources_mend(job->sources, run->messages);
+         add_late_header(job, run) || sources_apply_fixits(job->sources, run->messages);
 }
 
 static char *identity_flag(const char *path, const char *product) {
@@ -172,11 +176,13 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
     }
     finish(&host);
     failed = device.status ? &device : host.status ? &host : NULL;
-  } while (failed && mend(&job, failed));
+  } while (failed && prepare_retry(&job, failed));
   if (failed && spare_object &&
       compile_with_host_compiler(invocation, path, language, spare_object, product))
     return (Translation){0};
-  show_messages(&host, &device);
+  if (is_cuda) device.messages = report_clang_refusals(device.messages);
+  host.messages = report_clang_refusals(host.messages);
+  if (failed || !invocation->quiet) show_messages(&host, &device);
   if (failed) {
     sources_explain(job.sources);
     explain_what_is_missing(failed->messages);

@@ -1,4 +1,5 @@
 /* cuemu-nvcc: nvcc's command line in, objects and executables for the CPU out. */
+#include "compiler/compat/refusals.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
 #include "compiler/driver/libraries.h"
@@ -53,7 +54,8 @@ static Module read_device_side(const Invocation *invocation, const char *path, M
   Module device = module_read(path);
   describe_types(device, host, invocation->device.debug);
   lower_device_launches(device);
-  if (!invocation->quiet) warn_of_removed_calls(device);
+  warn_of_removed_calls(device);
+  exit_if_refused();
   return device;
 }
 
@@ -66,6 +68,7 @@ static void make_object(const Invocation *invocation, const char *path, Language
   }
   Translation translation =
       run_frontend(invocation, path, language, product, language == LANGUAGE_CUDA ? NULL : object);
+  if (!translation.device) exit_if_refused();
   if (!translation.host) return;
   backend_start();
   Module host = module_read(translation.host), device = NULL;

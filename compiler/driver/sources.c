@@ -1,7 +1,7 @@
 #include "compiler/driver/sources.h"
-#include "compiler/driver/dialect.h"
-#include "compiler/driver/mends.h"
-#include "compiler/driver/pasted.h"
+#include "compiler/compat/dialect.h"
+#include "compiler/compat/fixits.h"
+#include "compiler/compat/pasted.h"
 #include "compiler/driver/system.h"
 #include "emu/report/report_format.h"
 #include "compiler/ir/ir.h"
@@ -115,7 +115,7 @@ static char *position(GString *text, unsigned line, unsigned column) {
 
 /* `places` are triples of a file, a line and a column. One change moves the columns of its line, so
  * any other in `changed_lines` waits for the next try. */
-static bool mend_places(Sources *sources, const Mend *mend, char **places,
+static bool apply_fixit(Sources *sources, const Fixit *fixit, char **places,
                         GHashTable *changed_lines) {
   g_autoptr(GPtrArray) lines = g_ptr_array_new();
   for (char **place = places; *place; place += 3) {
@@ -124,22 +124,22 @@ static bool mend_places(Sources *sources, const Mend *mend, char **places,
         g_hash_table_contains(changed_lines, lines->pdata[lines->len - 1]))
       return false;
   }
-  bool mended = false;
+  bool applied = false;
   for (char **place = places; *place; place += 3) {
     Source *source = find(sources, place[0]);
     const char *at =
         position(source->text, strtoul(place[1], NULL, 10), strtoul(place[2], NULL, 10));
-    if (at && mend->change(source->text, at)) mended = source->changed = true;
+    if (at && fixit->change(source->text, at)) applied = source->changed = true;
   }
-  if (mended) EACH_ITEM(char *, line, lines) g_hash_table_add(changed_lines, line);
-  return mended;
+  if (applied) EACH_ITEM(char *, line, lines) g_hash_table_add(changed_lines, line);
+  return applied;
 }
 
 /* Headers that were found through -isystem or named by a macro are only read if they have errors.
  * Returns true if that changed one. */
 static bool add_refused_headers(Sources *sources, const char *messages) {
   g_autoptr(GRegex) pattern =
-      g_regex_new("^" MEND_PLACE "error: ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+      g_regex_new("^" DIAGNOSTIC_PLACE "error: ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   g_autofree char *ours = support_path("");
   guint known = sources->files->len;
@@ -156,19 +156,20 @@ static bool add_refused_headers(Sources *sources, const char *messages) {
   return false;
 }
 
-bool sources_mend(Sources *sources, const char *messages) {
+bool sources_apply_fixits(Sources *sources, const char *messages) {
   if (add_refused_headers(sources, messages)) return true;
   g_autoptr(GHashTable) changed_lines = g_hash_table_new(g_str_hash, g_str_equal);
-  bool mended = false;
-  for (const Mend *mend = mends; mend->change; mend++) {
-    g_autofree char *expression = g_strconcat("^" MEND_PLACE "error: ", mend->complaint, NULL);
+  bool applied = false;
+  for (const Fixit *fixit = fixits; fixit->change; fixit++) {
+    g_autofree char *expression =
+        g_strconcat("^" DIAGNOSTIC_PLACE "error: ", fixit->complaint, NULL);
     g_autoptr(GRegex) pattern = g_regex_new(expression, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
       g_auto(GStrv) parts = g_match_info_fetch_all(match);
-      mended |= mend_places(sources, mend, parts + 1, changed_lines);
+      applied |= apply_fixit(sources, fixit, parts + 1, changed_lines);
     }
   }
-  return mended;
+  return applied;
 }

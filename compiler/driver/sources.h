@@ -9,7 +9,7 @@ Sources *sources_read(const char *path, const Invocation *invocation, bool is_cu
 /* Adds the flags that make clang read the rewritten copies. */
 void sources_remap(const Sources *sources, GPtrArray *command);
 /* Returns true if it rewrote something that clang's `messages` complain of. */
-bool sources_mend(Sources *sources, const char *messages);
+bool sources_apply_fixits(Sources *sources, const char *messages);
 /* After a failure, names the characters that may have caused it. */
 void sources_explain(const Sources *sources);
 /* Makes clang read `text` for the file at `path`. */

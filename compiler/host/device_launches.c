@@ -1,5 +1,5 @@
 #include "compiler/host/device_launches.h"
-#include <stdio.h>
+#include "compiler/compat/refusals.h"
 
 enum { PARAMETER_ALIGNMENT = 64, PTX_KERNEL_CONVENTION = 71 };
 
@@ -93,9 +93,8 @@ void warn_of_removed_calls(Module module) {
     if (!LLVMIsACallInst(LLVMGetUser(use))) continue;
     CuemuSite site = user_site_of(LLVMGetUser(use));
     if (site.flags & SITE_LIBRARY) continue;
-    fprintf(stderr,
-            "%s:%u:%u: warning: cudaDeviceSynchronize in device code: current nvcc refuses this; "
-            "launch what has to come after into cudaStreamTailLaunch\n",
-            site.file->name, site.line, site.column);
+    warn_refused((Place){site.file->name, site.line, site.column},
+                 "cudaDeviceSynchronize in device code: current nvcc refuses this; "
+                 "launch what has to come after into cudaStreamTailLaunch");
   }
 }

@@ -1,4 +1,4 @@
-/* dialect.h: what the rewrites in compiler/driver/mends.c refer to. */
+/* dialect.h: what the rewrites in compiler/compat/fixits.c refer to. */
 #ifndef CUEMU_DIALECT_HELPERS_H
 #define CUEMU_DIALECT_HELPERS_H
 #include "qualifiers.h"

@@ -1,4 +1,4 @@
-#include "compiler/driver/dialect.h"
+#include "compiler/compat/dialect.h"
 #include <stdint.h>
 
 static unsigned line_count(const GString *text) {

@@ -1,5 +1,5 @@
-#include "compiler/driver/dialect.h"
-#include "compiler/driver/tokens.h"
+#include "compiler/compat/dialect.h"
+#include "compiler/compat/tokens.h"
 
 /* Looks through a run of words, such as `static volatile`. */
 static Token word_ahead(Token token, const char *wanted) {

@@ -1,4 +1,4 @@
-#include "compiler/driver/tokens.h"
+#include "compiler/compat/tokens.h"
 
 bool is(Token token, const char *text) {
   return token.length == strlen(text) && memcmp(token.start, text, token.length) == 0;

@@ -1,5 +1,5 @@
-#include "compiler/driver/mends.h"
-#include "compiler/driver/tokens.h"
+#include "compiler/compat/fixits.h"
+#include "compiler/compat/tokens.h"
 
 /* A __shared__ variable has a constructor, which nvcc would skip. It becomes a reference to raw
  * storage. */
@@ -218,9 +218,9 @@ static bool enclose_case(GString *text, const char *at) {
 
 #define BEFORE_NEXT_ERROR "(?:(?!.*error:).*\\n)*?"
 #define EITHER_SIDE "(?:__host__|__device__|__host__ __device__) function"
-#define AND_NOTE(text) ".*\\n" BEFORE_NEXT_ERROR MEND_PLACE "note: " text
+#define AND_NOTE(text) ".*\\n" BEFORE_NEXT_ERROR DIAGNOSTIC_PLACE "note: " text
 
-const Mend mends[] = {
+const Fixit fixits[] = {
     {"initialization is not supported for __shared__", skip_constructor},
     {"reference to __global__ function '[^']*' in __(?:global|device)__", hide_launch},
     {"no matching function .*\\n" BEFORE_NEXT_ERROR ".*call to __global__ function from",

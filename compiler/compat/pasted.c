@@ -1,5 +1,5 @@
-#include "compiler/driver/pasted.h"
-#include "compiler/driver/tokens.h"
+#include "compiler/compat/pasted.h"
+#include "compiler/compat/tokens.h"
 #include <stdio.h>
 
 typedef struct {
