@@ -33,6 +33,7 @@ typedef struct {
   bool debug;     /* -G: keep every function and variable for the debugger */
   bool line_info; /* keep debug information in the object */
   bool verbose;
+  unsigned architecture; /* 80 for code that saw a __CUDA_ARCH__ of 800 */
 } DeviceOptions;
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CUEMU_ABI_VERSION = 3 };
+enum { CUEMU_ABI_VERSION = 4 };
 
 typedef struct {
   uint32_t x, y, z;
@@ -128,6 +128,7 @@ typedef struct {
   const CuemuSite *sites;
   const CuemuVariable *variables;
   const CuemuKernel *kernels;
+  uint32_t architecture; /* that the code was compiled for: 80 for sm_80 */
 } CuemuModule;
 
 /* What one source file's host code registers. Under -rdc several share a module, and each one's

@@ -41,13 +41,15 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *ke
   REQUIRE_POINTER(attributes);
   TRY(find_kernel(kernel, &function));
   dim3 cluster = function_cluster(function);
+  /* CUB picks its tuning by ptxVersion. A driver compiles older PTX for the device that it has. */
+  int compiled_for = (int)function->module->architecture;
   *attributes =
       (cudaFuncAttributes){.sharedSizeBytes = function->kernel->static_shared_bytes,
                            .constSizeBytes = constant_bytes(function->module),
                            .maxThreadsPerBlock = (int)function_max_threads(function),
                            .numRegs = REGISTERS,
-                           .ptxVersion = ARCHITECTURE,
-                           .binaryVersion = ARCHITECTURE,
+                           .ptxVersion = compiled_for,
+                           .binaryVersion = (int)larger(compiled_for, ARCHITECTURE),
                            .maxDynamicSharedSizeBytes = (int)function->max_dynamic_shared,
                            .preferredShmemCarveout = function->carveout - 1,
                            .clusterDimMustBeSet = function->kernel->cluster.x != 0,

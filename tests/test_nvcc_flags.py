@@ -42,6 +42,8 @@ def test_flags_in_all_their_forms(tmp_path):
     [
         (["-Wall"], "unknown option '-Wall'"),
         (["-arch=fermi"], "'fermi' is not a GPU architecture"),
+        (["-gencode", "code=sm_80"], "such as arch=compute_90,code=sm_90"),
+        (["-Xcompiler", "-include"], "-include needs a value"),
         (["-rdc=maybe"], "not 'maybe'"),
         (["-optf", "loop"], "includes itself"),
         (["-optf", "absent"], "cannot read the options file 'absent'"),
@@ -154,3 +156,94 @@ def test_openmp(tmp_path):
         }
     """
     assert build(tmp_path, source, "-Xcompiler", "-fopenmp", "-lgomp").run().stdout == "6\n"
+
+
+def expand(folder, text, *flags):
+    """What the device's side makes of `text`."""
+    (folder / "a.cu").write_text(f"BEGIN {text} END\n")
+    done = nvcc(folder, "-E", "a.cu", *flags)
+    assert done.returncode == 0, done.stderr
+    return " ".join(done.stdout.split("BEGIN")[-1].split()[:-1])
+
+
+# The expected values here and below are those of nvcc 13.0.
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("-arch=sm_90 -arch=sm_80", "800 800"),
+        ("-gencode code=sm_86,arch=compute_80", "800 800"),
+        ('-gencode code="sm_90,sm_86",arch="compute_75"', "750 750"),
+        ("-gencode arch=compute_100,code=sm_100 -arch=sm_86 -arch=sm_80", "800 800,1000"),
+        ("-arch=all-major", "900 750,800,900,1000,1100,1200"),
+    ],
+)
+def test_architectures(tmp_path, flags, expected):
+    assert expand(tmp_path, "__CUDA_ARCH__ __CUDA_ARCH_LIST__", *flags.split()) == expected
+
+
+def test_macros_mean_what_they_mean_to_nvcc(tmp_path):
+    flags = [r"-DA=\"hi\"", '-DB="x, y"', r"-DC=1\,2", '-DD=1,E="e",F(x)=[x]', r'-DG="\\n"']
+    assert expand(tmp_path, "A B C D E F(3) G", *flags) == r'"hi" "x, y" 1,2 1 "e" [3] "\n"'
+
+
+def test_host_options_are_one_line_before_nvccs_own(tmp_path):
+    for name in ("first", "second", "quoted"):
+        (tmp_path / name).mkdir()
+    for name, text in [
+        ("x.h", "#define X 1"),
+        ("y.h", '#define Y 2\n#include <w.h>\n#include "q.h"'),
+        ("first/w.h", "#define W first"),
+        ("second/w.h", "#define W second"),
+        ("quoted/q.h", "#define Q 3"),
+    ]:
+        (tmp_path / name).write_text(text)
+    flags = [
+        *["-Isecond", "-DOWN=1", "-Xcompiler", "-include x.h", "-Xcompiler", "-D,B=0,-I,first"],
+        *["-Xcompiler", "-include", "-Xcompiler", "y.h", "-Xcompiler=-DOWN=2,-iquote,quoted"],
+        *["-Xcompiler", r'"-DP=1,2",-Wp\,-DR=4', "-Xcompiler", r"-DS=\\\"s\\\""],
+    ]
+    assert expand(tmp_path, "X Y B W OWN Q P R S", *flags) == '1 2 0 first 1 3 1,2 4 "s"'
+
+
+def test_last_default_stream_wins(tmp_path):
+    macro, flags = "CUDA_API_PER_THREAD_DEFAULT_STREAM", ["-default-stream=per-thread"]
+    assert expand(tmp_path, macro, "-default-stream=legacy", *flags) == "1"
+    assert expand(tmp_path, macro, *flags, "-default-stream=legacy") == macro
+
+
+@pytest.mark.parametrize(
+    ("flags", "flushes"),
+    [("--ftz=false --use_fast_math", 0), ("--use_fast_math --ftz=false", 0), ("-use_fast_math", 1)],
+)
+def test_ftz_beats_fast_math(tmp_path, flags, flushes):
+    source = """\
+        __global__ void halve(float x) { printf("%d", __float_as_int(x * 0.5f) == 0); }
+        int main() { halve<<<1, 1>>>(1.5e-38f); cudaDeviceSynchronize(); }
+    """
+    assert build(tmp_path, source, *flags.split()).run().stdout == str(flushes)
+
+
+def test_rule_lists_only_files_with_a_precompiled_prelude_too(tmp_path):
+    (tmp_path / "a.cu").write_text("__global__ void k() {}\n")
+    for _ in range(2):
+        assert nvcc(tmp_path, "-c", "a.cu", "-MMD").returncode == 0
+        assert (tmp_path / "a.d").read_text() == "a.o : a.cu\n"
+
+
+def test_kernels_report_the_architecture_that_was_compiled(tmp_path):
+    (tmp_path / "a.cu").write_text("""\
+        #include <cuda.h>
+        __global__ void k() {}
+        int main() {
+          cudaFuncAttributes all;
+          cudaFuncGetAttributes(&all, k);
+          CUfunction handle;
+          cudaGetFuncBySymbol(&handle, (void *)k);
+          int by_driver;
+          cuFuncGetAttribute(&by_driver, CU_FUNC_ATTRIBUTE_PTX_VERSION, handle);
+          printf("%d %d %d", all.ptxVersion, by_driver, all.binaryVersion);
+        }
+    """)
+    assert nvcc(tmp_path, "a.cu", "-run", "-arch=sm_80").stdout == "80 80 90"
+    assert nvcc(tmp_path, "a.cu", "-dc", "-arch=sm_86").returncode == 0
+    assert nvcc(tmp_path, "a.o", "-run").stdout == "86 86 90"

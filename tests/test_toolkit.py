@@ -202,3 +202,19 @@ def test_libcudacxx_in_a_release_build(shell):
     """
     if shell("nvcc -DNDEBUG a.cu -run", files={"a.cu": source}).stdout:
         pytest.skip("libcu++ is not installed")
+
+
+def test_link_against_another_runtime_gives_one_message_whose_fix_works(shell):
+    done = shell("""
+        nvcc -c library.cu
+        g++ -c user.cpp
+        mkdir other
+        nm -u library.o user.o | awk '$2 ~ /^(__)?cuda/ { print "void", $2 "() {}" }' >other.c
+        sort -u other.c | cc -shared -x c - -o other/libcudart.so
+        if g++ user.o library.o -Wl,--gc-sections -Lother -lcudart; then exit 1; fi
+        g++ user.o library.o -L$CUDA_HOME/lib64 -Lother -lcudart
+        ./a.out
+    """)
+    assert done.stderr.count("undefined") == 1, done.stderr
+    assert "link it with cuemu-nvcc, or put -L$CUDA_HOME/lib64" in done.stderr
+    assert done.stdout == "7\n"

@@ -21,7 +21,8 @@ static void add_cuda_flags(const Invocation *invocation, GPtrArray *command) {
             "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-Xclang", "-target-sdk-version=12.0",
             "-Wno-unknown-cuda-version", "-D" UNTYPED_MAIN "=int main",
             g_strdup_printf("-D__CUEMU_ARCH__=%u0", invocation->architecture),
-            "-U__CUDA_ARCH_LIST__", "-D__CUDA_ARCH_LIST__=__CUEMU_ARCH__", "-include",
+            "-U__CUDA_ARCH_LIST__",
+            g_strconcat("-D__CUDA_ARCH_LIST__=", invocation->architecture_list, NULL), "-include",
             support_path("include/cuemu/prelude.h"), NULL);
   if (invocation->relocatable)
     add_words(command, "-Xclang", "-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__", NULL);

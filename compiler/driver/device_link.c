@@ -3,16 +3,14 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 
-/* Named for the linker's message when the device link was forgotten. */
-#define UNIT_PREFIX "cuemu_needs_device_link_"
 #define MAGIC "\177cuemu-rdc\1\2\3\4\5"
 
-enum { FORMAT = 1, IDENTITY_LENGTH = 32 };
+enum { FORMAT = 2, IDENTITY_LENGTH = 32 };
 
 /* Bitcode follows it. Without any, it says that the object holds that unit's compiled code. */
 typedef struct {
   char magic[sizeof MAGIC];
-  uint32_t format, debug, line_info, size;
+  uint32_t format, debug, line_info, architecture, size;
   char identity[IDENTITY_LENGTH];
 } Header;
 
@@ -55,7 +53,10 @@ char *embed_device_code(Module host, Module device, DeviceOptions options) {
   size_t size = LLVMGetBufferSize(bitcode);
   g_autofree char *sum =
       g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, size);
-  Header header = {.debug = options.debug, .line_info = options.line_info, .size = size};
+  Header header = {.debug = options.debug,
+                   .line_info = options.line_info,
+                   .architecture = options.architecture,
+                   .size = size};
   memcpy(header.identity, sum, IDENTITY_LENGTH);
   embed(host, header, bytes);
   LLVMDisposeMemoryBuffer(bitcode);
@@ -118,6 +119,8 @@ Module link_device_code(const GPtrArray *files, DeviceOptions options) {
     if (!is_needed(pieces, i)) continue;
     options.debug |= piece->header.debug;
     options.line_info |= piece->header.line_info;
+    if (!whole || piece->header.architecture < options.architecture)
+      options.architecture = piece->header.architecture;
     backend_start();
     if (whole)
       module_link(whole, parse(piece));

@@ -6,6 +6,10 @@
 #define CUEMU_DEVICE_LINK_H
 #include "compiler/driver/flags.h"
 
+/* Starts the name of a unit's symbol, for the linker's message when the device link was forgotten.
+ */
+#define UNIT_PREFIX "cuemu_needs_device_link_"
+
 /* Puts the device's bitcode into the host's module. Returns the symbol to register. */
 char *embed_device_code(Module host, Module device, DeviceOptions options);
 /* Compiles what these objects and archives carry and no device link among them has compiled. The

@@ -1,6 +1,8 @@
 /* What each of nvcc's flags means here. */
 #include "compiler/compat/refusals.h"
+#include "compiler/driver/architectures.h"
 #include "compiler/driver/flags.h"
+#include "compiler/driver/flag_values.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/system.h"
 #include "emu/text.h"
@@ -87,14 +89,8 @@ TAKER(standard) {
   to->standard = is_older ? "c++11" : value;
 }
 TAKER(macro) { add_words(to->macros, g_strconcat(flag->name, value, NULL), NULL); }
-/* "A=1,B" defines two macros, and "PAIR=1,2" and "F(a,b)=a" one. */
 TAKER(definitions) {
-  char **all =
-      g_regex_split_simple("(?<!\\\\),(?=[A-Za-z_]\\w*(?:[=,][^)\">]*)?$)", value, G_REGEX_RAW, 0);
-  for (; *all; all++) {
-    g_auto(GStrv) parts = g_strsplit(*all, "\\,", -1);
-    macro(to, flag, g_strjoinv(",", parts));
-  }
+  for (char **each = split_definitions(value); *each; each++) macro(to, flag, *each);
 }
 TAKER(include_folder) { add_words(to->include_folders, unquoted(value), NULL); }
 TAKER(system_folder) { add_words(to->system_folders, unquoted(value), NULL); }
@@ -107,12 +103,12 @@ TAKER(device_debug) {
 TAKER(line_info) { to->device.line_info = true; }
 TAKER(optimisation) {
   if (!g_ascii_isdigit(*value) || value[1]) fail("-O takes a level from 0 to 3, not '%s'", value);
-  take_host_flag(to, g_strconcat("-O", value, NULL));
+  to->optimisation = g_strconcat("-O", value, NULL);
 }
 TAKER(host_compiler) { take_host_compiler(to, unquoted(value)); }
 TAKER(host_option) {
-  for (char **word = split_words(unquoted(value), flag->name); *word; word++)
-    take_host_flag(to, *word);
+  for (char **item = split_list(value); *item; item++)
+    g_string_append_printf(to->host_options, " %s", unescape(*item));
 }
 TAKER(for_clang) {
   add_words(to->both_sides, g_strconcat(flag->name, value ? "=" : NULL, value, NULL), NULL);
@@ -132,41 +128,19 @@ TAKER(relaxed_constexpr) {
   set_macro(to, "__CUDACC_RELAXED_CONSTEXPR__", true);
 }
 TAKER(default_stream) {
-  if (choice(flag, value, "per-thread|legacy|null") == 0)
-    set_macro(to, "CUDA_API_PER_THREAD_DEFAULT_STREAM", true);
+  to->stream_per_thread = choice(flag, value, "per-thread|legacy|null") == 0;
 }
 
-/* Of several architectures, the one whose code an sm_90 would run, or else the oldest. */
-TAKER(architecture) {
-  enum { OURS = 90 };
-  g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute|lto)_(\\d{2,3})[af]?\\b", 0, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  unsigned number = OURS, best = to->architecture;
-  to->has_specific_features |= strstr(value, "_90a") != NULL;
-  if (g_regex_match(pattern, value, 0, &match))
-    number = strtoul(g_match_info_fetch(match, 1), NULL, 10);
-  else if (!g_strv_contains((const char *[]){"native", "all", "all-major", NULL}, value))
-    fail("'%s' is not a GPU architecture such as sm_90", value);
-  if (!best || (best > OURS ? number < best : number > best && number <= OURS))
-    to->architecture = number;
-}
+TAKER(architecture) { to->arch_value = value; }
+TAKER(generate_code) { add_words(to->gencode_values, value, NULL); }
 
-TAKER(contraction) {
-  add_words(to->device_side,
-            is_true(flag, value) ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off", NULL);
+static Setting setting(const Flag *flag, const char *value) {
+  return is_true(flag, value) ? SETTING_ON : SETTING_OFF;
 }
-TAKER(flush_to_zero) {
-  add_words(to->device_side,
-            is_true(flag, value) ? "-fgpu-flush-denormals-to-zero"
-                                 : "-fno-gpu-flush-denormals-to-zero",
-            NULL);
-}
-TAKER(precise_division) {
-  if (is_true(flag, value)) add_words(to->device_side, "-fno-reciprocal-math", NULL);
-}
-TAKER(fast_math) {
-  add_words(to->device_side, "-fgpu-flush-denormals-to-zero", "-freciprocal-math", NULL);
-}
+TAKER(contraction) { to->math.contraction = setting(flag, value); }
+TAKER(flush_to_zero) { to->math.flush_to_zero = setting(flag, value); }
+TAKER(precise_division) { to->math.precise_division = setting(flag, value); }
+TAKER(fast_math) { to->math.fast = true; }
 
 /* ---- Linking ---- */
 
@@ -217,9 +191,7 @@ TAKER(version) {
 }
 
 TAKER(list_architectures) {
-  static const unsigned known[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
-  for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-    printf("%s_%u\n", strstr(flag->name, "code") ? "sm" : "compute", known[i]);
+  print_architectures(strstr(flag->name, "code") ? "sm_" : "compute_");
   exit(0);
 }
 
@@ -261,7 +233,7 @@ const Flag nvcc_flags[] = {
     {"-lineinfo", "--generate-line-info", BARE, line_info},
     {"-O", "--optimize", VALUE, optimisation},
     {"-ccbin", "--compiler-bindir", VALUE, host_compiler},
-    {"-Xcompiler", "--compiler-options", LIST, host_option},
+    {"-Xcompiler", "--compiler-options", VALUE, host_option},
     {BOTH("-ftemplate-depth"), VALUE, for_clang},
     {BOTH("-ftemplate-backtrace-limit"), VALUE, for_clang},
     {BOTH("-Wreorder"), BARE, for_clang},
@@ -275,7 +247,7 @@ const Flag nvcc_flags[] = {
     {BOTH("-expt-relaxed-constexpr"), BARE, relaxed_constexpr},
     {BOTH("-default-stream"), VALUE, default_stream},
     {"-arch", "--gpu-architecture", VALUE, architecture},
-    {"-gencode", "--generate-code", VALUE, architecture},
+    {"-gencode", "--generate-code", VALUE, generate_code},
     {BOTH("-fmad"), VALUE, contraction},
     {BOTH("-ftz"), VALUE, flush_to_zero},
     {BOTH("-prec-div"), VALUE, precise_division},

@@ -1,5 +1,7 @@
 #include "compiler/driver/flags.h"
 #include "compiler/compat/refusals.h"
+#include "compiler/driver/architectures.h"
+#include "compiler/driver/flag_values.h"
 #include "compiler/driver/system.h"
 
 static bool has_name(const char *word, const char *name) {
@@ -19,18 +21,11 @@ static const Flag *find_flag(char *word, char **value) {
   return find_flag((char[]){'-', word[1], '\0'}, &(char *){NULL});
 }
 
-/* A comma stays within double quotes and after a backslash. */
-static char *next_item(char **list) {
-  char *item = *list, *at = item, *out = item;
-  bool quoted = false;
-  for (; *at && (quoted || *at != ','); at++) {
-    quoted ^= *at == '"';
-    at += at[0] == '\\' && at[1] == ',';
-    *out++ = *at;
+static void take_list(Invocation *invocation, const Flag *flag, const char *value) {
+  for (char **item = split_list(value); *item; item++) {
+    g_auto(GStrv) parts = g_strsplit(*item, "\\,", -1);
+    flag->take(invocation, flag, g_strjoinv(",", parts));
   }
-  *list = *at ? at + 1 : NULL;
-  *out = '\0';
-  return item;
 }
 
 /* Returns how many words it took. */
@@ -41,15 +36,12 @@ static int take_flag(Invocation *invocation, char **words) {
     fail("unknown option '%s'; --help lists the options, and -Xcompiler passes one to the host's "
          "compiler",
          words[0]);
-  if (!flag) return take_host_flag(invocation, words[0]), 1;
+  if (!flag) return take_host_flag(invocation, words);
   if (flag->form == BARE && value) fail("%s takes no value", flag->name);
   bool separate = flag->form != BARE && !value;
   if (separate && !(value = words[1])) fail("%s needs a value", words[0]);
   if (flag->take && flag->form != LIST) flag->take(invocation, flag, value);
-  for (char *rest = flag->take && flag->form == LIST ? g_strdup(value) : NULL; rest;) {
-    char *item = next_item(&rest);
-    if (*item) flag->take(invocation, flag, item);
-  }
+  if (flag->take && flag->form == LIST) take_list(invocation, flag, value);
   return 1 + separate;
 }
 
@@ -72,27 +64,48 @@ static void take_variable(Invocation *invocation, const char *name) {
   if (g_getenv(name)) take_words(invocation, split_words(g_getenv(name), name));
 }
 
-static void settle_architecture(Invocation *invocation) {
-  enum { DEFAULT = 90, OLDEST_IN_NVCC = 75 };
-  if (!invocation->architecture) invocation->architecture = DEFAULT;
-  if (invocation->architecture < OLDEST_IN_NVCC &&
-      (!invocation->quiet_about_targets || invocation->refusals_are_errors))
-    warn_refused((Place){0}, "sm_%u works here, but current nvcc refuses anything before sm_%d",
-                 invocation->architecture, OLDEST_IN_NVCC);
+static void apply_math_options(MathOptions math, GPtrArray *device_side) {
+  if (math.contraction == SETTING_OFF) add_words(device_side, "-ffp-contract=off", NULL);
+  if (math.flush_to_zero == SETTING_ON || (math.fast && math.flush_to_zero != SETTING_OFF))
+    add_words(device_side, "-fgpu-flush-denormals-to-zero", NULL);
+  if (math.fast && math.precise_division != SETTING_ON)
+    add_words(device_side, "-freciprocal-math", NULL);
+}
+
+/* nvcc gives gcc the words of -Xcompiler before those that it makes from its own flags. So its own
+ * -D and -O win, and its own -I folders are searched later. */
+static void apply_host_options(Invocation *invocation) {
+  GPtrArray **lists[] = {&invocation->macros, &invocation->include_folders,
+                         &invocation->system_folders, &invocation->pre_includes,
+                         &invocation->linker};
+  GPtrArray *own[G_N_ELEMENTS(lists)];
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+    own[i] = *lists[i];
+    *lists[i] = g_ptr_array_new();
+  }
+  take_host_options(invocation);
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_extend_and_steal(*lists[i], own[i]);
+  if (invocation->optimisation)
+    take_host_flag(invocation, (char *[]){(char *)invocation->optimisation, NULL});
 }
 
 Invocation parse_flags(char **words) {
-  Invocation invocation = {.standard = "c++17", .host.optimisation = '0'};
-  GPtrArray **lists[] = {&invocation.inputs,         &invocation.both_sides,
-                         &invocation.host_side,      &invocation.device_side,
-                         &invocation.macros,         &invocation.include_folders,
-                         &invocation.system_folders, &invocation.pre_includes,
-                         &invocation.linker,         &invocation.run_arguments};
+  Invocation invocation = {
+      .standard = "c++17", .host.optimisation = '0', .host_options = g_string_new("")};
+  GPtrArray **lists[] = {
+      &invocation.inputs,         &invocation.both_sides,    &invocation.host_side,
+      &invocation.device_side,    &invocation.macros,        &invocation.include_folders,
+      &invocation.system_folders, &invocation.pre_includes,  &invocation.linker,
+      &invocation.run_arguments,  &invocation.gencode_values};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = g_ptr_array_new();
   take_variable(&invocation, "NVCC_PREPEND_FLAGS");
   take_words(&invocation, words);
   take_variable(&invocation, "NVCC_APPEND_FLAGS");
   refusals_configure(invocation.quiet, invocation.refusals_are_errors);
-  settle_architecture(&invocation);
+  apply_host_options(&invocation);
+  apply_math_options(invocation.math, invocation.device_side);
+  if (invocation.stream_per_thread)
+    add_words(invocation.macros, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM", NULL);
+  choose_architecture(&invocation);
   return invocation;
 }

@@ -20,6 +20,14 @@ typedef struct {
   const char *file, *target;
 } RuleOptions;
 
+typedef enum { SETTING_DEFAULT, SETTING_OFF, SETTING_ON } Setting;
+
+/* --use_fast_math only changes the defaults of the others, so their order does not matter. */
+typedef struct {
+  bool fast;
+  Setting contraction, flush_to_zero, precise_division;
+} MathOptions;
+
 typedef struct {
   Goal goal;
   GPtrArray *inputs;
@@ -29,9 +37,10 @@ typedef struct {
   GPtrArray *linker;
   GPtrArray *run_arguments;
   const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
-  const char *read_files;     /* where to list every file that the result depends on */
-  unsigned architecture;      /* 90 for sm_90 */
-  bool has_specific_features; /* sm_90a is among the architectures */
+  const char *read_files;        /* where to list every file that the result depends on */
+  unsigned architecture;         /* 90 for sm_90 */
+  const char *architecture_list; /* the value of __CUDA_ARCH_LIST__ */
+  bool has_specific_features;    /* sm_90a is among the architectures */
   bool run, dry_run, shared, shared_runtime, relocatable;
   bool refusals_are_errors; /* --Werror=nvcc-refuses */
   bool extended_lambdas, relaxed_constexpr;
@@ -39,6 +48,12 @@ typedef struct {
   RuleOptions rule;
   DeviceOptions device;
   HostOptions host;
+  /* These take effect when the whole command line has been read. */
+  const char *arch_value, *optimisation;
+  GPtrArray *gencode_values;
+  GString *host_options; /* every -Xcompiler, as one line for a shell */
+  MathOptions math;
+  bool stream_per_thread;
 } Invocation;
 
 Invocation parse_flags(char **words);
@@ -61,8 +76,10 @@ typedef struct Flag {
 /* flag_table.c; it ends with a flag without a name. */
 extern const Flag nvcc_flags[];
 void take_words(Invocation *invocation, char **words);
-/* host_flags.c: one word that was meant for gcc. */
-void take_host_flag(Invocation *invocation, char *word);
+/* host_flags.c: a flag that was meant for gcc. Returns how many of the words it took. */
+int take_host_flag(Invocation *invocation, char **words);
+/* host_flags.c: takes `host_options`. */
+void take_host_options(Invocation *invocation);
 /* host_flags.c: the value of -ccbin. */
 void take_host_compiler(Invocation *invocation, char *path);
 

@@ -2,6 +2,7 @@
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/driver/system.h"
+#include "runtime/link_marker.h"
 #include "runtime/module_file.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -55,6 +56,26 @@ static char *toolkit_libraries(void) {
   return g_strconcat("-L", support_path("toolkit/lib64"), NULL);
 }
 
+static bool weaken_if_in_runtime(Value global) {
+  if (!LLVMIsDeclaration(global) || !LLVMGetFirstUse(global) ||
+      g_str_has_prefix(name_of(global), UNIT_PREFIX) ||
+      !(g_str_has_prefix(name_of(global), "cuemu_") ||
+        g_str_has_prefix(name_of(global), "__cuemu_")))
+    return false;
+  LLVMSetLinkage(global, LLVMExternalWeakLinkage);
+  return true;
+}
+
+void emit_linkable_object(Module module, const char *path) {
+  static const char marker[] =
+      ".pushsection .init_array,\"aw\"\n.balign 8\n.quad " LINK_MARKER "\n.popsection\n";
+  bool needs_runtime = false;
+  EACH_FUNCTION(function, module) needs_runtime |= weaken_if_in_runtime(function);
+  EACH_GLOBAL(global, module) needs_runtime |= weaken_if_in_runtime(global);
+  if (needs_runtime) LLVMAppendModuleInlineAsm(module, marker, strlen(marker));
+  module_emit_object(module, path);
+}
+
 static char *emit(Module module) {
   char *object = temporary_path("device.o");
   module_emit_object(module, object);
@@ -100,7 +121,7 @@ void link_device_object(const Invocation *invocation, const GPtrArray *objects,
     device = LLVMModuleCreateWithNameInContext("empty", context);
     module_retarget(device);
   }
-  module_emit_object(device, output);
+  emit_linkable_object(device, output);
 }
 
 void link_module(Module device, const char *output) {

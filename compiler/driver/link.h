@@ -3,6 +3,9 @@
 #define CUEMU_LINK_H
 #include "compiler/driver/flags.h"
 
+/* For an object that the user may link. Its references to cuemu's runtime become weak, but for one,
+ * so that a link against NVIDIA's runtime fails with one message, which names the fix. */
+void emit_linkable_object(Module module, const char *path);
 /* `objects` may hold archives and shared libraries too. */
 void link_program(const Invocation *invocation, const GPtrArray *objects, const char *output);
 void link_archive(const GPtrArray *objects, const char *output);

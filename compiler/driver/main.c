@@ -79,7 +79,10 @@ static void make_object(const Invocation *invocation, const char *path, Language
   else if (device)
     device = compile_device_code(device, invocation->device);
   compile_host_code(host, unit, device, invocation->host);
-  module_emit_object(host, object);
+  if (invocation->goal == GOAL_PROGRAM)
+    module_emit_object(host, object);
+  else
+    emit_linkable_object(host, object);
   LLVMDisposeModule(host);
 }
 

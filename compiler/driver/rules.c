@@ -24,7 +24,9 @@ static void add_prerequisites(GPtrArray *files, const char *path) {
     bool is_gap = !escaped && (*at == ' ' || *at == '\n' || (at[0] == '\\' && at[1] == '\n'));
     if (!is_gap) g_string_append_c(name, *(at += escaped));
     if (!is_gap || !name->len) continue;
-    if (!g_ptr_array_find_with_equal_func(files, name->str, g_str_equal, NULL))
+    /* clang is given /dev/null in place of a GPU binary, and lists it as an input. */
+    if (strcmp(name->str, "/dev/null") != 0 &&
+        !g_ptr_array_find_with_equal_func(files, name->str, g_str_equal, NULL))
       g_ptr_array_add(files, g_strdup(name->str));
     g_string_truncate(name, 0);
   }
