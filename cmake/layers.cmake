@@ -2,7 +2,7 @@
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR} DIRECTORY)
 
 # Formats and small utilities, which have no state of a run.
-set(common "emu/(kinds|options|os|report/report_format|text|util)\\.h")
+set(common "emu/(kinds|options|os|output|report/journal|report/report_format|text|util)\\.h")
 set(may_use_include "include/")
 set(may_use_emu "emu/|cuemu/")
 set(may_use_runtime "runtime/|emu/|cuemu/|cuda|ffi\\.h|elfutils/")

@@ -21,7 +21,8 @@ cuemu_publish_archive(cuemu-runtime libcuemu.a)
 add_library(cuemu-shared SHARED shared/only_runtime.c)
 target_link_libraries(cuemu-shared PRIVATE -Wl,--whole-archive ${CUEMU_SUPPORT}/libcuemu.a -Wl,--no-whole-archive
                       ${CUEMU_SUPPORT}/libjansson.a Threads::Threads m ${CMAKE_DL_LIBS})
-target_link_options(cuemu-shared PRIVATE -Wl,--exclude-libs,libjansson.a -Wl,-Bsymbolic-functions -Wl,-z,nodelete)
+target_link_options(cuemu-shared PRIVATE -Wl,--exclude-libs,libjansson.a -Wl,-Bsymbolic-functions -Wl,-z,nodelete
+                    -Wl,--wrap=stdin)
 add_dependencies(cuemu-shared cuemu-runtime)
 set_target_properties(cuemu-shared PROPERTIES OUTPUT_NAME cuemu NO_SONAME ON LINK_DEPENDS ${CUEMU_SUPPORT}/libcuemu.a
                       LIBRARY_OUTPUT_DIRECTORY ${CUEMU_SUPPORT})

@@ -8,6 +8,7 @@
 #include "compiler/driver/system.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/types.h"
+#include "emu/output.h"
 #include <errno.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
@@ -31,12 +32,11 @@ static Language language_of(const Invocation *invocation, const char *path) {
 }
 
 static void check_input(const Invocation *invocation, const char *path) {
-  struct stat input, output;
+  struct stat input;
   if (stat(path, &input) != 0) fail("cannot read '%s': %s", path, g_strerror(errno));
   if (S_ISDIR(input.st_mode)) fail("'%s' is a folder", path);
-  if (invocation->output && stat(invocation->output, &output) == 0 &&
-      input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-    fail("the output would overwrite the input '%s'", path);
+  if (invocation->output) output_check_input(invocation->output, path);
+  if (invocation->rule.file) output_check_input(invocation->rule.file, path);
 }
 
 /* Where a file goes that the command line gives no name. */
@@ -145,6 +145,10 @@ static void check_invocation(const Invocation *invocation) {
       invocation->output && invocation->inputs->len > 1)
     fail("each input makes a file of its own here, so -o takes one input file");
   EACH_ITEM(const char *, path, invocation->inputs) check_input(invocation, path);
+  /* Only these two goals make sources. */
+  if (invocation->output && goal != GOAL_PREPROCESSED && goal != GOAL_HOST_SOURCE)
+    output_check_source(invocation->output);
+  if (invocation->rule.file) output_check_source(invocation->rule.file);
   g_autofree char *openmp = support_path("libcuemu-openmp.a");
   if (invocation->host.openmp && !g_file_test(openmp, G_FILE_TEST_EXISTS))
     fail("-fopenmp needs LLVM's OpenMP library; install libomp-%d-dev, and build cuemu again",

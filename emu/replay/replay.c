@@ -4,6 +4,7 @@
 #include "emu/replay/replay.h"
 #include "emu/banks/bank_model.h"
 #include "emu/report/report_format.h"
+#include "emu/output.h"
 #include "emu/run.h"
 #include "emu/util.h"
 #include <errno.h>
@@ -289,6 +290,7 @@ static void read_options(void) {
   /* In "--trace app.cu" the user meant to name the program. */
   if (fnmatch("*.htm", path, FNM_CASEFOLD) && fnmatch("*.html", path, FNM_CASEFOLD))
     emu_fail("--trace takes the name of a file that ends in .html, not '%s'", path);
+  output_check(path, OUTPUT_PAGE);
   if (!report_can_be_saved(path)) emu_fail("cannot write '%s': %s", path, strerror(errno));
   if (emu_options.trace_launch)
     parse_numbers("--trace-launch", emu_options.trace_launch, &wanted_launch, 1);

@@ -23,3 +23,8 @@ __attribute__((constructor(101))) static void refuse_second_runtime(void) {
         stderr);
   _exit(EXIT_CUEMU_FAILURE);
 }
+
+/* Debian builds libjansson.a for executables, so its parser cannot reach the C library's stdin from
+ * a shared library. It only compares streams with it, to word a message, and the link gives it this
+ * instead. */
+__attribute__((visibility("hidden"))) FILE *__wrap_stdin;
