@@ -95,3 +95,14 @@ char *text_read_plain(const char *path) {
   *out = '\0';
   return text;
 }
+
+char *text_read_line(const char *path, long long number) {
+  char *text = number > 0 ? text_read(path, NULL) : NULL, *line = text;
+  while (line && --number > 0) {
+    line += strcspn(line, "\r\n");
+    line = *line ? line + 1 + (line[0] == '\r' && line[1] == '\n') : NULL;
+  }
+  char *copy = line ? emu_format("%.*s", (int)strcspn(line, "\r\n"), line) : NULL;
+  free(text);
+  return copy;
+}

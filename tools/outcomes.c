@@ -68,6 +68,7 @@ static void add_item(json_t *items, const json_t *item, char *(*key_of)(const js
 }
 
 void outcomes_join(json_t *report, const json_t *other) {
+  report_merge_coverage(report, other);
   EACH_JSON(finding, json_object_get(other, "findings"))
   add_item(json_object_get(report, "findings"), finding, finding_key);
   EACH_JSON(outcome, json_object_get(other, "outcomes"))

@@ -1,4 +1,5 @@
 #include "emu/report/report_format.h"
+#include "emu/output.h"
 #include "emu/text.h"
 #include "emu/util.h"
 #include <errno.h>
@@ -33,7 +34,7 @@ json_t *json_bytes(const char *bytes, size_t length) {
 /* Renaming would replace a device, a pipe or a link, instead of writing to it. */
 static bool is_special(const char *path) {
   struct stat status;
-  return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+  return output_descriptor(path) || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
 static char *draft_of(const char *path) {
@@ -61,7 +62,9 @@ bool report_can_be_saved(const char *path) {
 }
 
 static bool write_to(const json_t *report, const char *path) {
-  FILE *file = fopen(path, "we");
+  /* Opening a redirected /dev/stdout anew would erase what the program printed. */
+  int standard = output_descriptor(path);
+  FILE *file = standard ? fdopen(dup(standard), "w") : fopen(path, "we");
   if (!file) return false;
   bool written = json_dumpf(report, file, JSON_INDENT(1)) == 0 && fputc('\n', file) != EOF;
   return fclose(file) == 0 && written;
@@ -76,4 +79,40 @@ bool report_save(const json_t *report, const char *path) {
   free(draft);
   errno = error;
   return saved;
+}
+
+void report_check_path(const char *path) {
+  output_check(path, OUTPUT_REPORT);
+  if (!report_can_be_saved(path))
+    emu_fail("cannot write the report to '%s': %s", path, strerror(errno));
+}
+
+static bool save_or_complain(const json_t *json, const char *path) {
+  if (report_save(json, path)) return true;
+  fprintf(stderr, "cuemu: error: cannot write the report to '%s': %s\n", path, strerror(errno));
+  return false;
+}
+
+bool report_save_final(const json_t *report, ReportFiles files) {
+  json_t *sarif = files.sarif ? report_as_sarif_in(report, files.directory) : NULL;
+  bool saved = !files.json || save_or_complain(report, files.json);
+  saved &= !sarif || save_or_complain(sarif, files.sarif);
+  json_decref(sarif);
+  return saved;
+}
+
+static bool can_be_rewritten(const char *path) {
+  struct stat status;
+  return path && !output_descriptor(path) && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
+/* A failure is left for the final report to meet and to tell of. */
+void report_save_interim(const json_t *report, ReportFiles files) {
+  json_t *copy = json_copy((json_t *)report);
+  json_object_set_new(copy, "complete", json_false());
+  json_t *sarif = can_be_rewritten(files.sarif) ? report_as_sarif_in(copy, files.directory) : NULL;
+  if (can_be_rewritten(files.json)) report_save(copy, files.json);
+  if (sarif) report_save(sarif, files.sarif);
+  json_decref(sarif);
+  json_decref(copy);
 }

@@ -13,31 +13,11 @@ typedef struct {
   const char *bold, *error, *warning, *note, *caret, *plain;
 } Printer;
 
-static const char *text_at(const json_t *object, const char *key) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? text : "";
-}
-
-static long long number_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
-
 /* Control characters in a user's text must not reach the terminal. */
 static char printable(char byte) { return (unsigned char)byte < ' ' || byte == 0x7f ? '?' : byte; }
 
 static void print_safely(const Printer *printer, const char *text) {
   for (; *text; text++) fputc(printable(*text), printer->out);
-}
-
-static char *source_line(const char *path, long long number) {
-  char *text = number > 0 ? text_read(path, NULL) : NULL, *line = text;
-  while (line && --number > 0) {
-    line += strcspn(line, "\r\n");
-    line = *line ? line + 1 + (line[0] == '\r' && line[1] == '\n') : NULL;
-  }
-  char *copy = line ? emu_format("%.*s", (int)strcspn(line, "\r\n"), line) : NULL;
-  free(text);
-  return copy;
 }
 
 /* Returns how far from the left the byte at `column` came out. */
@@ -56,11 +36,11 @@ static int print_code(const Printer *printer, const char *line, long long column
 }
 
 static void print_source(const Printer *printer, const json_t *site) {
-  char *line = source_line(text_at(site, "path"), number_at(site, "line"));
-  const char *label = text_at(site, "label");
+  char *line = text_read_line(report_string(site, "path"), report_number(site, "line"));
+  const char *label = report_string(site, "label");
   if (line) {
-    fprintf(printer->out, "%5lld | ", number_at(site, "line"));
-    int caret = print_code(printer, line, number_at(site, "column"));
+    fprintf(printer->out, "%5lld | ", report_number(site, "line"));
+    int caret = print_code(printer, line, report_number(site, "column"));
     fprintf(printer->out, "\n      | %*s%s^%s", caret, "", printer->caret, *label ? " " : "");
   } else if (*label) {
     fputs("      | ", printer->out);
@@ -71,9 +51,9 @@ static void print_source(const Printer *printer, const json_t *site) {
 }
 
 static void print_location(const Printer *printer, const json_t *site) {
-  print_safely(printer, number_at(site, "line") ? text_at(site, "file") : "cuemu");
-  if (number_at(site, "line")) fprintf(printer->out, ":%lld", number_at(site, "line"));
-  if (number_at(site, "column")) fprintf(printer->out, ":%lld", number_at(site, "column"));
+  print_safely(printer, report_number(site, "line") ? report_string(site, "file") : "cuemu");
+  if (report_number(site, "line")) fprintf(printer->out, ":%lld", report_number(site, "line"));
+  if (report_number(site, "column")) fprintf(printer->out, ":%lld", report_number(site, "column"));
 }
 
 static void print_callers(const Printer *printer, const json_t *site) {
@@ -81,7 +61,7 @@ static void print_callers(const Printer *printer, const json_t *site) {
   for (size_t i = 0; i < smaller(json_array_size(callers), SHOWN_CALLERS); i++) {
     const json_t *caller = json_array_get(callers, i);
     fputs("      = in ", printer->out);
-    print_safely(printer, text_at(site, "function"));
+    print_safely(printer, report_string(site, "function"));
     fputs(", called at ", printer->out);
     print_location(printer, caller);
     fputc('\n', printer->out);
@@ -102,58 +82,45 @@ static void print_headline(const Printer *printer, const json_t *site, const cha
   fputs(printer->plain, printer->out);
 }
 
-static void print_finding(const Printer *printer, const json_t *finding) {
+static void print_finding(const Printer *printer, const json_t *finding, CountWording wording) {
   size_t i;
   const json_t *site;
   json_array_foreach(json_object_get(finding, "sites"), i, site) {
     if (i) {
-      print_headline(printer, site, "note", text_at(site, "note"));
+      print_headline(printer, site, "note", report_string(site, "note"));
     } else {
-      print_headline(printer, site, text_at(finding, "severity"), text_at(finding, "message"));
-      fprintf(printer->out, " [%s]", text_at(finding, "kind"));
+      print_headline(printer, site, report_string(finding, "severity"),
+                     report_string(finding, "message"));
+      fprintf(printer->out, " [%s]", report_string(finding, "kind"));
     }
     fputc('\n', printer->out);
     print_source(printer, site);
     print_callers(printer, site);
   }
-  const char *kernel = text_at(finding, "kernel");
-  long long count = number_at(finding, "count");
+  const char *kernel = report_string(finding, "kernel");
+  long long count = report_number(finding, "count");
   if (*kernel || count > 1) {
-    fprintf(printer->out, "%snote:%s seen %lld time%s%s", printer->note, printer->plain, count,
-            count == 1 ? "" : "s", *kernel ? " in " : "");
+    fprintf(printer->out, "%snote:%s seen %lld time%s%s%s", printer->note, printer->plain, count,
+            count == 1 ? "" : "s", wording == COUNT_SO_FAR ? " so far" : "", *kernel ? " in " : "");
     print_safely(printer, kernel);
     fputc('\n', printer->out);
   }
-  if (*text_at(finding, "help")) {
+  if (*report_string(finding, "help")) {
     fprintf(printer->out, "%shelp:%s ", printer->note, printer->plain);
-    print_safely(printer, text_at(finding, "help"));
+    print_safely(printer, report_string(finding, "help"));
     fputc('\n', printer->out);
   }
   fputc('\n', printer->out);
 }
 
-size_t report_count(const json_t *report, const char *severity) {
-  size_t i, count = 0;
-  const json_t *finding;
-  json_array_foreach(json_object_get(report, "findings"), i, finding) {
-    count += strcmp(text_at(finding, "severity"), severity) == 0;
-  }
-  return count;
+static void print_total(const Printer *printer, const json_t *finding) {
+  char *message = emu_format("seen %lld times in all", report_number(finding, "count"));
+  print_headline(printer, json_array_get(json_object_get(finding, "sites"), 0), "note", message);
+  fprintf(printer->out, " (%s)\n", report_string(finding, "kind"));
+  free(message);
 }
 
-static void print_summary(const json_t *report, FILE *out) {
-  size_t errors = report_count(report, "error"), warnings = report_count(report, "warning");
-  long long suppressed = number_at(report, "suppressed");
-  if (!errors && !warnings && !suppressed) return;
-  fprintf(out, "cuemu: %zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s", warnings,
-          warnings == 1 ? "" : "s");
-  if (suppressed) fprintf(out, ", %lld suppressed", suppressed);
-  const json_t *first = json_array_get(json_object_get(report, "findings"), 0);
-  if (errors) fprintf(out, "; 'cuemu explain %s' tells more", text_at(first, "kind"));
-  fputc('\n', out);
-}
-
-void report_print(const json_t *report, FILE *out) {
+void report_print_findings(const json_t *findings, CountWording wording, FILE *out) {
   /* Written in one piece, so that no other output lands within a line. */
   char *text = NULL;
   size_t size = 0, i;
@@ -165,10 +132,13 @@ void report_print(const json_t *report, FILE *out) {
                         "\033[1;36m", "\033[1;32m", "\033[0m"};
   printer.out = buffer ? buffer : out;
   const json_t *finding;
-  json_array_foreach(json_object_get(report, "findings"), i, finding) {
-    print_finding(&printer, finding);
+  json_array_foreach(findings, i, finding) {
+    if (wording == COUNT_ONLY)
+      print_total(&printer, finding);
+    else
+      print_finding(&printer, finding, wording);
   }
-  print_summary(report, printer.out);
   if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
   free(text);
+  fflush(out);
 }

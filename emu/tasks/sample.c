@@ -32,11 +32,6 @@ static void add_to_report(json_t *report) {
                       json_pack("{sI sI sI}", "blocks_per_launch",
                                 (json_int_t)emu_options.sample_blocks, "checked_blocks",
                                 (json_int_t)checked, "blocks", (json_int_t)all));
-  if (checked < all)
-    fprintf(stderr,
-            "cuemu: note: --sample-blocks checked %llu of %llu blocks; faults in the others, and "
-            "reads of unwritten global memory, were not looked for\n",
-            checked, all);
   if (whole)
     fprintf(stderr,
             "cuemu: note: %llu launch%s could not be sampled and had every block checked; "

@@ -16,4 +16,5 @@ add_fuzzer(ptx compiler/ptx/parse.c)
 
 file(GLOB comparison CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tools/compare/*.c)
 list(FILTER comparison EXCLUDE REGEX "/(bundle|emulation|gpu|live)\\.c$") # these run programs
-add_fuzzer(recording ${comparison} tools/request.c emu/options.c emu/kinds.c emu/report/report_file.c emu/text.c)
+add_fuzzer(recording ${comparison} tools/request.c emu/options.c emu/kinds.c emu/output.c emu/text.c
+           emu/report/report_file.c emu/report/report_sarif.c emu/report/report_summary.c emu/report/report_text.c)

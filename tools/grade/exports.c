@@ -105,18 +105,20 @@ json_t *as_class_sarif(const json_t *results) {
   json_t *all = json_array();
   EACH_JSON(result, results) {
     json_t *findings = json_deep_copy(json_object_get(result, "findings"));
+    const char *folder = json_string_at(result, "folder");
     EACH_JSON(finding, findings) {
+      json_object_set_new(finding, "program",
+                          *folder ? json_string(folder)
+                                  : json_sprintf("%s.cu", json_string_at(result, "name")));
       EACH_JSON(site, json_object_get(finding, "sites")) {
         const char *file = json_string_at(site, "file");
-        if (*file != '/')
-          json_object_set_new(site, "file",
-                              json_sprintf("%s%s", json_string_at(result, "folder"), file));
+        if (*file != '/') json_object_set_new(site, "file", json_sprintf("%s%s", folder, file));
       }
     }
     json_array_extend(all, findings);
     json_decref(findings);
   }
-  json_t *report = json_pack("{so}", "findings", all), *sarif = report_as_sarif(report);
+  json_t *report = json_pack("{so}", "findings", all), *sarif = report_as_sarif_in(report, NULL);
   json_decref(report);
   return sarif;
 }

@@ -264,9 +264,10 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
   if (result->status > 128)
     return FAILED("crash", errors, "%s, the program died: %s.", when,
                   g_strsignal(result->status - 128));
-  if (result->status || !report)
+  bool is_abrupt = !report || report_is_interrupted(report);
+  if (result->status || is_abrupt)
     return FAILED("crash", errors, "%s, the program ended%s with status %d.", when,
-                  report ? "" : " abruptly", result->status);
+                  is_abrupt ? " abruptly" : "", result->status);
   if (difference) return FAILED("wrong output", difference, "%s, the output is wrong.", when);
   if (bank_conflicts(report) > test->max_bank_conflicts)
     return FAILED("bank conflicts", errors, "There are %llu bank conflicts, and the limit is %llu.",
@@ -290,7 +291,7 @@ static Mark attempt_run(const Desk *desk, Attempt attempt) {
   Mark mark = mark_run(desk, attempt, &result, report);
   EACH_JSON(finding, json_object_get(report, "findings")) {
     EACH_JSON(site, json_object_get(finding, "sites")) {
-      json_object_del(site, "path"); /* it is gone with the desk */
+      report_forget_path(site); /* it is gone with the desk */
       json_object_del(site, "callers");
     }
   }
@@ -310,13 +311,21 @@ static Mark run_test(const Desk *desk, const Test *test) {
   return mark;
 }
 
+/* Counts of memory requests may stand between the findings and the summary. */
+static bool has_every_paragraph(const char *text, const char *other) {
+  g_auto(GStrv) paragraphs = g_strsplit(other, "\n\n", -1);
+  for (char **paragraph = paragraphs; *paragraph; paragraph++)
+    if (!strstr(text, *paragraph)) return false;
+  return true;
+}
+
 /* Saves the student from reading one report under every test. */
 static void refer_to_earlier_test(Mark *mark, const json_t *tests) {
   const char *report = mark->detail ? strstr(mark->detail, "\n\n") : NULL;
   EACH_JSON(test, tests) {
     const char *earlier = strstr(json_string_at(test, "detail"), "\n\n");
     if (!report || !earlier || strcmp(mark->verdict, json_string_at(test, "verdict")) != 0 ||
-        !strstr(report, earlier + 2))
+        !has_every_paragraph(report, earlier + 2))
       continue;
     g_autofree char *whole = mark->detail;
     mark->detail = g_strdup_printf("%.*s See '%s'.", (int)(report - whole), whole,
