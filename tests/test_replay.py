@@ -90,7 +90,7 @@ def test_choice_of_block(program, tmp_path, options, launch, block):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--trace=notes.cu"], "ends in .html"),
+        (["--trace=notes.txt"], "ends in .html"),
         (["--trace=missing/page.html"], "No such file"),
         (["--trace=page.html", "--trace-block=1;2"], "X,Y,Z"),
         (["--trace=page.html", "--trace-launch=9"], "no checked block matched"),

@@ -1,5 +1,6 @@
 /* cuemu explore */
 #include "emu/os.h"
+#include "emu/output.h"
 #include "emu/report/report_format.h"
 #include "tools/job.h"
 #include "tools/outcomes.h"
@@ -130,8 +131,9 @@ COMMAND(explore, "runs many random schedules, and shows how their results differ
   Exploration exploration = {
       .seeds = 100, .first_seed = 1, .shard = WHOLE, .report = outcomes_new()};
   Request request = parse_request(words, usage, own_option, &exploration);
-  if (request.options.json && !report_can_be_saved(request.options.json))
-    fail("cannot write the report to '%s': %s", request.options.json, g_strerror(errno));
+  const char *outputs[] = {request.options.json, request.options.sarif};
+  for (size_t i = 0; exploration.input && i < COUNT_OF(outputs); i++)
+    if (outputs[i]) output_check_input(outputs[i], exploration.input);
   /* Only a file can be read again by each run. */
   char *redirected = exploration.input ? NULL : os_path_behind(STDIN_FILENO);
   if (redirected && g_file_test(redirected, G_FILE_TEST_IS_REGULAR)) exploration.input = redirected;

@@ -1,4 +1,5 @@
 /* cuemu merge */
+#include "emu/output.h"
 #include "emu/report/report_format.h"
 #include "tools/grade/grade.h"
 #include "tools/outcomes.h"
@@ -36,7 +37,15 @@ static void check_same_exploration(json_t *whole, const json_t *report, const ch
   }
 }
 
+static void check_output(const GPtrArray *paths, const char *output) {
+  if (!output) return;
+  for (guint i = 0; i < paths->len; i++) output_check_input(output, paths->pdata[i]);
+  report_check_path(output);
+}
+
 static int merge_reports(const GPtrArray *paths, const Options *options) {
+  check_output(paths, options->json);
+  check_output(paths, options->sarif);
   json_t *whole = outcomes_new();
   g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
   json_int_t shard_count = 0;

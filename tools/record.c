@@ -1,4 +1,5 @@
 /* cuemu record */
+#include "emu/output.h"
 #include "tools/compare/emulation.h"
 #include "tools/compare/gpu.h"
 #include <string.h>
@@ -27,14 +28,10 @@ static int take_choice(char **words, void *context) {
   return taken ? taken : take_option(words, "-o", &choices->output);
 }
 
-static void protect_inputs(const Request *request, const char *output) {
+static void protect_inputs(const Request *request, const char *output, OutputKind kind) {
   if (*output == '-') fail("'%s' is no name for the output; say ./%s if it is", output, output);
-  if (g_regex_match_simple("\\.(cuh?|[ch](pp|xx)?|cc|hh|inl)$", output, G_REGEX_RAW, 0))
-    fail("the output would overwrite the source '%s'", output);
-  for (guint i = 0; i < request->program->len; i++)
-    protect_input(request->program->pdata[i], output);
-  for (guint i = 0; i < request->arguments->len; i++)
-    protect_input(request->arguments->pdata[i], output);
+  check_not_an_input(request, output);
+  output_check(output, kind);
 }
 
 static void record_on_cpu(const Request *request, const char *path) {
@@ -59,7 +56,8 @@ COMMAND(record, "saves what each launch did, on a GPU or in the emulator") {
   if (!choices.cpu && request.run_options->len)
     fail("'%s' is an option of the emulator, and needs --cpu",
          (char *)request.run_options->pdata[0]);
-  protect_inputs(&request, choices.bundle ? choices.bundle : choices.output);
+  protect_inputs(&request, choices.bundle ? choices.bundle : choices.output,
+                 choices.bundle ? OUTPUT_BUNDLE : OUTPUT_RECORDING);
   if (!choices.cpu) require_sources(&request, "NVIDIA's nvcc has to build it for the GPU");
   if (choices.bundle)
     write_bundle(&request, choices.bundle, choices.output ? choices.output : "gpu.rec");

@@ -1,4 +1,6 @@
 /* Command lines that name a program. */
+#include "emu/output.h"
+#include "emu/report/report_format.h"
 #include "tools/tool.h"
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +30,44 @@ static int take_run_option(Request *request, char **words) {
   return taken;
 }
 
+Options options_in_effect(const GPtrArray *words) {
+  Options options = DEFAULT_OPTIONS;
+  g_autofree char *text = options_variable(words);
+  char *error = options_parse(&options, text);
+  if (error) fail("in CUEMU_OPTIONS: %s", error);
+  return options;
+}
+
+static void check_words(const GPtrArray *words, const char *output) {
+  for (guint i = 0; i < words->len; i++) {
+    const char *word = words->pdata[i], *equals = strchr(word, '=');
+    output_check_input(output, word);
+    if (equals) output_check_input(output, equals + 1);
+  }
+}
+
+void check_not_an_input(const Request *request, const char *output) {
+  if (output_descriptor(output)) return;
+  check_words(request->program, output);
+  check_words(request->arguments, output);
+}
+
+void check_outputs(const Request *request) {
+  Options options = options_in_effect(request->run_options);
+  const char *outputs[] = {options.json, options.sarif, options.trace};
+  for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+    if (!outputs[i] || output_descriptor(outputs[i])) continue;
+    check_not_an_input(request, outputs[i]);
+    if (options.suppressions) output_check_input(outputs[i], options.suppressions);
+    for (size_t earlier = 0; earlier < i; earlier++)
+      if (g_strcmp0(outputs[earlier], outputs[i]) == 0 && !g_str_has_prefix(outputs[i], "/dev/"))
+        fail("two outputs would go to '%s'", outputs[i]);
+  }
+  if (options.json) report_check_path(options.json);
+  if (options.sarif) report_check_path(options.sarif);
+  if (options.trace) output_check(options.trace, OUTPUT_PAGE);
+}
+
 Request parse_request(char **words, const char *usage, OwnOption *own, void *context) {
   Request request = {DEFAULT_OPTIONS, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
   while (*words && strcmp(*words, "--") != 0) {
@@ -44,6 +84,7 @@ Request parse_request(char **words, const char *usage, OwnOption *own, void *con
     words += taken;
   }
   for (words += *words != NULL; *words; words++) g_ptr_array_add(request.arguments, *words);
+  check_outputs(&request);
   return request;
 }
 

@@ -43,6 +43,13 @@ Request parse_request(char **words, const char *usage, OwnOption *own, void *con
 int take_option(char **words, const char *name, char **value);
 uint64_t parse_number(const char *name, const char *text, uint64_t least, uint64_t most);
 
+/* Fails if a file that the run options name may not be written. parse_request calls it. */
+void check_outputs(const Request *request);
+/* Fails if `output` is a file that the request names as a source, a program or an argument. */
+void check_not_an_input(const Request *request, const char *output);
+
+/* Those of CUEMU_OPTIONS, then these words. */
+Options options_in_effect(const GPtrArray *words);
 /* The value for CUEMU_OPTIONS: what is there already, then these words. */
 char *options_variable(const GPtrArray *words);
 /* Quoted for a shell only where that is needed. */

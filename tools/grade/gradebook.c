@@ -24,8 +24,23 @@ static void save_text_in(const char *folder, const char *name, char *text) {
   g_free(text);
 }
 
+/* A teacher may well have a roster or a table of grades of their own. */
+static void check_output(const char *output) {
+  g_autofree char *roster_path = g_build_filename(output, ROSTER, NULL);
+  json_t *roster = json_load_file(roster_path, 0, NULL);
+  bool is_ours = json_object_get(roster, "format") && json_object_get(roster, "assignment");
+  json_decref(roster);
+  static const char *const names[] = {ROSTER, "grades.csv", "junit.xml", "findings.sarif"};
+  for (size_t i = 0; !is_ours && i < COUNT_OF(names); i++) {
+    g_autofree char *path = g_build_filename(output, names[i], NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+      fail("the results would overwrite '%s'; name another folder with -o", path);
+  }
+}
+
 void gradebook_begin(const char *output, const Assignment *assignment,
                      const GPtrArray *submissions) {
+  check_output(output);
   json_t *names = json_array();
   for (guint i = 0; i < submissions->len; i++)
     json_array_append_new(names, json_string(((const Submission *)submissions->pdata[i])->name));
@@ -73,6 +88,7 @@ static json_t *find_result(const GPtrArray *folders, const json_t *roster, const
 
 void gradebook_merge(const GPtrArray *folders, const char *output) {
   json_t *roster = load_roster(folders->pdata[0]), *results = json_array();
+  check_output(output);
   for (guint i = 1; i < folders->len; i++) {
     json_t *other = load_roster(folders->pdata[i]);
     if (!json_equal(roster, other))
