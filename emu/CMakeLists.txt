@@ -1,5 +1,5 @@
 # The few files that the compiler and the tools use too. They bring their own emu_fail.
-set(common kinds.c options.c os.c output.c report/report_file.c report/report_merge.c
+set(common kinds.c options.c os.c output.c report/journal.c report/report_file.c report/report_merge.c
            report/report_sarif.c report/report_summary.c report/report_text.c text.c util.c)
 add_library(cuemu-common OBJECT ${common})
 target_link_libraries(cuemu-common PUBLIC PkgConfig::JANSSON)

@@ -1,5 +1,6 @@
 #include "emu/os.h"
 #include "emu/util.h"
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -103,12 +105,46 @@ char *os_file_in_memory(const void *bytes, size_t size) {
   return written ? link_to(descriptor) : NULL;
 }
 
+char *os_path_to_descriptor(long process, int descriptor) {
+  return process == getpid() ? link_to(descriptor)
+                             : emu_format("/proc/%ld/fd/%d", process, descriptor);
+}
+
+int os_inherited_file_in_memory(void) {
+  int low = memfd_create("cuemu", MFD_CLOEXEC);
+  if (low < 0) return -1;
+  int high = fcntl(low, F_DUPFD, FIRST_PRIVATE_DESCRIPTOR);
+  close(low);
+  return high;
+}
+
+void os_exit(int status) {
+  for (;;) syscall(SYS_exit_group, status);
+}
+
+void os_limit_last_words(unsigned seconds) {
+  sigset_t alarms;
+  sigemptyset(&alarms);
+  sigaddset(&alarms, SIGALRM);
+  signal(SIGALRM, SIG_DFL);
+  alarm(seconds);
+  pthread_sigmask(SIG_UNBLOCK, &alarms, NULL);
+}
+
 static void (*dying)(int signal);
 
+static bool is_crash(int number) {
+  return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+         number == SIGABRT;
+}
+
 static void on_signal(int number) {
-  /* The last words may want a lock that the interrupted code holds. */
-  alarm(5);
+  /* An interrupt often comes twice: `timeout` sends it to the process, and then to its group. */
+  static atomic_bool is_dying;
+  if (atomic_exchange(&is_dying, true) && !is_crash(number)) return;
+  os_limit_last_words(5);
   dying(number);
+  signal(number, SIG_DFL);
   raise(number);
 }
 
@@ -121,7 +157,8 @@ void os_on_fatal_signal(void (*last_words)(int signal)) {
     struct sigaction action;
     if (sigaction(fatal[i], NULL, &action) != 0 || action.sa_handler != SIG_DFL) continue;
     action = (struct sigaction){.sa_handler = on_signal};
-    action.sa_flags = (int)(SA_RESETHAND | SA_NODEFER | SA_ONSTACK);
+    action.sa_flags =
+        (int)((is_crash(fatal[i]) ? SA_RESETHAND : 0) | SA_NODEFER | SA_ONSTACK | SA_RESTART);
     sigaction(fatal[i], &action, NULL);
   }
 }

@@ -32,6 +32,17 @@ char *os_path_behind(int descriptor);
 /* A path for dlopen to a file with these bytes, which is gone when the process ends. */
 char *os_file_in_memory(const void *bytes, size_t size);
 
+/* A path that opens another process's descriptor anew. */
+char *os_path_to_descriptor(long process, int descriptor);
+/* An empty file that children inherit, with a number that scripts do not use. -1 on failure. */
+int os_inherited_file_in_memory(void);
+enum { FIRST_PRIVATE_DESCRIPTOR = 40 };
+
+/* What _exit does, for the runtime, which takes that function's place. */
+_Noreturn void os_exit(int status);
+/* Kills the process unless it has ended by then. Code that runs in a signal handler may want a lock
+ * that the interrupted code holds. */
+void os_limit_last_words(unsigned seconds);
 /* Calls `last_words` before the process dies of a crash or an interrupt, unless the program handles
  * that signal itself. */
 void os_on_fatal_signal(void (*last_words)(int signal));

@@ -3,38 +3,79 @@
 #include "emu/threads/print.h"
 #include "emu/report/report.h"
 #include "emu/report/suppress.h"
-#include "emu/tasks/task.h"
+#include "emu/tasks/queue.h"
 #include "emu/util.h"
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 Options emu_options;
 
-static void (*audits[8])(void);
-static unsigned audit_count;
-static pid_t owner;
+/* How long _exit waits for the device's work, which a GPU would have done in no time. */
+#define EXIT_PATIENCE (2 * (uint64_t)SECOND)
 
-void emu_at_exit(void (*audit)(void)) {
-  if (audit_count == COUNT_OF(audits)) abort();
-  audits[audit_count++] = audit;
+typedef struct {
+  void (*all[8])(void);
+  unsigned count;
+} Audits;
+
+static Audits exit_audits, end_audits;
+/* 0 until the run has started. After vfork it is still the parent, whose memory this is. */
+static pid_t process;
+static bool has_begun, is_forked;
+static bool is_reported;
+static pthread_mutex_t ending_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void add_audit(Audits *audits, void (*audit)(void)) {
+  if (audits->count == COUNT_OF(audits->all)) abort();
+  audits->all[audits->count++] = audit;
 }
 
-/* Returns the exit status that the report calls for, or 0 to keep the program's. */
-static int report_once(void) {
-  static atomic_bool reported;
-  if (getpid() != owner || atomic_exchange(&reported, true)) return 0;
+static void run_audits(const Audits *audits) {
+  for (unsigned i = 0; i < audits->count; i++) audits->all[i]();
+}
+
+void emu_at_exit(void (*audit)(void)) { add_audit(&exit_audits, audit); }
+void emu_at_any_end(void (*audit)(void)) { add_audit(&end_audits, audit); }
+
+void emu_begin(void) {
+  has_begun = true;
+  report_begin();
+}
+
+/* A forked child has a device only if it was the first to use CUDA. */
+static bool has_device(void) { return getpid() == process && (!is_forked || has_begun); }
+
+/* Returns the exit status that the report calls for, or 0 to keep the program's. A second thread
+ * that would end the process waits here until the report is out. */
+static int report_once(bool is_complete, bool has_failed) {
+  if (getpid() != process) return 0;
+  pthread_mutex_lock(&ending_lock);
+  int status = 0;
+  if (!is_reported) {
+    is_reported = true;
+    if (!has_failed) run_audits(&end_audits);
+    bool is_bystander = !has_device();
+    status = report_finish((Ending){is_complete || is_bystander, has_failed, is_bystander});
+  }
+  pthread_mutex_unlock(&ending_lock);
+  return status;
+}
+
+static void flush_output(void) {
+  if (!has_device()) return;
   print_flush_all();
   fflush(stdout);
-  return report_write();
 }
 
 void emu_stop(int status) {
-  report_once();
+  flush_output();
+  report_once(false, status == EXIT_CUEMU_FAILURE);
   fflush(NULL);
-  _exit(status);
+  os_exit(status);
 }
 
 void emu_fail(const char *format, ...) {
@@ -59,16 +100,59 @@ static void on_fatal_signal(int signal) {
     fprintf(stderr,
             "help: an unchecked kernel's bad access can do this; run without %s to find its line\n",
             skipping);
-  if (report_once() == EXIT_FINDINGS) _exit(EXIT_FINDINGS);
+  flush_output();
+  if (report_once(false, false) == EXIT_FINDINGS) os_exit(EXIT_FINDINGS);
 }
 
 static void on_exit_of_program(void) {
-  if (getpid() != owner) return;
-  tasks_drain_at_exit();
-  for (unsigned i = 0; i < audit_count; i++) audits[i]();
-  int status = report_once();
+  if (has_device()) {
+    tasks_drain_at_exit();
+    run_audits(&exit_audits);
+  }
+  flush_output();
+  int status = report_once(true, false);
   /* glibc lets an exit handler call exit, and goes on with the remaining handlers. */
   if (status) exit(status);
+}
+
+/* It takes no lock in the default schedule, since the caller may be a signal handler. */
+static bool device_becomes_idle(void) {
+  const volatile __typeof__(queues.pending) *pending = &queues.pending;
+  if (*pending && (queues.waiters || dispatch_is_own_thread())) return false;
+  if (*pending) tasks_host_is_polling();
+  for (uint64_t until = os_nanoseconds() + EXIT_PATIENCE; *pending && os_nanoseconds() < until;)
+    nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+  return !*pending;
+}
+
+/* Like the functions that lead here, it leaves the program's buffered output unwritten. */
+static int report_at_sudden_exit(void) {
+  if (getpid() != process) return 0;
+  os_limit_last_words(10);
+  bool is_complete = !has_device() || device_becomes_idle();
+  if (has_device() && is_complete && !is_reported) run_audits(&exit_audits);
+  return report_once(is_complete, false);
+}
+
+static void on_quick_exit(void) {
+  int status = report_at_sudden_exit();
+  if (status) os_exit(status);
+}
+
+/* These two take the place of the C library's, which run no handler. */
+__attribute__((weak)) void _exit(int status) {
+  int ours = report_at_sudden_exit();
+  os_exit(ours ? ours : status);
+}
+
+__attribute__((weak)) void _Exit(int status) { _exit(status); }
+
+static void on_fork(void) {
+  process = getpid();
+  is_forked = true;
+  has_begun = false;
+  ending_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+  report_start_afresh();
 }
 
 static void read_options(void) {
@@ -91,7 +175,9 @@ __attribute__((constructor(101))) static void start_run(void) {
   read_options();
   if (emu_options.suppressions) suppressions_load(emu_options.suppressions);
   report_prepare();
-  owner = getpid();
+  process = getpid();
   atexit(on_exit_of_program);
+  at_quick_exit(on_quick_exit);
+  pthread_atfork(NULL, NULL, on_fork);
   os_on_fatal_signal(on_fatal_signal);
 }

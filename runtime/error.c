@@ -1,5 +1,5 @@
 /* The last error, and the failures that the program never looked at. */
-#include "emu/report/finding.h"
+#include "emu/report/report.h"
 #include "emu/run.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
@@ -66,13 +66,18 @@ const char *driver_error_name(int code) {
   return NULL;
 }
 
-static void note_fork(void) { is_forked = has_started; }
+/* The failures so far are the parent's to report. */
+static void note_fork(void) {
+  is_forked = has_started;
+  lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  unseen = NULL;
+}
 
 cudaError_t api_check_caller(void) {
   REQUIRE(!current_task, cudaErrorNotPermitted, "a host function in a stream must not call CUDA");
   REQUIRE(!is_forked, cudaErrorInitializationError,
           "the process was forked from one that had used CUDA");
-  if (!has_started) has_started = true;
+  if (!has_started && !atomic_exchange(&has_started, true)) emu_begin();
   return cudaSuccess;
 }
 
@@ -91,9 +96,29 @@ cudaError_t api_device_status(void) {
   return code;
 }
 
+/* compute-sanitizer counts every failed call, whether or not the program looks. */
+static void report_failed_call(cudaError_t code, const char *format, va_list arguments) {
+  Finding *finding = finding_open(KIND_API_ERROR, SEVERITY_ERROR,
+                                  place_on_host(api_call.site, NULL, "call"), NULL, NULL);
+  if (!finding) return;
+  const char *name = api_call.is_driver ? driver_error_name(code) : NULL;
+  finding->message =
+      emu_format("%s failed with %s", api_call.is_launch ? "a launch" : api_call.name,
+                 name ? name : cudaGetErrorName(code));
+  if (vasprintf(&finding->places[0].label, format, arguments) < 0) emu_fail("out of memory");
+  finding_close(finding);
+}
+
 cudaError_t api_fail(int value, const char *format, ...) {
   cudaError_t code = value;
   if (!api_call.is_driver && code != cudaErrorNotReady) last_error = code;
+  if (report_journal.failed_calls_are_errors && code != cudaErrorNotReady) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_failed_call(code, format, arguments);
+    va_end(arguments);
+    return code;
+  }
   if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) return code;
   pthread_mutex_lock(&lock);
   Failure *failure = unseen;
@@ -161,6 +186,6 @@ static void audit_failures(void) {
 }
 
 __attribute__((constructor(103))) static void start(void) {
-  emu_at_exit(audit_failures);
+  emu_at_any_end(audit_failures);
   pthread_atfork(NULL, NULL, note_fork);
 }

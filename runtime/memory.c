@@ -1,5 +1,5 @@
 #include "runtime/memory.h"
-#include "emu/report/finding.h"
+#include "emu/report/report.h"
 #include "emu/run.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
@@ -189,6 +189,7 @@ void memory_free_context(unsigned number) {
 }
 
 void memory_report_leak(Region *region, const char *help) {
+  report_count_leak(region->size);
   Finding *finding =
       finding_open(KIND_LEAK, SEVERITY_WARNING,
                    place_on_host(region->allocated_at, NULL, "allocation"), NULL, NULL);

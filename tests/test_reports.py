@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import CUEMU, FINDINGS_STATUS, TIMEOUT, build, execute
+from harness import CUEMU, FINDINGS_STATUS, NVCC, TIMEOUT, build, execute
 
 SOURCE = """\
 #include <unistd.h>
@@ -100,6 +100,53 @@ def test_sarif(program, tmp_path):
     }
 
 
+def test_sarif_locations_resolve_and_count_characters(tmp_path):
+    (tmp_path / "my src").mkdir()
+    line = "__global__ void k(int *p) { /* déjà 日本 */ *p = threadIdx.x; }"
+    main = "int main() { int *p = get(); k<<<1, 2>>>(p); }"
+    (tmp_path / "my src/k.cu").write_text(f"int *get();\n{line}\n{main}\n")
+    # A call through a pointer has no line.
+    (tmp_path / "my src/get.cpp").write_text(
+        "#include <cuda_runtime.h>\n"
+        "cudaError_t (*volatile allocate)(void **, size_t) = cudaMalloc;\n"
+        "int *get() { void *p; allocate(&p, 4); return (int *)p; }\n"
+    )
+    execute(NVCC, "k.cu", "get.cpp", "-o", "../app", cwd=tmp_path / "my src")
+    execute(CUEMU, "run", "--sarif=out.sarif", "app", cwd=tmp_path)
+    run = json.loads((tmp_path / "out.sarif").read_text())["runs"][0]
+    assert run["originalUriBaseIds"] == {"SRCROOT": {"uri": tmp_path.as_uri() + "/"}}
+    assert run["columnKind"] == "unicodeCodePoints"
+    race, leak = (r["locations"][0]["physicalLocation"] for r in run["results"])
+    assert race["artifactLocation"] == {"uri": "my%20src/k.cu", "uriBaseId": "SRCROOT"}
+    assert race["region"] == {"startLine": 2, "startColumn": line.index("=") + 1}
+    assert leak == {"artifactLocation": {"uri": "app", "uriBaseId": "SRCROOT"}}
+
+
+@pytest.mark.parametrize(
+    ("option", "note"),
+    [
+        ("--disable=shared-race,global-oob,leak", "turned off global-oob, leak, shared-race"),
+        ("--kernels=racy", "left unchecked beyond(int*)"),
+    ],
+)
+def test_what_was_left_out_is_said(program, option, note):
+    assert note in program.run(option).stderr
+    assert note in execute(CUEMU, "explore", "--seeds=1", option, program.path).stderr
+
+
+def test_a_forgotten_fast_is_said(program):
+    done = execute(CUEMU, "run", program.path, env={"CUEMU_OPTIONS": "--fast"})
+    assert "--fast in CUEMU_OPTIONS" in done.stderr
+
+
+@pytest.mark.parametrize("patterns", ["Racy", "beyond,Racy", "Racy, beyond(int*)"])
+def test_a_pattern_that_matches_nothing(program, patterns):
+    bare = execute(program.path, env={"CUEMU_OPTIONS": f"--kernels='{patterns}'"})
+    for done in bare, execute(CUEMU, "run", f"--kernels={patterns}", program.path):
+        assert done.returncode == 2 and done.stderr.count("matches no kernel") == 1
+        assert "'Racy' matches no kernel" in done.stderr and "racy()" in done.stderr
+
+
 def test_findings_survive_a_crash(program):
     run = program.run(arguments=["crash"])
     assert run.kinds() == {"shared-race", "global-oob"}
@@ -119,7 +166,8 @@ def test_findings_survive_an_interrupt(program, tmp_path):
         assert b"[shared-race]" in child.communicate(timeout=TIMEOUT)[1]
     assert child.returncode == FINDINGS_STATUS
     assert os.listdir(tmp_path) == ["r.json"]
-    assert len(json.loads((tmp_path / "r.json").read_text())["findings"]) == 2
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert (len(report["findings"]), report["complete"]) == (2, False)
 
 
 def test_a_full_disk_loses_no_finding(program):
@@ -142,3 +190,19 @@ def test_a_full_disk_loses_no_finding(program):
 def test_bad_options(program, words, complaint):
     done = execute(CUEMU, "run", program.path, *words)
     assert done.returncode == 2 and complaint in done.stderr
+
+
+def test_sarif_of_a_class(tmp_path):
+    (tmp_path / "class/ann").mkdir(parents=True)
+    line = "__global__ void k(int *p) { /* 日本 */ *p = threadIdx.x; }"
+    main = "int main() { int *p; cudaMalloc(&p, 4); k<<<1, 2>>>(p); cudaFree(p); }"
+    (tmp_path / "class/ann/k.cu").write_text(f"{line}\n{main}\n")
+    (tmp_path / "a.ini").write_text("[assignment]\n[test one]\npoints = 1\n")
+    done = execute(CUEMU, "grade", "a.ini", "class", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    run = json.loads((tmp_path / "grades/findings.sarif").read_text())["runs"][0]
+    assert "uri" not in run["originalUriBaseIds"]["SRCROOT"]
+    assert run["results"][0]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "ann/k.cu", "uriBaseId": "SRCROOT"},
+        "region": {"startLine": 1, "startColumn": line.index("=") + 1},
+    }

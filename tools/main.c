@@ -1,4 +1,5 @@
 /* cuemu: the front door. */
+#include "tools/supervise.h"
 #include "tools/tool.h"
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,7 @@ int main(int argc, char **argv) {
     return EXIT_CUEMU_FAILURE;
   }
   const GSList *found = g_slist_find_custom(commands, &(Command){.name = argv[1]}, compare_names);
+  supervise_leave_outer_run();
   if (found) return ((const Command *)found->data)->run(argv + 2);
   if (strcmp(argv[1], "--version") == 0)
     puts("cuemu " CUEMU_VERSION);

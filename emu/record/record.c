@@ -192,6 +192,7 @@ void record_launch_ends(bool is_graph) {
 
 /* The run may be ending in the middle of a launch, whose thread only waits. */
 static void record_report(json_t *report) {
+  if (getpid() != owner) return;
   char *text = json_dumps(report, JSON_COMPACT);
   if (!text) return;
   record_open("report");

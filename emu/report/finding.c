@@ -1,6 +1,7 @@
 #include "emu/report/finding.h"
 #include "emu/observer.h"
 #include "emu/run.h"
+#include "emu/report/report.h"
 #include "emu/report/suppress.h"
 #include "emu/util.h"
 #include <pthread.h>
@@ -69,6 +70,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
                       const char *variable) {
   last_counted = NULL;
   if (emu_options.disabled >> kind & 1) return NULL;
+  if (kind == KIND_LEAK && report_journal.leaks_are_errors) severity = SEVERITY_ERROR;
   pthread_mutex_lock(&lock);
   Finding *finding = finished ? NULL : find(kind, severity, &first, second, variable);
   last_counted = finding;
@@ -115,6 +117,8 @@ Place *finding_add_note(Finding *finding, Place place, const char *note) {
 }
 
 void finding_close(Finding *finding) {
+  if (!finding->is_in_journal && !finding->suppressed) report_enter(finding);
+  finding->is_in_journal = true;
   NOTIFY(described, finding);
   pthread_mutex_unlock(&lock);
 }
@@ -141,9 +145,21 @@ static bool is_outranked(const Finding *finding) {
          find(finding->kind, SEVERITY_ERROR, finding->places, second, finding->variable);
 }
 
-Finding **findings_finish(size_t *count, size_t *suppressed) {
+void findings_lock(void) { pthread_mutex_lock(&lock); }
+void findings_unlock(void) { pthread_mutex_unlock(&lock); }
+
+void findings_finish(void) {
   pthread_mutex_lock(&lock);
   finished = true;
+  pthread_mutex_unlock(&lock);
+}
+
+void findings_forget(void) {
+  lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+  finding_count = 0;
+}
+
+Finding **findings_list(size_t *count, size_t *suppressed) {
   Finding **shown = emu_alloc(finding_count * sizeof(Finding *));
   *count = *suppressed = 0;
   for (size_t i = 0; i < finding_count; i++) {
@@ -154,6 +170,5 @@ Finding **findings_finish(size_t *count, size_t *suppressed) {
       shown[(*count)++] = findings[i];
   }
   qsort((void *)shown, *count, sizeof(Finding *), compare_findings);
-  pthread_mutex_unlock(&lock);
   return shown;
 }

@@ -6,6 +6,7 @@
 #define CUEMU_FINDING_H
 #include "emu/kinds.h"
 #include "emu/memory/object.h"
+#include <jansson.h>
 
 enum { MAX_PLACES = 8, MAX_FRAMES = 12 };
 
@@ -31,7 +32,8 @@ typedef struct {
   const char *help;
   const char *kernel, *variable;
   uint64_t count;
-  bool suppressed;
+  bool suppressed, is_in_journal;
+  uint64_t printed_count; /* its count when it was printed; 0 until then */
   unsigned place_count, key_places;
   Place places[MAX_PLACES];
 } Finding;
@@ -60,7 +62,16 @@ void finding_close(Finding *finding);
 Finding *finding_last_counted(void);
 void finding_add_occurrences(Finding *finding, uint64_t count);
 
-/* Ends all finding, and returns what is to be reported, sorted. */
-Finding **findings_finish(size_t *count, size_t *suppressed);
+json_t *finding_as_json(const Finding *finding);
+
+/* The lock is recursive. */
+void findings_lock(void);
+void findings_unlock(void);
+/* With the findings locked: those to be reported, sorted, in an array that the caller frees. */
+Finding **findings_list(size_t *count, size_t *suppressed);
+/* Nothing is counted after this. */
+void findings_finish(void);
+/* In a forked child, whose other threads are gone with whatever they held. */
+void findings_forget(void);
 
 #endif

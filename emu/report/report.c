@@ -1,100 +1,257 @@
 /* The report is built as JSON, and the text is printed from that. `cuemu explore` and `cuemu merge`
- * print saved reports the same way. */
+ * print saved reports the same way.
+ *
+ * Each process prints its own findings. The journal's owner adds the summary and saves the files of
+ * the whole run; until then, whoever finds something brings those files up to date. */
 #include "emu/report/report.h"
 #include "emu/observer.h"
-#include "emu/report/finding.h"
-#include "emu/report/report_format.h"
+#include "emu/os.h"
+#include "emu/output.h"
+#include "emu/report/selection.h"
 #include "emu/run.h"
 #include "emu/util.h"
-#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static json_t *dim_json(CuemuDim dim) {
-  return json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z);
+Journal report_journal;
+
+static ReportFiles own_files; /* those that were asked of this process alone */
+static char *process;         /* its name in the journal */
+static char *executable;
+static FILE *log_stream;
+static bool is_forked, is_finished, has_found, has_missed_log;
+static atomic_bool has_unprinted, has_unsaved;
+static uint64_t leaked_bytes;
+
+static bool is_owner(void) { return report_journal.owner == getpid(); }
+
+static ReportFiles run_files(void) {
+  return (ReportFiles){report_journal.json, report_journal.sarif, report_journal.directory};
 }
 
-static json_t *site_json(const CuemuSite *site) {
-  return json_pack("{so so si si so}", "file", json_text(site->file->name), "path",
-                   json_text(site->file->path), "line", site->line, "column", site->column,
-                   "function", json_text(site->function));
+static FILE *current_log(void) {
+  bool has_log = journal_has_log(&report_journal);
+  has_missed_log |= !has_log;
+  if (!has_log || report_journal.log.descriptor == STDERR_FILENO) return stderr;
+  if (!log_stream) log_stream = fdopen(report_journal.log.descriptor, "w");
+  return log_stream ? log_stream : stderr;
 }
 
-static json_t *place_json(const Place *place) {
-  json_t *json = site_json(place_site(place));
-  json_object_set_new(json, "access", json_text(place->access));
-  json_object_set_new(json, "block", place->has_thread ? dim_json(place->block) : json_null());
-  json_object_set_new(json, "thread", place->has_thread ? dim_json(place->thread) : json_null());
-  json_object_set_new(json, "label", json_text(place->label));
-  json_object_set_new(json, "note", json_text(place->note));
-  json_t *callers = json_array();
-  for (uint32_t i = 1; i < place->frame_count; i++)
-    json_array_append_new(callers, site_json(place->frames[i]));
-  json_object_set_new(json, "callers", callers);
-  return json;
+static void add_coverage(json_t *report) {
+  json_t *disabled = emu_options.disabled ? json_array() : NULL;
+  EACH_BIT(kind, emu_options.disabled) report_add_name(disabled, kind_tag(kind));
+  if (disabled) json_object_set_new(report, "disabled", disabled);
+  if (emu_options.kernels && !emu_options.fast)
+    json_object_set_new(report, "kernels", selection_json());
+  if (leaked_bytes)
+    json_object_set_new(report, "leaked_bytes", json_integer((json_int_t)leaked_bytes));
 }
 
-static json_t *finding_json(const Finding *finding) {
-  json_t *sites = json_array();
-  for (unsigned i = 0; i < finding->place_count; i++)
-    json_array_append_new(sites, place_json(&finding->places[i]));
-  return json_pack("{ss ss so so so sI so so}", "kind", kind_tag(finding->kind), "severity",
-                   finding->severity == SEVERITY_ERROR ? "error" : "warning", "message",
-                   json_text(finding->message), "kernel", json_text(finding->kernel), "variable",
-                   json_text(finding->variable), "count", (json_int_t)finding->count, "sites",
-                   sites, "help", json_text(finding->help));
-}
-
-static json_t *report_json(void) {
+static json_t *own_report(bool is_complete) {
   size_t count, suppressed;
-  Finding **findings = findings_finish(&count, &suppressed);
+  Finding **findings = findings_list(&count, &suppressed);
   json_t *list = json_array();
-  for (size_t i = 0; i < count; i++) json_array_append_new(list, finding_json(findings[i]));
+  for (size_t i = 0; i < count; i++) json_array_append_new(list, finding_as_json(findings[i]));
   free((void *)findings);
   json_t *seed =
       emu_options.seed == NO_SEED ? json_null() : json_integer((json_int_t)emu_options.seed);
-  return json_pack("{si ss so sb so sI}", "format", REPORT_FORMAT, "schedule",
-                   schedule_name(emu_options.schedule), "seed", seed, "checked", !emu_options.fast,
-                   "findings", list, "suppressed", (json_int_t)suppressed);
+  json_t *report = json_pack("{si so ss so sb sb so sI}", "format", REPORT_FORMAT, "executable",
+                             json_text(executable), "schedule", schedule_name(emu_options.schedule),
+                             "seed", seed, "checked", !emu_options.fast, "complete", is_complete,
+                             "findings", list, "suppressed", (json_int_t)suppressed);
+  add_coverage(report);
+  return report;
 }
 
-static void prepare(char **option) {
-  char *path = *option;
-  if (!path) return;
-  *option = NULL;
-  if (!report_can_be_saved(path))
-    emu_fail("cannot write the report to '%s': %s", path, strerror(errno));
-  /* The program may change its directory. */
-  char *directory = *path == '/' ? NULL : realpath(".", NULL);
-  *option = directory ? emu_format("%s/%s", directory, path) : emu_format("%s", path);
-  free(directory);
-  free(path);
+/* The journal is out of reach if its owner has closed every descriptor. */
+static JournalTotal total_or(json_t *own) {
+  JournalTotal total = journal_total(&report_journal);
+  if (!total.report) total.report = json_incref(own);
+  return total;
+}
+
+static void save_interim(json_t *own) {
+  report_save_interim(own, own_files);
+  if (!report_journal.json && !report_journal.sarif) return;
+  JournalTotal total = total_or(own);
+  report_save_interim(total.report, run_files());
+  journal_total_clear(&total);
+}
+
+static void enter_report(bool is_complete) {
+  json_t *own = own_report(is_complete);
+  journal_add_report(&report_journal, process, own, !has_missed_log, false);
+  save_interim(own);
+  json_decref(own);
+}
+
+/* ---- The start ---- */
+
+/* A process keeps its number across exec, so the time is part of its name. */
+static void name_process(void) {
+  free(process);
+  process = emu_format("%d.%llu", (int)getpid(), (unsigned long long)os_nanoseconds());
+}
+
+static const char *checked_path(const char *option, const char *of_the_run) {
+  char *path = option ? absolute_path(option) : NULL;
+  if (path && of_the_run && strcmp(path, of_the_run) == 0) {
+    free(path);
+    return NULL;
+  }
+  if (path) report_check_path(option);
+  return path;
 }
 
 void report_prepare(void) {
-  prepare(&emu_options.json);
-  prepare(&emu_options.sarif);
+  bool has_joined = journal_join(&report_journal);
+  if (report_journal.must_check) emu_options.fast = false;
+  executable = os_own_executable();
+  own_files.json = checked_path(emu_options.json, report_journal.json);
+  own_files.sarif = checked_path(emu_options.sarif, report_journal.sarif);
+  own_files.directory = realpath(".", NULL);
+  if (!has_joined) {
+    report_journal = (Journal){.json = own_files.json,
+                               .sarif = own_files.sarif,
+                               .directory = own_files.directory,
+                               .log = {.descriptor = STDERR_FILENO}};
+    own_files = (ReportFiles){0};
+    /* Without a journal, each process still reports for itself. */
+    journal_create(&report_journal);
+  }
+  name_process();
+  /* A process that never uses CUDA loses nothing, however it ends. */
+  enter_report(true);
 }
 
-/* Takes `json` over. */
-static bool save(json_t *json, const char *path) {
-  bool saved = report_save(json, path);
-  if (!saved)
-    fprintf(stderr, "cuemu: error: cannot write the report to '%s': %s\n", path, strerror(errno));
+void report_start_afresh(void) {
+  findings_forget();
+  name_process();
+  is_forked = true;
+  has_unprinted = has_unsaved = has_found = has_missed_log = false;
+  own_files = (ReportFiles){0};
+}
+
+void report_begin(void) {
+  findings_lock();
+  if (!is_finished && !has_found) enter_report(false);
+  findings_unlock();
+}
+
+/* ---- While the program runs ---- */
+
+/* A finding is added to its process's last report, and a forked child may have none yet. */
+static void enter_empty_report(void) {
+  json_t *own = own_report(false);
+  json_array_clear(json_object_get(own, "findings"));
+  journal_add_report(&report_journal, process, own, true, false);
+  json_decref(own);
+}
+
+void report_enter(const Finding *finding) {
+  if (!has_found) enter_empty_report();
+  has_found = true;
+  json_t *json = finding_as_json(finding);
+  journal_add_finding(&report_journal, process, json);
   json_decref(json);
-  return saved;
+  has_unprinted = has_unsaved = true;
 }
 
-int report_write(void) {
-  json_t *report = report_json();
-  NOTIFY(reports, report);
-  report_print(report, stderr);
-  int status = report_count(report, "error") ? EXIT_FINDINGS : 0;
-  if (observer_failed) status = EXIT_CUEMU_FAILURE;
-  if (emu_options.json && !save(json_incref(report), emu_options.json)) status = EXIT_CUEMU_FAILURE;
-  if (emu_options.sarif && !save(report_as_sarif(report), emu_options.sarif))
-    status = EXIT_CUEMU_FAILURE;
-  json_decref(report);
+void report_count_leak(uint64_t bytes) { leaked_bytes += bytes; }
+
+/* What the program has printed so far should come first. A forked child's buffer may hold its
+ * parent's text, and a thread that holds the stream may be waiting for this one. */
+static void flush_program_output(void) {
+  if (is_forked || ftrylockfile(stdout) != 0) return;
+  fflush(stdout);
+  funlockfile(stdout);
+}
+
+static void print_findings(CountWording wording) {
+  size_t count, suppressed;
+  Finding **findings = findings_list(&count, &suppressed);
+  json_t *list = json_array();
+  for (size_t i = 0; i < count; i++) {
+    Finding *finding = findings[i];
+    if (wording == COUNT_ONLY ? finding->printed_count == finding->count : finding->printed_count)
+      continue;
+    finding->printed_count = finding->count;
+    json_array_append_new(list, finding_as_json(finding));
+  }
+  if (json_array_size(list)) report_print_findings(list, wording, current_log());
+  json_decref(list);
+  free((void *)findings);
+}
+
+void report_print_new(CountWording wording) {
+  if (!has_unprinted) return;
+  findings_lock();
+  if (!is_finished) {
+    flush_program_output();
+    print_findings(wording);
+    enter_report(false);
+  }
+  has_unprinted = has_unsaved = false;
+  findings_unlock();
+}
+
+void report_save_new(void) {
+  if (!has_unsaved) return;
+  findings_lock();
+  json_t *own = own_report(false);
+  if (!is_finished) save_interim(own);
+  json_decref(own);
+  has_unsaved = false;
+  findings_unlock();
+}
+
+/* ---- The end ---- */
+
+static int status_of(const json_t *report, bool has_failed) {
+  return has_failed ? EXIT_CUEMU_FAILURE : report_count(report, "error") ? EXIT_FINDINGS : 0;
+}
+
+static int conclude_run(JournalTotal total, bool has_failed) {
+  /* If the program has redirected its own standard error, that is where they belong. */
+  if (!has_missed_log) report_print_findings(total.unshown, COUNT_FINAL, stderr);
+  report_print_summary(total.report, stderr);
+  has_failed |= !report_check_patterns(total.report, stderr);
+  has_failed |= !report_save_final(total.report, run_files());
+  int status = status_of(total.report, has_failed || total.has_failed);
+  journal_total_clear(&total);
+  return status;
+}
+
+static bool owner_has_gone(void) { return kill(report_journal.owner, 0) != 0; }
+
+static int conclude(json_t *own, bool has_failed) {
+  bool is_entered = journal_add_report(&report_journal, process, own, !has_missed_log, has_failed);
+  /* A journal that lacks this process's last report must not decide the exit status. */
+  if (is_owner() || owner_has_gone())
+    return conclude_run(is_entered ? total_or(own) : (JournalTotal){.report = json_incref(own)},
+                        has_failed);
+  if (!report_journal.is_supervised || has_missed_log || !is_entered)
+    report_print_summary(own, stderr);
+  return status_of(own, has_failed);
+}
+
+int report_finish(Ending ending) {
+  findings_finish();
+  findings_lock();
+  is_finished = true;
+  if (ending.is_bystander && !has_found && !ending.has_failed) {
+    findings_unlock();
+    return 0;
+  }
+  json_t *own = own_report(ending.is_complete);
+  print_findings(COUNT_FINAL);
+  print_findings(COUNT_ONLY);
+  findings_unlock();
+  if (!ending.is_bystander) NOTIFY(reports, own);
+  bool has_failed = !report_save_final(own, own_files) || ending.has_failed || observer_failed;
+  int status = conclude(own, has_failed);
+  json_decref(own);
   return status;
 }

@@ -1,6 +1,7 @@
 /* The device's side of the queues: which thread runs which task, and when. */
 #include "emu/tasks/grid.h"
 #include "emu/os.h"
+#include "emu/tasks/progress.h"
 #include "emu/tasks/queue.h"
 #include "emu/run.h"
 #include "emu/util.h"
@@ -293,7 +294,7 @@ void tasks_worker_stalled(void) {
 }
 
 static bool some_host_thread_is_free(void) {
-  unsigned accounted_for = workers + has_callback_thread;
+  unsigned accounted_for = workers + has_callback_thread + announcer_is_running;
   for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next) accounted_for++;
   return os_thread_count() != accounted_for;
 }

@@ -4,10 +4,10 @@
 #include "emu/observer.h"
 #include "emu/checks/origin.h"
 #include "emu/os.h"
+#include "emu/report/selection.h"
 #include "emu/run.h"
 #include "emu/tasks/sample.h"
 #include "emu/util.h"
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,27 +22,6 @@ enum {
   /* Random schedules shuffle blocks within windows, since GPUs too start them roughly in order. */
   SHUFFLE_WINDOW = 64
 };
-
-static bool matches_any(const char *patterns, const char *text) {
-  for (;;) {
-    size_t length = strcspn(patterns, ",");
-    char *pattern = emu_format("%.*s", (int)length, patterns);
-    bool matches = fnmatch(pattern, text, FNM_NOESCAPE) == 0;
-    free(pattern);
-    if (matches || !patterns[length]) return matches;
-    patterns += length + 1;
-  }
-}
-
-/* A pattern may match the whole signature, or the name without template and function arguments. */
-static bool is_selected(const CuemuKernel *kernel) {
-  if (!emu_options.kernels) return true;
-  char *bare = emu_format("%.*s", (int)strcspn(kernel->name + 1, "<(") + 1, kernel->name);
-  bool selected =
-      matches_any(emu_options.kernels, kernel->name) || matches_any(emu_options.kernels, bare);
-  free(bare);
-  return selected;
-}
 
 static void release(Task *task) {
   Grid *grid = (Grid *)task;
@@ -95,7 +74,7 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
       .number = launches++,
       .block_count = dim_volume(launch->grid_dim),
       .thread_count = dim_volume(launch->block_dim),
-      .checked = !emu_options.fast && is_selected(launch->kernel),
+      .checked = !emu_options.fast && selection_includes(launch->kernel->name),
   };
   grid->seed = mix_bits(mix_bits(emu_options.seed + 1) + grid->number);
   if (launch->kernel->parameter_bytes)

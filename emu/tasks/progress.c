@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LONG_LAUNCH (2 * (uint64_t)SECOND)
 /* With the rest of the line, it has to fit 80 columns, or a carriage return would not wipe it. */
 enum { LONGEST_NAME = 20 };
 
@@ -18,7 +17,7 @@ __attribute__((constructor(101))) static void look_for_terminal(void) {
   progress_is_wanted = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static const Grid *oldest_running_grid(void) {
+const Grid *oldest_running_grid(void) {
   const Grid *oldest = NULL;
   for (uint32_t slot = 1; slot < queues.count; slot++) {
     const Task *task = queues.all[slot]->first;
