@@ -128,8 +128,8 @@ def test_debugger_stand_in(shell):
 def test_sanitizer_stand_ins(shell):
     shell(f"nvcc '{ROOT}/samples/left_neighbour_bug.cu' -o app")
     races = shell("compute-sanitizer --tool racecheck --print-limit 5 ./app", FINDINGS_STATUS)
-    assert "[shared-race]" in races.stderr
-    assert "========= RACECHECK SUMMARY: 1 hazard" in races.stderr
+    assert "[shared-race]" in races.stdout
+    assert "========= RACECHECK SUMMARY: 1 hazard" in races.stdout
     logged = shell("cuda-memcheck --leak-check full --error-exitcode=3 --log-file log app", 3)
     assert not logged.stderr
     assert "========= ERROR SUMMARY: 1 error\n" in shell("cat log").stdout
