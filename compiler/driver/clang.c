@@ -1,4 +1,5 @@
 #include "compiler/driver/clang.h"
+#include "compiler/compat/constant_operands.h"
 #include "compiler/compat/dialect.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/compat/fixits.h"
@@ -53,6 +54,15 @@ static void add_host_flags(const Invocation *invocation, GPtrArray *command, Lan
   add_all(command, invocation->host_side);
 }
 
+/* compat/constant_operands.h needs these, and nothing can bring a warning back after -w. */
+static void keep_operand_warnings(GPtrArray *command) {
+  guint count = command->len;
+  for (guint at; g_ptr_array_find_with_equal_func(command, "-w", g_str_equal, &at);)
+    g_ptr_array_steal_index(command, at);
+  if (command->len < count)
+    add_words(command, "-Wno-everything", "-Wno-error", CONSTANT_OPERAND_WARNINGS, NULL);
+}
+
 GPtrArray *clang_command(const Invocation *invocation, Language language, Side side) {
   GPtrArray *command = g_ptr_array_new();
   add_words(command, CUEMU_CLANG, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fPIC",
@@ -60,6 +70,8 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
             "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
             "-Wno-invalid-source-encoding", "-Wno-error=return-mismatch", "-D__NVCC__",
             "-D__CUEMU__", "-isystem", support_path("include"), NULL);
+  /* Without this, clang would fold the cast of a constant that is out of range to poison. */
+  add_words(command, "-fno-strict-float-cast-overflow", NULL);
   /* So that an Arm laptop gives what the cluster's x86 gives. */
   add_words(command, "-fsigned-char", NULL);
   if (language == LANGUAGE_CUDA)
@@ -85,6 +97,7 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
   EACH_ITEM(char *, flag, invocation->both_sides) {
     if (!invocation->refusals_are_errors || !hides_refusals(flag)) add_words(command, flag, NULL);
   }
+  if (side == SIDE_DEVICE) keep_operand_warnings(command);
   add_nvidia_folders(command);
   EACH_ITEM(char *, flag, invocation->macros) {
     if (language != LANGUAGE_CUDA || configures_headers(flag)) add_words(command, flag, NULL);

@@ -148,6 +148,22 @@ static bool prepare_retry(Job *job, const Run *run) {
          add_late_header(job, run) || sources_apply_fixits(job->sources, run->messages);
 }
 
+/* See compat/constant_operands.h. The user has seen the warnings by now. */
+static char *recompile_for_constant_operands(const Job *job, Run device) {
+  while (sources_rewrite_constant_operands(job->sources, device.messages)) {
+    Run next = start(job, SIDE_DEVICE, request_prelude(job, SIDE_DEVICE));
+    finish(&next);
+    if (next.status) {
+      warn("in '%s', a shift of a constant by its width or more may give another result than "
+           "with nvcc",
+           job->path);
+      break;
+    }
+    device = next;
+  }
+  return device.output;
+}
+
 static char *identity_flag(const char *path, const char *product) {
   g_autofree char *folder = g_get_current_dir();
   g_autofree char *all = g_strjoin("\n", folder, path, product, NULL);
@@ -189,5 +205,6 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
     exit(EXIT_CUEMU_FAILURE);
   }
   deliver_rules(invocation, host.rule, device.rule, product);
+  if (is_cuda) device.output = recompile_for_constant_operands(&job, device);
   return (Translation){host.output, device.output};
 }

@@ -2,6 +2,7 @@
 #include "compiler/compat/dialect.h"
 #include "compiler/compat/fixits.h"
 #include "compiler/compat/pasted.h"
+#include "compiler/compat/constant_operands.h"
 #include "compiler/driver/system.h"
 #include "emu/report/report_format.h"
 #include "compiler/ir/ir.h"
@@ -156,13 +157,13 @@ static bool add_refused_headers(Sources *sources, const char *messages) {
   return false;
 }
 
-bool sources_apply_fixits(Sources *sources, const char *messages) {
-  if (add_refused_headers(sources, messages)) return true;
+static bool apply_table(Sources *sources, const Fixit *table, const char *severity,
+                        const char *messages) {
   g_autoptr(GHashTable) changed_lines = g_hash_table_new(g_str_hash, g_str_equal);
   bool applied = false;
-  for (const Fixit *fixit = fixits; fixit->change; fixit++) {
+  for (const Fixit *fixit = table; fixit->change; fixit++) {
     g_autofree char *expression =
-        g_strconcat("^" DIAGNOSTIC_PLACE "error: ", fixit->complaint, NULL);
+        g_strconcat("^" DIAGNOSTIC_PLACE, severity, ": ", fixit->complaint, NULL);
     g_autoptr(GRegex) pattern = g_regex_new(expression, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
@@ -172,4 +173,12 @@ bool sources_apply_fixits(Sources *sources, const char *messages) {
     }
   }
   return applied;
+}
+
+bool sources_apply_fixits(Sources *sources, const char *messages) {
+  return add_refused_headers(sources, messages) || apply_table(sources, fixits, "error", messages);
+}
+
+bool sources_rewrite_constant_operands(Sources *sources, const char *messages) {
+  return apply_table(sources, constant_operand_fixits, "warning", messages);
 }

@@ -10,6 +10,8 @@ Sources *sources_read(const char *path, const Invocation *invocation, bool is_cu
 void sources_remap(const Sources *sources, GPtrArray *command);
 /* Returns true if it rewrote something that clang's `messages` complain of. */
 bool sources_apply_fixits(Sources *sources, const char *messages);
+/* The same for the warnings that compat/constant_operands.h describes. */
+bool sources_rewrite_constant_operands(Sources *sources, const char *messages);
 /* After a failure, names the characters that may have caused it. */
 void sources_explain(const Sources *sources);
 /* Makes clang read `text` for the file at `path`. */

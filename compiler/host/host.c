@@ -11,12 +11,32 @@ static void bind_openmp_calls(Module module) {
   }
 }
 
+/* For a real that is out of range, gcc saturates the casts that it can fold, and leaves the others
+ * to the processor. clang was asked to saturate them all. */
+static void cast_like_gcc(Value call) {
+  bool is_signed = calls_prefix(call, "llvm.fptosi.sat.");
+  if (!is_signed && !calls_prefix(call, "llvm.fptoui.sat.")) return;
+  Value real = operand(call, 0);
+  if (LLVMIsAConstant(real) || is_kind(real, LLVMVectorTypeKind)) return;
+  build_before(call);
+  Value is_folded =
+      build_intrinsic("llvm.is.constant", VALUES(real), (Type[]){LLVMTypeOf(real)}, 1);
+  Value saturated = LLVMInstructionClone(call);
+  LLVMInsertIntoBuilder(builder, saturated);
+  Value native =
+      LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, real, LLVMTypeOf(call), "");
+  replace_instruction(call, LLVMBuildSelect(builder, is_folded, saturated, native, ""));
+}
+
 void compile_host_code(Module module, const char *unit, Module device, HostOptions options) {
   module_retarget(module);
   if (unit) connect_to_device_code(module, unit);
   /* Our headers' wrappers go first, so that each API call is at the user's own line. */
   module_run_passes(module, "always-inline");
   mark_api_calls(module);
+  EACH_FUNCTION(function, module) {
+    EACH_INSTRUCTION(instruction, function) cast_like_gcc(instruction);
+  }
   g_autofree char *passes = g_strdup_printf("default<O%c>", options.optimisation);
   module_run_passes(module, passes);
   mark_quiet_callbacks(module);

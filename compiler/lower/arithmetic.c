@@ -5,82 +5,8 @@
 #include "compiler/lower/arithmetic.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/lower.h"
+#include "compiler/ptx/values.h"
 #include <math.h>
-
-static Value is_equal(Value value, Value constant) {
-  return LLVMBuildICmp(builder, LLVMIntEQ, value, constant, "");
-}
-
-/* A GPU gives all ones for a division by zero, where this processor would end the program. */
-static void guard_division(Value division) {
-  LLVMOpcode opcode = opcode_of(division);
-  Value dividend = operand(division, 0), divisor = operand(division, 1);
-  Type type = LLVMTypeOf(division);
-  Value zero = LLVMConstNull(type), ones = LLVMConstAllOnes(type);
-  if (LLVMIsAConstantInt(divisor) && divisor != zero && divisor != ones) return;
-  bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-  Value by_zero = is_equal(divisor, zero),
-        by_minus_one = is_signed ? is_equal(divisor, ones) : LLVMConstNull(I1);
-  Value safe = LLVMBuildSelect(builder, LLVMBuildOr(builder, by_zero, by_minus_one, ""),
-                               LLVMConstInt(type, 1, false), divisor, "");
-  Value result = LLVMBuildBinOp(builder, opcode, dividend, safe, "");
-  if (opcode == LLVMSDiv)
-    result =
-        LLVMBuildSelect(builder, by_minus_one, LLVMBuildNeg(builder, dividend, ""), result, "");
-  replace_instruction(division, LLVMBuildSelect(builder, by_zero, ones, result, ""));
-}
-
-/* A GPU shifts everything out, where this processor would take the distance modulo the width. */
-static void guard_shift(Value shift) {
-  Type type = LLVMTypeOf(shift);
-  Value distance = operand(shift, 1),
-        last = LLVMConstInt(type, LLVMGetIntTypeWidth(type) - 1, false);
-  Value within = LLVMBuildICmp(builder, LLVMIntULE, distance, last, "");
-  if (within == LLVMConstAllOnes(I1)) return;
-  Value result = LLVMBuildBinOp(builder, opcode_of(shift), operand(shift, 0),
-                                LLVMBuildSelect(builder, within, distance, last, ""), "");
-  replace_instruction(shift,
-                      opcode_of(shift) == LLVMAShr
-                          ? result
-                          : LLVMBuildSelect(builder, within, result, LLVMConstNull(type), ""));
-}
-
-static Value choose_if(LLVMRealPredicate relation, Value left, Value right, Value yes, Value no) {
-  return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, relation, left, right, ""), yes, no, "");
-}
-
-/* Narrow results are cut from 32 bits. NaN gives only the top bit, or 0 if both types are small. */
-static void saturate(Value conversion) {
-  bool is_signed = opcode_of(conversion) == LLVMFPToSI;
-  Value source = operand(conversion, 0);
-  Type from = LLVMTypeOf(source), to = LLVMTypeOf(conversion);
-  unsigned width = MAX(LLVMGetIntTypeWidth(to), 32);
-  Type wide = LLVMIntTypeInContext(context, width);
-  Value zero = LLVMConstNull(wide);
-  Value top_bit =
-      LLVMBuildShl(builder, LLVMConstInt(wide, 1, false), LLVMConstInt(wide, width - 1, false), "");
-  Value least = is_signed ? top_bit : zero;
-  Value of_nan = width == 32 && size_of(from) <= 4 ? zero : top_bit;
-  double limit = ldexp(1, (int)width - is_signed);
-  Value result = LLVMBuildCast(builder, opcode_of(conversion), source, wide, "");
-  result = choose_if(LLVMRealOGE, source, LLVMConstReal(from, limit), LLVMConstNot(least), result);
-  result =
-      choose_if(LLVMRealOGT, source, LLVMConstReal(from, is_signed ? -limit : 0), result, least);
-  if (of_nan != least) result = choose_if(LLVMRealUNO, source, source, of_nan, result);
-  replace_instruction(conversion, LLVMBuildTruncOrBitCast(builder, result, to, ""));
-}
-
-static void guard_integers(Value instruction) {
-  LLVMOpcode opcode = opcode_of(instruction);
-  if (opcode == LLVMPHI || !is_kind(instruction, LLVMIntegerTypeKind)) return;
-  build_before(instruction);
-  if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
-    guard_division(instruction);
-  else if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
-    guard_shift(instruction);
-  else if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
-    saturate(instruction);
-}
 
 static bool is_computed(Value value, GHashTable *seen);
 
@@ -132,7 +58,7 @@ static void settle_nan(Value user, unsigned at) {
   bool is_root = LLVMIsACallInst(value) && strstr(name_of(callee_of(value)), "sqrt");
   Value tested =
       is_root ? LLVMBuildFAdd(builder, value, LLVMConstReal(LLVMTypeOf(value), 1), "") : value;
-  LLVMSetOperand(user, at, choose_if(LLVMRealUNO, tested, tested, nan, value));
+  LLVMSetOperand(user, at, pick(is_nan(tested), nan, value));
 }
 
 static bool is_in_loop(GPtrArray *loops, Value instruction) {
@@ -182,8 +108,9 @@ void lower_arithmetic(Program *program) {
   EACH_FUNCTION(function, program->module) contract_sums(function);
   EACH_FUNCTION(function, program->module) settle_nans(function);
   EACH_FUNCTION(function, program->module) flush_subnormals(function);
+  EACH_FUNCTION(function, program->module) assume_counters_and_indices_fit(function);
   link_library(program->module);
-  apply(program->module, guard_integers);
+  define_integer_results(program->module);
   apply(program->module, forbid_shortcuts);
   module_run_passes(program->module, "always-inline,globaldce");
 }

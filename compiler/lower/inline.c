@@ -1,6 +1,8 @@
 /* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Most
  * structs stay whole, since splitting them would drop the reads of members that are not used. */
+#include "compiler/compat/constant_operands.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/arithmetic.h"
 #include "compiler/lower/casts.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
@@ -116,6 +118,9 @@ void inline_and_promote(Program *program) {
   drop_unused_starts(program->module);
   g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
   EACH_ITEM(Value, function, functions) plan(program, function, costs);
+  /* The inliner folds operations whose arguments are constants, by LLVM's rules. */
+  define_clangs_results(program->module);
+  restore_stringified_operands(program->module);
   module_run_passes(
       program->module,
       "always-inline,globaldce,function(lower-constant-intrinsics,lower-expect,mem2reg)");

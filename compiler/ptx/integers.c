@@ -1,4 +1,5 @@
 /* PTX's integer arithmetic. */
+#include "compiler/lower/arithmetic.h"
 #include "compiler/ptx/emit.h"
 
 static Value widened(Instruction *in, Value value) {
@@ -68,10 +69,9 @@ void emit_multiply24(Instruction *in) {
   finish_product(in, resize(product, 32, false), false);
 }
 
-/* lower_arithmetic settles what a division by zero gives. */
 void emit_divide(Instruction *in) {
   LLVMOpcode opcode = !is_signed(in) ? in->variant : in->variant == LLVMUDiv ? LLVMSDiv : LLVMSRem;
-  set_result(in, binary(opcode, source(in, 1), source(in, 2)));
+  set_result(in, build_division(opcode, source(in, 1), source(in, 2)));
 }
 
 static Value extreme(Instruction *in, bool greatest, Value a, Value b) {

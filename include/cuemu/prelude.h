@@ -24,6 +24,7 @@
 #include "../cuda_runtime.h"
 #include "device/atomics.h"
 #include "device/c_library.h"
+#include "device/constant_operands.h"
 #include "device/intrinsics.h"
 #include "device/math.h"
 #include "device/texture.h"

@@ -1,0 +1,41 @@
+#include "compiler/compat/constant_operands.h"
+
+/* See cuemu/device/constant_operands.h. It has no spaces, so that removing it from a string
+ * gives back the user's text. */
+#define BEFORE_DISTANCE "__cuemu_distance+"
+
+/* `at` is the operator, unless it is the use of a macro that holds the operator. */
+static bool shift_by_overload(GString *text, const char *at) {
+  if (!g_str_has_prefix(at, "<<") && !g_str_has_prefix(at, ">>")) return false;
+  const char *distance = at + 2;
+  if (*distance == '=' || g_str_has_prefix(distance, BEFORE_DISTANCE)) return false;
+  const char *added = *distance == '+' ? BEFORE_DISTANCE " " : BEFORE_DISTANCE;
+  return g_string_insert(text, distance - text->str, added);
+}
+
+#define SHIFT "shift count (?:>= width of type|is negative).*\\n"
+#define SOURCE_LINES "(?:(?: |note: ).*\\n)*"
+#define MACRO "(?:" SOURCE_LINES DIAGNOSTIC_PLACE "note: expanded from .*\\n)"
+/* Any of them may hold the operator, and clang names at most six. */
+#define IN_MACROS MACRO MACRO "?" MACRO "?" MACRO "?" MACRO "?" MACRO "?"
+
+const Fixit constant_operand_fixits[] = {
+    {SHIFT, shift_by_overload},
+    {SHIFT IN_MACROS, shift_by_overload},
+    {0},
+};
+
+/* The string keeps its size, and ends sooner. */
+static void restore_string(Value global) {
+  const char *text = string_of(global);
+  if (!text || !strstr(text, BEFORE_DISTANCE)) return;
+  size_t size = size_of(LLVMGlobalGetValueType(global));
+  g_autoptr(GString) original = g_string_new(text);
+  g_string_replace(original, BEFORE_DISTANCE, "", 0);
+  while (original->len < size) g_string_append_c(original, 0);
+  LLVMSetInitializer(global, LLVMConstStringInContext(context, original->str, size, true));
+}
+
+void restore_stringified_operands(Module module) {
+  EACH_GLOBAL(global, module) restore_string(global);
+}

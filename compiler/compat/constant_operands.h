@@ -1,0 +1,20 @@
+/* constant_operands.h: shifts of a constant by a constant that is out of range, as in `1u << 32`.
+ *
+ * nvcc shifts everything out, as the GPU does at run time. clang's front end folds such a shift to
+ * poison, and only its warning tells where the shift was. So the device's side is compiled again,
+ * with an overloaded operator in that place. */
+#ifndef CUEMU_CONSTANT_OPERANDS_H
+#define CUEMU_CONSTANT_OPERANDS_H
+#include "compiler/compat/fixits.h"
+#include "compiler/ir/ir.h"
+
+/* The flags that ask for those warnings. */
+#define CONSTANT_OPERAND_WARNINGS "-Wshift-count-overflow", "-Wshift-count-negative"
+
+/* Their complaints follow "warning: ". It ends with an empty one. */
+extern const Fixit constant_operand_fixits[];
+
+/* Takes the rewrites out of the strings that macros such as assert have made of them. */
+void restore_stringified_operands(Module module);
+
+#endif
