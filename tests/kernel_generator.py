@@ -1,9 +1,15 @@
 """Random CUDA programs that are free of races, so that every engine has to print the same.
 
 Each kernel draws on a random part of the lists below, since some of the fast engine's forms are
-only for kernels that lack barriers, atomics or local arrays."""
+only for kernels that lack barriers, atomics or local arrays.
+
+`kernel_generator.py SEED COUNT` prints a program for comparing with a GPU. Build it with
+-arch=sm_90 -fmad=false."""
 
 import random
+import sys
+
+from mixed_types import DEFINITIONS, VARIABLES, MixedWriter
 
 PROLOGUE = r"""
 #include <cstdio>
@@ -22,7 +28,7 @@ struct Settings { int offsets[4]; double scale; };
   int total = width * gridDim.y * blockDim.y;
 #define SLOT(Type, number) ((Type *)(out + (number) * MAX_THREADS))
 #define FINISH                                                                           \
-  { w ^= d == d ? __double_as_longlong(d) : 1;                                           \
+  { w ^= trail + (d == d ? __double_as_longlong(d) : 1);                                 \
     out[i] += a ^ b * 3 ^ s * 5 ^ c ^ (unsigned)(w ^ w >> 32) ^ (f == f ? __float_as_uint(f) : 1); \
     return; }
 typedef void Kernel(const unsigned *, unsigned *, unsigned *, unsigned *, Settings, int);
@@ -87,11 +93,13 @@ ARITHMETIC = lines("""
     a = {}; ¦ b += {}; ¦ s = (int){} >> 3; ¦ c = c * 3 + {}; ¦ w = w * 31 + {};
     w /= {} % 77 + 1ull; ¦ w = w << ({} & 63) | w >> 9; ¦ w += __umul64hi(w, {} * w);
     f = f * 0.75f + (int){}; ¦ f = sqrtf({} % 1000) - f; ¦ f = fminf(f, {}) / 3;
-    f = floorf(f / ({} | 1)); ¦ f = expf({} % 9 - 4.0f) + sinf(f); ¦ f = fmodf(f, {} % 9 + 1);
+    f = floorf(f / ({} | 1)); ¦ f = fmodf(f, {} % 9 + 1);
     f = (float)(d * 1e-3 + {}); ¦ d = d * settings.scale + {}; ¦ d = sqrt(fabs(d) + {}) - f;
     d = fmax(d, (double)(long long)w) / ({} | 1);
     {{ Mixed m = mix({}, f); if (m.tag < 0) m = mix(b, 2); s += m.count; d += m.total + m.weight; }}
 """)
+# The last bits of these are not a GPU's.
+APPROXIMATE = lines("f = expf({} % 9 - 4.0f) + sinf(f);")
 STORES = lines("""
     SLOT(unsigned, 1)[i] += {}; ¦ SLOT(unsigned, 2)[(i + n) % total] ^= {};
     SLOT(unsigned, 3)[(i * 7 + n) % total] = {}; ¦ SLOT(char, 4)[i] += {};
@@ -139,17 +147,23 @@ SHAPES = {
 
 
 class KernelWriter:
-    """A kernel either uses warp operations or returns early, since a shuffle needs its source."""
+    """A kernel either uses warp operations or returns early, since a shuffle needs its source.
 
-    def __init__(self, rng: random.Random):
+    With `steady`, it has only what a GPU is expected to give the same bits for."""
+
+    def __init__(self, rng: random.Random, steady: bool):
         self.rng = rng
+        self.mixed = MixedWriter(rng, steady)
         self.place = rng.choice(list(SHAPES))
         self.in_blocks = self.place != "PLACE_IN_GRID"
         self.uses_warps = self.in_blocks and rng.random() < 0.4
+        # On a GPU, a barrier after a return may hang.
+        self.may_return = not (self.in_blocks if steady else self.uses_warps)
         self.values = VALUES + VALUES_IN_BLOCKS * self.in_blocks
-        self.statements = [ARITHMETIC, STORES] + [
+        self.statements = [ARITHMETIC + APPROXIMATE * (not steady), STORES] + [
             s for s in (LOCALS, ATOMICS) if rng.random() < 0.5
         ]
+        self.mixed_count = 8 if steady else 2
         self.counters: list[str] = []
 
     def value(self, depth: int = 2) -> str:
@@ -203,8 +217,10 @@ class KernelWriter:
             return self.meeting()
         if kind < 0.1 and may_leave_loop:
             return f"if ({self.test()}) {{ b++; {self.rng.choice(['break', 'continue'])}; }}"
-        if 0.15 <= kind < 0.19 and not self.uses_warps:
+        if 0.15 <= kind < 0.19 and self.may_return:
             return f"if ({self.value(1)} % 8 == 1) FINISH"
+        if kind < 0.3:
+            return self.mixed.statement()
         if kind < 0.55:
             return self.rng.choice(self.rng.choice(self.statements)).format(self.value())
         if kind < 0.75:
@@ -219,7 +235,10 @@ class KernelWriter:
 
     def kernel(self, name: str) -> str:
         depth, count = self.rng.choice([(3, 3), (2, 4), (1, 5), (2, 2)])
-        body = "\n  ".join(self.statement(depth, True, False) for _ in range(count))
+        statements = [self.statement(depth, True, False) for _ in range(count)]
+        statements += [self.mixed.statement() for _ in range(self.mixed_count)]
+        self.rng.shuffle(statements)
+        body = "\n  ".join(statements)
         tile = "__shared__ unsigned tile[256]; tile[t] = a; __syncthreads();" * ("tile" in body)
         return f"""
 __global__ void {name}(const unsigned *in, unsigned *out, unsigned *sums, unsigned *peaks,
@@ -229,9 +248,10 @@ __global__ void {name}(const unsigned *in, unsigned *out, unsigned *sums, unsign
   Mixed records[3] = {{}};
   int s = -i;
   signed char c = i;
-  unsigned long long w = a;
+  unsigned long long w = a, trail = 0;
   float f = t;
   double d = i;
+  {VARIABLES}
   {tile}
   {body}
   FINISH
@@ -242,11 +262,16 @@ __global__ void {name}(const unsigned *in, unsigned *out, unsigned *sums, unsign
         return whole if self.uses_warps else whole + ragged
 
 
-def generate(seed: int, kernel_count: int) -> str:
+def generate(seed: int, kernel_count: int, steady: bool = False) -> str:
     rng = random.Random(seed)
     kernels, launches = [], []
     for number in range(kernel_count):
-        writer, name = KernelWriter(rng), f"kernel{number}"
+        writer, name = KernelWriter(rng, steady), f"kernel{number}"
         kernels.append(writer.kernel(name))
         launches += [f'  run("{name}", {name}, {s}, {rng.randint(2, 6)});' for s in writer.shapes()]
-    return PROLOGUE + "\n".join(kernels) + MAIN.replace("%s", "\n".join(launches))
+    main = MAIN.replace("%s", "\n".join(launches))
+    return PROLOGUE + DEFINITIONS + "\n".join(kernels) + main
+
+
+if __name__ == "__main__":
+    print(generate(int(sys.argv[1]), int(sys.argv[2]), steady=True), end="")

@@ -1,4 +1,4 @@
-"""The fast engine against the checked one, on generated kernels.
+"""The engines against each other and against a GPU, on generated kernels.
 
 CUEMU_SEEDS=FIRST:END tries other seeds."""
 
@@ -26,3 +26,16 @@ def test_same_bits(seed, tmp_path, monkeypatch):
     assert fast.status == 0, fast.stderr
     assert fast.stdout.splitlines() == checked.stdout.splitlines()
     assert fast.stderr.count("in vectors") > fast.stderr.count("on fibers"), fast.stderr
+
+
+# Each file is what an H200 printed for `kernel_generator.py SEED 8`, built by nvcc 13.0 with
+# -arch=sm_90 -fmad=false, with and without -G. A change to the generator needs them recorded again.
+@pytest.mark.parametrize(("seed", "flags"), [(1, []), (2, []), (2, ["-G"])])
+def test_same_bits_as_a_gpu(seed, flags, tmp_path):
+    expected = (Path(__file__).parent / "gpu_checksums" / f"seed_{seed}.txt").read_text()
+    source = generate(seed, KERNELS, steady=True)
+    program = build(tmp_path, source, "-arch=sm_90", "-fmad=false", *flags)
+    for options in ([], ["--fast"]):
+        run = program.run(*options)
+        assert run.status == 0, run.stderr
+        assert run.stdout.splitlines() == expected.splitlines()
