@@ -78,3 +78,21 @@ def test_what_is_unsupported_is_named(source, named, tmp_path):
     (tmp_path / "a.cu").write_text(source)
     done = execute(NVCC, "-c", "a.cu", cwd=tmp_path)
     assert done.returncode and "cuemu does not support" in done.stderr and named in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["-w", "-std=c++11"]])
+def test_wide_shift_of_constants_beside_an_overloaded_shift(flags, tmp_path):
+    source = """
+        #include <cstdio>
+        struct Count {
+          int value;
+          __device__ Count operator<<(int n) const { return {value + n}; }
+          __device__ Count operator>>(int n) const { return {value - n}; }
+        };
+        template <class T> __device__ T there_and_back(T x) { return x << 40 >> 33; }
+        __global__ void kernel() {
+          printf("%x %d %d\\n", (1u << 32) - 1, there_and_back(1), there_and_back(Count{1}).value);
+        }
+        int main() { kernel<<<1, 1>>>(); cudaDeviceSynchronize(); }
+    """
+    assert build(tmp_path, source, *flags).run().stdout == "ffffffff 0 8\n"

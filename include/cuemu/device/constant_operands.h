@@ -27,11 +27,31 @@ template <class N> struct Distance {
 template <class N> CUEMU_OPERATOR auto operator+(Shift, N count) -> Distance<decltype(+count)> {
   return {+count};
 }
-template <class T, class N> CUEMU_OPERATOR auto operator<<(T a, Distance<N> by) -> decltype(+a) {
+
+/* In a template, the same line may also shift objects of a class. They get the distance as it was.
+ */
+template <class T, bool = __is_class(__remove_reference_t(T))> struct Shifted {
+  using Integer = void;
+};
+template <class T> struct Shifted<T, true> {
+  using Object = void;
+};
+
+template <class T, class N, class = typename Shifted<T>::Integer>
+CUEMU_OPERATOR auto operator<<(T a, Distance<N> by) -> decltype(+a) {
   return by.fits(+a) ? a << (unsigned)by.count : 0;
 }
-template <class T, class N> CUEMU_OPERATOR auto operator>>(T a, Distance<N> by) -> decltype(+a) {
+template <class T, class N, class = typename Shifted<T>::Integer>
+CUEMU_OPERATOR auto operator>>(T a, Distance<N> by) -> decltype(+a) {
   return by.fits(+a) ? a >> (unsigned)by.count : a >> (8 * sizeof(+a) - 1) >> 1;
+}
+template <class T, class N, class = typename Shifted<T>::Object>
+CUEMU_OPERATOR auto operator<<(T &&a, Distance<N> by) -> decltype((T &&)a << by.count) {
+  return (T &&)a << by.count;
+}
+template <class T, class N, class = typename Shifted<T>::Object>
+CUEMU_OPERATOR auto operator>>(T &&a, Distance<N> by) -> decltype((T &&)a >> by.count) {
+  return (T &&)a >> by.count;
 }
 } // namespace operands
 } // namespace __cuemu
