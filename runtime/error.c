@@ -119,7 +119,11 @@ cudaError_t api_fail(int value, const char *format, ...) {
     va_end(arguments);
     return code;
   }
-  if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) return code;
+  if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) {
+    /* In a forked child all calls fail for one reason, so to check one is to check them all. */
+    if (is_forked) cudaPeekAtLastError();
+    return code;
+  }
   pthread_mutex_lock(&lock);
   Failure *failure = unseen;
   while (failure && !(failure->call.site == api_call.site && failure->code == code &&
