@@ -1,7 +1,7 @@
 /* Finding the kernels, their parameters and their attributes. */
 #include "compiler/lower/lower.h"
 
-enum { PTX_KERNEL_CONVENTION = 71, MAX_PARAMETER_BYTES = 32764 };
+enum { PTX_KERNEL_CONVENTION = 71, MAX_PARAMETER_BYTES = 32764, MAX_BLOCK_THREADS = 1024 };
 
 /* "void scale<float>(float*)" without the "void ". */
 static char *display_name(const char *symbol) {
@@ -64,6 +64,12 @@ static uint32_t annotation_number(Value annotation, unsigned at, uint32_t otherw
   return number && LLVMIsAConstantInt(number) ? LLVMConstIntGetZExtValue(number) : otherwise;
 }
 
+/* nvcc ignores a bound that no block could reach. 0 stands for none. */
+static uint32_t launch_bound(Value annotation) {
+  uint32_t threads = annotation_number(annotation, 0, 0);
+  return threads <= MAX_BLOCK_THREADS ? threads : 0;
+}
+
 /* Our headers turn __launch_bounds__ and __cluster_dims__ into annotations. */
 static void read_annotations(Program *program) {
   Value all = LLVMGetNamedGlobal(program->module, "llvm.global.annotations");
@@ -74,7 +80,7 @@ static void read_annotations(Program *program) {
     Kernel *kernel = function ? program_kernel(program, function) : NULL;
     const char *key = string_of(operand(annotation, 1));
     if (kernel && g_strcmp0(key, "cuemu.launch_bounds") == 0)
-      kernel->abi.max_threads = annotation_number(annotation, 0, 0);
+      kernel->abi.max_threads = launch_bound(annotation);
     if (kernel && g_strcmp0(key, "cuemu.cluster_dims") == 0)
       kernel->abi.cluster =
           (CuemuDim){annotation_number(annotation, 0, 1), annotation_number(annotation, 1, 1),
