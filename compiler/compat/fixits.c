@@ -131,12 +131,71 @@ static Token token_from(const GString *text, const char *at) {
   return token_at(text->str + (at - text->str));
 }
 
+/* Just past the braces or the string at `first`; NULL if it is neither. */
+static char *past_initialiser(Token first) {
+  if (*first.start == '"') return first.start + first.length;
+  int depth = 0;
+  for (Token token = first; is(first, "{") && token.length; token = after(token))
+    if ((depth += is(token, "{") - is(token, "}")) == 0) return token.start + 1;
+  return NULL;
+}
+
+/* gcc also takes `int values[n] = {1, 2};`, and zeroes the rest. The list goes to an array of its
+ * own, which a further declarator copies, so the declaration stays one. `at` is within the
+ * brackets. */
+static bool copy_after_declaring(GString *text, const char *at) {
+  Token name = {0}, token = token_at(text->str), previous = {0};
+  int depth = 0;
+  for (; token.length && (token.start <= at || depth || is(token, "[")); token = after(token)) {
+    if (!depth && is(token, "[") && is_word(previous)) name = previous;
+    depth += is(token, "[") - is(token, "]");
+    previous = token;
+  }
+  Token list = is(token, "=") ? after(token) : token;
+  const char *end = past_initialiser(list);
+  if (!name.length || !end || !is(previous, "]")) return false;
+  g_autofree char *array = g_strndup(name.start, name.length);
+  g_autofree char *head = g_strdup_printf(
+      ", *%s__filled __attribute__((unused)) = ({ __typeof__(%s[0]) __given[] = ", array, array);
+  g_autofree char *tail = g_strdup_printf(
+      "; typedef __remove_all_extents(__typeof__(__given)) __T; "
+      "for (unsigned long __i = 0; __i < sizeof %s / sizeof(__T); __i++) ((__T *)%s)[__i] = "
+      "__i < sizeof __given / sizeof(__T) ? ((__T *)__given)[__i] : __T(); nullptr; })",
+      array, array);
+  gssize start = token.start - text->str;
+  if (is(token, "=")) *token.start = ' ';
+  g_string_insert(text, end - text->str, tail);
+  return g_string_insert(text, start, head);
+}
+
+static bool initialise_after_declaring(GString *text, const char *at) {
+  return clear_after_declaring(text, at) || copy_after_declaring(text, at);
+}
+
 /* The last token before `at` that is `word`, within the statement. */
 static Token word_before(const GString *text, const char *at, const char *word) {
   Token found = {0};
   for (Token token = token_at(text->str); token.length && token.start < at; token = after(token))
     if (is(token, word) || is(token, ";")) found = is(token, word) ? token : (Token){0};
   return found;
+}
+
+/* nvcc evaluates ceil and abs in the initialiser of a constant, though no other function of the C
+ * library. `at` is in such a declaration; see cuemu/dialect.h. */
+static bool evaluate_at_compile_time(GString *text, const char *at) {
+  if (!word_before(text, at, "const").length && !word_before(text, at, "constexpr").length)
+    return false;
+  for (Token token = token_from(text, at); token.length && !is(token, ";"); token = after(token)) {
+    if (!(is(token, "ceil") || is(token, "abs")) || !is(after(token), "(")) continue;
+    const char *start = start_of_name(text, token.start);
+    bool is_standard = start == token.start || g_str_has_prefix(start, "std::") ||
+                       (*start == ':' && start + 2 == token.start);
+    if (!is_standard || start[-1] == '.' || start[-1] == '>') continue;
+    gssize from = start - text->str;
+    g_string_erase(text, from, token.start - start);
+    return g_string_insert(text, from, "__cuemu::constant_");
+  }
+  return false;
 }
 
 /* To nvcc, an `extern __shared__` variable that has a size is an ordinary one. */
@@ -231,7 +290,10 @@ const Fixit fixits[] = {
      declare_for_both_sides},
     {"reference to __host__ function '[^']*' in __host__ __device__ function",
      compile_only_if_called},
-    {"variable-sized object may not be initialized", clear_after_declaring},
+    {"variable-sized object may not be initialized", initialise_after_declaring},
+    {"constexpr variable '[^']*' must be initialized by a constant", evaluate_at_compile_time},
+    {"reference to __host__ variable" AND_NOTE("(?:'[^']*' )?declared here"),
+     evaluate_at_compile_time},
     {"__shared__ variable '[^']*' cannot be 'extern'", drop_extern},
     {"(?:expected a for, .* to follow|\\w+ directives) '#pragma unroll", drop_unroll},
     {"invalid value '-\\d+'; must be positive", drop_unroll},
