@@ -25,72 +25,67 @@ static char *read_bytes(const char *path, size_t *length) {
   return NULL;
 }
 
-static const char *wide_encoding(const char *bytes, size_t length) {
-  if (length < 2) return NULL;
-  if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1])) return "UTF-16LE";
-  return memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
+/* All decoding happens here. Returns UTF-8 with a NUL after it, or NULL with errno if the bytes are
+ * not in that encoding. `*length` is that of the bytes, and then that of the result. */
+static char *decode(const char *encoding, const char *bytes, size_t *length) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if ((intptr_t)converter == -1) return NULL;
+  size_t room = 2 * *length;
+  char *text = emu_alloc(room + 1), *in = (char *)bytes, *out = text;
+  bool decoded = iconv(converter, &in, length, &out, &room) != (size_t)-1;
+  iconv_close(converter);
+  *length = out - text;
+  if (decoded) return text;
+  free(text);
+  errno = EILSEQ;
+  return NULL;
 }
 
-/* Appends as much as converts, and moves `*in` to where it stopped. */
-static void convert(const char *encoding, char **in, size_t *in_left, char **out) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if ((intptr_t)converter == -1) return;
-  size_t room = 2 * *in_left;
-  iconv(converter, in, in_left, out, &room);
-  iconv_close(converter);
+static bool starts_with(const char *bytes, const char *start) {
+  return strncmp(bytes, start, strlen(start)) == 0;
+}
+
+Text text_load(const char *path) {
+  Text text = {0};
+  char *bytes = text.bytes = read_bytes(path, &text.length);
+  text.was_utf16 = bytes && (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"));
+  if (text.was_utf16) {
+    text.bytes = decode("UTF-16", bytes, &text.length);
+    free(bytes);
+  } else if (bytes && starts_with(bytes, "\xef\xbb\xbf")) {
+    memmove(bytes, bytes + 3, (text.length -= 3) + 1);
+  }
+  return text;
 }
 
 char *text_read(const char *path, size_t *length) {
-  size_t size;
-  char *bytes = read_bytes(path, &size);
-  if (!bytes) return NULL;
-  const char *encoding = wide_encoding(bytes, size);
-  if (encoding) {
-    char *narrow = emu_alloc(2 * size + 1), *in = bytes, *out = narrow;
-    convert(encoding, &in, &size, &out);
-    free(bytes);
-    if (size) {
-      free(narrow);
-      errno = EILSEQ;
-      return NULL;
-    }
-    bytes = narrow;
-    size = out - narrow;
-  }
-  if (size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
-    memmove(bytes, bytes + 3, (size -= 3) + 1);
-  if (length) *length = size;
-  return bytes;
+  Text text = text_load(path);
+  if (length) *length = text.length;
+  return text.bytes;
 }
 
 char *text_as_utf8(const char *text) {
-  size_t left = strlen(text);
-  char *copy = emu_alloc(2 * left + 1), *in = (char *)text, *out = copy;
-  while (convert("UTF-8", &in, &left, &out), left) {
-    unsigned char byte = *in++;
-    left--;
-    if (byte >= 0x80) *out++ = (char)(0xc0 | byte >> 6);
-    *out++ = (char)(byte >= 0x80 ? 0x80 | (byte & 0x3f) : byte);
-  }
-  return copy;
+  char *copy = decode("UTF-8", text, &(size_t){strlen(text)});
+  return copy ? copy : decode("ISO-8859-1", text, &(size_t){strlen(text)});
 }
 
 char *text_read_plain(const char *path) {
   static const struct {
-    const char *bent;
+    const char *written;
     char plain;
-  } marks[] = {{"\r\n", '\n'},   {"\r", '\n'},    {"\u00a0", ' '}, {"\u2018", '\''},
-               {"\u2019", '\''}, {"\u201c", '"'}, {"\u201d", '"'}};
+  } typographic[] = {{"\r\n", '\n'},   {"\r", '\n'},    {"\u00a0", ' '}, {"\u2018", '\''},
+                     {"\u2019", '\''}, {"\u201c", '"'}, {"\u201d", '"'}};
   char *raw = text_read(path, NULL);
   if (!raw) return NULL;
   char *text = text_as_utf8(raw), *out = text;
   free(raw);
   for (const char *in = text; *in;) {
-    size_t mark = 0;
-    while (mark < COUNT_OF(marks) && strncmp(in, marks[mark].bent, strlen(marks[mark].bent)) != 0)
-      mark++;
-    *out++ = mark < COUNT_OF(marks) ? marks[mark].plain : *in;
-    in += mark < COUNT_OF(marks) ? strlen(marks[mark].bent) : 1;
+    size_t i = 0;
+    while (i < COUNT_OF(typographic) &&
+           strncmp(in, typographic[i].written, strlen(typographic[i].written)) != 0)
+      i++;
+    *out++ = i < COUNT_OF(typographic) ? typographic[i].plain : *in;
+    in += i < COUNT_OF(typographic) ? strlen(typographic[i].written) : 1;
   }
   *out = '\0';
   return text;

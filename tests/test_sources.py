@@ -164,3 +164,58 @@ def test_what_only_nvcc_takes(tmp_path):
         }
     """
     assert build(tmp_path, source).run().stdout == "6 4 0 22\n"
+
+
+def test_variable_length_array_with_a_list(tmp_path):
+    source = """\
+        int main(int count, char **) {
+          int n = count + 3, flat[n] = {1, 2}, after = 9;
+          short rows[n][2] = {{1, 2}, {3}};
+          char word[n] = "hi";
+          printf("%d %d %d %d %d %s\\n", flat[1], flat[3], after, rows[1][0], rows[3][1], word);
+        }
+    """
+    assert build(tmp_path, source).run().stdout == "2 0 9 3 0 hi\n"
+
+
+def test_constants_from_ceil_and_abs(tmp_path):
+    source = """\
+        constexpr int blocks = ceil(10 / 4.0), down = std::ceil(-2.5f);
+        constexpr int distance = abs(-7);
+        __global__ void show() {
+          __shared__ int sized[blocks];
+          printf("%d %d %d\\n", (int)sizeof sized, down, distance);
+        }
+        int main() { show<<<1, 1>>>(); cudaDeviceSynchronize(); }
+    """
+    assert build(tmp_path, source).run().stdout == "12 -2 7\n"
+
+
+def test_launch_bound_that_no_block_can_reach_is_ignored(tmp_path):
+    source = """\
+        __global__ void __launch_bounds__(2048) kernel() { __syncthreads(); }
+        int main() {
+          cudaFuncAttributes attributes;
+          cudaFuncGetAttributes(&attributes, kernel);
+          kernel<<<1, 1024>>>();
+          printf("%d %d ", attributes.maxThreadsPerBlock, cudaGetLastError());
+          kernel<<<1, 2048>>>();
+          printf("%s\\n", cudaGetErrorName(cudaGetLastError()));
+          cudaDeviceSynchronize();
+        }
+    """
+    assert build(tmp_path, source).run().stdout == "1024 0 cudaErrorInvalidValue\n"
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "message"),
+    [
+        ("int main() {}".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
+        ("int main() {}".encode("utf-16-be"), "UTF-16 without a byte-order mark"),
+        ("int main() {}".encode("utf-16")[:-1], "cannot read 'a.cu'"),
+    ],
+)
+def test_text_that_cannot_be_decoded(tmp_path, saved_as, message):
+    (tmp_path / "a.cu").write_bytes(saved_as)
+    done = execute(NVCC, "a.cu", cwd=tmp_path)
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr

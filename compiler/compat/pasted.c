@@ -1,13 +1,14 @@
 #include "compiler/compat/pasted.h"
 #include "compiler/compat/tokens.h"
+#include "compiler/compat/refusals.h"
 #include <stdio.h>
 
 typedef struct {
   gunichar first, last;
   const char *name, *plain; /* no `plain`: it is a space */
-} Stray;
+} Lookalike;
 
-static const Stray strays[] = {
+static const Lookalike lookalikes[] = {
     {0xa0, 0xa0, "a non-breaking space", NULL},
     {0x202f, 0x202f, "a non-breaking space", NULL},
     {0x2000, 0x200a, "a typographic space", NULL},
@@ -16,6 +17,9 @@ static const Stray strays[] = {
     {0x3000, 0x3000, "a full-width space", NULL},
     {0x2018, 0x201b, "a curly quote", "'"},
     {0x201c, 0x201f, "a curly quote", "\""},
+    {0x91, 0x92, "a curly quote", "'"}, /* These three rows are bytes of Windows-1252. */
+    {0x93, 0x94, "a curly quote", "\""},
+    {0x96, 0x97, "a typographic dash", "-"},
     {0x2010, 0x2015, "a typographic dash", "-"},
     {0x2212, 0x2212, "a minus sign", "-"},
     {0xd7, 0xd7, "a multiplication sign", "*"},
@@ -28,21 +32,17 @@ typedef struct {
   char *at;
   size_t length;
   gunichar code;
-  const Stray *stray;
+  const Lookalike *lookalike;
 } Found;
 
-/* A byte that is not UTF-8 is taken as Windows-1252. */
+/* A byte that is not UTF-8 stands for itself, as in Latin-1. */
 static Found character_at(char *at) {
   gunichar code = g_utf8_get_char_validated(at, -1);
-  Found found = {at, 1, code, NULL};
-  if (g_unichar_validate(code)) {
-    found.length = g_utf8_next_char(at) - at;
-  } else {
-    g_autofree char *converted = g_convert(at, 1, "UTF-8", "CP1252", NULL, NULL, NULL);
-    found.code = converted ? g_utf8_get_char(converted) : 0;
-  }
-  for (size_t i = 0; i < G_N_ELEMENTS(strays); i++)
-    if (found.code >= strays[i].first && found.code <= strays[i].last) found.stray = &strays[i];
+  Found found = g_unichar_validate(code) ? (Found){at, g_utf8_next_char(at) - at, code, NULL}
+                                         : (Found){at, 1, (guchar)*at, NULL};
+  for (size_t i = 0; i < G_N_ELEMENTS(lookalikes); i++)
+    if (found.code >= lookalikes[i].first && found.code <= lookalikes[i].last)
+      found.lookalike = &lookalikes[i];
   return found;
 }
 
@@ -50,7 +50,7 @@ static Found find(char *from, bool wants_space) {
   for (Token token = token_at(from); token.length; token = after(token)) {
     for (char *at = token.start; is_word(token) && at < token.start + token.length;) {
       Found found = *at & 0x80 ? character_at(at) : (Found){.length = 1};
-      if (found.stray && !found.stray->plain == wants_space) return found;
+      if (found.lookalike && !found.lookalike->plain == wants_space) return found;
       if (*at == '"') break; /* a raw string */
       at += found.length;
     }
@@ -58,15 +58,14 @@ static Found find(char *from, bool wants_space) {
   return (Found){0};
 }
 
-static void print_place(const GString *text, const char *path, const char *level, Found found) {
+static Place place_of(const GString *text, const char *path, Found found) {
   unsigned line = 1;
   const char *start = text->str;
   for (const char *at = start; at < found.at; at++) {
     line += *at == '\n';
     if (*at == '\n') start = at + 1;
   }
-  fprintf(stderr, "%s:%u:%td: %s: this is %s (U+%04X)", path, line, found.at - start + 1, level,
-          found.stray->name, found.code);
+  return (Place){path, line, found.at - start + 1};
 }
 
 static bool tidy_line_ends(GString *text) {
@@ -86,10 +85,10 @@ static bool tidy_line_ends(GString *text) {
 bool pasted_tidy(GString *text, const char *path) {
   bool changed = tidy_line_ends(text), warned = false;
   for (Found found = {text->str, 0, 0, NULL}; (found = find(found.at, true)).at;) {
-    if (!warned) {
-      print_place(text, path, "warning", found);
-      fputs("; cuemu takes each as a plain space, but nvcc may not\n", stderr);
-    }
+    if (!warned)
+      warn_refused(place_of(text, path, found),
+                   "this is %s (U+%04X); cuemu takes each as a plain space, but nvcc refuses them",
+                   found.lookalike->name, found.code);
     memset(found.at, ' ', found.length);
     changed = warned = true;
   }
@@ -99,7 +98,10 @@ bool pasted_tidy(GString *text, const char *path) {
 void pasted_explain(const GString *text, const char *path) {
   Found found = find(text->str, false);
   if (!found.at) return;
-  print_place(text, path, "note", found);
-  fprintf(stderr, ", as web pages and word processors make them; type %s in its place\n",
-          found.stray->plain);
+  Place place = place_of(text, path, found);
+  fprintf(stderr,
+          "%s:%u:%u: note: this is %s (U+%04X), as web pages and word processors make them; type "
+          "%s in its place\n",
+          path, place.line, place.column, found.lookalike->name, found.code,
+          found.lookalike->plain);
 }

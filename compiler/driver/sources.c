@@ -3,6 +3,7 @@
 #include "compiler/compat/fixits.h"
 #include "compiler/compat/pasted.h"
 #include "compiler/compat/constant_operands.h"
+#include "compiler/compat/refusals.h"
 #include "compiler/driver/system.h"
 #include "emu/report/report_format.h"
 #include "compiler/ir/ir.h"
@@ -45,14 +46,26 @@ static char *resolve(const Sources *sources, const char *includer, const char *i
   return path;
 }
 
-static void add(Sources *sources, const char *path) {
-  size_t length;
-  g_autofree char *text = text_read(path, &length);
-  if (!text) fail("cannot read '%s': %s", path, g_strerror(errno));
+static Source *read_source(const char *path) {
+  Text text = text_load(path);
+  g_autofree char *bytes = text.bytes;
+  if (!bytes) fail("cannot read '%s': %s", path, g_strerror(errno));
+  if (memchr(bytes, '\0', MIN(text.length, 2)))
+    fail("'%s' has a NUL byte at its start, as UTF-16 without a byte-order mark has; save it as "
+         "UTF-8",
+         path);
+  if (text.was_utf16)
+    warn_refused((Place){path, 1, 0}, "nvcc on Linux cannot read UTF-16; save this file as UTF-8");
   struct stat status;
   Source *source = g_new(Source, 1);
-  *source = (Source){g_strdup(path), realpath(path, NULL), g_string_new_len(text, (gssize)length),
-                     stat(path, &status) != 0 || (size_t)status.st_size != length};
+  *source =
+      (Source){g_strdup(path), realpath(path, NULL), g_string_new_len(bytes, (gssize)text.length),
+               text.was_utf16 || stat(path, &status) != 0 || (size_t)status.st_size != text.length};
+  return source;
+}
+
+static void add(Sources *sources, const char *path) {
+  Source *source = read_source(path);
   g_ptr_array_add(sources->files, source);
   source->changed |= pasted_tidy(source->text, path);
   g_autoptr(GPtrArray) includes = g_ptr_array_new_with_free_func(g_free);
@@ -102,6 +115,12 @@ void sources_remap(const Sources *sources, GPtrArray *command) {
   EACH_ITEM(const Source *, source, sources->files) {
     if (source->changed) remap_file(command, source->path, source->text);
   }
+}
+
+GPtrArray *sources_texts(const Sources *sources) {
+  GPtrArray *texts = g_ptr_array_new();
+  EACH_ITEM(const Source *, source, sources->files) g_ptr_array_add(texts, source->text->str);
+  return texts;
 }
 
 void sources_explain(const Sources *sources) {

@@ -12,6 +12,8 @@ void sources_remap(const Sources *sources, GPtrArray *command);
 bool sources_apply_fixits(Sources *sources, const char *messages);
 /* The same for the warnings that compat/constant_operands.h describes. */
 bool sources_rewrite_constant_operands(Sources *sources, const char *messages);
+/* Their texts, which stay theirs. */
+GPtrArray *sources_texts(const Sources *sources);
 /* After a failure, names the characters that may have caused it. */
 void sources_explain(const Sources *sources);
 /* Makes clang read `text` for the file at `path`. */
