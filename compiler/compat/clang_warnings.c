@@ -1,4 +1,5 @@
 #include "compiler/compat/clang_warnings.h"
+#include "compiler/compat/declarations.h"
 #include "compiler/compat/fixits.h"
 #include "compiler/compat/refusals.h"
 #include <stdlib.h>
@@ -29,11 +30,67 @@ static void report_marked(Place place, const char *text) {
   warn_refused(place, "%s", plain);
 }
 
+/* nvcc takes declarations that differ in __host__ and __device__ for one function, so only a second
+ * body is an error. The note names the earlier declaration. */
+static void report_overload(Place place, const char *warning) {
+  g_autoptr(GRegex) note =
+      g_regex_new("^" DIAGNOSTIC_PLACE "note: previous", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(note, warning, 0, &match)) return;
+  Place earlier = place_in(match, 1);
+  if (defines_function(place.file, place.line) && defines_function(earlier.file, earlier.line))
+    warn_refused(place,
+                 "nvcc cannot tell this function from that at %s:%u by __host__ and __device__ "
+                 "alone; rename one, or write one __host__ __device__ function with "
+                 "#ifdef __CUDA_ARCH__",
+                 earlier.file, earlier.line);
+}
+
+/* gcc, which compiles nvcc's host code, refuses to narrow a constant and only warns of a variable.
+ */
+static void report_narrowing(Place place, const char *text) {
+  const char *line = source_line(place.file, place.line);
+  if (!line || place.column > strcspn(line, "\n")) return;
+  bool is_constant =
+      g_str_has_prefix(text, "constant expression evaluates") ||
+      g_regex_match_simple("^-?[\\d.]+f?\\s*[,}]", line + place.column - 1, G_REGEX_RAW, 0);
+  if (is_constant && !may_be_device_code(place.file, line + place.column - 1))
+    warn_refused(place,
+                 "in host code nvcc refuses a constant in braces that does not fit its type; "
+                 "cast it");
+}
+
+/* What to say instead of a warning that is an error to nvcc or to gcc; else NULL. */
+static const char *refusal_for(const char *text) {
+  static const struct {
+    const char *clang, *ours;
+  } known[] = {
+      {"^kernel function .* is a member function",
+       "nvcc does not let a kernel be a member of a class, even a static one; move it out"},
+      {"^ISO C\\+\\+17 does not allow incrementing expression of type bool",
+       "nvcc refuses ++ on a bool since C++17; assign true"},
+      {"^ISO C\\+\\+17 does not allow dynamic exception spec",
+       "nvcc refuses throw(...) on a function since C++17; remove it"},
+      {"^ISO C\\+\\+ requires field designators to be specified in declaration order",
+       "nvcc needs designated initialisers in the order of the struct's members"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+    if (g_regex_match_simple(known[i].clang, text, G_REGEX_RAW, 0)) return known[i].ours;
+  return NULL;
+}
+
 static gboolean take_warning(const GMatchInfo *match, GString *others, G_GNUC_UNUSED void *data) {
   g_autofree char *whole = g_match_info_fetch(match, 0), *text = g_match_info_fetch(match, 4);
+  Place place = place_in(match, 1);
   if (strstr(text, "current nvcc refuses"))
-    report_marked(place_in(match, 1), text);
-  else
+    report_marked(place, text);
+  else if (refusal_for(text))
+    warn_refused(place, "%s", refusal_for(text));
+  else if (strstr(whole, "[-Wc++11-narrowing"))
+    report_narrowing(place, text);
+  else if (strstr(whole, "[-Wnvcc-compat]"))
+    report_overload(place, whole);
+  else if (!strstr(whole, "[-Wcuda-compat]")) /* current nvcc takes the rest of that group */
     g_string_append(others, whole);
   return false;
 }

@@ -54,6 +54,12 @@ static unsigned best_of(const Architectures *set) {
   return best;
 }
 
+static unsigned oldest_of(const Architectures *set) {
+  for (unsigned number = 1; number < LIMIT; number++)
+    if (set->has[number]) return number;
+  return 0;
+}
+
 static char *macro_value(const Architectures *set) {
   GString *list = g_string_new("");
   for (unsigned number = 1; number < LIMIT; number++)
@@ -65,14 +71,15 @@ void choose_architecture(Invocation *invocation) {
   Architectures set = {0};
   if (invocation->arch_value) add_arch_value(&set, invocation->arch_value);
   EACH_ITEM(const char *, value, invocation->gencode_values) add_gencode_value(&set, value);
-  if (!best_of(&set)) set.has[EMULATED] = true;
+  unsigned oldest = invocation->oldest_architecture = oldest_of(&set);
+  if (!oldest) set.has[EMULATED] = true;
   invocation->architecture = invocation->device.architecture = best_of(&set);
   invocation->architecture_list = macro_value(&set);
   invocation->has_specific_features = set.has_90a;
-  if (invocation->architecture < in_nvcc[0] &&
+  if (oldest && oldest < in_nvcc[0] &&
       (!invocation->quiet_about_targets || invocation->refusals_are_errors))
     warn_refused((Place){0}, "sm_%u works here, but current nvcc refuses anything before sm_%u",
-                 invocation->architecture, in_nvcc[0]);
+                 oldest, in_nvcc[0]);
 }
 
 void print_architectures(const char *prefix) {

@@ -24,7 +24,7 @@ static void add_cuda_flags(const Invocation *invocation, GPtrArray *command) {
             g_strdup_printf("-D__CUEMU_ARCH__=%u0", invocation->architecture),
             "-U__CUDA_ARCH_LIST__",
             g_strconcat("-D__CUDA_ARCH_LIST__=", invocation->architecture_list, NULL), "-include",
-            support_path("include/cuemu/prelude.h"), NULL);
+            support_path(PRELUDE), NULL);
   if (invocation->relocatable)
     add_words(command, "-Xclang", "-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__", NULL);
 }
@@ -34,7 +34,8 @@ static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
   add_words(command, "--cuda-device-only", "-O2", "-g", "-Xclang", "-debug-info-kind=standalone",
             "--cuda-noopt-device-debug", "-fno-discard-value-names", "-fno-finite-loops", "-Xclang",
             "-disable-lifetime-markers", "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
-            "-fcomplex-arithmetic=improved", "-D" INLINE_ON_DEVICE "=inline", NULL);
+            "-Wnvcc-compat", "-Wcuda-compat", "-fcomplex-arithmetic=improved",
+            "-D" INLINE_ON_DEVICE "=inline", NULL);
   if (invocation->has_specific_features && invocation->architecture == 90)
     add_words(command, "-D__CUDA_ARCH_FEAT_SM90_ALL", "-D__CUDA_ARCH_SPECIFIC__=900",
               "-D__CUDA_ARCH_FAMILY_SPECIFIC__=900", NULL);
@@ -48,8 +49,9 @@ static void add_host_flags(const Invocation *invocation, GPtrArray *command, Lan
   /* Programs that overflow a signed number were tried with gcc, which happened to wrap it. */
   add_words(command, "-fwrapv", NULL);
   if (language == LANGUAGE_CUDA)
-    add_words(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-              "/dev/null", "-D" INLINE_ON_DEVICE "=", NULL);
+    add_words(command, "-Wc++11-narrowing", "-Wno-error=c++11-narrowing", "--cuda-host-only",
+              "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null",
+              "-D" INLINE_ON_DEVICE "=", NULL);
   if (invocation->host.openmp) add_words(command, "-fopenmp=libomp", NULL);
   add_all(command, invocation->host_side);
 }
@@ -89,7 +91,7 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
               "-Wno-c++11-narrowing", "-Wno-vla-cxx-extension",
               "-Wno-reserved-user-defined-literal", "-Wno-error=non-pod-varargs",
               "-Wno-error=dynamic-exception-spec", "-Wno-error=increment-bool",
-              "-Wno-missing-template-arg-list-after-template-kw", NULL);
+              "-Wno-invalid-constexpr", "-Wno-missing-template-arg-list-after-template-kw", NULL);
   if (side == SIDE_DEVICE)
     add_device_flags(invocation, command);
   else

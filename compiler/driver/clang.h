@@ -3,6 +3,8 @@
 #define CUEMU_CLANG_H
 #include "compiler/driver/flags.h"
 
+#define PRELUDE "include/cuemu/prelude.h"
+
 typedef enum { LANGUAGE_NONE, LANGUAGE_CUDA, LANGUAGE_CXX, LANGUAGE_C } Language;
 typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
 

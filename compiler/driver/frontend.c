@@ -24,7 +24,7 @@ static const struct {
      "error: no (template|member) named '((un|bin)ary_function|identity)' in namespace 'thrust'"},
 };
 
-typedef struct {
+struct Job {
   Invocation *invocation; /* this file's own copy */
   const char *path;
   Language language;
@@ -32,7 +32,7 @@ typedef struct {
   char *identity;        /* sets its file-local names apart under -rdc */
   unsigned late_headers; /* a bit for each */
   bool may_precompile;
-} Job;
+};
 
 /* One run of clang. */
 typedef struct {
@@ -173,8 +173,7 @@ static char *identity_flag(const char *path, const char *product) {
 Translation run_frontend(const Invocation *invocation, const char *path, Language language,
                          const char *product, const char *spare_object) {
   bool is_cuda = language == LANGUAGE_CUDA;
-  Invocation own = *invocation;
-  Job job = {&own,
+  Job job = {g_memdup2(invocation, sizeof *invocation),
              path,
              language,
              sources_read(path, invocation, is_cuda),
@@ -206,5 +205,32 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
   }
   deliver_rules(invocation, host.rule, device.rule, product);
   if (is_cuda) device.output = recompile_for_constant_operands(&job, device);
-  return (Translation){host.output, device.output};
+  return (Translation){host.output, device.output, g_memdup2(&job, sizeof job)};
 }
+
+char *translate_device_side(const Job *job, unsigned architecture) {
+  Invocation invocation = *job->invocation;
+  invocation.architecture = architecture;
+  Job other = *job;
+  other.invocation = &invocation;
+  Run run = start(&other, SIDE_DEVICE, request_prelude(&other, SIDE_DEVICE));
+  return finish_command(run.child) ? NULL : run.output;
+}
+
+char *preprocess_without_prelude(const Job *job) {
+  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, SIDE_HOST);
+  g_autofree char *prelude = support_path(PRELUDE), *output = temporary_path("code.ii"),
+                  *errors = temporary_path("errors");
+  guint at;
+  if (g_ptr_array_find_with_equal_func(command, prelude, g_str_equal, &at))
+    g_ptr_array_remove_range(command, at - 1, 2);
+  add_program_flags(job->invocation, job->language, command);
+  sources_remap(job->sources, command);
+  add_words(command, "-D__CUDACC__", "-E", "-dI", "-o", output, job->path, NULL);
+  char *text = NULL;
+  if (finish_command(start_command(command, errors)) == 0)
+    g_file_get_contents(output, &text, NULL, NULL);
+  return text;
+}
+
+GPtrArray *source_texts(const Job *job) { return sources_texts(job->sources); }

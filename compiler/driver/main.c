@@ -4,6 +4,7 @@
 #include "compiler/driver/frontend.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/link.h"
+#include "compiler/driver/nvcc_checks.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/driver/system.h"
 #include "compiler/host/device_launches.h"
@@ -50,12 +51,12 @@ static const char *output_for(const Invocation *invocation, const char *path,
   return invocation->output ? invocation->output : default_output(invocation, path, extension);
 }
 
-static Module read_device_side(const Invocation *invocation, const char *path, Module host) {
-  Module device = module_read(path);
+static Module read_device_side(const Invocation *invocation, Translation translation, Module host) {
+  Module device = module_read(translation.device);
+  warn_of_removed_calls(device);
+  run_nvcc_checks(invocation, translation.job, host, device);
   describe_types(device, host, invocation->device.debug);
   lower_device_launches(device);
-  warn_of_removed_calls(device);
-  exit_if_refused();
   return device;
 }
 
@@ -72,7 +73,7 @@ static void make_object(const Invocation *invocation, const char *path, Language
   if (!translation.host) return;
   backend_start();
   Module host = module_read(translation.host), device = NULL;
-  if (translation.device) device = read_device_side(invocation, translation.device, host);
+  if (translation.device) device = read_device_side(invocation, translation, host);
   const char *unit = device ? UNIT_SYMBOL : NULL;
   if (device && invocation->relocatable)
     unit = embed_device_code(host, g_steal_pointer(&device), invocation->device);
@@ -91,7 +92,7 @@ static void make_module(const Invocation *invocation, const char *path, Language
   const char *output = output_for(invocation, path, invocation->module_extension);
   Translation translation = run_frontend(invocation, path, language, output, NULL);
   backend_start();
-  Module device = read_device_side(invocation, translation.device, module_read(translation.host));
+  Module device = read_device_side(invocation, translation, module_read(translation.host));
   link_module(compile_device_code(device, invocation->device), output);
 }
 

@@ -73,6 +73,14 @@ CuemuSite site_at(LLVMMetadataRef location) {
                      .flags = file->is_library || !line ? SITE_LIBRARY : 0};
 }
 
+CuemuSite site_in_file(LLVMMetadataRef file, unsigned line) {
+  const SourceFile *source = source_file(file);
+  return (CuemuSite){.file = &source->file,
+                     .function = "",
+                     .line = line,
+                     .flags = source->is_library ? SITE_LIBRARY : 0};
+}
+
 CuemuSite user_site_of(Value instruction) {
   LLVMMetadataRef innermost = LLVMInstructionGetDebugLoc(instruction);
   for (LLVMMetadataRef location = innermost; location;

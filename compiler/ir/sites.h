@@ -5,6 +5,8 @@
 
 /* The file is NULL if the instruction has no position. */
 CuemuSite site_at(LLVMMetadataRef location);
+/* A line of the file that a DIFile describes. */
+CuemuSite site_in_file(LLVMMetadataRef file, unsigned line);
 /* The innermost position that is in the user's own code, else the innermost. */
 CuemuSite user_site_of(Value instruction);
 /* A constant laid out as CuemuSite. */

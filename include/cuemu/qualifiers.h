@@ -4,8 +4,15 @@
 #define CUEMU_QUALIFIERS_H
 
 #ifdef __CUDA__
+#ifdef __CUDA_ARCH__
+/* The second attribute of each changes nothing but shows in the IR, where the first does not. See
+ * compiler/compat/functions.h. */
+#define __host__ __attribute__((host, no_profile_instrument_function))
+#define __device__ __attribute__((device, disable_sanitizer_instrumentation))
+#else
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
+#endif
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))

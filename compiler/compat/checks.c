@@ -1,0 +1,9 @@
+#include "compiler/compat/checks.h"
+
+void check_against_nvcc(const CheckedFile *file) {
+  check_host_calls(file);
+  check_variables(file);
+  check_lambdas(file);
+  check_redefinitions(file->device);
+  check_redefinitions(file->host);
+}

@@ -1,0 +1,136 @@
+#include "compiler/compat/includes.h"
+#include "compiler/compat/declarations.h"
+#include "compiler/compat/refusals.h"
+#include <stdlib.h>
+
+/* Regular expressions, apart from `header`. */
+typedef struct {
+  const char *header;
+  const char *names;
+  const char *providers; /* headers that are known to include it */
+} Header;
+
+#define STDIO_FUNCTIONS                                                                            \
+  "v?(f|s|sn)?printf|[fs]?scanf|f?puts|f?putc|putchar|f?getc|getchar|fgets|fopen|fclose|fread|"    \
+  "fwrite|fflush|fseek|ftell|feof|perror|FILE"
+#define STREAMS "[iof]stream|iostream|sstream|string"
+/* NVIDIA's versions of these include all the headers below. */
+#define LIBRARIES "cooperative_groups.*|cuda_pipeline\\.h|cuda_awbarrier\\.h|(thrust|cub|cuda)/.*"
+
+static const Header headers[] = {
+    {"cassert", "assert", "assert\\.h|cassert"},
+    {"cstdio", STDIO_FUNCTIONS "|stdin|stdout|stderr|EOF", "stdio\\.h|cstdio|cublas.*|" STREAMS},
+    {"cstdint",
+     "uint(8|16|32|64)_t|u?int(max|_least\\d+|_fast\\d+)_t|uintptr_t|"
+     "U?INT(8|16|32|64)_(MAX|MIN)|SIZE_MAX",
+     "stdint\\.h|cstdint|cuda\\.h|cudaTypedefs\\.h|cublas.*|nv.*|" STREAMS},
+    {"cstdio", "std::printf", "cstdio|" STREAMS},
+    {"cstring", "std::mem(cpy|set)", "cstring"},
+    {"ctime", "std::clock", "ctime"},
+};
+
+bool may_lack_includes(const GPtrArray *texts) {
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+    g_autofree char *included =
+        g_strdup_printf("#\\s*include\\s*[<\"](%s|" LIBRARIES ")[>\"]", headers[i].providers);
+    g_autofree char *used = g_strdup_printf("\\b(%s)\\b", headers[i].names);
+    if (!any_text_matches(texts, included) && any_text_matches(texts, used)) return true;
+  }
+  return false;
+}
+
+/* What the preprocessed text has shown of one header. */
+typedef struct {
+  GRegex *names, *providers;
+  bool is_provided; /* by an #include, or by the user's own declaration */
+  Place first_use;
+  const char *name;
+} Evidence;
+
+typedef struct {
+  const char *own_headers;
+  Place place;
+  bool in_own_header, in_system_header;
+  Evidence evidence[G_N_ELEMENTS(headers)];
+} Scan;
+
+/* The line is `# 12 "file" flags`, where the flag 3 means a system header. */
+static void take_line_marker(Scan *scan, const char *line) {
+  const char *first = strchr(line, '"'), *last = strrchr(line, '"');
+  if (first == last) return;
+  g_autofree char *escaped = g_strndup(first + 1, last - first - 1), *file = g_strcompress(escaped);
+  scan->place = (Place){g_intern_string(file), strtoul(line + 1, NULL, 10) - 1, 0};
+  scan->in_own_header = g_str_has_prefix(file, scan->own_headers);
+  scan->in_system_header = strchr(last, '3');
+}
+
+static void take_include(Scan *scan, const char *line) {
+  for (size_t i = 0; !scan->in_own_header && i < G_N_ELEMENTS(headers); i++)
+    scan->evidence[i].is_provided |= g_regex_match(scan->evidence[i].providers, line, 0, NULL);
+}
+
+/* After a type, a dot or an arrow, the name is one of the user's own. */
+static bool introduces_own_name(Token previous) {
+  static const char *const before_a_use[] = {"return",   "else",      "do",     "const",
+                                             "static",   "typedef",   "inline", "extern",
+                                             "volatile", "constexpr", "new",    NULL};
+  g_autofree char *word = g_strndup(previous.start, previous.length);
+  if (!is_word(previous)) return is(previous, ".") || is(previous, ">");
+  return !g_str_has_prefix(word, "__") && !g_strv_contains(before_a_use, word);
+}
+
+static void take_name(Scan *scan, const char *name, bool is_own) {
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+    Evidence *evidence = &scan->evidence[i];
+    if (evidence->is_provided || evidence->name || !g_regex_match(evidence->names, name, 0, NULL))
+      continue;
+    evidence->is_provided = is_own;
+    evidence->first_use = scan->place;
+    evidence->name = g_intern_string(name);
+  }
+}
+
+static void take_code(Scan *scan, char *line) {
+  Token previous = {line, 0};
+  for (Token token = token_at(line); token.length; previous = token, token = after(token)) {
+    if (!is_word(token)) continue;
+    g_autofree char *name = g_strndup(token.start, token.length);
+    take_name(scan, name, introduces_own_name(previous));
+    if (!is(token, "std") || !is(after(token), ":")) continue;
+    Token member = after(after(after(token)));
+    g_autofree char *qualified = g_strdup_printf("std::%.*s", (int)member.length, member.start);
+    take_name(scan, qualified, false);
+    token = after(after(token));
+  }
+}
+
+static void take_line(Scan *scan, char *line) {
+  scan->place.line++;
+  if (g_str_has_prefix(line, "# "))
+    take_line_marker(scan, line);
+  else if (g_str_has_prefix(line, "#include"))
+    take_include(scan, line);
+  else if (*line != '#' && !scan->in_system_header && !scan->in_own_header)
+    take_code(scan, line);
+}
+
+void check_includes(char *preprocessed, const char *own_headers) {
+  Scan scan = {.own_headers = own_headers};
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+    g_autofree char *names = g_strdup_printf("^(%s)$", headers[i].names);
+    g_autofree char *providers =
+        g_strdup_printf("[<\"](%s|" LIBRARIES ")[>\"]", headers[i].providers);
+    scan.evidence[i] = (Evidence){.names = g_regex_new(names, G_REGEX_RAW, 0, NULL),
+                                  .providers = g_regex_new(providers, G_REGEX_RAW, 0, NULL)};
+  }
+  for (char *line; (line = strsep(&preprocessed, "\n"));) take_line(&scan, line);
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+    Evidence *evidence = &scan.evidence[i];
+    if (evidence->name && !evidence->is_provided)
+      warn_refused(evidence->first_use,
+                   "nvcc does not know '%s' without its header; add #include <%s>", evidence->name,
+                   headers[i].header);
+    g_regex_unref(evidence->names);
+    g_regex_unref(evidence->providers);
+  }
+}

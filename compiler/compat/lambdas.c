@@ -1,0 +1,37 @@
+/* To clang any lambda can run on either side. nvcc lets one cross from the host to a kernel only as
+ * an "extended lambda": marked __device__, and built with a flag. */
+#include "compiler/compat/checks.h"
+#include "compiler/compat/declarations.h"
+#include "compiler/compat/functions.h"
+
+/* The IR does not show a lambda's own __device__, so its line is read. If a macro writes the lambda
+ * or its qualifier, neither of these holds. */
+static bool is_marked(Value body, CuemuSite site) {
+  return says_host(body) || line_matches(site.file->path, site.line, "^[^/]*\\]\\s*__device__");
+}
+
+static bool is_unmarked(CuemuSite site) {
+  return line_matches(site.file->path, site.line,
+                      "^(?!.*\\]\\s*[A-Z_]).*\\[[^]]*\\]\\s*(\\([^()]*\\)\\s*)?(mutable|{|->)");
+}
+
+static void check_lambda(const CheckedFile *file, Value body, CuemuSite site) {
+  bool crosses = !function_around(file->device, body) && function_around(file->host, body);
+  /* A program that tests the macro has another way for a build without the flag. A launch from
+   * device code is a lambda of our own making. */
+  if (crosses && is_unmarked(site))
+    warn_refused(place_of(site),
+                 "nvcc lets a kernel run a lambda from host code only if it is marked; write "
+                 "[=] __device__ (...) and build with --extended-lambda");
+  else if ((crosses || is_marked(body, site)) && !file->extended_lambdas &&
+           !any_text_matches(file->texts, "__CUDACC_EXTENDED_LAMBDA__|__cuemu::launch"))
+    warn_refused(place_of(site),
+                 "nvcc takes __device__ on a lambda only with --extended-lambda; add that flag");
+}
+
+void check_lambdas(const CheckedFile *file) {
+  EACH_FUNCTION(function, file->device) {
+    CuemuSite site = function_site(function);
+    if (is_users(site) && is_lambda(function)) check_lambda(file, function, site);
+  }
+}

@@ -1,0 +1,38 @@
+#include "compiler/driver/nvcc_checks.h"
+#include "compiler/compat/checks.h"
+#include "compiler/compat/functions.h"
+#include "compiler/compat/includes.h"
+#include "compiler/driver/system.h"
+
+enum { OLDEST_IN_NVCC = 75 };
+
+/* nvcc compiles for every architecture that is named, and cuemu for one. The program may have
+ * another way for the oldest under `#if __CUDA_ARCH__`, so it is compiled for that one before it is
+ * blamed. */
+static void check_oldest_architecture(const Invocation *invocation, const Job *job, Module device) {
+  Architecture oldest = {MAX(invocation->oldest_architecture, OLDEST_IN_NVCC),
+                         invocation->has_specific_features, !invocation->oldest_architecture};
+  if (!exceeds_architecture(device, oldest)) return;
+  g_autofree char *path =
+      oldest.number == invocation->architecture ? NULL : translate_device_side(job, oldest.number);
+  /* That module stays, since what is known about source files is kept by its metadata. */
+  check_architecture(path ? module_read(path) : device, oldest);
+}
+
+static void check_missing_includes(const Job *job, const GPtrArray *texts) {
+  if (!may_lack_includes(texts)) return;
+  g_autofree char *text = preprocess_without_prelude(job), *own = support_path("include");
+  if (text) check_includes(text, own);
+}
+
+void run_nvcc_checks(const Invocation *invocation, const Job *job, Module host, Module device) {
+  if (refusals_wanted()) {
+    g_autoptr(GPtrArray) texts = source_texts(job);
+    check_missing_includes(job, texts);
+    check_against_nvcc(&(CheckedFile){host, device, texts, invocation->extended_lambdas,
+                                      invocation->relaxed_constexpr});
+    check_oldest_architecture(invocation, job, device);
+  }
+  remove_qualifier_attributes(device);
+  exit_if_refused();
+}
