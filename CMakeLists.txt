@@ -37,6 +37,7 @@ add_custom_target(cuemu-layers ALL COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_
 add_subdirectory(emu)
 add_subdirectory(runtime)
 add_subdirectory(runtime/plain_c)
+add_subdirectory(common)
 add_subdirectory(compiler)
 add_subdirectory(tools)
 target_compile_definitions(cuemu PRIVATE CUEMU_CLANG="${CUEMU_CLANG}")

@@ -32,4 +32,5 @@ endif()
 string(REGEX MATCH "^[0-9]+" LLVM_major ${LLVM_version})
 find_program(CUEMU_CLANG NAMES clang clang-${LLVM_major} HINTS ${LLVM_bindir} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 find_library(CUEMU_LIBLLVM NAMES LLVM-${LLVM_major} LLVM HINTS ${LLVM_libdir} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+set(CUEMU_LIBOMP ${LLVM_libdir}/libomp.so) # It need not be installed.
 message(STATUS "Using LLVM ${LLVM_version}")

@@ -2,7 +2,7 @@ pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(cuemu ${sources})
-target_link_libraries(cuemu PRIVATE cuemu-common PkgConfig::GLIB PkgConfig::COMPRESSION m)
+target_link_libraries(cuemu PRIVATE cuemu-common cuemu-building PkgConfig::GLIB PkgConfig::COMPRESSION m)
 add_dependencies(cuemu cuemu-nvcc)
 
 # The recorder for real GPUs is built where the GPU is, so its sources are installed. It is compiled

@@ -1,8 +1,10 @@
 #include "tools/cache.h"
+#include "common/cache_folder.h"
+#include "common/fingerprint.h"
 #include "tools/files.h"
 #include "tools/tool.h"
-#include <errno.h>
 #include <glib/gstdio.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,83 +12,73 @@
 
 enum { MAX_ENTRIES = 200 };
 
-static void add_text(GChecksum *sum, const char *text) {
-  g_checksum_update(sum, (const guchar *)(text ? text : ""), text ? (gssize)strlen(text) + 1 : 1);
-}
+/* What cuemu-nvcc, clang, gcc and the linker take from the environment. */
+static const char *const variables[] = {"CC",
+                                        "CCC_OVERRIDE_OPTIONS",
+                                        "COMPILER_PATH",
+                                        "CONDA_PREFIX",
+                                        "CPATH",
+                                        "CPLUS_INCLUDE_PATH",
+                                        "CUDA_HOME",
+                                        "CUDA_PATH",
+                                        "CUEMU_CPU",
+                                        "CUEMU_NVIDIA_HEADERS",
+                                        "C_INCLUDE_PATH",
+                                        "GCC_EXEC_PREFIX",
+                                        "HOME",
+                                        "LD_LIBRARY_PATH",
+                                        "LD_RUN_PATH",
+                                        "LIBRARY_PATH",
+                                        "NVCC_APPEND_FLAGS",
+                                        "NVCC_PREPEND_FLAGS",
+                                        "PATH",
+                                        "VIRTUAL_ENV"};
 
-/* Any write changes the inode's time, which nobody can set back. */
-static void add_identity(GChecksum *sum, const char *path) {
-  GStatBuf status = {0};
-  g_stat(path, &status);
-  uint64_t facts[] = {status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-  add_text(sum, path);
-  g_checksum_update(sum, (const guchar *)facts, sizeof facts);
-}
-
-static void add_installation(GChecksum *sum) {
+static void add_installation(Fingerprint *fingerprint) {
   g_autofree char *compiler = installed_path("bin/cuemu-nvcc"),
                   *support = installed_path("lib/cuemu");
   g_autoptr(GPtrArray) names = folder_names(support);
-  add_identity(sum, compiler);
-  add_identity(sum, CUEMU_CLANG);
+  fingerprint_add_file(fingerprint, compiler);
+  fingerprint_add_file(fingerprint, CUEMU_CLANG);
   for (guint i = 0; names && i < names->len; i++) {
     g_autofree char *path = g_build_filename(support, names->pdata[i], NULL);
-    add_identity(sum, path);
+    fingerprint_add_file(fingerprint, path);
   }
-}
-
-static char *cache_folder(void) {
-  const char *chosen = g_getenv("CUEMU_CACHE");
-  char *folder = chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
-                                   : g_build_filename(g_get_user_cache_dir(), "cuemu", NULL);
-  GStatBuf status;
-  if (g_mkdir_with_parents(folder, 0700) != 0 || g_stat(folder, &status) != 0)
-    fail("cannot make the cache '%s': %s; CUEMU_CACHE can name another folder", folder,
-         g_strerror(errno));
-  if (status.st_uid != geteuid() || status.st_mode & S_IWOTH)
-    fail("the cache '%s' is open to other users; CUEMU_CACHE can name another folder", folder);
-  return folder;
 }
 
 static char *entry_for(const char *cache, const GPtrArray *words) {
-  static const char *const variables[] = {"CPATH",
-                                          "CPLUS_INCLUDE_PATH",
-                                          "LIBRARY_PATH",
-                                          "NVCC_PREPEND_FLAGS",
-                                          "NVCC_APPEND_FLAGS",
-                                          "CUEMU_NVIDIA_HEADERS",
-                                          "CUDA_HOME",
-                                          "CUDA_PATH",
-                                          "CUEMU_CPU",
-                                          "CC"};
-  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  Fingerprint *fingerprint = fingerprint_new();
   g_autofree char *directory = g_get_current_dir();
-  add_text(sum, directory);
-  add_text(sum, g_get_host_name()); /* code is for this processor, and home folders are shared */
-  add_installation(sum);
-  for (size_t i = 0; i < COUNT_OF(variables); i++) add_text(sum, g_getenv(variables[i]));
-  for (guint i = 0; i < words->len; i++) add_text(sum, words->pdata[i]);
-  return g_strdup_printf("%s/%.32s", cache, g_checksum_get_string(sum));
+  fingerprint_add_text(fingerprint, directory);
+  /* The code is for this processor, and machines share home folders. */
+  fingerprint_add_text(fingerprint, g_get_host_name());
+  add_installation(fingerprint);
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    fingerprint_add_text(fingerprint, g_getenv(variables[i]));
+  for (guint i = 0; i < words->len; i++) fingerprint_add_text(fingerprint, words->pdata[i]);
+  return fingerprint_finish(fingerprint, cache);
 }
 
-/* The name of the program that the listed files build to as they are now. Sets `*newest` to the
- * latest change to any of them. */
-static char *program_for(const char *entry, const char *list, const GPtrArray *words,
-                         gint64 *newest) {
+static void add_matches(Fingerprint *fingerprint, const char *pattern) {
+  glob_t found;
+  if (glob(pattern, 0, NULL, &found) != 0) return;
+  for (size_t i = 0; i < found.gl_pathc; i++) fingerprint_add_text(fingerprint, found.gl_pathv[i]);
+  globfree(&found);
+}
+
+/* The name of the program that the listed paths build to as they are now, or NULL if there is no
+ * list. Sets `*newest` to the latest change to any of them. */
+static char *program_for(const char *entry, const char *list, gint64 *newest) {
   g_autofree char *paths = NULL;
-  gsize length = 0;
-  g_file_get_contents(list, &paths, &length, NULL);
-  g_autoptr(GPtrArray) files = g_ptr_array_new();
-  for (gsize at = 0; at < length; at += strlen(paths + at) + 1) g_ptr_array_add(files, paths + at);
-  g_ptr_array_extend(files, (GPtrArray *)words, NULL, NULL); /* objects and libraries among them */
-  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-  for (guint i = 0; i < files->len; i++) {
-    GStatBuf status;
-    if (g_stat(files->pdata[i], &status) != 0 || !S_ISREG(status.st_mode)) continue;
-    add_identity(sum, files->pdata[i]);
-    *newest = MAX(*newest, status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000);
+  gsize length;
+  if (!g_file_get_contents(list, &paths, &length, NULL)) return NULL;
+  Fingerprint *fingerprint = fingerprint_new();
+  for (const char *path = paths; path < paths + length; path += strlen(path) + 1) {
+    gint64 changed = fingerprint_add_file(fingerprint, path);
+    *newest = MAX(*newest, changed);
+    if (strchr(path, '*')) add_matches(fingerprint, path);
   }
-  return g_strdup_printf("%s/%.32s", entry, g_checksum_get_string(sum));
+  return fingerprint_finish(fingerprint, entry);
 }
 
 /* Spares what was made within `seconds`, which another run may be about to start. */
@@ -114,7 +106,7 @@ static void trim(const char *cache) {
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     g_autofree char *path = g_build_filename(cache, name, NULL);
     GStatBuf status;
-    if (strspn(name, "0123456789abcdef") != 32 || g_lstat(path, &status) != 0 ||
+    if (strspn(name, "0123456789abcdef") != FINGERPRINT_DIGITS || g_lstat(path, &status) != 0 ||
         !S_ISDIR(status.st_mode))
       continue;
     Entry entry = {g_steal_pointer(&path), status.st_mtime};
@@ -144,29 +136,31 @@ static bool compile(const GPtrArray *words, const char *output, const char *list
   return status == 0;
 }
 
-char *cache_build(const GPtrArray *words) {
-  g_autofree char *cache = cache_folder(), *entry = entry_for(cache, words),
-                  *list = g_strconcat(entry, "/files", NULL);
-  gint64 newest = 0, began = g_get_real_time();
-  char *program = program_for(entry, list, words, &newest);
-  g_mkdir(entry, 0700);
-  g_utime(entry, NULL);
-  if (g_file_test(list, G_FILE_TEST_EXISTS) && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
-    return program;
-  g_free(program);
-  remove_old_files(entry, 600);
-  trim(cache);
+/* Returns the program, under its name in the cache if it may be used again. */
+static char *build_into(const char *entry, const char *list, const GPtrArray *words) {
   char *draft = g_strdup_printf("%s/%d.program", entry, (int)getpid());
   g_autofree char *draft_list = g_strdup_printf("%s/%d.files", entry, (int)getpid());
+  gint64 newest = 0, began = g_get_real_time();
   g_unlink(draft_list);
-  if (!compile(words, draft, draft_list)) {
-    g_unlink(draft_list);
-    exit(EXIT_CUEMU_FAILURE);
-  }
-  program = program_for(entry, draft_list, words, &newest);
+  if (!compile(words, draft, draft_list)) exit(EXIT_CUEMU_FAILURE);
+  char *program = program_for(entry, draft_list, &newest);
   /* A file that changed during the build may not be the one that was compiled. */
-  if (newest >= began || g_rename(draft, program) != 0) return g_free(program), draft;
+  if (!program || newest >= began || g_rename(draft, program) != 0) return g_free(program), draft;
   g_rename(draft_list, list);
   g_free(draft);
   return program;
+}
+
+char *cache_build(const GPtrArray *words) {
+  g_autofree char *trouble = NULL, *cache = cache_folder(&trouble);
+  if (!cache) fail("%s; CUEMU_CACHE can name another folder", trouble);
+  g_autofree char *entry = entry_for(cache, words), *list = g_strconcat(entry, "/files", NULL);
+  g_mkdir(entry, 0700);
+  g_utime(entry, NULL);
+  char *program = program_for(entry, list, &(gint64){0});
+  if (program && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)) return program;
+  g_free(program);
+  remove_old_files(entry, 600);
+  trim(cache);
+  return build_into(entry, list, words);
 }

@@ -1,8 +1,9 @@
 /* cache.h: executables that were built before.
  *
- * An entry is a folder named after the command line and the compiler. It lists the files that the
- * build read, and holds the program under a name made from their contents, so that a changed file
- * can never find a stale one. Files appear by renaming, so concurrent runs need no lock. */
+ * An entry is a folder named after the command line, the environment and the compiler. It lists the
+ * paths that the build read or looked for (compiler/driver/dependencies.h), and holds the program
+ * under a name made from their state, so that no change can find a stale one. Files appear by
+ * renaming, so concurrent runs need no lock. */
 #ifndef CUEMU_CACHE_H
 #define CUEMU_CACHE_H
 #include <glib.h>

@@ -77,6 +77,9 @@ static void check_extras(const char *folder) {
   say(gdb && gives(folder, 0, WORDS(gdb, "-nx", "-batch", "-ex", "python pass"), NULL), OPTIONAL,
       "gdb with Python, for 'cuemu debug'", "install gdb");
   say(has_program("cc"), OPTIONAL, "a C compiler, for kernels in plain C", "install gcc");
+  say(gives(folder, 0, WORDS("bin/cuemu-nvcc", "-Xcompiler=-fopenmp", "-M", "race.cu"), NULL),
+      OPTIONAL, "LLVM's OpenMP library, for -fopenmp",
+      "install libomp-dev in clang's version, or conda-forge's llvm-openmp");
   say(gives(folder, 0, WORDS("bin/cuemu-nvcc", "-E", "cub.cu", "-o", "cub.ii"), NULL), OPTIONAL,
       "NVIDIA's headers, for CUB, Thrust and libcu++",
       "install the CUDA Toolkit or conda-forge's cccl, and set CUDA_HOME to its folder");

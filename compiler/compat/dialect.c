@@ -60,22 +60,14 @@ static bool close_up_chevrons(Token token) {
   return (is(token, ">") && close_up(token)) || changed;
 }
 
-static void add_include(Token include, GPtrArray *includes) {
-  char *start = skip_space(include.start + include.length);
-  if (*start == '"' || *start == '<')
-    g_ptr_array_add(includes, g_strndup(start, 1 + strcspn(start + 1, "\">\n")));
-}
-
-bool dialect_rewrite(GString *text, GPtrArray *includes) {
+bool dialect_rewrite(GString *text) {
   bool changed = false;
   int depth = 0;
   char *directive_end = NULL;
   Token previous = {0}, statement = {0}; /* the latter skips directives */
   for (Token token = token_at(text->str); token.length; previous = token, token = after(token)) {
     if (is(token, "#") && token.start > directive_end) directive_end = end_of_line(token.start);
-    if (is(token, "include") && is(previous, "#"))
-      add_include(token, includes);
-    else if (is(token, "__shared__"))
+    if (is(token, "__shared__"))
       changed |= blank(word_ahead(token, "__device__"));
     else if (is(token, "__device__") && word_ahead(token, "__shared__").length)
       changed = blank(token);

@@ -9,8 +9,7 @@
 /* What `main` without a return type becomes. It has to be a macro for "int main". */
 #define UNTYPED_MAIN "_Mai"
 
-/* Rewrites `text` in place, and adds the operand of each #include, with its opening quote or
- * bracket, to `includes`. Returns whether anything changed. */
-bool dialect_rewrite(GString *text, GPtrArray *includes);
+/* Rewrites `text` in place. Returns whether anything changed. */
+bool dialect_rewrite(GString *text);
 
 #endif

@@ -1,6 +1,7 @@
 /* What each of nvcc's flags means here. */
 #include "compiler/compat/refusals.h"
 #include "compiler/driver/architectures.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/flags.h"
 #include "compiler/driver/flag_values.h"
 #include "compiler/driver/libraries.h"
@@ -163,6 +164,7 @@ TAKER(options_file) {
   static unsigned depth;
   g_autofree char *text = text_read(unquoted(value), NULL);
   if (!text) fail("cannot read the options file '%s': %s", value, g_strerror(errno));
+  depend_on_path(unquoted(value));
   if (++depth > MAX_DEPTH) fail("the options file '%s' includes itself", value);
   take_words(to, split_words(g_strdelimit(text, "\r", ' '), value));
   depth--;

@@ -37,7 +37,7 @@ typedef struct {
   GPtrArray *linker;
   GPtrArray *run_arguments;
   const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
-  const char *read_files;        /* where to list every file that the result depends on */
+  const char *read_files;        /* where to list every path that the result depends on */
   unsigned architecture;         /* 90 for sm_90 */
   unsigned oldest_architecture;  /* of those that are named; 0 if none is */
   const char *architecture_list; /* the value of __CUDA_ARCH_LIST__ */

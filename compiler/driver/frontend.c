@@ -203,7 +203,7 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
     explain_what_is_missing(failed->messages);
     exit(EXIT_CUEMU_FAILURE);
   }
-  deliver_rules(invocation, host.rule, device.rule, product);
+  deliver_rules(invocation, language, host.rule, device.rule, product);
   if (is_cuda) device.output = recompile_for_constant_operands(&job, device);
   return (Translation){host.output, device.output, g_memdup2(&job, sizeof job)};
 }

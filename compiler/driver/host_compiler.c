@@ -1,4 +1,5 @@
 #include "compiler/driver/host_compiler.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/rules.h"
 #include "compiler/driver/system.h"
@@ -6,7 +7,9 @@
 static char *host_compiler(const Invocation *invocation) {
   const char *chosen = invocation->host_compiler ? invocation->host_compiler : "gcc";
   g_autofree char *in_folder = g_build_filename(chosen, "gcc", NULL);
-  return g_find_program_in_path(g_file_test(chosen, G_FILE_TEST_IS_DIR) ? in_folder : chosen);
+  const char *program = g_file_test(chosen, G_FILE_TEST_IS_DIR) ? in_folder : chosen;
+  depend_on_program(program);
+  return g_find_program_in_path(program);
 }
 
 bool compile_with_host_compiler(const Invocation *invocation, const char *path, Language language,
@@ -32,6 +35,6 @@ bool compile_with_host_compiler(const Invocation *invocation, const char *path, 
   if (finish_command(start_command(command, errors))) return false;
   if (!invocation->quiet)
     warn("clang refuses '%s', so %s compiled it, without checks of its accesses", path, compiler);
-  deliver_rules(invocation, rule, NULL, product);
+  deliver_rules(invocation, language, rule, NULL, product);
   return true;
 }

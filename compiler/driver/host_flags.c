@@ -1,4 +1,5 @@
 /* Flags that were written for gcc, as nvcc's host compiler and linker. */
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/flags.h"
 #include "compiler/driver/system.h"
 
@@ -90,6 +91,7 @@ void take_host_compiler(Invocation *to, char *path) {
   to->host_compiler = path;
   g_autofree char *name = g_path_get_basename(path), *shown = NULL;
   if (!g_str_has_prefix(name, "mpi") || g_file_test(path, G_FILE_TEST_IS_DIR)) return;
+  depend_on_program(path);
   int status;
   if (!g_spawn_sync(NULL, (char *[]){path, "-show", NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
                     &shown, NULL, &status, NULL) ||

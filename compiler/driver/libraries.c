@@ -1,4 +1,5 @@
 #include "compiler/driver/libraries.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/system.h"
 #include "compiler/ir/ir.h"
 #include <glob.h>
@@ -37,6 +38,7 @@ bool library_is_wanted(const char *name) {
 
 static bool holds(const char *folder, const char *name) {
   g_autofree char *path = g_build_filename(folder, name, NULL);
+  depend_on_path(path);
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -57,6 +59,7 @@ void withdraw_toolkit_folders(GPtrArray *folders) {
 static void add_matches(GPtrArray *roots, const char *prefix, const char *pattern) {
   g_autofree char *whole = prefix ? g_strconcat(prefix, pattern, NULL) : NULL;
   glob_t found;
+  if (whole) depend_on_path(whole);
   if (!whole || glob(whole, 0, NULL, &found) != 0) return;
   /* The newest version is likely to sort last. */
   for (size_t i = found.gl_pathc; i-- > 0;) g_ptr_array_add(roots, g_strdup(found.gl_pathv[i]));
@@ -106,7 +109,9 @@ static char *folder_with(const GPtrArray *roots, const char *header) {
 }
 
 void add_nvidia_folders(GPtrArray *command) {
-  static const char *const landmarks[] = {"thrust/version.h", "cub/cub.cuh", "cuda/std/version",
+  /* libcu++ is first, since a project's own copy of it must not be shadowed by a toolkit that is
+   * searched for the sake of the others. */
+  static const char *const landmarks[] = {"cuda/std/version", "thrust/version.h", "cub/cub.cuh",
                                           "curand_mrg32k3a.h"};
   static GPtrArray *flags;
   if (!flags) {

@@ -1,4 +1,5 @@
 #include "compiler/driver/link.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/driver/system.h"
@@ -90,7 +91,7 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
   if (device) add_words(command, emit(device), NULL);
   add_all(command, objects);
   /* Before any -lgomp, which would take its place. */
-  if (invocation->host.openmp) add_words(command, support_path("libcuemu-openmp.a"), NULL);
+  if (invocation->host.openmp) add_words(command, CUEMU_LIBOMP, NULL);
   add_all(command, invocation->linker);
   link_c_kernels(command);
   if (needs_shared_runtime(invocation, files))
@@ -101,7 +102,7 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
   add_words(command, "-fsanitize=" CUEMU_SANITIZE, NULL);
 #endif
   add_words(command, "-pthread", "-lm", NULL);
-  run_or_exit(command);
+  link_and_depend(invocation, command);
 }
 
 void link_archive(const GPtrArray *objects, const char *output) {

@@ -1,5 +1,6 @@
 /* cuemu-nvcc: nvcc's command line in, objects and executables for the CPU out. */
 #include "compiler/compat/refusals.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
 #include "compiler/driver/libraries.h"
@@ -150,10 +151,10 @@ static void check_invocation(const Invocation *invocation) {
   if (invocation->output && goal != GOAL_PREPROCESSED && goal != GOAL_HOST_SOURCE)
     output_check_source(invocation->output);
   if (invocation->rule.file) output_check_source(invocation->rule.file);
-  g_autofree char *openmp = support_path("libcuemu-openmp.a");
-  if (invocation->host.openmp && !g_file_test(openmp, G_FILE_TEST_EXISTS))
-    fail("-fopenmp needs LLVM's OpenMP library; install libomp-%d-dev, and build cuemu again",
-         LLVM_VERSION_MAJOR);
+  if (invocation->host.openmp && !g_file_test(CUEMU_LIBOMP, G_FILE_TEST_EXISTS))
+    fail(
+        "-fopenmp needs LLVM's OpenMP library; install libomp-%d-dev, or conda-forge's llvm-openmp",
+        LLVM_VERSION_MAJOR);
 }
 
 int main(int argc, char **argv) {
@@ -173,5 +174,6 @@ int main(int argc, char **argv) {
   if (invocation.goal != GOAL_PROGRAM) return 0;
   const char *output = output_for(&invocation, "a", "out");
   link_program(&invocation, objects, output);
+  write_dependencies(&invocation);
   return invocation.run ? run_program(&invocation, output) : 0;
 }

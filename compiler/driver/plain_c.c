@@ -1,5 +1,6 @@
 #include "compiler/driver/plain_c.h"
 #include "compiler/driver/clang.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/rules.h"
 #include "compiler/driver/system.h"
 #include "emu/text.h"
@@ -16,6 +17,7 @@ void compile_c_kernels(const Invocation *invocation, const char *path, const cha
   g_autofree char *rule = temporary_path("code.d");
   add_words(command, g_getenv("CC") ? g_getenv("CC") : "cc", "-c", "-g", "-fsigned-char",
             "-fsanitize=thread", "-isystem", support_path("include"), NULL);
+  depend_on_program(command->pdata[0]);
   ask_for_rule(invocation, command, rule);
   add_all(command, invocation->macros);
   add_program_flags(invocation, LANGUAGE_C, command);
@@ -23,7 +25,7 @@ void compile_c_kernels(const Invocation *invocation, const char *path, const cha
   add_all(command, invocation->both_sides);
   add_words(command, "-o", object, path, NULL);
   run_or_exit(command);
-  deliver_rules(invocation, rule, NULL, object);
+  deliver_rules(invocation, LANGUAGE_C, rule, NULL, object);
 }
 
 void link_c_kernels(GPtrArray *command) {

@@ -1,53 +1,39 @@
 #include "compiler/driver/precompiled.h"
+#include "common/cache_folder.h"
+#include "common/fingerprint.h"
 #include "compiler/driver/system.h"
 #include "compiler/ir/ir.h"
 #include <glib/gstdio.h>
-#include <unistd.h>
 #include <utime.h>
 
 enum { MAX_BYTES = 200 << 20, MAX_FILES = 200 };
 
-/* NULL unless it is ours alone. */
-static char *cache_folder(void) {
-  const char *chosen = g_getenv("CUEMU_CACHE");
-  char *folder = chosen && *chosen
-                     ? g_build_filename(chosen, "preludes", NULL)
-                     : g_build_filename(g_get_user_cache_dir(), "cuemu", "preludes", NULL);
-  GStatBuf status;
-  if (g_mkdir_with_parents(folder, 0700) != 0 || g_lstat(folder, &status) != 0 ||
-      status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH))
-    g_clear_pointer(&folder, g_free);
+static char *prelude_folder(void) {
+  g_autofree char *trouble = NULL, *cache = cache_folder(&trouble);
+  char *folder = cache ? g_build_filename(cache, "preludes", NULL) : NULL;
+  if (folder && g_mkdir_with_parents(folder, 0700) != 0) g_clear_pointer(&folder, g_free);
   return folder;
 }
 
-static void add_text(GChecksum *sum, const char *text) {
-  g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-/* Of a file, or of all that is in a folder. */
-static void add_identity(GChecksum *sum, const char *path) {
-  GStatBuf status = {0};
-  g_stat(path, &status);
-  uint64_t facts[] = {status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-  g_checksum_update(sum, (const guchar *)facts, sizeof facts);
-  g_autoptr(GDir) folder = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
-  for (const char *name; folder && (name = g_dir_read_name(folder));) {
-    g_autofree char *inner = g_build_filename(path, name, NULL);
-    add_identity(sum, inner);
-  }
+/* A new header in one of the variable's folders can shadow one of the system's. */
+static void add_search_path(Fingerprint *fingerprint, const char *variable) {
+  g_auto(GStrv) folders = g_strsplit(g_getenv(variable) ? g_getenv(variable) : "", ":", -1);
+  fingerprint_add_text(fingerprint, variable);
+  for (char **folder = folders; *folder; folder++)
+    fingerprint_add_listing(fingerprint, **folder ? *folder : ".");
 }
 
 /* clang itself notices a change in the system's headers. */
 static char *path_for(const char *folder, const GPtrArray *command) {
-  static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH"};
-  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  Fingerprint *fingerprint = fingerprint_new();
   g_autofree char *headers = support_path("include");
-  add_identity(sum, headers);
-  add_identity(sum, command->pdata[0]);
-  EACH_ITEM(const char *, word, command) add_text(sum, word);
-  for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-    add_text(sum, g_getenv(variables[i]) ? g_getenv(variables[i]) : "");
-  return g_strdup_printf("%s/%.32s.pch", folder, g_checksum_get_string(sum));
+  fingerprint_add_tree(fingerprint, headers);
+  fingerprint_add_file(fingerprint, command->pdata[0]);
+  EACH_ITEM(const char *, word, command) fingerprint_add_text(fingerprint, word);
+  add_search_path(fingerprint, "CPATH");
+  add_search_path(fingerprint, "CPLUS_INCLUDE_PATH");
+  g_autofree char *stem = fingerprint_finish(fingerprint, folder);
+  return g_strconcat(stem, ".pch", NULL);
 }
 
 /* Removes the file that was used longest ago, if the folder is over its limits. */
@@ -79,7 +65,7 @@ static GPid start_precompiling(const GPtrArray *flags, const char *path) {
 }
 
 Prelude prelude_request(const GPtrArray *command) {
-  g_autofree char *folder = cache_folder();
+  g_autofree char *folder = prelude_folder();
   if (!folder) return (Prelude){0};
   g_autofree char *path = path_for(folder, command);
   GStatBuf status;

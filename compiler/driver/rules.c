@@ -1,6 +1,6 @@
 #include "compiler/driver/rules.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/system.h"
-#include <stdio.h>
 
 #define TARGET "object"
 
@@ -66,23 +66,15 @@ static void write_rule(const Invocation *invocation, const GPtrArray *files, con
   write_file(path, rule->str, rule->len);
 }
 
-/* Each name ends with a NUL. */
-static void append_to_list(const char *list, const GPtrArray *files) {
-  FILE *out = fopen(list, "ae");
-  if (!out) fail("cannot write '%s'", list);
-  EACH_ITEM(const char *, file, files) fwrite(file, 1, strlen(file) + 1, out);
-  if (fclose(out) != 0) fail("cannot write '%s'", list);
-}
-
-void deliver_rules(const Invocation *invocation, const char *path, const char *other_path,
-                   const char *product) {
+void deliver_rules(const Invocation *invocation, Language language, const char *path,
+                   const char *other_path, const char *product) {
   if (!is_wanted(invocation)) return;
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
   add_prerequisites(files, path);
   if (other_path) add_prerequisites(files, other_path);
+  if (invocation->read_files) depend_on_sources(invocation, language, files);
   g_autofree char *own = support_path("");
   for (guint i = files->len; invocation->rule.without_system && i-- > 0;)
     if (g_str_has_prefix(files->pdata[i], own)) g_ptr_array_remove_index(files, i);
   if (invocation->rule.wanted) write_rule(invocation, files, product);
-  if (invocation->read_files) append_to_list(invocation->read_files, files);
 }

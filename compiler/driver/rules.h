@@ -1,12 +1,12 @@
 /* rules.h: the files that a compilation read, as make rules and as a list for the cache. */
 #ifndef CUEMU_RULES_H
 #define CUEMU_RULES_H
-#include "compiler/driver/flags.h"
+#include "compiler/driver/clang.h"
 
 /* Makes a compiler write its rule to `path`, if anything needs it. */
 void ask_for_rule(const Invocation *invocation, GPtrArray *command, const char *path);
 /* Passes on what those rules say; the second may be NULL. `product` is what is being made. */
-void deliver_rules(const Invocation *invocation, const char *path, const char *other_path,
-                   const char *product);
+void deliver_rules(const Invocation *invocation, Language language, const char *path,
+                   const char *other_path, const char *product);
 
 #endif

@@ -1,4 +1,5 @@
 #include "compiler/driver/sources.h"
+#include "common/includes.h"
 #include "compiler/compat/dialect.h"
 #include "compiler/compat/fixits.h"
 #include "compiler/compat/pasted.h"
@@ -32,20 +33,6 @@ static Source *find(const Sources *sources, const char *path) {
   return NULL;
 }
 
-static char *existing(const char *folder, const char *name) {
-  char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) g_clear_pointer(&path, g_free);
-  return path;
-}
-
-static char *resolve(const Sources *sources, const char *includer, const char *include) {
-  g_autofree char *beside = g_path_get_dirname(includer);
-  char *path = *include == '"' ? existing(beside, include + 1) : NULL;
-  for (guint i = 0; !path && i < sources->include_folders->len; i++)
-    path = existing(sources->include_folders->pdata[i], include + 1);
-  return path;
-}
-
 static Source *read_source(const char *path) {
   Text text = text_load(path);
   g_autofree char *bytes = text.bytes;
@@ -68,11 +55,12 @@ static void add(Sources *sources, const char *path) {
   Source *source = read_source(path);
   g_ptr_array_add(sources->files, source);
   source->changed |= pasted_tidy(source->text, path);
-  g_autoptr(GPtrArray) includes = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GString) unused = sources->is_cuda ? NULL : g_string_new(source->text->str);
-  source->changed |= dialect_rewrite(unused ? unused : source->text, includes) && !unused;
-  EACH_ITEM(const char *, include, includes) {
-    g_autofree char *found = resolve(sources, path, include);
+  if (sources->is_cuda) source->changed |= dialect_rewrite(source->text);
+  g_autoptr(GArray) includes = includes_in(source->text->str);
+  for (guint i = 0; i < includes->len; i++) {
+    Include include = g_array_index(includes, Include, i);
+    g_autofree char *found =
+        include.is_query ? NULL : include_resolve(include, path, sources->include_folders);
     if (found && !find(sources, found)) add(sources, found);
   }
 }
@@ -81,9 +69,9 @@ Sources *sources_read(const char *path, const Invocation *invocation, bool is_cu
   Sources *sources = g_new(Sources, 1);
   *sources = (Sources){g_ptr_array_new(), invocation->include_folders, is_cuda};
   add(sources, path);
-  EACH_ITEM(const char *, header, invocation->pre_includes) {
-    g_autofree char *quoted = g_strconcat("\"", header, NULL);
-    g_autofree char *found = resolve(sources, ".", quoted);
+  EACH_ITEM(char *, header, invocation->pre_includes) {
+    Include include = {.name = header, .is_quoted = true};
+    g_autofree char *found = include_resolve(include, ".", sources->include_folders);
     if (found && !find(sources, found)) add(sources, found);
   }
   return sources;

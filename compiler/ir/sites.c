@@ -1,5 +1,5 @@
 #include "compiler/ir/sites.h"
-#include "compiler/driver/system.h"
+#include "compiler/ir/library_files.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,17 +7,6 @@ typedef struct {
   CuemuFile file;
   bool is_library;
 } SourceFile;
-
-static bool is_library_path(const char *path) {
-  static const char *const parts[] = {"/include/c++/",  "/include/cccl/",   "/lib/clang/",
-                                      "/include/cub/",  "/include/thrust/", "/include/cuda/",
-                                      "/include/curand"};
-  static char *own;
-  if (!own) own = support_path("include");
-  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-    if (strstr(path, parts[i])) return true;
-  return g_str_has_prefix(path, own) || g_str_has_prefix(path, "/usr/include/");
-}
 
 static const SourceFile *source_file(LLVMMetadataRef node) {
   static GHashTable *by_node, *by_path;
@@ -40,7 +29,7 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   if (!file) {
     file = g_new(SourceFile, 1);
     *file =
-        (SourceFile){{g_str_has_prefix(name, "./") ? name + 2 : name, path}, is_library_path(path)};
+        (SourceFile){{g_str_has_prefix(name, "./") ? name + 2 : name, path}, is_library_file(path)};
     g_hash_table_insert(by_path, path, file);
   }
   g_hash_table_insert(by_node, node, file);

@@ -10,7 +10,7 @@ function(add_fuzzer name)
 endfunction()
 
 pkg_check_modules(FUZZED_COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
-add_fuzzer(dialect compiler/compat/dialect.c compiler/compat/tokens.c)
+add_fuzzer(dialect common/includes.c compiler/compat/dialect.c compiler/compat/tokens.c)
 add_fuzzer(options emu/options.c emu/kinds.c)
 add_fuzzer(ptx compiler/ptx/parse.c)
 

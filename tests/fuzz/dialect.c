@@ -1,3 +1,4 @@
+#include "common/includes.h"
 #include "compiler/compat/dialect.h"
 #include <stdint.h>
 
@@ -9,9 +10,9 @@ static unsigned line_count(const GString *text) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   g_autoptr(GString) text = g_string_new_len((const char *)bytes, (gssize)size);
-  g_autoptr(GPtrArray) includes = g_ptr_array_new_with_free_func(g_free);
+  g_array_unref(includes_in(text->str));
   unsigned lines = line_count(text);
-  dialect_rewrite(text, includes);
+  dialect_rewrite(text);
   g_assert(line_count(text) == lines);
   return 0;
 }

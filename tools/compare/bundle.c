@@ -2,6 +2,7 @@
  *
  * Includes are found by reading the text, whatever #if says, so that the bundle is right for nvcc
  * even where cuemu would take another branch, or cannot compile the program at all. */
+#include "common/includes.h"
 #include "emu/text.h"
 #include "tools/compare/container.h"
 #include "tools/compare/gpu.h"
@@ -26,27 +27,24 @@ static bool is_system_folder(const char *folder) {
          g_file_test(runtime, G_FILE_TEST_EXISTS);
 }
 
-static bool add_file(Sources *sources, const char *name, const char *folder) {
-  g_autofree char *path = g_canonicalize_filename(name, folder);
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) return false;
-  if (!g_ptr_array_find_with_equal_func(sources->files, path, g_str_equal, NULL))
+static void add_file(Sources *sources, const char *name) {
+  g_autofree char *path = g_canonicalize_filename(name, NULL);
+  if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+      !g_ptr_array_find_with_equal_func(sources->files, path, g_str_equal, NULL))
     g_ptr_array_add(sources->files, g_steal_pointer(&path));
-  return true;
 }
 
 static void add_includes(Sources *sources, const char *path) {
-  g_autoptr(GRegex) directive =
-      g_regex_new("(?m)^[ \\t]*#[ \\t]*include[ \\t]*([\"<])([^\">\\n]+)", G_REGEX_RAW, 0, NULL);
-  g_autofree char *text = text_read(path, NULL), *beside = g_path_get_dirname(path);
+  g_autofree char *text = text_read(path, NULL);
   if (!text) fail("cannot read '%s': %s", path, g_strerror(errno));
-  g_autoptr(GMatchInfo) match = NULL;
-  for (g_regex_match(directive, text, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_autofree char *quote = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
-    if (*name == '/') fail("'%s' includes '%s', a path that the other machine lacks", path, name);
-    bool found = *quote == '"' && add_file(sources, name, beside);
-    for (guint i = 0; !found && i < sources->folders->len; i++)
-      found = add_file(sources, name, sources->folders->pdata[i]);
+  g_autoptr(GArray) includes = includes_in(text);
+  for (guint i = 0; i < includes->len; i++) {
+    Include include = g_array_index(includes, Include, i);
+    bool is_absolute = include.name && g_path_is_absolute(include.name);
+    if (is_absolute && !include.is_query)
+      fail("'%s' includes '%s', a path that the other machine lacks", path, include.name);
+    g_autofree char *found = is_absolute ? NULL : include_resolve(include, path, sources->folders);
+    if (found) add_file(sources, found);
   }
 }
 
@@ -89,10 +87,10 @@ static Sources find_sources(const GPtrArray *words, const GPtrArray *arguments,
     if (strcmp(previous, "-I") == 0 && !is_system_folder(path))
       g_ptr_array_add(sources.folders, path);
     else if (strcmp(previous, "-o") != 0)
-      add_file(&sources, path, NULL);
+      add_file(&sources, path);
   }
   for (guint i = 0; i < sources.files->len; i++) add_includes(&sources, sources.files->pdata[i]);
-  for (guint i = 0; i < arguments->len; i++) add_file(&sources, arguments->pdata[i], NULL);
+  for (guint i = 0; i < arguments->len; i++) add_file(&sources, arguments->pdata[i]);
   for (guint i = 0; i < sources.files->len; i++) widen_root(&sources, sources.files->pdata[i]);
   return sources;
 }
