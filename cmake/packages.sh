@@ -17,6 +17,7 @@ library:jansson    libjansson-dev   jansson
 library:libffi     libffi-dev       libffi
 library:libdw      libdw-dev        elfutils
 library:libzstd    libzstd-dev      zstd
+library:zlib       zlib1g-dev       zlib
 library:libxxhash  libxxhash-dev    xxhash
 '
 test_needs='
@@ -80,13 +81,13 @@ can_use_apt() {
 
 apt_install() {
   say "installing with apt: $*"
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends "$@" >&2
 }
 
 # Fails if this release of the system has no LLVM that is new enough.
 install_with_apt() {
   local -a packages
-  local version
+  local version=
   mapfile -t packages < <(missing "$1" 1)
   say "some packages are missing; asking apt for its lists"
   as_root apt-get update -qq >&2
@@ -95,9 +96,12 @@ install_with_apt() {
       [ -n "$version" ] || return 1
       apt-cache show "llvm-$version-dev" >/dev/null 2>&1 && break
     done
-    packages+=("clang-$version" "llvm-$version-dev" "libomp-$version-dev")
+    packages+=("clang-$version" "llvm-$version-dev")
   fi
-  apt_install "${packages[@]}" || die "apt could not install them"
+  apt_install "${packages[@]}" || die "apt could not install them, or not without removing other packages"
+  # Debian lets only one version of it be installed, and only programs with -fopenmp need it.
+  [ -z "$version" ] || apt_install "libomp-$version-dev" ||
+    say "going on without OpenMP; a program that uses -fopenmp needs libomp-$version-dev"
 }
 
 use_conda_prefix() {
@@ -112,7 +116,7 @@ install_with_conda() {
   tool=$(command -v micromamba || command -v mamba || command -v conda) ||
     die "without root and apt, this needs micromamba, mamba or conda; install one and try again"
   mapfile -t packages < <(awk 'NF && $3 != "-" { print $3 }' <<<"$1")
-  packages+=("clang=$version" "clangxx=$version" "llvmdev=$version" llvm-openmp zlib expat xz bzip2 liblzma-devel)
+  packages+=("clang=$version" "clangxx=$version" "llvmdev=$version" llvm-openmp expat xz bzip2 liblzma-devel)
   [ -d "$conda_prefix" ] && verb=install
   say "installing from conda-forge into $conda_prefix: ${packages[*]}"
   "$tool" "$verb" -y -q -p "$conda_prefix" --override-channels -c conda-forge "${packages[@]}" >&2

@@ -144,7 +144,7 @@ def test_precompiled_prelude_follows_the_flags_and_survives_damage(tmp_path):
 
 
 def test_openmp(tmp_path):
-    if not (BUILD / "lib" / "cuemu" / "libcuemu-openmp.a").exists():
+    if not (BUILD / "lib" / "cuemu" / "libcuemu-openmp.a").read_text().startswith("INPUT"):
         pytest.skip("LLVM's OpenMP library is not installed")
     source = """\
         #include <omp.h>
