@@ -10,7 +10,7 @@ static const struct {
 } libraries[] = {
     {"cub/util_type.cuh", "cub/"},
     {"thrust/detail/config.h", "thrust/"},
-    {"cuda/std/version", "cuda/(std/|__|[^./]+$)|nv/(target$|detail/)"},
+    {"cuda/std/version", "cuda/(std/|experimental/|__|[^./]+$)|nv/(target$|detail/)"},
     {"curand_mrg32k3a.h", "curand[^/]*$"},
     {"bits/stl_algobase.h", ""},         /* libstdc++ */
     {"bits/c++config.h", ""},            /* its part for one processor */
