@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -38,6 +39,13 @@ void os_prefer_huge_pages(void *start, size_t bytes) { madvise(start, bytes, MAD
 size_t os_page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
 uint64_t os_physical_memory(void) { return (uint64_t)sysconf(_SC_PHYS_PAGES) * os_page_size(); }
+
+uint64_t os_address_limit(void) {
+  struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY}, data = space;
+  getrlimit(RLIMIT_AS, &space);
+  getrlimit(RLIMIT_DATA, &data); /* which counts every private mapping that can be written */
+  return smaller(space.rlim_cur, data.rlim_cur);
+}
 
 uint64_t os_nanoseconds(void) {
   struct timespec now;

@@ -15,6 +15,8 @@ void os_discard(void *start, size_t bytes);
 void os_prefer_huge_pages(void *start, size_t bytes);
 size_t os_page_size(void);
 uint64_t os_physical_memory(void);
+/* The bytes that the process may reserve in all; UINT64_MAX if no limit is set. */
+uint64_t os_address_limit(void);
 
 uint64_t os_nanoseconds(void);
 uint64_t os_entropy(void);

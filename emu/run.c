@@ -155,12 +155,18 @@ static void on_fork(void) {
   report_start_afresh();
 }
 
+/* A worker reserves about 256 MiB for its stacks and its heap. Under a limit on addresses, the
+ * workers together take no more than a quarter. */
+static uint64_t default_jobs(void) {
+  return larger(1, smaller(smaller(os_processor_count(), MAX_JOBS), os_address_limit() >> 30));
+}
+
 static void read_options(void) {
   emu_options = DEFAULT_OPTIONS;
   const char *text = getenv("CUEMU_OPTIONS");
   char *error = options_parse(&emu_options, text ? text : "");
   if (error) emu_fail("in CUEMU_OPTIONS: %s", error);
-  if (!emu_options.jobs) emu_options.jobs = smaller(os_processor_count(), MAX_JOBS);
+  if (!emu_options.jobs) emu_options.jobs = default_jobs();
   if (emu_is_repeatable()) emu_options.jobs = 1;
   bool random = emu_options.schedule == SCHEDULE_RANDOM || emu_options.shared_fill == FILL_RANDOM;
   if (random && emu_options.seed == NO_SEED) {

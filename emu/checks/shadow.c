@@ -207,6 +207,7 @@ static Taint visit_cells(const Visit *visit, Stamp *write_cell, Stamp *read_cell
       add_to_cell(visit, write_cell, write);
     else
       poke(write_cell, visit->access->stamp | (taint ? STAMP_TAINTED : 0));
+    if (taint) region_need_byte_shadow(region);
     for (uint32_t i = 0; taint && i < size; i++) region->origins[offset + i] = taint;
     if (taint) region->irregular = true;
     return 0;
@@ -233,6 +234,7 @@ static inline void copy_cell(Region *region, Stamp *cell, Stamp held) {
 
 static void split_word(Region *region, uint64_t word) {
   Stamp *write = &region->fast.writes[word], *read = &region->fast.reads[word];
+  region_need_byte_shadow(region);
   for (uint64_t byte = 4 * word; byte < 4 * word + 4; byte++) {
     copy_cell(region, &region->byte_writes[byte], peek(write));
     copy_cell(region, &region->byte_reads[byte], peek(read));
@@ -344,6 +346,7 @@ void shadow_mark_written(const Access *access, Taint taint) {
   uint64_t first = access->address - region->fast.base;
   SpinLock *lock = lock_for(region, first);
   clear_marks(&visit);
+  if (taint) region_need_byte_shadow(region);
   if (lock) spin_lock(lock);
   for (uint64_t offset = first; offset < first + access->size; offset++) {
     Stamp *cell = &region->fast.writes[offset / 4];

@@ -1,30 +1,33 @@
 #include "emu/checks/ticks.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/util.h"
 
 enum {
-  CHUNK_LIMIT = TICK_LIMIT / TICKS_PER_CHUNK,
-  FIRST_CHUNK = 1, /* tick 0 means "long ago" */
+  SHARE_OF_ADDRESSES = 16, /* the owners take one part in this many of a limited address space */
+  FIRST_CHUNK = 1,         /* tick 0 means "long ago" */
   STOCK_SIZE = 64,
   FORGET_STEP = 1 << 16 /* chunks; a whole number of pages */
 };
 
 ChunkOwner *cuemu_chunk_owners;
 static atomic_uint next_chunk = FIRST_CHUNK;
-static uint32_t forgotten;
+static uint32_t chunk_limit, forgotten;
 
 __attribute__((constructor(102))) static void reserve_owners(void) {
-  cuemu_chunk_owners = os_reserve(0, CHUNK_LIMIT * sizeof *cuemu_chunk_owners);
-  if (!cuemu_chunk_owners)
-    emu_fail("cannot reserve address space for the checks; is 'ulimit -v' set?");
+  chunk_limit = smaller(TICK_LIMIT / TICKS_PER_CHUNK,
+                        os_address_limit() / SHARE_OF_ADDRESSES / sizeof(ChunkOwner));
+  cuemu_chunk_owners = address_space_reserve(chunk_limit * sizeof(ChunkOwner), "the checks");
 }
 
 static uint32_t take(uint32_t count) {
   uint32_t first = atomic_fetch_add_explicit(&next_chunk, count, memory_order_relaxed);
-  if (first + count > CHUNK_LIMIT)
+  if (first + count > chunk_limit)
     emu_fail(
         "too much work to check without a cudaDeviceSynchronize in between: the limit is about "
-        "250 million blocks, or 4,000 million barriers and fences. Run it with --fast");
+        "%u million blocks, or %u million barriers and fences, and 'ulimit -v' lowers it. Run it "
+        "with --fast",
+        chunk_limit / 2000000, chunk_limit / 2000000 * TICKS_PER_CHUNK);
   return first;
 }
 
@@ -56,7 +59,7 @@ void ticks_forget_owners(void) {
   forgotten = until;
 }
 
-bool ticks_running_low(void) { return next_chunk > CHUNK_LIMIT / 2; }
+bool ticks_running_low(void) { return next_chunk > chunk_limit / 2; }
 
 void ticks_restart(void) {
   next_chunk = FIRST_CHUNK;

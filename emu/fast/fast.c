@@ -5,6 +5,7 @@
 #include "emu/fast_abi.h"
 #include "emu/fast/fast_sums.h"
 #include "emu/fast/fast_trial.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/run.h"
 #include "emu/util.h"
@@ -113,8 +114,7 @@ static void lay_out_memory(FastRunner *runner, const CuemuFastKernel *kernel,
   size_t size = 4 * (size_t)MARGIN + SHARED_WINDOW + STAGGER + locals + 2 * frames;
   if (size > runner->memory_size) {
     if (runner->memory) os_unreserve(runner->memory, runner->memory_size);
-    runner->memory = os_reserve(0, runner->memory_size = size);
-    if (!runner->memory) emu_fail("cannot reserve %zu bytes for a block's threads", size);
+    runner->memory = address_space_reserve(runner->memory_size = size, "a block's threads");
   }
   block->shared = runner->memory + MARGIN;
   block->locals = block->shared + SHARED_WINDOW + MARGIN + STAGGER;

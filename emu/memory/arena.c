@@ -1,5 +1,6 @@
 #include "emu/memory/arena.h"
 #include "emu/checks/cell.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/run.h"
 #include "emu/checks/shadow.h"
@@ -18,7 +19,8 @@ enum {
   REMEMBERED_FREES = 8192,
   PAGE = 4096,
   HUGE_PAGE = 2 << 20,
-  ALIGNMENT = 512 /* what cudaMalloc gives */
+  MAPPED_MARGIN = 64 << 10, /* unchecked code reads a little beside its arrays */
+  ALIGNMENT = 512           /* what cudaMalloc gives */
 };
 
 typedef struct {
@@ -31,6 +33,9 @@ CuemuArena cuemu_arena;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static RegionList live, freed, registered;
 static uint64_t next_granule, bytes_in_use;
+/* Under a limit on addresses the arena is only a range that nothing else uses, since the system
+ * hands out addresses from the top down. Each allocation maps what it needs of it. */
+static bool maps_on_demand;
 /* How many registered ranges touch a page, by a hash of its number. */
 static atomic_uint registered_pages[1 << 14];
 
@@ -64,22 +69,26 @@ static void count_registered(const Region *region, int change) {
                      __ATOMIC_RELAXED);
 }
 
-static void reserve_arena(void) {
-  for (uint64_t size = LARGEST_ARENA; size >= SMALLEST_ARENA; size /= 2) {
-    char *start = os_reserve(PREFERRED_BASE, size + GRANULE);
-    if (!start) continue;
-    cuemu_arena.directory = os_reserve(0, size / GRANULE * sizeof(CuemuRegion *));
-    if (!cuemu_arena.directory) break;
-    cuemu_arena.base = round_up((uintptr_t)start, GRANULE);
-    cuemu_arena.size = size;
-    cuemu_arena.watched = emu_options.fast ? 0 : size;
-    return;
-  }
-  emu_fail("cannot reserve address space for device memory; is 'ulimit -v' set?");
+static void open_arena(uintptr_t base, uint64_t size) {
+  cuemu_arena.directory =
+      address_space_reserve(size / GRANULE * sizeof(CuemuRegion *), "device memory");
+  cuemu_arena.base = base;
+  cuemu_arena.size = size;
+  cuemu_arena.watched = emu_options.fast ? 0 : size;
 }
 
 /* Before the program has threads, which read cuemu_arena without a lock. */
-__attribute__((constructor(102))) static void start_arena(void) { reserve_arena(); }
+__attribute__((constructor(102))) static void start_arena(void) {
+  bool is_limited = os_address_limit() != UINT64_MAX;
+  for (uint64_t size = LARGEST_ARENA; !is_limited && size >= SMALLEST_ARENA; size /= 2) {
+    char *start = os_reserve(PREFERRED_BASE, size + GRANULE);
+    if (!start) continue;
+    open_arena(round_up((uintptr_t)start, GRANULE), size);
+    return;
+  }
+  maps_on_demand = true;
+  open_arena(PREFERRED_BASE, LARGEST_ARENA);
+}
 
 static uint64_t stamp_bytes(uint64_t size) { return round_up(size, 32) * 2 + 64; }
 
@@ -92,6 +101,26 @@ void region_set_shadow(Region *region, char *shadow) {
   region->byte_writes = byte_writes_of(&region->fast);
   region->byte_reads = byte_reads_of(&region->fast);
   region->origins = (Taint *)(shadow + 10 * part);
+}
+
+static void map_region(Region *region) {
+  address_space_map(region->fast.base - MAPPED_MARGIN, region->size + 2 * (uint64_t)MAPPED_MARGIN,
+                    "device memory");
+  if (emu_options.fast) return;
+  address_space_map(region->fast.writes, 2 * stamp_bytes(region->size),
+                    "the checks of device memory");
+  region->lacks_byte_shadow = true;
+}
+
+void region_map_byte_shadow(Region *region) {
+  static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&mapping);
+  uintptr_t start = round_up((uintptr_t)region->byte_writes, os_page_size()),
+            end = (uintptr_t)region->fast.writes + region_shadow_size(region->size);
+  if (region->lacks_byte_shadow && start < end)
+    address_space_map((void *)start, end - start, "the checks of single bytes");
+  region->lacks_byte_shadow = false;
+  pthread_mutex_unlock(&mapping);
 }
 
 static void set_directory(const Region *region, Region *entry) {
@@ -139,6 +168,7 @@ static bool place(Region *region) {
   region->fast.base = span_start(region) + gap + region->first_granule % 7 * ALIGNMENT;
   region_set_shadow(region,
                     span_start(region) + shadow_at + 2048 + 64 * (region->first_granule % 29));
+  if (maps_on_demand) map_region(region);
   if (region->size >= 2 * (uint64_t)HUGE_PAGE && region->kind != MEMORY_HEAP) {
     os_prefer_huge_pages(span_start(region) + gap, round_up(region->size, HUGE_PAGE));
     os_prefer_huge_pages(span_start(region) + shadow_at, 2 * stamp_bytes(region->size));
@@ -193,7 +223,7 @@ void arena_free(Region *region, const CuemuSite *site) {
     region->freed_at = site;
     region->fast.open_bytes = 0;
     bytes_in_use -= region->size;
-    os_discard(span_start(region), region->granules * GRANULE);
+    (maps_on_demand ? os_unreserve : os_discard)(span_start(region), region->granules * GRANULE);
     list_remove(&live, region);
     list_append(&freed, region);
     if (freed.count > REMEMBERED_FREES) forget_oldest_free();
@@ -211,8 +241,8 @@ Region *arena_register(void *start, uint64_t size, const CuemuSite *site) {
   pthread_mutex_lock(&lock);
   Region *region = NULL;
   if (!find_registered(start, size)) {
-    char *shadow = os_reserve(0, region_shadow_size(size));
-    if (!shadow) emu_fail("cannot reserve shadow memory for %llu bytes", (unsigned long long)size);
+    char *shadow =
+        address_space_reserve(region_shadow_size(size), "the checks of registered memory");
     region = region_new(size, MEMORY_REGISTERED, site);
     region->fast.base = start;
     region_set_shadow(region, shadow);

@@ -6,6 +6,7 @@
 #ifndef CUEMU_ARENA_H
 #define CUEMU_ARENA_H
 #include "emu/abi.h"
+#include <stdatomic.h>
 
 typedef enum {
   MEMORY_DEVICE,
@@ -30,6 +31,7 @@ typedef struct Region {
   Stamp *byte_writes, *byte_reads; /* for words whose bytes have different histories */
   uint64_t split_words;            /* in shared memory, no split word lies beyond */
   Taint *origins;                  /* by byte, where a write stamp is tainted */
+  atomic_bool lacks_byte_shadow;   /* those three have no memory behind them yet */
   _Atomic(struct StampList *) lists;
   struct Region *(*find_part)(const char *address); /* the heap is a region of regions */
   struct Region *whole;                             /* of such a part */
@@ -41,6 +43,13 @@ typedef struct Region {
 /* The bytes of shadow that a region of `size` bytes needs, and how they are laid out. */
 uint64_t region_shadow_size(uint64_t size);
 void region_set_shadow(Region *region, char *shadow);
+void region_map_byte_shadow(Region *region);
+
+/* Call this before the first use of a region's `byte_writes`, `byte_reads` or `origins`. */
+static inline void region_need_byte_shadow(Region *region) {
+  if (region->whole) region = region->whole;
+  if (region->lacks_byte_shadow) region_map_byte_shadow(region);
+}
 
 /* NULL if the device's memory is used up. */
 Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site);

@@ -2,6 +2,7 @@
 #include "emu/checks/access.h"
 #include "emu/checks/fault.h"
 #include "emu/report/finding.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include <stdlib.h>
 #include <string.h>
@@ -42,8 +43,8 @@ typedef struct Copies {
 static Copies *copies_of(Block *block) {
   if (!block->copies) {
     block->copies = emu_alloc(sizeof(Copies));
-    block->copies->in_flight = os_reserve(0, SHARED_WINDOW * sizeof(Stamp));
-    if (!block->copies->in_flight) emu_fail("out of memory");
+    block->copies->in_flight =
+        address_space_reserve(SHARED_WINDOW * sizeof(Stamp), "asynchronous copies");
   }
   block->copies->used = true;
   return block->copies;

@@ -2,6 +2,7 @@
  * on either side. Allocation goes round, so that freed memory stays known as freed for long. */
 #include "emu/memory/heap.h"
 #include "emu/checks/fault.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/util.h"
 #include <pthread.h>
@@ -45,8 +46,7 @@ static bool open_heap(void) {
   slot_count = limit / SLOT * ROOM_FACTOR + 1;
   whole = arena_allocate(slot_count * SLOT, MEMORY_HEAP, NULL);
   if (!whole) return false;
-  owners = os_reserve(0, slot_count * sizeof(Region *));
-  if (!owners) emu_fail("cannot reserve address space for the device heap");
+  owners = address_space_reserve(slot_count * sizeof(Region *), "the device heap");
   whole->fast.open_bytes = 0;
   whole->find_part = find_part;
   return true;

@@ -2,6 +2,7 @@
  * tick count as "never written". */
 #include "emu/threads/block.h"
 #include "emu/memory/object.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/run.h"
 #include "emu/checks/shadow.h"
@@ -20,8 +21,7 @@ enum {
 };
 
 void segment_create(Block *block) {
-  char *start = os_reserve(0, MARGIN + SEGMENT_SIZE);
-  if (!start) emu_fail("cannot reserve a block's shared memory");
+  char *start = address_space_reserve(MARGIN + SEGMENT_SIZE, "a block's shared memory");
   char *base = start + MARGIN;
   block->lane_syncs = (void *)(base + LANE_SYNCS_AT);
   block->segment = (Region){

@@ -1,6 +1,7 @@
 /* The stacks of one block lie in one slab. Guard pages would run out of mappings, and a large frame
  * would jump over them, so function prologues test a limit instead. */
 #include "emu/threads/block.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/util.h"
 
@@ -24,9 +25,7 @@ void stacks_prepare(Stacks *stacks, const Grid *grid) {
   size_t needed = stacks->stride * grid->thread_count;
   if (needed <= stacks->slab_size) return;
   stacks_destroy(stacks);
-  stacks->slab = os_reserve(0, needed);
-  if (!stacks->slab)
-    emu_fail("cannot reserve %zu bytes for the stacks of %s", needed, kernel->name);
+  stacks->slab = address_space_reserve(needed, "the stacks of a block");
   stacks->slab_size = needed;
 }
 
