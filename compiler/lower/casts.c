@@ -10,14 +10,25 @@ static bool passes_packed_struct(Value pointer) {
   return false;
 }
 
-/* Whether `pointer` leads into a declared array of scalars that are narrower than `size`. */
+/* As in `(char *)array + offset`. */
+static bool steps_by_less_than(Value pointer, uint64_t size) {
+  for (Value base = pointer_base(pointer); pointer != base; pointer = operand(pointer, 0)) {
+    if (opcode_of(pointer) == LLVMGetElementPtr &&
+        size_of(LLVMGetGEPSourceElementType(pointer)) < size)
+      return true;
+  }
+  return false;
+}
+
+/* Whether `pointer` leads into a declared array of scalars, in steps narrower than `size`. */
 static bool is_cast(Value pointer, uint64_t size) {
   Value base = pointer_base(pointer);
   if (!LLVMIsAAllocaInst(base) && !LLVMIsAGlobalVariable(base)) return false;
   Type type = LLVMIsAAllocaInst(base) ? LLVMGetAllocatedType(base) : LLVMGlobalGetValueType(base);
   if (LLVMGetTypeKind(type) != LLVMArrayTypeKind) return false;
   while (LLVMGetTypeKind(type) == LLVMArrayTypeKind) type = LLVMGetElementType(type);
-  return !is_aggregate(type) && size_of(type) < size && !passes_packed_struct(pointer);
+  return !is_aggregate(type) && (size_of(type) < size || steps_by_less_than(pointer, size)) &&
+         !passes_packed_struct(pointer);
 }
 
 /* A local array may live in registers, where alignment means nothing. */
