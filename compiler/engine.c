@@ -143,5 +143,6 @@ void engine_finish(Program *program, Module module, Engine engine) {
   EACH_ITEM(Kernel *, kernel, program->kernels) {
     g_autofree char *name = entry_name(engine, kernel);
     measure_stack(kernel, LLVMGetNamedFunction(module, name));
+    if (engine == ENGINE_PLAIN) measure_local_memory(kernel, LLVMGetNamedFunction(module, name));
   }
 }

@@ -16,6 +16,8 @@ Value engine_call_kernel(Value entry, const Kernel *kernel);
 void engine_finish(Program *program, Module module, Engine engine);
 /* stack_size.c: raises the kernel's figures to what its `entry` needs. */
 void measure_stack(Kernel *kernel, Value entry);
+/* For an entry without checks, whose variables are the program's own. */
+void measure_local_memory(Kernel *kernel, Value entry);
 
 static inline uint32_t site_of(Value instruction) { return mark_of(instruction, SITE_MARK); }
 /* A call of a primitive that only tells the checks something. */

@@ -10,6 +10,7 @@ enum {
 typedef struct {
   GHashTable *depths; /* by function; 0 while it is being measured */
   bool recursive;
+  bool only_variables; /* leaves out what is particular to this processor */
 } Walk;
 
 static uint64_t depth_of(Walk *walk, Value function);
@@ -35,21 +36,24 @@ static uint64_t depth_of(Walk *walk, Value function) {
   EACH_INSTRUCTION(instruction, function) {
     spills += SPILL_PER_INSTRUCTION;
     if (LLVMIsAAllocaInst(instruction))
-      variables += size_of(LLVMGetAllocatedType(instruction)) + LLVMGetAlignment(instruction);
+      variables += size_of(LLVMGetAllocatedType(instruction)) +
+                   (walk->only_variables ? 0 : LLVMGetAlignment(instruction));
     else if (callee_of(instruction))
       callees = larger(callees, depth_of(walk, callee_of(instruction)));
     else if (is_device_call(instruction))
       callees = larger(callees, deepest_pointed_to(walk, LLVMGetGlobalParent(function)));
   }
   if (!has_function_attribute(function, "optnone")) spills = smaller(spills, MOST_OPTIMISED_SPILLS);
-  uint64_t depth = FRAME_OVERHEAD + variables + spills + callees;
+  /* At least 1, since 0 marks a function that is being measured. */
+  uint64_t depth =
+      variables + callees + (walk->only_variables ? !callees : FRAME_OVERHEAD + spills);
   g_hash_table_insert(walk->depths, function, GSIZE_TO_POINTER(depth));
   return depth;
 }
 
 void measure_stack(Kernel *kernel, Value entry) {
   g_autoptr(GHashTable) depths = g_hash_table_new(NULL, NULL);
-  Walk walk = {depths, false};
+  Walk walk = {depths, false, false};
   uint64_t depth = depth_of(&walk, entry);
   if (depth > 1 << 30)
     fail("%s needs more than 1 GB of local memory for each thread", kernel->abi.name);
@@ -57,4 +61,9 @@ void measure_stack(Kernel *kernel, Value entry) {
   kernel->abi.recursive |= walk.recursive;
   /* Only recursive functions test the limit, and any chain of others may follow the last test. */
   if (kernel->abi.recursive) kernel->abi.largest_frame = kernel->abi.stack_bytes;
+}
+
+void measure_local_memory(Kernel *kernel, Value entry) {
+  g_autoptr(GHashTable) depths = g_hash_table_new(NULL, NULL);
+  kernel->abi.local_bytes = depth_of(&(Walk){depths, false, true}, entry) - 1;
 }

@@ -31,8 +31,11 @@ enum {
   SITE_WHOLE_COPY = 4,    /* moves a whole object, padding and all */
   SITE_RESULT_UNUSED = 8, /* an atomic or an API call whose result is ignored */
   SITE_FLOATING = 16,     /* moves a floating-point value */
-  SITE_POLL = 32,         /* a volatile read whose value decides a branch */
-  SITE_NEAR_FENCE = 64,   /* such a read in a function that has a fence */
+  /* A volatile read whose value decides a branch, or the backward jump of a loop whose end such a
+   * read or an atomic decides. */
+  SITE_POLL = 32,
+  SITE_EXIT_READS_MEMORY = 64, /* the backward jump of a loop whose end a plain read decides */
+  SITE_NEAR_FENCE = 128,       /* an access to a volatile flag, in a function that has a fence */
 };
 
 typedef struct {
@@ -120,6 +123,8 @@ typedef struct {
   uint32_t stack_bytes; /* enough for every chain of calls without recursion */
   uint32_t largest_frame;
   uint32_t recursive;
+  uint32_t local_bytes;    /* the variables that a GPU too would keep in a thread's memory */
+  uint32_t polls_in_loops; /* its loops call cuemu_poll; those of plain C do not */
 } CuemuKernel;
 
 typedef struct {

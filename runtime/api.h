@@ -27,7 +27,7 @@ void api_leave(const bool *is_outermost);
 /* Makes `code`, of either API, the thread's last error, and returns it. The text says why, should
  * nobody look. */
 cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);
-/* The error that an assert or a trap has left behind, as a failure of this call. */
+/* The error that a failed launch has left behind, as a failure of this call. */
 cudaError_t api_device_status(void);
 cudaError_t sticky_error(void);
 /* Refuses a call from a host function in a stream, or from a child process. */

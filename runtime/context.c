@@ -36,7 +36,7 @@ void context_select_device(int device) {
 }
 
 void context_start_implicitly(void) {
-  if (!is_initialised) is_initialised = true;
+  if (!is_initialised && device_count()) is_initialised = true;
   if (!depth) replace_current(&primaries[0]);
   const Context *context = current();
   if (is_primary(context) && !(context->is_active && context->is_held_by_runtime))
@@ -85,6 +85,7 @@ cudaError_t driver_check_context(void) {
 CUresult cuInit(unsigned flags) {
   API_SCOPE(true);
   REQUIRE_FLAGS(flags, 0);
+  TRY(device_check_any());
   is_initialised = true;
   return CUDA_SUCCESS;
 }

@@ -42,7 +42,6 @@ __attribute__((constructor(102))) static void start_devices(void) {
   for (int device = 0; device < MAX_DEVICES; device++) set_defaults(&devices[device]);
 }
 
-int device_count(void) { return emu_options.devices ? (int)emu_options.devices : 1; }
 int device_current(void) { return (int)(context_current_number() % MAX_DEVICES); }
 unsigned device_flags(int device) { return devices[device].flags; }
 
@@ -61,6 +60,7 @@ cudaError_t device_check_number(int device) {
 cudaError_t cudaGetDeviceCount(int *count) {
   API_SCOPE(false);
   REQUIRE_POINTER(count);
+  TRY(device_check_any());
   *count = device_count();
   return cudaSuccess;
 }
@@ -95,14 +95,14 @@ cudaError_t cudaSetValidDevices(int *numbers, int count) {
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version) {
-  API_ENTER();
+  API_SCOPE(false);
   REQUIRE_POINTER(version);
   *version = CUDART_VERSION;
   return cudaSuccess;
 }
 
 cudaError_t cudaDriverGetVersion(int *version) {
-  API_ENTER();
+  API_SCOPE(false);
   return cudaRuntimeGetVersion(version);
 }
 

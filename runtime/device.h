@@ -18,7 +18,9 @@ enum {
   PITCH_ALIGNMENT = 512
 };
 
+/* Those that CUDA_VISIBLE_DEVICES leaves, which may be none. */
 int device_count(void);
+cudaError_t device_check_any(void);
 int device_current(void);
 int device_multiprocessors(void);
 cudaError_t device_check_number(int device);

@@ -78,14 +78,17 @@ cudaError_t api_check_caller(void) {
   REQUIRE(!is_forked, cudaErrorInitializationError,
           "the process was forked from one that had used CUDA");
   if (!has_started && !atomic_exchange(&has_started, true)) emu_begin();
-  return cudaSuccess;
+  return api_call.is_driver ? cudaSuccess : device_check_any();
 }
 
 cudaError_t sticky_error(void) {
-  DeviceHealth health = device_health();
-  return health == DEVICE_HEALTHY    ? cudaSuccess
-         : health == DEVICE_ASSERTED ? cudaErrorAssert
-                                     : cudaErrorLaunchFailure;
+  static const cudaError_t codes[] = {[DEVICE_HEALTHY] = cudaSuccess,
+                                      [DEVICE_ASSERTED] = cudaErrorAssert,
+                                      [DEVICE_TRAPPED] = cudaErrorLaunchFailure,
+                                      [DEVICE_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
+                                      [DEVICE_MISALIGNED_ADDRESS] = cudaErrorMisalignedAddress,
+                                      [DEVICE_INVALID_PC] = cudaErrorInvalidPc};
+  return codes[device_health()];
 }
 
 cudaError_t api_device_status(void) {
@@ -144,6 +147,7 @@ cudaError_t api_fail(int value, const char *format, ...) {
 }
 
 cudaError_t cudaPeekAtLastError(void) {
+  if (!device_count()) last_error = cudaErrorNoDevice;
   if (last_error == cudaSuccess) return cudaSuccess;
   pthread_mutex_lock(&lock);
   for (Failure **link = &unseen, *failure; (failure = *link);) {

@@ -46,6 +46,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *ke
   *attributes =
       (cudaFuncAttributes){.sharedSizeBytes = function->kernel->static_shared_bytes,
                            .constSizeBytes = constant_bytes(function->module),
+                           .localSizeBytes = function->kernel->local_bytes,
                            .maxThreadsPerBlock = (int)function_max_threads(function),
                            .numRegs = REGISTERS,
                            .ptxVersion = compiled_for,

@@ -28,6 +28,7 @@ static _Thread_local struct {
   CuemuSite *site;
 } configurations[MAX_NESTED_LAUNCHES];
 static _Thread_local unsigned configuration_count;
+static _Thread_local bool lacks_configuration;
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
@@ -46,7 +47,10 @@ unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_b
 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
                                        cudaStream_t *stream) {
-  if (!configuration_count) emu_fail("a __global__ function was called without <<< >>>");
+  /* A kernel was called through a pointer as if it were a host function. Its stub goes on to call
+   * cudaLaunchKernel. */
+  lacks_configuration = !configuration_count;
+  if (lacks_configuration) return cudaErrorMissingConfiguration;
   unsigned at = --configuration_count % MAX_NESTED_LAUNCHES;
   *grid = configurations[at].shape.grid;
   *block = configurations[at].shape.block;
@@ -83,6 +87,21 @@ static cudaError_t check_shape(const Registered *function, LaunchShape shape) {
   return cudaSuccess;
 }
 
+/* A GPU sets a frame aside for every thread that could be resident, whatever the launch's size. */
+static cudaError_t check_local_memory(const CuemuKernel *kernel) {
+  static const uint64_t largest_frame = 511 << 10, h100_threads = 132 * 2048ULL,
+                        h100_memory = 79ULL << 30;
+  REQUIRE(kernel->local_bytes <= largest_frame, cudaErrorInvalidValue,
+          "%s has %u bytes of local variables in each thread, and a GPU allows less than 512 KiB; "
+          "put large arrays in global memory",
+          kernel->name, kernel->local_bytes);
+  REQUIRE(kernel->local_bytes * h100_threads <= h100_memory, cudaErrorMemoryAllocation,
+          "%s has %u bytes of local variables in each thread, which for all the threads of an H100 "
+          "is more than its memory; put large arrays in global memory",
+          kernel->name, kernel->local_bytes);
+  return cudaSuccess;
+}
+
 static dim3 cluster_of(const Registered *function, LaunchShape shape) {
   return shape.cluster.x ? shape.cluster : function_cluster(function);
 }
@@ -106,6 +125,7 @@ static cudaError_t check_cluster(const Registered *function, LaunchShape shape) 
 
 cudaError_t launch_check(const Registered *function, LaunchShape shape) {
   TRY(check_shape(function, shape));
+  TRY(check_local_memory(function->kernel));
   TRY(check_cluster(function, shape));
   if (!shape.is_cooperative) return cudaSuccess;
   unsigned long long blocks = dim_volume(as_dim(shape.grid)),
@@ -250,7 +270,11 @@ cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, Arguments ar
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream) {
+  bool is_configured = !lacks_configuration;
+  lacks_configuration = false;
   LAUNCH_BEGIN();
+  REQUIRE(is_configured, cudaErrorMissingConfiguration,
+          "this calls a __global__ function without <<<blocks, threads>>>");
   return launch_by_handle(kernel, (LaunchShape){grid, block, shared_bytes, .stream = stream},
                           (Arguments){arguments, NULL});
 }

@@ -155,7 +155,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
   const Region *region = arena_find_live(pointer);
   *attributes =
       (cudaPointerAttributes){.device = cudaInvalidDeviceId, .hostPointer = (void *)pointer};
-  if (!region) return cudaSuccess;
+  if (!region || region->kind == MEMORY_HEAP) return cudaSuccess;
   attributes->memoryType = region_is_pinned(region) ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
   attributes->isManaged = region->kind == MEMORY_MANAGED;
   attributes->type = attributes->isManaged ? cudaMemoryTypeManaged : attributes->memoryType;

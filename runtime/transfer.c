@@ -104,6 +104,10 @@ static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_dev
     return cudaSuccess;
   REQUIRE(range_is_in_order(start, bytes, writes, api_call.name, api_call.site),
           cudaErrorInvalidValue, "the %s is not within one live allocation", side);
+  REQUIRE(!region || region->kind != MEMORY_HEAP || transfer->fill_size, cudaErrorInvalidValue,
+          "the %s is from malloc or new in device code, which the host's copies cannot reach; let "
+          "a kernel copy it to or from memory that cudaMalloc gave",
+          side);
   REQUIRE(!on_device || region, cudaErrorInvalidValue,
           "the %s is host memory, and should be on the device; are the arguments swapped?", side);
   return cudaSuccess;

@@ -36,7 +36,7 @@ def skip_without_headers(text, folder):
 def judge(case, program, options):
     text = case.read_text()
     wanted = marked(text)
-    run = program.run(*options)
+    run = program.run(*header(text, "options"), *options)
     context = f"{' '.join(options)}\n{run.stderr}"
     assert wanted <= run.lines(), context
     assert run.kinds() <= {kind for kind, _ in wanted} | set(header(text, "may")), context
@@ -60,7 +60,7 @@ def test_case(case, flags, tmp_path):
     skip_without_headers(text, tmp_path)
     program = build(tmp_path, case, "-arch=sm_90", *header(text, "flags"), *flags)
     judge(case, program, [])
-    for seed in (1, 2, 3):
+    for seed in () if header(text, "seeds") == ["no"] else (1, 2, 3):
         judge(case, program, ["--schedule=random", f"--seed={seed}"])
     if not marked(text):
         judge(case, program, ["--fast"])

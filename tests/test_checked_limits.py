@@ -39,7 +39,7 @@ def test_findings(scenes, scene, kinds, schedule):
 
 
 def test_wild_writes_reach_nothing(scenes):
-    run = scenes.run(arguments=["wild"])
+    run = scenes.run("--keep-going", arguments=["wild"])
     assert {"shared-oob", "global-oob", "local-oob", "host-pointer"} <= run.kinds()
     assert not any("rotate" in finding["kernel"] for finding in run.findings("error"))
     assert run.stdout == "done 0 0\n"

@@ -44,6 +44,17 @@ def test_warp_synchronous_code_gives_the_books_answer(schedule, tmp_path):
     assert "shared-race" in run.kinds()
 
 
+@pytest.fixture(scope="module")
+def lockstep(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("lockstep"), ROOT / "tests/programs/lockstep.cu")
+
+
+@pytest.mark.parametrize("option", ["--schedule=warp", "--schedule=lockstep", "--fast"])
+@pytest.mark.parametrize("scene", ["shared", "global", "divergent"])
+def test_lanes_stay_in_step_in_every_block(lockstep, scene, option):
+    assert lockstep.run(option, arguments=[scene]).stdout == "0 wrong\n"
+
+
 @pytest.mark.parametrize("name", ["left_neighbour", "warp_tail", "tile_loop", "grid_barrier"])
 def test_explore_shows_what_a_race_does(name, tmp_path):
     program = build(tmp_path, FAULTS / f"{name}_bug.cu")

@@ -23,6 +23,15 @@ static bool is_api_call(Value instruction) {
          (g_str_has_prefix(name, "cu") && g_ascii_isupper(name[2]));
 }
 
+/* The pointer may be a kernel's, and then the call fails as a launch without a configuration. */
+static bool may_call_kernel(Value instruction) {
+  return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
+         is_kind(instruction, LLVMVoidTypeKind) &&
+         !LLVMIsAConstant(LLVMGetCalledValue(instruction)) &&
+         !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) &&
+         !(user_site_of(instruction).flags & SITE_LIBRARY);
+}
+
 void mark_api_calls(Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
   g_autoptr(GHashTable) twins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -31,11 +40,11 @@ void mark_api_calls(Module module) {
     EACH_INSTRUCTION(instruction, function) {
       /* This is a kernel's stub. Its launch has the site of the <<< >>>. */
       if (calls(instruction, "__cudaPopCallConfiguration")) break;
-      if (!is_api_call(instruction)) continue;
+      if (!is_api_call(instruction) && !may_call_kernel(instruction)) continue;
       bool unused =
           !LLVMGetFirstUse(instruction) || calls_prefix(instruction, "__cudaPushCallConfiguration");
       Value site = add_host_site(instruction, ACCESS_NONE, unused ? SITE_RESULT_UNUSED : 0);
-      mark_host_buffers(instruction, site, twins);
+      if (is_api_call(instruction)) mark_host_buffers(instruction, site, twins);
       build_before(instruction);
       HOOK_CALL("hook_api_call", site);
     }

@@ -4,6 +4,7 @@
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/idioms.h"
+#include "compiler/lower/loop_exits.h"
 #include "compiler/lower/lower.h"
 
 enum { WIDEST_ALIGNMENT = 16 };
@@ -111,6 +112,10 @@ static void mark_function(Program *program, Value function) {
     else if (is_device_call(instruction) || is_primitive_with_site(instruction) ||
              g_hash_table_contains(backward, instruction))
       mark(program, instruction, 1);
+  }
+  EACH_ITEM(const Loop *, loop, loops) {
+    uint32_t jump = site_of(LLVMGetBasicBlockTerminator(loop->latch));
+    if (jump) site_entry(&program->sites, jump)->flags |= loop_exit_flags(loops, loop->header);
   }
 }
 

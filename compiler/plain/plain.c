@@ -46,7 +46,7 @@ static void lower_instruction(const Program *program, Value instruction) {
   }
 }
 
-static void poll_where_lanes_take_turns(Value function) {
+static void poll_where_lanes_take_turns(const Program *program, Value function) {
   g_autoptr(GPtrArray) loops = find_loops(function);
   EACH_ITEM(const Loop *, loop, loops) {
     bool takes_turns = false;
@@ -55,8 +55,8 @@ static void poll_where_lanes_take_turns(Value function) {
                      (is_shared_volatile(instruction) || calls(instruction, "__cuemu_activemask") ||
                       is_device_call(instruction));
     }
-    if (!takes_turns) continue;
     Value jump = LLVMGetBasicBlockTerminator(loop->latch);
+    if (!takes_turns && !(site_entry(&program->sites, site_of(jump))->flags & SITE_POLL)) continue;
     build_before(jump);
     HOOK_CALL("hook_loop", i64(0), i32(site_of(jump)));
   }
@@ -67,7 +67,7 @@ void build_plain_engine(Program *program, Module module) {
   module_link_hooks(module, "thread");
   module_link_hooks(module, "plain");
   EACH_ITEM(Value, function, functions) {
-    poll_where_lanes_take_turns(function);
+    poll_where_lanes_take_turns(program, function);
     EACH_INSTRUCTION(instruction, function) lower_instruction(program, instruction);
     engine_guard_stack(program, function);
   }

@@ -66,8 +66,11 @@ void emit_warp_barrier(Instruction *in) {
 
 static void emit_barrier_vote(Instruction *in) {
   unsigned kind = CUEMU_BARRIER_COUNT + need_one(in, "popc and or");
-  Value vote = resize(read_as(in, 2, "pred"), 32, false);
-  set_result(in, CALL(I32, "__cuemu_barrier", i32(kind), vote));
+  bool has_count = has_operand(in, 3);
+  Value vote = resize(read_as(in, 2 + has_count, "pred"), 32, false);
+  set_result(in, has_count ? CALL(I32, "__cuemu_named_barrier_vote", read_as(in, 1, "u32"),
+                                  read_as(in, 2, "u32"), i32(kind), vote)
+                           : CALL(I32, "__cuemu_barrier", i32(kind), vote));
 }
 
 /* Warps may reach one of these barriers from different places. */

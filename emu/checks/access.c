@@ -2,8 +2,10 @@
 #include "emu/checks/access.h"
 #include "emu/observer.h"
 #include "emu/checks/fault.h"
+#include "emu/checks/flags.h"
 #include "emu/checks/origin.h"
 #include "emu/checks/repeats.h"
+#include "emu/threads/abort.h"
 #include "emu/threads/schedule.h"
 #include <string.h>
 
@@ -27,7 +29,12 @@ static bool admit(Block *block, const Object *object, const char *address, uint6
       object_admits(object, address, size, kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE);
   uint32_t alignment = block_site(block, site)->alignment;
   bool misaligned = alignment && (uintptr_t)address & (alignment - 1);
-  if ((admitted && !misaligned) || is_excused(thread, site)) return admitted;
+  if (admitted && !misaligned) return true;
+  if (object->kind == OBJECT_UNALLOCATED || object->kind == OBJECT_HOST)
+    abort_after_block(block, DEVICE_ILLEGAL_ADDRESS);
+  /* A GPU may keep a local variable in registers, where alignment means nothing. */
+  if (admitted && object->region) abort_after_block(block, DEVICE_MISALIGNED_ADDRESS);
+  if (is_excused(thread, site)) return admitted;
   bool is_freed = object->region && object->region->freed;
   Occurrence occurrence = {
       site,
@@ -90,7 +97,7 @@ static void read_visible(Block *block, const Object *object, const char *address
   bool is_volatile = block_site(block, site)->flags & SITE_VOLATILE;
   schedule_before_access(block, site, is_volatile);
   Access access = access_by_thread(block, object, address, size, site, ACCESS_READ);
-  if (access.site->flags & SITE_POLL) race_note_flag(address);
+  if (access.site->flags & SITE_POLL) flag_note_access(access.actor.thread, address);
   SpinLock *lock = is_volatile ? access_lock(object, address) : NULL;
   bool tainted = shadow_access(&access, value->taints);
   memcpy(value->bytes, address, size);
@@ -149,7 +156,7 @@ static void write_visible(Block *block, const Object *object, char *address, uin
   if (object->kind == OBJECT_GLOBAL) settle_global_taints(source, site, size, value->taints);
   schedule_before_access(block, site, is_volatile);
   Access access = access_by_thread(block, object, address, size, site, ACCESS_WRITE);
-  if (source->flags & SITE_POLL) race_note_flag(address);
+  if (source->flags & SITE_POLL) flag_note_access(access.actor.thread, address);
   /* Two workers may write the same value, and each has to see the other's whole or not at all. */
   SpinLock *lock = access_lock(object, address);
   access.keeps_value = memcmp(address, value->bytes, size) == 0;

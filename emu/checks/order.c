@@ -1,4 +1,5 @@
 #include "emu/checks/order.h"
+#include "emu/checks/flags.h"
 #include "emu/checks/relay.h"
 #include "emu/util.h"
 #include <pthread.h>
@@ -203,6 +204,7 @@ void __cuemu_fence(unsigned scope, unsigned order) {
   if (scope != CUEMU_SCOPE_BLOCK) atomic_thread_fence(memory_order_seq_cst);
   if (!block->grid->checked) return;
   Thread *thread = current_thread();
+  flag_note_fence(thread);
   for (int reach = 0; order & CUEMU_ACQUIRE && reach <= reach_of(scope); reach++) {
     knowledge_join(&thread->known, &thread->pending[reach]);
     knowledge_clear(&thread->pending[reach]);

@@ -1,11 +1,31 @@
 /* Deciding what kind of race two accesses are, and saying so. */
 #include "emu/checks/fault.h"
+#include "emu/checks/flags.h"
 #include "emu/checks/host.h"
 #include "emu/checks/repeats.h"
 #include "emu/checks/shadow.h"
 #include "emu/util.h"
+#include <stdlib.h>
 
-typedef enum { REAL, SAME_VALUE, ONE_SIDED_FENCE, VOLATILE_FLAG } Excuse;
+typedef enum { REAL, SAME_VALUE, ONE_SIDED_FENCE, VOLATILE_FLAG, UNDECIDED } Excuse;
+
+/* A race on a volatile flag, in code whose fence has not run yet. A lock's comes after the flag is
+ * read, so only the end of the launch tells whether the flag was used with a fence. */
+typedef struct Undecided {
+  Access access;
+  Object object;
+  Stamp earlier;
+  FindingKind kind;
+  Place now, before;
+  uint64_t count;
+  struct Undecided *next;
+} Undecided;
+
+/* For each pair of sites. Further flags share the fate of the last one. */
+enum { MOST_UNDECIDED_FLAGS = 16 };
+
+static SpinLock undecided_lock;
+static _Atomic(Undecided *) undecided;
 
 static const TaskRecord *record_of(const Actor *actor, const ChunkOwner *owner) {
   return owner->task == actor->task->record.serial ? &actor->task->record
@@ -36,17 +56,6 @@ static bool is_signal(const CuemuSite *site) {
   return site && (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ);
 }
 
-/* By a hash of the address. A collision can only turn an error into a warning. */
-static atomic_bool polled[1 << 16];
-
-static atomic_bool *is_polled(const void *address) {
-  return &polled[mix_bits((uintptr_t)address) % COUNT_OF(polled)];
-}
-
-void race_note_flag(const void *address) {
-  if (!*is_polled(address)) *is_polled(address) = true;
-}
-
 static bool is_waiting_atomic(const CuemuSite *site) {
   return site->access >= ACCESS_ATOMIC_READ && !(site->flags & SITE_RESULT_UNUSED);
 }
@@ -63,11 +72,15 @@ static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool e
   if (!is_flag) return REAL;
   /* What nobody waits for is data, whatever fences there are. */
   if (!is_waiting_atomic(access->site) && !is_waiting_atomic(earlier) &&
-      !*is_polled(access->address))
+      !flag_is_polled(access->address))
     return REAL;
-  if ((access->site->flags | earlier->flags) & SITE_NEAR_FENCE) return VOLATILE_FLAG;
   bool writes = access->kind == ACCESS_WRITE || access->kind == ACCESS_ATOMIC_WRITE;
-  return order_flag_is_fenced(&access->actor, access->address, writes) ? VOLATILE_FLAG : REAL;
+  if (flag_is_fenced(access->address) ||
+      order_flag_is_fenced(&access->actor, access->address, writes))
+    return VOLATILE_FLAG;
+  return kind != KIND_STREAM_RACE && (access->site->flags | earlier->flags) & SITE_NEAR_FENCE
+             ? UNDECIDED
+             : REAL;
 }
 
 static bool same_block(const Place *a, const Place *b) {
@@ -148,17 +161,55 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, Excu
   finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
 }
 
-static void open_race(const Access *access, const TaskRecord *record, Stamp earlier,
-                      bool earlier_writes, FindingKind kind, Excuse excuse) {
-  Place before = place_of_stamp(record, earlier,
-                                earlier & STAMP_ATOMIC ? "atomic"
-                                : earlier_writes       ? "write"
-                                                       : "read");
-  Finding *finding = finding_open(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR,
-                                  place_of_access(access), &before, object_name(access->object));
+static void open_race(const Access *access, Stamp earlier, Place now, Place before,
+                      FindingKind kind, Excuse excuse) {
+  Finding *finding = finding_open(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR, now, &before,
+                                  object_name(access->object));
   if (!finding) return;
   describe(finding, access, earlier, excuse);
   finding_close(finding);
+}
+
+static void put_off(const Access *access, Stamp earlier, Place before, FindingKind kind) {
+  static Region ended_segment;
+  spin_lock(&undecided_lock);
+  Undecided *race = undecided;
+  for (unsigned alike = 0; race; race = race->next) {
+    if (race->access.actor.task == access->actor.task && race->access.site == access->site &&
+        stamp_site(race->earlier) == stamp_site(earlier) &&
+        (race->access.address == access->address || ++alike == MOST_UNDECIDED_FLAGS))
+      break;
+  }
+  if (!race) {
+    race = emu_alloc(sizeof *race);
+    *race = (Undecided){*access, *access->object, earlier, kind, place_of_access(access), before,
+                        0,       undecided};
+    race->access.object = &race->object;
+    if (kind == KIND_SHARED_RACE) race->object.region = &ended_segment;
+    undecided = race;
+  }
+  race->count++;
+  spin_unlock(&undecided_lock);
+}
+
+void races_decide(const Task *launch) {
+  if (!undecided) return;
+  spin_lock(&undecided_lock);
+  Undecided *others = NULL;
+  for (Undecided *race = undecided, *next; race; race = next) {
+    next = race->next;
+    if (race->access.actor.task != launch) {
+      race->next = others;
+      others = race;
+      continue;
+    }
+    open_race(&race->access, race->earlier, race->now, race->before, race->kind,
+              flag_is_fenced(race->access.address) ? VOLATILE_FLAG : REAL);
+    if (finding_last_counted()) finding_add_occurrences(finding_last_counted(), race->count - 1);
+    free(race);
+  }
+  undecided = others;
+  spin_unlock(&undecided_lock);
 }
 
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order) {
@@ -174,6 +225,14 @@ void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order
                            kind << 24 | excuse << 20 | stamp_site(earlier),
                            access->object->variable};
   if (block && repeats_count(block, occurrence)) return;
-  open_race(access, record, earlier, earlier_writes, kind, excuse);
+  Place before = place_of_stamp(record, earlier,
+                                earlier & STAMP_ATOMIC ? "atomic"
+                                : earlier_writes       ? "write"
+                                                       : "read");
+  if (excuse == UNDECIDED) {
+    put_off(access, earlier, before, kind);
+    return;
+  }
+  open_race(access, earlier, place_of_access(access), before, kind, excuse);
   if (block) repeats_learn(block, occurrence);
 }

@@ -48,8 +48,8 @@ void shadow_settle_all(bool erase_ticks);
 
 /* race_report.c. `earlier_writes` tells which of the two cells it came from. */
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order);
-/* Some thread branches on what it reads from this volatile. */
-void race_note_flag(const void *address);
+/* At the end of a launch: reports the races whose severity depended on what else it would do. */
+void races_decide(const Task *launch);
 const CuemuSite *stamp_source(const Actor *actor, Stamp stamp);
 
 #endif

@@ -4,6 +4,7 @@
 #include "emu/report/finding.h"
 #include "emu/run.h"
 #include "emu/math/tensor.h"
+#include "emu/threads/abort.h"
 #include "emu/util.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -132,6 +133,7 @@ void __cuemu_mma_multiply(float *scratch, unsigned how) {
 void __cuemu_note_misaligned_tile(size_t address, unsigned stride_bytes, int is_needed) {
   if (emu_options.fast) return;
   bool faults = is_needed && __cuemu_space((const void *)address) == CUEMU_SPACE_SHARED;
+  if (faults) abort_after_block(current_block, DEVICE_MISALIGNED_ADDRESS);
   Place place = place_of_thread(current_block, current_thread(), cuemu_now.site, "access");
   Finding *finding =
       finding_open(KIND_MISALIGNED, faults ? SEVERITY_ERROR : SEVERITY_WARNING, place, NULL, NULL);

@@ -34,7 +34,9 @@ static _Atomic DeviceHealth health;
 static _Thread_local bool is_own_thread;
 
 DeviceHealth device_health(void) { return health; }
-void device_set_health(DeviceHealth now) { health = now; }
+void device_fail(DeviceHealth failure) {
+  atomic_compare_exchange_strong(&health, &(DeviceHealth){DEVICE_HEALTHY}, failure);
+}
 bool dispatch_is_own_thread(void) { return is_own_thread; }
 
 static void *start_thread(void *body) {

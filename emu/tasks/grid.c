@@ -25,6 +25,7 @@ enum {
 
 static void release(Task *task) {
   Grid *grid = (Grid *)task;
+  races_decide(task);
   NOTIFY(grid_ends, grid);
   print_hand_over(&grid->printed, &task->record);
   free(grid->parameters);
@@ -88,7 +89,8 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
 
 static uint64_t blocks_left(const Grid *grid) {
   uint64_t next = atomic_load_explicit(&grid->next_block, memory_order_relaxed);
-  return grid->abandoned || next > grid->block_count ? 0 : grid->block_count - next;
+  return grid->abandoned || grid->faulted || next > grid->block_count ? 0
+                                                                      : grid->block_count - next;
 }
 
 static uint64_t pace(const Grid *grid) { return grid->fast && !grid->checked ? FAST_GAIN : 1; }

@@ -26,7 +26,8 @@ typedef struct Grid {
   bool fast;     /* its blocks run on the fast engine; if it is checked, all but a sample do */
   bool observed; /* see observer.h; it has to be checked too */
   uint64_t seed;
-  atomic_bool abandoned;
+  atomic_bool abandoned; /* its blocks stop where they are */
+  atomic_bool faulted;   /* its running blocks may end, and no other starts */
   unsigned workers;
   uint64_t began_at, help_at;
   PrintQueue printed;

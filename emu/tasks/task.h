@@ -83,10 +83,17 @@ void frontier_await(const Frontier *frontier);
 bool frontier_is_reached(const Frontier *frontier);
 void tasks_drain_at_exit(void);
 
-typedef enum { DEVICE_HEALTHY, DEVICE_ASSERTED, DEVICE_TRAPPED } DeviceHealth;
-/* A failure lasts until it is set back, and skips all work in the meantime. */
+typedef enum {
+  DEVICE_HEALTHY,
+  DEVICE_ASSERTED,
+  DEVICE_TRAPPED,
+  DEVICE_ILLEGAL_ADDRESS,
+  DEVICE_MISALIGNED_ADDRESS,
+  DEVICE_INVALID_PC
+} DeviceHealth;
+/* The first failure lasts to the end of the run, and all later work is skipped. */
 DeviceHealth device_health(void);
-void device_set_health(DeviceHealth health);
+void device_fail(DeviceHealth failure);
 
 /* ---- For the checks ---- */
 

@@ -1,5 +1,6 @@
 #include "emu/tasks/worker.h"
 #include "emu/threads/block.h"
+#include "emu/threads/cluster.h"
 #include "emu/threads/deadlock.h"
 #include "emu/fast/fast.h"
 #include "emu/tasks/progress.h"
@@ -40,11 +41,18 @@ typedef struct {
 } Worker;
 
 static bool has_turn(Share *share) {
-  if (share->grid->abandoned) return false;
+  if (share->grid->abandoned || share->grid->faulted) return false;
   if (share->next < share->end) return true;
   uint64_t count = grid_claim(share->grid, &share->next);
   share->end = share->next + count;
   return count > 0;
+}
+
+static void recycle(Worker *worker, Block *block) {
+  if (worker->spare_count < KEPT_BLOCKS)
+    worker->spares[worker->spare_count++] = block;
+  else
+    block_free(block);
 }
 
 static void leave_finished_grids(Worker *worker) {
@@ -54,6 +62,7 @@ static void leave_finished_grids(Worker *worker) {
       continue;
     }
     *link = share->older;
+    for (Block *left; (left = cluster_take_unneeded(share->grid, true));) recycle(worker, left);
     tasks_leave(&share->grid->task);
     free(share);
   }
@@ -76,10 +85,11 @@ static void end_block(Worker *worker, unsigned at) {
   worker->resident_threads -= block->grid->thread_count;
   for (worker->resident_count--; at < worker->resident_count; at++)
     worker->residents[at] = worker->residents[at + 1];
-  if (worker->spare_count < KEPT_BLOCKS)
-    worker->spares[worker->spare_count++] = block;
+  const Grid *grid = block->grid;
+  if (cluster_size(&grid->launch) == 1)
+    recycle(worker, block);
   else
-    block_free(block);
+    while ((block = cluster_take_unneeded(grid, false))) recycle(worker, block);
   worker->rounds = 0;
   leave_finished_grids(worker);
 }
@@ -140,11 +150,19 @@ static bool admit_more(Worker *worker) {
   return admitted;
 }
 
+/* Blocks that wait in a launch that has faulted may be waiting for one that will never start. */
+static bool abandon_faulted_grids(Worker *worker) {
+  bool any = false;
+  for (Share *share = worker->shares; share; share = share->older)
+    if (share->grid->faulted) any = share->grid->abandoned = true;
+  return any;
+}
+
 static void end_round(Worker *worker) {
   if (worker->spun) tasks_worker_stalled();
   bool starved = worker->spun && (!worker->advanced || ++worker->rounds % BUSY_ROUNDS == 0);
   bool stuck = watch_after_round(worker->resident_threads);
-  bool admitted = (starved || stuck) && admit_more(worker);
+  bool admitted = (starved || stuck) && (abandon_faulted_grids(worker) || admit_more(worker));
   if (admitted)
     watch_restart();
   else if (stuck)

@@ -1,6 +1,8 @@
 #include "emu/threads/abort.h"
 #include "emu/module.h"
 #include "emu/checks/origin.h"
+#include "emu/observer.h"
+#include "emu/run.h"
 #include "emu/util.h"
 #include <stdlib.h>
 #include <string.h>
@@ -23,13 +25,39 @@ static Place here(uint32_t site) {
   return place_of_thread(current_block, current_thread(), site, "abort");
 }
 
+static _Atomic(const char *) stopped_kernel;
+
+void abort_after_block(Block *block, DeviceHealth failure) {
+  if (emu_options.keep_going || atomic_exchange(&block->grid->faulted, true)) return;
+  origins_distrust_global_memory();
+  stopped_kernel = block->grid->launch.kernel->name;
+  device_fail(failure);
+}
+
+static void say_what_was_skipped(json_t *report) {
+  if (!stopped_kernel) return;
+  json_object_set_new(report, "stopped_in", json_string(stopped_kernel));
+  fprintf(
+      stderr,
+      "cuemu: note: as on a GPU, a fault stopped %s and made later CUDA calls fail, so the rest "
+      "was not checked; --keep-going runs on\n",
+      (const char *)stopped_kernel);
+}
+
+__attribute__((constructor(103))) static void start_aborts(void) {
+  static Observer observer = {.reports = say_what_was_skipped};
+  observer_add(&observer);
+}
+
 static _Noreturn void end_launch(FindingKind kind, uint32_t site, char *message, const char *help) {
   report(kind, here(site), message, help);
+  abort_after_block(current_block,
+                    kind == KIND_STACK_OVERFLOW ? DEVICE_ILLEGAL_ADDRESS : DEVICE_INVALID_PC);
   grid_abandon(current_block);
 }
 
 void abort_report(Place place, const char *condition) {
-  device_set_health(condition ? DEVICE_ASSERTED : DEVICE_TRAPPED);
+  device_fail(condition ? DEVICE_ASSERTED : DEVICE_TRAPPED);
   if (condition)
     report(KIND_ASSERT, place, emu_format("assertion '%s' failed", condition),
            "the launch ends here, and later CUDA calls return cudaErrorAssert");
@@ -56,6 +84,7 @@ void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
     return *(void *const *)pointer;
   if (taint && !taint_is_of_local(taint)) { /* its cause has been reported */
     origins_distrust_global_memory();
+    abort_after_block(current_block, DEVICE_INVALID_PC);
     grid_abandon(current_block);
   }
   end_launch(pointer ? KIND_HOST_POINTER : KIND_GLOBAL_OOB, site,

@@ -1,5 +1,5 @@
-/* abort.h: the faults that end a launch: a failed assert, a trap, a wild call and a stack overflow.
- */
+/* abort.h: the faults that end a launch: a failed assert, a trap, a wild call, a stack overflow
+ * and an access that a GPU refuses. */
 #ifndef CUEMU_ABORT_H
 #define CUEMU_ABORT_H
 #include "emu/report/finding.h"
@@ -7,5 +7,8 @@
 /* Reports, and sets the device's health. `condition` is NULL for a trap. The caller ends the
  * launch. */
 void abort_report(Place place, const char *condition);
+/* For a fault that always stops a GPU. The block runs to its end, so that its other faults are
+ * found too, but no other block starts and the device fails. Does nothing with --keep-going. */
+void abort_after_block(Block *block, DeviceHealth failure);
 
 #endif

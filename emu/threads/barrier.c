@@ -125,6 +125,11 @@ void barrier_after_exit(Block *block) {
   if (block->barrier.arrived == block->live) release(block);
 }
 
+static int vote_result(unsigned kind, uint32_t votes, uint32_t voters) {
+  if (kind == CUEMU_BARRIER_COUNT) return (int)votes;
+  return kind == CUEMU_BARRIER_AND ? votes == voters : votes != 0;
+}
+
 int __cuemu_barrier(unsigned kind, int predicate) {
   Block *block = current_block;
   Thread *thread = current_thread();
@@ -143,20 +148,21 @@ int __cuemu_barrier(unsigned kind, int predicate) {
     thread_wait_and_relay(block, thread, RELAY_BARRIER);
   else
     thread_wait(block, thread);
-  if (kind == CUEMU_BARRIER_COUNT) return (int)barrier->last_votes;
-  return kind == CUEMU_BARRIER_AND ? barrier->last_votes == barrier->last_arrived
-                                   : barrier->last_votes != 0;
+  return vote_result(kind, barrier->last_votes, barrier->last_arrived);
 }
 
 static void release_named(Block *block, NamedBarrier *barrier) {
   EACH_BIT(at, barrier->waiting_warps) {
     Warp *warp = &block->warps[at];
-    EACH_BIT(lane, warp->at_named_barrier)
-    knowledge_join(&lanes_of(block, warp)[lane].known, &barrier->known);
+    EACH_BIT(lane, warp->at_named_barrier) {
+      Thread *thread = &lanes_of(block, warp)[lane];
+      knowledge_join(&thread->known, &barrier->known);
+      thread->request.value = (uint64_t)barrier->voters << 32 | barrier->votes;
+    }
     warp->ready |= warp->at_named_barrier;
     warp->at_named_barrier = 0;
   }
-  barrier->arrived = barrier->waiting_warps = 0;
+  barrier->arrived = barrier->waiting_warps = barrier->voters = barrier->votes = 0;
   knowledge_clear(&barrier->known);
 }
 
@@ -186,15 +192,29 @@ static void meet_at_named(unsigned id, unsigned threads, bool wait) {
   thread_wait(block, thread);
 }
 
-void __cuemu_named_barrier(unsigned id, unsigned threads, int wait) {
+static void check_named(unsigned id, unsigned threads) {
   if (id >= PROGRAM_BARRIERS || threads % WARP_SIZE)
     emu_fail("%s: barrier %u for %u threads: the number must be below 16, and the count a multiple "
              "of 32",
              current_block->grid->launch.kernel->name, id, threads);
+}
+
+void __cuemu_named_barrier(unsigned id, unsigned threads, int wait) {
+  check_named(id, threads);
   if (threads)
     meet_at_named(id, threads, wait);
   else
     __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0);
+}
+
+int __cuemu_named_barrier_vote(unsigned id, unsigned threads, unsigned kind, int predicate) {
+  check_named(id, threads);
+  if (!threads) return __cuemu_barrier(kind, predicate);
+  current_block->named[id].voters++;
+  current_block->named[id].votes += predicate != 0;
+  meet_at_named(id, threads, true);
+  uint64_t tally = current_thread()->request.value;
+  return vote_result(kind, (uint32_t)tally, tally >> 32);
 }
 
 void __cuemu_tile_barrier(unsigned threads) {

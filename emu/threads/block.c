@@ -5,6 +5,7 @@
 #include "emu/threads/cluster.h"
 #include "emu/threads/deadlock.h"
 #include "emu/checks/order.h"
+#include "emu/memory/address_space.h"
 #include "emu/os.h"
 #include "emu/checks/relay.h"
 #include "emu/checks/repeats.h"
@@ -21,8 +22,7 @@ _Thread_local CuemuNow cuemu_now;
 _Thread_local Block *current_block;
 
 Block *block_new(void) {
-  Block *block = os_reserve(0, sizeof *block);
-  if (!block) emu_fail("out of memory");
+  Block *block = address_space_reserve(sizeof *block, "a block's threads");
   segment_create(block);
   return block;
 }
@@ -93,6 +93,7 @@ static void begin_launch(Block *block, const Grid *grid) {
     thread->abi.locals = NULL;
     thread->abi.depth = 0;
     thread->last_release = 0;
+    thread->flag = NULL;
   }
   stacks_prepare(&block->stacks, grid);
 }
@@ -134,7 +135,7 @@ void block_end(Block *block) {
     atomic_store_explicit(&cuemu_chunk_owners[block->open_chunks[i]].sealed, true,
                           memory_order_relaxed);
   for (int id = 0; id < NAMED_BARRIERS; id++)
-    block->named[id].arrived = block->named[id].waiting_warps = 0;
+    block->named[id] = (NamedBarrier){.known = block->named[id].known};
   if (block->uses_clocks) order_end_block(block);
   shadow_drop_lists(&block->segment);
   print_end_block(&block->printed, &block->grid->printed, block->rank);

@@ -20,6 +20,9 @@ typedef struct {
   uint32_t in_turn;   /* could go on, but let the lanes that are behind catch up first */
   uint32_t gathering; /* at __activemask */
   uint32_t resting;   /* gave way, until everything else has had a go */
+  uint32_t spinning;  /* in step, and their polls look like a spin */
+  uint32_t held;      /* would be ready, but the whole warp gave way */
+  uint32_t waited;    /* iterations of loops that may be waiting, while in step */
   uint32_t in_operation, at_barrier, at_named_barrier;
   bool in_step;    /* its lanes have taken turns since the last barrier */
   uint32_t timing; /* have read the clock since the last barrier */
@@ -34,6 +37,7 @@ typedef struct {
 
 typedef struct {
   uint32_t arrived, waiting_warps;
+  uint32_t voters, votes;
   Knowledge known;
 } NamedBarrier;
 

@@ -1,7 +1,7 @@
 #include "emu/threads/cluster.h"
 #include "emu/report/finding.h"
 #include "emu/checks/order.h"
-#include "emu/checks/origin.h"
+#include "emu/threads/abort.h"
 #include "emu/util.h"
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 enum { MAX_MEMBERS = 16 };
 
 typedef struct {
-  Block *block; /* NULL before it begins and after it ends */
+  Block *block; /* NULL before it begins */
   bool ended;
   uint32_t arrived;
   uint8_t arrived_in[MAX_THREADS]; /* by thread: the phase of its last arrival */
@@ -90,24 +90,40 @@ void cluster_enter(Block *block) {
   set_segment_kind(block, MEMORY_CLUSTER);
 }
 
-static bool has_running_member(const Cluster *cluster) {
-  for (uint32_t rank = 0; rank < cluster->size; rank++)
-    if (cluster->members[rank].block) return true;
-  return false;
-}
-
 void cluster_leave(Block *block) {
   uint32_t rank;
-  Cluster **link = link_to(block, &rank), *cluster = *link;
-  set_segment_kind(block, MEMORY_SHARED);
-  cluster->members[rank].block = NULL;
+  Cluster *cluster = *link_to(block, &rank);
+  block->segment.freed = true;
   cluster->members[rank].ended = true;
-  if (++cluster->ended < cluster->size && (!block->grid->abandoned || has_running_member(cluster)))
-    return;
-  *link = cluster->next;
-  knowledge_clear(&cluster->arriving);
-  knowledge_clear(&cluster->passed);
-  free(cluster);
+  cluster->ended++;
+}
+
+static Block *take_member(Cluster *cluster) {
+  for (Member *member = cluster->members; member < cluster->members + cluster->size; member++) {
+    Block *block = member->block;
+    if (!block) continue;
+    member->block = NULL;
+    block->segment.freed = false;
+    set_segment_kind(block, MEMORY_SHARED);
+    return block;
+  }
+  return NULL;
+}
+
+Block *cluster_take_unneeded(const Grid *grid, bool is_over) {
+  for (Cluster **link = &clusters, *cluster; (cluster = *link);) {
+    if (cluster->grid != grid || (!is_over && cluster->ended < cluster->size)) {
+      link = &cluster->next;
+      continue;
+    }
+    Block *block = take_member(cluster);
+    if (block) return block;
+    *link = cluster->next;
+    knowledge_clear(&cluster->arriving);
+    knowledge_clear(&cluster->passed);
+    free(cluster);
+  }
+  return NULL;
 }
 
 Block *cluster_block_at(const Block *block, const void *address) {
@@ -172,40 +188,35 @@ void __cuemu_cluster_wait(void) {
   block->uses_clocks |= block->grid->checked;
 }
 
-/* Returns memory to use instead, so that the run can go on. */
-static void *report_absent(const void *shared, unsigned rank, const char *why) {
-  Block *block = current_block;
+static void report_absent(Block *block, unsigned rank) {
   Finding *finding =
       finding_open(KIND_SHARED_OOB, SEVERITY_ERROR,
                    place_of_thread(block, current_thread(), cuemu_now.site, "map"), NULL, NULL);
-  if (finding) {
-    finding->message = emu_format("use of the shared memory of a block that %s", why);
-    finding->places[0].label =
-        emu_format("%s asks for that of rank %u", place_who(&finding->places[0]).text, rank);
-    finding->help = "check the rank, and call cluster.sync() before the first remote access and "
-                    "again before any block returns";
-    finding_close(finding);
-  }
-  origins_distrust_global_memory();
-  if (block->grid->checked) grid_abandon(block);
-  return (void *)shared;
+  if (!finding) return;
+  finding->message = emu_format("use of the shared memory of a block that is not in the cluster");
+  finding->places[0].label =
+      emu_format("%s asks for that of rank %u", place_who(&finding->places[0]).text, rank);
+  finding->help = "a rank counts the blocks of one cluster from 0; see cluster.num_blocks()";
+  finding_close(finding);
 }
 
 void *__cuemu_cluster_map(const void *shared, unsigned rank) {
   Block *block = current_block;
   uint32_t site = cuemu_now.site;
   const Cluster *cluster = *link_to(block, &(uint32_t){0});
-  if (rank >= (cluster ? cluster->size : 1))
-    return report_absent(shared, rank, "is not in the cluster");
+  if (rank >= (cluster ? cluster->size : 1)) {
+    report_absent(block, rank);
+    abort_after_block(block, DEVICE_TRAPPED);
+    return (void *)shared;
+  }
   if (!cluster) return (void *)shared;
   const Member *member = &cluster->members[rank];
   /* Programs may form the pointer before the cluster's first barrier. */
-  while (!member->block && !member->ended) {
+  while (!member->block) {
     cuemu_now.site = site;
     __cuemu_sleep(0);
   }
   cuemu_now.site = site;
-  if (member->ended) return report_absent(shared, rank, "has ended");
   const Block *owner = cluster_block_at(block, shared);
   return owner
              ? member->block->segment.fast.base + ((const char *)shared - owner->segment.fast.base)

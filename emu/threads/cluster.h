@@ -18,8 +18,12 @@ uint64_t cluster_block_of_turn(const Launch *launch, uint64_t turn);
  * and after all else at its end. */
 void cluster_enter(Block *block);
 void cluster_leave(Block *block);
+/* An ended block's memory stays until its whole cluster has ended, since the others may still point
+ * to it. Returns one whose memory is needed no more, or NULL. With `is_over`, none of the grid's
+ * blocks will run on this worker again. */
+Block *cluster_take_unneeded(const Grid *grid, bool is_over);
 
-/* The running block of the same cluster whose segment `address` is in or near; else NULL. */
+/* The block of the same cluster whose segment `address` is in or near; else NULL. */
 Block *cluster_block_at(const Block *block, const void *address);
 
 #endif

@@ -1,4 +1,5 @@
 #include "emu/threads/deadlock.h"
+#include "emu/checks/shadow.h"
 #include "emu/report/finding.h"
 #include "emu/os.h"
 #include "emu/run.h"
@@ -86,10 +87,10 @@ void cuemu_loop_begins(uint32_t site) {
   if (watch_on && take_step()) *step_of(site, 0) = watch.step;
 }
 
-void watch_loop(uint64_t state, uint32_t site) {
+bool watch_loop(uint64_t state, uint32_t site) {
   /* A state of 0 means that the compiler cannot tell what the loop carries. */
   if (!state) cuemu_made_progress();
-  if (!watch_on || !take_step()) return;
+  if (!watch_on || !take_step()) return false;
   uint64_t *seen = step_of(site, state), *circles = step_of(0, 0);
   /* An inner loop that starts over repeats its states, and yet its outer loop may get on. */
   if (!*seen)
@@ -97,9 +98,10 @@ void watch_loop(uint64_t state, uint32_t site) {
   else if (*seen > *step_of(site, 0))
     *circles = watch.step;
   *seen = watch.step;
-  if (*circles) return;
+  if (*circles) return true;
   watch.quiet_rounds = 0;
   watch.open_steps++;
+  return false;
 }
 
 void watch_long_turn(Block *block) {
@@ -174,6 +176,7 @@ void deadlock_report(Block **blocks, unsigned count) {
   /* Several workers may come to this at once. The first ends the process. */
   static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&reporting);
+  for (unsigned i = 0; i < count; i++) races_decide(&blocks[i]->grid->task);
   Group groups[MAX_PLACES] = {0};
   unsigned group_count = find_groups(blocks, count, groups);
   Finding *finding = finding_open(KIND_DEADLOCK, SEVERITY_ERROR, groups[0].place, NULL, NULL);

@@ -20,7 +20,8 @@ bool watch_after_round(unsigned resident_threads);
 void watch_confirm(Block **blocks, unsigned count);
 /* A thread has used up its budget of iterations, which counts as much as a round. */
 void watch_long_turn(Block *block);
-void watch_loop(uint64_t state, uint32_t site);
+/* Returns true if the running thread goes in a circle. */
+bool watch_loop(uint64_t state, uint32_t site);
 
 _Noreturn void deadlock_report(Block **blocks, unsigned count);
 

@@ -1,5 +1,6 @@
 /* Lanes that take turns go in the order of the code, earliest first. That brings them together
- * again after a branch, as a GPU does. */
+ * again after a branch, as a GPU does. Such a warp gives way to others as a whole. Its later lanes
+ * overtake the earliest only if those are in a loop that may be waiting for them. */
 #include "emu/threads/schedule.h"
 #include "emu/threads/deadlock.h"
 #include "emu/observer.h"
@@ -14,6 +15,7 @@ enum {
   RANDOM_POLLS_OF_A_SPIN = 8, /* or preemption would always come first */
   SWITCHES_PER_BLOCK = 8,     /* under a uniform random schedule, on average */
   WATCHED_ITERATIONS = 64,
+  ITERATIONS_PER_TURN = 1 << 16, /* on average, where each one calls the machine */
   INTERLEAVED_ACCESSES = 1 << 14,
   EPOCHS_PER_SAMPLE = 64
 };
@@ -29,12 +31,33 @@ static int compare_positions(const Thread *a, const Thread *b) {
   }
 }
 
-static bool release_earliest(Block *block, Warp *warp) {
-  Thread *lanes = lanes_of(block, warp);
+static uint32_t earliest_lanes(const Thread *lanes, const Warp *warp) {
   uint32_t group = 0;
   EACH_BIT(lane, warp->in_turn | warp->gathering) {
     int order = group ? compare_positions(&lanes[lane], &lanes[__builtin_ctz(group)]) : -1;
     if (order <= 0) group = (order < 0 ? 0 : group) | 1U << lane;
+  }
+  return group;
+}
+
+/* Whether these lanes stand at the end of a loop in which they may wait for the rest for ever. A
+ * spin that keeps changing memory cannot be told from work, so it is overtaken now and then. */
+static bool should_be_overtaken(Block *block, Warp *warp, uint32_t group) {
+  const CuemuSite *site = block_site(block, lanes_of(block, warp)[__builtin_ctz(group)].site);
+  if (site->access != ACCESS_NONE || !(site->flags & (SITE_POLL | SITE_EXIT_READS_MEMORY)))
+    return false;
+  bool polls = site->flags & SITE_POLL;
+  if ((polls || watch_is_on()) && !(group & ~warp->spinning)) return true;
+  return ++warp->waited % (polls ? POLLS_OF_A_SPIN : CUEMU_LOOP_BUDGET) == 0;
+}
+
+static bool release_earliest(Block *block, Warp *warp) {
+  Thread *lanes = lanes_of(block, warp);
+  uint32_t group;
+  while ((group = earliest_lanes(lanes, warp)) && should_be_overtaken(block, warp, group)) {
+    warp->in_turn &= ~group;
+    warp->spinning &= ~group;
+    warp->resting |= group;
   }
   EACH_BIT(lane, group & warp->gathering) lanes[lane].request.value = group;
   warp->in_turn &= ~group;
@@ -53,7 +76,8 @@ static Thread *take_lane(Block *block, uint32_t warp, uint32_t lane) {
 static Thread *next_from(Block *block, uint32_t at, uint32_t lane) {
   for (uint32_t tried = 0; tried < block->warp_count; tried++) {
     Warp *warp = &block->warps[at];
-    if (warp->ready || ((warp->in_turn | warp->gathering) && release_earliest(block, warp))) {
+    if (warp->ready ||
+        (!warp->held && (warp->in_turn | warp->gathering) && release_earliest(block, warp))) {
       uint32_t later = warp->ready >> lane << lane;
       return take_lane(block, at, __builtin_ctz(later ? later : warp->ready));
     }
@@ -130,9 +154,10 @@ static Thread *pick(Block *block) {
 static bool wake_resting(Block *block) {
   bool any = false;
   for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-    any |= warp->resting != 0;
+    any |= (warp->resting | warp->held) != 0;
+    warp->ready |= warp->held;
     *(warp->in_step ? &warp->in_turn : &warp->ready) |= warp->resting;
-    warp->resting = 0;
+    warp->resting = warp->held = 0;
   }
   block->current_warp = 0;
   return any;
@@ -161,9 +186,22 @@ static Warp *current_warp(Block *block) {
   return warp_of(block, current_thread());
 }
 
+/* Lanes that gave way before the warp got in step must not be left behind. */
+static void get_in_step(Warp *warp) {
+  if (warp->in_step) return;
+  warp->in_step = true;
+  warp->in_turn |= warp->resting;
+  warp->resting = warp->spinning = warp->waited = 0;
+}
+
+static bool keeps_in_step(const Warp *warp) {
+  return emu_options.schedule == SCHEDULE_LOCKSTEP ||
+         (emu_options.schedule == SCHEDULE_WARP && warp->in_step);
+}
+
 static void take_turn(Block *block, uint32_t site) {
   Warp *warp = current_warp(block);
-  warp->in_step = true;
+  get_in_step(warp);
   cuemu_now.budget = -1;
   if (warp->ready | warp->in_turn | warp->gathering) pause_in(block, &warp->in_turn, site);
 }
@@ -195,39 +233,68 @@ static void spin(Block *block, uint32_t site) {
   rest(block, site);
 }
 
-void schedule_after_poll(Block *block, const void *address, uint32_t site) {
+static bool looks_like_spin(const void *address, uint32_t site) {
   Thread *thread = current_thread();
   thread->repeats = thread->polled == address ? smaller(thread->repeats + 1, REPEATS_OF_A_SPIN) : 0;
   thread->polled = address;
   uint32_t most =
       emu_options.schedule == SCHEDULE_RANDOM ? RANDOM_POLLS_OF_A_SPIN : POLLS_OF_A_SPIN;
-  if (thread->repeats < REPEATS_OF_A_SPIN && ++thread->polls < most) return;
+  if (thread->repeats < REPEATS_OF_A_SPIN && ++thread->polls < most) return false;
   thread->polls = 0;
   thread->polled_site = site;
-  spin(block, site);
+  return true;
+}
+
+/* Lanes in step give way at the end of the loop instead, where they can do so together. */
+void schedule_after_poll(Block *block, const void *address, uint32_t site) {
+  if (!looks_like_spin(address, site)) return;
+  Warp *warp = current_warp(block);
+  if (!keeps_in_step(warp) || !block->grid->launch.kernel->polls_in_loops) {
+    spin(block, site);
+    return;
+  }
+  block->spun = true;
+  warp->spinning |= lane_bit(current_thread());
 }
 
 void schedule_after_signal(Block *block) {
   Thread *thread = current_thread();
   thread->polls = thread->repeats = thread->polled_site = 0;
+  warp_of(block, thread)->spinning &= ~lane_bit(thread);
   block->advanced = true;
 }
 
-void cuemu_poll(uint64_t state, uint32_t site) {
+static void hold_warp(Block *block, Warp *warp, uint32_t site) {
+  warp->held = warp->ready;
+  warp->ready = 0;
+  pause_in(block, &warp->held, site);
+}
+
+/* Without a budget the machine is called at every iteration, and has to count them itself. */
+static bool is_turn_over(const Block *block, const Warp *warp) {
   static _Thread_local uint32_t iterations;
+  if (!watch_is_on() && !warp->in_step && block->budget >= 0) return true;
+  return mix_bits(++iterations) % (watch_is_on() ? WATCHED_ITERATIONS : ITERATIONS_PER_TURN) == 0;
+}
+
+void cuemu_poll(uint64_t state, uint32_t site) {
   Block *block = current_block;
   if (block->grid->observed) NOTIFY(looped, site);
-  bool watched = watch_is_on(), in_step = current_warp(block)->in_step;
-  if (watched) watch_loop(state, site);
-  if (emu_options.schedule == SCHEDULE_LOCKSTEP ||
-      (in_step && emu_options.schedule == SCHEDULE_WARP))
-    take_turn(block, site);
+  Warp *warp = current_warp(block);
+  bool watched = watch_is_on(), in_step = keeps_in_step(warp), is_over = is_turn_over(block, warp);
+  if (in_step) get_in_step(warp);
+  if (watched && watch_loop(state, site)) warp->spinning |= lane_bit(current_thread());
   cuemu_now.budget = -1;
-  /* Without a budget this is called at every iteration, and has to count them itself. */
-  bool counts = watched || in_step || block->budget < 0;
-  if (counts && mix_bits(++iterations) % (watched ? WATCHED_ITERATIONS : 1 << 16)) return;
-  if (!watched) watch_long_turn(block);
-  rest(block, site);
+  if (is_over && !watched) watch_long_turn(block);
+  if (!in_step) {
+    if (is_over) rest(block, site);
+    return;
+  }
+  if (is_over) hold_warp(block, warp, site);
+  if (warp->spinning & lane_bit(current_thread()))
+    pause_in(block, &warp->in_turn, site);
+  else
+    take_turn(block, site);
 }
 
 void cuemu_plain_volatile(const void *address, uint32_t site) {
@@ -245,7 +312,7 @@ void cuemu_plain_polled(const void *address, uint32_t site) {
 unsigned __cuemu_activemask(void) {
   Block *block = current_block;
   Warp *warp = current_warp(block);
-  warp->in_step |= emu_options.schedule != SCHEDULE_RANDOM;
+  if (emu_options.schedule != SCHEDULE_RANDOM) get_in_step(warp);
   pause_in(block, &warp->gathering, cuemu_now.site);
   return current_thread()->request.value;
 }

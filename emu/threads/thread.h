@@ -38,6 +38,7 @@ typedef struct Thread {
   CuemuThread abi;
   WarpRequest request;
   const void *polled;
+  const void *flag; /* the volatile flag that it used last in this launch */
   uint64_t last_release;
   Knowledge known, released[REACHES], pending[REACHES];
   Stray strays[MAX_STRAYS];

@@ -90,6 +90,9 @@ CUEMU_PRIMITIVE unsigned __cuemu_space(const void *pointer);
 CUEMU_PRIMITIVE int __cuemu_barrier(unsigned kind, int predicate);
 /* PTX bar.sync (`wait`) and bar.arrive on barrier `id`, for `threads` threads. */
 CUEMU_PRIMITIVE void __cuemu_named_barrier(unsigned id, unsigned threads, int wait);
+/* PTX bar.red: as bar.sync, with the result of __cuemu_barrier among those threads. */
+CUEMU_PRIMITIVE int __cuemu_named_barrier_vote(unsigned id, unsigned threads, unsigned kind,
+                                               int predicate);
 /* A barrier for the aligned run of `threads` threads that the caller is in: 64 to 1,024, a power of
  * two. */
 CUEMU_PRIMITIVE void __cuemu_tile_barrier(unsigned threads);

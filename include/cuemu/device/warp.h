@@ -40,8 +40,9 @@ CUEMU_VOTE(int, __uni, CUEMU_VOTE_UNI)
     return (unsigned)__cuemu_warp(CUEMU_MATCH_ANY, mask, __cuemu::to_bits(value), 0, 32);          \
   }                                                                                                \
   CUEMU_REPLACEABLE __device__ unsigned __match_all_sync(unsigned mask, T value, int *all) {       \
-    *all = __cuemu_warp(CUEMU_MATCH_ALL, mask, __cuemu::to_bits(value), 0, 32) != 0;               \
-    return *all ? mask : 0;                                                                        \
+    auto lanes = (unsigned)__cuemu_warp(CUEMU_MATCH_ALL, mask, __cuemu::to_bits(value), 0, 32);    \
+    *all = lanes != 0;                                                                             \
+    return lanes;                                                                                  \
   }
 CUEMU_EXCHANGES(int)
 CUEMU_EXCHANGES(unsigned)

@@ -1,4 +1,5 @@
 // Bounds, lifetimes and never-written values, each by a route of its own.
+// options: --keep-going
 #include <cstdio>
 #include <vector>
 

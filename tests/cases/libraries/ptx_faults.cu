@@ -1,5 +1,6 @@
 // The checks see what inline PTX and cooperative groups do.
 // may: shared-uninit
+// options: --keep-going
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
 

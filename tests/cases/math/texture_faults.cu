@@ -1,4 +1,5 @@
 // The checks see fetches and surface accesses.
+// options: --keep-going
 #include <cstdio>
 
 __device__ float sink[64];

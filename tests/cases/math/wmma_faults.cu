@@ -1,4 +1,5 @@
 // The checks see the tiles that WMMA loads and stores.
+// options: --keep-going
 #include <mma.h>
 using namespace nvcuda::wmma;
 using Left = fragment<matrix_a, 16, 16, 16, half, row_major>;
