@@ -61,10 +61,16 @@ bool report_can_be_saved(const char *path) {
   return file != NULL;
 }
 
-static bool write_to(const json_t *report, const char *path) {
-  /* Opening a redirected /dev/stdout anew would erase what the program printed. */
+/* Opening a redirected /dev/stdout anew would erase what the program printed. */
+static FILE *open_output(const char *path) {
   int standard = output_descriptor(path);
-  FILE *file = standard ? fdopen(dup(standard), "w") : fopen(path, "we");
+  if (!standard) return fopen(path, "we");
+  int copy = dup(standard);
+  return copy < 0 ? NULL : fdopen(copy, "w");
+}
+
+static bool write_to(const json_t *report, const char *path) {
+  FILE *file = open_output(path);
   if (!file) return false;
   bool written = json_dumpf(report, file, JSON_INDENT(1)) == 0 && fputc('\n', file) != EOF;
   return fclose(file) == 0 && written;
