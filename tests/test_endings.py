@@ -185,7 +185,7 @@ def test_a_pattern_may_match_in_any_program_of_a_script(program, tmp_path):
 
 def test_a_program_that_is_not_ours_is_no_all_clear(tmp_path):
     done = execute(CUEMU, "run", script(tmp_path, "true"))
-    assert done.returncode == 2 and "nothing was checked" in done.stderr
+    assert done.returncode == 2 and "there is no report" in done.stderr
 
 
 # ---- The stand-in for compute-sanitizer ----

@@ -58,6 +58,7 @@ def shell(program, tmp_path):
         "CUEMU_OPTIONS=--sarif=app ./app",
         "CUEMU_OPTIONS=--trace=link.html ./app",
         "cuemu-nvcc -o kernels.cu main.cu",
+        "cuemu-nvcc -E -o kernels.cu main.cu",
         "cuemu-nvcc -c -MD -MF main.cu main.cu",
         "cuemu-nvcc -M -MF empty.cuh main.cu",
     ],
@@ -78,6 +79,8 @@ def test_refused(shell, tmp_path, line):
         "cuemu record --bundle out main.cu",
         "cuemu sanitize --log-file out ./app",
         "cuemu merge -o out old.json",
+        "cuemu-nvcc -E -o out.cu main.cu && cp out.cu out",
+        "cuemu-nvcc -cuda -o out.cpp main.cu && cp out.cpp out",
     ],
 )
 def test_an_earlier_output_is_replaced(shell, tmp_path, line):

@@ -33,7 +33,7 @@ COMMAND(run, "runs a program, with every check on") {
       supervise((char **)request.arguments->pdata, request.run_options, (Journal){0}, stderr);
   if (!run.report && run.status != EXIT_CUEMU_FAILURE) {
     fprintf(stderr,
-            "cuemu: error: nothing was checked, since '%s' ran no program that this version of "
+            "cuemu: error: there is no report, since '%s' ran no program that this version of "
             "cuemu-nvcc built\n",
             executable);
     run.has_failed = !run.status;

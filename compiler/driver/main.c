@@ -140,6 +140,15 @@ static int run_program(const Invocation *invocation, const char *path) {
   return finish_command(start_command(command, NULL));
 }
 
+/* Whether the file is empty, or an earlier output of -E or -cuda. */
+static bool is_generated(const char *path) {
+  g_autofree char *text = NULL;
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+         g_file_get_contents(path, &text, NULL, NULL) &&
+         (!*text || g_str_has_prefix(text, "# 1 \"") ||
+          g_str_has_prefix(text, "static_assert(false, \"cuemu "));
+}
+
 static void check_invocation(const Invocation *invocation) {
   Goal goal = invocation->goal;
   if (!invocation->inputs->len) fail("no input files; --help shows the usage");
@@ -147,8 +156,8 @@ static void check_invocation(const Invocation *invocation) {
       invocation->output && invocation->inputs->len > 1)
     fail("each input makes a file of its own here, so -o takes one input file");
   EACH_ITEM(const char *, path, invocation->inputs) check_input(invocation, path);
-  /* Only these two goals make sources. */
-  if (invocation->output && goal != GOAL_PREPROCESSED && goal != GOAL_HOST_SOURCE)
+  bool makes_source = goal == GOAL_PREPROCESSED || goal == GOAL_HOST_SOURCE;
+  if (invocation->output && !(makes_source && is_generated(invocation->output)))
     output_check_source(invocation->output);
   if (invocation->rule.file) output_check_source(invocation->rule.file);
   if (invocation->host.openmp && !g_file_test(CUEMU_LIBOMP, G_FILE_TEST_EXISTS))
