@@ -89,7 +89,7 @@ static void run_seed(uint64_t index, void *context) {
                                     NULL,
                                     exploration->input,
                                     environment,
-                                    {exploration->seconds, 0, MAX_OUTPUT}});
+                                    {.seconds = exploration->seconds, .output_bytes = MAX_OUTPUT}});
   json_t *report = report_of_run(json_load_file(path, JSON_ALLOW_NUL, NULL), seed, &result);
   g_unlink(path);
   g_mutex_lock(&exploration->lock);

@@ -15,7 +15,6 @@ enum {
   /* A program that sleeps uses no processor time, so it also has this many times its limit by the
      clock. */
   CLOCK_FACTOR = 5,
-  LARGEST_FILE = 1 << 30,
   KEPT_ERROR_BYTES = 1 << 20
 };
 
@@ -26,7 +25,8 @@ static void prepare_child(void *data) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   if (limits->seconds)
     setrlimit(RLIMIT_CPU, &(struct rlimit){limits->seconds, limits->seconds + 1});
-  if (limits->output_bytes) setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_FILE, LARGEST_FILE});
+  if (limits->output_bytes)
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){JOB_LARGEST_FILE, JOB_LARGEST_FILE});
 }
 
 static void drain(struct pollfd *pipe, GString *text, uint64_t kept) {
@@ -42,8 +42,8 @@ static void drain(struct pollfd *pipe, GString *text, uint64_t kept) {
 static JobEnding broken_limit(const Limits *limits, GPid child, gint64 began,
                               const JobResult *result) {
   if (limits->output_bytes && result->out->len > limits->output_bytes) return JOB_TOO_TALKATIVE;
-  if (limits->seconds &&
-      (uint64_t)(g_get_monotonic_time() - began) / G_USEC_PER_SEC >= CLOCK_FACTOR * limits->seconds)
+  if (limits->seconds && (uint64_t)(g_get_monotonic_time() - began) / G_USEC_PER_SEC >=
+                             CLOCK_FACTOR * limits->seconds * (1 + limits->reruns))
     return JOB_TOO_SLOW;
   /* A limit on address space would refuse the arena. */
   return limits->memory_bytes && os_resident_bytes(child) > limits->memory_bytes ? JOB_TOO_LARGE
@@ -127,8 +127,13 @@ void in_parallel(uint64_t count, unsigned workers, void (*work)(uint64_t index, 
                  void *context) {
   Batch batch = {0, count, work, context};
   g_autoptr(GPtrArray) threads = g_ptr_array_new();
-  while (threads->len < smaller(count, workers ? workers : g_get_num_processors()))
-    g_ptr_array_add(threads, g_thread_new("job", work_through, &batch));
+  /* This thread works too, so a limit on processes only leaves fewer workers. */
+  while (threads->len + 1 < smaller(count, workers ? workers : os_processor_count())) {
+    GThread *thread = g_thread_try_new("job", work_through, &batch, NULL);
+    if (!thread) break;
+    g_ptr_array_add(threads, thread);
+  }
+  work_through(&batch);
   for (guint i = 0; i < threads->len; i++) g_thread_join(threads->pdata[i]);
 }
 

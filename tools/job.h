@@ -9,7 +9,10 @@
 typedef struct {
   uint64_t seconds; /* of processor time, so that a busy machine gives the same verdict */
   uint64_t memory_bytes, output_bytes;
+  uint64_t reruns; /* how often the job may run its program again, each time for `seconds` */
 } Limits;
+
+enum { JOB_LARGEST_FILE = 1 << 30 };
 
 typedef struct {
   const GPtrArray *command;
@@ -35,7 +38,8 @@ typedef struct {
 JobResult job_run(const Job *job);
 void job_result_clear(JobResult *result);
 
-/* Calls `work` for 0 to count-1, on `workers` threads; 0 means one for each core. */
+/* Calls `work` for 0 to count-1, on `workers` threads; 0 means one for each core that this
+ * process may use. */
 void in_parallel(uint64_t count, unsigned workers, void (*work)(uint64_t index, void *context),
                  void *context);
 

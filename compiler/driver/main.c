@@ -137,7 +137,7 @@ static int run_program(const Invocation *invocation, const char *path) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   add_words(command, g_canonicalize_filename(path, NULL), NULL);
   add_all(command, invocation->run_arguments);
-  return finish_command(start_command(command, NULL));
+  return await_command(start_command(command, NULL));
 }
 
 /* Whether the file is empty, or an earlier output of -E or -cuda. */

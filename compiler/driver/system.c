@@ -83,11 +83,20 @@ GPid start_command(GPtrArray *command, const char *errors) {
   return child;
 }
 
-int finish_command(GPid child) {
+int await_command(GPid child) {
   int status;
   while (waitpid(child, &status, 0) < 0)
     if (errno != EINTR) fail("lost a child process: %s", g_strerror(errno));
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+/* A step that was killed has had no chance to say why the build fails. */
+int finish_command(GPid child) {
+  int status = await_command(child);
+  if (status > 128 && status < 128 + NSIG && status != 128 + SIGPIPE)
+    fprintf(stderr, "cuemu-nvcc: error: a step of the build was ended by a signal: %s\n",
+            g_strsignal(status - 128));
+  return status;
 }
 
 void run_or_exit(GPtrArray *command) {

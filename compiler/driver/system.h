@@ -23,6 +23,8 @@ extern bool show_commands;
 /* With `errors`, its standard error goes to that file. */
 GPid start_command(GPtrArray *command, const char *errors);
 /* The exit status, or 128 and the signal. */
+int await_command(GPid child);
+/* The same for a step of the build, and says so if a signal ended it. */
 int finish_command(GPid child);
 /* The command has said why, if it fails. */
 void run_or_exit(GPtrArray *command);

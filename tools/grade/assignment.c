@@ -17,13 +17,17 @@ typedef struct {
   GChecksum *sum;
 } Reader;
 
-static const char *const main_keys[] = {"format", "sources", "flags", "provided",
-                                        "build",  "program", NULL};
+static const char *const main_keys[] = {"format", "sources", "flags",        "provided",
+                                        "build",  "program", "nvcc_refuses", NULL};
 /* In [assignment] these are the default of every test. */
 static const char *const test_keys[] = {
     "arguments", "input",     "expected",           "recording",
     "points",    "seeds",     "max_bank_conflicts", "max_sectors_per_request",
     "seconds",   "memory_mb", "output_kb",          NULL};
+
+/* Left empty, one of these would switch its check off, and every student would pass it. */
+static const char *const checking_keys[] = {"expected", "recording", "max_bank_conflicts",
+                                            "max_sectors_per_request", NULL};
 
 static char *text_at(const Reader *reader, const char *group, const char *key) {
   char *text = g_key_file_get_value(reader->keys, group, key, NULL);
@@ -60,7 +64,10 @@ static char *existing_file(const Reader *reader, const char *name) {
 
 static char *file_at(const Reader *reader, const char *group, const char *key) {
   g_autofree char *name = text_at(reader, group, key);
-  return name ? existing_file(reader, name) : NULL;
+  char *path = name ? existing_file(reader, name) : NULL;
+  if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
+    fail("%s: '%s' in [%s] takes a file, and '%s' is a folder", reader->path, key, group, name);
+  return path;
 }
 
 static double points_at(const Reader *reader, const char *group) {
@@ -97,10 +104,12 @@ static Test *read_test(const Reader *reader, const char *group, const char *name
                  .max_bank_conflicts = number_at(reader, group, "max_bank_conflicts", 0, NO_LIMIT),
                  .max_sectors_per_request =
                      number_at(reader, group, "max_sectors_per_request", 1, NO_LIMIT),
-                 .limits = {number_at(reader, group, "seconds", 1, 20),
-                            number_at(reader, group, "memory_mb", 1, 2048) << 20,
-                            number_at(reader, group, "output_kb", 1, 1024) << 10}};
+                 .limits = {.seconds = number_at(reader, group, "seconds", 1, 20),
+                            .memory_bytes = number_at(reader, group, "memory_mb", 1, 2048) << 20,
+                            .output_bytes = number_at(reader, group, "output_kb", 1, 1024) << 10}};
   if (expected && !test->expected) fail("cannot read '%s': %s", expected, g_strerror(errno));
+  if (expected && !test->expected[strspn(test->expected, " \t\r\n")])
+    fail("%s: the 'expected' file of [%s] is empty: '%s'", reader->path, group, expected);
   if (test->recording) check_recording(test->recording);
   return test;
 }
@@ -115,7 +124,30 @@ static void check_keys(const Reader *reader, const char *group) {
       fail("%s: [%s] has no key called '%s'", reader->path, group, *key);
     if (g_strv_contains((const char *const *)key + 1, *key))
       fail("%s: [%s] has '%s' twice", reader->path, group, *key);
+    g_autofree char *value = text_at(reader, group, *key);
+    if (!value && g_strv_contains(checking_keys, *key))
+      fail("%s: '%s' in [%s] is empty; give it a value, or remove the line", reader->path, *key,
+           group);
   }
+}
+
+/* GKeyFile would join two sections of one name, and so lose a test. */
+static void check_sections_differ(const char *path, const char *text) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    if (*g_strstrip(*line) != '[') continue;
+    g_auto(GStrv) words = g_regex_split_simple("[][\\s]+", *line, G_REGEX_RAW, 0);
+    if (!g_hash_table_add(seen, g_strjoinv(" ", words)))
+      fail("%s:%d: the section %s appears twice", path, (int)(line - lines) + 1, *line);
+  }
+}
+
+static bool fails_what_nvcc_refuses(const Reader *reader) {
+  g_autofree char *text = text_at(reader, MAIN_GROUP, "nvcc_refuses");
+  if (text && strcmp(text, "fail") != 0 && strcmp(text, "warn") != 0)
+    fail("%s: 'nvcc_refuses' takes 'warn' or 'fail', not '%s'", reader->path, text);
+  return text && strcmp(text, "fail") == 0;
 }
 
 Assignment assignment_load(const char *path) {
@@ -131,6 +163,7 @@ Assignment assignment_load(const char *path) {
     fail("%s: there is no [" MAIN_GROUP "] section", path);
   if (number_at(&reader, MAIN_GROUP, "format", 1, 1) > ASSIGNMENT_FORMAT)
     fail("%s is for a newer cuemu", path);
+  check_sections_differ(path, text);
   g_checksum_update(sum, (const guchar *)text, -1);
 
   Assignment assignment = {words_at(&reader, MAIN_GROUP, "sources", "*.cu"),
@@ -139,7 +172,8 @@ Assignment assignment_load(const char *path) {
                            text_at(&reader, MAIN_GROUP, "build"),
                            text_at(&reader, MAIN_GROUP, "program"),
                            g_ptr_array_new(),
-                           NULL};
+                           NULL,
+                           fails_what_nvcc_refuses(&reader)};
   if (assignment.build && !assignment.program)
     fail("%s: with 'build', 'program' has to name what it makes", path);
   if (!assignment.program) assignment.program = "program";

@@ -3,6 +3,8 @@
 #include "tools/grade/grade.h"
 #include <string.h>
 
+#define REFUSAL_HEADING "NVIDIA's nvcc would not build this program"
+
 static double real_at(const json_t *object, const char *key) {
   return json_number_value(json_object_get(object, key));
 }
@@ -34,6 +36,9 @@ char *as_feedback(const json_t *result) {
     g_string_append(text, json_string_at(test, "detail"));
     if (!g_str_has_suffix(text->str, "\n")) g_string_append_c(text, '\n');
   }
+  if (*json_string_at(result, "warnings"))
+    g_string_append_printf(text, "\n== %s\n%s", REFUSAL_HEADING,
+                           json_string_at(result, "warnings"));
   return printable(text->str);
 }
 
@@ -48,7 +53,10 @@ json_t *as_gradescope(const json_t *result) {
                          real_at(test, "max_score"), "status", passed(test) ? "passed" : "failed",
                          "output", output, "output_format", "text"));
   }
-  return json_pack("{sf so}", "score", real_at(result, "score"), "tests", tests);
+  json_t *all = json_pack("{sf so}", "score", real_at(result, "score"), "tests", tests);
+  g_autofree char *warnings = printable(json_string_at(result, "warnings"));
+  if (*warnings) json_object_set_new(all, "output", json_sprintf(REFUSAL_HEADING "\n%s", warnings));
+  return all;
 }
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe

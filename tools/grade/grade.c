@@ -1,6 +1,8 @@
 /* cuemu grade */
 #include "tools/grade/grade.h"
 #include "tools/tool.h"
+#include <glib/gstdio.h>
+#include <signal.h>
 #include <string.h>
 
 static const char usage[] =
@@ -16,6 +18,7 @@ typedef struct {
   GPtrArray *submissions;
   Shard shard;
   char *output;
+  atomic_uint ungraded; /* because the machine failed */
 } Class;
 
 static char *fingerprint_of(const Submission *submission) {
@@ -25,10 +28,40 @@ static char *fingerprint_of(const Submission *submission) {
   return g_strdup(g_checksum_get_string(sum));
 }
 
+/* NULL if the machine failed. */
+static json_t *grade_anew(Class *class, const Submission *submission, const char *fingerprint) {
+  g_autofree char *obstacle = NULL;
+  json_t *result = judge_submission(&class->assignment, submission, &obstacle);
+  if (!result) {
+    fprintf(stderr, "cuemu: error: '%s' gets no mark, because %s\n", submission->path, obstacle);
+    class->ungraded++;
+    return NULL;
+  }
+  json_t *folder = g_file_test(submission->path, G_FILE_TEST_IS_DIR)
+                       ? json_sprintf("%s/", submission->name)
+                       : json_string("");
+  json_object_update_new(result, json_pack("{si ss ss so}", "format", RESULT_FORMAT, "assignment",
+                                           class->assignment.fingerprint, "submission", fingerprint,
+                                           "folder", folder));
+  gradebook_add(class->output, result);
+  return result;
+}
+
+static void print_score(const json_t *result, bool is_old) {
+  g_autofree char *name = g_strdelimit(g_strdup(json_string_at(result, "name")), "\033\r\n", '?');
+  bool needs_person = false;
+  EACH_JSON(test, json_object_get(result, "tests"))
+  needs_person |= strcmp(json_string_at(test, "verdict"), NOT_JUDGED) == 0;
+  fprintf(stderr, "%s: %g of %g%s%s\n", name, json_number_value(json_object_get(result, "score")),
+          json_number_value(json_object_get(result, "max_score")), is_old ? " (graded before)" : "",
+          needs_person ? "; a test could not be judged, so read the feedback and mark it yourself"
+                       : "");
+}
+
 static void grade_one(uint64_t index, void *context) {
-  const Class *class = context;
+  Class *class = context;
   const Submission *submission = class->submissions->pdata[index];
-  if (!shard_has(class->shard, index)) return;
+  if (!shard_has(class->shard, index) || class->ungraded) return;
   g_autofree char *path = result_path(class->output, submission->name),
                   *fingerprint = fingerprint_of(submission);
   json_t *result = json_load_file(path, 0, NULL);
@@ -36,21 +69,15 @@ static void grade_one(uint64_t index, void *context) {
                  strcmp(json_string_at(result, "submission"), fingerprint) == 0;
   if (!is_done) {
     json_decref(result);
-    result = judge_submission(&class->assignment, submission);
-    json_t *folder = g_file_test(submission->path, G_FILE_TEST_IS_DIR)
-                         ? json_sprintf("%s/", submission->name)
-                         : json_string("");
-    json_object_update_new(result, json_pack("{si ss ss so}", "format", RESULT_FORMAT, "assignment",
-                                             class->assignment.fingerprint, "submission",
-                                             fingerprint, "folder", folder));
-    gradebook_add(class->output, result);
+    g_unlink(path); /* If grading fails, a merge must not find the mark of an earlier version. */
+    result = grade_anew(class, submission, fingerprint);
   }
-  g_autofree char *name = g_strdelimit(g_strdup(submission->name), "\033\r\n", '?');
-  fprintf(stderr, "%s: %g of %g%s\n", name, json_number_value(json_object_get(result, "score")),
-          json_number_value(json_object_get(result, "max_score")),
-          is_done ? " (graded before)" : "");
+  if (result) print_score(result, is_done);
   json_decref(result);
 }
+
+/* With a handler, a write beyond 'ulimit -f' fails with a message instead of ending the process. */
+static void survive(int signal) { (void)signal; }
 
 static void check_output_is_apart(const char *output, const char *submissions) {
   g_autofree char *inner = g_canonicalize_filename(output, NULL),
@@ -84,8 +111,11 @@ COMMAND(grade, "checks a class's submissions") {
   class.assignment = assignment_load(paths->pdata[folder_first]);
   class.submissions = submissions_find(paths->pdata[!folder_first]);
   check_output_is_apart(class.output, paths->pdata[!folder_first]);
+  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = survive}, NULL);
   gradebook_begin(class.output, &class.assignment, class.submissions);
   in_parallel(class.submissions->len, jobs, grade_one, &class);
+  if (class.ungraded)
+    fail("grading has stopped; remove the cause, and run the same command again to resume");
   g_autoptr(GPtrArray) folders = g_ptr_array_new();
   g_ptr_array_add(folders, class.output);
   if (class.shard.count == 1) gradebook_merge(folders, class.output);

@@ -9,6 +9,10 @@
 
 enum { ASSIGNMENT_FORMAT = 1, RESULT_FORMAT = 1 };
 #define NO_LIMIT UINT64_MAX
+#define BUILD_LIMITS                                                                               \
+  ((Limits){.seconds = 300, .memory_bytes = (uint64_t)4 << 30, .output_bytes = 16 << 20})
+/* The verdict of a test that cuemu can neither pass nor fail, so that a person has to. */
+#define NOT_JUDGED "not judged"
 
 typedef struct {
   char *name;
@@ -25,6 +29,7 @@ typedef struct {
   char *build, *program; /* a shell command and what it makes; `build` may be NULL */
   GPtrArray *tests;
   char *fingerprint; /* of all the above, and of the files that it names */
+  bool fails_what_nvcc_refuses;
 } Assignment;
 
 typedef struct {
@@ -39,11 +44,14 @@ Assignment assignment_load(const char *path);
 GPtrArray *submissions_find(const char *folder);
 /* Adds the names and contents of all files under `path`. */
 void fingerprint_add(GChecksum *sum, const char *path);
-/* Copies a file or a folder into `folder`. Returns NULL, or why it could not. */
+/* Copies a file or a folder into `folder`. Returns NULL, or what is wrong with the submission.
+ * Exits if the machine cannot read or write it. */
 char *copy_into(const char *folder, const char *path);
 
-/* judge.c: returns {"name", "score", "max_score", "tests", "findings"}. */
-json_t *judge_submission(const Assignment *assignment, const Submission *submission);
+/* judge.c: returns {"name", "score", "max_score", "tests", "findings"} and perhaps "warnings".
+ * If the machine failed instead, it returns NULL, and the cause in `obstacle`. */
+json_t *judge_submission(const Assignment *assignment, const Submission *submission,
+                         char **obstacle);
 
 /* gradebook.c */
 char *result_path(const char *output, const char *name);

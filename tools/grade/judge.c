@@ -1,144 +1,31 @@
-/* Building one submission in a folder of its own, and running its tests. */
+/* Running one submission's tests, and marking them. */
 #include "emu/report/report_format.h"
-#include "tools/grade/grade.h"
+#include "tools/compare/comparison.h"
+#include "tools/grade/desk.h"
 #include "tools/outcomes.h"
 #include "tools/tool.h"
-#include <fnmatch.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
 enum { KEPT_DETAIL = 8000, SHOWN_WIDTH = 200 };
-static const Limits build_limits = {300, (uint64_t)4 << 30, 16 << 20};
 
-typedef struct {
-  const Assignment *assignment;
-  char *scratch, *folder, *report;
-  json_t *findings; /* as a report */
-} Desk;
-
-/* `verdict` is NULL for a pass. */
-typedef struct {
-  const char *verdict;
-  char *detail;
-} Mark;
-
-static Mark failed(const Desk *desk, const char *verdict, const char *headline, const char *more) {
-  GString *detail = g_string_new(more);
-  g_string_replace(detail, desk->scratch, "", 0); /* its name is random */
+/* Text for the student, without the random names of temporary folders. */
+static GString *excerpt(const Desk *desk, const char *text) {
+  GString *detail = g_string_new(text);
+  g_string_replace(detail, desk->scratch, "", 0);
   g_autoptr(GRegex) temporary = g_regex_new("/cuemu[a-z-]*-[0-9A-Za-z]{6}/", G_REGEX_RAW, 0, NULL);
   g_autofree char *steady = g_regex_replace_literal(temporary, detail->str, -1, 0, "", 0, NULL);
   g_string_assign(detail, steady);
   if (detail->len > KEPT_DETAIL)
     g_string_append(g_string_truncate(detail, KEPT_DETAIL), "\n(and more)\n");
+  return detail;
+}
+
+Mark mark_failure(const Desk *desk, const char *verdict, const char *headline, const char *more) {
+  GString *detail = excerpt(desk, more);
   g_string_prepend(g_string_prepend(detail, *more ? "\n\n" : ""), headline);
   return (Mark){verdict, g_string_free(detail, false)};
 }
-
-/* ---- Building ---- */
-
-static char *lay_out(Desk *desk, const Submission *submission) {
-  g_autofree char *name = g_path_get_basename(submission->path),
-                  *outer = g_build_filename(desk->scratch, "work", NULL);
-  folder_make(outer);
-  char *problem = copy_into(outer, submission->path);
-  desk->folder = g_file_test(submission->path, G_FILE_TEST_IS_DIR)
-                     ? g_build_filename(outer, name, NULL)
-                     : g_strdup(outer);
-  folder_make(desk->folder);
-  for (char **file = desk->assignment->provided; !problem && *file; file++)
-    problem = copy_into(desk->folder, *file);
-  return problem;
-}
-
-static bool is_source(const Assignment *assignment, const char *name) {
-  for (char **pattern = assignment->sources; *pattern; pattern++)
-    if (fnmatch(*pattern, name, 0) == 0) return true;
-  return false;
-}
-
-static bool is_provided(const Assignment *assignment, const char *name) {
-  for (char **path = assignment->provided; *path; path++)
-    if (strcmp(strrchr(*path, '/') + 1, name) == 0) return true;
-  return false;
-}
-
-/* Why a build may have failed, if none of the student's files took part in it. Else "". */
-static char *explain_absent_sources(const Assignment *assignment, const Submission *submission) {
-  g_autoptr(GPtrArray) names = folder_names(submission->path);
-  if (!names) {
-    names = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(names, g_path_get_basename(submission->path));
-  }
-  g_autofree char *patterns = g_strjoinv(" ", assignment->sources);
-  g_autoptr(GString) text = g_string_new("");
-  g_string_printf(
-      text, "None of your files was compiled; the sources are %s, outside any folder or archive.\n",
-      patterns);
-  for (guint i = 0; i < names->len; i++) {
-    const char *name = names->pdata[i];
-    if (is_provided(assignment, name))
-      g_string_append_printf(text, "Your '%s' was replaced by the provided one.\n", name);
-    else if (is_source(assignment, name))
-      return g_strdup("");
-    else
-      g_string_append_printf(text, "'%s' is not among them.\n", name);
-  }
-  return g_strdup(assignment->build ? "" : text->str);
-}
-
-static void add_sources(const Desk *desk, GPtrArray *command) {
-  g_autoptr(GPtrArray) names = folder_names(desk->folder);
-  for (guint i = 0; i < names->len; i++) {
-    /* A name must not turn into a flag. */
-    if (is_source(desk->assignment, names->pdata[i]))
-      g_ptr_array_add(command, g_strconcat(g_ascii_isalnum(*(char *)names->pdata[i]) ? "" : "./",
-                                           names->pdata[i], NULL));
-  }
-}
-
-static GPtrArray *build_command(const Desk *desk) {
-  const Assignment *assignment = desk->assignment;
-  GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
-  if (assignment->build) {
-    const char *words[] = {"/bin/sh", "-c", "eval \"$(\"$0\" env)\" && eval \"$1\""};
-    for (size_t i = 0; i < COUNT_OF(words); i++) g_ptr_array_add(command, g_strdup(words[i]));
-    g_ptr_array_add(command, installed_path("bin/cuemu"));
-    g_ptr_array_add(command, g_strdup(assignment->build));
-    return command;
-  }
-  g_ptr_array_add(command, installed_path("bin/cuemu-nvcc"));
-  add_sources(desk, command);
-  for (char **flag = assignment->flags; *flag; flag++) g_ptr_array_add(command, g_strdup(*flag));
-  g_ptr_array_add(command, g_strconcat("-o=", assignment->program, NULL));
-  return command;
-}
-
-static char **environment_of(const Desk *desk) {
-  char **environment = g_environ_unsetenv(g_get_environ(), "CUEMU_OPTIONS");
-  return g_environ_setenv(environment, "TMPDIR", desk->scratch, true);
-}
-
-static Mark build(Desk *desk, const Submission *submission) {
-  g_autofree char *problem = lay_out(desk, submission),
-                  *program = g_build_filename(desk->folder, desk->assignment->program, NULL);
-  if (problem) return failed(desk, "does not build", "The submission cannot be read.", problem);
-  g_unlink(program); /* one that was handed in is not what the sources build to */
-  g_autoptr(GPtrArray) command = build_command(desk);
-  g_auto(GStrv) environment = environment_of(desk);
-  JobResult result = job_run(&(Job){command, desk->folder, NULL, environment, build_limits});
-  if (result.ending == JOB_NOT_STARTED) fail("%s", result.errors->str);
-  g_autofree char *absent = explain_absent_sources(desk->assignment, submission);
-  Mark mark = {0};
-  if (result.ending != JOB_ENDED)
-    mark = failed(desk, "does not build", "The build took too much time or memory.", "");
-  else if (result.status || !g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
-    mark = failed(desk, "does not build", "The program does not build.",
-                  *absent ? absent : result.errors->str);
-  job_result_clear(&result);
-  return mark;
-}
-
-/* ---- Running ---- */
 
 static int compare_lines(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
@@ -190,10 +77,6 @@ static double sectors_per_request(const json_t *report) {
   return worst;
 }
 
-static bool needs_counts(const Test *test) {
-  return test->max_bank_conflicts != NO_LIMIT || test->max_sectors_per_request != NO_LIMIT;
-}
-
 /* One run of a test: seed 0 is the default schedule. */
 typedef struct {
   const Test *test;
@@ -201,13 +84,19 @@ typedef struct {
   bool compares;
 } Attempt;
 
+static bool counts_accesses(Attempt attempt) {
+  return !attempt.compares && !attempt.seed &&
+         (attempt.test->max_bank_conflicts != NO_LIMIT ||
+          attempt.test->max_sectors_per_request != NO_LIMIT);
+}
+
 static GPtrArray *run_command(const Desk *desk, Attempt attempt) {
   GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(command, installed_path("bin/cuemu"));
   g_ptr_array_add(command, g_strdup(attempt.compares ? "compare" : "run"));
   if (attempt.compares)
     g_ptr_array_add(command, g_strconcat("--against=", attempt.test->recording, NULL));
-  else if (!attempt.seed && needs_counts(attempt.test))
+  else if (counts_accesses(attempt))
     g_ptr_array_add(command, g_strdup("--banks"));
   if (attempt.seed) g_ptr_array_add(command, g_strdup("--schedule=random"));
   if (attempt.seed)
@@ -234,11 +123,11 @@ static Mark mark_ending(const Desk *desk, const Limits *limits, JobEnding ending
       ending == JOB_TOO_SLOW    ? "seconds"
       : ending == JOB_TOO_LARGE ? "MB of memory"
                                 : "KB of output");
-  return failed(desk, verdict, headline, "");
+  return mark_failure(desk, verdict, headline, "");
 }
 
 #define FAILED(verdict, more, ...)                                                                 \
-  failed(desk, verdict, headline = g_strdup_printf(__VA_ARGS__), more)
+  mark_failure(desk, verdict, headline = g_strdup_printf(__VA_ARGS__), more)
 
 static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
                      const json_t *report) {
@@ -252,7 +141,6 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
                       test->expected && !attempt.compares
                           ? first_difference(result->out->str, test->expected, attempt.seed)
                           : NULL;
-  if (result->ending == JOB_NOT_STARTED) fail("%s", errors);
   if (result->ending != JOB_ENDED) return mark_ending(desk, &test->limits, result->ending, when);
   if (report_count(report, "error"))
     return FAILED("faults", errors, "%s, cuemu found faults.", when);
@@ -261,6 +149,12 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
   if (attempt.compares && result->status == EXIT_CUEMU_FAILURE &&
       strstr(errors, "is a recording of another program"))
     return FAILED("wrong result", errors, "The kernels are not those that the GPU ran.");
+  if (attempt.compares && result->status == EXIT_UNDECIDED && report)
+    return FAILED(NOT_JUDGED, errors, "%s, the results could not be compared with the GPU's.",
+                  when);
+  if (result->status == EXIT_CUEMU_FAILURE &&
+      g_regex_match_simple("cuemu: error: .* not supported", errors, G_REGEX_RAW, 0))
+    return FAILED(NOT_JUDGED, errors, "The program uses something that cuemu lacks.");
   if (result->status > 128)
     return FAILED("crash", errors, "%s, the program died: %s.", when,
                   g_strsignal(result->status - 128));
@@ -269,6 +163,8 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
     return FAILED("crash", errors, "%s, the program ended%s with status %d.", when,
                   is_abrupt ? " abruptly" : "", result->status);
   if (difference) return FAILED("wrong output", difference, "%s, the output is wrong.", when);
+  if (counts_accesses(attempt) && !json_array_size(json_object_get(report, "launches")))
+    return FAILED("no launch", "", "The test limits a kernel's accesses, but no kernel ran.");
   if (bank_conflicts(report) > test->max_bank_conflicts)
     return FAILED("bank conflicts", errors, "There are %llu bank conflicts, and the limit is %llu.",
                   (unsigned long long)bank_conflicts(report),
@@ -281,14 +177,31 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
   return (Mark){0};
 }
 
-static Mark attempt_run(const Desk *desk, Attempt attempt) {
+static char *obstacle_behind(const Desk *desk, Mark mark, const JobResult *result,
+                             const Limits *limits) {
+  char *cause = machine_failure_in(result, limits);
+  if (cause || strcmp(mark.verdict, "crash") != 0) return cause;
+  return machine_failure_in_crash(desk, limits);
+}
+
+/* A zero byte would hide the rest of the output from the functions for strings. */
+static void show_zero_bytes(GString *text) {
+  for (gsize i = 0; i < text->len; i++)
+    if (!text->str[i]) text->str[i] = '\1';
+}
+
+static Mark attempt_run(Desk *desk, Attempt attempt) {
   g_autoptr(GPtrArray) command = run_command(desk, attempt);
-  g_auto(GStrv) environment = environment_of(desk);
+  g_auto(GStrv) environment = desk_environment(desk);
   g_unlink(desk->report);
-  JobResult result = job_run(
-      &(Job){command, desk->folder, attempt.test->input, environment, attempt.test->limits});
+  Limits limits = attempt.test->limits;
+  limits.reruns = attempt.compares ? MOST_RERUNS : 0;
+  JobResult result =
+      job_run(&(Job){command, desk->folder, attempt.test->input, environment, limits});
+  show_zero_bytes(result.out);
   json_t *report = result.ending == JOB_ENDED ? json_load_file(desk->report, 0, NULL) : NULL;
   Mark mark = mark_run(desk, attempt, &result, report);
+  if (mark.verdict) desk->obstacle = obstacle_behind(desk, mark, &result, &limits);
   EACH_JSON(finding, json_object_get(report, "findings")) {
     EACH_JSON(site, json_object_get(finding, "sites")) {
       report_forget_path(site); /* it is gone with the desk */
@@ -301,7 +214,7 @@ static Mark attempt_run(const Desk *desk, Attempt attempt) {
   return mark;
 }
 
-static Mark run_test(const Desk *desk, const Test *test) {
+static Mark run_test(Desk *desk, const Test *test) {
   Mark mark = {0};
   for (uint64_t seed = 0; !mark.verdict && seed <= test->seeds; seed++) {
     if (!seed || !test->recording || test->expected)
@@ -334,13 +247,15 @@ static void refer_to_earlier_test(Mark *mark, const json_t *tests) {
   }
 }
 
-json_t *judge_submission(const Assignment *assignment, const Submission *submission) {
-  Desk desk = {assignment, folder_make_temporary(), NULL, NULL, outcomes_new()};
+json_t *judge_submission(const Assignment *assignment, const Submission *submission,
+                         char **obstacle) {
+  Desk desk = {
+      .assignment = assignment, .scratch = folder_make_temporary(), .findings = outcomes_new()};
   desk.report = g_build_filename(desk.scratch, "report.json", NULL);
-  Mark built = build(&desk, submission);
+  Mark built = build_submission(&desk, submission);
   json_t *tests = json_array();
   double score = 0, most = 0;
-  for (guint i = 0; i < assignment->tests->len; i++) {
+  for (guint i = 0; !desk.obstacle && i < assignment->tests->len; i++) {
     const Test *test = assignment->tests->pdata[i];
     Mark mark = built.verdict ? (Mark){built.verdict, g_strdup(i ? "" : built.detail)}
                               : run_test(&desk, test);
@@ -357,7 +272,11 @@ json_t *judge_submission(const Assignment *assignment, const Submission *submiss
   json_t *result =
       json_pack("{ss sf sf so sO}", "name", submission->name, "score", score, "max_score", most,
                 "tests", tests, "findings", json_object_get(desk.findings, "findings"));
+  g_autoptr(GString) warnings = desk.warnings ? excerpt(&desk, desk.warnings) : NULL;
+  if (warnings) json_object_set_new(result, "warnings", json_text(warnings->str));
+  if ((*obstacle = desk.obstacle)) g_clear_pointer(&result, json_decref);
   folder_remove(desk.scratch);
+  g_free(desk.warnings);
   json_decref(desk.findings);
   g_free(built.detail);
   g_free(desk.report);

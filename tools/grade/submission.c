@@ -64,20 +64,20 @@ char *copy_into(const char *folder, const char *path) {
                   *bytes = NULL;
   GStatBuf status;
   gsize length;
+  GError *error = NULL;
   if (g_stat(path, &status) != 0) return g_strdup_printf("cannot read '%s'", name);
   folder_remove(copy);
   if (S_ISREG(status.st_mode)) {
     if (status.st_size > LARGEST_FILE)
       return g_strdup_printf("'%s' is larger than %d MB", name, LARGEST_FILE >> 20);
-    if (!g_file_get_contents(path, &bytes, &length, NULL))
-      return g_strdup_printf("cannot read '%s'", name);
-    GError *error = NULL; /* a full disk is not the student's fault */
-    if (!g_file_set_contents_full(copy, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE,
+    if (!g_file_get_contents(path, &bytes, &length, &error) ||
+        !g_file_set_contents_full(copy, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE,
                                   0600 | (status.st_mode & 0100), &error))
       fail("%s", error->message);
     return NULL;
   }
   g_autoptr(GPtrArray) names = folder_names(path);
+  if (!names && S_ISDIR(status.st_mode)) fail("cannot read '%s': %s", path, g_strerror(errno));
   if (names) folder_make(copy);
   for (guint i = 0; names && i < names->len; i++) {
     g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
