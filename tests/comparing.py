@@ -36,7 +36,7 @@ def compare(folder, *words, env=None):
     report = folder / "verdict.json"
     report.unlink(missing_ok=True)
     done = execute(CUEMU, "compare", f"--json={report}", *words, cwd=folder, env=env)
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode in (0, 1, 3), done.stderr
     return Verdict(done.returncode, done.stdout, done.stderr, json.loads(report.read_text()))
 
 

@@ -41,7 +41,8 @@ def test_what_may_differ_is_no_difference(judge, schedule):
     assert verdict.is_alike(), verdict.text
     assert verdict.report["launches_compared"] == 7
     assert verdict.excused("order-dependent") == {(3, "kept"), (5, "result")}
-    assert verdict.excused("not-comparable") == {(6, "blocks")}
+    assert verdict.excused("not-comparable") == {(6, "blocks"), (None, None)}
+    assert "differs in what looks like an address" in verdict.text
     assert verdict.report["sides"][0]["name"].startswith("NVIDIA H100")
     assert "32 threads" in verdict.stdout and "cuemu" not in verdict.stdout
     assert re.search(r"worst tolerated error is in launch 0: \w+\[\d+\].* ULP", verdict.text)
@@ -154,7 +155,7 @@ def test_the_order_of_atomics(judge):
     assert verdict.is_alike(), verdict.text
     excused = verdict.excused("order-dependent")
     assert {(2, "starts"), (3, "links"), (4, "slots")} <= excused
-    assert "are alike, apart from what is listed above" in verdict.text
+    assert verdict.report["conclusion"] == "partial" and "alike" not in verdict.text
 
 
 @pytest.mark.parametrize(
@@ -186,7 +187,7 @@ def test_a_member_that_varies_does_not_excuse_another(tmp_path):
     program = build(tmp_path, source).path
     record_on_cpu(tmp_path / "a.rec", "--schedule=random", "--seed=9", program)
     assert compare(tmp_path, "--against=a.rec", program).excused("order-dependent")
-    assert "[].sum" in compare(tmp_path, "--against=a.rec", program, "--", "x").first["members"]
+    assert compare(tmp_path, "--against=a.rec", program, "--", "x").first["element"].endswith("sum")
 
 
 def test_the_order_of_a_calls_arguments(judge):
@@ -221,7 +222,7 @@ def test_the_clock_excuses_only_what_follows_from_it(tmp_path):
     program = build(tmp_path, source).path
     record_on_cpu(tmp_path / "a.rec", program)
     assert compare(tmp_path, "--against=a.rec", program).is_alike()
-    assert "[].sum" in compare(tmp_path, "--against=a.rec", program, "--", "x").first["members"]
+    assert compare(tmp_path, "--against=a.rec", program, "--", "x").first["element"].endswith("sum")
 
 
 def test_resync_stops_rounding_from_piling_up(judge):
@@ -279,6 +280,9 @@ def test_two_recordings_in_either_order(program, tmp_path):
         ("size=8 seconds=0.0005", "size=8 seconds=0.04", 0),
         ("size=8 seconds=0.0005", "size=9 seconds=0.04", 1),
         ("Runtime: 0.5, gpuTime=2", "Runtime: 31, gpuTime=7.5", 0),
+        ("cycles: 12", "cycles: 99", 1),
+        ("3.25 m/s", "250.00 m/s", 1),
+        ("time 3.25", "time -250", 1),
         ("lifetime: 5", "lifetime: 6", 1),
         ("41.5x faster", "0.3x faster", 0),
         ("10 ms: 5 items", "30 ms: 5 items", 0),

@@ -4,6 +4,7 @@
 #include "tools/compare/emulation.h"
 #include "tools/compare/fields.h"
 #include "tools/compare/gpu.h"
+#include "tools/compare/parameters.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -12,15 +13,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { EXIT_DIFFERENT = 1, INPUT_PATIENCE = 200 /* milliseconds */ };
+enum { INPUT_PATIENCE = 200 /* milliseconds */ };
 
 static const char usage[] =
     "usage: cuemu compare [options] SOURCES [-- ARGUMENTS]\n"
     "       cuemu compare [options] --against=FILE PROGRAM [-- ARGUMENTS]\n"
     "       cuemu compare [options] FILE FILE\n\n"
     "Finds the first launch and element in which the emulator differs from this machine's GPU or\n"
-    "from a recording, or in which two recordings differ. Exits with 0 if they are alike, else "
-    "1.\n\n"
+    "from a recording, or in which two recordings differ. Exits with 0 if no difference is found,\n"
+    "with 1 if one is, and with 3 if that is undecided.\n\n"
     "  --against=FILE        a recording from 'cuemu record'\n"
     "  --resync              loads the other side's memory after each launch, and judges them all\n"
     "  --ulp=N, --rtol=X, --atol=X\n"
@@ -83,15 +84,27 @@ static int take_choice(char **words, void *context) {
 typedef struct {
   const char *path;
   GHashTable *kernels;
+  json_t *own_kernels; /* the records of those that are no library's, by their symbols */
   bool is_emulated;
   uint64_t multiprocessors; /* 0 if it does not say */
 } Verified;
 
 static Verified verify(const char *path) {
   Verified verified = {.path = path,
-                       .kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                       .kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       .own_kernels = json_object()};
   Recording *recording = recording_open(path, false);
-  while (recording_next(recording)) g_hash_table_add(verified.kernels, launch_bare_name(recording));
+  while (recording_next(recording)) {
+    char *name = launch_bare_name(recording);
+    json_t *kernel = (json_t *)first_kernel(recording);
+    if (kernel && *name && !is_library_launch(recording) &&
+        !flag_field(recording->launch, "graph")) {
+      const char *space = strrchr(name, ' '); /* A template's name follows its return type. */
+      set_field(kernel, "name", json_string_nocheck(space ? space + 1 : name));
+      json_object_set_nocheck(verified.own_kernels, text_field(kernel, "symbol"), kernel);
+    }
+    g_hash_table_add(verified.kernels, name);
+  }
   if (recording->problem) fail("'%s' %s", path, recording->problem);
   verified.multiprocessors = number_field(recording->device, "multiprocessors");
   verified.is_emulated = recording_is_emulated(recording);
@@ -117,6 +130,31 @@ static void require_same_program(const Verified *theirs, GHashTable *our_kernels
        theirs->path, some_kernels(theirs->kernels), some_kernels(our_kernels));
 }
 
+/* Compilers disagree on symbols, so a kernel is known by its name and how many parameters it has.
+ * The kernels of a shared library are known only if we launched them. */
+static bool has_kernel(const Comparison *comparison, const json_t *kernel) {
+  const Types *types = comparison->sides.ours->types;
+  const char *name = text_field(kernel, "name");
+  if (!types_have_kernel(types, name, 0))
+    return g_hash_table_contains(comparison->our_kernels, name);
+  bool is_template = strchr(text_field(kernel, "kernel"), '<');
+  return is_template || types_have_kernel(types, name, parameter_count(kernel));
+}
+
+/* Programs often share a name such as 'init', and a difference between them would mislead. */
+static void require_their_kernels(const Comparison *comparison, const Verified *theirs) {
+  if (!json_array_size(comparison->differences) || !recording_is_emulated(comparison->sides.ours))
+    return;
+  const char *symbol;
+  const json_t *kernel;
+  json_object_foreach(theirs->own_kernels, symbol, kernel) {
+    if (!has_kernel(comparison, kernel))
+      fail("'%s' is a recording of another program: it launched %.200s, which this one does not "
+           "have",
+           theirs->path, g_strescape(text_field(kernel, "kernel"), NULL));
+  }
+}
+
 static void compare_files(Comparison *comparison, const Request *request) {
   if (comparison->resync) fail("--resync has to run the program; say --against=FILE PROGRAM");
   for (guint i = 0; i < request->run_options->len; i++) {
@@ -138,6 +176,8 @@ static void compare_files(Comparison *comparison, const Request *request) {
   comparison->their_path = theirs.path;
   comparison->sides.theirs = recording_open(theirs.path, true);
   compare_launches(comparison);
+  compare_endings(comparison);
+  require_their_kernels(comparison, &theirs);
 }
 
 /* Many programs size their grids by that number. The user's own options come later, and win. */
@@ -155,6 +195,7 @@ static void compare_program(Comparison *comparison, const Request *request, cons
   report_as_many_multiprocessors(&theirs);
   compare_with_run(comparison, executable, request, theirs.path);
   require_same_program(&theirs, comparison->our_kernels);
+  require_their_kernels(comparison, &theirs);
 }
 
 /* Both sides have to read the same input, so what is waiting in a pipe is saved. Returns where it
@@ -241,10 +282,9 @@ COMMAND(compare, "finds the first launch and element that differ from a GPU") {
   run_comparison(&choices, &request);
   if (comparison->sides.theirs->problem || comparison->sides.ours->problem)
     fail("a recording changed while it was being read");
-  if (!json_array_size(comparison->differences)) compare_endings(comparison);
   json_t *verdict = verdict_json(comparison);
   verdict_print(verdict, stderr);
   if (json && !report_save(verdict, json))
     fail("cannot write the report to '%s': %s", json, g_strerror(errno));
-  return json_array_size(comparison->differences) ? EXIT_DIFFERENT : 0;
+  return verdict_status(verdict);
 }

@@ -35,6 +35,7 @@ static struct {
   json_t *grids;
   uint64_t first_tick;
   bool printed, unchecked;
+  PrintBuffer text;
   atomic_bool printed_pieces, read_clock;
   unsigned finding_count;
   const Finding *findings[MOST_FINDINGS];
@@ -114,7 +115,11 @@ static void hear_finding(const Finding *finding) {
 }
 
 void record_print(const char *text, size_t length) {
-  if (recording && length && text[length - 1] != '\n') heard.printed_pieces = true;
+  if (!recording || !length) return;
+  if (text[length - 1] != '\n') heard.printed_pieces = true;
+  spin_lock(&heard.lock);
+  print_append(&heard.text, text, length);
+  spin_unlock(&heard.lock);
 }
 
 void record_clock(void) {
@@ -166,6 +171,18 @@ static void record_kernels(void) {
   json_decref(grids);
 }
 
+static void record_printed(void) {
+  spin_lock(&heard.lock);
+  PrintBuffer printed = heard.text;
+  heard.text = (PrintBuffer){0};
+  spin_unlock(&heard.lock);
+  for (size_t done = 0; done < printed.length; done += RECORD_CHUNK) {
+    record_open("printed");
+    record_close_with(printed.text + done, smaller(RECORD_CHUNK, printed.length - done));
+  }
+  free(printed.text);
+}
+
 void record_launch_ends(bool is_graph) {
   if (!recording) return;
   bool is_seen = began_idle && await_idle(), is_healthy = device_health() == DEVICE_HEALTHY;
@@ -174,6 +191,7 @@ void record_launch_ends(bool is_graph) {
     record_memory(heard.unchecked || heard.first_tick == UINT64_MAX ? 0 : heard.first_tick, sites);
   const char *order = record_atomics();
   record_kernels();
+  record_printed();
   record_open("launch");
   record_text("state", !is_seen ? "waiting" : is_healthy ? "done" : "failed");
   record_text("order", order);

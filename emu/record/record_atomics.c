@@ -2,6 +2,7 @@
 #include "emu/record/record.h"
 #include "emu/record/record_parts.h"
 #include "emu/util.h"
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +14,16 @@ typedef struct {
   uint64_t address, offer;
   uint64_t additions; /* 0 for an offer */
   double magnitude;   /* no partial sum, in any order, is larger */
+  double unit;        /* the largest power of two of which all terms are multiples */
   uint32_t size;
+  /* Only in the entry for an address's compare-and-swaps: the first distinct values they found. */
+  uint32_t found_count;
+  uint64_t found[2];
 } Entry;
+
+/* In place of an offer, these name the entries for an address's sum and its compare-and-swaps. */
+#define SUM UINT64_MAX
+#define SWAPS (UINT64_MAX - 1)
 
 /* As it is recorded. */
 typedef struct {
@@ -35,16 +44,23 @@ static uint32_t *used, used_count;
 static Operands operands[SITE_SLOTS];
 static bool moves_places, changes_values;
 
+/* The slot that holds this entry, or the empty one in which it belongs. */
+static uint32_t slot_for(uint64_t address, uint64_t offer) {
+  uint32_t slot = mix_bits(mix_bits(address) + offer) % SLOTS;
+  while (entries[slot].address &&
+         (entries[slot].address != address || entries[slot].offer != offer))
+    slot = (slot + 1) % SLOTS;
+  return slot;
+}
+
 /* NULL if the table is full. */
 static Entry *entry_for(const char *address, uint64_t offer) {
   if (!entries) {
     entries = emu_alloc(SLOTS * sizeof *entries);
     used = emu_alloc(MOST_ENTRIES * sizeof *used);
   }
-  uint32_t slot = mix_bits(mix_bits((uintptr_t)address) + offer) % SLOTS;
-  for (; entries[slot].address; slot = (slot + 1) % SLOTS)
-    if (entries[slot].address == (uintptr_t)address && entries[slot].offer == offer)
-      return &entries[slot];
+  uint32_t slot = slot_for((uintptr_t)address, offer);
+  if (entries[slot].address) return &entries[slot];
   if (used_count == MOST_ENTRIES) return NULL;
   used[used_count++] = slot;
   entries[slot] = (Entry){.address = (uintptr_t)address, .offer = offer};
@@ -59,12 +75,41 @@ static double magnitude_of(uint64_t bits, uint32_t size) {
   return fabs(size == sizeof narrow ? narrow : wide);
 }
 
+static double unit_of(double magnitude) {
+  if (!isfinite(magnitude)) return 0;
+  int exponent;
+  uint64_t digits = (uint64_t)ldexp(frexp(magnitude, &exponent), DBL_MANT_DIG);
+  return digits ? ldexp((double)(digits & -digits), exponent - DBL_MANT_DIG) : INFINITY;
+}
+
 static void add_to_sum(const char *address, uint32_t size, uint64_t operand, uint64_t old) {
-  Entry *sum = entry_for(address, UINT64_MAX);
+  Entry *sum = entry_for(address, SUM);
   if (!sum) return;
-  if (!sum->additions++) sum->magnitude = magnitude_of(old, size);
+  if (!sum->additions++) {
+    sum->magnitude = magnitude_of(old, size);
+    sum->unit = unit_of(sum->magnitude);
+  }
+  sum->unit = fmin(sum->unit, unit_of(magnitude_of(operand, size)));
   sum->magnitude += magnitude_of(operand, size);
   sum->size = size;
+}
+
+/* Returns false if the table is full. */
+static bool note_swap(const char *address, uint64_t old) {
+  Entry *swaps = entry_for(address, SWAPS);
+  if (!swaps) return false;
+  for (uint32_t i = 0; i < smaller(swaps->found_count, COUNT_OF(swaps->found)); i++)
+    if (swaps->found[i] == old) return true;
+  if (swaps->found_count < COUNT_OF(swaps->found)) swaps->found[swaps->found_count] = old;
+  swaps->found_count += swaps->found_count <= COUNT_OF(swaps->found);
+  return true;
+}
+
+/* Swaps that claim a cell find it empty or taken. Those that find more values are a loop that
+ * accumulates, and what it offers on the way are partial results, which no order leaves behind. */
+static bool accumulates(uint64_t address) {
+  const Entry *swaps = &entries[slot_for(address, SWAPS)];
+  return swaps->address && swaps->found_count > COUNT_OF(swaps->found);
 }
 
 static unsigned distinct_operands(const CuemuSite *site, uint64_t operand) {
@@ -96,32 +141,42 @@ void record_atomic(const char *address, bool is_shared, uint32_t how, uint64_t o
   /* What is left in shared memory can only be seen as a result is. */
   if (is_used || (is_shared && replaces)) follow_result(op, site, operand);
   moves_places |= is_shared && op == CUEMU_ATOMIC_FADD;
-  if (!is_shared && replaces)
+  if (!is_shared && replaces && (op != CUEMU_ATOMIC_CAS || note_swap(address, old)))
     entry_for(address, size < sizeof operand ? operand & ((1ULL << 8 * size) - 1) : operand);
   if (!is_shared && op == CUEMU_ATOMIC_FADD && size >= sizeof(float))
     add_to_sum(address, size, operand, old);
   spin_unlock(&lock);
 }
 
-/* Each addition rounds by at most half an ulp of the largest partial sum, on either side. */
+/* Each addition rounds by at most half an ulp of the largest partial sum, on either side. If every
+ * partial sum is a whole number of units that fits the type, none rounds. */
 static Outcome outcome_of(const Entry *entry) {
   double epsilon = entry->size == sizeof(float) ? 0x1p-23 : 0x1p-52;
-  double slack = entry->additions > 1 ? (double)entry->additions * epsilon * entry->magnitude : 0;
+  bool is_exact = entry->magnitude * epsilon <= 2 * entry->unit;
+  double slack =
+      entry->additions > 1 && !is_exact ? (double)entry->additions * epsilon * entry->magnitude : 0;
   return (Outcome){entry->address, entry->offer, entry->additions ? slack : -1};
 }
 
-const char *record_atomics(void) {
+static bool is_outcome(const Entry *entry) {
+  return entry->additions || (!entry->found_count && !accumulates(entry->address));
+}
+
+static void record_outcomes(void) {
   static Outcome batch[RECORD_CHUNK / sizeof(Outcome)];
-  spin_lock(&lock);
-  for (uint32_t done = 0, count; done < used_count; done += count) {
-    count = smaller(used_count - done, COUNT_OF(batch));
-    for (uint32_t i = 0; i < count; i++) {
-      batch[i] = outcome_of(&entries[used[done + i]]);
-      entries[used[done + i]].address = 0;
-    }
+  for (uint32_t done = 0; done < used_count;) {
+    size_t count = 0;
+    for (; done < used_count && count < COUNT_OF(batch); done++)
+      if (is_outcome(&entries[used[done]])) batch[count++] = outcome_of(&entries[used[done]]);
     record_open("atomics");
     record_close_with(batch, count * sizeof *batch);
   }
+  for (uint32_t i = 0; i < used_count; i++) entries[used[i]].address = 0;
+}
+
+const char *record_atomics(void) {
+  spin_lock(&lock);
+  record_outcomes();
   const char *reach = changes_values ? "values" : moves_places ? "places" : "none";
   if (moves_places) memset(operands, 0, sizeof operands);
   used_count = 0;

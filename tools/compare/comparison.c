@@ -74,17 +74,21 @@ json_t *add_difference(Comparison *comparison, const char *kind, char *message) 
   return difference;
 }
 
-void add_excuse(Comparison *comparison, const char *kind, const char *buffer, const char *reason) {
+json_t *add_excuse(Comparison *comparison, const char *kind, const char *buffer,
+                   const char *reason) {
   json_t *entry = new_entry(comparison, kind);
   g_autofree char *key = g_strjoin("\n", text_field(entry, "kernel"), buffer, reason, NULL);
   json_t *known = json_object_get(comparison->excused, key);
   if (!known) {
     set_field(entry, "buffer", *buffer ? json_text(buffer) : NULL);
     set_field(entry, "reason", json_text(reason));
+    set_field(entry, "judged",
+              json_boolean(strcmp(kind, NOT_COMPARABLE) != 0 && strcmp(kind, UNDECIDED) != 0));
     json_object_set_nocheck(comparison->excused, key, known = entry);
   }
   set_field(known, "launches", json_integer((json_int_t)number_field(known, "launches") + 1));
   json_decref(entry);
+  return known;
 }
 
 static void note_configuration(Comparison *comparison) {
@@ -119,8 +123,6 @@ static bool compare_launch(Comparison *comparison) {
   bool we_failed = field_is(sides->ours->launch, "state", "failed"),
        they_failed = field_is(sides->theirs->launch, "state", "failed");
   note_configuration(comparison);
-  comparison->prints_tickets |=
-      may_be_reordered(sides->ours) && flag_field(sides->ours->launch, "printed");
   if (either_is(sides, "capturing")) {
     add_excuse(comparison, NOT_COMPARABLE, "", "it ran while a graph was being captured");
   } else if (either_is(sides, "waiting")) {
@@ -147,12 +149,28 @@ static bool is_same_kernel(const Sides *sides) {
   return !*ours || !*theirs || strcmp(ours, theirs) == 0;
 }
 
+/* A GPU does not tell who printed, nor did the first release. A launch that was left running may
+ * print later, and threads that print parts of lines make lines of any shape. */
+static void keep_printed(Comparison *comparison) {
+  const Recording *ours = comparison->sides.ours;
+  bool is_partial = !recording_is_emulated(ours) || field_is(ours->launch, "state", "waiting") ||
+                    flag_field(ours->launch, "printed_pieces") ||
+                    (flag_field(ours->launch, "printed") && !ours->printed->len);
+  if (!is_partial && !ours->printed->len) return;
+  GString **text = &comparison->printed[(may_be_reordered(ours) ? PRINTED_WITH_ATOMICS : 0) |
+                                        (may_follow_clock(ours) ? PRINTED_WITH_CLOCK : 0)];
+  if (!*text) *text = g_string_new("");
+  g_string_append_len(*text, ours->printed->str, (gssize)ours->printed->len);
+  comparison->printed_is_partial |= is_partial;
+}
+
 static void next_of_ours(Comparison *comparison, bool with_their_memory) {
   Recording *ours = comparison->sides.ours;
   if (ours->launch && comparison->patches) send_patches(comparison, with_their_memory);
   if (!recording_next(ours)) return;
   g_hash_table_add(comparison->our_kernels, launch_bare_name(ours));
   find_views(ours);
+  keep_printed(comparison);
 }
 
 /* CUB picks its kernels by the device. Returns false if the two sides have parted for good. */

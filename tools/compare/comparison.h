@@ -2,8 +2,13 @@
  * text is printed from that. */
 #ifndef CUEMU_COMPARE_COMPARISON_H
 #define CUEMU_COMPARE_COMPARISON_H
-#include "tools/compare/walk.h"
+#include "tools/compare/variation.h"
 #include "tools/tool.h"
+
+enum { EXIT_DIFFERENT = 1, EXIT_UNDECIDED = 3 };
+/* To gather evidence the program runs again under other schedules, and is judged again after every
+ * second one. */
+enum { MOST_TRIALS = 8, MOST_RERUNS = MOST_TRIALS + MOST_TRIALS / 2 };
 
 typedef struct {
   uint64_t first_open; /* the other side's first launch that has not been compared */
@@ -12,15 +17,19 @@ typedef struct {
   uint64_t replayed;
 } Matching;
 
+/* Where a line of output comes from. The first two are launches that used the results of atomics,
+ * or read the clock. */
+enum { PRINTED_WITH_ATOMICS = 1, PRINTED_WITH_CLOCK = 2, PRINTED_BY_HOST = 4 };
+
 typedef struct {
   Sides sides;
-  const char *their_path;            /* NULL if their side cannot be read again */
+  const char *their_path;
   const char *our_name, *their_name; /* such as "the GPU" */
   FILE *patches;                     /* to a running program on our side; else NULL */
   bool resync;
   GRegex *ignored_lines, *ignored_buffers; /* may be NULL */
-  /* The differences between two schedules of the emulator; NULL until they are needed. */
-  const json_t *schedule_differences;
+  Trials *trials;                          /* NULL if our side cannot be run again */
+  bool is_trial;
 
   Matching matching;
   json_t *differences;
@@ -28,9 +37,10 @@ typedef struct {
   json_t *worst;   /* the float that is furthest off, or NULL */
   uint64_t compared;
   GHashTable *our_kernels;
-  bool saw_rounding;   /* some floats in memory were only nearly equal */
-  bool saw_reordering; /* an order-dependent difference has stayed in our memory */
-  bool prints_tickets; /* some launch both printed and used the results of atomics */
+  bool saw_rounding;                 /* some floats in memory were only nearly equal */
+  bool saw_reordering;               /* an order-dependent difference has stayed in our memory */
+  GString *printed[PRINTED_BY_HOST]; /* by our device code, by its flags; each may be NULL */
+  bool printed_is_partial;           /* it may have printed more than that */
 } Comparison;
 
 /* comparison.c. Starts afresh, and reads both recordings to their ends. */
@@ -47,11 +57,14 @@ bool keeps_scratch(const Recording *recording);
 /* Adds a difference in the current launch, or in none, and returns it for further fields. Consumes
  * `message`. */
 json_t *add_difference(Comparison *comparison, const char *kind, char *message);
-/* Notes something that does not fail the comparison. `buffer` may be "". */
-void add_excuse(Comparison *comparison, const char *kind, const char *buffer, const char *reason);
+/* Notes something that is not called a difference, and returns the entry. `buffer` may be "". */
+json_t *add_excuse(Comparison *comparison, const char *kind, const char *buffer,
+                   const char *reason);
 #define ORDER_DEPENDENT "order-dependent"
 #define TOLERATED "tolerated"
 #define NOT_COMPARABLE "not-comparable"
+/* Values differ, and nothing shows whether they may. It makes the exit status EXIT_UNDECIDED. */
+#define UNDECIDED "undecided"
 
 /* Whether the current launch has no errors, and the order of its atomics can show. */
 bool may_be_reordered(const Recording *recording);
@@ -78,11 +91,12 @@ bool compare_memory(Comparison *comparison);
  * left different ones. In any case it lets the program go on. */
 void send_patches(const Comparison *comparison, bool all);
 
-/* output.c. Compares standard output and the exit status. */
+/* output.c. Compares standard output and the exit status, unless a launch differed. */
 void compare_endings(Comparison *comparison);
 
 /* verdict.c. The emulator's report, with the comparison's fields added. */
 json_t *verdict_json(const Comparison *comparison);
+int verdict_status(const json_t *verdict);
 void verdict_print(const json_t *verdict, FILE *out);
 
 #endif

@@ -72,8 +72,8 @@ static bool next_one_fits(Comparison *comparison) {
 void find_their_launch(Comparison *comparison) {
   Matching *matching = &comparison->matching;
   const Recording *ours = comparison->sides.ours;
-  bool may_search = comparison->their_path && ours->launch && !is_library_launch(ours) &&
-                    matching->replayed < MOST_REPLAYED_LAUNCHES;
+  bool may_search =
+      ours->launch && !is_library_launch(ours) && matching->replayed < MOST_REPLAYED_LAUNCHES;
   if (may_search && !matching->summaries && !next_one_fits(comparison))
     matching->summaries = summarise_all(comparison->their_path);
   uint64_t index = may_search ? best_fit(matching, ours) : matching->first_open;

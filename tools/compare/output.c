@@ -1,229 +1,234 @@
-/* Comparing what two runs printed. A line is reduced to its words and its numbers, without what
- * differs from run to run. */
+/* Comparing standard output. The host's lines have to come in the same order. Those that device
+ * code printed may come in any, and are known by their shapes. */
 #include "emu/report/report_format.h"
-#include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"
-#include <math.h>
+#include "tools/compare/groups.h"
 
-#define NUMBER "[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]\\d+)?"
-#define TIME_UNIT                                                                                  \
-  "(?:[num]?s|\xc2\xb5s|\xce\xbcs|(?:[num]|nano|micro|milli)?sec(?:ond)?s?|cycles|clocks|ticks|"   \
-  "(?:x|times) (?:faster|slower|speed[- ]?up)|[kmgt]?flops?|[kmgt]bps|fps|[a-z]+ ?/ ?s(?:ec)?)"
-#define TIME_LABEL "(?:[num]s|(?:[num]|nano|micro|milli)?sec(?:ond)?s|[kmgt]bps|[kmgt]i?b/s|fps)"
-#define TIME_WORD                                                                                  \
-  "(?:(?:run|wall|[cg]pu|host|device|kernel|total|exec(?:ution)?|elapsed|avg)?time|timing|"        \
-  "elapsed|took|duration|speed[- ]?up|throughput|bandwidth|latency|performance|"                   \
-  "cycles|[gt]flops?)"
-
-enum { PRECISE_DIGITS = 5 };
-#define SMALL_ERROR 1e-3
+/* The output of one run. */
+typedef struct {
+  GPtrArray *lines;
+  GPtrArray *ordered;    /* the host's */
+  GHashTable *unordered; /* the others, in an array for each shape */
+} Output;
 
 typedef struct {
-  double value, last_place; /* that is 0 for an integer */
-  int digits;
-  const char *text; /* within the line's `masked` */
-  int length;
-} Number;
+  OutputVerdict verdict;
+  GHashTable *device_shapes; /* with their PRINTED_ flags */
+  unsigned all_sources;      /* not 0 if any line may be the device's; then it holds all flags */
+  Output *theirs, *ours;
+  GPtrArray *trials;
+} Judge;
 
-typedef struct {
-  char *text, *masked, *words;
-  GArray *numbers;
-} Line;
-
-static GRegex *pattern(GRegex **cache, const char *text) {
-  if (*cache) return *cache;
-  /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags */
-  *cache = g_regex_new(text, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
-  return *cache;
-}
-
-static void mask_names(GString *line, const Recording *recording) {
-  const char *device = text_field(recording->device, "name"), *path = recording->executable;
-  if (*device) g_string_replace(line, device, "<device>", 0);
-  if (path && *path) g_string_replace(line, path, "<program>", 0);
-}
-
-static char *masked(const char *text, const Sides *sides) {
-  static const struct {
-    const char *pattern, *replacement;
-  } masks[] = {{"\\b0x0{0,7}(?=[1-9a-f])(?:[0-9a-f]{12}|[0-9a-f]{9})\\b", "<address>"},
-               {"(\\b" TIME_LABEL " *= *|(?<!\\d )\\b" TIME_LABEL " *: *)" NUMBER, "\\1<time>"},
-               {"(?<![\\w.])" NUMBER " *" TIME_UNIT "(?!\\w| *=)", "<time>"},
-               {"((?<![a-z])" TIME_WORD
-                "(?![a-z])(?: *[[(][a-z/]+[])])?(?: +[a-z]+){0,3}[ :=\\t]*)" NUMBER,
-                "\\1<time>"},
-               {"-nan\\b", "nan"},
-               {"[ \\t]+(?=<time>)|(?<=<time>)[ \\t]+", ""}};
-  static GRegex *compiled[G_N_ELEMENTS(masks)];
-  GString *line = g_string_new(text);
-  mask_names(line, sides->ours);
-  mask_names(line, sides->theirs);
-  char *result = g_string_free(line, false);
-  for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
-    char *next = g_regex_replace(pattern(&compiled[i], masks[i].pattern), result, -1, 0,
-                                 masks[i].replacement, 0, NULL);
-    if (!next) continue;
-    g_free(result);
-    result = next;
+static void find_device_shapes(Judge *judge) {
+  const Comparison *comparison = judge->verdict.comparison;
+  for (unsigned sources = 0; sources < G_N_ELEMENTS(comparison->printed); sources++) {
+    const GString *text = comparison->printed[sources];
+    if (!text) continue;
+    if (comparison->printed_is_partial) judge->all_sources |= sources | PRINTED_BY_HOST;
+    g_autoptr(GPtrArray) lines = lines_of(comparison, text->str, text->len);
+    /* lines_of cannot tell one empty line from none. */
+    if (strcmp(text->str, "\n") == 0) g_ptr_array_add(lines, line_new("", &comparison->sides));
+    for (guint i = 0; i < lines->len; i++) {
+      const char *shape = ((const Line *)lines->pdata[i])->shape;
+      unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(judge->device_shapes, shape));
+      g_hash_table_insert(judge->device_shapes, g_strdup(shape), GUINT_TO_POINTER(known | sources));
+    }
   }
-  return result;
 }
 
-static Number read_number(const char *text, int length) {
-  g_autofree char *copy = g_ascii_strdown(text, length);
-  const char *point = strchr(copy, '.'), *exponent = strchr(copy, 'e');
-  Number number = {g_ascii_strtod(copy, NULL), 0, 0, text, length};
-  for (const char *at = copy + strspn(copy, "-+0."); *at && *at != 'e'; at++)
-    number.digits += *at != '.';
-  double decimals = point ? (double)strspn(point + 1, G_CSET_DIGITS) : 0;
-  if (point || exponent)
-    number.last_place = pow(10, (exponent ? g_ascii_strtod(exponent + 1, NULL) : 0) - decimals);
-  return number;
-}
-
-/* The spaces before a number are only its padding. */
-static gboolean take_number(const GMatchInfo *match, GString *words, void *context) {
-  Line *line = context;
-  int start, end;
-  g_match_info_fetch_pos(match, 1, &start, &end);
-  Number number = read_number(line->masked + start, end - start);
-  g_array_append_val(line->numbers, number);
-  g_string_append_c(words, '\1');
-  return false;
-}
-
-static Line read_line(const char *text, const Sides *sides) {
-  static GRegex *numbers;
-  Line line = {g_strdup(text), masked(text, sides), NULL,
-               g_array_new(false, false, sizeof(Number))};
-  line.words = g_regex_replace_eval(pattern(&numbers, " *(?<![\\w.])(" NUMBER ")(?![\\w])"),
-                                    line.masked, -1, 0, 0, take_number, &line, NULL);
-  if (!line.words) line.words = g_strdup(line.masked);
-  return line;
-}
-
-static void clear_line(void *item) {
-  Line *line = item;
-  g_free(line->text);
-  g_free(line->masked);
-  g_free(line->words);
-  g_array_unref(line->numbers);
-}
-
-/* With `by_word`, each word counts as a line. */
-static GArray *read_lines(const Comparison *comparison, const Recording *recording, bool by_word) {
-  gsize size;
-  const char *bytes = g_bytes_get_data(recording->output, &size);
-  GString *text = g_string_new("");
-  for (gsize i = 0; i < size; i++) g_string_append_len(text, bytes[i] ? bytes + i : "\2", 1);
-  if (g_str_has_suffix(text->str, "\n")) g_string_truncate(text, text->len - 1);
-  g_auto(GStrv) texts = g_strsplit(text->str, "\n", -1);
-  g_string_free(text, true);
-  GArray *lines = g_array_new(false, false, sizeof(Line));
-  g_array_set_clear_func(lines, clear_line);
-  for (char **at = texts; *at; at++) {
-    if (comparison->ignored_lines && g_regex_match(comparison->ignored_lines, *at, 0, NULL))
-      continue;
-    g_autofree char *stable = by_word ? masked(*at, &comparison->sides) : NULL;
-    g_auto(GStrv) words = by_word ? g_strsplit_set(stable, " \t,;", -1) : NULL;
-    for (char **word = words; word && *word; word++)
-      if (**word) g_array_append_vals(lines, (Line[]){read_line(*word, &comparison->sides)}, 1);
-    if (!by_word) g_array_append_vals(lines, (Line[]){read_line(*at, &comparison->sides)}, 1);
-  }
+static GPtrArray *lines_with_shape(const Output *output, const char *shape) {
+  GPtrArray *lines = g_hash_table_lookup(output->unordered, shape);
+  if (!lines) g_hash_table_insert(output->unordered, (char *)shape, lines = g_ptr_array_new());
   return lines;
 }
 
-static int compare_lines(const void *left, const void *right) {
-  const Line *a = left, *b = right;
-  int order = strcmp(a->words, b->words);
-  for (guint i = 0; !order && i < a->numbers->len && i < b->numbers->len; i++) {
-    double one = g_array_index(a->numbers, Number, i).value,
-           other = g_array_index(b->numbers, Number, i).value;
-    order = (one > other) - (one < other);
+static GPtrArray *printed_lines(const Judge *judge, const Recording *recording) {
+  gsize size;
+  const char *bytes = g_bytes_get_data(recording->output, &size);
+  return lines_of(judge->verdict.comparison, bytes, size);
+}
+
+/* Takes `lines` over. */
+static Output *output_new(const Judge *judge, GPtrArray *lines) {
+  Output *output = g_new(Output, 1);
+  *output = (Output){
+      lines, g_ptr_array_new(),
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
+  for (guint i = 0; i < lines->len; i++) {
+    Line *line = lines->pdata[i];
+    bool is_free = judge->all_sources || g_hash_table_contains(judge->device_shapes, line->shape);
+    g_ptr_array_add(is_free ? lines_with_shape(output, line->shape) : output->ordered, line);
   }
-  return order ? order : strcmp(a->masked, b->masked);
+  return output;
 }
 
-static bool numbers_are_alike(const Comparison *comparison, const Line *line, Number a, Number b) {
-  static GRegex *error_word;
-  const Tolerance *tolerance = &comparison->sides.tolerance;
-  if (a.length == b.length && memcmp(a.text, b.text, a.length) == 0) return true;
-  if (tolerance->is_exact || (!a.last_place && !b.last_place)) return false;
-  double gap = fabs(a.value - b.value), magnitude = fmax(fabs(a.value), fabs(b.value));
-  double rtol = !tolerance->is_given ? default_rtol(&(Type){.kind = TYPE_FLOAT, .size = 4})
-                                     : fmax(tolerance->rtol, (double)tolerance->ulp * 0x1p-23);
-  if (gap <= rtol * magnitude || gap <= tolerance->atol) return true;
-  /* Nearly equal numbers can round to either side of the last printed digit. */
-  bool may_round = comparison->saw_rounding || MAX(a.digits, b.digits) >= PRECISE_DIGITS;
-  double place =
-      a.last_place && b.last_place ? fmin(a.last_place, b.last_place) : a.last_place + b.last_place;
-  if (may_round && gap <= 1.01 * place) return true;
-  /* A program's own measure of its rounding error. */
-  return comparison->saw_rounding && magnitude < SMALL_ERROR &&
-         g_regex_match(pattern(&error_word, "err|diff|residual"), line->words, 0, NULL);
+static void output_free(void *item) {
+  Output *output = item;
+  g_hash_table_unref(output->unordered);
+  g_ptr_array_unref(output->ordered);
+  g_ptr_array_unref(output->lines);
+  g_free(output);
 }
 
-static bool lines_are_alike(const Comparison *comparison, const Line *a, const Line *b) {
-  if (strcmp(a->words, b->words) != 0 || a->numbers->len != b->numbers->len) return false;
-  for (guint i = 0; i < a->numbers->len; i++)
-    if (!numbers_are_alike(comparison, a, g_array_index(a->numbers, Number, i),
-                           g_array_index(b->numbers, Number, i)))
-      return false;
+static Line *line_at(const GPtrArray *lines, guint at) {
+  return at < lines->len ? lines->pdata[at] : NULL;
+}
+
+static bool have_one_shape(const Line *a, const Line *b) {
+  return a && b && strcmp(a->shape, b->shape) == 0;
+}
+
+static GPtrArray *alone(Line *line) {
+  GPtrArray *lines = g_ptr_array_new();
+  g_ptr_array_add(lines, line);
+  return lines;
+}
+
+static void judge_host_line(Judge *judge, guint at) {
+  Line *theirs = line_at(judge->theirs->ordered, at), *ours = line_at(judge->ours->ordered, at);
+  if (!have_one_shape(theirs, ours)) {
+    judge->verdict.differs = true;
+    judge->verdict.theirs = theirs;
+    judge->verdict.ours = ours;
+    return;
+  }
+  if (strcmp(theirs->masked, ours->masked) == 0) return;
+  g_autoptr(GPtrArray) their_lines = alone(theirs);
+  g_autoptr(GPtrArray) our_lines = alone(ours);
+  g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < judge->trials->len; i++) {
+    const GPtrArray *lines = ((const Output *)judge->trials->pdata[i])->ordered;
+    if (lines->len == judge->ours->ordered->len && have_one_shape(line_at(lines, at), ours))
+      g_ptr_array_add(trials, alone(line_at(lines, at)));
+  }
+  judge_group(&judge->verdict, &(Group){PRINTED_BY_HOST, their_lines, our_lines, trials});
+}
+
+static void judge_shape(Judge *judge, const char *shape) {
+  g_autoptr(GPtrArray) trials = g_ptr_array_new();
+  for (guint i = 0; i < judge->trials->len; i++)
+    g_ptr_array_add(trials, lines_with_shape(judge->trials->pdata[i], shape));
+  unsigned sources = GPOINTER_TO_UINT(g_hash_table_lookup(judge->device_shapes, shape));
+  judge_group(&judge->verdict,
+              &(Group){sources | judge->all_sources, lines_with_shape(judge->theirs, shape),
+                       lines_with_shape(judge->ours, shape), trials});
+}
+
+static void judge_shapes_of(Judge *judge, const Output *output, GHashTable *done) {
+  for (guint i = 0; i < output->lines->len && !judge->verdict.differs; i++) {
+    char *shape = ((const Line *)output->lines->pdata[i])->shape;
+    if (g_hash_table_contains(output->unordered, shape) && g_hash_table_add(done, shape))
+      judge_shape(judge, shape);
+  }
+}
+
+static void judge_lines(Judge *judge) {
+  guint count = MAX(judge->theirs->ordered->len, judge->ours->ordered->len);
+  for (guint i = 0; i < count && !judge->verdict.differs; i++) judge_host_line(judge, i);
+  g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+  judge_shapes_of(judge, judge->ours, done);
+  judge_shapes_of(judge, judge->theirs, done);
+}
+
+/* Each word becomes a line. A timing cannot be told by its wording after that, so it is left out.
+ */
+static GPtrArray *words_of(const Output *output, const Sides *sides) {
+  GPtrArray *words = g_ptr_array_new_with_free_func(line_free);
+  for (guint i = 0; i < output->lines->len; i++) {
+    const Line *line = output->lines->pdata[i];
+    g_autofree char *text = g_strdup(line->masked);
+    for (guint column = 0; column < line->numbers->len; column++) {
+      const Number *number = number_at(line, column);
+      if (wording_of(number) > COUNT_OR_RATE)
+        memset(text + (number->text - line->masked), ' ', number->length);
+    }
+    g_auto(GStrv) parts = g_strsplit_set(text, " \t,;", -1);
+    for (char **part = parts; *part; part++)
+      if (**part) g_ptr_array_add(words, line_new(*part, sides));
+  }
+  return words;
+}
+
+/* Threads that print less than a line at a time mix their words. */
+static void judge_words_instead(Judge *judge) {
+  const Comparison *comparison = judge->verdict.comparison;
+  g_autoptr(GPtrArray) no_trials = g_ptr_array_new();
+  json_auto_t *excuses = json_object();
+  Judge by_word = {.verdict = {.comparison = comparison, .excuses = excuses},
+                   .device_shapes = judge->device_shapes,
+                   .all_sources = PRINTED_BY_HOST,
+                   .trials = no_trials};
+  by_word.theirs = output_new(&by_word, words_of(judge->theirs, &comparison->sides));
+  by_word.ours = output_new(&by_word, words_of(judge->ours, &comparison->sides));
+  judge_lines(&by_word);
+  if (!by_word.verdict.differs) {
+    judge->verdict.differs = false;
+    json_object_clear(judge->verdict.excuses);
+    json_object_update(judge->verdict.excuses, excuses);
+    excuse_output(&judge->verdict, NOT_COMPARABLE,
+                  "threads printed parts of lines; apart from what looks like timings, the output "
+                  "has the same words, but their order was not judged");
+  }
+  output_free(by_word.theirs);
+  output_free(by_word.ours);
+}
+
+static bool is_in_same_order(const Output *one, const Output *other) {
+  for (guint i = 0; i < one->lines->len; i++)
+    if (!have_one_shape(line_at(one->lines, i), line_at(other->lines, i))) return false;
   return true;
 }
 
-static json_t *line_json(const GArray *lines, guint at) {
-  return json_text(at < lines->len ? g_array_index(lines, Line, at).text : NULL);
-}
-
-/* Their line and ours; NULL if all are alike. */
-static json_t *first_unlike(const Comparison *comparison, bool in_order, bool by_word) {
-  g_autoptr(GArray) ours = read_lines(comparison, comparison->sides.ours, by_word);
-  g_autoptr(GArray) theirs = read_lines(comparison, comparison->sides.theirs, by_word);
-  if (!in_order) {
-    g_array_sort(ours, compare_lines);
-    g_array_sort(theirs, compare_lines);
+static void conclude(Comparison *comparison, Judge *judge) {
+  OutputVerdict *verdict = &judge->verdict;
+  if (verdict->differs) {
+    json_t *difference = add_difference(comparison, "output", g_strdup("the output differs"));
+    set_field(difference, "values",
+              json_pack("[oo]", json_text(verdict->theirs ? verdict->theirs->text : NULL),
+                        json_text(verdict->ours ? verdict->ours->text : NULL)));
+    set_field(difference, "may_vary", json_boolean(verdict->may_vary));
+    set_field(difference, "uses_atomics", json_boolean(verdict->uses_atomics));
+    return;
   }
-  for (guint i = 0; i < MAX(ours->len, theirs->len); i++)
-    if (i >= MIN(ours->len, theirs->len) ||
-        !lines_are_alike(comparison, &g_array_index(ours, Line, i),
-                         &g_array_index(theirs, Line, i)))
-      return json_pack("[oo]", line_json(theirs, i), line_json(ours, i));
-  return NULL;
-}
-
-static bool is_alike(const Comparison *comparison, bool in_order, bool by_word) {
-  json_t *unlike = first_unlike(comparison, in_order, by_word);
-  json_decref(unlike);
-  return !unlike;
+  if (judge->all_sources && !is_in_same_order(judge->ours, judge->theirs))
+    excuse_output(verdict, NOT_COMPARABLE,
+                  "the output's lines come in another order, and the recording does not say which "
+                  "of them device code printed");
+  if (!json_object_size(verdict->excuses))
+    excuse_output(verdict, TOLERATED,
+                  "the output differs only in the order of the device's lines, the names of the "
+                  "device and the program, rounding, or ignored lines");
+  const char *reason;
+  const json_t *kind;
+  json_object_foreach(verdict->excuses, reason, kind)
+      add_excuse(comparison, json_string_value(kind), "", reason);
 }
 
 static void compare_output(Comparison *comparison) {
-  const Recording *ours = comparison->sides.ours;
-  if (g_bytes_equal(ours->output, comparison->sides.theirs->output)) return;
-  if (is_alike(comparison, true, false)) {
-    add_excuse(comparison, TOLERATED, "",
-               "the output differs only in timings, addresses, facts about the machine, rounding "
-               "or ignored lines");
-    return;
-  }
-  bool device_printed = ours->device_printed || !recording_is_emulated(ours);
-  json_t *lines = first_unlike(comparison, !device_printed, false);
-  if (!lines || (ours->device_prints_pieces && is_alike(comparison, false, true))) {
-    add_excuse(comparison, TOLERATED, "",
-               "the output is alike in another order; that of printf between threads is free");
-    json_decref(lines);
-  } else if (comparison->saw_reordering || comparison->prints_tickets) {
-    add_excuse(comparison, ORDER_DEPENDENT, "", "the output differs, and follows from atomics");
-    json_decref(lines);
-  } else {
-    json_t *difference = add_difference(comparison, "output", g_strdup("the output differs"));
-    set_field(difference, "values", lines);
-  }
+  const Sides *sides = &comparison->sides;
+  if (g_bytes_equal(sides->ours->output, sides->theirs->output)) return;
+  json_auto_t *excuses = json_object();
+  g_autoptr(GHashTable) shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(output_free);
+  Judge judge = {.verdict = {.comparison = comparison, .excuses = excuses},
+                 .device_shapes = shapes,
+                 .trials = trials};
+  find_device_shapes(&judge);
+  judge.theirs = output_new(&judge, printed_lines(&judge, sides->theirs));
+  judge.ours = output_new(&judge, printed_lines(&judge, sides->ours));
+  for (guint i = 0; comparison->trials && i < comparison->trials->outputs->len; i++)
+    g_ptr_array_add(
+        trials, output_new(&judge, printed_lines(&judge, comparison->trials->outputs->pdata[i])));
+  judge_lines(&judge);
+  if (judge.verdict.differs && sides->ours->device_prints_pieces) judge_words_instead(&judge);
+  conclude(comparison, &judge);
+  output_free(judge.theirs);
+  output_free(judge.ours);
 }
 
 void compare_endings(Comparison *comparison) {
   const Sides *sides = &comparison->sides;
+  if (json_array_size(comparison->differences)) return;
   compare_output(comparison);
   if (sides->ours->status != sides->theirs->status)
     add_difference(comparison, "exit",

@@ -19,7 +19,7 @@ static void send(Patch *patch) {
 
 /* Their pointer is of use only if it is null, or has a meaning here. */
 static bool can_be_loaded(const Difference *difference) {
-  if (difference->how != ROUNDED && difference->how != UNEQUAL) return false;
+  if (difference->how == HEAP_POINTER || difference->how == OTHER_POINTER) return false;
   return difference->scalar.type->kind != TYPE_POINTER || !difference->theirs ||
          difference->translated != difference->theirs;
 }

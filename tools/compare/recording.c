@@ -119,6 +119,11 @@ static bool take_atomics(Recording *recording, const Record *record) {
   return true;
 }
 
+static bool take_printed(Recording *recording, const Record *record) {
+  g_string_append_len(recording->printed, (const char *)record->payload, (gssize)record->size);
+  return recording->in_launch;
+}
+
 static json_t *payload_json(const Record *record) {
   return json_loadb((const char *)record->payload, record->size, 0, NULL);
 }
@@ -150,9 +155,6 @@ static bool take_launch(Recording *recording, const Record *record) {
   recording->in_launch = false;
   recording->launch = json_incref(record->json);
   recording->launch_count++;
-  /* A launch that was left running may print later. */
-  recording->device_printed |=
-      flag_field(record->json, "printed") || field_is(record->json, "state", "waiting");
   recording->device_prints_pieces |= flag_field(record->json, "printed_pieces");
   g_array_sort(recording->outcomes, compare_keys);
   return true;
@@ -209,7 +211,8 @@ static bool take(Recording *recording, const Record *record) {
                   {"device", take_device},       {"types", take_types},
                   {"report", take_report},       {"status", take_status},
                   {"output", take_output},       {"end", take_end},
-                  {"arguments", take_arguments}, {"executable", take_executable}};
+                  {"arguments", take_arguments}, {"executable", take_executable},
+                  {"printed", take_printed}};
   for (size_t i = 0; i < COUNT_OF(handlers); i++)
     if (field_is(record->json, "record", handlers[i].type))
       return !recording->is_complete && handlers[i].handler(recording, record);
@@ -272,6 +275,7 @@ static void forget_launch(Recording *recording) {
   }
   g_ptr_array_set_size(recording->touched_buffers, 0);
   g_array_set_size(recording->outcomes, 0);
+  g_string_truncate(recording->printed, 0);
   json_array_clear(recording->kernels);
   json_decref(recording->launch);
   recording->launch = NULL;
@@ -294,6 +298,7 @@ static Recording *recording_new(bool keeps_memory) {
                            .by_address = g_tree_new(compare_keys),
                            .kernels = json_array(),
                            .outcomes = g_array_new(false, false, sizeof(Outcome)),
+                           .printed = g_string_new(""),
                            .output = g_bytes_new("", 0),
                            .keeps_memory = keeps_memory,
                            .touched_buffers = g_ptr_array_new()};
@@ -341,6 +346,7 @@ void recording_free(Recording *recording) {
   g_ptr_array_unref(recording->touched_buffers);
   g_array_unref(recording->outcomes);
   g_bytes_unref(recording->output);
+  g_string_free(recording->printed, true);
   if (recording->arguments) g_ptr_array_unref(recording->arguments);
   types_free(recording->types);
   json_decref(recording->kernels);

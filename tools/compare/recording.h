@@ -50,12 +50,13 @@ typedef struct {
   json_t *launch;        /* NULL before the first, and after the last */
   json_t *kernels;       /* that it ran */
   GArray *outcomes;      /* sorted by address */
+  GString *printed;      /* by its device code, if the recording says */
 
   /* Known after the last launch. */
   GPtrArray *arguments; /* of the program; NULL if they are not known */
   char *executable;     /* its path, or NULL */
   GBytes *output;
-  bool device_printed, device_prints_pieces; /* of lines */
+  bool device_prints_pieces; /* of lines */
   bool has_status, is_complete;
   int status; /* the program's own if it `has_status`, else its process's */
 

@@ -13,10 +13,10 @@ typedef struct {
 struct Bag {
   uint64_t count, checksum;
   GArray *ours, *theirs;
-  double typical;
 };
 
-bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference *difference) {
+static const Outcome *find_outcome(const Sides *sides, const Buffer *buffer,
+                                   const Difference *difference) {
   const Outcome *outcomes = (const Outcome *)sides->ours->outcomes->data;
   uint64_t address = buffer->address + difference->scalar.offset;
   guint low = 0, count = sides->ours->outcomes->len;
@@ -32,9 +32,25 @@ bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference
     if (is_sum ? isfinite(difference->distance.absolute) &&
                      difference->distance.absolute <= outcomes[low].slack
                : outcomes[low].slack < 0 && outcomes[low].offer == difference->translated)
-      return true;
+      return &outcomes[low];
   }
-  return false;
+  return NULL;
+}
+
+bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference *difference) {
+  return find_outcome(sides, buffer, difference) != NULL;
+}
+
+bool is_loose_sum(const Sides *sides, const Buffer *buffer, const Difference *difference,
+                  double relative) {
+  return difference->distance.relative > relative &&
+         find_outcome(sides, buffer, difference)->slack >= 0;
+}
+
+uint64_t checksum_change(const Difference *difference) {
+  const Type *type = difference->scalar.type;
+  return mix_bits(sort_key(type, difference->ours) + type->kind) -
+         mix_bits(sort_key(type, difference->translated) + type->kind);
 }
 
 Bag *bag_new(void) {
@@ -55,9 +71,8 @@ void bag_add(Bag *bag, const Difference *difference) {
   const Type *type = difference->scalar.type;
   Value ours = {type, sort_key(type, difference->ours), difference->ours},
         theirs = {type, sort_key(type, difference->translated), difference->translated};
-  bag->checksum += mix_bits(ours.key + type->kind) - mix_bits(theirs.key + type->kind);
+  bag->checksum += checksum_change(difference);
   if (bag->count++ >= MOST_VALUES) return;
-  bag->typical = fmax(bag->typical, difference->typical);
   g_array_append_val(bag->ours, ours);
   g_array_append_val(bag->theirs, theirs);
 }
@@ -76,8 +91,7 @@ bool bag_has_same_values(Bag *bag, const Tolerance *tolerance) {
     Value ours = g_array_index(bag->ours, Value, i), theirs = g_array_index(bag->theirs, Value, i);
     if (ours.key == theirs.key) continue;
     if (!is_floating(ours.type) ||
-        !is_tolerable(tolerance, ours.type, distance_between(ours.type, ours.bits, theirs.bits),
-                      bag->typical))
+        !is_tolerable(tolerance, ours.type, distance_between(ours.type, ours.bits, theirs.bits)))
       return false;
   }
   return true;

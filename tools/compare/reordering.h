@@ -5,6 +5,12 @@
 
 /* Their value is a sum of the same terms, or one that another thread offered to this address. */
 bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference *difference);
+/* Of another outcome: it is no offered value, and further off than this relative error. */
+bool is_loose_sum(const Sides *sides, const Buffer *buffer, const Difference *difference,
+                  double relative);
+
+/* What the difference adds to a checksum of our values less theirs, which ignores their places. */
+uint64_t checksum_change(const Difference *difference);
 
 /* The differing values of both sides, regardless of their places. */
 typedef struct Bag Bag;

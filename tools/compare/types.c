@@ -114,6 +114,21 @@ const Type *type_in_signature(const Types *types, const char *kernel_symbol, siz
   return list && json_array_size(list) == count ? numbered(unit, json_array_get(list, at)) : NULL;
 }
 
+bool types_have_kernel(const Types *types, const char *name, size_t count) {
+  g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(name), name);
+  for (guint i = 0; i < types->units->len; i++) {
+    const char *symbol;
+    const json_t *list;
+    json_object_foreach(json_object_get(g_array_index(types->units, Unit, i).json, "kernels"),
+                        symbol, list) {
+      if ((strstr(symbol, mangled) || strcmp(symbol, name) == 0) &&
+          (!count || json_array_size(list) == count))
+        return true;
+    }
+  }
+  return false;
+}
+
 const Type *variable_type(const Types *types, const char *symbol) {
   const Unit *unit;
   const json_t *number = find(types, "variables", symbol, &unit);

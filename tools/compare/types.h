@@ -50,6 +50,8 @@ void types_add(Types *types, json_t *unit);
 /* NULL if it is not known. */
 const Type *type_in_signature(const Types *types, const char *kernel_symbol, size_t at,
                               size_t count);
+/* Whether some kernel has this name, and with `count` parameters unless that is 0. */
+bool types_have_kernel(const Types *types, const char *name, size_t count);
 const Type *variable_type(const Types *types, const char *symbol);
 
 static inline bool is_floating(const Type *type) {

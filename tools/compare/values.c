@@ -21,6 +21,12 @@ double value_of(const Type *type, uint64_t bits) {
   return type->size == sizeof wide ? wide : narrow;
 }
 
+double number_of(const Type *type, uint64_t bits) {
+  if (is_floating(type)) return value_of(type, bits);
+  if (type->kind != TYPE_SIGNED) return (double)bits;
+  return (double)(int64_t)((bits ^ sign_bit(type)) - sign_bit(type));
+}
+
 uint64_t sort_key(const Type *type, uint64_t bits) {
   if (!is_floating(type)) return bits;
   if (isnan(value_of(type, bits))) return UINT64_MAX;
@@ -43,13 +49,11 @@ double default_rtol(const Type *type) {
   return type->kind == TYPE_HALF ? 2e-3 : 1.6e-2;
 }
 
-bool is_tolerable(const Tolerance *tolerance, const Type *type, Distance distance, double typical) {
+bool is_tolerable(const Tolerance *tolerance, const Type *type, Distance distance) {
   if (tolerance->is_given)
     return distance.ulp <= tolerance->ulp || distance.relative <= tolerance->rtol ||
            distance.absolute <= tolerance->atol;
-  /* Cancellation leaves a small result with the absolute error of its larger terms. */
-  return distance.ulp <= 2 || distance.relative <= default_rtol(type) ||
-         distance.absolute <= default_rtol(type) * typical;
+  return distance.ulp <= 2 || distance.relative <= default_rtol(type);
 }
 
 char *format_value(const Type *type, uint64_t bits) {

@@ -17,11 +17,12 @@ typedef struct {
 } Distance;
 
 double value_of(const Type *type, uint64_t bits);
+/* Of any scalar; a large integer is rounded. */
+double number_of(const Type *type, uint64_t bits);
 /* Rises with the value. */
 uint64_t sort_key(const Type *type, uint64_t bits);
 Distance distance_between(const Type *type, uint64_t a, uint64_t b);
-/* `typical` is the usual magnitude of the numbers around them. */
-bool is_tolerable(const Tolerance *tolerance, const Type *type, Distance distance, double typical);
+bool is_tolerable(const Tolerance *tolerance, const Type *type, Distance distance);
 double default_rtol(const Type *type);
 
 char *format_value(const Type *type, uint64_t bits);

@@ -40,6 +40,32 @@ static json_t *side_json(const Recording *recording, const char *label) {
   return side;
 }
 
+static bool has_excuse(const json_t *excused, const char *kind) {
+  size_t i;
+  const json_t *excuse;
+  json_array_foreach(excused, i, excuse) {
+    if (field_is(excuse, "kind", kind)) return true;
+  }
+  return false;
+}
+
+static const char *conclusion_of(const Comparison *comparison, const json_t *excused) {
+  size_t i;
+  const json_t *excuse;
+  if (json_array_size(comparison->differences)) return "different";
+  if (has_excuse(excused, UNDECIDED)) return UNDECIDED;
+  if (comparison->sides.ours->launch_count && !comparison->compared) return UNDECIDED;
+  json_array_foreach(excused, i, excuse) {
+    if (!flag_field(excuse, "judged")) return "partial";
+  }
+  return "alike";
+}
+
+int verdict_status(const json_t *verdict) {
+  if (field_is(verdict, "conclusion", "different")) return EXIT_DIFFERENT;
+  return field_is(verdict, "conclusion", UNDECIDED) ? EXIT_UNDECIDED : 0;
+}
+
 json_t *verdict_json(const Comparison *comparison) {
   const Sides *sides = &comparison->sides;
   json_t *verdict = json_deep_copy(sides->ours->report), *excused = json_array(), *entry;
@@ -49,11 +75,18 @@ json_t *verdict_json(const Comparison *comparison) {
   json_array_foreach(comparison->differences, i, entry) {
     set_field(entry, "findings", findings_of(entry, verdict));
   }
-  json_object_foreach(comparison->excused, key, entry) json_array_append(excused, entry);
+  /* Only the first few are printed, so what is undecided leads. */
+  size_t undecided = 0;
+  json_object_foreach(comparison->excused, key, entry) {
+    json_array_insert(excused,
+                      field_is(entry, "kind", UNDECIDED) ? undecided++ : json_array_size(excused),
+                      entry);
+  }
   g_autofree char *tolerance = format_tolerance(&sides->tolerance);
   set_field(verdict, "first_difference", json_incref(json_array_get(comparison->differences, 0)));
   set_field(verdict, "differences", json_incref(comparison->differences));
   set_field(verdict, "excused", excused);
+  set_field(verdict, "conclusion", json_string(conclusion_of(comparison, excused)));
   set_field(verdict, "launches_compared", json_integer((json_int_t)comparison->compared));
   set_field(verdict, "resync", json_boolean(comparison->resync));
   set_field(verdict, "tolerance", json_string(tolerance));
@@ -242,14 +275,14 @@ static void print_advice(FILE *out, const json_t *verdict) {
 }
 
 static const char *conclusion(const json_t *verdict) {
-  size_t i;
-  const json_t *excuse;
-  if (json_array_size(json_object_get(verdict, "differences"))) return "differ";
-  json_array_foreach(json_object_get(verdict, "excused"), i, excuse) {
-    if (field_is(excuse, "kind", NOT_COMPARABLE) || field_is(excuse, "kind", ORDER_DEPENDENT))
-      return "are alike, apart from what is listed above";
-  }
-  return "are alike";
+  if (verdict_status(verdict) == EXIT_DIFFERENT) return "differ";
+  if (verdict_status(verdict) == EXIT_UNDECIDED)
+    return "may differ: what is listed above is undecided";
+  if (field_is(verdict, "conclusion", "partial"))
+    return "agree in what could be judged, but some of what is listed above could not be";
+  return has_excuse(json_object_get(verdict, "excused"), ORDER_DEPENDENT)
+             ? "are alike, apart from what is listed above"
+             : "are alike";
 }
 
 void verdict_print(const json_t *verdict, FILE *out) {

@@ -89,7 +89,7 @@ static bool judge_pointer(const Sides *sides, Difference *difference) {
     difference->how = HEAP_POINTER;
   else if (there ? there == theirs : here && here == ours)
     return false;
-  else if (!there && !here && ours >= LOWEST_ADDRESS)
+  else if (!there && !here && ours >= LOWEST_ADDRESS && theirs)
     difference->how = OTHER_POINTER;
   return true;
 }
@@ -100,9 +100,11 @@ static bool judge_float(Walk *walk, Difference *difference) {
   difference->distance = distance_between(type, difference->ours, difference->theirs);
   if (!difference->distance.ulp) /* two zeros, or two NaNs */
     return tolerance->is_exact && !isnan(value_of(type, difference->ours));
-  difference->typical = typical_magnitude(walk, type);
-  if (is_tolerable(tolerance, type, difference->distance, difference->typical))
+  if (is_tolerable(tolerance, type, difference->distance))
     difference->how = ROUNDED;
+  else if (!tolerance->is_given &&
+           difference->distance.absolute <= default_rtol(type) * typical_magnitude(walk, type))
+    difference->how = SMALL;
   return true;
 }
 
@@ -149,7 +151,7 @@ static Scalar scalar_around(const Walk *walk, uint64_t at) {
 
 static bool is_of_interest(const Walk *walk, uint64_t byte, const Scalar *scalar) {
   uint64_t at = scalar->offset - walk->start, size = scalar->type->size;
-  /* Memory that we never wrote is zero, and a GPU's is anything. */
+  if (walk->over == WALK_INPUTS_AND_ZEROS) return true;
   if (walk->over == WALK_INPUTS) return bits_at(walk->ours.now + at, size) != 0;
   if ((writer_at(&walk->ours, byte) | writer_at(&walk->theirs, byte)) & WRITER_TAINTED)
     return false;
@@ -171,7 +173,7 @@ static bool walk_chunk(Walk *walk, uint64_t index, DifferenceVisitor *visit, voi
   if (walk->start >= end) return false;
   walk->size = smaller(RECORD_CHUNK, end - walk->start);
   walk->typical_of = NULL;
-  bool inputs = walk->over == WALK_INPUTS;
+  bool inputs = walk->over != WALK_CHANGES;
   spool_get(inputs ? piece_before(ours) : ours->now, walk->ours.now, RECORD_CHUNK);
   spool_get(inputs ? piece_before(theirs) : theirs->now, walk->theirs.now, RECORD_CHUNK);
   if (memcmp(walk->ours.now, walk->theirs.now, walk->size) == 0) return true;
@@ -207,7 +209,7 @@ void walk_differences(const Sides *sides, const Buffer *buffer, WalkOver over,
   walk.buffer = buffer;
   walk.over = over;
   g_autoptr(GArray) indices = g_array_new(false, false, sizeof(uint64_t));
-  if (over == WALK_INPUTS) {
+  if (over != WALK_CHANGES) {
     g_hash_table_foreach(buffer->chunks, add_index, indices);
   } else {
     g_array_append_vals(indices, buffer->touched->data, buffer->touched->len);
