@@ -80,6 +80,16 @@ def test_the_students_own_results(tmp_path, keys, source, expected):
     assert done.returncode == 0 and verdict(tmp_path) == expected, done.stderr
 
 
+def test_what_nvcc_refuses(tmp_path):
+    source = GOOD.replace("k() {}", "k() { __reduce_add_sync(1, 1); }")  # It needs -arch=sm_80.
+    assert "ada: 1 of 1" in grade(tmp_path, "", source).stderr
+    assert "[nvcc-refuses]" in (tmp_path / "grades/feedback/ada.txt").read_text()
+    for build in ("", "program = p\nbuild = nvcc ada.cu -o p"):
+        grade(tmp_path, f"nvcc_refuses = fail\n{build}", source)
+        assert verdict(tmp_path) == "does not build"
+        assert "[nvcc-refuses]" in (tmp_path / "grades/feedback/ada.txt").read_text()
+
+
 def test_as_many_jobs_as_the_affinity_has_cores(tmp_path):
     """Each build notes how many threads the grader has."""
     (tmp_path / "class").mkdir()
