@@ -1,6 +1,6 @@
 #include "common/includes.h"
 
-#define COMMENT "/\\*(?:[^*]++|\\*(?!/))*+\\*/|//[^\\n]*+"
+#define COMMENT "/\\*(?s:.*?)\\*/|//[^\\n]*+"
 #define RAW_STRING "\\b(?:u8|[uUL])?R\"(?<mark>[^ ()\\n]*+)\\((?s:.*?)\\)\\k<mark>\""
 #define LITERAL "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)'"
 #define GAP "(?:[ \\t]|\\\\\\r?\\n|/\\*.*?\\*/)*+"

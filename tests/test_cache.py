@@ -55,6 +55,10 @@ def output(folder, *words, env=None):
     return done.stdout
 
 
+# Long comments and literals, and the start of a comment inside a literal.
+DISTRACTIONS = "/" + "*" * 100000 + '/ char a[] = "' + "\\n" * 100000 + """/*", b = '"';"""
+
+
 def asks(question, before=""):
     return f"{before}\n#if {question}\n#define V 2\n#else\n#define V 1\n#endif"
 
@@ -71,6 +75,7 @@ def asks(question, before=""):
         ("#include <v.h>", "-Xcompiler -idirafter,late", "in_cpath/v.h"),
         ("#include <iso646.h>\n#ifndef V\n#define V 1\n#endif", "-Iearly", "early/iso646.h"),
         (asks('__has_include("new.h")'), "", "new.h"),
+        pytest.param(asks('__has_include("new.h")', DISTRACTIONS), "", "new.h", id="distractions"),
         (asks("__has_include(<sub/new.h>)"), "-Iearly", "early/sub/new.h"),
         (asks("HAS(<new.h>)", "#define HAS(x) __has_include(x)"), "-Iearly", "early/new.h"),
     ],
