@@ -4,7 +4,8 @@ Each kernel draws on a random part of the lists below, since some of the fast en
 only for kernels that lack barriers, atomics or local arrays.
 
 `kernel_generator.py SEED COUNT` prints a program for comparing with a GPU. Build it with
--arch=sm_90 -fmad=false."""
+-arch=sm_90 -fmad=false. A few kernels differ where nvcc folds a float literal of 2^63 or 2^64
+inexactly, as docs/math.md describes."""
 
 import random
 import sys
