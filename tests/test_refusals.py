@@ -55,6 +55,12 @@ PROGRAMS = {
         "write [=] __device__",
         None,
     ),
+    "local class": (
+        LAUNCH + "void f() { struct F { __device__ void operator()() {} }; run<<<1, 1>>>(F()); }",
+        [],
+        "move the class out",
+        None,
+    ),
     "constant memory": (
         "__constant__ float a[9000], b[9000];\n__global__ void k(float *p) { *p = a[1] + b[1]; }",
         [],

@@ -178,6 +178,12 @@ def test_variable_length_array_with_a_list(tmp_path):
     assert build(tmp_path, source).run().stdout == "2 0 9 3 0 hi\n"
 
 
+def test_chained_comparison_only_gets_a_warning(tmp_path):
+    (tmp_path / "a.cu").write_text("int main(int count, char **) { return 5 < count < 3; }\n")
+    done = execute(NVCC, "a.cu", "-run", cwd=tmp_path)
+    assert done.returncode == 1, done.stderr
+
+
 def test_constants_from_ceil_and_abs(tmp_path):
     source = """\
         constexpr int blocks = ceil(10 / 4.0), down = std::ceil(-2.5f);

@@ -4,6 +4,7 @@ void check_against_nvcc(const CheckedFile *file) {
   check_host_calls(file);
   check_variables(file);
   check_lambdas(file);
+  check_instructions(file->device);
   check_redefinitions(file->device);
   check_redefinitions(file->host);
 }

@@ -20,6 +20,7 @@ void check_against_nvcc(const CheckedFile *file);
 void check_host_calls(const CheckedFile *file);
 void check_variables(const CheckedFile *file);
 void check_lambdas(const CheckedFile *file);
+void check_instructions(Module device);
 void check_redefinitions(Module module);
 
 /* An architecture as a number: 80 for sm_80. */

@@ -23,6 +23,11 @@ static Place place_in(const GMatchInfo *match, int first_group) {
                  number_in(match, first_group + 2)};
 }
 
+static const char *source_position(Place place) {
+  const char *line = source_line(place.file, place.line);
+  return line && place.column <= strcspn(line, "\n") ? line + place.column - 1 : NULL;
+}
+
 /* Our headers use the attribute `deprecated` and #warning, whose own words would mislead. */
 static void report_marked(Place place, const char *text) {
   g_autoptr(GRegex) wrapping = g_regex_new("^\"|\"$| is deprecated(?=:)", G_REGEX_RAW, 0, NULL);
@@ -49,15 +54,29 @@ static void report_overload(Place place, const char *warning) {
 /* gcc, which compiles nvcc's host code, refuses to narrow a constant and only warns of a variable.
  */
 static void report_narrowing(Place place, const char *text) {
-  const char *line = source_line(place.file, place.line);
-  if (!line || place.column > strcspn(line, "\n")) return;
-  bool is_constant =
-      g_str_has_prefix(text, "constant expression evaluates") ||
-      g_regex_match_simple("^-?[\\d.]+f?\\s*[,}]", line + place.column - 1, G_REGEX_RAW, 0);
-  if (is_constant && !may_be_device_code(place.file, line + place.column - 1))
+  const char *at = source_position(place);
+  if (!at) return;
+  bool is_constant = g_str_has_prefix(text, "constant expression evaluates") ||
+                     g_regex_match_simple("^-?[\\d.]+f?\\s*[,}]", at, G_REGEX_RAW, 0);
+  if (is_constant && !may_be_device_code(source_line(place.file, 1), at))
     warn_refused(place,
                  "in host code nvcc refuses a constant in braces that does not fit its type; "
                  "cast it");
+}
+
+/* gcc takes an array of variable length in a function's body, and not among its parameters. There,
+ * no brace stands between the size and the parameter that it names, to which the note points. */
+static void report_variable_length(Place place, const char *warning) {
+  g_autoptr(GRegex) note =
+      g_regex_new("note: function parameter(?s:.*?)^" DIAGNOSTIC_PLACE "note: declared here",
+                  G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(note, warning, 0, &match)) return;
+  Place parameter = place_in(match, 1);
+  const char *from = source_position(parameter), *to = source_position(place);
+  if (parameter.file == place.file && from && to && from < to && from + strcspn(from, "{;") > to)
+    warn_refused(place, "nvcc does not let one parameter size another; pass a pointer, and compute "
+                        "the index");
 }
 
 /* What to say instead of a warning that is an error to nvcc or to gcc; else NULL. */
@@ -71,6 +90,10 @@ static const char *refusal_for(const char *text) {
        "nvcc refuses ++ on a bool since C++17; assign true"},
       {"^ISO C\\+\\+17 does not allow dynamic exception spec",
        "nvcc refuses throw(...) on a function since C++17; remove it"},
+      {"^'_(Static_assert|Alignas|Generic|Atomic)' is a C11 extension|^'__auto_type' is a GNU",
+       "nvcc compiles this as C++, which lacks this keyword of C"},
+      {"^missing 'typename' prior to dependent type name .* C\\+\\+20 extension",
+       "before C++20 nvcc needs 'typename' here"},
       {"^ISO C\\+\\+ requires field designators to be specified in declaration order",
        "nvcc needs designated initialisers in the order of the struct's members"},
   };
@@ -79,18 +102,28 @@ static const char *refusal_for(const char *text) {
   return NULL;
 }
 
+/* It is gcc that refuses these, and gcc never sees device code. */
+static bool nvcc_takes_on_device(Place place, const char *text) {
+  const char *at = source_position(place);
+  return g_str_has_prefix(text, "ISO C++17 does not allow") && at &&
+         may_be_device_code(source_line(place.file, 1), at);
+}
+
+/* Of the groups that we turn on for this, what nvcc takes is dropped. */
 static gboolean take_warning(const GMatchInfo *match, GString *others, G_GNUC_UNUSED void *data) {
   g_autofree char *whole = g_match_info_fetch(match, 0), *text = g_match_info_fetch(match, 4);
   Place place = place_in(match, 1);
   if (strstr(text, "current nvcc refuses"))
     report_marked(place, text);
-  else if (refusal_for(text))
+  else if (refusal_for(text) && !nvcc_takes_on_device(place, text))
     warn_refused(place, "%s", refusal_for(text));
   else if (strstr(whole, "[-Wc++11-narrowing"))
     report_narrowing(place, text);
   else if (strstr(whole, "[-Wnvcc-compat]"))
     report_overload(place, whole);
-  else if (!strstr(whole, "[-Wcuda-compat]")) /* current nvcc takes the rest of that group */
+  else if (strstr(whole, "[-Wvla-cxx-extension]"))
+    report_variable_length(place, whole);
+  else if (!strstr(whole, "[-Wcuda-compat]") && !strstr(whole, "[-Wc11-extensions]"))
     g_string_append(others, whole);
   return false;
 }

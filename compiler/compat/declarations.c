@@ -85,10 +85,9 @@ bool defines_function(const char *path, unsigned line) {
   return is(token, "{");
 }
 
-bool may_be_device_code(const char *path, const char *at) {
+bool may_be_device_code(char *text, const char *at) {
   int depth = 0, qualified_depth = -1; /* where the outermost such declaration began */
-  for (Token token = token_at(source_line(path, 1)); token.length && token.start < at;
-       token = after(token)) {
+  for (Token token = token_at(text); token.length && token.start < at; token = after(token)) {
     if (is(token, "#")) token = (Token){end_of_line(token.start), 0};
     if (qualified_depth < 0 && may_be_qualifier(token) && is_word(after(token)))
       qualified_depth = depth;

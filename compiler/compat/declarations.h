@@ -22,8 +22,8 @@ Specifiers specifiers_before(char *text, Token name);
 Specifiers specifiers_at(const char *path, unsigned line, const char *name);
 /* Whether the function whose name is on that line has a body. */
 bool defines_function(const char *path, unsigned line);
-/* Whether a declaration around `at`, a position from source_line, may be for the device. */
-bool may_be_device_code(const char *path, const char *at);
+/* Whether a declaration around `at`, a position in `text`, may be for the device. */
+bool may_be_device_code(char *text, const char *at);
 /* Whether the regular expression matches in any of `texts`. */
 bool any_text_matches(const GPtrArray *texts, const char *pattern);
 

@@ -12,7 +12,29 @@ CuemuSite function_site(Value function) {
   return subprogram ? site_in(subprogram, LLVMDISubprogramGetLine(subprogram)) : site_at(NULL);
 }
 
-CuemuSite variable_site(LLVMMetadataRef variable) {
+static LLVMMetadataRef description_of(Value global) {
+  size_t count;
+  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+  LLVMMetadataRef variable = NULL;
+  for (unsigned i = 0; i < count; i++) {
+    LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
+      variable = LLVMDIGlobalVariableExpressionGetVariable(node);
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+  return variable;
+}
+
+char *variable_name(Value global) {
+  enum { NAME = 1 };
+  LLVMMetadataRef name = metadata_operand(description_of(global), NAME);
+  unsigned length = 0;
+  const char *text = name ? LLVMGetMDString(LLVMMetadataAsValue(context, name), &length) : NULL;
+  return g_strndup(text, length);
+}
+
+CuemuSite variable_site(Value global) {
+  LLVMMetadataRef variable = description_of(global);
   LLVMMetadataRef file = variable ? LLVMDIVariableGetFile(variable) : NULL;
   return file ? site_in_file(file, LLVMDIVariableGetLine(variable)) : site_at(NULL);
 }
@@ -28,7 +50,7 @@ bool is_kernel_function(Value function) {
 }
 
 bool is_lambda(Value function) {
-  return g_str_has_prefix(name_of(function), "_ZZ") && LLVMGetSubprogram(function) &&
+  return is_local(function) && LLVMGetSubprogram(function) &&
          g_regex_match_simple("NK?(Ul.*E\\d*_|\\d\\$_\\d+)cl", name_of(function), G_REGEX_RAW, 0);
 }
 
@@ -43,9 +65,9 @@ static bool encloses(Value function, const char *local) {
   return g_str_has_prefix(rest, symbol) && rest[strlen(symbol)] == 'E';
 }
 
-Value function_around(Module module, Value lambda) {
+Value function_around(Module module, Value local) {
   EACH_FUNCTION(function, module) {
-    if (!LLVMIsDeclaration(function) && encloses(function, name_of(lambda))) return function;
+    if (!LLVMIsDeclaration(function) && encloses(function, name_of(local))) return function;
   }
   return NULL;
 }

@@ -6,6 +6,8 @@
 
 #define RELAXED "--expt-relaxed-constexpr"
 
+enum { SHARED_SPACE = 3 };
+
 typedef enum { UNCLASSIFIED, CALLABLE, CONSTEXPR_HOST, MATH_TEMPLATE, HOST_ONLY } Callee;
 
 static bool matches(const char *pattern, const char *text) {
@@ -30,8 +32,6 @@ static Callee classify_standard(Value function, CuemuSite site) {
   bool may_be_implicit = matches("[CD][012]E|aSE", name_of(function));
   return may_be_implicit ? CALLABLE : HOST_ONLY;
 }
-
-static bool is_local(Value function) { return g_str_has_prefix(name_of(function), "_ZZ"); }
 
 static Callee classify(Value function) {
   CuemuSite site = function_site(function);
@@ -98,10 +98,10 @@ static bool names_constexpr_host_function(const GPtrArray *texts, const char *na
   return declared;
 }
 
-static void check_constexpr_variable(const CheckedFile *file, CuemuSite site) {
+static void check_constant_expression(const CheckedFile *file, CuemuSite site) {
   static GRegex *call;
   if (!call)
-    call = g_regex_new("^[^/]*\\bconstexpr\\b[^=(;]*=[^;]*?(?<![\\w:.>])"
+    call = g_regex_new("^[^/;]*(?:\\bconstexpr\\b[^=(;]*=|__shared__[^=(;]*\\[)[^;]*?(?<![\\w:.>])"
                        "(?|(std::numeric_limits<[^;()]*>::\\w+)|([A-Za-z_]\\w*))\\s*\\(",
                        G_REGEX_RAW, 0, NULL);
   const char *line = source_line(site.file->path, site.line);
@@ -126,6 +126,11 @@ static bool runs_only_on_device(const CheckedFile *file, Value function) {
   return outer ? runs_only_on_device(file, outer) : function_around(file->host, function) != NULL;
 }
 
+static bool is_in_device_only_function(const CheckedFile *file, Value local) {
+  Value outer = function_around(file->device, local);
+  return outer && runs_only_on_device(file, outer);
+}
+
 static void check_function(const CheckedFile *file, Value function, GHashTable *callees,
                            GHashTable *lines) {
   EACH_INSTRUCTION(instruction, function) {
@@ -137,7 +142,7 @@ static void check_function(const CheckedFile *file, Value function, GHashTable *
       warn_of_call(file, site, callee, classify_once(callees, callee));
     else if (!callee && !file->relaxed_constexpr &&
              g_hash_table_add(lines, source_line(site.file->path, site.line)))
-      check_constexpr_variable(file, site);
+      check_constant_expression(file, site);
   }
 }
 
@@ -147,5 +152,11 @@ void check_host_calls(const CheckedFile *file) {
   EACH_FUNCTION(function, file->device) {
     if (is_users(function_site(function)) && runs_only_on_device(file, function))
       check_function(file, function, callees, lines);
+  }
+  EACH_GLOBAL(global, file->device) {
+    if (is_local(global) && !file->relaxed_constexpr && is_users(variable_site(global)) &&
+        LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SHARED_SPACE &&
+        is_in_device_only_function(file, global))
+      check_constant_expression(file, variable_site(global));
   }
 }

@@ -1,7 +1,6 @@
-#include "compiler/compat/includes.h"
+/* Names that are used without their header. */
 #include "compiler/compat/declarations.h"
-#include "compiler/compat/refusals.h"
-#include <stdlib.h>
+#include "compiler/compat/preprocessed.h"
 
 /* Regular expressions, apart from `header`. */
 typedef struct {
@@ -48,24 +47,12 @@ typedef struct {
 } Evidence;
 
 typedef struct {
-  const char *own_headers;
   Place place;
-  bool in_own_header, in_system_header;
   Evidence evidence[G_N_ELEMENTS(headers)];
 } Scan;
 
-/* The line is `# 12 "file" flags`, where the flag 3 means a system header. */
-static void take_line_marker(Scan *scan, const char *line) {
-  const char *first = strchr(line, '"'), *last = strrchr(line, '"');
-  if (first == last) return;
-  g_autofree char *escaped = g_strndup(first + 1, last - first - 1), *file = g_strcompress(escaped);
-  scan->place = (Place){g_intern_string(file), strtoul(line + 1, NULL, 10) - 1, 0};
-  scan->in_own_header = g_str_has_prefix(file, scan->own_headers);
-  scan->in_system_header = strchr(last, '3');
-}
-
 static void take_include(Scan *scan, const char *line) {
-  for (size_t i = 0; !scan->in_own_header && i < G_N_ELEMENTS(headers); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
     scan->evidence[i].is_provided |= g_regex_match(scan->evidence[i].providers, line, 0, NULL);
 }
 
@@ -104,18 +91,16 @@ static void take_code(Scan *scan, char *line) {
   }
 }
 
-static void take_line(Scan *scan, char *line) {
-  scan->place.line++;
-  if (g_str_has_prefix(line, "# "))
-    take_line_marker(scan, line);
-  else if (g_str_has_prefix(line, "#include"))
-    take_include(scan, line);
-  else if (*line != '#' && !scan->in_system_header && !scan->in_own_header)
-    take_code(scan, line);
+static void take_line(Scan *scan, const Line *line) {
+  scan->place = line->place;
+  if (g_str_has_prefix(line->text, "#include") && !line->in_own_header)
+    take_include(scan, line->text);
+  else if (is_users_code(line))
+    take_code(scan, line->text);
 }
 
-void check_includes(char *preprocessed, const char *own_headers) {
-  Scan scan = {.own_headers = own_headers};
+void check_includes(const GArray *lines) {
+  Scan scan = {0};
   for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
     g_autofree char *names = g_strdup_printf("^(%s)$", headers[i].names);
     g_autofree char *providers =
@@ -123,7 +108,7 @@ void check_includes(char *preprocessed, const char *own_headers) {
     scan.evidence[i] = (Evidence){.names = g_regex_new(names, G_REGEX_RAW, 0, NULL),
                                   .providers = g_regex_new(providers, G_REGEX_RAW, 0, NULL)};
   }
-  for (char *line; (line = strsep(&preprocessed, "\n"));) take_line(&scan, line);
+  for (guint i = 0; i < lines->len; i++) take_line(&scan, &g_array_index(lines, Line, i));
   for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
     Evidence *evidence = &scan.evidence[i];
     if (evidence->name && !evidence->is_provided)

@@ -1,5 +1,6 @@
 /* To clang any lambda can run on either side. nvcc lets one cross from the host to a kernel only as
- * an "extended lambda": marked __device__, and built with a flag. */
+ * an "extended lambda": marked __device__, and built with a flag. A class that is local to a host
+ * function cannot cross at all. */
 #include "compiler/compat/checks.h"
 #include "compiler/compat/declarations.h"
 #include "compiler/compat/functions.h"
@@ -15,8 +16,12 @@ static bool is_unmarked(CuemuSite site) {
                       "^(?!.*\\]\\s*[A-Z_]).*\\[[^]]*\\]\\s*(\\([^()]*\\)\\s*)?(mutable|{|->)");
 }
 
+static bool is_from_host(const CheckedFile *file, Value local) {
+  return !function_around(file->device, local) && function_around(file->host, local);
+}
+
 static void check_lambda(const CheckedFile *file, Value body, CuemuSite site) {
-  bool crosses = !function_around(file->device, body) && function_around(file->host, body);
+  bool crosses = is_from_host(file, body);
   /* A program that tests the macro has another way for a build without the flag. A launch from
    * device code is a lambda of our own making. */
   if (crosses && is_unmarked(site))
@@ -32,6 +37,11 @@ static void check_lambda(const CheckedFile *file, Value body, CuemuSite site) {
 void check_lambdas(const CheckedFile *file) {
   EACH_FUNCTION(function, file->device) {
     CuemuSite site = function_site(function);
-    if (is_users(site) && is_lambda(function)) check_lambda(file, function, site);
+    if (!is_users(site) || !is_local(function)) continue;
+    if (is_lambda(function))
+      check_lambda(file, function, site);
+    else if (g_str_has_prefix(site.function, "operator()") && is_from_host(file, function))
+      warn_refused(place_of(site), "nvcc does not let a kernel take a class that is defined inside "
+                                   "a host function; move the class out");
   }
 }

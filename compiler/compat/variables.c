@@ -1,44 +1,18 @@
-/* The host's constants in device code, the size of constant memory, and arrays sized by warpSize.
- */
+/* Variables that device code uses: the host's constants, constant memory, and static locals. */
 #include "compiler/compat/checks.h"
 #include "compiler/compat/declarations.h"
 #include "compiler/compat/functions.h"
 
-enum { SHARED_SPACE = 3, CONSTANT_SPACE = 4, MAX_CONSTANT_BYTES = 65536 };
+enum { CONSTANT_SPACE = 4, MAX_CONSTANT_BYTES = 65536 };
 
 typedef struct {
   Value global;
   CuemuSite site;
   char *name;
-  bool is_local; /* declared in a function */
 } Declared;
 
-static LLVMMetadataRef description_of(Value global) {
-  size_t count;
-  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-  LLVMMetadataRef variable = NULL;
-  for (unsigned i = 0; i < count; i++) {
-    LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
-    if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
-      variable = LLVMDIGlobalVariableExpressionGetVariable(node);
-  }
-  LLVMDisposeValueMetadataEntries(entries);
-  return variable;
-}
-
-/* String literals have a description but no name. */
-static Declared declaration_of(Value global) {
-  enum { NAME = 1 };
-  LLVMMetadataRef variable = description_of(global), name = metadata_operand(variable, NAME);
-  if (!name) return (Declared){0};
-  unsigned length;
-  const char *text = LLVMGetMDString(LLVMMetadataAsValue(context, name), &length);
-  return (Declared){global, variable_site(variable), g_strndup(text, length),
-                    g_str_has_prefix(name_of(global), "_ZZ")};
-}
-
 static bool is_hosts_constant(const Declared *variable) {
-  if (variable->is_local || !LLVMIsGlobalConstant(variable->global)) return false;
+  if (is_local(variable->global) || !LLVMIsGlobalConstant(variable->global)) return false;
   Specifiers words = specifiers_at(variable->site.file->path, variable->site.line, variable->name);
   return (words.is_const || words.is_constexpr) && !words.may_be_qualified;
 }
@@ -72,12 +46,41 @@ static void check_uses(const Declared *variable, Value value, GHashTable *reache
   }
 }
 
-static void check_array_size(const CheckedFile *file, const Declared *variable) {
-  if (line_matches(variable->site.file->path, variable->site.line,
-                   "^[^/]*__shared__[^;]*\\[[^];]*(?<![\\w.:>])warpSize\\b") &&
-      !any_text_matches(file->texts, "\\b(define|int|unsigned|auto|\\w+_t)\\s+warpSize\\b"))
-    warn_refused(place_of(variable->site),
-                 "to nvcc warpSize is no constant, so it cannot size an array; write 32");
+/* Whether the user declares constexpr arrays of this name, and none for the device. */
+static bool names_hosts_array(const GPtrArray *texts, const char *name) {
+  bool declared = false;
+  EACH_ITEM(char *, text, texts) {
+    for (Token token = token_at(text); token.length; token = after(token)) {
+      if (!is(token, name) || !is(after(token), "[")) continue;
+      Specifiers words = specifiers_before(text, token);
+      if (!words.is_constexpr || words.in_expression) continue;
+      if (may_be_device_code(text, token.start)) return false;
+      declared = true;
+    }
+  }
+  return declared;
+}
+
+/* To read a constexpr array, clang makes a copy whose name is the array's symbol and ".const". */
+static void check_copy(const CheckedFile *file, Value copy, GHashTable *reached) {
+  if (LLVMGetTypeKind(LLVMGlobalGetValueType(copy)) != LLVMArrayTypeKind) return;
+  g_autofree char *symbol = g_strndup(name_of(copy), strcspn(name_of(copy), "."));
+  g_autofree char *qualified = demangle(symbol);
+  char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
+  if (names_hosts_array(file->texts, name))
+    check_uses(&(Declared){.global = copy, .name = name}, copy, reached);
+}
+
+/* Warns at each line of the user's where an instruction with this opcode accesses `value`. */
+static void warn_of_accesses(Value value, LLVMOpcode opcode, const char *message) {
+  EACH_USE(use, value) {
+    Value user = LLVMGetUser(use);
+    if (LLVMIsAConstantExpr(user) && opcode_of(user) == LLVMAddrSpaceCast)
+      warn_of_accesses(user, opcode, message);
+    else if (opcode_of(user) == opcode && operand(user, operand_count(user) - 1) == value &&
+             is_users(user_site_of(user)))
+      warn_refused(place_of(user_site_of(user)), "%s", message);
+  }
 }
 
 static void count_constant(const Declared *variable, uint64_t *total) {
@@ -91,19 +94,35 @@ static void count_constant(const Declared *variable, uint64_t *total) {
         variable->name, (unsigned long long)*total, MAX_CONSTANT_BYTES);
 }
 
+static void check_declared(const Declared *variable, GHashTable *reached,
+                           uint64_t *constant_bytes) {
+  Value global = variable->global;
+  if (LLVMIsThreadLocal(global)) {
+    warn_refused(place_of(variable->site),
+                 "nvcc has no thread_local in device code; use a local variable");
+  } else if (is_hosts_constant(variable)) {
+    check_uses(variable, global, reached);
+  } else if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == CONSTANT_SPACE &&
+             LLVMIsExternallyInitialized(global)) {
+    count_constant(variable, constant_bytes);
+    if (!is_aggregate(LLVMGlobalGetValueType(global)))
+      warn_of_accesses(global, LLVMStore,
+                       "nvcc does not let device code assign to a __constant__ variable; declare "
+                       "it __device__, or set it with cudaMemcpyToSymbol");
+  }
+}
+
 void check_variables(const CheckedFile *file) {
   g_autoptr(GHashTable) reached = functions_reached(file->device);
   uint64_t constant_bytes = 0;
   EACH_GLOBAL(global, file->device) {
-    Declared variable = declaration_of(global);
-    g_autofree char *name = variable.name;
-    if (!name || !is_users(variable.site)) continue;
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
-    if (space == SHARED_SPACE)
-      check_array_size(file, &variable);
-    else if (is_hosts_constant(&variable))
-      check_uses(&variable, global, reached);
-    else if (space == CONSTANT_SPACE && LLVMIsExternallyInitialized(global))
-      count_constant(&variable, &constant_bytes);
+    g_autofree char *name = variable_name(global);
+    if (strstr(name_of(global), ".const"))
+      check_copy(file, global, reached);
+    else if (g_str_has_prefix(name_of(global), "_ZGVZ")) /* the guard of a static local */
+      warn_of_accesses(global, LLVMLoad,
+                       "in device code nvcc initialises a static variable only with a constant");
+    else if (name && is_users(variable_site(global)))
+      check_declared(&(Declared){global, variable_site(global), name}, reached, &constant_bytes);
   }
 }

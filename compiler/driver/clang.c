@@ -17,6 +17,20 @@ static bool hides_refusals(const char *flag) {
   return strcmp(flag, "-w") == 0 || strcmp(flag, "-Wno-deprecated-declarations") == 0;
 }
 
+static void ask_for_warnings(GPtrArray *command, const char *const *groups) {
+  for (; *groups; groups++)
+    add_words(command, g_strconcat("-W", *groups, NULL), g_strconcat("-Wno-error=", *groups, NULL),
+              NULL);
+}
+
+/* nvcc's host compiler is the one that refuses narrowing. */
+static void ask_for_refusals(GPtrArray *command, Side side) {
+  static const char *const on_host[] = {"c++11-narrowing", NULL};
+  static const char *const on_device[] = {"nvcc-compat",   "cuda-compat",       "c11-extensions",
+                                          "gnu-auto-type", "vla-cxx-extension", NULL};
+  ask_for_warnings(command, side == SIDE_DEVICE ? on_device : on_host);
+}
+
 static void add_cuda_flags(const Invocation *invocation, GPtrArray *command) {
   add_words(command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
             "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-Xclang", "-target-sdk-version=12.0",
@@ -34,8 +48,7 @@ static void add_device_flags(const Invocation *invocation, GPtrArray *command) {
   add_words(command, "--cuda-device-only", "-O2", "-g", "-Xclang", "-debug-info-kind=standalone",
             "--cuda-noopt-device-debug", "-fno-discard-value-names", "-fno-finite-loops", "-Xclang",
             "-disable-lifetime-markers", "-ffp-contract=fast-honor-pragmas", "-Wuninitialized",
-            "-Wnvcc-compat", "-Wcuda-compat", "-fcomplex-arithmetic=improved",
-            "-D" INLINE_ON_DEVICE "=inline", NULL);
+            "-fcomplex-arithmetic=improved", "-D" INLINE_ON_DEVICE "=inline", NULL);
   if (invocation->has_specific_features && invocation->architecture == 90)
     add_words(command, "-D__CUDA_ARCH_FEAT_SM90_ALL", "-D__CUDA_ARCH_SPECIFIC__=900",
               "-D__CUDA_ARCH_FAMILY_SPECIFIC__=900", NULL);
@@ -49,9 +62,8 @@ static void add_host_flags(const Invocation *invocation, GPtrArray *command, Lan
   /* Programs that overflow a signed number were tried with gcc, which happened to wrap it. */
   add_words(command, "-fwrapv", NULL);
   if (language == LANGUAGE_CUDA)
-    add_words(command, "-Wc++11-narrowing", "-Wno-error=c++11-narrowing", "--cuda-host-only",
-              "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null",
-              "-D" INLINE_ON_DEVICE "=", NULL);
+    add_words(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+              "/dev/null", "-D" INLINE_ON_DEVICE "=", NULL);
   if (invocation->host.openmp) add_words(command, "-fopenmp=libomp", NULL);
   add_all(command, invocation->host_side);
 }
@@ -91,7 +103,9 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
               "-Wno-c++11-narrowing", "-Wno-vla-cxx-extension",
               "-Wno-reserved-user-defined-literal", "-Wno-error=non-pod-varargs",
               "-Wno-error=dynamic-exception-spec", "-Wno-error=increment-bool",
-              "-Wno-invalid-constexpr", "-Wno-missing-template-arg-list-after-template-kw", NULL);
+              "-Wno-invalid-constexpr", "-Wno-error=parentheses",
+              "-Wno-missing-template-arg-list-after-template-kw", NULL);
+  if (language == LANGUAGE_CUDA) ask_for_refusals(command, side);
   if (side == SIDE_DEVICE)
     add_device_flags(invocation, command);
   else

@@ -1,7 +1,7 @@
 #include "compiler/driver/nvcc_checks.h"
 #include "compiler/compat/checks.h"
 #include "compiler/compat/functions.h"
-#include "compiler/compat/includes.h"
+#include "compiler/compat/preprocessed.h"
 #include "compiler/driver/system.h"
 
 enum { OLDEST_IN_NVCC = 75 };
@@ -19,16 +19,19 @@ static void check_oldest_architecture(const Invocation *invocation, const Job *j
   check_architecture(path ? module_read(path) : device, oldest);
 }
 
-static void check_missing_includes(const Job *job, const GPtrArray *texts) {
-  if (!may_lack_includes(texts)) return;
+static void check_preprocessed_text(const Job *job, const GPtrArray *texts) {
+  if (!may_lack_includes(texts) && !may_break_restrictions(texts)) return;
   g_autofree char *text = preprocess_without_prelude(job), *own = support_path("include");
-  if (text) check_includes(text, own);
+  if (!text) return;
+  g_autoptr(GArray) lines = preprocessed_lines(text, own);
+  check_includes(lines);
+  check_restrictions(lines, texts);
 }
 
 void run_nvcc_checks(const Invocation *invocation, const Job *job, Module host, Module device) {
   if (refusals_wanted()) {
     g_autoptr(GPtrArray) texts = source_texts(job);
-    check_missing_includes(job, texts);
+    check_preprocessed_text(job, texts);
     check_against_nvcc(&(CheckedFile){host, device, texts, invocation->extended_lambdas,
                                       invocation->relaxed_constexpr});
     check_oldest_architecture(invocation, job, device);

@@ -14,6 +14,7 @@ __global__ void kernel(float *d, int n) {
   { std::array<float, 2> a{{1, 2}}; d[2] = a[n]; }  // <- 'operator[]' is a constexpr host function
   d[3] = square(n);  // <- declare it __host__ __device__
   { constexpr int side = square(3); d[4] = side; }  // <- 'square' is a constexpr host function
+  { __shared__ float tile[square(3)]; tile[n] = 1; d[4] = tile[0]; }  // <- 'square' is a constexpr
   d[5] = sqrt(n);  // <- no 'sqrt' for integers or mixed types
   d[6] = fmax(d[0], 0.0);  // <- no 'fmax' for integers or mixed types
 
