@@ -1,6 +1,7 @@
 """The four schedules, seeds, and exploring many of them."""
 
 import json
+import os
 
 import pytest
 from harness import CUEMU, FINDINGS_STATUS, ROOT, build, execute
@@ -111,3 +112,16 @@ def test_output_and_findings_do_not_depend_on_workers(tmp_path):
     assert numbers(many.stdout) == list(range(2000))
     assert one.report == many.report
     assert [f["count"] for f in many.findings("error")] == [1899 * 128]
+
+
+def test_explore_runs_as_many_at_a_time_as_the_affinity_has_cores(tmp_path):
+    """Each run notes how many threads the explorer has."""
+    source = r"""
+        #include <cstdlib>
+        int main() { cudaFree(0); return system("ls /proc/$EXPLORER/task | wc -l >> threads"); }
+        """
+    program, core = build(tmp_path, source).path, min(os.sched_getaffinity(0))
+    script = f'EXPLORER=$$ exec taskset -c {core} "$0" explore --seeds=3 "$1"'
+    done = execute("bash", "-c", script, CUEMU, program, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert set((tmp_path / "threads").read_text().split()) == {"1"}

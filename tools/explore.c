@@ -19,7 +19,7 @@ static const char usage[] =
     "  --shard=I/N     runs every Nth seed; 'cuemu merge' joins the shards' --json files\n"
     "  --input=FILE    standard input for every run\n"
     "  --timeout=N     seconds of processor time for one run\n"
-    "  --jobs=N        runs at a time (default: all cores)\n";
+    "  --jobs=N        runs at a time (default: the cores that it may use)\n";
 
 enum { MAX_SEEDS = 1000000, MAX_OUTPUT = 256 << 20 };
 
