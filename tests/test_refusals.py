@@ -74,6 +74,7 @@ PROGRAMS = {
         ["-include", "cassert"],
     ),
     "fixed-width integer": ("uint8_t byte;", [], "add #include <cstdint>", None),
+    "exception": ("std::exception *caught;", [], "add #include <exception>", None),
     "non-breaking space": ("int\u00a0x;", [], "a non-breaking space", None),
 }
 GUARDED = """\

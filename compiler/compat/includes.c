@@ -23,6 +23,9 @@ static const Header headers[] = {
      "uint(8|16|32|64)_t|u?int(max|_least\\d+|_fast\\d+)_t|uintptr_t|"
      "U?INT(8|16|32|64)_(MAX|MIN)|SIZE_MAX",
      "stdint\\.h|cstdint|cuda\\.h|cudaTypedefs\\.h|cublas.*|nv.*|" STREAMS},
+    {"cstdint", "intptr_t", "stdint\\.h|cstdint|unistd\\.h|cuda\\.h|cublas.*|nv.*|" STREAMS},
+    {"cstdarg", "va_list", "stdarg\\.h|cstdarg|stdio\\.h|cstdio|cublas.*|" STREAMS},
+    {"exception", "std::exception", "exception|bits/exception\\.h|stdexcept|new|" STREAMS},
     {"cstdio", "std::printf", "cstdio|" STREAMS},
     {"cstring", "std::mem(cpy|set)", "cstring"},
     {"ctime", "std::clock", "ctime"},
