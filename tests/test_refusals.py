@@ -61,6 +61,18 @@ PROGRAMS = {
         "move the class out",
         None,
     ),
+    "runtime API on the device": (
+        "__global__ void k(int *p) { *p = cudaGetLastError(); }",
+        [],
+        "'cudaGetLastError' only with -rdc=true",
+        ["-rdc=true"],
+    ),
+    "bounds on a device function": (
+        "__launch_bounds__(256) __device__ void f() {}",
+        [],
+        "only on a kernel",
+        None,
+    ),
     "constant memory": (
         "__constant__ float a[9000], b[9000];\n__global__ void k(float *p) { *p = a[1] + b[1]; }",
         [],

@@ -11,7 +11,7 @@
 typedef struct {
   Module host, device;
   const GPtrArray *texts; /* of char: the file and the user's headers */
-  bool extended_lambdas, relaxed_constexpr;
+  bool extended_lambdas, relaxed_constexpr, relocatable;
 } CheckedFile;
 
 /* Runs every check below but that of the architecture. */
@@ -21,6 +21,7 @@ void check_host_calls(const CheckedFile *file);
 void check_variables(const CheckedFile *file);
 void check_lambdas(const CheckedFile *file);
 void check_instructions(Module device);
+void check_device_runtime(const CheckedFile *file);
 void check_redefinitions(Module module);
 
 /* An architecture as a number: 80 for sm_80. */

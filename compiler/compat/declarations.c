@@ -85,14 +85,22 @@ bool defines_function(const char *path, unsigned line) {
   return is(token, "{");
 }
 
+/* A macro in capitals that starts a declaration may hold all of its head, as KERNEL(name) does. */
 bool may_be_device_code(char *text, const char *at) {
   int depth = 0, qualified_depth = -1; /* where the outermost such declaration began */
+  bool starts_declaration = true;
   for (Token token = token_at(text); token.length && token.start < at; token = after(token)) {
-    if (is(token, "#")) token = (Token){end_of_line(token.start), 0};
-    if (qualified_depth < 0 && may_be_qualifier(token) && is_word(after(token)))
+    if (is(token, "#")) {
+      token = (Token){end_of_line(token.start), 0};
+      continue;
+    }
+    if (qualified_depth < 0 && may_be_qualifier(token) &&
+        (starts_declaration || is_word(after(token))))
       qualified_depth = depth;
     depth += is(token, "{") - is(token, "}");
-    if (depth <= qualified_depth && (is(token, ";") || is(token, "}"))) qualified_depth = -1;
+    bool ends = is(token, ";") || is(token, "}");
+    if (depth <= qualified_depth && ends) qualified_depth = -1;
+    starts_declaration = ends || is(token, "{");
   }
   return qualified_depth >= 0;
 }

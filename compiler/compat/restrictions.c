@@ -34,6 +34,8 @@ static const Restriction restrictions[] = {
      "nvcc does not let a kernel take '...'; name each parameter, or use a parameter pack", NULL},
     {"\\bfriend\\s+" PARAMETERS "\\)\\s*{",
      "nvcc does not let a friend declaration define a kernel; define it outside the class", NULL},
+    {"__launch_bounds__\\([^()]*\\)\\s*__device__|__device__\\s+(\\w+\\s+)?__launch_bounds__",
+     "nvcc takes __launch_bounds__ only on a kernel; remove it here", NULL},
     {MANAGED "\\s+const\\b[^*;=]*[;=]",
      "nvcc does not let a __managed__ variable be const; use __constant__, or remove const", NULL},
     {"[(,]\\s*__grid_constant__\\s+(?![^,()]*\\bconst\\b)[^,()<]*[,)]",

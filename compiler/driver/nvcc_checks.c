@@ -33,7 +33,7 @@ void run_nvcc_checks(const Invocation *invocation, const Job *job, Module host, 
     g_autoptr(GPtrArray) texts = source_texts(job);
     check_preprocessed_text(job, texts);
     check_against_nvcc(&(CheckedFile){host, device, texts, invocation->extended_lambdas,
-                                      invocation->relaxed_constexpr});
+                                      invocation->relaxed_constexpr, invocation->relocatable});
     check_oldest_architecture(invocation, job, device);
   }
   remove_qualifier_attributes(device);

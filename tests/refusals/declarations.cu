@@ -24,7 +24,8 @@ __device__ float atomicMax(float *p, float x) { return *p = x; }
 __global__ void redefined(double *d, float *f) { atomicAdd(d, 1.0), atomicMax(f, 1.f); }
 
 struct Owner { static __global__ void member() {} };  // <- a member of a class
-__device__ void device_code(int *out, bool flag) { flag++; *out = flag + int{1.5}; }
+#define KERNEL(name) __global__ void name(int *out, bool flag)
+KERNEL(device_code) { flag++; *out = flag + int{1.5}; }
 struct Point { int x, y; };
 void host_code(int *out, bool flag, float real) {
   flag++;  // <- ++ on a bool
