@@ -1,4 +1,4 @@
-/* The constants of emu/abi.h, through which the machine knows a program. */
+/* The constants of abi/abi.h, through which the machine knows a program. */
 #include "compiler/program.h"
 
 static Value structure(size_t expected_size, Value *fields, unsigned count) {

@@ -1,7 +1,7 @@
 /* fail.h: ending the compiler with a message. */
 #ifndef CUEMU_COMPILER_FAIL_H
 #define CUEMU_COMPILER_FAIL_H
-#include "emu/util.h"
+#include "base/util.h"
 
 /* Exits with status 2. */
 #define fail emu_fail

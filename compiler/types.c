@@ -1,6 +1,6 @@
 #include "compiler/types.h"
+#include "base/formats/report_format.h"
 #include "compiler/ir/backend.h"
-#include "emu/report/report_format.h"
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 

@@ -1,21 +1,16 @@
-# The few files that the compiler and the tools use too. They bring their own emu_fail.
-set(common kinds.c options.c os.c output.c report/journal.c report/report_file.c report/report_merge.c
-           report/report_sarif.c report/report_summary.c report/report_text.c text.c util.c)
-add_library(cuemu-common OBJECT ${common})
-target_link_libraries(cuemu-common PUBLIC PkgConfig::JANSSON)
+# These are inlined into the programs that the compiler builds, so they become bitcode.
+file(GLOB hooks CONFIGURE_DEPENDS inline/*.c device/vector_math/*.c)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^inline/")
-list(REMOVE_ITEM sources ${common})
-add_library(cuemu-machine OBJECT ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${hooks})
+add_library(cuemu-machine OBJECT ${sources} ${PROJECT_SOURCE_DIR}/base/formats/record_stream.c)
 target_link_libraries(cuemu-machine PUBLIC PkgConfig::JANSSON Threads::Threads)
-file(GLOB page CONFIGURE_DEPENDS replay/*)
-set_source_files_properties(replay/replay_page.c PROPERTIES OBJECT_DEPENDS "${page}")
+file(GLOB page CONFIGURE_DEPENDS observe/replay/*)
+set_source_files_properties(observe/replay/replay_page.c PROPERTIES OBJECT_DEPENDS "${page}")
 # gdb reads the machine's structures through this file's types.
-set_source_files_properties(debugger.c PROPERTIES COMPILE_OPTIONS -g)
+set_source_files_properties(observe/debugger.c PROPERTIES COMPILE_OPTIONS -g)
 
 # Loops stay whole until the compiler knows each access's size.
-file(GLOB hooks CONFIGURE_DEPENDS inline/*.c)
 foreach(hook ${hooks})
   get_filename_component(name ${hook} NAME_WE)
   add_custom_command(

@@ -4,7 +4,7 @@
  * own, so that one file serves every version of the toolkit. */
 #ifndef CUEMU_RECORDER_GPU_H
 #define CUEMU_RECORDER_GPU_H
-#include "emu/record_stream.h"
+#include "base/formats/record_stream.h"
 
 typedef int Error; /* 0 is success */
 typedef void *Stream;

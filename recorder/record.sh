@@ -40,7 +40,7 @@ find_gpu() {
 # The linker sends the program's CUDA calls through the recorder.
 build_recorder() {
   "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -O2 -fPIC -r -nostdlib -I"$here" "$here"/recorder/*.c \
-    "$here/emu/record_stream.c" -o "$work/recorder.o" || die "cannot build the recorder"
+    "$here/base/formats/record_stream.c" -o "$work/recorder.o" || die "cannot build the recorder"
   # Its other names must not clash with the program's.
   objcopy -w -G '__wrap_*' "$work/recorder.o" || die "cannot build the recorder"
   wraps=$(nm -g "$work/recorder.o" | sed -n 's/.* T __wrap_/,--wrap=/p' | tr -d '\n')

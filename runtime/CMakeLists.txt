@@ -11,7 +11,7 @@ endfunction()
 
 # libcuemu.a is all that a user's program links: the API and the machine.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(cuemu-runtime STATIC ${sources} $<TARGET_OBJECTS:cuemu-machine> $<TARGET_OBJECTS:cuemu-common>)
+add_library(cuemu-runtime STATIC ${sources} $<TARGET_OBJECTS:cuemu-machine> $<TARGET_OBJECTS:cuemu-base>)
 target_include_directories(cuemu-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cuemu-runtime PUBLIC PkgConfig::JANSSON Threads::Threads m)
 cuemu_publish_archive(cuemu-runtime libcuemu.a)

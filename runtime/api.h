@@ -3,8 +3,8 @@
 #define CUEMU_RUNTIME_API_H
 #define CUEMU_REMOVED(instead) /* we implement these calls */
 #include "cuda_runtime_api.h"
-#include "emu/tasks/task.h"
-#include "emu/util.h"
+#include "emu/execute/tasks/task.h"
+#include "base/util.h"
 #include <pthread.h>
 
 /* The call that this thread is in. */

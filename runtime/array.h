@@ -1,7 +1,7 @@
 /* array.h: CUDA arrays. Each is an ordinary allocation, with no gap between its rows. */
 #ifndef CUEMU_RUNTIME_ARRAY_H
 #define CUEMU_RUNTIME_ARRAY_H
-#include "emu/texture/texture.h"
+#include "emu/device/textures/texture.h"
 #include "runtime/api.h"
 
 enum { MOST_LEVELS = 18 };

@@ -1,5 +1,5 @@
 #include "runtime/callback.h"
-#include "emu/callback_abi.h"
+#include "abi/callback.h"
 #include "runtime/capture.h"
 #include <stdlib.h>
 #include <string.h>

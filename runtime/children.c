@@ -3,9 +3,9 @@
  * Children run one at a time after their parent, each with its own descendants before the next, and
  * tail launches last. They take the parent's place in its queue, so the host waits for all. */
 #include "cuemu/launch_primitives.h"
-#include "emu/threads/block.h"
+#include "emu/execute/fibers/block.h"
 #include "emu/report/finding.h"
-#include "emu/module.h"
+#include "emu/memory/module.h"
 #include "runtime/device.h"
 #include "runtime/transfer.h"
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "runtime/device.h"
 #include "emu/memory/heap.h"
-#include "emu/run.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"

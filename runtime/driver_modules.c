@@ -1,9 +1,9 @@
 /* Modules and libraries of the driver API, which are one thing here. */
-#include "emu/module.h"
-#include "emu/os.h"
-#include "emu/text.h"
+#include "emu/memory/module.h"
+#include "base/os.h"
+#include "base/text.h"
 #include "runtime/driver.h"
-#include "runtime/module_file.h"
+#include "abi/module_file.h"
 #include "runtime/registry.h"
 #include "runtime/variables.h"
 #include <ctype.h>

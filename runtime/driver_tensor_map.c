@@ -1,7 +1,7 @@
 /* Tensor maps. Any rule that a GPU's driver enforces is enforced here, and named. */
 #include "runtime/driver.h"
 
-#include "emu/tensor_map_abi.h"
+#include "abi/tensor_map.h"
 #include <string.h>
 
 _Static_assert(sizeof(TensorMap) <= sizeof(CUtensorMap), "a map must fit its opaque form");

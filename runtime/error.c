@@ -1,6 +1,6 @@
 /* The last error, and the failures that the program never looked at. */
 #include "emu/report/report.h"
-#include "emu/run.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/driver.h"

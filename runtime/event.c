@@ -1,5 +1,5 @@
 #include "runtime/event.h"
-#include "emu/os.h"
+#include "base/os.h"
 #include "runtime/capture.h"
 #include "runtime/device.h"
 #include "runtime/handle.h"

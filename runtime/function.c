@@ -1,5 +1,5 @@
 #include "runtime/function.h"
-#include "emu/run.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/device.h"
 
 enum {

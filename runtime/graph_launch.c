@@ -2,7 +2,7 @@
  *
  * Tasks in one queue are ordered, so a node may only go to a queue whose work it follows anyway.
  * Independent branches thus get queues of their own, and the checks see them as unordered. */
-#include "emu/record/record.h"
+#include "emu/observe/record/record.h"
 #include "runtime/callback.h"
 #include "runtime/capture.h"
 #include "runtime/event.h"

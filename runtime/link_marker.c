@@ -1,4 +1,4 @@
-#include "runtime/link_marker.h"
+#include "abi/link_marker.h"
 
 /* Each object lists the marker among its constructors, which no linker discards. */
 __attribute__((used)) static void do_nothing(void) {}

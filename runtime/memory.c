@@ -1,6 +1,6 @@
 #include "runtime/memory.h"
 #include "emu/report/report.h"
-#include "emu/run.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
 #include "runtime/pool.h"

@@ -1,6 +1,6 @@
 /* The life of memory that is allocated and freed in stream order; see pool.h. */
-#include "emu/checks/host.h"
-#include "emu/run.h"
+#include "emu/check/host.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/capture.h"
 #include "runtime/handle.h"
 #include "runtime/memory.h"

@@ -1,5 +1,5 @@
 #include "runtime/registry.h"
-#include "emu/module.h"
+#include "emu/memory/module.h"
 #include "runtime/device.h"
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "runtime/transfer.h"
 #include "emu/memory/arena.h"
-#include "emu/checks/host.h"
+#include "emu/check/host.h"
 #include "runtime/capture.h"
 #include "runtime/memory.h"
 #include <stdlib.h>

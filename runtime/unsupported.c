@@ -1,6 +1,6 @@
 /* The functions that cuemu lacks. Each ends the run, and says so. */
-#include "emu/checks/host.h"
-#include "emu/util.h"
+#include "emu/check/host.h"
+#include "base/util.h"
 
 static _Noreturn void stop(const char *name, const char *feature) {
   const CuemuSite *site = cuemu_call_site;

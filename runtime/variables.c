@@ -1,6 +1,6 @@
 #include "runtime/variables.h"
 #include "emu/memory/arena.h"
-#include "emu/module.h"
+#include "emu/memory/module.h"
 #include "runtime/device.h"
 #include <string.h>
 

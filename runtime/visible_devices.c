@@ -1,7 +1,7 @@
 /* CUDA_VISIBLE_DEVICES. Its entries name the cards of a real machine, which need not have as many
  * as we emulate, so any number or UUID stands for one of ours. The list ends at the first entry
  * that can name no card, as it does for NVIDIA's driver. */
-#include "emu/run.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/device.h"
 #include <ctype.h>
 #include <stdlib.h>

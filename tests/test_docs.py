@@ -20,7 +20,7 @@ PAGES = {LESSONS / "README.md": LESSONS} | {
         "docs/plain-c.md",
     )
 }
-KINDS = re.findall(r'X\(\w+, "([a-z-]+)"\)', (ROOT / "emu/kinds.h").read_text())
+KINDS = re.findall(r'X\(\w+, "([a-z-]+)"\)', (ROOT / "base/kinds.h").read_text())
 
 
 def transcripts():

@@ -1,6 +1,6 @@
 #include "tools/cache.h"
-#include "common/cache_folder.h"
-#include "common/fingerprint.h"
+#include "base/cache/cache_folder.h"
+#include "base/cache/fingerprint.h"
 #include "tools/files.h"
 #include "tools/tool.h"
 #include <glib/gstdio.h>

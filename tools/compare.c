@@ -1,5 +1,5 @@
 /* cuemu compare */
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/emulation.h"
 #include "tools/compare/fields.h"

@@ -1,6 +1,6 @@
 /* cuemu explain. The pages are in tools/explain/, and the first line of each is its summary. */
-#include "emu/kinds.h"
-#include "emu/text.h"
+#include "base/kinds.h"
+#include "base/text.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <string.h>

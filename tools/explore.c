@@ -1,7 +1,7 @@
 /* cuemu explore */
-#include "emu/os.h"
-#include "emu/output.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
+#include "base/os.h"
+#include "base/output.h"
 #include "tools/job.h"
 #include "tools/outcomes.h"
 #include "tools/tool.h"

@@ -1,5 +1,5 @@
 #include "tools/files.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <ftw.h>

@@ -1,5 +1,5 @@
 #include "tools/job.h"
-#include "emu/os.h"
+#include "base/os.h"
 #include "tools/tool.h"
 #include <fcntl.h>
 #include <poll.h>

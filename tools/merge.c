@@ -1,6 +1,6 @@
 /* cuemu merge */
-#include "emu/output.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
+#include "base/output.h"
 #include "tools/grade/grade.h"
 #include "tools/outcomes.h"
 #include "tools/tool.h"

@@ -1,5 +1,5 @@
 #include "tools/outcomes.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/tool.h"
 #include <stdlib.h>
 #include <string.h>

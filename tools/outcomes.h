@@ -1,7 +1,7 @@
 /* outcomes.h: the report of many runs of one program, grouped by exit status and output. */
 #ifndef CUEMU_OUTCOMES_H
 #define CUEMU_OUTCOMES_H
-#include "emu/options.h"
+#include "base/options.h"
 #include "tools/files.h"
 
 json_t *outcomes_new(void);

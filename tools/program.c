@@ -1,6 +1,6 @@
 /* Telling an executable from sources. */
+#include "base/os.h"
 #include "tools/cache.h"
-#include "emu/os.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* cuemu record */
-#include "emu/output.h"
+#include "base/output.h"
 #include "tools/compare/emulation.h"
 #include "tools/compare/gpu.h"
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Command lines that name a program. */
-#include "emu/output.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
+#include "base/output.h"
 #include "tools/tool.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* cuemu run */
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/supervise.h"
 #include "tools/tool.h"
 #include <signal.h>

@@ -1,8 +1,8 @@
 /* cuemu sanitize: what the stand-ins for compute-sanitizer and cuda-memcheck run. Hand-outs and
  * grading scripts look for the lines that start with the prefix. */
 #include "tools/sanitize.h"
-#include "emu/output.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
+#include "base/output.h"
 #include "tools/files.h"
 #include "tools/supervise.h"
 #include "tools/tool.h"

@@ -1,7 +1,7 @@
 #include "tools/supervise.h"
-#include "emu/os.h"
-#include "emu/output.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
+#include "base/os.h"
+#include "base/output.h"
 #include "tools/tool.h"
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef CUEMU_SUPERVISE_H
 #define CUEMU_SUPERVISE_H
 #include <glib.h>
-#include "emu/report/journal.h"
+#include "base/formats/journal.h"
 #include <stdio.h>
 
 typedef struct {

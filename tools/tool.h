@@ -1,8 +1,8 @@
 /* tool.h: what the commands of `cuemu` share. */
 #ifndef CUEMU_TOOL_H
 #define CUEMU_TOOL_H
-#include "emu/options.h"
-#include "emu/util.h"
+#include "base/options.h"
+#include "base/util.h"
 #include <glib.h>
 
 /* Exits with status 2. */

@@ -108,7 +108,7 @@ void build_checked_engine(Program *program, Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
   module_link_hooks(module, "thread");
   module_link_hooks(module, "checked");
-  module_link_hooks(module, "relay");
+  module_link_hooks(module, "handoff");
   g_autoptr(GHashTable) effects = find_write_effects(program, functions);
   EACH_ITEM(Value, function, functions) check_function(program, effects, function);
   decide_inlining(program, module);

@@ -1,5 +1,5 @@
 /* Through which parameters and variables a kernel reaches global memory, and which of them it may
- * write. See "Views" in emu/abi.h. */
+ * write. See "Views" in abi/abi.h. */
 #include "compiler/checked/checked.h"
 
 /* A function's effect has a bit for each parameter that it may write through, and this one. */

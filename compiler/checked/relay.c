@@ -1,5 +1,5 @@
-/* Letting a kernel pass from thread to thread by itself. See emu/checks/relay.h. With -G it leaves
- * that to the machine, whose state a debugger reads. */
+/* Letting a kernel pass from thread to thread by itself. See emu/execute/fibers/handoff.h. With -G
+ * it leaves that to the machine, whose state a debugger reads. */
 #include "compiler/checked/checked.h"
 
 bool relay_barrier(Checker *checker, Value call) {

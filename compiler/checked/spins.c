@@ -1,5 +1,5 @@
 /* Each loop tells the machine what it carries from one iteration to the next, so that a spin, whose
- * state repeats, can be told from a long computation. See emu/threads/deadlock.h. */
+ * state repeats, can be told from a long computation. See emu/execute/fibers/deadlock.h. */
 #include "compiler/checked/checked.h"
 #include "compiler/ir/loops.h"
 

@@ -1,5 +1,5 @@
 #include "compiler/compat/declarations.h"
-#include "emu/text.h"
+#include "base/text.h"
 
 /* An array of the starts of its lines, which is empty if the file cannot be read. */
 static const GPtrArray *lines_of(const char *path) {

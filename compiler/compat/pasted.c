@@ -1,6 +1,6 @@
 #include "compiler/compat/pasted.h"
-#include "compiler/compat/tokens.h"
 #include "compiler/compat/refusals.h"
+#include "compiler/compat/tokens.h"
 #include <stdio.h>
 
 typedef struct {

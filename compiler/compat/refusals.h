@@ -4,7 +4,7 @@
  * or not -w is given. */
 #ifndef CUEMU_REFUSALS_H
 #define CUEMU_REFUSALS_H
-#include "emu/util.h"
+#include "base/util.h"
 #include <stdbool.h>
 
 #define REFUSAL_NAME "nvcc-refuses"

@@ -1,8 +1,8 @@
 #include "compiler/driver/clang.h"
 #include "compiler/compat/constant_operands.h"
 #include "compiler/compat/dialect.h"
-#include "compiler/driver/libraries.h"
 #include "compiler/compat/fixits.h"
+#include "compiler/driver/libraries.h"
 #include "compiler/driver/sources.h"
 #include "compiler/driver/system.h"
 

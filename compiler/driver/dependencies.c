@@ -1,8 +1,8 @@
 #include "compiler/driver/dependencies.h"
-#include "common/includes.h"
+#include "base/cache/includes.h"
+#include "base/text.h"
 #include "compiler/driver/system.h"
 #include "compiler/ir/library_files.h"
-#include "emu/text.h"
 
 #define EACH_IN_SET(item, set)                                                                     \
   for (char **item = (char **)g_hash_table_get_keys_as_array(set, NULL); *item; item++)

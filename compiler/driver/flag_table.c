@@ -1,12 +1,12 @@
 /* What each of nvcc's flags means here. */
+#include "base/text.h"
 #include "compiler/compat/refusals.h"
 #include "compiler/driver/architectures.h"
 #include "compiler/driver/dependencies.h"
-#include "compiler/driver/flags.h"
 #include "compiler/driver/flag_values.h"
+#include "compiler/driver/flags.h"
 #include "compiler/driver/libraries.h"
 #include "compiler/driver/system.h"
-#include "emu/text.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "compiler/driver/link.h"
+#include "abi/link_marker.h"
+#include "abi/module_file.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/driver/system.h"
-#include "runtime/link_marker.h"
-#include "runtime/module_file.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 /* cuemu-nvcc: nvcc's command line in, objects and executables for the CPU out. */
+#include "base/output.h"
 #include "compiler/compat/refusals.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
@@ -10,7 +11,6 @@
 #include "compiler/driver/system.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/types.h"
-#include "emu/output.h"
 #include <errno.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>

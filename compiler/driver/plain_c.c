@@ -1,9 +1,9 @@
 #include "compiler/driver/plain_c.h"
+#include "base/text.h"
 #include "compiler/driver/clang.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/rules.h"
 #include "compiler/driver/system.h"
-#include "emu/text.h"
 #include <stdlib.h>
 
 bool defines_c_kernels(const char *path) {

@@ -1,6 +1,6 @@
 #include "compiler/driver/precompiled.h"
-#include "common/cache_folder.h"
-#include "common/fingerprint.h"
+#include "base/cache/cache_folder.h"
+#include "base/cache/fingerprint.h"
 #include "compiler/driver/system.h"
 #include "compiler/ir/ir.h"
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 #include "compiler/driver/system.h"
+#include "base/os.h"
 #include "compiler/fail.h"
-#include "emu/os.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>

@@ -4,9 +4,9 @@
  * are listed below, its address arithmetic is in steps of one index, and it has no allocas. */
 #ifndef CUEMU_FAST_PLAN_H
 #define CUEMU_FAST_PLAN_H
+#include "abi/vectors.h"
 #include "compiler/fast/flow.h"
 #include "compiler/program.h"
-#include "emu/fast_abi.h"
 
 enum {
   ARGUMENT_PARAMETERS,

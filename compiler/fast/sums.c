@@ -1,5 +1,5 @@
 /* Finds a parameter that the kernel uses for nothing but adding to counters; see
- * emu/fast/fast_sums.h.
+ * emu/execute/vectors/sums.h.
  */
 #include "compiler/fast/plan.h"
 #include "compiler/ir/pointers.h"

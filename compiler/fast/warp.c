@@ -1,4 +1,4 @@
-/* Warp operations, for a group that is a warp. They give what emu/threads/warp.c gives. */
+/* Warp operations, for a group that is a warp. They give what emu/execute/fibers/warp.c gives. */
 #include "compiler/fast/emit.h"
 
 enum { MASK = 1, VALUE, OPERAND, WIDTH };

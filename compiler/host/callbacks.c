@@ -1,7 +1,7 @@
 /* Marking the functions that could serve as a stream's host function, and that have no way to tell
  * the host that they ran. Any other one counts as a wait of the host for the work before it. */
+#include "abi/callback.h"
 #include "compiler/host/host.h"
-#include "emu/callback_abi.h"
 
 /* Output, arithmetic and memory, from the C and C++ libraries. */
 static bool is_harmless(const char *name) {

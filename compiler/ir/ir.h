@@ -4,6 +4,7 @@
  * and what a pass allocates may live until the process ends. */
 #ifndef CUEMU_IR_H
 #define CUEMU_IR_H
+#include "abi/abi.h"
 #include "compiler/fail.h"
 #include <glib.h>
 #include <llvm-c/Core.h>

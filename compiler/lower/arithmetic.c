@@ -1,8 +1,8 @@
 /* Arithmetic as a GPU does it, where C++ leaves it open. It is settled here, once, so that every
  * engine and every level of optimisation gives the same bits. */
+#include "compiler/lower/arithmetic.h"
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
-#include "compiler/lower/arithmetic.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/lower.h"
 #include "compiler/ptx/values.h"

@@ -1,4 +1,5 @@
-/* Telling --banks which accesses a GPU's compiler could merge or drop. See emu/banks/combiner.h. */
+/* Telling --banks which accesses a GPU's compiler could merge or drop. See
+ * emu/observe/banks/combiner.h. */
 #include "compiler/engine.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"

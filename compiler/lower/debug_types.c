@@ -1,8 +1,8 @@
 /* Debug types that clang does not emit. It says nothing of an `extern __shared__` array, and LLVM's
  * own type has lost signs and the names of members, so the declaration is looked up in the source.
  */
+#include "base/text.h"
 #include "compiler/lower/debug_info.h"
-#include "emu/text.h"
 
 enum { DW_ATE_FLOAT = 4, DW_ATE_SIGNED = 5, DW_ATE_SIGNED_CHAR = 6, DW_ATE_UNSIGNED = 7 };
 enum { DW_ATE_UNSIGNED_CHAR = 8 };

@@ -2,10 +2,10 @@
  *
  * All are described as static variables with a computed address, so that a watchpoint on one
  * outlives the thread that it was set in. DWARF expressions from LLVM can start only at the global
- * that they are attached to, so each gets an anchor, which points to emu/debugger.h's symbol. */
+ * that they are attached to, so each gets an anchor, which points to abi/debugger.h's symbol. */
+#include "abi/debugger.h"
 #include "compiler/lower/debug_info.h"
 #include "compiler/lower/lower.h"
-#include "emu/debugger.h"
 
 enum {
   OP_DEREF = 0x06,

@@ -1,6 +1,6 @@
 #include "compiler/lower/idioms.h"
+#include "abi/abi.h"
 #include "compiler/ir/pointers.h"
-#include "emu/abi.h"
 
 enum { DEEPEST_COMPARISON = 8 };
 

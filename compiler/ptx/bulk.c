@@ -1,7 +1,7 @@
 /* PTX's bulk copies, of a run of bytes or of a box from a tensor. One into shared memory reports to
  * an mbarrier. One into global memory has ended when its instruction has. */
+#include "abi/tensor_map.h"
 #include "compiler/ptx/emit.h"
-#include "emu/tensor_map_abi.h"
 
 typedef struct {
   bool inward;

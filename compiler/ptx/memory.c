@@ -2,8 +2,8 @@
  *
  * A shared address is an offset in the block's segment. One that mapa made also holds its block's
  * rank plus 1, above the offset. The other spaces use generic addresses. */
+#include "abi/abi.h"
 #include "compiler/ptx/emit.h"
-#include "emu/abi.h"
 
 enum { RANK_SHIFT = 24, OFFSET_MASK = (1 << RANK_SHIFT) - 1 };
 

@@ -1,6 +1,6 @@
 /* PTX's matrix products. Each is made of steps in which one warp multiplies by 8 columns. */
+#include "abi/mma.h"
 #include "compiler/ptx/emit.h"
-#include "emu/math/mma.h"
 
 /* A lane's registers, of 32 bits. Those that the shape lacks are NULL. */
 typedef struct {

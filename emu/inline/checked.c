@@ -3,10 +3,10 @@
  *
  * A read hook returns where to read from, and a write hook where to write to: the address itself,
  * or scratch memory if the machine has to carry the access out. */
-#include "emu/memory/atomic_op.h"
-#include "emu/checks/cell.h"
+#include "abi/cells.h"
+#include "emu/check/order/ticks.h"
 #include "emu/inline/hooks.h"
-#include "emu/checks/ticks.h"
+#include "emu/memory/atomic_op.h"
 
 #define INLINE HOOK static inline
 /* Calling one of these spoils few registers. */

@@ -1,8 +1,8 @@
 /* The loops around the fast engine's code, and what that code asks of them. All of it is inlined,
  * so a Run lives in registers. */
-#include "emu/memory/atomic_op.h"
-#include "emu/fast_abi.h"
+#include "abi/vectors.h"
 #include "emu/inline/hooks.h"
+#include "emu/memory/atomic_op.h"
 
 typedef struct {
   uint32_t arrived, votes;

@@ -2,7 +2,7 @@
  * it builds. They hold the common cases; everything else calls the machine. */
 #ifndef CUEMU_HOOKS_H
 #define CUEMU_HOOKS_H
-#include "emu/abi.h"
+#include "abi/abi.h"
 
 #define HOOK __attribute__((always_inline))
 /* The compiler decides whether to inline these: it does unless the program is large or has -G. */

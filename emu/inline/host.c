@@ -1,5 +1,5 @@
 /* What the compiler adds to host code. */
-#include "emu/checks/host.h"
+#include "emu/check/host.h"
 #include "emu/inline/hooks.h"
 
 HOOK static inline bool is_watched(const void *address) {

@@ -1,6 +1,6 @@
 /* Atomics for code that runs without checks. */
-#include "emu/memory/atomic_op.h"
 #include "emu/inline/hooks.h"
+#include "emu/memory/atomic_op.h"
 
 /* `site` is 0 if the result is unused, since nobody can be spinning on it then. */
 HOOK uint64_t hook_plain_atomic(char *address, uint64_t value, uint64_t expected, uint32_t how,

@@ -1,6 +1,6 @@
 #include "emu/memory/address_space.h"
-#include "emu/os.h"
-#include "emu/util.h"
+#include "base/os.h"
+#include "base/util.h"
 
 static _Noreturn void fail(size_t bytes, const char *purpose) {
   unsigned long long limit = os_address_limit(), mebibytes = round_up(bytes, 1 << 20) >> 20;

@@ -1,10 +1,10 @@
 #include "emu/memory/arena.h"
-#include "emu/checks/cell.h"
+#include "abi/cells.h"
+#include "base/os.h"
+#include "base/util.h"
+#include "emu/check/races/shadow.h"
+#include "emu/execute/tasks/run.h"
 #include "emu/memory/address_space.h"
-#include "emu/os.h"
-#include "emu/run.h"
-#include "emu/checks/shadow.h"
-#include "emu/util.h"
 #include <pthread.h>
 #include <stdlib.h>
 

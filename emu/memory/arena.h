@@ -5,7 +5,7 @@
  * follows in the same granules, and costs nothing until it is touched. */
 #ifndef CUEMU_ARENA_H
 #define CUEMU_ARENA_H
-#include "emu/abi.h"
+#include "abi/abi.h"
 #include <stdatomic.h>
 
 typedef enum {

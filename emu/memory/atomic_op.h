@@ -1,7 +1,7 @@
 /* atomic_op.h: what each atomic operation does to memory, for both engines. */
 #ifndef CUEMU_ATOMIC_OP_H
 #define CUEMU_ATOMIC_OP_H
-#include "emu/abi.h"
+#include "abi/abi.h"
 
 #define ATOMIC_INLINE static inline __attribute__((always_inline))
 

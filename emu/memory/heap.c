@@ -1,10 +1,10 @@
 /* The heap is one region, cut into slots. Each allocation is a region of its own with an empty slot
  * on either side. Allocation goes round, so that freed memory stays known as freed for long. */
 #include "emu/memory/heap.h"
-#include "emu/checks/fault.h"
+#include "base/os.h"
+#include "base/util.h"
+#include "emu/check/faults/fault.h"
 #include "emu/memory/address_space.h"
-#include "emu/os.h"
-#include "emu/util.h"
 #include <pthread.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "emu/memory/object.h"
-#include "emu/threads/cluster.h"
-#include "emu/module.h"
-#include "emu/util.h"
+#include "base/util.h"
+#include "emu/execute/fibers/cluster.h"
+#include "emu/memory/module.h"
 #include <stdio.h>
 #include <string.h>
 

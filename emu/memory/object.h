@@ -1,7 +1,7 @@
 /* object.h: the array, variable or allocation that a pointer belongs to. */
 #ifndef CUEMU_OBJECT_H
 #define CUEMU_OBJECT_H
-#include "emu/threads/block.h"
+#include "emu/execute/fibers/block.h"
 
 /* What fresh shared memory and bad reads hold: NaN as float or double, negative as an integer. */
 #define POISON 0xfffadeadU

@@ -1,12 +1,12 @@
 /* A block's own shared memory. Its shadow is never cleared: stamps from before the block's first
  * tick count as "never written". */
-#include "emu/threads/block.h"
-#include "emu/memory/object.h"
+#include "base/os.h"
+#include "base/util.h"
+#include "emu/check/races/shadow.h"
+#include "emu/execute/fibers/block.h"
+#include "emu/execute/tasks/run.h"
 #include "emu/memory/address_space.h"
-#include "emu/os.h"
-#include "emu/run.h"
-#include "emu/checks/shadow.h"
-#include "emu/util.h"
+#include "emu/memory/object.h"
 #include <string.h>
 #include <wchar.h>
 

@@ -1,9 +1,9 @@
 #include "emu/report/finding.h"
-#include "emu/observer.h"
-#include "emu/run.h"
+#include "base/util.h"
+#include "emu/execute/tasks/observer.h"
+#include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
 #include "emu/report/suppress.h"
-#include "emu/util.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>

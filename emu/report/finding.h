@@ -4,7 +4,7 @@
  * describes the occurrence in the earliest launch, block and thread, so that reports repeat. */
 #ifndef CUEMU_FINDING_H
 #define CUEMU_FINDING_H
-#include "emu/kinds.h"
+#include "base/kinds.h"
 #include "emu/memory/object.h"
 #include <jansson.h>
 
@@ -58,7 +58,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
                       const char *variable);
 Place *finding_add_note(Finding *finding, Place place, const char *note);
 void finding_close(Finding *finding);
-/* For emu/checks/repeats.c. What this thread's last finding_open counted, or NULL. */
+/* For emu/check/faults/repeats.c. What this thread's last finding_open counted, or NULL. */
 Finding *finding_last_counted(void);
 void finding_add_occurrences(Finding *finding, uint64_t count);
 

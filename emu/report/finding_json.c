@@ -1,6 +1,6 @@
 /* A finding in the form that the JSON report has. */
+#include "base/formats/report_format.h"
 #include "emu/report/finding.h"
-#include "emu/report/report_format.h"
 
 static json_t *dim_json(CuemuDim dim) {
   return json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z);

@@ -1,6 +1,6 @@
 /* Turning sites into the user's own lines. */
+#include "base/util.h"
 #include "emu/report/finding.h"
-#include "emu/util.h"
 #include <stdio.h>
 #include <string.h>
 

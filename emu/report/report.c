@@ -4,12 +4,12 @@
  * Each process prints its own findings. The journal's owner adds the summary and saves the files of
  * the whole run; until then, whoever finds something brings those files up to date. */
 #include "emu/report/report.h"
-#include "emu/observer.h"
-#include "emu/os.h"
-#include "emu/output.h"
+#include "base/os.h"
+#include "base/output.h"
+#include "base/util.h"
+#include "emu/execute/tasks/observer.h"
+#include "emu/execute/tasks/run.h"
 #include "emu/report/selection.h"
-#include "emu/run.h"
-#include "emu/util.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* report.h: this process's findings, printed as the run goes and saved when it ends. */
 #ifndef CUEMU_REPORT_H
 #define CUEMU_REPORT_H
+#include "base/formats/journal.h"
+#include "base/formats/report_format.h"
 #include "emu/report/finding.h"
-#include "emu/report/journal.h"
-#include "emu/report/report_format.h"
 
 /* The run that this process is part of. Valid from before the program's own constructors. */
 extern Journal report_journal;

@@ -1,8 +1,8 @@
 #include "emu/report/selection.h"
+#include "base/formats/report_format.h"
+#include "base/util.h"
+#include "emu/execute/tasks/run.h"
 #include "emu/report/finding.h"
-#include "emu/report/report_format.h"
-#include "emu/run.h"
-#include "emu/util.h"
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "emu/report/suppress.h"
-#include "emu/text.h"
-#include "emu/util.h"
+#include "base/text.h"
+#include "base/util.h"
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>

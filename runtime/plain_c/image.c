@@ -1,5 +1,5 @@
 #include "runtime/plain_c/image.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include <elfutils/libdwfl.h>
 #include <search.h>
 #include <stdlib.h>

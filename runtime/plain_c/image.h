@@ -2,7 +2,7 @@
  * line tables. Only one worker runs, so nothing here needs a lock once the first launch is made. */
 #ifndef CUEMU_PLAIN_C_IMAGE_H
 #define CUEMU_PLAIN_C_IMAGE_H
-#include "emu/abi.h"
+#include "abi/abi.h"
 
 const CuemuModule *image_module(void);
 /* Gives the kernel all the program's __shared__ variables. */

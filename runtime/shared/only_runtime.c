@@ -1,5 +1,5 @@
 /* A process has one runtime. This is in libcuemu.so alone, and refuses to be a second one. */
-#include "emu/util.h"
+#include "base/util.h"
 #include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 # broke it.
 function(add_fuzzer name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
-  add_executable(fuzz-${name} ${name}.c fail.c ${ARGN} ${PROJECT_SOURCE_DIR}/emu/util.c)
+  add_executable(fuzz-${name} ${name}.c fail.c ${ARGN} ${PROJECT_SOURCE_DIR}/base/util.c)
   target_compile_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(fuzz-${name} PRIVATE PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::FUZZED_COMPRESSION m)
@@ -10,11 +10,11 @@ function(add_fuzzer name)
 endfunction()
 
 pkg_check_modules(FUZZED_COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
-add_fuzzer(dialect common/includes.c compiler/compat/dialect.c compiler/compat/tokens.c)
-add_fuzzer(options emu/options.c emu/kinds.c)
+add_fuzzer(dialect base/cache/includes.c compiler/compat/dialect.c compiler/compat/tokens.c)
+add_fuzzer(options base/options.c base/kinds.c)
 add_fuzzer(ptx compiler/ptx/parse.c)
 
 file(GLOB comparison CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tools/compare/*.c)
 list(FILTER comparison EXCLUDE REGEX "/(bundle|emulation|gpu|live)\\.c$") # these run programs
-add_fuzzer(recording ${comparison} tools/request.c emu/options.c emu/kinds.c emu/output.c emu/text.c
-           emu/report/report_file.c emu/report/report_sarif.c emu/report/report_summary.c emu/report/report_text.c)
+add_fuzzer(recording ${comparison} tools/request.c base/options.c base/kinds.c base/output.c base/text.c
+           base/formats/report_file.c base/formats/report_sarif.c base/formats/report_summary.c base/formats/report_text.c)

@@ -1,4 +1,4 @@
-#include "common/includes.h"
+#include "base/cache/includes.h"
 #include "compiler/compat/dialect.h"
 #include <stdint.h>
 

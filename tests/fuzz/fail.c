@@ -1,5 +1,5 @@
 /* A parser reports bad input to its caller, so giving up altogether is a finding. */
-#include "emu/util.h"
+#include "base/util.h"
 #include <stdio.h>
 #include <stdlib.h>
 

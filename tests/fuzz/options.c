@@ -1,4 +1,4 @@
-#include "emu/options.h"
+#include "base/options.h"
 #include <glib.h>
 #include <stdlib.h>
 
@@ -12,6 +12,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 #define NUMBER_OPTION(...)
 #define KINDS_OPTION(...)
 #define TEXT_OPTION(field, ...) free(options.field);
-#include "emu/options/all.def"
+#include "base/options/all.def"
   return 0;
 }

@@ -1,5 +1,5 @@
-#include "emu/checks/clock.h"
-#include "emu/util.h"
+#include "base/util.h"
+#include "emu/check/order/clock.h"
 #include <criterion/criterion.h>
 #include <string.h>
 

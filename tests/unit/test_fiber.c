@@ -1,4 +1,4 @@
-#include "emu/threads/fiber.h"
+#include "emu/execute/fibers/fiber.h"
 #include <criterion/criterion.h>
 
 enum { FIBERS = 3, STACK = 64 << 10, ROUNDS = 50 };

@@ -2,8 +2,8 @@
  *
  * Includes are found by reading the text, whatever #if says, so that the bundle is right for nvcc
  * even where cuemu would take another branch, or cannot compile the program at all. */
-#include "common/includes.h"
-#include "emu/text.h"
+#include "base/cache/includes.h"
+#include "base/text.h"
 #include "tools/compare/container.h"
 #include "tools/compare/gpu.h"
 #include <errno.h>
@@ -17,8 +17,9 @@ typedef struct {
 } Sources;
 
 static const char *const recorder_files[] = {
-    "recorder/record.sh", "recorder/probe.cu",  "recorder/gpu.h",      "recorder/launches.c",
-    "recorder/kernels.c", "recorder/buffers.c", "emu/record_stream.h", "emu/record_stream.c"};
+    "recorder/record.sh",           "recorder/probe.cu",           "recorder/gpu.h",
+    "recorder/launches.c",          "recorder/kernels.c",          "recorder/buffers.c",
+    "base/formats/record_stream.h", "base/formats/record_stream.c"};
 
 /* The other machine has its own. */
 static bool is_system_folder(const char *folder) {

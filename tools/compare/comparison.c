@@ -1,5 +1,5 @@
 #include "tools/compare/comparison.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/compare/fields.h"
 
 #define ANONYMOUS "(anonymous namespace)"

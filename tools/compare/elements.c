@@ -1,6 +1,7 @@
 /* Describing the elements that differ, for the verdict. */
-#include "emu/report/report_format.h"
-#include "emu/util.h"
+#include "abi/abi.h"
+#include "base/formats/report_format.h"
+#include "base/util.h"
 #include "tools/compare/fields.h"
 #include "tools/compare/parameters.h"
 #include "tools/compare/tally.h"

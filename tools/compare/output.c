@@ -1,6 +1,6 @@
 /* Comparing standard output. The host's lines have to come in the same order. Those that device
  * code printed may come in any, and are known by their shapes. */
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/compare/fields.h"
 #include "tools/compare/groups.h"
 

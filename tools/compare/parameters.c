@@ -1,5 +1,5 @@
 #include "tools/compare/parameters.h"
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/compare/fields.h"
 #include "tools/compare/values.h"
 

@@ -1,5 +1,6 @@
 /* Loading the other side's memory into a running program. A patch is an address, a size and that
- * many bytes; one of size 0 lets the program go on. emu/record/record_memory.c reads them. */
+ * many bytes; one of size 0 lets the program go on. emu/observe/record/record_memory.c reads them.
+ */
 #include "tools/compare/comparison.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "tools/compare/recording.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include "tools/compare/container.h"
 #include "tools/compare/fields.h"
 #include <errno.h>

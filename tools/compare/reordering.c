@@ -1,5 +1,5 @@
 #include "tools/compare/reordering.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include <math.h>
 
 /* Beyond this many values, only their checksums are kept, and floats have to be equal. */

@@ -2,7 +2,7 @@
  * is compared in little memory. */
 #ifndef CUEMU_COMPARE_SPOOL_H
 #define CUEMU_COMPARE_SPOOL_H
-#include "emu/record_stream.h"
+#include "base/formats/record_stream.h"
 
 enum { LARGEST_PIECE = RECORD_CHUNK * sizeof(uint64_t) };
 

@@ -1,5 +1,5 @@
 #include "tools/compare/types.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include "tools/compare/fields.h"
 
 /* A damaged table may have cycles, so each search has a budget. */

@@ -1,5 +1,5 @@
 #include "tools/compare/variation.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include "tools/compare/reordering.h"
 #include <math.h>
 

@@ -1,5 +1,5 @@
-#include "emu/report/report_format.h"
-#include "emu/text.h"
+#include "base/formats/report_format.h"
+#include "base/text.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/fields.h"
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "tools/compare/views.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include "tools/compare/fields.h"
 #include "tools/compare/parameters.h"
 

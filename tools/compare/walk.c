@@ -1,5 +1,5 @@
 #include "tools/compare/walk.h"
-#include "emu/util.h"
+#include "base/util.h"
 #include "tools/compare/fields.h"
 #include <math.h>
 

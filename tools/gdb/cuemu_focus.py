@@ -21,11 +21,11 @@ import gdb.unwinder
 from cuemu_machine import Thread
 from gdb.FrameDecorator import FrameDecorator
 
-# What fiber_switch leaves on a parked stack, from its top down. See emu/threads/fiber.c.
+# What fiber_switch leaves on a parked stack, from its top down. See emu/execute/fibers/fiber.c.
 # Registers that the debugger can do without are None.
 SAVED_ON_X86 = ("r15", "r14", "r13", "r12", "rbx", "rbp", "rip")
 SAVED_ON_ARM = (*(f"x{number}" for number in range(19, 30)), "pc", *[None] * 8)
-OWN_SOURCES = ("/emu/debugger.c", "/lib/cuemu/include/", "/include/cuemu/")
+OWN_SOURCES = ("/emu/observe/debugger.c", "/lib/cuemu/include/", "/include/cuemu/")
 
 
 @dataclass

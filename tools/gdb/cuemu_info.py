@@ -12,7 +12,7 @@ import cuemu_machine as machine
 import gdb
 from cuemu_machine import WARP_SIZE, Block, Thread
 
-# VariableKind in emu/abi.h.
+# VariableKind in abi/abi.h.
 STATIC_SHARED = 2
 CELLS_PER_ROW, LINE_WIDTH = 8, 100
 UNWRITTEN = "--"

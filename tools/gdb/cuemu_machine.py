@@ -1,4 +1,4 @@
-"""Reading launches, blocks and threads from the stopped program. See emu/debugger.c."""
+"""Reading launches, blocks and threads from the stopped program. See emu/observe/debugger.c."""
 
 from __future__ import annotations
 

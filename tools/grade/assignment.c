@@ -1,6 +1,6 @@
 /* Reading an assignment file. A key that is not known is an error, since a misspelt one would
  * silently change everybody's grade. */
-#include "emu/text.h"
+#include "base/text.h"
 #include "tools/compare/recording.h"
 #include "tools/grade/grade.h"
 #include "tools/tool.h"

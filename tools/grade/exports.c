@@ -1,5 +1,5 @@
 /* Results in the forms that people and other programs read. */
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/grade/grade.h"
 #include <string.h>
 

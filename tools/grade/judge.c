@@ -1,5 +1,5 @@
 /* Running one submission's tests, and marking them. */
-#include "emu/report/report_format.h"
+#include "base/formats/report_format.h"
 #include "tools/compare/comparison.h"
 #include "tools/grade/desk.h"
 #include "tools/outcomes.h"

@@ -1,5 +1,5 @@
 /* Submissions on disk. Links inside one are left out, since they could lead anywhere. */
-#include "emu/text.h"
+#include "base/text.h"
 #include "tools/grade/grade.h"
 #include "tools/tool.h"
 #include <errno.h>

@@ -1,0 +1,332 @@
+/* abi.h: what compiled code and the machine agree on.
+ *
+ * The compiler emits the descriptors as constants, and reaches CuemuNow only through the functions
+ * of emu/inline/, which it links into device code. Raise CUEMU_ABI_VERSION with any change here. */
+#ifndef CUEMU_ABI_H
+#define CUEMU_ABI_H
+#include "cuemu/primitives.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CUEMU_ABI_VERSION = 4 };
+
+typedef struct {
+  uint32_t x, y, z;
+} CuemuDim;
+
+static inline uint64_t dim_volume(CuemuDim dim) { return (uint64_t)dim.x * dim.y * dim.z; }
+static inline CuemuDim dim_unrank(CuemuDim dim, uint64_t rank) {
+  return (CuemuDim){rank % dim.x, rank / dim.x % dim.y, rank / dim.x / dim.y};
+}
+
+/* ---- Descriptors ---- */
+
+typedef enum {
+  ACCESS_NONE,
+  ACCESS_READ,
+  ACCESS_WRITE,
+  ACCESS_ATOMIC_READ,
+  ACCESS_ATOMIC_WRITE
+} AccessKind;
+
+enum {
+  SITE_LIBRARY = 1,       /* not a line of the user's own code */
+  SITE_VOLATILE = 2,      /* a volatile access */
+  SITE_WHOLE_COPY = 4,    /* moves a whole object, padding and all */
+  SITE_RESULT_UNUSED = 8, /* an atomic or an API call whose result is ignored */
+  SITE_FLOATING = 16,     /* moves a floating-point value */
+  /* A volatile read whose value decides a branch, or the backward jump of a loop whose end such a
+   * read or an atomic decides. */
+  SITE_POLL = 32,
+  SITE_EXIT_READS_MEMORY = 64, /* the backward jump of a loop whose end a plain read decides */
+  SITE_NEAR_FENCE = 128,       /* an access to a volatile flag, in a function that has a fence */
+};
+
+typedef struct {
+  const char *name; /* as the compiler was given it */
+  const char *path; /* absolute */
+} CuemuFile;
+
+/* What a GPU's compiler would know about a load or a store. See emu/observe/banks/combiner.h. */
+typedef struct {
+  uint32_t family; /* shared by those whose addresses differ by constants; 0 leaves it as written */
+  uint32_t object; /* different ones never overlap, unless one is 0 */
+  uint32_t region,
+      last_region;       /* equal regions run together; this one leads to all up to the last */
+  uint32_t varies_in;    /* the first backward jump after which its address is news */
+  uint16_t alignment;    /* of the part of its address that is not constant */
+  uint16_t unused_words; /* of a struct that it loads, a bit each */
+} CuemuCombining;
+
+/* One instruction. A module numbers its sites from 1, in the order of the code. */
+typedef struct {
+  const CuemuFile *file;
+  const char *function;
+  uint32_t line, column;
+  uint32_t caller;   /* the site that this one was inlined into, or 0 */
+  uint32_t variable; /* what it accesses, if the compiler knows, or 0 */
+  uint8_t access;    /* AccessKind */
+  uint8_t scope;     /* of an atomic */
+  uint8_t alignment; /* that the address needs */
+  uint8_t flags;
+  uint32_t number; /* host sites only: assigned by the machine on first use */
+  CuemuCombining combining;
+} CuemuSite;
+
+typedef enum {
+  VARIABLE_POINTER, /* only a name for whatever a kernel parameter points to */
+  VARIABLE_LOCAL,
+  VARIABLE_SHARED,
+  VARIABLE_DYNAMIC_SHARED,
+  VARIABLE_DEVICE,
+  VARIABLE_CONSTANT,
+  VARIABLE_MANAGED,
+  VARIABLE_LITERAL /* strings, vtables and the like, which stay in the executable's image */
+} VariableKind;
+
+enum { CUEMU_MAX_RANK = 4 };
+
+/* A module numbers its variables from 1. */
+typedef struct {
+  const char *name;   /* as the user wrote it */
+  const char *symbol; /* as the host side registers it */
+  const void *image;  /* the initial bytes; NULL if they are all zero */
+  void **address;     /* device variables: where code looks up the storage */
+  uint64_t size;
+  uint32_t kind;
+  uint32_t offset; /* in the shared segment */
+  uint32_t element_size;
+  uint32_t rank, extents[CUEMU_MAX_RANK];
+  uint32_t points_to_images; /* the image holds addresses within other variables' images */
+  uint32_t scalar; /* its elements: 'i', 'u', 'f' or 'b' (bfloat) << 8 | bytes; 0 if unknown */
+} CuemuVariable;
+
+typedef struct {
+  const char *name;
+  uint32_t offset, size;
+  uint32_t is_pointer;
+} CuemuParameter;
+
+/* A pointer to a device function points to a literal whose symbol starts with this. */
+#define CUEMU_FUNCTION_SYMBOL "cuemu.function."
+
+typedef void CuemuEntry(const void *parameters);
+
+typedef struct {
+  const char *symbol, *name;
+  CuemuEntry *checked;                /* runs one thread, with checks */
+  CuemuEntry *plain;                  /* runs one thread, without */
+  const struct CuemuFastKernel *fast; /* runs whole blocks; NULL if there is none */
+  const CuemuParameter *parameters;
+  const uint32_t *shared_variables; /* by rising offset; ends with 0 */
+  uint32_t parameter_count, parameter_bytes;
+  uint32_t static_shared_bytes; /* as a GPU counts them, without our gaps */
+  uint32_t dynamic_offset;
+  uint32_t max_threads; /* from __launch_bounds__, or 0 */
+  CuemuDim cluster;     /* from __cluster_dims__, or zeros */
+  uint32_t stack_bytes; /* enough for every chain of calls without recursion */
+  uint32_t largest_frame;
+  uint32_t recursive;
+  uint32_t local_bytes;    /* the variables that a GPU too would keep in a thread's memory */
+  uint32_t polls_in_loops; /* its loops call cuemu_poll; those of plain C do not */
+} CuemuKernel;
+
+typedef struct {
+  uint32_t abi_version;
+  uint32_t site_count, variable_count, kernel_count;
+  const CuemuSite *sites;
+  const CuemuVariable *variables;
+  const CuemuKernel *kernels;
+  uint32_t architecture; /* that the code was compiled for: 80 for sm_80 */
+} CuemuModule;
+
+/* What one source file's host code registers. Under -rdc several share a module, and each one's
+ * file-local symbols end in its suffix. */
+typedef struct {
+  const CuemuModule *module;
+  const char *suffix;
+} CuemuUnit;
+
+/* ---- Shadow memory ----
+ *
+ * A stamp records one access. Later stamps are larger, so "before this barrier" is one comparison,
+ * which the two flags always fail.
+ *
+ *    63      62     61 .. 29   28 .. 19    18     17 .. 0
+ *   list  tainted     tick      thread   atomic    site                                          */
+typedef uint64_t Stamp;
+enum { STAMP_THREAD_SHIFT = 19, STAMP_TICK_SHIFT = 29, CUEMU_MAX_SITES = 1 << 18 };
+#define STAMP_ATOMIC ((Stamp)1 << 18)
+#define STAMP_THREADS ((Stamp)1023 << STAMP_THREAD_SHIFT)
+#define STAMP_TAINTED ((Stamp)1 << 62)
+#define STAMP_LIST ((Stamp)1 << 63)
+
+/* A taint says which read of unwritten memory a value came from: 0 for none, else that origin's
+ * number above a mask of the affected bytes of a 4-byte word. A value has the whole mask. */
+typedef uint32_t Taint;
+enum { TAINT_BYTES = 0xf, TAINT_ORIGIN_SHIFT = 4 };
+
+/* Nothing has written these bytes, and nothing has read them yet. */
+#define TAINT_UNWRITTEN ((Taint)1 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
+/* The value of a read that was reported as a fault. No use of it is news. */
+#define TAINT_POISONED ((Taint)2 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
+/* A local variable that nothing has set. Reads of memory have larger taints, and so win. */
+#define TAINT_OF_LOCAL(variable) ((Taint)((variable) + 2) << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
+
+typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
+
+/* A block's segment holds its shared memory, then a stamp per word for writes, then one for reads,
+ * then a mark and two stamps per byte. The odd distances keep them all in different cache sets. */
+enum {
+  SHARED_WINDOW = 1 << 20,
+  SHARED_GAP = 128, /* between arrays; a whole row of banks */
+  SHARED_WRITES_AT = SHARED_WINDOW + 1344,
+  SHARED_READS_AT = 3 * SHARED_WINDOW + 2688,
+  SHARED_MARKS_AT = 5 * SHARED_WINDOW + 3392,
+  SHARED_BYTE_WRITES_AT = 7 * SHARED_WINDOW + 704,
+  SHARED_BYTE_READS_AT = 15 * SHARED_WINDOW + 2048
+};
+
+/* A byte that bears the current mark can be read by any thread with no check and no stamp, since an
+ * earlier read stands for all others. With MARK_ATOMIC, that holds for atomic updates instead. */
+enum { MARK_ATOMIC = 0x80, LAST_MARK = 0x7e, UNUSED_MARK = 0x7f };
+#define IN_EACH_BYTE(mark) ((uint64_t)(mark) * 0x0101010101010101U)
+
+enum { ARENA_GRANULE_SHIFT = 24 };
+
+/* The part of an allocation's record that compiled code reads. */
+typedef struct {
+  char *base;
+  uint64_t open_bytes;  /* its size while plain accesses need no closer look, else 0 */
+  uint64_t initialised; /* this many leading bytes were written, whatever their stamps say */
+  Stamp *writes, *reads;
+} CuemuRegion;
+
+typedef struct {
+  uintptr_t base, size;
+  CuemuRegion **directory; /* by granule */
+  uintptr_t watched;       /* host accesses to this many bytes from `base` on go to the machine */
+} CuemuArena;
+
+/* ---- Views ----
+ *
+ * A kernel's plan lists the parameters and variables through which it reaches global memory. Their
+ * regions are looked up once, and those that the launch only reads may need no stamps at all. */
+enum { CUEMU_MAX_VIEWS = 24 };
+
+typedef struct {
+  uint32_t count;
+  uint32_t written; /* a bit for each view; all bits if the kernel may write elsewhere too */
+  struct {
+    uint32_t variable; /* or 0, for the pointer at `offset` in the parameters */
+    uint32_t offset;
+  } sources[CUEMU_MAX_VIEWS];
+} CuemuPlan;
+
+typedef struct {
+  _Alignas(64) uint64_t quiet_bytes; /* reading these needs no check beyond the bounds */
+  CuemuRegion region;
+} CuemuView;
+
+/* ---- The running thread ---- */
+
+/* A local variable whose address left its function. */
+typedef struct CuemuLocal {
+  struct CuemuLocal *next;
+  char *base;
+  Taint *taints; /* one per word */
+  uint32_t variable;
+} CuemuLocal;
+
+enum { CUEMU_MAX_CALL_DEPTH = 16, CUEMU_MAX_TAINTS = 64, CUEMU_MAX_ACCESS = 64 };
+
+typedef struct {
+  CuemuDim index;
+  uint32_t rank;
+  char *stack_limit;
+  CuemuLocal *locals;
+  uint32_t depth;
+  uint32_t calls[CUEMU_MAX_CALL_DEPTH]; /* the sites of the outermost calls in progress */
+} CuemuThread;
+
+typedef struct {
+  _Alignas(64) char bytes[CUEMU_MAX_ACCESS];
+  Taint taints[CUEMU_MAX_ACCESS / 4];
+} CuemuScratch;
+
+/* Loop iterations that a thread starts its turn with. A budget below 0 polls at each. */
+enum { CUEMU_LOOP_BUDGET = 1 << 20 };
+
+/* One per worker. A bound of 0 below sends every access to the machine. */
+typedef struct {
+  CuemuThread *thread;
+  CuemuThread *relay_last; /* see emu/execute/fibers/handoff.h */
+  uint32_t relay_site, relay_mask;
+  Stamp stamp;         /* the tick and the thread, ready for a site */
+  Stamp block_start;   /* shared stamps below this are from an earlier block */
+  Stamp epoch_start;   /* shared stamps below this are from before the last barrier */
+  Stamp ordered_span;  /* from block_start to epoch_start */
+  Stamp launch_start;  /* global stamps below this are from work that is ordered before ours */
+  uint64_t mark;       /* the current one, in each byte */
+  uint64_t given_mark; /* the same while a first read stands for all later ones; else 0 */
+  const CuemuPlan *plan;
+  char *shared;
+  int32_t budget; /* loop iterations until the machine is polled */
+  uint32_t task;  /* the serial of the launch */
+  uint32_t site;  /* of the primitive being called */
+  uint32_t dynamic_offset, dynamic_size;
+  CuemuDim block_index, block_dim, grid_dim;
+  Taint arguments[CUEMU_MAX_TAINTS], results[CUEMU_MAX_TAINTS];
+  CuemuScratch read, written; /* an access that the machine carries out goes through these */
+  CuemuView views[CUEMU_MAX_VIEWS];
+} CuemuNow;
+
+extern _Thread_local CuemuNow cuemu_now __attribute__((tls_model("initial-exec")));
+extern CuemuArena cuemu_arena;
+
+/* ---- Calls from compiled code into the machine ----
+ *
+ * `origin` is the pointer that `address` was computed from, and decides which object is meant. */
+
+void cuemu_read(const char *address, const char *origin, uint32_t size, uint32_t site);
+void cuemu_write(char *address, const char *origin, uint32_t size, uint32_t site);
+/* The write's site follows `site`. */
+void cuemu_copy(char *to, const char *to_origin, const char *from, const char *from_origin,
+                uint64_t size, uint32_t site);
+void cuemu_fill(char *to, const char *origin, uint32_t byte, uint64_t size, uint32_t site);
+uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                      uint32_t how, uint32_t order, Taint taint, uint32_t site);
+/* These check and record an access, which the caller then carries out. If they return false, it has
+ * to go through cuemu_read or cuemu_write. */
+bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site);
+bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site);
+/* As __cuemu_warp, with the request and its result in the Thread. */
+void cuemu_warp_request(uint32_t site);
+void cuemu_adopt_plan(const CuemuPlan *plan);
+void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site);
+void cuemu_pointer_escapes(const char *pointer, const char *origin);
+void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);
+/* `state` is a hash of what the loop carries from one iteration to the next. */
+void cuemu_poll(uint64_t state, uint32_t site);
+void cuemu_loop_begins(uint32_t site);
+void cuemu_made_progress(void);
+void cuemu_plain_volatile(const void *address, uint32_t site);
+void cuemu_plain_polled(const void *address, uint32_t site);
+/* Ends the launch unless `pointer` points to a device function. Returns the checked entry. */
+void *cuemu_callee(const void *pointer, Taint taint, uint32_t site);
+_Noreturn void cuemu_stack_overflow(uint32_t site);
+
+/* From host code. Returns the address to use, which differs if the access is a fault. */
+void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site);
+/* The same for a pointer that is given to free or delete. */
+void *cuemu_host_release(void *address, CuemuSite *site);
+/* Host code names a __device__ or __constant__ variable. */
+void cuemu_host_names_symbol(const char *name, CuemuSite *site);
+/* The destination or the source of the copy at `call` came from this ordinary buffer. */
+void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
+                       uint64_t size, const CuemuSite *allocated_at);
+/* Set before each API call. */
+extern _Thread_local CuemuSite *cuemu_call_site __attribute__((tls_model("initial-exec")));
+
+#endif

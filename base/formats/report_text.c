@@ -1,0 +1,144 @@
+/* A report in the style of a compiler's messages. */
+#include "base/formats/report_format.h"
+#include "base/text.h"
+#include "base/util.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { TAB_STOP = 8, SHOWN_CALLERS = 6 };
+
+typedef struct {
+  FILE *out;
+  const char *bold, *error, *warning, *note, *caret, *plain;
+} Printer;
+
+/* Control characters in a user's text must not reach the terminal. */
+static char printable(char byte) { return (unsigned char)byte < ' ' || byte == 0x7f ? '?' : byte; }
+
+static void print_safely(const Printer *printer, const char *text) {
+  for (; *text; text++) fputc(printable(*text), printer->out);
+}
+
+/* Returns how far from the left the byte at `column` came out. */
+static int print_code(const Printer *printer, const char *line, long long column) {
+  int width = 0, caret = 0;
+  for (const char *at = line; *at; at++) {
+    if (at - line + 1 == column) caret = width;
+    if (*at == '\t') {
+      width += fprintf(printer->out, "%*s", TAB_STOP - width % TAB_STOP, "");
+    } else {
+      fputc(printable(*at), printer->out);
+      width += (*at & 0xc0) != 0x80;
+    }
+  }
+  return caret;
+}
+
+static void print_source(const Printer *printer, const json_t *site) {
+  char *line = text_read_line(report_string(site, "path"), report_number(site, "line"));
+  const char *label = report_string(site, "label");
+  if (line) {
+    fprintf(printer->out, "%5lld | ", report_number(site, "line"));
+    int caret = print_code(printer, line, report_number(site, "column"));
+    fprintf(printer->out, "\n      | %*s%s^%s", caret, "", printer->caret, *label ? " " : "");
+  } else if (*label) {
+    fputs("      | ", printer->out);
+  }
+  print_safely(printer, label);
+  if (line || *label) fprintf(printer->out, "%s\n", printer->plain);
+  free(line);
+}
+
+static void print_location(const Printer *printer, const json_t *site) {
+  print_safely(printer, report_number(site, "line") ? report_string(site, "file") : "cuemu");
+  if (report_number(site, "line")) fprintf(printer->out, ":%lld", report_number(site, "line"));
+  if (report_number(site, "column")) fprintf(printer->out, ":%lld", report_number(site, "column"));
+}
+
+static void print_callers(const Printer *printer, const json_t *site) {
+  const json_t *callers = json_object_get(site, "callers");
+  for (size_t i = 0; i < smaller(json_array_size(callers), SHOWN_CALLERS); i++) {
+    const json_t *caller = json_array_get(callers, i);
+    fputs("      = in ", printer->out);
+    print_safely(printer, report_string(site, "function"));
+    fputs(", called at ", printer->out);
+    print_location(printer, caller);
+    fputc('\n', printer->out);
+    site = caller;
+  }
+}
+
+static void print_headline(const Printer *printer, const json_t *site, const char *level,
+                           const char *message) {
+  const char *colour = *level == 'e'   ? printer->error
+                       : *level == 'w' ? printer->warning
+                                       : printer->note;
+  fputs(printer->bold, printer->out);
+  print_location(printer, site);
+  fprintf(printer->out, ": %s%s:%s %s", colour, level, printer->plain,
+          *level == 'n' ? "" : printer->bold);
+  print_safely(printer, message);
+  fputs(printer->plain, printer->out);
+}
+
+static void print_finding(const Printer *printer, const json_t *finding, CountWording wording) {
+  size_t i;
+  const json_t *site;
+  json_array_foreach(json_object_get(finding, "sites"), i, site) {
+    if (i) {
+      print_headline(printer, site, "note", report_string(site, "note"));
+    } else {
+      print_headline(printer, site, report_string(finding, "severity"),
+                     report_string(finding, "message"));
+      fprintf(printer->out, " [%s]", report_string(finding, "kind"));
+    }
+    fputc('\n', printer->out);
+    print_source(printer, site);
+    print_callers(printer, site);
+  }
+  const char *kernel = report_string(finding, "kernel");
+  long long count = report_number(finding, "count");
+  if (*kernel || count > 1) {
+    fprintf(printer->out, "%snote:%s seen %lld time%s%s%s", printer->note, printer->plain, count,
+            count == 1 ? "" : "s", wording == COUNT_SO_FAR ? " so far" : "", *kernel ? " in " : "");
+    print_safely(printer, kernel);
+    fputc('\n', printer->out);
+  }
+  if (*report_string(finding, "help")) {
+    fprintf(printer->out, "%shelp:%s ", printer->note, printer->plain);
+    print_safely(printer, report_string(finding, "help"));
+    fputc('\n', printer->out);
+  }
+  fputc('\n', printer->out);
+}
+
+static void print_total(const Printer *printer, const json_t *finding) {
+  char *message = emu_format("seen %lld times in all", report_number(finding, "count"));
+  print_headline(printer, json_array_get(json_object_get(finding, "sites"), 0), "note", message);
+  fprintf(printer->out, " (%s)\n", report_string(finding, "kind"));
+  free(message);
+}
+
+void report_print_findings(const json_t *findings, CountWording wording, FILE *out) {
+  /* Written in one piece, so that no other output lands within a line. */
+  char *text = NULL;
+  size_t size = 0, i;
+  FILE *buffer = open_memstream(&text, &size);
+  Printer printer = {NULL, "", "", "", "", "", ""};
+  const char *terminal = getenv("TERM");
+  if (isatty(fileno(out)) && !getenv("NO_COLOR") && terminal && strcmp(terminal, "dumb") != 0)
+    printer = (Printer){NULL,         "\033[1m",    "\033[1;31m", "\033[1;35m",
+                        "\033[1;36m", "\033[1;32m", "\033[0m"};
+  printer.out = buffer ? buffer : out;
+  const json_t *finding;
+  json_array_foreach(findings, i, finding) {
+    if (wording == COUNT_ONLY)
+      print_total(&printer, finding);
+    else
+      print_finding(&printer, finding, wording);
+  }
+  if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
+  free(text);
+  fflush(out);
+}

@@ -1,0 +1,114 @@
+/* An option with a forgotten value takes the next word, as in "--json kernels.cu main.cu". Not
+ * every input stands on the command line, so a file is judged by what it is, too. */
+#include "base/output.h"
+#include "base/util.h"
+#include <fnmatch.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* An earlier output is known by its name, or by a text near its start. */
+static const struct {
+  const char *noun, *names, *signature;
+} kinds[] = {
+    [OUTPUT_REPORT] = {"a report", "*.@(json|sarif)", NULL},
+    [OUTPUT_PAGE] = {"a replay page", "*.htm?(l)", NULL},
+    [OUTPUT_LOG] = {"a log", "*.log", "========= "},
+    [OUTPUT_RECORDING] = {"a recording", "*.rec", "\x28\xb5\x2f\xfd"}, /* Zstandard's mark */
+    [OUTPUT_BUNDLE] = {"a bundle", "", "\n# Someone without an NVIDIA GPU "},
+};
+
+static bool is_named(const char *path, const char *pattern) {
+  return fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static bool is_same(const struct stat *one, const struct stat *other) {
+  return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+bool is_same_file(const char *one, const char *other) {
+  struct stat first, second;
+  return stat(one, &first) == 0 && stat(other, &second) == 0 && is_same(&first, &second);
+}
+
+static bool is_open_as(const char *path, int descriptor) {
+  struct stat named, open;
+  return stat(path, &named) == 0 && fstat(descriptor, &open) == 0 && is_same(&named, &open);
+}
+
+int output_descriptor(const char *path) {
+  if (is_open_as(path, STDOUT_FILENO)) return STDOUT_FILENO;
+  return is_open_as(path, STDERR_FILENO) ? STDERR_FILENO : 0;
+}
+
+char *absolute_path(const char *path) {
+  char *directory = *path == '/' ? NULL : realpath(".", NULL);
+  char *whole = directory ? emu_format("%s/%s", directory, path) : emu_format("%s", path);
+  free(directory);
+  return whole;
+}
+
+static bool is_regular(const char *path, struct stat *status) {
+  return stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+void output_check_input(const char *path, const char *input) {
+  if (is_regular(path, &(struct stat){0}) && is_same_file(path, input))
+    emu_fail("the output '%s' would overwrite the input '%s'", path, input);
+}
+
+static void refuse_source_name(const char *path, const char *name) {
+  if (is_named(name, "*.@(cu|cuh|[ch]|[ch]pp|[ch]xx|[ch]++|cc|hh|inl|inc|[it]pp|tcc|py)"))
+    emu_fail("the output would overwrite the source '%s'; give it a name of its own", path);
+}
+
+void output_check_source(const char *path) {
+  char *target = realpath(path, NULL);
+  if (target) refuse_source_name(path, target);
+  free(target);
+}
+
+static bool is_report(const json_t *json) {
+  const char *tool = "";
+  json_unpack((json_t *)json, "{s[{s{s{ss}}}]}", "runs", "tool", "driver", "name", &tool);
+  return strcmp(tool, "cuemu") == 0 ||
+         (json_object_get(json, "format") && json_object_get(json, "findings"));
+}
+
+static bool is_earlier_report(const char *path, bool has_the_name) {
+  json_t *json = json_load_file(path, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, NULL);
+  /* Other JSON is someone's data, whatever it is called. */
+  bool has_data = json_object_size(json) || json_array_size(json);
+  bool is_earlier = has_data ? is_report(json) : has_the_name;
+  json_decref(json);
+  return is_earlier;
+}
+
+static bool is_earlier_output(const char *path, OutputKind kind) {
+  char start[1 << 14] = {0};
+  FILE *file = fopen(path, "rbe");
+  if (!file) return false;
+  size_t length = fread(start, 1, sizeof start, file);
+  fclose(file);
+  if (memcmp(start, "\177ELF", 4) == 0) return false;
+  const char *signature = kinds[kind].signature;
+  bool has_the_name = is_named(path, kinds[kind].names);
+  if (kind == OUTPUT_REPORT) return is_earlier_report(path, has_the_name);
+  return has_the_name || (signature && memmem(start, length, signature, strlen(signature)));
+}
+
+void output_check(const char *path, OutputKind kind) {
+  struct stat status;
+  if (output_descriptor(path)) return;
+  refuse_source_name(path, path);
+  output_check_source(path);
+  if (!is_regular(path, &status) || !status.st_size) return;
+  if (is_open_as(path, STDIN_FILENO))
+    emu_fail("the output '%s' would overwrite the program's standard input", path);
+  if (!is_earlier_output(path, kind))
+    emu_fail("the output would overwrite '%s', which is not %s of cuemu's; choose another name, or "
+             "remove that file",
+             path, kinds[kind].noun);
+}

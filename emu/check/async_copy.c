@@ -1,0 +1,219 @@
+#include "emu/check/async_copy.h"
+#include "base/os.h"
+#include "emu/check/access.h"
+#include "emu/check/faults/fault.h"
+#include "emu/memory/address_space.h"
+#include "emu/report/finding.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE_BYTES = 16, PIECE_WORDS = PIECE_BYTES / 4 };
+
+/* Part of a copy, within one aligned run of 16 bytes. */
+typedef struct {
+  uint32_t offset, size;
+  uint32_t group; /* how many commits came before it */
+  Stamp stamp;
+  Taint taints[PIECE_WORDS];
+} Piece;
+
+/* One thread's pieces in flight, oldest first. */
+typedef struct {
+  Piece *pieces;
+  uint32_t count, capacity;
+  uint32_t commits;
+  uint64_t landed; /* how many pieces came before these */
+} PieceQueue;
+
+/* The pieces that land when a phase of an mbarrier ends: for each thread, those before a number. */
+typedef struct Phase {
+  const void *barrier;
+  unsigned parity;
+  struct Phase *next;
+  uint64_t before[];
+} Phase;
+
+typedef struct Copies {
+  Stamp *in_flight; /* by byte of the segment; 0 for none */
+  Phase *phases;
+  bool used; /* by this block */
+  PieceQueue queues[MAX_THREADS];
+} Copies;
+
+static Copies *copies_of(Block *block) {
+  if (!block->copies) {
+    block->copies = emu_alloc(sizeof(Copies));
+    block->copies->in_flight =
+        address_space_reserve(SHARED_WINDOW * sizeof(Stamp), "asynchronous copies");
+  }
+  block->copies->used = true;
+  return block->copies;
+}
+
+static PieceQueue *own_queue(Block *block) {
+  return &copies_of(block)->queues[current_thread()->abi.rank];
+}
+
+static Access access_to(Block *block, Object *object, const Piece *piece, AccessKind kind) {
+  const char *address = block->segment.fast.base + piece->offset;
+  object_locate(block, address, 0, object);
+  return access_by_thread(block, object, address, piece->size, stamp_site(piece->stamp), kind);
+}
+
+/* Compiled code leaves every access to a tainted word to the machine, so a taint is how words in
+ * flight get noticed. Words that are tainted or split already need none. */
+static void set_traps(Access access, const Piece *piece, Taint taint) {
+  if (piece->offset % 4) return;
+  access.size = 4;
+  for (uint32_t word = 0; word < piece->size / 4; word++, access.address += 4)
+    if (!piece->taints[word]) shadow_mark_written(&access, taint);
+}
+
+static void launch_piece(Block *block, Piece piece) {
+  Object object;
+  Access access = access_to(block, &object, &piece, ACCESS_READ);
+  if (!object_holds(&object, access.address, piece.size)) return; /* the copy itself was reported */
+  Copies *copies = copies_of(block);
+  memset(copies->in_flight + piece.offset, 0, piece.size * sizeof(Stamp));
+  shadow_access(&access, piece.taints);
+  set_traps(access, &piece, TAINT_POISONED);
+  for (uint32_t i = 0; i < piece.size; i++) copies->in_flight[piece.offset + i] = piece.stamp;
+  PieceQueue *queue = own_queue(block);
+  if (queue->count == queue->capacity) {
+    queue->capacity = 2 * queue->capacity + 4;
+    queue->pieces = emu_resize(queue->pieces, queue->capacity * sizeof(Piece));
+  }
+  piece.group = queue->commits;
+  queue->pieces[queue->count++] = piece;
+  block->copies_in_flight++;
+}
+
+/* After its own thread's wait a piece counts as written now, so other threads still need a barrier.
+ * An mbarrier has done that ordering itself. */
+static void land(Block *block, PieceQueue *queue, uint32_t count, bool by_own_wait) {
+  if (!count) return;
+  for (Piece *piece = queue->pieces; piece < queue->pieces + count; piece++) {
+    memset(block->copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
+    Object object;
+    Access access = access_to(block, &object, piece, ACCESS_WRITE);
+    if (by_own_wait)
+      shadow_access(&access, piece->taints);
+    else
+      set_traps(access, piece, 0);
+  }
+  block->copies_in_flight -= count;
+  queue->landed += count;
+  queue->count -= count;
+  memmove(queue->pieces, queue->pieces + count, queue->count * sizeof(Piece));
+}
+
+void __cuemu_note_copy(void *to, size_t bytes) {
+  Block *block = current_block;
+  if (!block->grid->checked || !region_holds(&block->segment, to, bytes)) return;
+  uint32_t offset = (char *)to - block->segment.fast.base;
+  Stamp stamp = block_stamp(block, current_thread()) | cuemu_now.site;
+  for (uint32_t end = offset + bytes, size; offset < end; offset += size) {
+    size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, end - offset);
+    launch_piece(block, (Piece){.offset = offset, .size = size, .stamp = stamp});
+  }
+}
+
+void __cuemu_note_commit(void) {
+  if (current_block->grid->checked) own_queue(current_block)->commits++;
+}
+
+void __cuemu_note_wait(unsigned newest) {
+  Block *block = current_block;
+  if (!block->copies_in_flight) return;
+  PieceQueue *queue = own_queue(block);
+  uint32_t count = 0;
+  while (count < queue->count && queue->commits - queue->pieces[count].group > newest) count++;
+  land(block, queue, count, true);
+}
+
+static Phase **find_phase(Copies *copies, const void *barrier, unsigned parity) {
+  Phase **link = &copies->phases;
+  while (*link && ((*link)->barrier != barrier || (*link)->parity != parity)) link = &(*link)->next;
+  return link;
+}
+
+void __cuemu_note_attach(const void *barrier, unsigned parity) {
+  Block *block = current_block;
+  if (!block->copies_in_flight) return;
+  Phase **link = find_phase(block->copies, barrier, parity);
+  if (!*link) *link = emu_alloc(sizeof(Phase) + block->thread_count * sizeof(uint64_t));
+  const PieceQueue *queue = own_queue(block);
+  (*link)->barrier = barrier;
+  (*link)->parity = parity;
+  (*link)->before[current_thread()->abi.rank] = queue->landed + queue->count;
+}
+
+static void drop_phase(Phase **link) {
+  Phase *phase = *link;
+  *link = phase->next;
+  free(phase);
+}
+
+void __cuemu_note_phase_end(const void *barrier, unsigned parity) {
+  Block *block = current_block;
+  Phase **link = block->copies && barrier ? find_phase(block->copies, barrier, parity) : NULL;
+  if (!link || !*link) return;
+  for (uint32_t rank = 0; rank < block->thread_count; rank++) {
+    PieceQueue *queue = &block->copies->queues[rank];
+    if ((*link)->before[rank] > queue->landed)
+      land(block, queue, (*link)->before[rank] - queue->landed, false);
+  }
+  drop_phase(link);
+}
+
+static void report(const Access *access, Stamp copy) {
+  Block *block = access->actor.block;
+  Place now = place_of_thread(block, access->actor.thread, stamp_site(access->stamp),
+                              access_name(access->kind));
+  Place before = place_in_launch(&block->grid->task.record, block->rank, stamp_thread(copy),
+                                 stamp_site(copy), "write");
+  Finding *finding =
+      finding_open(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before, object_name(access->object));
+  if (!finding) return;
+  finding->message =
+      emu_format("shared memory is used before its asynchronous copy was waited for");
+  finding->places[0].label =
+      emu_format("%u-byte %s by %s", access->size, now.access, place_who(&now).text);
+  finding->places[1].note = emu_format(
+      "%s is still being copied for %s",
+      object_element(access->object, access->address, access->size).text, place_who(&before).text);
+  finding->help =
+      "commit the copy and wait for it first; __syncthreads() does not wait for copies, "
+      "but is needed after the wait if other threads use the data";
+  finding_close(finding);
+}
+
+void copies_check(const Access *access) {
+  const Block *block = access->actor.block;
+  if (access->object->region != &block->segment) return;
+  const Stamp *copies = block->copies->in_flight + (access->address - block->segment.fast.base);
+  for (uint32_t i = 0; i < access->size; i++) {
+    if (!copies[i]) continue;
+    report(access, copies[i]);
+    return;
+  }
+}
+
+void copies_end(Block *block) {
+  Copies *copies = block->copies;
+  if (!copies || !copies->used) return;
+  for (PieceQueue *queue = copies->queues; queue < copies->queues + block->thread_count; queue++) {
+    for (const Piece *piece = queue->pieces; queue->count; piece++, queue->count--)
+      memset(copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
+  }
+  while (copies->phases) drop_phase(&copies->phases);
+  copies->used = false;
+  block->copies_in_flight = 0;
+}
+
+void copies_free(Block *block) {
+  if (!block->copies) return;
+  for (unsigned rank = 0; rank < MAX_THREADS; rank++) free(block->copies->queues[rank].pieces);
+  os_unreserve(block->copies->in_flight, SHARED_WINDOW * sizeof(Stamp));
+  free(block->copies);
+}

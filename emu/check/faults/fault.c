@@ -1,0 +1,221 @@
+#include "emu/check/faults/fault.h"
+#include "base/util.h"
+#include <stdlib.h>
+
+const char *access_name(AccessKind kind) {
+  return kind == ACCESS_WRITE ? "write" : kind >= ACCESS_ATOMIC_READ ? "atomic" : "read";
+}
+
+/* Takes over `detail`. */
+static void label(Finding *finding, uint64_t size, char *detail) {
+  Place *place = &finding->places[0];
+  place->label = emu_format("%llu-byte %s by %s, %s", (unsigned long long)size, place->access,
+                            place_who(place).text, detail);
+  free(detail);
+}
+
+static void note_history(Finding *finding, const Region *region) {
+  if (!region) return;
+  if (region->freed && region->freed_at)
+    finding_add_note(finding, place_on_host(region->freed_at, NULL, "free"), "it was freed here");
+  if (region->allocated_at)
+    finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
+                     "it was allocated here");
+}
+
+static char *distance(const Object *object, const char *address, uint64_t size) {
+  long long offset = (long long)((uintptr_t)address - (uintptr_t)object->base),
+            beyond = offset - (long long)object->size;
+  Phrase element = object_element(object, address, size > CUEMU_MAX_ACCESS ? 0 : size);
+  if (offset < 0) return emu_format("at %s, %lld bytes before the start", element.text, -offset);
+  if (beyond < 0)
+    return emu_format("from %s to %lld bytes past the end", element.text, beyond + (long long)size);
+  return beyond ? emu_format("at %s, %lld bytes past the end", element.text, beyond)
+                : emu_format("at %s, just past the end", element.text);
+}
+
+static const char *bounds_help(const Object *object) {
+  if (object->kind == OBJECT_SHARED &&
+      (!object->variable || object->variable->kind != VARIABLE_SHARED))
+    return "the third value in <<<...>>> is the size of dynamic shared memory in bytes, not in "
+           "elements; check it and the index";
+  if (object->kind == OBJECT_GLOBAL && !object->region->variable)
+    return "guard the access with the array's length, and check that the size was given in bytes";
+  return "check the index against the array's length";
+}
+
+static void report_bounds(Place place, const Object *object, const char *address, uint64_t size) {
+  FindingKind kind = object->kind == OBJECT_SHARED  ? KIND_SHARED_OOB
+                     : object->kind == OBJECT_LOCAL ? KIND_LOCAL_OOB
+                                                    : KIND_GLOBAL_OOB;
+  Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  finding->message = emu_format("%s outside %s", place.access, object_description(object).text);
+  label(finding, size, distance(object, address, size));
+  note_history(finding, object->region);
+  finding->help = bounds_help(object);
+  finding_close(finding);
+}
+
+static void report_freed(Place place, const Object *object, const char *address, uint64_t size) {
+  Finding *finding =
+      finding_open(KIND_USE_AFTER_FREE, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  finding->message =
+      emu_format("%s of %s after it was freed", place.access, object_description(object).text);
+  label(finding, size, emu_format("at %s", object_element(object, address, size).text));
+  note_history(finding, object->region);
+  finding->help =
+      "free memory only after its last use, and pass the new pointer if it was allocated again";
+  finding_close(finding);
+}
+
+static void report_ended_block(Place place, const Object *object, const char *address,
+                               uint64_t size) {
+  Finding *finding =
+      finding_open(KIND_SHARED_OOB, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  finding->message = emu_format("use of the shared memory of a block that has ended");
+  label(finding, size, emu_format("at %s", object_element(object, address, size).text));
+  finding->help = "a block's shared memory goes when it returns; call cluster.sync() after the "
+                  "last remote access, before any block returns";
+  finding_close(finding);
+}
+
+static void report_stray(Place place, const Object *object, const char *address, uint64_t size) {
+  static const struct {
+    FindingKind kind;
+    const char *message, *help;
+  } texts[] = {
+      [OBJECT_READ_ONLY] = {KIND_GLOBAL_OOB, "write to a constant",
+                            "copy it into a variable first"},
+      [OBJECT_DEAD_LOCAL] =
+          {KIND_LOCAL_OOB,
+           "access to a local variable of another thread, or of a function that has returned",
+           "a pointer to a local variable is good only in its own thread, until its function "
+           "returns"},
+      [OBJECT_UNALLOCATED] = {KIND_GLOBAL_OOB, "access through a pointer to no allocation",
+                              "check that the pointer was set, and that its cudaMalloc succeeded"},
+      [OBJECT_HOST] = {KIND_HOST_POINTER, "device code touches host memory",
+                       "a kernel needs memory from cudaMalloc or cudaMallocManaged; copy the data "
+                       "there, and pass that pointer"},
+  };
+  Finding *finding =
+      finding_open(texts[object->kind].kind, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  const char *name = object_name(object);
+  finding->message = name ? emu_format("%s: '%s'", texts[object->kind].message, name)
+                          : emu_format("%s", texts[object->kind].message);
+  /* Other addresses differ from run to run, and reports should not. */
+  label(finding, size,
+        object->kind == OBJECT_UNALLOCATED
+            ? emu_format("at address 0x%llx", (unsigned long long)(uintptr_t)address)
+            : emu_format("which a GPU would refuse"));
+  finding->help = texts[object->kind].help;
+  finding_close(finding);
+}
+
+void fault_report(Place place, const Object *object, const char *address, uint64_t size) {
+  bool has_bounds = object->kind <= OBJECT_READ_ONLY;
+  if (has_bounds && object->region && object->region->freed)
+    (object->kind == OBJECT_SHARED ? report_ended_block : report_freed)(place, object, address,
+                                                                        size);
+  else if (has_bounds && !object_holds(object, address, size))
+    report_bounds(place, object, address, size);
+  else
+    report_stray(place, object, address, size);
+}
+
+void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
+                      uint32_t alignment) {
+  Finding *finding =
+      finding_open(KIND_MISALIGNED, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  finding->message =
+      emu_format("misaligned %s of %s", place.access, object_description(object).text);
+  label(finding, size,
+        emu_format("at byte %lld, which is not a multiple of %u",
+                   (long long)(address - object->base), alignment));
+  finding->help = "a GPU needs each value aligned to its type; when carving one buffer, put the "
+                  "widest types first or round the offsets up";
+  finding_close(finding);
+}
+
+void fault_device_pointer(Place place, const Object *object, const char *address, uint64_t size) {
+  Finding *finding =
+      finding_open(KIND_DEVICE_POINTER, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  finding->message = emu_format("host code touches device memory");
+  label(finding, size,
+        emu_format("at byte %lld of %s", (long long)(address - object->base),
+                   object_description(object).text));
+  note_history(finding, object->region);
+  finding->help = "copy the data with cudaMemcpy, or allocate it with cudaMallocManaged";
+  finding_close(finding);
+}
+
+void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buffer_size,
+                       const CuemuSite *allocated_at) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("%s outside the %llu-byte buffer on the host", place.access,
+                                (unsigned long long)buffer_size);
+  label(finding, size,
+        emu_format("from byte %llu to %llu bytes past the end", (unsigned long long)offset,
+                   (unsigned long long)(offset + size - buffer_size)));
+  note_history(finding, &(Region){.allocated_at = allocated_at});
+  finding->help = "give the buffer's size and the copy's in bytes, and pass the pointer itself, "
+                  "not its address";
+  finding_close(finding);
+}
+
+void fault_wrong_release(Place place, const Object *object) {
+  Finding *finding = finding_open(KIND_DEVICE_POINTER, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("memory from CUDA is given to free or delete");
+  finding->places[0].label = emu_format("this is %s", object_description(object).text);
+  note_history(finding, object->region);
+  finding->help = object->region->kind == MEMORY_PINNED ? "release it with cudaFreeHost"
+                                                        : "release it with cudaFree";
+  finding_close(finding);
+}
+
+void fault_symbol_on_host(Place place, const char *name) {
+  Finding *finding = finding_open(KIND_DEVICE_POINTER, SEVERITY_WARNING, place, NULL, name);
+  if (!finding) return;
+  finding->message = emu_format("host code touches the device variable '%s'", name);
+  finding->places[0].label =
+      emu_format("this %s reaches only a stand-in, which no kernel sees", place.access);
+  finding->help = "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or declare it __managed__";
+  finding_close(finding);
+}
+
+void fault_nothing_to_copy(Place place, Region *region) {
+  Finding *finding = finding_open(KIND_GLOBAL_UNINIT, SEVERITY_WARNING, place, NULL, NULL);
+  if (!finding) return;
+  Object object = object_of_region(region);
+  finding->message = emu_format("the host is given memory that nothing has written");
+  finding->places[0].label =
+      emu_format("%s copies %s", place_who(&place).text, object_description(&object).text);
+  note_history(finding, region);
+  finding->help =
+      "check that a kernel was given this pointer, and that its threads get as far as writing";
+  finding_close(finding);
+}
+
+void fault_grid_falls_short(Place place, Region *region, const TaskRecord *launch,
+                            uint64_t elements) {
+  Finding *finding = finding_open(KIND_GLOBAL_UNINIT, SEVERITY_WARNING, place, NULL, NULL);
+  if (!finding) return;
+  unsigned long long threads = dim_volume(launch->grid_dim) * dim_volume(launch->block_dim);
+  finding->message = emu_format("the host is given memory whose end nothing has written");
+  finding->places[0].label =
+      emu_format("%s copies %llu elements, and the last launch had %llu threads",
+                 place_who(&place).text, (unsigned long long)elements, threads);
+  finding_add_note(finding, place_on_host(launch->call_site, NULL, "launch"),
+                   "that launch is here");
+  note_history(finding, region);
+  finding->help = "round the number of blocks up, as in (n + threads - 1) / threads, and guard the "
+                  "access with n";
+  finding_close(finding);
+}

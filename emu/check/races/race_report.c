@@ -1,0 +1,238 @@
+/* Deciding what kind of race two accesses are, and saying so. */
+#include "base/util.h"
+#include "emu/check/faults/fault.h"
+#include "emu/check/faults/repeats.h"
+#include "emu/check/host.h"
+#include "emu/check/races/flags.h"
+#include "emu/check/races/shadow.h"
+#include <stdlib.h>
+
+typedef enum { REAL, SAME_VALUE, ONE_SIDED_FENCE, VOLATILE_FLAG, UNDECIDED } Excuse;
+
+/* A race on a volatile flag, in code whose fence has not run yet. A lock's comes after the flag is
+ * read, so only the end of the launch tells whether the flag was used with a fence. */
+typedef struct Undecided {
+  Access access;
+  Object object;
+  Stamp earlier;
+  FindingKind kind;
+  Place now, before;
+  uint64_t count;
+  struct Undecided *next;
+} Undecided;
+
+/* For each pair of sites. Further flags share the fate of the last one. */
+enum { MOST_UNDECIDED_FLAGS = 16 };
+
+static SpinLock undecided_lock;
+static _Atomic(Undecided *) undecided;
+
+static const TaskRecord *record_of(const Actor *actor, const ChunkOwner *owner) {
+  return owner->task == actor->task->record.serial ? &actor->task->record
+                                                   : task_record(owner->task);
+}
+
+const CuemuSite *stamp_source(const Actor *actor, Stamp stamp) {
+  const TaskRecord *record = record_of(actor, tick_owner(stamp_tick(stamp)));
+  if (!record) return NULL;
+  return record->module ? &record->module->sites[stamp_site(stamp)] : host_site(stamp_site(stamp));
+}
+
+static Place place_of_stamp(const TaskRecord *record, Stamp stamp, const char *access) {
+  if (!record->module) return place_on_host(host_site(stamp_site(stamp)), record, access);
+  return place_in_launch(record, tick_owner(stamp_tick(stamp))->block, stamp_thread(stamp),
+                         stamp_site(stamp), access);
+}
+
+static Place place_of_access(const Access *access) {
+  const Actor *actor = &access->actor;
+  if (!actor->block)
+    return place_on_host(access->site, &actor->task->record, access_name(access->kind));
+  return place_of_thread(actor->block, actor->thread, stamp_site(access->stamp),
+                         access_name(access->kind));
+}
+
+static bool is_signal(const CuemuSite *site) {
+  return site && (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ);
+}
+
+static bool is_waiting_atomic(const CuemuSite *site) {
+  return site->access >= ACCESS_ATOMIC_READ && !(site->flags & SITE_RESULT_UNUSED);
+}
+
+static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool earlier_writes,
+                          Order order, FindingKind kind) {
+  bool is_flag = is_signal(access->site) && is_signal(earlier) &&
+                 (access->site->flags | earlier->flags) & SITE_VOLATILE;
+  /* Between the host and a kernel, a volatile flag is the documented way to talk. */
+  if (is_flag && kind == KIND_STREAM_RACE && region_is_host_visible(access->object->region))
+    return VOLATILE_FLAG;
+  if (order == WEAKLY_ORDERED) return ONE_SIDED_FENCE;
+  if (access->kind == ACCESS_WRITE && earlier_writes && access->keeps_value) return SAME_VALUE;
+  if (!is_flag) return REAL;
+  /* What nobody waits for is data, whatever fences there are. */
+  if (!is_waiting_atomic(access->site) && !is_waiting_atomic(earlier) &&
+      !flag_is_polled(access->address))
+    return REAL;
+  bool writes = access->kind == ACCESS_WRITE || access->kind == ACCESS_ATOMIC_WRITE;
+  if (flag_is_fenced(access->address) ||
+      order_flag_is_fenced(&access->actor, access->address, writes))
+    return VOLATILE_FLAG;
+  return kind != KIND_STREAM_RACE && (access->site->flags | earlier->flags) & SITE_NEAR_FENCE
+             ? UNDECIDED
+             : REAL;
+}
+
+static bool same_block(const Place *a, const Place *b) {
+  return a->block.x == b->block.x && a->block.y == b->block.y && a->block.z == b->block.z;
+}
+
+static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
+  const Place *now = &finding->places[0], *before = &finding->places[1];
+  /* Waiting for a kernel that waits for this flag would hang. */
+  if (finding->kind == KIND_STREAM_RACE && !now->task != !before->task &&
+      is_signal(now->task ? access->site : stamp_source(&access->actor, earlier)))
+    return "to talk to a running kernel, make the host's access volatile or atomic too; otherwise "
+           "call cudaDeviceSynchronize() before the host touches the memory";
+  if (finding->kind == KIND_STREAM_RACE)
+    return now->task && before->task
+               ? "put both in one stream, or make one wait for the other with an event and "
+                 "cudaStreamWaitEvent"
+               : "launches and asynchronous copies return at once; call cudaDeviceSynchronize() or "
+                 "cudaStreamSynchronize() before the host touches the memory";
+  if (access->stamp & earlier & STAMP_ATOMIC)
+    return "a block-scoped atomic is not atomic for other blocks; use the form without _block";
+  if ((access->stamp | earlier) & STAMP_ATOMIC)
+    return same_block(now, before) ? "an atomic is safe only against other atomics; call "
+                                     "__syncthreads() between the two, or make both atomic"
+                                   : "an atomic is safe only against other atomics; make both "
+                                     "atomic, or move one into another launch";
+  bool one_line = place_same_line(now, before);
+  if (!same_block(now, before))
+    return one_line
+               ? "give each block its own element, or update it with an atomic such as atomicAdd"
+               : "__syncthreads() does not reach other blocks; split the work into two launches, "
+                 "or hand over with __threadfence() and an atomic";
+  if (access->site->flags & SITE_VOLATILE &&
+      stamp_thread(earlier) / WARP_SIZE == stamp_thread(access->stamp) / WARP_SIZE)
+    return "the lanes of a warp need not run in step; call __syncwarp() between the write and the "
+           "read, or use a shuffle";
+  return one_line ? "use an atomic, or let each thread read into a variable, call __syncthreads(), "
+                    "and then write"
+                  : "call __syncthreads() between the two accesses; in a loop, also before the "
+                    "next round";
+}
+
+static void describe(Finding *finding, const Access *access, Stamp earlier, Excuse excuse) {
+  static const char *const messages[] = {
+      [SAME_VALUE] = "unordered writes of the same value to %s memory",
+      [ONE_SIDED_FENCE] = "accesses to %s memory are ordered only by the writer's fence",
+      [VOLATILE_FLAG] = "a volatile flag in %s memory is used to synchronise"};
+  static const char *const helps[] = {
+      [SAME_VALUE] = "this is harmless on a GPU, but one thread would be enough",
+      [ONE_SIDED_FENCE] = "this works on current GPUs; the memory model also wants an atomic flag, "
+                          "and a __threadfence() after reading it",
+      [VOLATILE_FLAG] =
+          "this works on current GPUs; the memory model wants atomics, such as cuda::atomic_ref"};
+  Place *now = &finding->places[0], *before = &finding->places[1];
+  bool streams = finding->kind == KIND_STREAM_RACE;
+  const char *space = finding->kind == KIND_SHARED_RACE ? "shared" : "global";
+  if (excuse)
+    finding->message = emu_format(messages[excuse], space);
+  else if (streams)
+    finding->message = emu_format("data race between %s and %s", now->task ? now->task : "the host",
+                                  before->task ? before->task : "the host");
+  else
+    finding->message = emu_format("data race on %s memory", space);
+  now->label = emu_format("%u-byte %s by %s", access->size, now->access, place_who(now).text);
+  const char *verb = *before->access == 'r'   ? "read"
+                     : *before->access == 'w' ? "written"
+                                              : "accessed atomically";
+  before->note = emu_format("%s was %s by %s, with %s in between",
+                            object_element(access->object, access->address, access->size).text,
+                            verb, place_who(before).text,
+                            streams                   ? "no wait"
+                            : same_block(now, before) ? "no barrier"
+                                                      : "no synchronisation");
+  const Region *region = access->object->region;
+  if (!object_name(access->object) && region->allocated_at)
+    finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
+                     "it was allocated here");
+  finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
+}
+
+static void open_race(const Access *access, Stamp earlier, Place now, Place before,
+                      FindingKind kind, Excuse excuse) {
+  Finding *finding = finding_open(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR, now, &before,
+                                  object_name(access->object));
+  if (!finding) return;
+  describe(finding, access, earlier, excuse);
+  finding_close(finding);
+}
+
+static void put_off(const Access *access, Stamp earlier, Place before, FindingKind kind) {
+  static Region ended_segment;
+  spin_lock(&undecided_lock);
+  Undecided *race = undecided;
+  for (unsigned alike = 0; race; race = race->next) {
+    if (race->access.actor.task == access->actor.task && race->access.site == access->site &&
+        stamp_site(race->earlier) == stamp_site(earlier) &&
+        (race->access.address == access->address || ++alike == MOST_UNDECIDED_FLAGS))
+      break;
+  }
+  if (!race) {
+    race = emu_alloc(sizeof *race);
+    *race = (Undecided){*access, *access->object, earlier, kind, place_of_access(access), before,
+                        0,       undecided};
+    race->access.object = &race->object;
+    if (kind == KIND_SHARED_RACE) race->object.region = &ended_segment;
+    undecided = race;
+  }
+  race->count++;
+  spin_unlock(&undecided_lock);
+}
+
+void races_decide(const Task *launch) {
+  if (!undecided) return;
+  spin_lock(&undecided_lock);
+  Undecided *others = NULL;
+  for (Undecided *race = undecided, *next; race; race = next) {
+    next = race->next;
+    if (race->access.actor.task != launch) {
+      race->next = others;
+      others = race;
+      continue;
+    }
+    open_race(&race->access, race->earlier, race->now, race->before, race->kind,
+              flag_is_fenced(race->access.address) ? VOLATILE_FLAG : REAL);
+    if (finding_last_counted()) finding_add_occurrences(finding_last_counted(), race->count - 1);
+    free(race);
+  }
+  undecided = others;
+  spin_unlock(&undecided_lock);
+}
+
+void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order) {
+  const TaskRecord *record = record_of(&access->actor, tick_owner(stamp_tick(earlier)));
+  if (!record) return;
+  FindingKind kind = record != &access->actor.task->record   ? KIND_STREAM_RACE
+                     : access->object->kind == OBJECT_SHARED ? KIND_SHARED_RACE
+                                                             : KIND_GLOBAL_RACE;
+  Excuse excuse =
+      find_excuse(access, stamp_source(&access->actor, earlier), earlier_writes, order, kind);
+  const Block *block = kind == KIND_STREAM_RACE ? NULL : access->actor.block;
+  Occurrence occurrence = {stamp_site(access->stamp),
+                           kind << 24 | excuse << 20 | stamp_site(earlier),
+                           access->object->variable};
+  if (block && repeats_count(block, occurrence)) return;
+  Place before = place_of_stamp(record, earlier,
+                                earlier & STAMP_ATOMIC ? "atomic"
+                                : earlier_writes       ? "write"
+                                                       : "read");
+  if (excuse == UNDECIDED) {
+    put_off(access, earlier, before, kind);
+    return;
+  }
+  open_race(access, earlier, place_of_access(access), before, kind, excuse);
+  if (block) repeats_learn(block, occurrence);
+}

@@ -1,0 +1,90 @@
+/* What is done to a region's shadow as a whole. */
+#include "abi/cells.h"
+#include "base/util.h"
+#include "emu/check/races/shadow.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+static bool is_written(const Region *region, uint64_t offset) {
+  Stamp held = peek(&region->fast.writes[offset / 4]);
+  if (held != SPLIT) return held;
+  for (uint64_t byte = offset; byte < smaller(offset + 4, region->size); byte++)
+    if (!peek(&region->byte_writes[byte])) return false;
+  return true;
+}
+
+/* Each word is passed only once in the region's life. */
+static uint64_t initialised_prefix(const Region *region) {
+  uint64_t offset = region->fast.initialised / 4 * 4;
+  while (offset < region->size && is_written(region, offset)) offset += 4;
+  return larger(region->fast.initialised, smaller(offset, region->size));
+}
+
+CuemuView shadow_view(Region *region, bool quiet) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  quiet = quiet && !region->irregular && region->fast.open_bytes;
+  if (quiet)
+    __atomic_store_n(&region->fast.initialised, initialised_prefix(region), __ATOMIC_RELAXED);
+  CuemuView view = {quiet ? region->fast.initialised : 0, region->fast};
+  pthread_mutex_unlock(&lock);
+  return view;
+}
+
+bool shadow_is_unwritten_from(const Region *region, uint64_t offset) {
+  if (region->fast.initialised > offset) return false;
+  for (uint64_t word = offset / 4; word < (region->size + 3) / 4; word++)
+    if (peek(&region->fast.writes[word])) return false;
+  return true;
+}
+
+bool shadow_is_written_at(const Region *region, uint64_t offset) {
+  return region->fast.initialised > offset || peek(&region->fast.writes[offset / 4]);
+}
+
+void shadow_join_words(Region *segment) {
+  for (uint64_t word = 0; word < segment->split_words; word++)
+    if (segment->fast.writes[word] == SPLIT) segment->fast.writes[word] = 0;
+  segment->split_words = 0;
+}
+
+/* ---- Forgetting ---- */
+
+static bool is_write_cell(const Region *region, const Stamp *cell) {
+  return (uint64_t)(cell - region->fast.writes) <= region->size / 4 ||
+         (uint64_t)(cell - region->byte_writes) < region->size + 4;
+}
+
+void shadow_drop_lists(Region *region) {
+  if (!atomic_load_explicit(&region->lists, memory_order_relaxed)) return;
+  for (StampList *list = atomic_exchange(&region->lists, NULL), *next; list; list = next) {
+    next = list->next;
+    if (region->kind >= MEMORY_SHARED)
+      *list->cell = 0;
+    else if (as_list(*list->cell) == list)
+      *list->cell = is_write_cell(region, list->cell) ? LONG_AGO : 0;
+    free(list->stamps);
+    free(list);
+  }
+}
+
+static void erase_ticks_of(Stamp *write, Stamp *read) {
+  if (*write > LONG_AGO) *write = (*write & STAMP_TAINTED) | LONG_AGO;
+  if (*read) *read = 0;
+}
+
+static void settle(Region *region, void *erase_ticks) {
+  shadow_drop_lists(region);
+  for (uint64_t word = 0; *(bool *)erase_ticks && word < (region->size + 3) / 4; word++) {
+    if (region->fast.writes[word] != SPLIT)
+      erase_ticks_of(&region->fast.writes[word], &region->fast.reads[word]);
+    else
+      for (uint64_t byte = 4 * word; byte < 4 * word + 4; byte++)
+        erase_ticks_of(&region->byte_writes[byte], &region->byte_reads[byte]);
+  }
+}
+
+void shadow_settle_all(bool erase_ticks) {
+  if (atomic_exchange(&global_has_lists, false) || erase_ticks)
+    arena_each_live(settle, &erase_ticks);
+}

@@ -1,0 +1,45 @@
+#include "emu/execute/sample.h"
+#include "base/util.h"
+#include "emu/check/taints.h"
+#include "emu/execute/tasks/observer.h"
+#include "emu/execute/tasks/run.h"
+#include "emu/execute/vectors/runner.h"
+
+static atomic_ullong all_blocks, checked_blocks, whole_launches;
+
+bool sample_leaves_out_blocks(const Grid *grid) {
+  uint64_t wanted = emu_options.sample_blocks;
+  if (!wanted) return false;
+  bool has_more = grid->block_count > wanted;
+  bool leaves_out = has_more && !grid->observed && !fast_obstacle(grid);
+  all_blocks += grid->block_count;
+  checked_blocks += leaves_out ? wanted : grid->block_count;
+  whole_launches += has_more && !leaves_out;
+  if (leaves_out) origins_distrust_global_memory();
+  return leaves_out;
+}
+
+/* The samples are spread evenly from the first block to the last. */
+bool sample_includes(const Grid *grid, uint64_t rank) {
+  __uint128_t last = grid->block_count - 1, gaps = emu_options.sample_blocks - 1;
+  __uint128_t next_sample = (rank * gaps + last - 1) / last;
+  return next_sample * last / gaps == rank;
+}
+
+static void add_to_report(json_t *report) {
+  unsigned long long all = all_blocks, checked = checked_blocks, whole = whole_launches;
+  json_object_set_new(report, "sampled",
+                      json_pack("{sI sI sI}", "blocks_per_launch",
+                                (json_int_t)emu_options.sample_blocks, "checked_blocks",
+                                (json_int_t)checked, "blocks", (json_int_t)all));
+  if (whole)
+    fprintf(stderr,
+            "cuemu: note: %llu launch%s could not be sampled and had every block checked; "
+            "--verbose says why\n",
+            whole, whole == 1 ? "" : "es");
+}
+
+__attribute__((constructor(103))) static void start_sampling(void) {
+  static Observer observer = {.reports = add_to_report};
+  if (emu_options.sample_blocks && !emu_options.fast) observer_add(&observer);
+}

@@ -1,0 +1,11 @@
+/* sample.h: --sample-blocks, which checks some blocks of a launch and runs the others fast. */
+#ifndef CUEMU_SAMPLE_H
+#define CUEMU_SAMPLE_H
+#include "emu/execute/tasks/grid.h"
+
+/* Decides whether a new, checked grid leaves blocks unchecked, and counts them for the report. */
+bool sample_leaves_out_blocks(const Grid *grid);
+/* Whether this is one of the blocks that such a grid checks. */
+bool sample_includes(const Grid *grid, uint64_t rank);
+
+#endif

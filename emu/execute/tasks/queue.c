@@ -1,0 +1,357 @@
+/* The host's side of the queues: submitting, waiting, and knowing what is ordered before what. */
+#include "emu/execute/tasks/queue.h"
+#include "base/os.h"
+#include "base/util.h"
+#include "emu/check/order/order.h"
+#include "emu/check/order/ticks.h"
+#include "emu/check/races/shadow.h"
+#include "emu/execute/tasks/print.h"
+#include "emu/execute/tasks/progress.h"
+#include "emu/execute/tasks/run.h"
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+  MAX_PENDING = 4096,
+  MOST_CLOSED_QUEUES = 256,
+  LONGEST_SPIN = 40000, /* in nanoseconds */
+  MOST_MISSES = 4,
+  WAITS_PER_RETRY = 64,
+  RECORD_COUNT = 1 << 14,
+  LONGEST_WALK = 64 /* records that are searched for a tight bound on unordered stamps */
+};
+
+Queues queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .host_wakes = PTHREAD_COND_INITIALIZER};
+_Thread_local Task *current_task;
+
+static TaskRecord records[RECORD_COUNT];
+static uint32_t last_serial;
+static Task host_stretch;
+static atomic_bool host_is_ahead; /* of work that it has not waited for */
+
+static void frontier_raise(Frontier *frontier, uint32_t slot, uint64_t position) {
+  if (position <= frontier_at(frontier, slot)) return;
+  if (slot >= frontier->count) {
+    frontier->positions = emu_resize(frontier->positions, (slot + 1) * sizeof(uint64_t));
+    while (frontier->count <= slot) frontier->positions[frontier->count++] = 0;
+  }
+  frontier->positions[slot] = position;
+}
+
+void frontier_join(Frontier *frontier, const Frontier *other) {
+  for (uint32_t slot = other->count; slot-- > 0;)
+    frontier_raise(frontier, slot, other->positions[slot]);
+}
+
+void frontier_clear(Frontier *frontier) {
+  free(frontier->positions);
+  *frontier = (Frontier){0};
+}
+
+static Queue *append_queue(void) {
+  Queue *queue = emu_alloc(sizeof *queue);
+  queue->slot = queues.count;
+  queues.all = emu_resize(queues.all, (queues.count + 1) * sizeof(Queue *));
+  return queues.all[queues.count++] = queue;
+}
+
+static bool host_has_seen_all_of(const Queue *queue) {
+  return frontier_at(&queues.host, queue->slot) == queue->submitted;
+}
+
+/* Every task costs time and memory for each queue, so a program that keeps closing them without
+ * waiting gets old ones again. Their order stays, which can hide a race but never invents one. */
+static Queue *reusable_queue(void) {
+  static unsigned turn;
+  Queue *closed[MOST_CLOSED_QUEUES];
+  unsigned count = 0;
+  for (uint32_t slot = 1; slot < queues.count; slot++) {
+    Queue *queue = queues.all[slot];
+    if (!queue->closed) continue;
+    if (host_has_seen_all_of(queue)) {
+      frontier_clear(&queue->after);
+      return queue;
+    }
+    if (count < COUNT_OF(closed)) closed[count++] = queue;
+  }
+  return count == COUNT_OF(closed) ? closed[turn++ % count] : NULL;
+}
+
+Queue *queue_new(void) {
+  pthread_mutex_lock(&queues.lock);
+  if (!queues.count) append_queue(); /* the host's */
+  Queue *queue = reusable_queue();
+  if (!queue) queue = append_queue();
+  queue->closed = false;
+  pthread_mutex_unlock(&queues.lock);
+  return queue;
+}
+
+void queue_close(Queue *queue) {
+  pthread_mutex_lock(&queues.lock);
+  queue->closed = true;
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void queue_wait_for(Queue *queue, const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  frontier_join(&queue->after, frontier);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void queue_frontier(Queue *queue, Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  frontier_join(frontier, &queue->after);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void device_frontier(Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  for (uint32_t slot = queues.count; slot-- > 1;)
+    frontier_raise(frontier, slot, queues.all[slot]->submitted);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+bool queues_reached(const Frontier *frontier) {
+  for (uint32_t slot = 1; slot < frontier->count; slot++)
+    if (queues.all[slot]->finished < frontier->positions[slot]) return false;
+  return true;
+}
+
+static bool is_satisfied(const Waiter *waiter) {
+  return waiter->frontier ? queues_reached(waiter->frontier) : queues.pending <= MAX_PENDING / 2;
+}
+
+bool queues_host_is_blocked(void) {
+  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
+    if (!is_satisfied(waiter)) return true;
+  return false;
+}
+
+void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now) {
+  struct timespec until;
+  clock_gettime(CLOCK_REALTIME, &until);
+  uint64_t nanoseconds = (uint64_t)until.tv_nsec + nanoseconds_from_now;
+  until.tv_sec += (time_t)(nanoseconds / SECOND);
+  until.tv_nsec = (long)(nanoseconds % SECOND);
+  pthread_cond_timedwait(condition, &queues.lock, &until);
+}
+
+static void relax(void) {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+bool queues_spin(Spinner *spinner, const atomic_ullong *counter) {
+  if (emu_is_repeatable() || !dispatch_has_spare_core()) return false;
+  if (spinner->misses >= MOST_MISSES && ++spinner->misses % WAITS_PER_RETRY) return false;
+  uint64_t before = *counter, until = os_nanoseconds() + LONGEST_SPIN;
+  pthread_mutex_unlock(&queues.lock);
+  bool is_locked = false;
+  while (!is_locked && os_nanoseconds() < until) {
+    relax();
+    is_locked = *counter != before && pthread_mutex_trylock(&queues.lock) == 0;
+  }
+  if (!is_locked) pthread_mutex_lock(&queues.lock);
+  spinner->misses = is_locked ? 0 : spinner->misses + 1;
+  return true;
+}
+
+static void sleep_until_woken(void) {
+  if (!progress_is_wanted) {
+    pthread_cond_wait(&queues.host_wakes, &queues.lock);
+    return;
+  }
+  queues_wait_until(&queues.host_wakes, PROGRESS_PERIOD);
+  progress_draw();
+}
+
+/* A poll gives up once the device seems to be waiting for the host. */
+typedef enum { POLL, WAIT, WAIT_AND_ORDER } WaitKind;
+
+static bool await(const Frontier *frontier, WaitKind kind) {
+  bool patient = kind != POLL;
+  Waiter waiter = {frontier, kind == WAIT_AND_ORDER, queues.waiters};
+  if (is_satisfied(&waiter)) return true;
+  queues.waiters = &waiter;
+  if (emu_is_repeatable()) dispatch_wake();
+  static Spinner spinner;
+  queues_spin(&spinner, &queues.changes);
+  while (!is_satisfied(&waiter)) {
+    uint64_t stalls = queues.stalls, changes = queues.changes;
+    if (patient)
+      sleep_until_woken();
+    else
+      queues_wait_until(&queues.host_wakes, 50 * (uint64_t)MILLISECOND);
+    bool waits_for_host = queues.callbacks_running || queues.stalls != stalls;
+    if (!patient && changes == queues.changes && waits_for_host) break;
+  }
+  progress_wipe();
+  Waiter **link = &queues.waiters;
+  while (*link != &waiter) link = &(*link)->next;
+  *link = waiter.next;
+  return is_satisfied(&waiter);
+}
+
+static uint32_t next_serial(void) {
+  if (++last_serial == 0) last_serial = 1;
+  return last_serial;
+}
+
+void queues_put_in_place_of(Task *task, const Task *other) {
+  task->record.serial = next_serial();
+  task->record.queue = other->record.queue;
+  task->record.position = other->record.position;
+  task->awaited = other->awaited;
+  frontier_join(&task->after, &other->after);
+}
+
+static void enroll(Queue *queue, Task *task) {
+  task->record.serial = next_serial();
+  task->record.queue = queue->slot;
+  task->record.position = ++queue->submitted;
+  frontier_join(&task->after, &queues.host);
+}
+
+static void end_host_stretch(void) {
+  frontier_clear(&host_stretch.after);
+  host_stretch.started = false;
+}
+
+void task_submit(Queue *queue, Task *task) {
+  pthread_mutex_lock(&queues.lock);
+  if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, WAIT);
+  end_host_stretch();
+  frontier_join(&task->after, &queue->after);
+  enroll(queue, task);
+  frontier_join(&queue->after, &task->after);
+  frontier_raise(&queue->after, queue->slot, task->record.position);
+  *(queue->last ? &queue->last->next : &queue->first) = task;
+  queue->last = task;
+  queues.pending++;
+  queues.changes++;
+  host_is_ahead = true;
+  dispatch_wake();
+  pthread_mutex_unlock(&queues.lock);
+}
+
+static void host_has_seen(const Frontier *frontier) {
+  end_host_stretch();
+  frontier_join(&queues.host, frontier);
+  bool ahead = false;
+  for (uint32_t slot = 1; slot < queues.count; slot++)
+    ahead |= !host_has_seen_all_of(queues.all[slot]);
+  host_is_ahead = ahead;
+  print_flush(&queues.host);
+}
+
+void frontier_wait(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  await(frontier, WAIT_AND_ORDER);
+  host_has_seen(frontier);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+bool frontier_poll(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  bool reached = emu_is_repeatable() ? await(frontier, POLL) : queues_reached(frontier);
+  if (reached) host_has_seen(frontier);
+  pthread_mutex_unlock(&queues.lock);
+  if (!reached) sched_yield();
+  return reached;
+}
+
+void frontier_await(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  await(frontier, WAIT);
+  pthread_mutex_unlock(&queues.lock);
+}
+
+bool frontier_is_reached(const Frontier *frontier) {
+  pthread_mutex_lock(&queues.lock);
+  bool reached = queues_reached(frontier);
+  pthread_mutex_unlock(&queues.lock);
+  return reached;
+}
+
+void tasks_drain_at_exit(void) {
+  if (dispatch_is_own_thread()) return;
+  Frontier all = {0};
+  device_frontier(&all);
+  frontier_wait(&all);
+  frontier_clear(&all);
+}
+
+/* ---- Order ---- */
+
+const TaskRecord *task_record(uint32_t serial) {
+  const TaskRecord *record = &records[serial % RECORD_COUNT];
+  return serial && record->serial == serial ? record : NULL;
+}
+
+bool task_follows(const Task *task, const TaskRecord *earlier) {
+  if (earlier->may_signal && (int32_t)(task->record.serial - earlier->met_host_at) > 0) return true;
+  return earlier->queue == task->record.queue ||
+         frontier_at(&task->after, earlier->queue) >= earlier->position;
+}
+
+/* A tick no later than any of those tasks in `queue` that have started and that `task` does not
+ * follow. */
+static uint64_t first_unordered_tick(const Task *task, const Queue *queue, uint64_t otherwise) {
+  const TaskRecord *record = task_record(queue->last_started);
+  for (int steps = 0; record && !task_follows(task, record); steps++) {
+    if (steps == LONGEST_WALK) return 1;
+    otherwise = smaller(otherwise, record->first_tick);
+    record = task_record(record->previous);
+  }
+  return otherwise;
+}
+
+/* Nothing that ran so far can race with anything to come. */
+static void forget_the_past(void) {
+  bool restart = ticks_running_low();
+  shadow_settle_all(restart);
+  order_forget_locations();
+  if (restart)
+    ticks_restart();
+  else
+    ticks_forget_owners();
+}
+
+void queues_begin(Task *task) {
+  for (uint32_t slot = 0; slot < queues.count; slot++)
+    if (slot != task->record.queue)
+      task->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
+  if (!task->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
+    forget_the_past();
+  uint64_t start = task->record.first_tick = ticks_now();
+  for (uint32_t slot = 0; task->has_rivals && slot < queues.count; slot++)
+    start = first_unordered_tick(task, queues.all[slot], start);
+  task->start = tick_stamp(start);
+  task->started = true;
+  if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
+  if (task->record.may_signal) {
+    task->record.met_host_at = last_serial;
+    host_has_seen(&task->after);
+  }
+  Queue *queue = queues.all[task->record.queue];
+  task->record.previous = queue->last_started;
+  queue->last_started = task->record.serial;
+  records[task->record.serial % RECORD_COUNT] = task->record;
+}
+
+Task *host_stretch_enter(void) {
+  if (!atomic_load_explicit(&host_is_ahead, memory_order_relaxed)) return NULL;
+  pthread_mutex_lock(&queues.lock);
+  if (!host_stretch.started) {
+    host_stretch = (Task){.record = {.kind = TASK_HOST}};
+    enroll(queues.all[HOST_QUEUE], &host_stretch);
+    frontier_raise(&queues.host, HOST_QUEUE, host_stretch.record.position);
+    queues_begin(&host_stretch);
+  }
+  return &host_stretch;
+}
+
+void host_stretch_leave(void) { pthread_mutex_unlock(&queues.lock); }

@@ -1,0 +1,65 @@
+/* queue.h: the state that queue.c (the host's side) and dispatch.c (the device's side) share. All
+ * of it is guarded by `queues.lock`. */
+#ifndef CUEMU_QUEUE_H
+#define CUEMU_QUEUE_H
+#include "emu/execute/tasks/task.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { HOST_QUEUE = 0 };
+
+struct Queue {
+  uint32_t slot;
+  bool closed;
+  Frontier after; /* what its next task will follow */
+  Task *first, *last;
+  uint64_t submitted, finished;
+  uint32_t last_started; /* a serial */
+};
+
+typedef struct Waiter {
+  const Frontier *frontier; /* NULL: waits for room in the queues */
+  bool orders;              /* it will not give up, and its later work will follow the frontier */
+  struct Waiter *next;
+} Waiter;
+
+typedef struct {
+  pthread_mutex_t lock;
+  pthread_cond_t host_wakes;
+  Queue **all;
+  uint32_t count;
+  Frontier host; /* what the host has waited for */
+  Waiter *waiters;
+  uint32_t pending, running, callbacks_running;
+  atomic_ullong changes; /* counts submissions and completions */
+  atomic_ullong stalls;
+} Queues;
+
+extern Queues queues;
+
+static inline uint64_t frontier_at(const Frontier *frontier, uint32_t slot) {
+  return slot < frontier->count ? frontier->positions[slot] : 0;
+}
+
+bool queues_reached(const Frontier *frontier);
+bool queues_host_is_blocked(void);
+void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now);
+/* How often a thread has lately spun in vain. */
+typedef struct {
+  unsigned misses;
+} Spinner;
+/* Sleeping and waking take longer than a small launch, so a thread first watches the counter for a
+ * moment, with the queues unlocked. False if that has not been worth it lately. */
+bool queues_spin(Spinner *spinner, const atomic_ullong *counter);
+/* Gives the task a serial of its own, and the other's place among the queues. */
+void queues_put_in_place_of(Task *task, const Task *other);
+/* Gives the task its place in time, just before it runs. */
+void queues_begin(Task *task);
+
+/* Tells the device's threads that there may be something new to do. */
+void dispatch_wake(void);
+bool dispatch_is_own_thread(void);
+/* Whether the workers that are awake leave a core for the host. */
+bool dispatch_has_spare_core(void);
+
+#endif

@@ -1,0 +1,167 @@
+#include "emu/observe/banks/bank_tally.h"
+#include "base/util.h"
+#include <stdlib.h>
+#include <string.h>
+
+static const char *file_name(const CuemuSite *site) { return site->file ? site->file->path : ""; }
+
+static int compare_lines(const void *left, const void *right) {
+  const LineTally *a = left, *b = right;
+  int order = a->site->file == b->site->file ? 0 : strcmp(file_name(a->site), file_name(b->site));
+  if (!order) order = three_way(a->site->line, b->site->line);
+  if (!order) order = three_way(a->traffic, b->traffic);
+  return order ? order : strcmp(a->variable, b->variable);
+}
+
+static void add_counts(Counts *sum, Counts more) {
+  sum->requests += more.requests;
+  sum->wavefronts += more.wavefronts;
+  sum->conflicts += more.conflicts;
+  sum->sectors += more.sectors;
+  sum->bytes += more.bytes;
+}
+
+static bool is_worse(const WorstRequest *a, const WorstRequest *b) {
+  int order = three_way(a->cost.conflicts, b->cost.conflicts);
+  if (!order) order = three_way(b->block_rank, a->block_rank);
+  return (order ? order : three_way(b->warp, a->warp)) > 0;
+}
+
+static void add_line(Tally *tally, const LineTally *line) {
+  for (LineTally *own = tally->lines; own < tally->lines + tally->line_count; own++) {
+    if (compare_lines(own, line) != 0) continue;
+    add_counts(&own->counts, line->counts);
+    if (is_worse(&line->worst, &own->worst)) own->worst = line->worst;
+    return;
+  }
+  tally->lines = emu_resize(tally->lines, (tally->line_count + 1) * sizeof *line);
+  tally->lines[tally->line_count++] = *line;
+}
+
+static void add_trial(Tally *tally, const PaddingTrial *trial) {
+  for (PaddingTrial *own = tally->trials; own < tally->trials + tally->trial_count; own++) {
+    if (own->array != trial->array) continue;
+    own->conflicts += trial->conflicts;
+    for (int i = 0; i < PADDINGS; i++) {
+      own->padded_conflicts[i] += trial->padded_conflicts[i];
+      own->unfit[i] |= trial->unfit[i] || own->element_size != trial->element_size;
+    }
+    return;
+  }
+  tally->trials = emu_resize(tally->trials, (tally->trial_count + 1) * sizeof *trial);
+  tally->trials[tally->trial_count++] = *trial;
+}
+
+static void try_paddings(Tally *tally, const CuemuVariable *array, uint64_t start,
+                         const WarpAccess *request, uint32_t conflicts) {
+  bool is_flat = array->rank < 2;
+  /* A flat array of bytes is often only storage for some other type. */
+  uint32_t element =
+      is_flat ? larger(array->element_size, request->written_width) : array->element_size;
+  uint32_t row = is_flat ? BANKS * BANK_BYTES / element : array->extents[array->rank - 1];
+  if (!row || !element) return;
+  PaddingTrial trial = {array, row, element, .conflicts = conflicts};
+  for (int i = 0; i < PADDINGS; i++) {
+    WarpAccess padded = *request;
+    uint64_t bits = request->width;
+    EACH_BIT(lane, request->lanes) {
+      padded.addresses[lane] += (request->addresses[lane] - start) / element / row * element << i;
+      bits |= padded.addresses[lane];
+    }
+    /* Padding may keep the compiler from merging. The pieces then all clash alike. */
+    padded.width = bits & -bits;
+    trial.unfit[i] = padded.width < request->written_width;
+    trial.padded_conflicts[i] =
+        (uint64_t)shared_cost(&padded).conflicts * (request->width / padded.width);
+  }
+  add_trial(tally, &trial);
+}
+
+static uint32_t start_of(const Launch *launch, const CuemuVariable *array) {
+  return array->kind == VARIABLE_SHARED ? array->offset : launch->kernel->dynamic_offset;
+}
+
+static const CuemuVariable *shared_array(const Launch *launch, const WarpAccess *request) {
+  const CuemuVariable *variables = launch->module->variables, *found = NULL;
+  VariableKind named = variables[request->variable].kind;
+  if (named == VARIABLE_SHARED || named == VARIABLE_DYNAMIC_SHARED)
+    return &variables[request->variable];
+  for (const uint32_t *number = launch->kernel->shared_variables; *number; number++)
+    if (start_of(launch, &variables[*number]) <= request->addresses[__builtin_ctz(request->lanes)])
+      found = &variables[*number];
+  return found;
+}
+
+static void count_shared(Tally *tally, const Block *block, const WarpAccess *request,
+                         LineTally *line) {
+  const Launch *launch = &block->grid->launch;
+  const CuemuVariable *array = shared_array(launch, request);
+  SharedCost cost = shared_cost(request);
+  line->traffic = request->is_store ? SHARED_STORES : SHARED_LOADS;
+  line->variable = array ? array->name : "";
+  line->counts = (Counts){1, .wavefronts = cost.wavefronts, .conflicts = cost.conflicts};
+  line->worst = (WorstRequest){.cost = cost,
+                               .block_rank = block->rank,
+                               .block = dim_unrank(launch->grid_dim, block->rank),
+                               .warp = request->warp,
+                               .lanes = request->lanes,
+                               .width = request->width};
+  EACH_BIT(lane, request->lanes) line->worst.offsets[lane] = request->addresses[lane];
+  if (array && block->rank == 0)
+    try_paddings(tally, array, start_of(launch, array), request, cost.conflicts);
+}
+
+void tally_request(Tally *tally, const Block *block, const WarpAccess *request) {
+  if (request->is_repeat) return;
+  LineTally line = {.site = request->site};
+  if (request->is_shared) {
+    count_shared(tally, block, request, &line);
+  } else {
+    const CuemuVariable *variables = block->grid->launch.module->variables;
+    line.traffic = request->is_store ? GLOBAL_STORES : GLOBAL_LOADS;
+    line.variable = request->variable ? variables[request->variable].name : "";
+    line.counts = (Counts){1, .sectors = global_sectors(request),
+                           .bytes = (uint64_t)request->width * __builtin_popcount(request->lanes)};
+  }
+  add_line(tally, &line);
+}
+
+void tally_merge(Tally *tally, const Tally *other) {
+  for (uint32_t i = 0; i < other->line_count; i++) add_line(tally, &other->lines[i]);
+  for (uint32_t i = 0; i < other->trial_count; i++) add_trial(tally, &other->trials[i]);
+  tally->approximate |= other->approximate;
+}
+
+static int compare_trials(const void *left, const void *right) {
+  const PaddingTrial *a = left, *b = right;
+  return three_way((uintptr_t)a->array, (uintptr_t)b->array);
+}
+
+void tally_sort(Tally *tally) {
+  if (tally->lines) qsort(tally->lines, tally->line_count, sizeof(LineTally), compare_lines);
+  if (tally->trials) qsort(tally->trials, tally->trial_count, sizeof(PaddingTrial), compare_trials);
+}
+
+void tally_clear(Tally *tally) {
+  free(tally->lines);
+  free(tally->trials);
+  *tally = (Tally){0};
+}
+
+Counts tally_total(const Tally *tally, Traffic traffic) {
+  Counts sum = {0};
+  for (uint32_t i = 0; i < tally->line_count; i++)
+    if (tally->lines[i].traffic == traffic) add_counts(&sum, tally->lines[i].counts);
+  return sum;
+}
+
+uint32_t best_padding(const PaddingTrial *trial, uint64_t *conflicts_left) {
+  uint32_t best = 0;
+  *conflicts_left = trial->conflicts;
+  for (int i = 0; i < PADDINGS; i++) {
+    if (trial->unfit[i] || trial->padded_conflicts[i] >= *conflicts_left) continue;
+    *conflicts_left = trial->padded_conflicts[i];
+    best = 1U << i;
+  }
+  return best;
+}

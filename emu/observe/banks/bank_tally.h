@@ -1,0 +1,70 @@
+/* bank_tally.h: the counts of --banks for a block, a launch or a kernel, and how they are shown. */
+#ifndef CUEMU_BANK_TALLY_H
+#define CUEMU_BANK_TALLY_H
+#include "emu/observe/banks/bank_model.h"
+#include <jansson.h>
+
+typedef enum { SHARED_LOADS, SHARED_STORES, GLOBAL_LOADS, GLOBAL_STORES, TRAFFIC_KINDS } Traffic;
+static inline bool is_shared_traffic(Traffic traffic) { return traffic < GLOBAL_LOADS; }
+
+typedef struct {
+  uint64_t requests;
+  uint64_t wavefronts, conflicts; /* shared */
+  uint64_t sectors, bytes;        /* global */
+} Counts;
+
+/* The request with the most conflicts; the earliest block's and warp's among equals. */
+typedef struct {
+  SharedCost cost;
+  uint64_t block_rank;
+  CuemuDim block;
+  uint32_t warp, lanes, width;
+  uint32_t offsets[WARP_SIZE]; /* in the segment */
+} WorstRequest;
+
+/* One kind of traffic between one line and one array. */
+typedef struct {
+  const CuemuSite *site;
+  const char *variable; /* "" if it has no name */
+  Traffic traffic;
+  Counts counts;
+  WorstRequest worst;
+} LineTally;
+
+/* An array's requests are tried again with each of 1 << i elements added to every row. */
+enum { PADDINGS = 5 };
+
+typedef struct {
+  const CuemuVariable *array;
+  uint32_t row, element_size; /* a flat array is cut into rows as wide as the banks */
+  uint64_t conflicts, padded_conflicts[PADDINGS];
+  bool unfit[PADDINGS];
+} PaddingTrial;
+
+/* Zero is empty. */
+typedef struct {
+  LineTally *lines;
+  PaddingTrial *trials; /* from the first block of each launch */
+  uint32_t line_count, trial_count;
+  bool approximate;
+} Tally;
+
+void tally_request(Tally *tally, const Block *block, const WarpAccess *request);
+void tally_merge(Tally *tally, const Tally *other);
+void tally_sort(Tally *tally);
+void tally_clear(Tally *tally);
+Counts tally_total(const Tally *tally, Traffic traffic);
+/* The least padding, in elements, that leaves the fewest conflicts; 0 if none helps. */
+uint32_t best_padding(const PaddingTrial *trial, uint64_t *conflicts_left);
+
+typedef struct {
+  Launch launch;
+  uint64_t number;
+  Tally tally;
+} LaunchTally;
+
+/* bank_json.c and bank_text.c */
+json_t *launch_tally_json(const LaunchTally *launch);
+void launch_tallies_print(const LaunchTally *launches, size_t count, FILE *out);
+
+#endif

@@ -1,0 +1,91 @@
+/* --banks. Each block counts by itself, and adds its tally to its launch's when it ends. */
+#include "base/util.h"
+#include "emu/execute/tasks/observer.h"
+#include "emu/execute/tasks/run.h"
+#include "emu/observe/banks/bank_tally.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct {
+  BlockNote note;
+  RequestLog *log;
+  Tally tally;
+} Counter;
+
+static _Thread_local BlockNote *counters;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LaunchTally *launches; /* by rising number */
+static size_t launch_count;
+
+static void launched(Grid *grid) {
+  if (!grid->checked) return;
+  grid->observed = true;
+  pthread_mutex_lock(&lock);
+  if (!(launch_count & (launch_count + 1)))
+    launches = emu_resize(launches, (2 * launch_count + 1) * sizeof *launches);
+  size_t at = launch_count++;
+  for (; at && launches[at - 1].number > grid->number; at--) launches[at] = launches[at - 1];
+  launches[at] = (LaunchTally){.launch = grid->launch, .number = grid->number};
+  pthread_mutex_unlock(&lock);
+}
+
+static void count_request(void *context, const WarpAccess *request) {
+  Counter *counter = context;
+  tally_request(&counter->tally, counter->note.block, request);
+}
+
+static void block_begins(Block *block) {
+  Counter *counter = emu_alloc(sizeof *counter);
+  counter->log = request_log_new(block, count_request, counter);
+  note_add(&counters, &counter->note, block);
+}
+
+static RequestLog *log_of(const Block *block) {
+  return ((Counter *)note_find(&counters, block))->log;
+}
+
+static void accessed(const Access *access) { request_log_access(log_of(current_block), access, 0); }
+static void looped(uint32_t site) { request_log_loop(log_of(current_block), site); }
+static void barrier_opens(Block *block) { request_log_flush(log_of(block)); }
+
+static int compare_numbers(const void *number, const void *launch) {
+  return three_way(*(const uint64_t *)number, ((const LaunchTally *)launch)->number);
+}
+
+static void block_ends(Block *block) {
+  Counter *counter = note_take(&counters, block);
+  counter->tally.approximate = !request_log_close(counter->log);
+  pthread_mutex_lock(&lock);
+  LaunchTally *launch =
+      bsearch(&block->grid->number, launches, launch_count, sizeof *launches, compare_numbers);
+  tally_merge(&launch->tally, &counter->tally);
+  pthread_mutex_unlock(&lock);
+  tally_clear(&counter->tally);
+  free(counter);
+}
+
+static void reports(json_t *report) {
+  json_t *list = json_array();
+  pthread_mutex_lock(&lock);
+  for (size_t i = 0; i < launch_count; i++) {
+    tally_sort(&launches[i].tally);
+    if (emu_options.json) json_array_append_new(list, launch_tally_json(&launches[i]));
+  }
+  launch_tallies_print(launches, launch_count, stderr);
+  pthread_mutex_unlock(&lock);
+  json_object_set_new(report, "launches", list);
+}
+
+__attribute__((constructor(103))) static void start_counting(void) {
+  static Observer observer = {.launched = launched,
+                              .block_begins = block_begins,
+                              .block_ends = block_ends,
+                              .accessed = accessed,
+                              .looped = looped,
+                              .barrier_opens = barrier_opens,
+                              .reports = reports};
+  if (!emu_options.banks) return;
+  if (emu_options.fast) emu_fail("--banks needs the checked engine; leave out --fast");
+  observer_add(&observer);
+}
