@@ -41,6 +41,8 @@ enum {
   SITE_POLL = 32,
   SITE_EXIT_READS_MEMORY = 64, /* the backward jump of a loop whose end a plain read decides */
   SITE_NEAR_FENCE = 128,       /* an access to a volatile flag, in a function that has a fence */
+  /* A library's read that may go beyond what was written, and whose result it then ignores. */
+  SITE_READS_AHEAD = 256,
 };
 
 typedef struct {
@@ -69,7 +71,7 @@ typedef struct {
   uint8_t access;    /* AccessKind */
   uint8_t scope;     /* of an atomic */
   uint8_t alignment; /* that the address needs */
-  uint8_t flags;
+  uint32_t flags;
   uint32_t number; /* host sites only: assigned by the machine on first use */
   CuemuCombining combining;
 } CuemuSite;
@@ -222,7 +224,7 @@ typedef struct {
     uint32_t variable; /* or 0, for the pointer at `offset` in the parameters */
     uint32_t offset;
   } sources[CUEMU_MAX_VIEWS];
-} CuemuPlan;
+} CuemuViewTable;
 
 typedef struct {
   _Alignas(64) uint64_t quiet_bytes; /* reading these needs no check beyond the bounds */
@@ -270,7 +272,7 @@ typedef struct {
   Stamp launch_start;  /* global stamps below this are from work that is ordered before ours */
   uint64_t mark;       /* the current one, in each byte */
   uint64_t given_mark; /* the same while a first read stands for all later ones; else 0 */
-  const CuemuPlan *plan;
+  const CuemuViewTable *plan;
   char *shared;
   int32_t budget; /* loop iterations until the machine is polled */
   uint32_t task;  /* the serial of the launch */
@@ -303,7 +305,7 @@ bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint
 bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site);
 /* As __cuemu_warp, with the request and its result in the Thread. */
 void cuemu_warp_request(uint32_t site);
-void cuemu_adopt_plan(const CuemuPlan *plan);
+void cuemu_open_views(const CuemuViewTable *plan);
 void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site);
 void cuemu_pointer_escapes(const char *pointer, const char *origin);
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);

@@ -32,7 +32,7 @@ typedef struct {
   GHashTable *taints, *origins, *limits, *names;
   GHashTable *effects; /* see find_write_effects */
   GHashTable *views;   /* numbers from 1, by the pointer that they stand for */
-  CuemuPlan plan;
+  CuemuViewTable plan;
 } Checker;
 
 enum { MAX_WORDS = CUEMU_MAX_ACCESS / 4 };

@@ -82,7 +82,7 @@ GHashTable *find_write_effects(Program *program, GPtrArray *functions) {
 }
 
 static void add_view(Checker *checker, Value pointer, uint32_t variable, uint32_t offset) {
-  CuemuPlan *plan = &checker->plan;
+  CuemuViewTable *plan = &checker->plan;
   uint32_t view = 0;
   while (view < plan->count &&
          (plan->sources[view].variable != variable || plan->sources[view].offset != offset))
@@ -134,7 +134,7 @@ void announce_plan(const Checker *checker) {
   Value bytes =
       LLVMConstStringInContext(context, (const char *)&checker->plan, sizeof checker->plan, true);
   Value plan = add_constant(LLVMGetGlobalParent(checker->function), bytes, "cuemu.plan");
-  LLVMSetAlignment(plan, _Alignof(CuemuPlan));
+  LLVMSetAlignment(plan, _Alignof(CuemuViewTable));
   build_at_entry(checker->function);
-  HOOK_CALL("hook_plan", plan);
+  HOOK_CALL("hook_open_views", plan);
 }

@@ -49,13 +49,13 @@ void views_publish(const Block *block) {
 
 /* The host may not have begun to wait yet, so this asks again at growing intervals. */
 void views_begin_block(Block *block) {
-  const CuemuPlan *plan = block->plan;
+  const CuemuViewTable *plan = block->plan;
   if (!plan || block->alone || block->blocks_begun & (block->blocks_begun - 1)) return;
   bool some_are_only_read = ~plan->written & ((1U << plan->count) - 1);
   block->alone = some_are_only_read && task_is_alone(&block->grid->task);
 }
 
-void cuemu_adopt_plan(const CuemuPlan *plan) {
+void cuemu_open_views(const CuemuViewTable *plan) {
   current_block->plan = plan;
   views_begin_block(current_block);
   views_publish(current_block);

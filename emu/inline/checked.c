@@ -240,8 +240,8 @@ ACCESS_HOOK char *hook_write_view(char *address, const char *origin, uint32_t vi
   return write_in(&cuemu_now.views[view].region, address, origin, size, alignment, taint, site);
 }
 
-HOOK void hook_plan(const CuemuPlan *plan) {
-  if (RARELY(!cuemu_now.plan)) cuemu_adopt_plan(plan);
+HOOK void hook_open_views(const CuemuViewTable *plan) {
+  if (RARELY(!cuemu_now.plan)) cuemu_open_views(plan);
 }
 
 /* ---- A pointer into any kind of memory ---- */

@@ -96,7 +96,7 @@ typedef struct Block {
   uint32_t marked_bytes; /* no mark lies beyond */
   uint64_t launch;       /* the number of the last block's launch, plus 1 */
   uint64_t blocks_begun; /* in that launch */
-  const CuemuPlan *plan;
+  const CuemuViewTable *plan;
   Fiber worker;
   struct Share *share;
   PrintBuffer printed;
