@@ -57,8 +57,9 @@ layers(emu memory report check/order check/faults check/races check execute/task
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/banks observe/replay observe/record observe
        USES base abi include LIBRARIES emu/)
-layers(runtime . shared plain_c USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
+layers(runtime core memory launch texture graph driver shared plain_c
+       USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(compiler . ir ptx lower checked plain fast host compat driver USES base abi
        LIBRARIES llvm|glib|cuemu/primitives\\.h|compiler/)
-layers(tools . compare grade USES base abi LIBRARIES glib|tools/)
+layers(tools common recording record diff compare grade commands . USES base abi LIBRARIES glib)
 layers(recorder . LIBRARIES cuda|base/formats/record_stream\\.h)

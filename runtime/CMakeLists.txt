@@ -10,9 +10,12 @@ function(cuemu_publish_archive target name)
 endfunction()
 
 # libcuemu.a is all that a user's program links: the API and the machine.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c memory/*.c launch/*.c texture/*.c graph/*.c driver/*.c)
 add_library(cuemu-runtime STATIC ${sources} $<TARGET_OBJECTS:cuemu-machine> $<TARGET_OBJECTS:cuemu-base>)
 target_include_directories(cuemu-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# The runtime implements the calls that the headers deprecate, and wants no plain-C kernels from cuda.h.
+target_compile_options(cuemu-runtime PUBLIC "-DCUEMU_REMOVED(instead)=")
+target_compile_definitions(cuemu-runtime PRIVATE CUEMU_NO_PLAIN_C)
 target_link_libraries(cuemu-runtime PUBLIC PkgConfig::JANSSON Threads::Threads m)
 cuemu_publish_archive(cuemu-runtime libcuemu.a)
 

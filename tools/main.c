@@ -1,18 +1,8 @@
 /* cuemu: the front door. */
-#include "tools/supervise.h"
-#include "tools/tool.h"
+#include "tools/common/supervise.h"
+#include "tools/common/tool.h"
 #include <stdlib.h>
 #include <string.h>
-
-static GSList *commands; /* by name */
-
-static int compare_names(const void *a, const void *b) {
-  return strcmp(((const Command *)a)->name, ((const Command *)b)->name);
-}
-
-void add_command(const Command *command) {
-  commands = g_slist_insert_sorted(commands, (void *)command, compare_names);
-}
 
 void emu_fail(const char *format, ...) {
   va_list arguments;
@@ -29,7 +19,7 @@ static void print_usage(FILE *out) {
   fputs("usage: cuemu COMMAND [options] ...\n\nRuns CUDA programs on the CPU, and names their "
         "faults.\n\n",
         out);
-  for (const GSList *item = commands; item; item = item->next) {
+  for (const GSList *item = all_commands(); item; item = item->next) {
     const Command *command = item->data;
     fprintf(out, "  %-9s %s\n", command->name, command->summary);
   }
@@ -41,9 +31,9 @@ int main(int argc, char **argv) {
     print_usage(stderr);
     return EXIT_CUEMU_FAILURE;
   }
-  const GSList *found = g_slist_find_custom(commands, &(Command){.name = argv[1]}, compare_names);
+  const Command *command = find_command(argv[1]);
   supervise_leave_outer_run();
-  if (found) return ((const Command *)found->data)->run(argv + 2);
+  if (command) return command->run(argv + 2);
   if (strcmp(argv[1], "--version") == 0)
     puts("cuemu " CUEMU_VERSION);
   else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))

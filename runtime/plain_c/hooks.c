@@ -4,10 +4,10 @@
  * bytes into it, and a write is carried over to the block at the thread's next step, once its value
  * is there. */
 #include "runtime/plain_c/hooks.h"
-#include "emu/execute/fibers/block.h"
-#include "emu/execute/tasks/run.h"
-#include "emu/execute/fibers/schedule.h"
 #include "base/util.h"
+#include "emu/execute/fibers/block.h"
+#include "emu/execute/fibers/schedule.h"
+#include "emu/execute/tasks/run.h"
 #include "runtime/plain_c/image.h"
 #include <stdlib.h>
 #include <string.h>

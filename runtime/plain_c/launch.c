@@ -1,8 +1,8 @@
 /* Launching a C function as a kernel. libffi makes the call that its signature describes. */
-#include "runtime/launch.h"
 #include "cuemu/plain_c.h"
 #include "emu/execute/fibers/block.h"
-#include "runtime/device.h"
+#include "runtime/core/device.h"
+#include "runtime/launch/launch.h"
 #include "runtime/plain_c/hooks.h"
 #include "runtime/plain_c/image.h"
 #include <ffi.h>

@@ -14,7 +14,8 @@ add_fuzzer(dialect base/cache/includes.c compiler/compat/dialect.c compiler/comp
 add_fuzzer(options base/options.c base/kinds.c)
 add_fuzzer(ptx compiler/ptx/parse.c)
 
-file(GLOB comparison CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tools/compare/*.c)
-list(FILTER comparison EXCLUDE REGEX "/(bundle|emulation|gpu|live)\\.c$") # these run programs
-add_fuzzer(recording ${comparison} tools/request.c base/options.c base/kinds.c base/output.c base/text.c
+file(GLOB comparison CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tools/recording/*.c
+     ${PROJECT_SOURCE_DIR}/tools/diff/*.c ${PROJECT_SOURCE_DIR}/tools/compare/*.c)
+list(FILTER comparison EXCLUDE REGEX "/live\\.c$") # it runs programs
+add_fuzzer(recording ${comparison} tools/common/request.c base/options.c base/kinds.c base/output.c base/text.c
            base/formats/report_file.c base/formats/report_sarif.c base/formats/report_summary.c base/formats/report_text.c)

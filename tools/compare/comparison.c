@@ -1,6 +1,6 @@
 #include "tools/compare/comparison.h"
 #include "base/formats/report_format.h"
-#include "tools/compare/fields.h"
+#include "tools/recording/fields.h"
 
 #define ANONYMOUS "(anonymous namespace)"
 

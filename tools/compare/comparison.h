@@ -2,8 +2,8 @@
  * text is printed from that. */
 #ifndef CUEMU_COMPARE_COMPARISON_H
 #define CUEMU_COMPARE_COMPARISON_H
-#include "tools/compare/variation.h"
-#include "tools/tool.h"
+#include "tools/common/tool.h"
+#include "tools/diff/variation.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_UNDECIDED = 3 };
 /* To gather evidence the program runs again under other schedules, and is judged again after every

@@ -2,9 +2,9 @@
 #include "abi/abi.h"
 #include "base/formats/report_format.h"
 #include "base/util.h"
-#include "tools/compare/fields.h"
-#include "tools/compare/parameters.h"
 #include "tools/compare/tally.h"
+#include "tools/diff/parameters.h"
+#include "tools/recording/fields.h"
 #include <math.h>
 
 static json_t *owned_text(char *text) {

@@ -1,5 +1,5 @@
 #include "tools/compare/groups.h"
-#include "tools/compare/fields.h"
+#include "tools/recording/fields.h"
 #include <math.h>
 
 #define SMALL_ERROR 1e-3

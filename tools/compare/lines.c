@@ -1,5 +1,5 @@
 #include "tools/compare/lines.h"
-#include "tools/compare/fields.h"
+#include "tools/recording/fields.h"
 #include <math.h>
 
 #define NUMBER "[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]\\d+)?"

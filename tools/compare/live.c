@@ -4,8 +4,8 @@
  * difference is one that may vary, the program runs two more trials, and is then judged again with
  * what they showed. */
 #include "tools/compare/comparison.h"
-#include "tools/compare/emulation.h"
-#include "tools/compare/fields.h"
+#include "tools/record/emulation.h"
+#include "tools/recording/fields.h"
 #include <unistd.h>
 
 static void run_against(Comparison *comparison, Run run) {

@@ -3,8 +3,8 @@
  * It is nearly always the next. But host threads run in any order, and compilers evaluate a call's
  * arguments in different ones, so a launch that does not fit is looked for a little further on. */
 #include "tools/compare/comparison.h"
-#include "tools/compare/fields.h"
-#include "tools/compare/parameters.h"
+#include "tools/diff/parameters.h"
+#include "tools/recording/fields.h"
 
 /* Going back means reading the recording from its start, so there is a limit to that. */
 enum { WINDOW = 256, MOST_REPLAYED_LAUNCHES = 1 << 18 };

@@ -1,9 +1,9 @@
 /* Judging what one launch changed, buffer by buffer. A difference is excused only by evidence on
  * that value. What may be right but cannot be shown to be is listed as not judged. */
 #include "base/util.h"
-#include "tools/compare/fields.h"
-#include "tools/compare/parameters.h"
 #include "tools/compare/tally.h"
+#include "tools/diff/parameters.h"
+#include "tools/recording/fields.h"
 
 #define RUN_IT "; 'cuemu compare --against' can judge it"
 

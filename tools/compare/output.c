@@ -1,8 +1,8 @@
 /* Comparing standard output. The host's lines have to come in the same order. Those that device
  * code printed may come in any, and are known by their shapes. */
 #include "base/formats/report_format.h"
-#include "tools/compare/fields.h"
 #include "tools/compare/groups.h"
+#include "tools/recording/fields.h"
 
 /* The output of one run. */
 typedef struct {

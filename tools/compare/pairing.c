@@ -2,8 +2,8 @@
  * on one side. Buffers that both sides pass as the same parameter belong together, and others of
  * one kind and size pair up in the order of their allocation. */
 #include "tools/compare/comparison.h"
-#include "tools/compare/fields.h"
-#include "tools/compare/parameters.h"
+#include "tools/diff/parameters.h"
+#include "tools/recording/fields.h"
 
 typedef bool Matcher(const Buffer *ours, const Buffer *theirs, const Recording *recording);
 

@@ -2,7 +2,7 @@
 #ifndef CUEMU_COMPARE_TALLY_H
 #define CUEMU_COMPARE_TALLY_H
 #include "tools/compare/comparison.h"
-#include "tools/compare/reordering.h"
+#include "tools/diff/reordering.h"
 
 typedef struct {
   const Sides *sides;

@@ -1,7 +1,7 @@
 #include "base/formats/report_format.h"
 #include "base/text.h"
 #include "tools/compare/comparison.h"
-#include "tools/compare/fields.h"
+#include "tools/recording/fields.h"
 #include <stdlib.h>
 
 enum { SHOWN_ENTRIES = 10, LONGEST_NAME = 120 };

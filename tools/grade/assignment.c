@@ -1,9 +1,9 @@
 /* Reading an assignment file. A key that is not known is an error, since a misspelt one would
  * silently change everybody's grade. */
 #include "base/text.h"
-#include "tools/compare/recording.h"
+#include "tools/common/tool.h"
 #include "tools/grade/grade.h"
-#include "tools/tool.h"
+#include "tools/recording/recording.h"
 #include <errno.h>
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Building one submission in a folder of its own. */
+#include "tools/common/tool.h"
 #include "tools/grade/desk.h"
-#include "tools/tool.h"
 #include <fnmatch.h>
 #include <glib/gstdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* cuemu grade */
 #include "tools/grade/grade.h"
-#include "tools/tool.h"
+#include "tools/common/tool.h"
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>

@@ -4,8 +4,8 @@
  * those results. That is how a run resumes, and how shards join. */
 #ifndef CUEMU_GRADE_H
 #define CUEMU_GRADE_H
-#include "tools/files.h"
-#include "tools/job.h"
+#include "tools/common/files.h"
+#include "tools/common/job.h"
 
 enum { ASSIGNMENT_FORMAT = 1, RESULT_FORMAT = 1 };
 #define NO_LIMIT UINT64_MAX

@@ -1,7 +1,7 @@
 /* The folder that grading fills. Its roster names the assignment and every student, in each shard
  * alike, so that a join can tell what is missing. */
+#include "tools/common/tool.h"
 #include "tools/grade/grade.h"
-#include "tools/tool.h"
 #include <string.h>
 
 #define ROSTER "roster.json"

@@ -1,9 +1,9 @@
 /* Running one submission's tests, and marking them. */
 #include "base/formats/report_format.h"
+#include "tools/common/outcomes.h"
+#include "tools/common/tool.h"
 #include "tools/compare/comparison.h"
 #include "tools/grade/desk.h"
-#include "tools/outcomes.h"
-#include "tools/tool.h"
 #include <glib/gstdio.h>
 #include <string.h>
 

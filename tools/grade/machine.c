@@ -1,7 +1,7 @@
 /* Telling the machine's own failures from a student's. A mark is kept on resume, so none may come
  * from a full disk, a limit of the grader's account, or a process that someone else killed. */
+#include "tools/common/tool.h"
 #include "tools/grade/desk.h"
-#include "tools/tool.h"
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>

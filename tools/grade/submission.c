@@ -1,7 +1,7 @@
 /* Submissions on disk. Links inside one are left out, since they could lead anywhere. */
 #include "base/text.h"
+#include "tools/common/tool.h"
 #include "tools/grade/grade.h"
-#include "tools/tool.h"
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>

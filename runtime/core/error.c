@@ -1,0 +1,196 @@
+/* The last error, and the failures that the program never looked at. */
+#include "cuda.h"
+#include "emu/execute/tasks/run.h"
+#include "emu/report/report.h"
+#include "runtime/core/context.h"
+#include "runtime/core/device.h"
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+typedef struct Failure {
+  ApiCall call;
+  cudaError_t code;
+  pthread_t thread;
+  char *reason;
+  uint64_t count;
+  struct Failure *next;
+} Failure;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Failure *unseen;
+static atomic_bool has_started, is_forked; /* a child has none of the device's threads */
+
+static const struct {
+  cudaError_t code;
+  const char *name, *text;
+} errors[] = {
+#define CUEMU_ERROR(name, value, text) {name, #name, text},
+#include "cuemu/errors.def"
+#undef CUEMU_ERROR
+};
+
+static const char *describe(cudaError_t code, bool by_name) {
+  for (size_t i = 0; i < COUNT_OF(errors); i++)
+    if (errors[i].code == code) return by_name ? errors[i].name : errors[i].text;
+  return "unrecognized error code";
+}
+
+const char *cudaGetErrorName(cudaError_t error) { return describe(error, true); }
+const char *cudaGetErrorString(cudaError_t error) { return describe(error, false); }
+
+bool api_enter(const char *name, bool is_driver) {
+  HostThread *thread = host_thread();
+  if (thread->is_in_call) return false;
+  thread->call = (ApiCall){name, cuemu_call_site, false, is_driver, cuemu_next_call_is_per_thread};
+  cuemu_next_call_is_per_thread = false;
+  cuemu_call_site = NULL;
+  if (!is_driver) context_start_implicitly();
+  return thread->is_in_call = true;
+}
+
+void api_leave(const bool *is_outermost) {
+  if (*is_outermost) host_thread()->is_in_call = false;
+}
+
+const char *driver_error_name(int code) {
+  switch (code) {
+#define CUEMU_ERROR(name, value)                                                                   \
+  case value: return #name;
+#include "cuemu/driver_errors.def"
+#undef CUEMU_ERROR
+  }
+  return NULL;
+}
+
+/* The failures so far are the parent's to report. */
+static void note_fork(void) {
+  is_forked = has_started;
+  lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  unseen = NULL;
+}
+
+cudaError_t api_check_caller(void) {
+  REQUIRE(!current_task, cudaErrorNotPermitted, "a host function in a stream must not call CUDA");
+  REQUIRE(!is_forked, cudaErrorInitializationError,
+          "the process was forked from one that had used CUDA");
+  if (!has_started && !atomic_exchange(&has_started, true)) emu_begin();
+  return api_call.is_driver ? cudaSuccess : device_check_any();
+}
+
+cudaError_t sticky_error(void) {
+  static const cudaError_t codes[] = {[DEVICE_HEALTHY] = cudaSuccess,
+                                      [DEVICE_ASSERTED] = cudaErrorAssert,
+                                      [DEVICE_TRAPPED] = cudaErrorLaunchFailure,
+                                      [DEVICE_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
+                                      [DEVICE_MISALIGNED_ADDRESS] = cudaErrorMisalignedAddress,
+                                      [DEVICE_INVALID_PC] = cudaErrorInvalidPc};
+  return codes[device_health()];
+}
+
+cudaError_t api_device_status(void) {
+  cudaError_t code = sticky_error();
+  if (code != cudaSuccess && device_is_lost() && !api_call.is_driver)
+    code = cudaErrorDevicesUnavailable;
+  if (code != cudaSuccess && !api_call.is_driver) host_thread()->last_error = code;
+  return code;
+}
+
+/* compute-sanitizer counts every failed call, whether or not the program looks. */
+static void report_failed_call(cudaError_t code, const char *format, va_list arguments) {
+  Finding *finding = finding_open(KIND_API_ERROR, SEVERITY_ERROR,
+                                  place_on_host(api_call.site, NULL, "call"), NULL, NULL);
+  if (!finding) return;
+  const char *name = api_call.is_driver ? driver_error_name(code) : NULL;
+  finding->message =
+      emu_format("%s failed with %s", api_call.is_launch ? "a launch" : api_call.name,
+                 name ? name : cudaGetErrorName(code));
+  if (vasprintf(&finding->places[0].label, format, arguments) < 0) emu_fail("out of memory");
+  finding_close(finding);
+}
+
+cudaError_t api_fail(int value, const char *format, ...) {
+  cudaError_t code = value;
+  if (!api_call.is_driver && code != cudaErrorNotReady) host_thread()->last_error = code;
+  if (report_journal.failed_calls_are_errors && code != cudaErrorNotReady) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_failed_call(code, format, arguments);
+    va_end(arguments);
+    return code;
+  }
+  if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) {
+    /* In a forked child all calls fail for one reason, so to check one is to check them all. */
+    if (is_forked) cudaPeekAtLastError();
+    return code;
+  }
+  pthread_mutex_lock(&lock);
+  Failure *failure = unseen;
+  while (failure && !(failure->call.site == api_call.site && failure->code == code &&
+                      pthread_equal(failure->thread, pthread_self())))
+    failure = failure->next;
+  if (!failure) {
+    failure = emu_alloc(sizeof *failure);
+    *failure = (Failure){api_call, code, pthread_self(), NULL, 0, unseen};
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&failure->reason, format, arguments) < 0) emu_fail("out of memory");
+    va_end(arguments);
+    unseen = failure;
+  }
+  failure->count++;
+  pthread_mutex_unlock(&lock);
+  return code;
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+  if (!device_count()) host_thread()->last_error = cudaErrorNoDevice;
+  if (host_thread()->last_error == cudaSuccess) return cudaSuccess;
+  pthread_mutex_lock(&lock);
+  for (Failure **link = &unseen, *failure; (failure = *link);) {
+    if (failure->call.is_driver || failure->code != host_thread()->last_error ||
+        !pthread_equal(failure->thread, pthread_self())) {
+      link = &failure->next;
+      continue;
+    }
+    *link = failure->next;
+    free(failure->reason);
+    free(failure);
+  }
+  pthread_mutex_unlock(&lock);
+  return host_thread()->last_error;
+}
+
+cudaError_t cudaGetLastError(void) {
+  cudaError_t code = cudaPeekAtLastError();
+  host_thread()->last_error = cudaSuccess;
+  return code;
+}
+
+static void report_unseen(const Failure *failure) {
+  bool is_launch = failure->call.is_launch;
+  Finding *finding = finding_open(KIND_API_ERROR, is_launch ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                  place_on_host(failure->call.site, NULL, "call"), NULL, NULL);
+  if (!finding) return;
+  const char *code = failure->call.is_driver ? driver_error_name(failure->code) : NULL;
+  finding->count = failure->count;
+  finding->message = emu_format("%s failed with %s, and the program never checked",
+                                is_launch ? "a launch" : failure->call.name,
+                                code ? code : cudaGetErrorName(failure->code));
+  finding->places[0].label = emu_format("%s", failure->reason);
+  finding->help = is_launch && !failure->call.is_driver
+                      ? "the kernel did not run; call cudaGetLastError() after each launch"
+                      : "check what each CUDA call returns";
+  finding_close(finding);
+}
+
+static void audit_failures(void) {
+  pthread_mutex_lock(&lock);
+  for (const Failure *failure = unseen; failure; failure = failure->next) report_unseen(failure);
+  pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor(103))) static void start(void) {
+  emu_at_any_end(audit_failures);
+  pthread_atfork(NULL, NULL, note_fork);
+}

@@ -1,0 +1,185 @@
+#include "runtime/core/event.h"
+#include "base/os.h"
+#include "runtime/core/capture.h"
+#include "runtime/core/device.h"
+#include "runtime/core/handle.h"
+#include <stdlib.h>
+
+/* The event and the queue both hold it. */
+typedef struct {
+  Task task;
+  atomic_uint holders;
+  uint64_t time;
+} Marker;
+
+typedef struct CUevent_st {
+  unsigned flags;
+  int device;
+  atomic_bool is_captured; /* its latest recording was in a capture, and marks nodes */
+  Frontier frontier;
+  Marker *marker; /* NULL until it is recorded */
+} Event;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void run_marker(Task *task) { ((Marker *)task)->time = os_nanoseconds(); }
+
+static void release_marker(Task *task) {
+  if (task && --((Marker *)task)->holders == 0) free(task);
+}
+
+/* A copy for the host to ask about, which other threads cannot change. The caller passes it to
+ * forget. */
+static cudaError_t snapshot(cudaEvent_t event, Event *copy) {
+  *copy = (Event){0};
+  TRY(handle_check(HANDLE_EVENT, event));
+  REQUIRE(!event->is_captured, cudaErrorCapturedEvent,
+          "the event was last recorded in a capture, and has no time");
+  HOLD(&lock);
+  *copy = (Event){.flags = event->flags, .marker = event->marker};
+  frontier_join(&copy->frontier, &event->frontier);
+  if (copy->marker) copy->marker->holders++;
+  return cudaSuccess;
+}
+
+static cudaError_t snapshot_to_await(cudaEvent_t event, Event *copy) {
+  TRY(handle_check(HANDLE_EVENT, event));
+  TRY(event->is_captured ? capture_refuse_event(event) : capture_check_unsafe_call());
+  return snapshot(event, copy);
+}
+
+static void forget(Event *event) {
+  frontier_clear(&event->frontier);
+  release_marker((Task *)event->marker);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+  API_BEGIN();
+  REQUIRE_POINTER(event);
+  REQUIRE_FLAGS(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
+  REQUIRE(!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming, cudaErrorInvalidValue,
+          "cudaEventInterprocess needs cudaEventDisableTiming");
+  *event = handle_new(HANDLE_EVENT, sizeof **event);
+  **event = (Event){.flags = flags, .device = device_current()};
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+  API_BEGIN();
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  API_BEGIN();
+  TRY(handle_check(HANDLE_EVENT, event));
+  handle_forget(HANDLE_EVENT, event);
+  forget(event);
+  free(event);
+  return cudaSuccess;
+}
+
+void event_record(cudaEvent_t event, Queue *queue) {
+  Marker *marker = emu_alloc(sizeof *marker);
+  *marker = (Marker){
+      {.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker}, 2, 0};
+  task_submit(queue, &marker->task);
+  HOLD(&lock);
+  forget(event);
+  /* Read under the lock, or a slow thread could put the event back before a later recording. */
+  queue_frontier(queue, &event->frontier);
+  event->marker = marker;
+  event->is_captured = false;
+}
+
+void event_frontier(cudaEvent_t event, Frontier *frontier) {
+  HOLD(&lock);
+  frontier_join(frontier, &event->frontier);
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, unsigned flags) {
+  API_BEGIN();
+  Stream *stream;
+  REQUIRE_FLAGS(flags, cudaEventRecordExternal);
+  TRY(handle_check(HANDLE_EVENT, event));
+  TRY(stream_find_for_work(handle, &stream));
+  REQUIRE(event->device == stream->device, cudaErrorInvalidResourceHandle,
+          "the event was made on device %d, and the stream on device %d", event->device,
+          stream->device);
+  REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
+  if (flags) return graph_builder->add_external_event(stream, cudaGraphNodeTypeEventRecord, event);
+  if (stream->capture) {
+    event->is_captured = true;
+    return graph_builder->record_event(stream, event);
+  }
+  stream_join_default(stream);
+  event_record(event, stream->queue);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  API_BEGIN();
+  return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  API_SCOPE(false); /* a host function may ask this */
+  Event copy;
+  TRY(api_device_status());
+  TRY(snapshot_to_await(event, &copy));
+  bool done = frontier_poll(&copy.frontier);
+  forget(&copy);
+  return done ? api_device_status() : cudaErrorNotReady;
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  API_ENTER();
+  Event copy;
+  TRY(snapshot_to_await(event, &copy));
+  frontier_wait(&copy.frontier);
+  forget(&copy);
+  return api_device_status();
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags) {
+  API_BEGIN();
+  Stream *stream;
+  REQUIRE_FLAGS(flags, cudaEventWaitExternal);
+  TRY(stream_find_for_work(handle, &stream));
+  TRY(handle_check(HANDLE_EVENT, event));
+  REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
+  if (flags) return graph_builder->add_external_event(stream, cudaGraphNodeTypeWaitEvent, event);
+  if (event->is_captured) return graph_builder->wait_for_event(stream, event);
+  Frontier awaited = {0};
+  event_frontier(event, &awaited);
+  bool was_recorded = awaited.count;
+  if (!stream->capture) {
+    stream_join_default(stream);
+    queue_wait_for(stream->queue, &awaited);
+  }
+  frontier_clear(&awaited);
+  return stream->capture && was_recorded ? capture_refuse_outside_event(stream) : cudaSuccess;
+}
+
+static cudaError_t time_of(cudaEvent_t event, uint64_t *time) {
+  Event copy;
+  TRY(snapshot(event, &copy));
+  bool is_timed = copy.marker && !(copy.flags & cudaEventDisableTiming),
+       done = is_timed && frontier_poll(&copy.frontier);
+  if (done) *time = copy.marker->time;
+  forget(&copy);
+  REQUIRE(is_timed, cudaErrorInvalidResourceHandle,
+          "an event was never recorded, or has cudaEventDisableTiming");
+  REQUIRE(done, cudaErrorNotReady,
+          "an event has not happened yet; call cudaEventSynchronize first");
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  API_BEGIN();
+  uint64_t from = 0, to = 0;
+  REQUIRE_POINTER(milliseconds);
+  TRY(time_of(start, &from));
+  TRY(time_of(end, &to));
+  *milliseconds = (float)((double)(int64_t)(to - from) / MILLISECOND);
+  return cudaSuccess;
+}

@@ -1,0 +1,38 @@
+/* driver.h: how every function of the driver API begins. Most are the runtime's under another name.
+ */
+#ifndef CUEMU_RUNTIME_DRIVER_H
+#define CUEMU_RUNTIME_DRIVER_H
+#include "cuda.h"
+#include "runtime/core/api.h"
+#include "runtime/core/context.h"
+
+cudaError_t driver_check_initialised(void);
+cudaError_t driver_check_context(void);
+/* NULL if that context has been destroyed. */
+Context *context_numbered(unsigned number);
+cudaError_t context_device(const Context *context, int *device);
+cudaError_t driver_convert_box(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *box);
+
+/* For calls that need only cuInit, and for those that need a current context on a working device.
+ */
+#define DRIVER_ENTER()                                                                             \
+  API_SCOPE(true);                                                                                 \
+  TRY(driver_check_initialised())
+#define DRIVER_BEGIN()                                                                             \
+  API_SCOPE(true);                                                                                 \
+  TRY(driver_check_context());                                                                     \
+  TRY(api_device_status())
+
+/* The whole body of a function that leaves its work to the runtime. */
+#define FORWARD(call)                                                                              \
+  DRIVER_BEGIN();                                                                                  \
+  return (CUresult)(call)
+
+/* The same for one that needs no context. */
+#define FORWARD_EARLY(call)                                                                        \
+  DRIVER_ENTER();                                                                                  \
+  return (CUresult)(call)
+
+static inline void *as_pointer(CUdeviceptr address) { return (void *)(uintptr_t)address; }
+
+#endif

@@ -1,0 +1,198 @@
+/* Virtual memory management. A reservation is an ordinary allocation, a little larger so that it
+ * can be aligned. Physical memory is its contents, which are copied when it moves to another
+ * address. */
+#include "runtime/core/handle.h"
+#include "runtime/driver/driver.h"
+#include "runtime/memory/memory.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRANULARITY = 2 << 20 };
+
+typedef struct Physical {
+  size_t bytes;
+  CUmemAllocationProp properties;
+  bool is_released;
+  CUdeviceptr mapped_at; /* or 0 */
+  void *contents;        /* between two mappings */
+  struct Physical *next; /* among the mapped */
+} Physical;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Physical *mapped;
+
+static cudaError_t check_size(size_t bytes) {
+  REQUIRE(bytes && bytes % GRANULARITY == 0, CUDA_ERROR_INVALID_VALUE,
+          "%zu is not a multiple of the granularity, %d", bytes, GRANULARITY);
+  return cudaSuccess;
+}
+
+static cudaError_t check_properties(const CUmemAllocationProp *properties) {
+  REQUIRE_POINTER(properties);
+  REQUIRE(properties->type == CU_MEM_ALLOCATION_TYPE_PINNED &&
+              properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE,
+          CUDA_ERROR_INVALID_VALUE, "the properties must ask for pinned memory on a device");
+  return device_check_number(properties->location.id);
+}
+
+static cudaError_t find_reservation(CUdeviceptr start, size_t bytes, Region **region) {
+  TRY(check_size(bytes));
+  *region = arena_find_live(as_pointer(start));
+  REQUIRE(*region && (*region)->flags & REGION_RESERVED &&
+              region_holds(*region, as_pointer(start), bytes) && start % GRANULARITY == 0,
+          CUDA_ERROR_INVALID_VALUE, "the range is not an aligned part of a reservation");
+  return cudaSuccess;
+}
+
+static size_t overlap(const Physical *physical, CUdeviceptr start, size_t bytes) {
+  uint64_t from = larger(start, physical->mapped_at),
+           to = smaller(start + bytes, physical->mapped_at + physical->bytes);
+  return to > from ? to - from : 0;
+}
+
+static size_t bytes_mapped(CUdeviceptr start, size_t bytes) {
+  size_t sum = 0;
+  for (const Physical *physical = mapped; physical; physical = physical->next)
+    sum += overlap(physical, start, bytes);
+  return sum;
+}
+
+static void free_if_unused(Physical *physical) {
+  if (!physical->is_released || physical->mapped_at) return;
+  free(physical->contents);
+  free(physical);
+}
+
+CUresult cuMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                       CUmemAllocationGranularity_flags which) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(bytes);
+  REQUIRE_FLAGS(which, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED);
+  TRY(check_properties(properties));
+  *bytes = GRANULARITY;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr *start, size_t bytes, size_t alignment, CUdeviceptr hint,
+                             unsigned long long flags) {
+  DRIVER_ENTER();
+  void *memory;
+  (void)hint;
+  REQUIRE_POINTER(start);
+  REQUIRE_FLAGS(flags, 0);
+  REQUIRE(!(alignment & (alignment - 1)), CUDA_ERROR_INVALID_VALUE,
+          "the alignment is no power of two");
+  TRY(check_size(bytes));
+  alignment = larger(alignment, GRANULARITY);
+  TRY(memory_allocate(&memory, larger(bytes, bytes + alignment - 1), MEMORY_DEVICE,
+                      REGION_RESERVED));
+  *start = round_up((uintptr_t)memory, alignment);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAddressFree(CUdeviceptr start, size_t bytes) {
+  DRIVER_ENTER();
+  HOLD(&lock);
+  Region *region;
+  TRY(find_reservation(start, bytes, &region));
+  REQUIRE(!bytes_mapped((uintptr_t)region->fast.base, region->size), CUDA_ERROR_INVALID_VALUE,
+          "part of the range is still mapped");
+  memory_free(region, api_call.site);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes,
+                     const CUmemAllocationProp *properties, unsigned long long flags) {
+  DRIVER_ENTER();
+  REQUIRE_POINTER(handle);
+  REQUIRE_FLAGS(flags, 0);
+  TRY(check_size(bytes));
+  TRY(check_properties(properties));
+  REQUIRE(bytes <= memory_capacity(), CUDA_ERROR_OUT_OF_MEMORY,
+          "%zu bytes are more than the device has", bytes);
+  Physical *physical = handle_new(HANDLE_PHYSICAL, sizeof *physical);
+  *physical = (Physical){.bytes = bytes, .properties = *properties};
+  *handle = (uintptr_t)physical;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+  DRIVER_ENTER();
+  HOLD(&lock);
+  Physical *physical = as_pointer(handle);
+  TRY(handle_check(HANDLE_PHYSICAL, physical));
+  handle_forget(HANDLE_PHYSICAL, physical);
+  physical->is_released = true;
+  free_if_unused(physical);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
+                                                CUmemGenericAllocationHandle handle) {
+  DRIVER_ENTER();
+  const Physical *physical = as_pointer(handle);
+  REQUIRE_POINTER(properties);
+  TRY(handle_check(HANDLE_PHYSICAL, physical));
+  *properties = physical->properties;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemMap(CUdeviceptr start, size_t bytes, size_t offset,
+                  CUmemGenericAllocationHandle handle, unsigned long long flags) {
+  DRIVER_ENTER();
+  HOLD(&lock);
+  Region *region;
+  Physical *physical = as_pointer(handle);
+  REQUIRE_FLAGS(flags, 0);
+  TRY(handle_check(HANDLE_PHYSICAL, physical));
+  TRY(find_reservation(start, bytes, &region));
+  REQUIRE(!offset && bytes == physical->bytes, CUDA_ERROR_NOT_SUPPORTED,
+          "physical memory can be mapped only whole");
+  REQUIRE(!bytes_mapped(start, bytes), CUDA_ERROR_INVALID_VALUE,
+          "part of the range is mapped already");
+  if (physical->mapped_at)
+    emu_fail("cuMemMap: mapping memory at two addresses at once is not supported");
+  if (physical->contents)
+    TRY(cudaMemcpy(as_pointer(start), physical->contents, bytes, cudaMemcpyHostToDevice));
+  free(physical->contents);
+  *physical = (Physical){bytes, physical->properties, false, start, NULL, mapped};
+  mapped = physical;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemUnmap(CUdeviceptr start, size_t bytes) {
+  DRIVER_ENTER();
+  HOLD(&lock);
+  Region *region;
+  TRY(find_reservation(start, bytes, &region));
+  for (const Physical *physical = mapped; physical; physical = physical->next)
+    REQUIRE(overlap(physical, start, bytes) % physical->bytes == 0, CUDA_ERROR_INVALID_VALUE,
+            "a mapping can be undone only whole");
+  for (int device = 0; device < device_count(); device++) TRY(device_wait(device));
+  for (Physical **link = &mapped, *physical; (physical = *link);) {
+    if (!overlap(physical, start, bytes)) {
+      link = &physical->next;
+      continue;
+    }
+    *link = physical->next;
+    if (!physical->is_released)
+      physical->contents = memcpy(emu_resize(NULL, physical->bytes),
+                                  as_pointer(physical->mapped_at), physical->bytes);
+    physical->mapped_at = 0;
+    free_if_unused(physical);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemSetAccess(CUdeviceptr start, size_t bytes, const CUmemAccessDesc *grants,
+                        size_t count) {
+  DRIVER_ENTER();
+  HOLD(&lock);
+  Region *region;
+  REQUIRE_POINTER(grants);
+  TRY(find_reservation(start, bytes, &region));
+  REQUIRE(bytes_mapped(start, bytes) == bytes, CUDA_ERROR_INVALID_VALUE,
+          "part of the range is not mapped");
+  for (size_t i = 0; i < count; i++) TRY(device_check_number(grants[i].location.id));
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,167 @@
+/* Launching a graph: each node becomes a task that follows its dependencies and nothing else.
+ *
+ * Tasks in one queue are ordered, so a node may only go to a queue whose work it follows anyway.
+ * Independent branches thus get queues of their own, and the checks see them as unordered. */
+#include "emu/observe/record/record.h"
+#include "runtime/core/callback.h"
+#include "runtime/core/capture.h"
+#include "runtime/core/event.h"
+#include "runtime/graph/graph.h"
+#include <stdlib.h>
+
+/* Every queue makes all work dearer. Branches beyond these share one, which only adds order. */
+enum { MAX_LANES = 128 };
+
+typedef struct {
+  Stream *stream;
+  Frontier *tails; /* of this launch's work in the stream's own queue, then in each side queue */
+  size_t count, shared;
+} Lanes;
+
+static bool covers(const Frontier *frontier, const Frontier *other) {
+  for (uint32_t slot = other->count; slot-- > 0;)
+    if (other->positions[slot] > (slot < frontier->count ? frontier->positions[slot] : 0))
+      return false;
+  return true;
+}
+
+static Queue *queue_of(Stream *stream, size_t lane) {
+  if (!lane) return stream->queue;
+  if (lane > stream->side_queue_count) {
+    stream->side_queues = emu_resize((void *)stream->side_queues, lane * sizeof(Queue *));
+    stream->side_queues[stream->side_queue_count++] = queue_new();
+  }
+  return stream->side_queues[lane - 1];
+}
+
+static size_t choose_lane(Lanes *lanes, const Frontier *after) {
+  for (size_t lane = 0; lane < lanes->count; lane++)
+    if (covers(after, &lanes->tails[lane])) return lane;
+  if (lanes->count == MAX_LANES) return lanes->shared++ % MAX_LANES;
+  lanes->tails = emu_resize(lanes->tails, (lanes->count + 1) * sizeof(Frontier));
+  lanes->tails[lanes->count] = (Frontier){0};
+  return lanes->count++;
+}
+
+static void submit_to(Queue *queue, const Work *work) {
+  TaskRecord record = {.kind = work->type == cudaGraphNodeTypeHost ? TASK_CALLBACK : TASK_WORK,
+                       .name = work->call.name,
+                       .call_site = work->call.site};
+  Task *task = NULL;
+  switch (work->type) {
+  case cudaGraphNodeTypeKernel: kernel_call_submit(&work->kernel, queue, work->call.site); break;
+  case cudaGraphNodeTypeEventRecord: event_record(work->event, queue); break;
+  case cudaGraphNodeTypeHost: task = callback_task(work->host, record); break;
+  case cudaGraphNodeTypeMemAlloc: task = pooled_take(work->memory, record); break;
+  case cudaGraphNodeTypeMemFree: task = pooled_give_back(work->memory, record); break;
+  default: task = transfer_task(&work->transfer, record);
+  }
+  if (task) task_submit(queue, task);
+}
+
+/* Here and below, `reach` is what the work has to follow, and gains that work. */
+static void submit(Lanes *lanes, const Work *work, Frontier *reach) {
+  size_t lane = choose_lane(lanes, reach);
+  Queue *queue = queue_of(lanes->stream, lane);
+  queue_wait_for(queue, reach);
+  submit_to(queue, work);
+  queue_frontier(queue, reach);
+  frontier_join(&lanes->tails[lane], reach);
+}
+
+static void run_graph(Lanes *lanes, const Graph *graph, Frontier *reach);
+
+/* The launching thread decides, once the value is there. Its wait orders nothing. */
+static void run_condition(Lanes *lanes, const Work *work, Frontier *reach) {
+  for (;;) {
+    frontier_await(reach);
+    unsigned value = __atomic_load_n(work->condition.value, __ATOMIC_RELAXED);
+    size_t body = work->condition.type == cudaGraphCondTypeSwitch ? value : !value;
+    if (body >= work->graph_count || device_health() != DEVICE_HEALTHY) return;
+    run_graph(lanes, work->graphs[body], reach);
+    if (work->condition.type != cudaGraphCondTypeWhile) return;
+  }
+}
+
+static void run_node(Lanes *lanes, const Node *node, Frontier *reach) {
+  const Work *work = &node->work;
+  if (node->is_disabled) return;
+  switch (work->type) {
+  case cudaGraphNodeTypeEmpty: break;
+  case cudaGraphNodeTypeWaitEvent: event_frontier(work->event, reach); break;
+  case cudaGraphNodeTypeGraph: run_graph(lanes, work->graphs[0], reach); break;
+  case cudaGraphNodeTypeConditional: run_condition(lanes, work, reach); break;
+  default: submit(lanes, work, reach);
+  }
+}
+
+static void run_graph(Lanes *lanes, const Graph *graph, Frontier *reach) {
+  Frontier *ends = emu_alloc((graph->nodes.count + 1) * sizeof *ends);
+  EACH_NODE(node, graph->order) {
+    Frontier *end = &ends[node->index];
+    frontier_join(end, reach);
+    EACH_NODE(earlier, node->after) frontier_join(end, &ends[earlier->index]);
+    run_node(lanes, node, end);
+  }
+  for (size_t i = 0; i < graph->nodes.count; i++) {
+    frontier_join(reach, &ends[i]);
+    frontier_clear(&ends[i]);
+  }
+  free(ends);
+}
+
+static void assign_defaults(Lanes *lanes, const Graph *graph, Frontier *reach) {
+  for (const Condition *condition = graph->conditions; condition; condition = condition->next) {
+    Work fill = work_of_transfer(
+        (Transfer){condition->value->region->fast.base, .bytes = sizeof(unsigned),
+                   .fill_size = sizeof(unsigned), .value = condition->default_value});
+    if (condition->has_default) submit(lanes, &fill, reach);
+  }
+  EACH_NODE(node, graph->nodes) {
+    for (size_t i = 0; i < node->work.graph_count; i++)
+      assign_defaults(lanes, node->work.graphs[i], reach);
+  }
+}
+
+static bool allocates(const Graph *graph, const Pooled *memory) {
+  EACH_NODE(node, graph->nodes)
+  if (node->work.type == cudaGraphNodeTypeMemAlloc && node->work.memory == memory) return true;
+  return false;
+}
+
+static cudaError_t check_launchable(const Exec *exec, const Graph *graph) {
+  EACH_NODE(node, graph->nodes) {
+    const Work *work = &node->work;
+    if (work->type == cudaGraphNodeTypeEventRecord || work->type == cudaGraphNodeTypeWaitEvent)
+      TRY(handle_check(HANDLE_EVENT, work->event));
+    REQUIRE(work->type != cudaGraphNodeTypeMemAlloc ||
+                exec->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch ||
+                !pooled_is_taken(work->memory),
+            cudaErrorInvalidValue, "what the graph's last launch allocated has not been freed");
+    REQUIRE(work->type != cudaGraphNodeTypeMemFree || pooled_is_taken(work->memory) ||
+                graph != exec->graph || allocates(graph, work->memory),
+            cudaErrorInvalidValue, "the graph frees memory that is not allocated");
+    for (size_t i = 0; i < work->graph_count; i++) TRY(check_launchable(exec, work->graphs[i]));
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
+  LAUNCH_BEGIN();
+  HOLD(&graphs_lock);
+  Lanes lanes = {0};
+  TRY(handle_check(HANDLE_EXEC, exec));
+  TRY(stream_find_for_work(handle, &lanes.stream));
+  if (lanes.stream->capture) return capture_refuse(lanes.stream);
+  TRY(check_launchable(exec, exec->graph));
+  if (before_launch) before_launch();
+  record_launch_begins();
+  stream_frontier(lanes.stream, &exec->latest);
+  assign_defaults(&lanes, exec->graph, &exec->latest);
+  run_graph(&lanes, exec->graph, &exec->latest);
+  queue_wait_for(lanes.stream->queue, &exec->latest);
+  record_launch_ends(true);
+  for (size_t lane = 0; lane < lanes.count; lane++) frontier_clear(&lanes.tails[lane]);
+  free(lanes.tails);
+  return cudaSuccess;
+}

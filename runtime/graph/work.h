@@ -1,0 +1,40 @@
+/* work.h: what a node of a graph does, kept so that it can be done again and again. */
+#ifndef CUEMU_RUNTIME_WORK_H
+#define CUEMU_RUNTIME_WORK_H
+#include "runtime/launch/launch.h"
+#include "runtime/memory/pool.h"
+#include "runtime/memory/transfer.h"
+
+typedef struct CUgraph_st Graph;
+
+/* It owns its arguments and its graphs, and holds its memory. */
+typedef struct {
+  cudaGraphNodeType type;
+  ApiCall call; /* that made it, which reports name */
+  union {
+    KernelCall kernel;
+    Transfer transfer;
+    cudaHostNodeParams host;
+    cudaEvent_t event;
+    struct {
+      cudaGraphConditionalNodeType type;
+      const unsigned *value;
+    } condition;
+  };
+  Pooled *memory; /* that it allocates or frees */
+  Graph **graphs; /* a child, or the bodies of a condition */
+  size_t graph_count;
+} Work;
+
+Work work_copy(const Work *work);
+void work_clear(Work *work);
+
+static inline Work work_of_transfer(Transfer transfer) {
+  return (Work){transfer.fill_size ? cudaGraphNodeTypeMemset : cudaGraphNodeTypeMemcpy, api_call,
+                .transfer = transfer};
+}
+cudaError_t work_of_free(const void *pointer, Work *work);
+/* Sets the members of `given` that CUDA calls outputs. */
+cudaError_t work_of(cudaGraphNodeParams *given, Work *work);
+
+#endif

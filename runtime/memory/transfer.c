@@ -1,0 +1,208 @@
+#include "runtime/memory/transfer.h"
+#include "emu/check/host.h"
+#include "emu/memory/arena.h"
+#include "runtime/core/capture.h"
+#include "runtime/memory/memory.h"
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  Task task;
+  Transfer transfer;
+  void *staged; /* a copy of ordinary host memory, which the caller may reuse at once */
+} TransferTask;
+
+static size_t row_count(const Transfer *transfer) {
+  return transfer->is_box ? transfer->rows * transfer->layers : 1;
+}
+
+static bool is_empty(const Transfer *transfer) {
+  return !transfer->bytes || (transfer->is_box && !(transfer->rows && transfer->layers));
+}
+
+static size_t row_offset(const Transfer *transfer, Pitch pitch, size_t row) {
+  return row ? row / transfer->rows * pitch.layer + row % transfer->rows * pitch.row : 0;
+}
+
+/* From the first byte to the end of the last row; SIZE_MAX if that is beyond counting. */
+static size_t span(const Transfer *transfer, Pitch pitch) {
+  size_t layers, rows, sum = transfer->bytes;
+  bool overflows =
+      transfer->is_box &&
+      (__builtin_mul_overflow(transfer->layers - 1, pitch.layer, &layers) ||
+       __builtin_mul_overflow(transfer->rows - 1, pitch.row, &rows) ||
+       __builtin_add_overflow(sum, layers, &sum) || __builtin_add_overflow(sum, rows, &sum));
+  return overflows ? SIZE_MAX : sum;
+}
+
+static void fill_row(char *row, const Transfer *transfer) {
+  if (transfer->fill_size == 1) {
+    memset(row, (int)transfer->value, transfer->bytes);
+    return;
+  }
+  memcpy(row, &transfer->value, transfer->fill_size);
+  for (size_t done = transfer->fill_size; done < transfer->bytes; done *= 2)
+    memcpy(row + done, row, smaller(done, transfer->bytes - done));
+}
+
+/* A stream may have freed the memory since the transfer was submitted. */
+static bool is_still_there(const Task *task, const Transfer *transfer) {
+  const TaskRecord *call = &task->record;
+  return range_is_in_order(transfer->to, span(transfer, transfer->to_pitch), true, call->name,
+                           call->call_site) &&
+         (transfer->fill_size ||
+          range_is_in_order(transfer->from, span(transfer, transfer->from_pitch), false, call->name,
+                            call->call_site));
+}
+
+static void run(Task *task) {
+  const Transfer *transfer = &((TransferTask *)task)->transfer;
+  if (is_empty(transfer) || !is_still_there(task, transfer)) return;
+  for (size_t row = 0; row < row_count(transfer); row++) {
+    char *to = (char *)transfer->to + row_offset(transfer, transfer->to_pitch, row);
+    const char *from = transfer->fill_size ? NULL
+                                           : (const char *)transfer->from +
+                                                 row_offset(transfer, transfer->from_pitch, row);
+    range_transfer(task, to, from, transfer->bytes);
+    if (from)
+      memmove(to, from, transfer->bytes);
+    else
+      fill_row(to, transfer);
+  }
+}
+
+static void release(Task *task) {
+  free(((TransferTask *)task)->staged);
+  free(task);
+}
+
+Task *transfer_task(const Transfer *transfer, TaskRecord record) {
+  TransferTask *work = emu_alloc(sizeof *work);
+  *work = (TransferTask){{.record = record, .run = run, .release = release}, *transfer, NULL};
+  return &work->task;
+}
+
+static void stage(TransferTask *work) {
+  Transfer *transfer = &work->transfer;
+  char *staged = work->staged = emu_resize(NULL, row_count(transfer) * transfer->bytes);
+  for (size_t row = 0; row < row_count(transfer); row++)
+    memcpy(staged + row * transfer->bytes,
+           (const char *)transfer->from + row_offset(transfer, transfer->from_pitch, row),
+           transfer->bytes);
+  transfer->from = staged;
+  transfer->from_pitch = (Pitch){transfer->bytes, transfer->bytes * transfer->rows};
+}
+
+static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_device) {
+  const char *side = writes ? "destination" : "source";
+  const void *start = writes ? transfer->to : transfer->from;
+  size_t bytes = span(transfer, writes ? transfer->to_pitch : transfer->from_pitch);
+  REQUIRE(start, cudaErrorInvalidValue, "the %s is null", side);
+  /* A graph's memory comes and goes as the graph runs. */
+  const Region *region = arena_find(start);
+  if (region && region->flags & REGION_IN_GRAPH && region_holds(region, start, bytes))
+    return cudaSuccess;
+  REQUIRE(range_is_in_order(start, bytes, writes, api_call.name, api_call.site),
+          cudaErrorInvalidValue, "the %s is not within one live allocation", side);
+  REQUIRE(!region || region->kind != MEMORY_HEAP || transfer->fill_size, cudaErrorInvalidValue,
+          "the %s is from malloc or new in device code, which the host's copies cannot reach; let "
+          "a kernel copy it to or from memory that cudaMalloc gave",
+          side);
+  REQUIRE(!on_device || region, cudaErrorInvalidValue,
+          "the %s is host memory, and should be on the device; are the arguments swapped?", side);
+  return cudaSuccess;
+}
+
+cudaError_t transfer_check(const Transfer *transfer) {
+  cudaMemcpyKind kind = transfer->kind;
+  if (is_empty(transfer)) return cudaSuccess;
+  REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
+          "%d is not a cudaMemcpyKind", (int)kind);
+  TRY(check_side(transfer, true,
+                 transfer->fill_size || kind == cudaMemcpyHostToDevice ||
+                     kind == cudaMemcpyDeviceToDevice));
+  if (!transfer->fill_size)
+    return check_side(transfer, false,
+                      kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+  REQUIRE(row_count(transfer) == 1 || transfer->bytes <= transfer->to_pitch.row,
+          cudaErrorInvalidValue, "rows of %zu bytes do not fit a pitch of %zu", transfer->bytes,
+          transfer->to_pitch.row);
+  REQUIRE(((uintptr_t)transfer->to | transfer->to_pitch.row) % transfer->fill_size == 0,
+          cudaErrorInvalidValue, "the destination is not aligned to %u bytes", transfer->fill_size);
+  return cudaSuccess;
+}
+
+static bool is_in_device(const Region *region) { return region && !region_is_host_visible(region); }
+
+/* As an H100 does it. A copy that calls managed memory the host's treats it as ordinary memory. */
+static bool host_waits(const Transfer *transfer, const Region *target, const Region *source) {
+  if (!transfer->is_async)
+    return !is_in_device(target) || (!transfer->fill_size && !is_in_device(source));
+  if (transfer->fill_size) return false;
+  cudaMemcpyKind kind = transfer->kind;
+  bool from_host = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyHostToHost,
+       to_host = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyHostToHost;
+  if (!target || (to_host && target->kind == MEMORY_MANAGED)) return true;
+  if (from_host && source && source->kind == MEMORY_MANAGED) return true;
+  return region_is_pinned(target) && (!source || region_is_pinned(source));
+}
+
+static unsigned device_bit(const Region *region) {
+  return region && region->kind == MEMORY_DEVICE ? 1U << region_device(region) : 0;
+}
+
+/* A synchronous call that touches another device is in line with all work of each device in it. */
+static void submit_across(unsigned devices, Stream *stream, Task *task) {
+  Frontier done = {0};
+  EACH_BIT(device, devices) streams_frontier((int)device, &task->after);
+  stream_submit(stream, task);
+  queue_frontier(stream->queue, &done);
+  EACH_BIT(device, devices) streams_wait_for((int)device, &done);
+  frontier_clear(&done);
+}
+
+/* Cuts off a write that leaves a host buffer. Returns how many bytes may be read. */
+static size_t keep_within_host_buffers(Transfer *transfer) {
+  if (transfer->is_box || transfer->fill_size) return transfer->bytes;
+  size_t readable = range_within_host_buffer(transfer->from, transfer->bytes, false, api_call.name,
+                                             api_call.site);
+  transfer->bytes =
+      range_within_host_buffer(transfer->to, transfer->bytes, true, api_call.name, api_call.site);
+  return readable;
+}
+
+/* The destination is still written in full, or the rest of it would draw a second finding. */
+static void stage_with_poison(TransferTask *work, size_t readable) {
+  Transfer *transfer = &work->transfer;
+  work->staged = memset(emu_resize(NULL, transfer->bytes), UINT8_MAX, transfer->bytes);
+  transfer->from = memcpy(work->staged, transfer->from, readable);
+}
+
+cudaError_t transfer_submit(Transfer transfer) {
+  Stream *stream;
+  TRY(stream_find_for_work(transfer.stream, &stream));
+  TRY(transfer_check(&transfer));
+  size_t readable = keep_within_host_buffers(&transfer);
+  if (is_empty(&transfer)) return cudaSuccess;
+  if (stream->capture) {
+    TRY(transfer.is_async ? cudaSuccess : capture_refuse(stream));
+    return graph_builder->add_transfer(stream, &transfer);
+  }
+  const Region *target = arena_find(transfer.to),
+               *source = transfer.fill_size ? NULL : arena_find(transfer.from);
+  bool waits = host_waits(&transfer, target, source);
+  bool device_only =
+      target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
+  Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
+  task->awaited = waits || (device_only && stream_orders_everything(stream));
+  if (readable < transfer.bytes)
+    stage_with_poison((TransferTask *)task, readable);
+  else if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
+    stage((TransferTask *)task);
+  unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
+  if (!transfer.is_async && devices != 1U << stream->device)
+    submit_across(devices, stream, task);
+  else
+    stream_submit(stream, task);
+  return waits ? stream_synchronize(stream) : cudaSuccess;
+}

@@ -1,0 +1,46 @@
+/* transfer.h: copies and memsets, and when the host waits for them. */
+#ifndef CUEMU_RUNTIME_TRANSFER_H
+#define CUEMU_RUNTIME_TRANSFER_H
+#include "runtime/core/api.h"
+
+/* In bytes, from one to the next. */
+typedef struct {
+  size_t row, layer;
+} Pitch;
+
+typedef struct Transfer {
+  void *to;
+  const void *from;
+  size_t bytes; /* of each row */
+  cudaMemcpyKind kind;
+  unsigned fill_size; /* of `value`, which is repeated; 0 for a copy */
+  uint32_t value;
+  bool is_box; /* else it is one row */
+  size_t rows, layers;
+  Pitch to_pitch, from_pitch;
+  bool is_async;
+  bool reads_at_once; /* as one from ordinary host memory always does */
+  cudaStream_t stream;
+} Transfer;
+
+cudaError_t transfer_check(const Transfer *transfer);
+/* Checks it, and puts it into its stream. */
+cudaError_t transfer_submit(Transfer transfer);
+/* A task for a transfer that has been checked. It reads ordinary host memory only when it runs. */
+Task *transfer_task(const Transfer *transfer, TaskRecord record);
+
+cudaError_t transfer_of_box(const cudaMemcpy3DParms *copy, Transfer *transfer);
+Transfer transfer_of_fill(cudaPitchedPtr to, uint32_t value, unsigned size, cudaExtent bytes);
+/* Fills in the side of `transfer` that lies in a __device__ or __constant__ variable. */
+cudaError_t transfer_resolve_symbol(Transfer *transfer, const void *symbol, size_t offset,
+                                    bool to_symbol);
+
+/* A CUDA array as pitched device memory. `memory.xsize` is in bytes; no extent is 0. */
+typedef struct {
+  cudaPitchedPtr memory;
+  size_t depth, element_size;
+} ArrayView;
+
+__attribute__((weak)) cudaError_t array_view(cudaArray_const_t array, ArrayView *view);
+
+#endif

@@ -1,0 +1,44 @@
+/* cuemu run */
+#include "base/formats/report_format.h"
+#include "tools/common/supervise.h"
+#include "tools/common/tool.h"
+#include <signal.h>
+#include <sys/resource.h>
+
+/* A shell tells a program that a signal ended from one that exited. */
+static void die_of(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  signal(number, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  raise(number);
+}
+
+static int exit_status(const Supervised *run) {
+  if (run->has_failed) return EXIT_CUEMU_FAILURE;
+  if (report_count(run->report, "error")) return EXIT_FINDINGS;
+  if (run->signal) die_of(run->signal);
+  return run->status;
+}
+
+COMMAND(run, "runs a program, with every check on") {
+  Request request =
+      parse_request(words, "usage: cuemu run [options] PROGRAM [-- ARGUMENTS]\n", NULL, NULL);
+  char *executable = program_executable(request.program);
+  g_ptr_array_insert(request.arguments, 0, executable);
+  g_ptr_array_add(request.arguments, NULL);
+  Supervised run =
+      supervise((char **)request.arguments->pdata, request.run_options, (Journal){0}, stderr);
+  if (!run.report && run.status != EXIT_CUEMU_FAILURE) {
+    fprintf(stderr,
+            "cuemu: error: there is no report, since '%s' ran no program that this version of "
+            "cuemu-nvcc built\n",
+            executable);
+    run.has_failed = !run.status;
+  }
+  if (json_is_false(json_object_get(run.report, "checked")) && !request.options.fast)
+    fputs("cuemu: note: --fast in CUEMU_OPTIONS turned the checks off\n", stderr);
+  return exit_status(&run);
+}

@@ -1,0 +1,39 @@
+/* Telling an executable from sources. */
+#include "base/os.h"
+#include "tools/common/cache.h"
+#include "tools/common/tool.h"
+#include <errno.h>
+#include <string.h>
+
+char *installed_path(const char *name) {
+  g_autofree char *self = os_own_executable();
+  if (!self) fail("cannot find out where this program is installed");
+  g_autofree char *bin = g_path_get_dirname(self), *root = g_path_get_dirname(bin);
+  return g_build_filename(root, name, NULL);
+}
+
+static bool is_executable(const char *path) {
+  if (g_str_has_suffix(path, ".so") || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) return false;
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+  size_t length = file ? g_mapped_file_get_length(file) : 0;
+  const char *bytes = length >= 4 ? g_mapped_file_get_contents(file) : "text";
+  if (memcmp(bytes, "\177ELF", 4) != 0) return memcmp(bytes, "#!", 2) == 0;
+  bool is_ours = memmem(bytes, length, "CUEMU_OPTIONS", strlen("CUEMU_OPTIONS")) ||
+                 memmem(bytes, length, "libcuemu", strlen("libcuemu"));
+  if (!is_ours && memmem(bytes, length, ".nv_fatbin", strlen(".nv_fatbin")))
+    fail("'%s' was built for a GPU; build it with cuemu-nvcc, or name its sources", path);
+  return true;
+}
+
+char *program_executable(const GPtrArray *program) {
+  if (!program->len) fail("name an executable or source files; --help shows the usage");
+  for (guint i = 0; i < program->len; i++) {
+    const char *word = program->pdata[i];
+    if (!is_executable(word)) continue;
+    if (program->len == 1) return g_canonicalize_filename(word, NULL);
+    const char *other = program->pdata[i ? 0 : 1];
+    fail("%s '%s'; arguments for '%s' go after --",
+         *other == '-' ? "unknown option" : "unexpected argument", other, word);
+  }
+  return cache_build(program);
+}
