@@ -1,5 +1,5 @@
 /* debugger.h: what the debug information of device variables relies on. See
- * compiler/lower/debug_variables.c.
+ * compiler/lower/debug/variables.c.
  *
  * The symbol starts with a pointer to the CuemuNow of the thread that the debugger looks at. The
  * unused first kilobyte of a segment holds the address of its dynamic shared memory, whose size is

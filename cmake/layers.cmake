@@ -59,7 +59,8 @@ layers(emu memory report check/order check/faults check/races check execute/task
        USES base abi include LIBRARIES emu/)
 layers(runtime core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
-layers(compiler . ir ptx lower checked plain fast host compat driver USES base abi
-       LIBRARIES llvm|glib|cuemu/primitives\\.h|compiler/)
+layers(compiler . compat ir compat/checks model ptx lower/arithmetic lower/debug lower instrument
+       fibers vectors host driver/options driver
+       USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare grade commands . USES base abi LIBRARIES glib)
 layers(recorder . LIBRARIES cuda|base/formats/record_stream\\.h)

@@ -22,7 +22,7 @@ def test_refusal_names_its_cause(text, tmp_path):
     (tmp_path / "a.cu").write_text(
         f'__global__ void kernel(int *out) {{\n  asm volatile("{text}" : "+r"(*out));\n}}\n'
     )
-    done = execute(NVCC, "-c", "a.cu", cwd=tmp_path)
+    done = execute(NVCC, "-arch=sm_90", "-c", "a.cu", cwd=tmp_path)
     assert done.returncode == 2
     assert done.stderr.startswith("a.cu:2:3: error:")
     assert REFUSED[text] in done.stderr

@@ -29,7 +29,7 @@ static const char *source_position(Place place) {
 }
 
 /* Our headers use the attribute `deprecated` and #warning, whose own words would mislead. */
-static void report_marked(Place place, const char *text) {
+static void report_from_header(Place place, const char *text) {
   g_autoptr(GRegex) wrapping = g_regex_new("^\"|\"$| is deprecated(?=:)", G_REGEX_RAW, 0, NULL);
   g_autofree char *plain = g_regex_replace_literal(wrapping, text, -1, 0, "", 0, NULL);
   warn_refused(place, "%s", plain);
@@ -114,7 +114,7 @@ static gboolean take_warning(const GMatchInfo *match, GString *others, G_GNUC_UN
   g_autofree char *whole = g_match_info_fetch(match, 0), *text = g_match_info_fetch(match, 4);
   Place place = place_in(match, 1);
   if (strstr(text, "current nvcc refuses"))
-    report_marked(place, text);
+    report_from_header(place, text);
   else if (refusal_for(text) && !nvcc_takes_on_device(place, text))
     warn_refused(place, "%s", refusal_for(text));
   else if (strstr(whole, "[-Wc++11-narrowing"))

@@ -1,8 +1,5 @@
 #include "compiler/compat/constant_operands.h"
-
-/* See cuemu/device/constant_operands.h. It has no spaces, so that removing it from a string
- * gives back the user's text. */
-#define BEFORE_DISTANCE "__cuemu_distance+"
+#include <string.h>
 
 /* `at` is the operator, unless it is the use of a macro that holds the operator. */
 static bool shift_by_overload(GString *text, const char *at) {
@@ -24,18 +21,3 @@ const Fixit constant_operand_fixits[] = {
     {SHIFT IN_MACROS, shift_by_overload},
     {0},
 };
-
-/* The string keeps its size, and ends sooner. */
-static void restore_string(Value global) {
-  const char *text = string_of(global);
-  if (!text || !strstr(text, BEFORE_DISTANCE)) return;
-  size_t size = size_of(LLVMGlobalGetValueType(global));
-  g_autoptr(GString) original = g_string_new(text);
-  g_string_replace(original, BEFORE_DISTANCE, "", 0);
-  while (original->len < size) g_string_append_c(original, 0);
-  LLVMSetInitializer(global, LLVMConstStringInContext(context, original->str, size, true));
-}
-
-void restore_stringified_operands(Module module) {
-  EACH_GLOBAL(global, module) restore_string(global);
-}

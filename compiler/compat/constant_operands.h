@@ -6,7 +6,6 @@
 #ifndef CUEMU_CONSTANT_OPERANDS_H
 #define CUEMU_CONSTANT_OPERANDS_H
 #include "compiler/compat/fixits.h"
-#include "compiler/ir/ir.h"
 
 /* The flags that ask for those warnings. */
 #define CONSTANT_OPERAND_WARNINGS "-Wshift-count-overflow", "-Wshift-count-negative"
@@ -14,7 +13,8 @@
 /* Their complaints follow "warning: ". It ends with an empty one. */
 extern const Fixit constant_operand_fixits[];
 
-/* Takes the rewrites out of the strings that macros such as assert have made of them. */
-void restore_stringified_operands(Module module);
+/* See cuemu/device/constant_operands.h. It has no spaces, so that removing it from a string
+ * gives back the user's text. */
+#define BEFORE_DISTANCE "__cuemu_distance+"
 
 #endif

@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool is_quiet, are_errors;
+static bool are_hidden, are_errors;
 static GHashTable *shown;
 
-void refusals_configure(bool quiet, bool as_errors) {
-  is_quiet = quiet;
+void refusals_configure(bool no_warnings, bool as_errors) {
+  are_hidden = no_warnings;
   are_errors = as_errors;
 }
 
-bool refusals_wanted(void) { return are_errors || !is_quiet; }
+bool refusals_wanted(void) { return are_errors || !are_hidden; }
 
 static void print_place(Place place) {
   if (!place.file)

@@ -15,7 +15,7 @@ typedef struct {
   unsigned line, column;
 } Place;
 
-void refusals_configure(bool quiet, bool as_errors);
+void refusals_configure(bool no_warnings, bool as_errors);
 /* Whether a refusal would be shown, so that looking for one is worth the time. */
 bool refusals_wanted(void);
 /* Shows each message once for a line, however many instances of a template lead to it. */

@@ -2,14 +2,15 @@
 #include "compiler/compat/constant_operands.h"
 #include "compiler/compat/dialect.h"
 #include "compiler/compat/fixits.h"
-#include "compiler/driver/libraries.h"
+#include "compiler/compat/libraries.h"
 #include "compiler/driver/sources.h"
-#include "compiler/driver/system.h"
+#include "compiler/driver/toolkit.h"
+#include "compiler/system.h"
 
 /* Whether this -D or -U is meant for the system's headers or ours. */
 static bool configures_headers(const char *flag) {
-  return g_regex_match_simple("^-.(_|NDEBUG|CUDA_|CUDART_|CUEMU|CCCL_|THRUST_|CUB_)", flag,
-                              G_REGEX_RAW, 0);
+  return g_regex_match_simple("^-.(_|NDEBUG|CUDA_|CUDART_|CUEMU)", flag, G_REGEX_RAW, 0) ||
+         library_rule(MACRO_CONFIGURES, flag + 2);
 }
 
 /* Some refusals are clang's warnings at first; see compat/clang_warnings.h. */
@@ -144,4 +145,12 @@ void add_program_flags(const Invocation *invocation, Language language, GPtrArra
   EACH_ITEM(char *, folder, invocation->system_folders)
   add_words(command, "-isystem", folder, NULL);
   EACH_ITEM(char *, header, invocation->pre_includes) add_words(command, "-include", header, NULL);
+}
+
+void add_flags_for_host_compiler(const Invocation *invocation, Language language,
+                                 GPtrArray *command) {
+  add_all(command, invocation->macros);
+  add_program_flags(invocation, language, command);
+  add_all(command, invocation->host_side);
+  add_all(command, invocation->both_sides);
 }

@@ -1,7 +1,7 @@
 /* clang.h: the command line for one side of one source file. */
 #ifndef CUEMU_CLANG_H
 #define CUEMU_CLANG_H
-#include "compiler/driver/flags.h"
+#include "compiler/driver/options/flags.h"
 
 #define PRELUDE "include/cuemu/prelude.h"
 
@@ -12,5 +12,9 @@ typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
 GPtrArray *clang_command(const Invocation *invocation, Language language, Side side);
 /* The rest: the program's own macros, folders and first includes. */
 void add_program_flags(const Invocation *invocation, Language language, GPtrArray *command);
+
+/* All of the user's flags, for a file that the system's compiler builds in place of clang. */
+void add_flags_for_host_compiler(const Invocation *invocation, Language language,
+                                 GPtrArray *command);
 
 #endif

@@ -1,13 +1,12 @@
 #include "compiler/driver/dependencies.h"
 #include "base/cache/includes.h"
 #include "base/text.h"
-#include "compiler/driver/system.h"
-#include "compiler/ir/library_files.h"
+#include "compiler/compat/libraries.h"
+#include "compiler/system.h"
 
 #define EACH_IN_SET(item, set)                                                                     \
   for (char **item = (char **)g_hash_table_get_keys_as_array(set, NULL); *item; item++)
 
-static GHashTable *paths;
 static bool is_cacheable = true;
 
 static GHashTable *set_new(void) {
@@ -16,30 +15,6 @@ static GHashTable *set_new(void) {
 
 static void set_add(GHashTable *set, const char *text) {
   if (!g_hash_table_contains(set, text)) g_hash_table_add(set, g_strdup(text));
-}
-
-void depend_on_path(const char *path) {
-  if (!paths) paths = set_new();
-  set_add(paths, path);
-}
-
-/* Nothing can appear in a missing folder before the folder does, so that one stands for them all,
- * which keeps the list short. */
-static void depend_on_place(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
-  for (char *slash = path + strlen(path) - strlen(name); (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) break;
-    *slash = '/';
-  }
-  depend_on_path(path);
-}
-
-void depend_on_program(const char *name) {
-  g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
-  if (strchr(name, '/')) depend_on_path(name);
-  for (char **folder = folders; *folder && !strchr(name, '/'); folder++)
-    depend_on_place(*folder, name);
 }
 
 /* A pipe, for one, gives something else each time. */
@@ -191,6 +166,6 @@ void link_and_depend(const Invocation *invocation, GPtrArray *command) {
 void write_dependencies(const Invocation *invocation) {
   if (!invocation->read_files || !is_cacheable) return;
   g_autoptr(GString) list = g_string_new("");
-  EACH_IN_SET(path, paths) g_string_append_len(list, *path, (gssize)strlen(*path) + 1);
+  EACH_IN_SET(path, dependency_list()) g_string_append_len(list, *path, (gssize)strlen(*path) + 1);
   write_file(invocation->read_files, list->str, list->len);
 }

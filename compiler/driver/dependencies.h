@@ -5,12 +5,9 @@
  * __has_include. A path too many costs one needless build, and one too few runs a stale program. */
 #ifndef CUEMU_DEPENDENCIES_H
 #define CUEMU_DEPENDENCIES_H
+#include "compiler/dependency_list.h"
 #include "compiler/driver/clang.h"
 
-/* The path need not exist. With a '*', it is also a pattern whose matches count. */
-void depend_on_path(const char *path);
-/* Every place where PATH could find that program. */
-void depend_on_program(const char *name);
 /* `files` are those that a compiler read for one source. */
 void depend_on_sources(const Invocation *invocation, Language language, const GPtrArray *files);
 /* Runs clang's `command` to link, and exits if it fails. */

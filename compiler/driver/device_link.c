@@ -1,8 +1,11 @@
 #include "compiler/driver/device_link.h"
-#include "compiler/driver/system.h"
+#include "compiler/driver/pipeline.h"
+#include "compiler/ir/objects.h"
+#include "compiler/system.h"
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 
+#define SECTION ".cuemu.rdc"
 #define MAGIC "\177cuemu-rdc\1\2\3\4\5"
 
 enum { FORMAT = 2, IDENTITY_LENGTH = 32 };
@@ -23,7 +26,7 @@ static void embed(Module module, Header header, const void *bitcode) {
   g_autofree char *path = temporary_path("embedded"), *escaped = g_strescape(path, NULL);
   write_file(path, bytes->str, bytes->len);
   g_autofree char *assembly =
-      g_strdup_printf(".pushsection .cuemu.rdc,\"e\"\n.incbin \"%s\"\n.popsection\n", escaped);
+      g_strdup_printf(".pushsection " SECTION ",\"e\"\n.incbin \"%s\"\n.popsection\n", escaped);
   LLVMAppendModuleInlineAsm(module, assembly, strlen(assembly));
 }
 
@@ -68,17 +71,20 @@ typedef struct {
   const char *bitcode, *path;
 } Piece;
 
-/* The file stays mapped. */
-static void find_pieces(const char *path, GArray *pieces) {
+/* A partial link (ld -r) joins the sections of several objects into one. */
+static void split_section(GBytes *section, const char *path, GArray *pieces) {
   gsize size;
-  const char *at = g_bytes_get_data(read_file(path), &size), *end = at + size;
-  while (size && (at = memmem(at, end - at, MAGIC, sizeof MAGIC)) && at + sizeof(Header) <= end) {
-    Piece piece = {.bitcode = at + sizeof(Header), .path = path};
-    memcpy(&piece.header, at, sizeof(Header));
-    if (piece.header.format != FORMAT || piece.header.size > end - piece.bitcode)
+  const char *bytes = g_bytes_get_data(section, &size);
+  for (gsize at = 0; at < size;) {
+    Piece piece = {.path = path};
+    if (size - at >= sizeof(Header)) memcpy(&piece.header, bytes + at, sizeof(Header));
+    at += sizeof(Header);
+    if (memcmp(piece.header.magic, MAGIC, sizeof MAGIC) != 0 || piece.header.format != FORMAT ||
+        piece.header.size > size - at)
       fail("'%s' is damaged, or from another version of cuemu; build it again", path);
+    piece.bitcode = bytes + at;
     g_array_append_val(pieces, piece);
-    at = piece.bitcode + piece.header.size;
+    at += piece.header.size;
   }
 }
 
@@ -112,7 +118,12 @@ static void export_unit(Module module, Header header) {
 
 Module link_device_code(const GPtrArray *files, DeviceOptions options) {
   g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
-  EACH_ITEM(const char *, path, files) find_pieces(path, pieces);
+  g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  EACH_ITEM(const char *, path, files) {
+    GPtrArray *sections = read_sections(path, SECTION);
+    g_ptr_array_add(kept, sections); /* the pieces point into them */
+    EACH_ITEM(GBytes *, section, sections) split_section(section, path, pieces);
+  }
   Module whole = NULL;
   for (guint i = 0; i < pieces->len; i++) {
     const Piece *piece = &g_array_index(pieces, Piece, i);

@@ -4,7 +4,7 @@
  * device link defines. That link joins the bitcode, and compiles it as one program. */
 #ifndef CUEMU_DEVICE_LINK_H
 #define CUEMU_DEVICE_LINK_H
-#include "compiler/driver/flags.h"
+#include "compiler/driver/options/flags.h"
 
 /* Starts the name of a unit's symbol, for the linker's message when the device link was forgotten.
  */

@@ -1,36 +1,32 @@
 #include "compiler/driver/frontend.h"
 #include "compiler/compat/clang_warnings.h"
+#include "compiler/compat/libraries.h"
 #include "compiler/compat/refusals.h"
 #include "compiler/driver/host_compiler.h"
-#include "compiler/driver/libraries.h"
 #include "compiler/driver/precompiled.h"
 #include "compiler/driver/rules.h"
 #include "compiler/driver/sources.h"
-#include "compiler/driver/system.h"
+#include "compiler/driver/toolkit.h"
+#include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* These are not in the prelude, since their names may be taken by the program or by its libraries.
- * Each is included once an error asks for it. */
-static const struct {
-  const char *path, *error;
-} late_headers[] = {
-    {"include/cuemu/texture_references.h",
-     "error: (no template named '(texture|surface)'|"
-     "(unknown type name|use of undeclared identifier) '((texture|surface)Reference'|"
-     "cuda(Bind|Unbind)(Texture|Surface)|cudaGet(Texture|Surface)Reference))"},
-    {"include/cuemu/old_thrust.h",
-     "error: no (template|member) named '((un|bin)ary_function|identity)' in namespace 'thrust'"},
-};
+/* The prelude leaves out texture references, since a program may use their names for its own
+ * purposes. Their header is included once an error shows that the program needs it. */
+#define TEXTURE_REFERENCES "include/cuemu/texture_references.h"
+#define TEXTURE_REFERENCE_ERROR                                                                    \
+  "error: (no template named '(texture|surface)'|"                                                 \
+  "(unknown type name|use of undeclared identifier) '((texture|surface)Reference'|"                \
+  "cuda(Bind|Unbind)(Texture|Surface)|cudaGet(Texture|Surface)Reference))"
 
 struct Job {
   Invocation *invocation; /* this file's own copy */
   const char *path;
   Language language;
   Sources *sources;
-  char *identity;        /* sets its file-local names apart under -rdc */
-  unsigned late_headers; /* a bit for each */
+  char *identity;          /* sets its file-local names apart under -rdc */
+  GPtrArray *late_headers; /* those of ours that errors have asked for */
   bool may_precompile;
 };
 
@@ -63,9 +59,9 @@ static Run start(const Job *job, Side side, Prelude prelude) {
   if (only_preprocesses(invocation)) add_words(command, "-E", NULL);
   if (job->language == LANGUAGE_CUDA)
     add_words(command, job->identity, "-Xclang", job->identity, NULL);
-  for (size_t i = 0; i < G_N_ELEMENTS(late_headers); i++)
-    if (job->late_headers >> i & 1)
-      add_words(command, "-include", support_path(late_headers[i].path), NULL);
+  EACH_ITEM(const char *, header, job->late_headers) {
+    add_words(command, "-include", support_path(header), NULL);
+  }
   add_program_flags(invocation, job->language, command);
   sources_remap(job->sources, command);
   ask_for_rule(invocation, command, run.rule);
@@ -118,20 +114,25 @@ static bool drop_flags_of_gcc(const Job *job, const Run *run) {
   return flags->len < count;
 }
 
-static bool add_late_header(Job *job, const Run *run) {
-  unsigned before = job->late_headers;
-  for (size_t i = 0; i < G_N_ELEMENTS(late_headers); i++)
-    if (g_regex_match_simple(late_headers[i].error, run->messages, G_REGEX_RAW, 0))
-      job->late_headers |= 1U << i;
-  return job->late_headers != before;
+static void include_late(const Job *job, const char *header) {
+  if (!g_ptr_array_find_with_equal_func(job->late_headers, header, g_str_equal, NULL))
+    add_words(job->late_headers, header, NULL);
+}
+
+static bool add_late_header(const Job *job, const Run *run) {
+  guint before = job->late_headers->len;
+  if (g_regex_match_simple(TEXTURE_REFERENCE_ERROR, run->messages, G_REGEX_RAW, 0))
+    include_late(job, TEXTURE_REFERENCES);
+  EACH_LIBRARY_RULE(rule, ERROR_NEEDS_HEADER) {
+    if (rule_matches(rule, run->messages)) include_late(job, rule->text);
+  }
+  return job->late_headers->len > before;
 }
 
 /* Makefiles that say -std=c++11 are older than the Thrust that is installed. */
 static bool raise_standard(Job *job, const Run *run) {
   Invocation *invocation = job->invocation;
-  if (strcmp(invocation->standard, "c++17") >= 0 ||
-      !g_regex_match_simple("error: (Thrust|CUB|libcu\\+\\+) requires at least C\\+\\+ ?17",
-                            run->messages, G_REGEX_RAW, 0))
+  if (strcmp(invocation->standard, "c++17") >= 0 || !library_rule(ERROR_NEEDS_CXX17, run->messages))
     return false;
   warn_refused(
       (Place){0},
@@ -178,6 +179,7 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
              language,
              sources_read(path, invocation, is_cuda),
              identity_flag(path, product),
+             g_ptr_array_new(),
              .may_precompile = is_cuda && !only_preprocesses(invocation)};
   Run host, device = {0};
   const Run *failed;
@@ -197,7 +199,7 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
     return (Translation){0};
   if (is_cuda) device.messages = report_clang_refusals(device.messages);
   host.messages = report_clang_refusals(host.messages);
-  if (failed || !invocation->quiet) show_messages(&host, &device);
+  if (failed || !invocation->no_warnings) show_messages(&host, &device);
   if (failed) {
     sources_explain(job.sources);
     explain_what_is_missing(failed->messages);

@@ -1,8 +1,8 @@
 #include "compiler/driver/host_compiler.h"
 #include "compiler/driver/dependencies.h"
-#include "compiler/driver/libraries.h"
 #include "compiler/driver/rules.h"
-#include "compiler/driver/system.h"
+#include "compiler/driver/toolkit.h"
+#include "compiler/system.h"
 
 static char *host_compiler(const Invocation *invocation) {
   const char *chosen = invocation->host_compiler ? invocation->host_compiler : "gcc";
@@ -27,13 +27,10 @@ bool compile_with_host_compiler(const Invocation *invocation, const char *path, 
   if (invocation->host.openmp) add_words(command, "-fopenmp", NULL);
   add_nvidia_folders(command);
   ask_for_rule(invocation, command, rule);
-  add_all(command, invocation->macros);
-  add_program_flags(invocation, language, command);
-  add_all(command, invocation->host_side);
-  add_all(command, invocation->both_sides);
+  add_flags_for_host_compiler(invocation, language, command);
   add_words(command, "-o", object, path, NULL);
   if (finish_command(start_command(command, errors))) return false;
-  if (!invocation->quiet)
+  if (!invocation->no_warnings)
     warn("clang refuses '%s', so %s compiled it, without checks of its accesses", path, compiler);
   deliver_rules(invocation, language, rule, NULL, product);
   return true;

@@ -4,7 +4,8 @@
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/plain_c.h"
-#include "compiler/driver/system.h"
+#include "compiler/ir/objects.h"
+#include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
 
@@ -30,17 +31,21 @@ static GPtrArray *with_libraries(const Invocation *invocation, const GPtrArray *
   return files;
 }
 
-static bool mentions(const char *path, const char *text) {
-  g_autoptr(GBytes) bytes = read_file(path);
-  gsize size;
-  const void *data = g_bytes_get_data(bytes, &size);
-  return size && memmem(data, size, text, strlen(text) + 1);
+/* A shared library names itself, and the libraries that it needs, in its dynamic string table. */
+static bool names_shared_runtime(const char *path) {
+  g_autoptr(GPtrArray) tables = read_sections(path, ".dynstr");
+  EACH_ITEM(GBytes *, table, tables) {
+    gsize size;
+    const void *names = g_bytes_get_data(table, &size);
+    if (size && memmem(names, size, SHARED_RUNTIME, sizeof SHARED_RUNTIME)) return true;
+  }
+  return false;
 }
 
 /* A process has one runtime, so it is shared as soon as any of its parts is. */
 static bool needs_shared_runtime(const Invocation *invocation, const GPtrArray *files) {
   EACH_ITEM(const char *, path, files) {
-    if (mentions(path, SHARED_RUNTIME)) return true;
+    if (names_shared_runtime(path)) return true;
   }
   return invocation->shared || invocation->shared_runtime;
 }

@@ -1,7 +1,7 @@
 /* link.h: what is made from objects. */
 #ifndef CUEMU_LINK_H
 #define CUEMU_LINK_H
-#include "compiler/driver/flags.h"
+#include "compiler/driver/options/flags.h"
 
 /* For an object that the user may link. Its references to cuemu's runtime become weak, but for one,
  * so that a link against NVIDIA's runtime fails with one message, which names the fix. */

@@ -4,13 +4,14 @@
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
-#include "compiler/driver/libraries.h"
 #include "compiler/driver/link.h"
 #include "compiler/driver/nvcc_checks.h"
+#include "compiler/driver/pipeline.h"
 #include "compiler/driver/plain_c.h"
-#include "compiler/driver/system.h"
+#include "compiler/driver/toolkit.h"
 #include "compiler/host/device_launches.h"
-#include "compiler/types.h"
+#include "compiler/host/types.h"
+#include "compiler/system.h"
 #include <errno.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>

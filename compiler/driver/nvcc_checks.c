@@ -1,8 +1,8 @@
 #include "compiler/driver/nvcc_checks.h"
-#include "compiler/compat/checks.h"
-#include "compiler/compat/functions.h"
-#include "compiler/compat/preprocessed.h"
-#include "compiler/driver/system.h"
+#include "compiler/compat/checks/checks.h"
+#include "compiler/compat/checks/functions.h"
+#include "compiler/compat/checks/preprocessed.h"
+#include "compiler/system.h"
 
 enum { OLDEST_IN_NVCC = 75 };
 

@@ -3,7 +3,7 @@
 #include "compiler/driver/clang.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/rules.h"
-#include "compiler/driver/system.h"
+#include "compiler/system.h"
 #include <stdlib.h>
 
 bool defines_c_kernels(const char *path) {
@@ -19,10 +19,7 @@ void compile_c_kernels(const Invocation *invocation, const char *path, const cha
             "-fsanitize=thread", "-isystem", support_path("include"), NULL);
   depend_on_program(command->pdata[0]);
   ask_for_rule(invocation, command, rule);
-  add_all(command, invocation->macros);
-  add_program_flags(invocation, LANGUAGE_C, command);
-  add_all(command, invocation->host_side);
-  add_all(command, invocation->both_sides);
+  add_flags_for_host_compiler(invocation, LANGUAGE_C, command);
   add_words(command, "-o", object, path, NULL);
   run_or_exit(command);
   deliver_rules(invocation, LANGUAGE_C, rule, NULL, object);

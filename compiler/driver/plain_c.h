@@ -1,7 +1,7 @@
 /* plain_c.h: .c files that define kernels. The system's C compiler builds them. */
 #ifndef CUEMU_DRIVER_PLAIN_C_H
 #define CUEMU_DRIVER_PLAIN_C_H
-#include "compiler/driver/flags.h"
+#include "compiler/driver/options/flags.h"
 
 bool defines_c_kernels(const char *path);
 void compile_c_kernels(const Invocation *invocation, const char *path, const char *object);

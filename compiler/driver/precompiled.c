@@ -1,8 +1,8 @@
 #include "compiler/driver/precompiled.h"
 #include "base/cache/cache_folder.h"
 #include "base/cache/fingerprint.h"
-#include "compiler/driver/system.h"
 #include "compiler/ir/ir.h"
+#include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <utime.h>
 

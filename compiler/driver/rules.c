@@ -1,6 +1,6 @@
 #include "compiler/driver/rules.h"
 #include "compiler/driver/dependencies.h"
-#include "compiler/driver/system.h"
+#include "compiler/system.h"
 
 #define TARGET "object"
 

@@ -7,8 +7,8 @@
 #include "compiler/compat/fixits.h"
 #include "compiler/compat/pasted.h"
 #include "compiler/compat/refusals.h"
-#include "compiler/driver/system.h"
 #include "compiler/ir/ir.h"
+#include "compiler/system.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>

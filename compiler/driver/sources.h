@@ -1,7 +1,7 @@
 /* sources.h: a source file and the user's headers that it includes, as clang is to see them. */
 #ifndef CUEMU_SOURCES_H
 #define CUEMU_SOURCES_H
-#include "compiler/driver/flags.h"
+#include "compiler/driver/options/flags.h"
 
 typedef struct Sources Sources;
 

@@ -22,27 +22,27 @@ static bool is_plain_variable(Value address) {
   return true;
 }
 
-static Buffer buffer_of(GHashTable *twins, Value pointer, Value before);
+static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before);
 
 /* Variables that always hold the buffer of the pointer in `variable`. */
-static const Buffer *twin_of(GHashTable *twins, Value variable) {
-  Buffer *twin = g_hash_table_lookup(twins, variable), none = unknown();
-  if (twin) return twin;
-  g_hash_table_insert(twins, variable, twin = g_new(Buffer, 1));
+static const Buffer *shadow_of(GHashTable *shadows, Value variable) {
+  Buffer *shadow = g_hash_table_lookup(shadows, variable), none = unknown();
+  if (shadow) return shadow;
+  g_hash_table_insert(shadows, variable, shadow = g_new(Buffer, 1));
   for (int part = 0; part < PART_COUNT; part++) {
-    twin->parts[part] = build_alloca(function_of(variable), LLVMTypeOf(none.parts[part]), 8, "");
+    shadow->parts[part] = build_alloca(function_of(variable), LLVMTypeOf(none.parts[part]), 8, "");
     build_at_entry(function_of(variable));
-    LLVMBuildStore(builder, none.parts[part], twin->parts[part]);
+    LLVMBuildStore(builder, none.parts[part], shadow->parts[part]);
   }
   EACH_USE(use, variable) {
     Value store = LLVMIsAStoreInst(LLVMGetUser(use));
     if (!store) continue;
-    Buffer stored = buffer_of(twins, operand(store, 0), store);
+    Buffer stored = buffer_of(shadows, operand(store, 0), store);
     build_before(store);
     for (int part = 0; part < PART_COUNT; part++)
-      LLVMBuildStore(builder, stored.parts[part], twin->parts[part]);
+      LLVMBuildStore(builder, stored.parts[part], shadow->parts[part]);
   }
-  return twin;
+  return shadow;
 }
 
 /* NULL unless `call` allocates. */
@@ -63,15 +63,15 @@ static bool has_final_size(Value global) {
          (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage);
 }
 
-static Buffer buffer_of(GHashTable *twins, Value pointer, Value before) {
+static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   Value base = pointer_base(pointer);
   Buffer buffer = unknown();
   if (LLVMIsALoadInst(base) && is_plain_variable(operand(base, 0))) {
-    const Buffer *twin = twin_of(twins, operand(base, 0));
+    const Buffer *shadow = shadow_of(shadows, operand(base, 0));
     build_before(base);
     for (int part = 0; part < PART_COUNT; part++)
       buffer.parts[part] =
-          LLVMBuildLoad2(builder, LLVMTypeOf(buffer.parts[part]), twin->parts[part], "");
+          LLVMBuildLoad2(builder, LLVMTypeOf(buffer.parts[part]), shadow->parts[part], "");
     return buffer;
   }
   build_before(before);
@@ -103,11 +103,11 @@ static unsigned host_arguments(Value call) {
   return 0;
 }
 
-void mark_host_buffers(Value call, Value site, GHashTable *twins) {
+void describe_host_buffers(Value call, Value site, GHashTable *shadows) {
   unsigned arguments = host_arguments(call);
   for (unsigned at = 0; at < 2 && at < LLVMGetNumArgOperands(call); at++) {
     if (!(arguments >> at & 1) || !is_pointer(operand(call, at))) continue;
-    Buffer buffer = buffer_of(twins, operand(call, at), call);
+    Buffer buffer = buffer_of(shadows, operand(call, at), call);
     if (LLVMIsNull(buffer.parts[BASE])) continue;
     build_before(call);
     CALL(VOID, "cuemu_host_buffer", site, i32(at == 0), buffer.parts[BASE], buffer.parts[SIZE],

@@ -37,7 +37,7 @@ static bool could_be_callback(Value function) {
           type == LLVMFunctionType(VOID, (Type[]){PTR, I32, PTR}, 3, false));
 }
 
-void mark_quiet_callbacks(Module module) {
+void label_non_signalling_callbacks(Module module) {
   EACH_FUNCTION(function, module) {
     if (!could_be_callback(function)) continue;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

@@ -1,7 +1,8 @@
 #include "compiler/host/device_launches.h"
 #include "compiler/compat/refusals.h"
+#include "compiler/ir/functions.h"
 
-enum { PARAMETER_ALIGNMENT = 64, PTX_KERNEL_CONVENTION = 71 };
+enum { PARAMETER_ALIGNMENT = 64 };
 
 /* The launch copies it at once, so the stack will do. */
 static void allocate_parameters(Value call) {
@@ -20,9 +21,9 @@ static void name_kernel(Module module, Value call) {
 
 /* ---- Before clang 22, a launch is the host's: a configuration, then a plain call ---- */
 
-static Value kernel_call_after(Value configuration, GHashTable *kernels) {
+static Value kernel_call_after(Value configuration, GPtrArray *kernels) {
   for (Value at = configuration; at; at = next_instruction(at))
-    if (g_hash_table_contains(kernels, callee_of(at))) return at;
+    if (g_ptr_array_find(kernels, callee_of(at), NULL)) return at;
   fail_at(configuration, "a launch from device code has to name its kernel, and with this version "
                          "of clang the kernel has to be defined in the same file");
 }
@@ -50,7 +51,7 @@ static Value pack_arguments(Value call) {
   return buffer;
 }
 
-static void convert_host_launch(Value configuration, GHashTable *kernels) {
+static void convert_host_launch(Value configuration, GPtrArray *kernels) {
   Value call = kernel_call_after(configuration, kernels), buffer = pack_arguments(call);
   CALL(I32, "cudaLaunchDevice", callee_of(call), buffer, operand(configuration, 0),
        operand(configuration, 1), operand(configuration, 2), operand(configuration, 3));
@@ -61,16 +62,7 @@ static void convert_host_launch(Value configuration, GHashTable *kernels) {
 static void convert_host_launches(Module module) {
   Value configure = LLVMGetNamedFunction(module, "__cudaPushCallConfiguration");
   if (!configure) return;
-  g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
-  unsigned count = LLVMGetNamedMetadataNumOperands(module, "nvvm.annotations");
-  g_autofree Value *nodes = g_new(Value, count + 1);
-  LLVMGetNamedMetadataOperands(module, "nvvm.annotations", nodes);
-  for (unsigned i = 0; i < count; i++)
-    if (operand(nodes[i], 0)) g_hash_table_add(kernels, operand(nodes[i], 0));
-  EACH_FUNCTION(function, module) {
-    if (LLVMGetFunctionCallConv(function) == PTX_KERNEL_CONVENTION)
-      g_hash_table_add(kernels, function);
-  }
+  g_autoptr(GPtrArray) kernels = kernel_functions(module);
   EACH_USE(use, configure) convert_host_launch(LLVMGetUser(use), kernels);
 }
 

@@ -33,13 +33,13 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
   if (unit) connect_to_device_code(module, unit);
   /* Our headers' wrappers go first, so that each API call is at the user's own line. */
   module_run_passes(module, "always-inline");
-  mark_api_calls(module);
+  instrument_api_calls(module);
   EACH_FUNCTION(function, module) {
     EACH_INSTRUCTION(instruction, function) cast_like_gcc(instruction);
   }
   g_autofree char *passes = g_strdup_printf("default<O%c>", options.optimisation);
   module_run_passes(module, passes);
-  mark_quiet_callbacks(module);
+  label_non_signalling_callbacks(module);
   check_host_accesses(module);
   if (options.openmp) bind_openmp_calls(module);
   if (!options.debug) LLVMStripModuleDebugInfo(module);

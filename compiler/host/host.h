@@ -1,7 +1,7 @@
 /* host.h: the passes over the host's side of a file. */
 #ifndef CUEMU_COMPILER_HOST_H
 #define CUEMU_COMPILER_HOST_H
-#include "compiler/program.h"
+#include "compiler/ir/program.h"
 
 typedef struct {
   char optimisation; /* the character after -O */
@@ -16,12 +16,12 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
 /* registration.c */
 void connect_to_device_code(Module module, const char *unit);
 /* callbacks.c */
-void mark_quiet_callbacks(Module module);
-/* buffers.c. `twins` starts empty, and serves all calls of a module. */
-void mark_host_buffers(Value call, Value site, GHashTable *twins);
+void label_non_signalling_callbacks(Module module);
+/* buffers.c. `shadows` starts empty, and serves all calls of a module. */
+void describe_host_buffers(Value call, Value site, GHashTable *shadows);
 /* host_checks.c */
 Value add_host_site(Value instruction, AccessKind access, unsigned flags);
-void mark_api_calls(Module module);
+void instrument_api_calls(Module module);
 void check_host_accesses(Module module);
 
 #endif

@@ -32,9 +32,9 @@ static bool may_call_kernel(Value instruction) {
          !(user_site_of(instruction).flags & SITE_LIBRARY);
 }
 
-void mark_api_calls(Module module) {
+void instrument_api_calls(Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
-  g_autoptr(GHashTable) twins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GHashTable) shadows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   module_link_hooks(module, "host");
   EACH_ITEM(Value, function, functions) {
     EACH_INSTRUCTION(instruction, function) {
@@ -44,7 +44,7 @@ void mark_api_calls(Module module) {
       bool unused =
           !LLVMGetFirstUse(instruction) || calls_prefix(instruction, "__cudaPushCallConfiguration");
       Value site = add_host_site(instruction, ACCESS_NONE, unused ? SITE_RESULT_UNUSED : 0);
-      if (is_api_call(instruction)) mark_host_buffers(instruction, site, twins);
+      if (is_api_call(instruction)) describe_host_buffers(instruction, site, shadows);
       build_before(instruction);
       HOOK_CALL("hook_api_call", site);
     }
@@ -167,7 +167,7 @@ static bool is_library_function(Value function) {
 }
 
 /* What std::copy or std::atomic touches is reported at the user's call of it. */
-static void mark_library_call(Value call) {
+static void instrument_library_call(Value call) {
   if (user_site_of(call).flags & SITE_LIBRARY || !is_library_function(callee_of(call))) return;
   build_before(call);
   HOOK_CALL("hook_library_call", add_host_site(call, ACCESS_NONE, 0));
@@ -177,11 +177,11 @@ static Value size_of_value(Value value) {
   return i64(LLVMStoreSizeOfType(layout, LLVMTypeOf(value)));
 }
 
-static void check_instruction(Value instruction, GPtrArray *guesses) {
+static void check_instruction(Value instruction, GPtrArray *cas_loads) {
   if (accessed_pointer(instruction)) {
     bool is_load = LLVMIsALoadInst(instruction),
          is_atomic = LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic ||
-                     g_ptr_array_find(guesses, instruction, NULL);
+                     g_ptr_array_find(cas_loads, instruction, NULL);
     AccessKind access = is_atomic ? (is_load ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE)
                         : is_load ? ACCESS_READ
                                   : ACCESS_WRITE;
@@ -195,17 +195,17 @@ static void check_instruction(Value instruction, GPtrArray *guesses) {
     check_printed_strings(instruction);
     check_release(instruction);
   } else if (callee_of(instruction)) {
-    mark_library_call(instruction);
+    instrument_library_call(instruction);
   }
 }
 
 void check_host_accesses(Module module) {
   EACH_FUNCTION(function, module) {
     if (is_hook(function)) continue;
-    g_autoptr(GPtrArray) guesses = g_ptr_array_new();
-    find_guesses(function, guesses);
-    EACH_INSTRUCTION(instruction, function) check_instruction(instruction, guesses);
+    g_autoptr(GPtrArray) cas_loads = g_ptr_array_new();
+    find_cas_loads(function, cas_loads);
+    EACH_INSTRUCTION(instruction, function) check_instruction(instruction, cas_loads);
   }
-  module_seal_hooks(module);
+  module_internalise_hooks(module);
   module_run_passes(module, "always-inline");
 }

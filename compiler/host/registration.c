@@ -33,12 +33,7 @@ static Value rebased(Value constant, Value global, Value address) {
   g_autofree Value *parts = g_new0(Value, operand_count(constant));
   for (unsigned i = 0; i < operand_count(constant); i++)
     parts[i] = rebased(operand(constant, i), global, address);
-  if (opcode_of(constant) == LLVMGetElementPtr)
-    return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(constant), parts[0], parts + 1,
-                         operand_count(constant) - 1, "");
-  if (operand_count(constant) == 1)
-    return LLVMBuildCast(builder, opcode_of(constant), parts[0], LLVMTypeOf(constant), "");
-  return LLVMBuildBinOp(builder, opcode_of(constant), parts[0], parts[1], "");
+  return build_expression(constant, parts);
 }
 
 /* The runtime fills the slot, which stands in for the variable in its registration. */

@@ -1,5 +1,5 @@
 #include "compiler/ir/backend.h"
-#include "compiler/driver/system.h"
+#include "compiler/system.h"
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
@@ -107,6 +107,10 @@ void module_link_hooks(Module module, const char *name) {
   module_retarget(hooks);
   EACH_FUNCTION(function, hooks) {
     if (LLVMIsDeclaration(function)) continue;
+    Value declared = LLVMGetNamedFunction(module, name_of(function));
+    if (declared && LLVMIsDeclaration(declared) &&
+        LLVMGlobalGetValueType(declared) != LLVMGlobalGetValueType(function))
+      fail("internal error: %s is declared and defined with different types", name_of(function));
     set_function_tag(function, HOOK_TAG, name);
     /* A function is only inlined into one that may use all of its instructions. */
     static const char *const tags[] = {"target-cpu", "tune-cpu", "target-features"};
@@ -119,7 +123,7 @@ void module_link_hooks(Module module, const char *name) {
 
 bool is_hook(Value function) { return function_tag(function, HOOK_TAG); }
 
-void module_seal_hooks(Module module) {
+void module_internalise_hooks(Module module) {
   EACH_FUNCTION(function, module) {
     if (is_hook(function)) make_internal(function);
   }

@@ -18,9 +18,9 @@ const char *native_features(void);
 bool native_has(const char *feature);
 /* Consumes `other`. */
 void module_link(Module module, Module other);
-/* Links emu/inline/NAME.c. Its functions stay external until module_seal_hooks. */
+/* Links emu/inline/NAME.c. Its functions stay external until module_internalise_hooks. */
 void module_link_hooks(Module module, const char *name);
-void module_seal_hooks(Module module);
+void module_internalise_hooks(Module module);
 bool is_hook(Value function);
 void module_run_passes(Module module, const char *passes);
 /* With CUEMU_DUMP_IR=FOLDER, verifies the module and saves it there, named after `stage`. */

@@ -177,8 +177,7 @@ void remove_attribute(Value holder, LLVMAttributeIndex index, const char *name) 
 }
 
 void add_function_attribute(Value function, const char *name) {
-  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                          LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
+  add_attribute(function, LLVMAttributeFunctionIndex, name, 0);
 }
 
 bool has_function_attribute(Value function, const char *name) {
@@ -204,13 +203,13 @@ static unsigned metadata_kind(const char *name) {
   return LLVMGetMDKindIDInContext(context, name, strlen(name));
 }
 
-void set_mark(Value instruction, const char *name, uint32_t number) {
+void set_metadata(Value instruction, const char *name, uint32_t number) {
   LLVMMetadataRef item = LLVMValueAsMetadata(i32(number));
   LLVMSetMetadata(instruction, metadata_kind(name),
                   LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &item, 1)));
 }
 
-uint32_t mark_of(Value instruction, const char *name) {
+uint32_t metadata_of(Value instruction, const char *name) {
   Value node =
       LLVMIsAInstruction(instruction) ? LLVMGetMetadata(instruction, metadata_kind(name)) : NULL;
   return node ? LLVMConstIntGetZExtValue(operand(node, 0)) : 0;
@@ -265,4 +264,33 @@ char *demangle(const char *symbol) {
   char *plain = g_str_has_prefix(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
   if (plain) g_free(bare);
   return plain ? plain : bare;
+}
+
+Value without_casts(Value value) {
+  while (LLVMIsACastInst(value)) value = operand(value, 0);
+  return value;
+}
+
+uint64_t argument_alignment(Value holder, unsigned at) {
+  LLVMAttributeRef aligned = attribute_of(holder, at + 1, "align");
+  return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
+}
+
+bool is_assembly(Value instruction) {
+  return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+}
+
+void add_attribute(Value function, LLVMAttributeIndex index, const char *name, uint64_t value) {
+  LLVMAddAttributeAtIndex(function, index,
+                          LLVMCreateEnumAttribute(context, attribute_kind(name), value));
+}
+
+Value build_expression(Value expression, Value *operands) {
+  LLVMOpcode opcode = opcode_of(expression);
+  if (opcode == LLVMGetElementPtr)
+    return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(expression), operands[0],
+                         operands + 1, operand_count(expression) - 1, "");
+  if (operand_count(expression) == 1)
+    return LLVMBuildCast(builder, opcode, operands[0], LLVMTypeOf(expression), "");
+  return LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
 }

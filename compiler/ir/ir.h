@@ -88,6 +88,8 @@ bool calls(Value instruction, const char *name);
 bool calls_prefix(Value instruction, const char *prefix);
 bool is_memory_copy(Value instruction);
 bool is_memory_fill(Value instruction);
+bool is_assembly(Value instruction);
+Value without_casts(Value value);
 
 /* These also take the source position of `instruction`. */
 void build_before(Value instruction);
@@ -103,6 +105,8 @@ Value build_call(Type result, const char *name, Value *arguments, unsigned count
 #define HOOK_CALL(name, ...) build_call(NULL, name, VALUES(__VA_ARGS__))
 Value build_intrinsic(const char *name, Value *arguments, unsigned count, Type *overloads,
                       unsigned overload_count);
+/* Builds an instruction that does to `operands` what the constant expression does to its own. */
+Value build_expression(Value expression, Value *operands);
 /* `with` may be NULL if nothing uses the instruction. */
 void replace_instruction(Value instruction, Value with);
 
@@ -110,6 +114,9 @@ void replace_instruction(Value instruction, Value with);
  * is a function or a call. */
 LLVMAttributeRef attribute_of(Value holder, LLVMAttributeIndex index, const char *name);
 void remove_attribute(Value holder, LLVMAttributeIndex index, const char *name);
+/* The alignment that a function or a call states for its argument `at`, counted from 0; else 1. */
+uint64_t argument_alignment(Value holder, unsigned at);
+void add_attribute(Value function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void add_function_attribute(Value function, const char *name);
 bool has_function_attribute(Value function, const char *name);
 /* String attributes, which survive cloning. function_tag returns NULL if there is none. */
@@ -117,8 +124,8 @@ void set_function_tag(Value function, const char *name, const char *value);
 const char *function_tag(Value function, const char *name);
 
 /* A number kept as an instruction's metadata; 0 if there is none. */
-void set_mark(Value instruction, const char *name, uint32_t number);
-uint32_t mark_of(Value instruction, const char *name);
+void set_metadata(Value instruction, const char *name, uint32_t number);
+uint32_t metadata_of(Value instruction, const char *name);
 void clear_metadata(Value instruction, const char *name);
 
 Value add_constant(Module module, Value initializer, const char *name);

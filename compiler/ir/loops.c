@@ -1,4 +1,5 @@
 #include "compiler/ir/loops.h"
+#include <inttypes.h>
 
 static void add_with_predecessors(Loop *loop, BasicBlock block) {
   if (!g_hash_table_add(loop->blocks, block)) return;
@@ -31,4 +32,32 @@ GPtrArray *find_loops(Value function) {
     }
   }
   return loops;
+}
+
+bool is_counter(Value value, const Loop *loop, Value *start, uint64_t *step) {
+  if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != loop->header ||
+      LLVMCountIncoming(value) != 2)
+    return false;
+  unsigned back = LLVMGetIncomingBlock(value, 1) == loop->latch;
+  Value next = LLVMGetIncomingValue(value, back);
+  if ((opcode_of(next) != LLVMAdd && opcode_of(next) != LLVMSub) || operand(next, 0) != value ||
+      !LLVMIsAConstantInt(operand(next, 1)) || size_of(LLVMTypeOf(value)) > sizeof *step)
+    return false;
+  *start = LLVMGetIncomingValue(value, !back);
+  *step = imaxabs(LLVMConstIntGetSExtValue(operand(next, 1)));
+  return *step != 0;
+}
+
+Value next_iteration_value(const Loop *loop, Value phi) {
+  unsigned at = 0;
+  while (LLVMGetIncomingBlock(phi, at) != loop->latch) at++;
+  return LLVMGetIncomingValue(phi, at);
+}
+
+Value loop_condition(const Loop *loop) {
+  Value end = LLVMGetBasicBlockTerminator(loop->header);
+  if (!LLVMIsABranchInst(end) || !LLVMIsConditional(end) ||
+      g_hash_table_contains(loop->blocks, LLVMGetSuccessor(end, 1)))
+    return NULL;
+  return LLVMIsAICmpInst(LLVMGetCondition(end));
 }

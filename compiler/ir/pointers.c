@@ -35,20 +35,26 @@ static Value add(Value a, Value b) {
   return LLVMIsNull(a) ? b : LLVMIsNull(b) ? a : LLVMBuildAdd(builder, a, b, "");
 }
 
-static Value step_offset(Value step) {
-  Type type = LLVMGetGEPSourceElementType(step);
-  Value offset = i64(0);
-  for (unsigned i = 1; i < operand_count(step); i++) {
-    Value index = operand(step, i);
-    if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-      unsigned member = LLVMConstIntGetZExtValue(index);
-      offset = add(offset, i64(member_offset(type, member)));
-      type = member_type(type, member);
+AddressStep address_step(Value address, unsigned at) {
+  Type type = LLVMGetGEPSourceElementType(address);
+  for (unsigned i = 2; i <= at; i++) {
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
+      type = LLVMGetElementType(type);
       continue;
     }
-    if (i > 1) type = LLVMGetElementType(type);
-    offset = add(offset, LLVMBuildMul(builder, LLVMBuildIntCast2(builder, index, I64, true, ""),
-                                      i64(size_of(type)), ""));
+    unsigned member = LLVMConstIntGetZExtValue(operand(address, i));
+    if (i == at) return (AddressStep){i64(member_offset(type, member)), 1, true};
+    type = member_type(type, member);
+  }
+  return (AddressStep){operand(address, at), size_of(type), false};
+}
+
+static Value step_offset(Value address) {
+  Value offset = i64(0);
+  for (unsigned i = 1; i < operand_count(address); i++) {
+    AddressStep step = address_step(address, i);
+    Value index = LLVMBuildIntCast2(builder, step.index, I64, true, "");
+    offset = add(offset, LLVMBuildMul(builder, index, i64(step.scale), ""));
   }
   return offset;
 }
@@ -76,4 +82,12 @@ Value accessed_pointer(Value instruction) {
   return LLVMIsALoadInst(instruction)    ? operand(instruction, 0)
          : LLVMIsAStoreInst(instruction) ? operand(instruction, 1)
                                          : NULL;
+}
+
+Type accessed_type(Value access) {
+  return LLVMTypeOf(LLVMIsALoadInst(access) ? access : operand(access, 0));
+}
+
+uint64_t local_size(Value alloca) {
+  return size_of(LLVMGetAllocatedType(alloca)) * LLVMConstIntGetZExtValue(operand(alloca, 0));
 }

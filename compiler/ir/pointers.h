@@ -17,4 +17,19 @@ bool pointer_constant_offset(Value pointer, Value root, int64_t *offset);
 /* The address of a load or a store; else NULL. */
 Value accessed_pointer(Value instruction);
 
+/* The type of the value that a load or a store moves. */
+Type accessed_type(Value access);
+
+/* The size of a local variable, in bytes. */
+uint64_t local_size(Value alloca);
+
+/* One index of a getelementptr, which adds `index * scale` bytes to the address. */
+typedef struct {
+  Value index;
+  uint64_t scale;
+  bool is_member; /* of a struct; `index` is then its offset */
+} AddressStep;
+/* The step of operand `at`, counted from 1. */
+AddressStep address_step(Value address, unsigned at);
+
 #endif

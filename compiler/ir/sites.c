@@ -1,11 +1,11 @@
 #include "compiler/ir/sites.h"
-#include "compiler/ir/library_files.h"
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
   CuemuFile file;
   bool is_library;
+  unsigned rules; /* a bit for each RuleKind that applies to it */
 } SourceFile;
 
 static const SourceFile *source_file(LLVMMetadataRef node) {
@@ -28,12 +28,24 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   file = g_hash_table_lookup(by_path, path);
   if (!file) {
     file = g_new(SourceFile, 1);
-    *file =
-        (SourceFile){{g_str_has_prefix(name, "./") ? name + 2 : name, path}, is_library_file(path)};
+    *file = (SourceFile){
+        {g_str_has_prefix(name, "./") ? name + 2 : name, path}, is_library_file(path), 0};
+    if (file->is_library) file->rules = rules_for_file(path);
     g_hash_table_insert(by_path, path, file);
   }
   g_hash_table_insert(by_node, node, file);
   return file;
+}
+
+static uint32_t flags_of(const SourceFile *file) {
+  return (file->is_library ? SITE_LIBRARY : 0) |
+         (file->rules >> FILE_READS_AHEAD & 1 ? SITE_READS_AHEAD : 0);
+}
+
+bool location_has_rule(LLVMMetadataRef location, RuleKind kind) {
+  LLVMMetadataRef scope = location ? LLVMDILocationGetScope(location) : NULL;
+  LLVMMetadataRef file = scope ? LLVMDIScopeGetFile(scope) : NULL;
+  return file && source_file(file)->rules >> kind & 1;
 }
 
 /* The C API has no getters for these, so they are read as operands. */
@@ -59,15 +71,13 @@ CuemuSite site_at(LLVMMetadataRef location) {
                      .function = function_name(scope),
                      .line = line,
                      .column = LLVMDILocationGetColumn(location),
-                     .flags = file->is_library || !line ? SITE_LIBRARY : 0};
+                     .flags = flags_of(file) | (line ? 0 : SITE_LIBRARY)};
 }
 
 CuemuSite site_in_file(LLVMMetadataRef file, unsigned line) {
   const SourceFile *source = source_file(file);
-  return (CuemuSite){.file = &source->file,
-                     .function = "",
-                     .line = line,
-                     .flags = source->is_library ? SITE_LIBRARY : 0};
+  return (CuemuSite){
+      .file = &source->file, .function = "", .line = line, .flags = flags_of(source)};
 }
 
 CuemuSite user_site_of(Value instruction) {

@@ -1,6 +1,7 @@
 /* sites.h: where in the source an instruction comes from, and the table of such places. */
 #ifndef CUEMU_SITES_H
 #define CUEMU_SITES_H
+#include "compiler/compat/libraries.h"
 #include "compiler/ir/ir.h"
 
 /* The file is NULL if the instruction has no position. */
@@ -9,6 +10,8 @@ CuemuSite site_at(LLVMMetadataRef location);
 CuemuSite site_in_file(LLVMMetadataRef file, unsigned line);
 /* The innermost position that is in the user's own code, else the innermost. */
 CuemuSite user_site_of(Value instruction);
+/* Whether the location is in a library's file for which compat/libraries.c has that rule. */
+bool location_has_rule(LLVMMetadataRef location, RuleKind kind);
 /* A constant laid out as CuemuSite. */
 Value site_constant(Module module, const CuemuSite *site);
 /* Fails with a message that points at the user's line, as clang's do. */

@@ -7,7 +7,7 @@ static void imitate(Value piece, Value whole, uint64_t offset) {
   uint64_t alignment = LLVMGetAlignment(whole) | offset;
   LLVMSetAlignment(piece, alignment & -alignment);
   LLVMSetVolatile(piece, LLVMGetVolatile(whole));
-  set_mark(piece, WHOLE_COPY_MARK, 1);
+  set_metadata(piece, WHOLE_COPY_METADATA, 1);
 }
 
 static Value load_pieces(Value load, Type type, uint64_t offset) {
@@ -37,7 +37,7 @@ static void store_pieces(Value store, Value value, uint64_t offset) {
 }
 
 static void split(Value instruction) {
-  if (!accessed_pointer(instruction) || mark_of(instruction, UNCHECKED_MARK)) return;
+  if (!accessed_pointer(instruction) || metadata_of(instruction, UNCHECKED_METADATA)) return;
   Value value = LLVMIsALoadInst(instruction) ? instruction : operand(instruction, 0);
   Type type = LLVMTypeOf(value);
   build_before(instruction);
@@ -46,7 +46,7 @@ static void split(Value instruction) {
       fail_at(instruction, "vectors of more than %d bytes are not supported", CUEMU_MAX_ACCESS);
     /* clang itself stores a returned struct member by member. */
     if (LLVMIsAExtractValueInst(value) && LLVMIsACallInst(operand(value, 0)))
-      set_mark(instruction, WHOLE_COPY_MARK, 1);
+      set_metadata(instruction, WHOLE_COPY_METADATA, 1);
   } else if (value == instruction) {
     replace_instruction(instruction, load_pieces(instruction, type, 0));
   } else {

@@ -81,10 +81,6 @@ static void lower_builtin(PtxFunction *function, Value call, const char *text) {
   replace_with_outputs(call, arguments);
 }
 
-static bool is_assembly(Value instruction) {
-  return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
-}
-
 /* By intrinsic; NULL for those that are left to lower_calls. */
 static GHashTable *builtin_texts(Module module) {
   GHashTable *texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -122,5 +118,3 @@ void lower_assembly(Program *program) {
   EACH_ITEM(Value, function, functions) any |= lower_function(function, builtins);
   if (any) module_run_passes(program->module, "function(mem2reg)");
 }
-
-void lower_inline_assembly(Value call) { fail_at(call, "inline PTX was left unlowered"); }

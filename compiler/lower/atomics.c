@@ -69,8 +69,8 @@ static Value lower_exchange(Value exchange) {
 /* CUB hands values between blocks through volatile words, which PTX treats as relaxed atomics. In
  * the user's own code that stays a race, since it is so often a mistake. */
 static bool is_library_signal(Value access) {
-  Type type = LLVMTypeOf(LLVMIsALoadInst(access) ? access : operand(access, 0));
-  if (!LLVMGetVolatile(access) || mark_of(access, UNCHECKED_MARK) || is_aggregate(type) ||
+  Type type = accessed_type(access);
+  if (!LLVMGetVolatile(access) || metadata_of(access, UNCHECKED_METADATA) || is_aggregate(type) ||
       size_of(type) > 8 || LLVMIsAAllocaInst(pointer_base(accessed_pointer(access))))
     return false;
   CuemuSite site = site_at(LLVMInstructionGetDebugLoc(access));
@@ -116,11 +116,11 @@ static Value as_load_and_store(Value copy) {
   return load;
 }
 
-void lower_guesses(Program *program) {
-  g_autoptr(GPtrArray) guesses = g_ptr_array_new();
-  EACH_FUNCTION(function, program->module) find_guesses(function, guesses);
-  EACH_ITEM(Value, guess, guesses) {
-    Value load = LLVMIsALoadInst(guess) ? guess : as_load_and_store(guess);
+void lower_cas_loads(Program *program) {
+  g_autoptr(GPtrArray) cas_loads = g_ptr_array_new();
+  EACH_FUNCTION(function, program->module) find_cas_loads(function, cas_loads);
+  EACH_ITEM(Value, read, cas_loads) {
+    Value load = LLVMIsALoadInst(read) ? read : as_load_and_store(read);
     if (!load || is_aggregate(LLVMTypeOf(load)) || size_of(LLVMTypeOf(load)) > 8) continue;
     LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
     lower_atomic(load);

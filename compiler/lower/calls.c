@@ -1,7 +1,7 @@
 /* Calls of things that device code does not define: each becomes a primitive, an intrinsic or a
  * call of a library, or else is an error that names it. */
 #include "compiler/ir/pointers.h"
-#include "compiler/lower/library.h"
+#include "compiler/lower/arithmetic/math_library.h"
 #include "compiler/lower/lower.h"
 
 static const struct {

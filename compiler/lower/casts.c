@@ -38,18 +38,12 @@ static bool is_cast_in_memory(Value pointer, uint64_t size) {
          is_cast(pointer, size);
 }
 
-static uint64_t alignment_of_argument(Value call, unsigned at) {
-  LLVMAttributeRef aligned = attribute_of(call, at + 1, "align");
-  return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
-}
-
 /* The other side of a copy tells a float4 from a struct of four floats. */
 static void restore_in_copy(Value copy) {
   if (!LLVMIsAConstantInt(operand(copy, 2))) return;
   uint64_t size = LLVMConstIntGetZExtValue(operand(copy, 2));
   for (unsigned side = 0; side < 2; side++) {
-    bool is_wide =
-        alignment_of_argument(copy, !side) >= size || is_cast(operand(copy, !side), size);
+    bool is_wide = argument_alignment(copy, !side) >= size || is_cast(operand(copy, !side), size);
     if (is_wide && is_cast_in_memory(operand(copy, side), size))
       LLVMSetInstrParamAlignment(copy, side + 1, size);
   }
@@ -59,7 +53,7 @@ void restore_alignment_of_casts(Value function) {
   EACH_INSTRUCTION(instruction, function) {
     if (is_memory_copy(instruction)) restore_in_copy(instruction);
     if (!accessed_pointer(instruction)) continue;
-    Type type = LLVMTypeOf(LLVMIsALoadInst(instruction) ? instruction : operand(instruction, 0));
+    Type type = accessed_type(instruction);
     if (!is_aggregate(type) && is_cast_in_memory(accessed_pointer(instruction), size_of(type)))
       LLVMSetAlignment(instruction, size_of(type));
   }

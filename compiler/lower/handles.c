@@ -104,7 +104,7 @@ static bool has_only_plain_uses(const Search *search, Value pointer, uint64_t li
 static void find_handles(const Search *search, GPtrArray *variables) {
   EACH_ITEM(Value, variable, variables) {
     Type type = LLVMGetAllocatedType(variable);
-    bool is_temporary_number = is_of_halves(type) && !mark_of(variable, UNSET_MARK);
+    bool is_temporary_number = is_of_halves(type) && !metadata_of(variable, UNSET_METADATA);
     if (is_aggregate(type) && (holds_pointer(type) || is_temporary_number))
       g_hash_table_add(search->handles, variable);
   }

@@ -4,7 +4,7 @@
  * memory each would be checked. */
 #ifndef CUEMU_HANDLES_H
 #define CUEMU_HANDLES_H
-#include "compiler/program.h"
+#include "compiler/ir/program.h"
 
 /* Keeps their members in registers, where that loses no access that could be a fault. This shows
  * which array each pointer belongs to. */

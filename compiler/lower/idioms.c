@@ -19,7 +19,7 @@ static bool are_alike(Value a, Value b, unsigned depth) {
 typedef struct {
   Value address;
   GHashTable *seen;
-  GPtrArray *guesses;
+  GPtrArray *cas_loads;
 } Search;
 
 static void follow_value(const Search *search, Value value);
@@ -29,8 +29,8 @@ static void follow_read(const Search *search, Value read, Value pointer) {
   if (LLVMIsAAllocaInst(pointer_base(pointer)))
     follow_stores(search, pointer_base(pointer));
   else if (are_alike(pointer, search->address, DEEPEST_COMPARISON) &&
-           !g_ptr_array_find(search->guesses, read, NULL))
-    g_ptr_array_add(search->guesses, read);
+           !g_ptr_array_find(search->cas_loads, read, NULL))
+    g_ptr_array_add(search->cas_loads, read);
 }
 
 static void follow_stores(const Search *search, Value pointer) {
@@ -65,11 +65,11 @@ static Value expected_by(Value instruction) {
   return swaps ? operand(instruction, 2) : NULL;
 }
 
-void find_guesses(Value function, GPtrArray *guesses) {
+void find_cas_loads(Value function, GPtrArray *cas_loads) {
   EACH_INSTRUCTION(swap, function) {
     if (!expected_by(swap)) continue;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    follow_value(&(Search){operand(swap, 0), seen, guesses}, expected_by(swap));
+    follow_value(&(Search){operand(swap, 0), seen, cas_loads}, expected_by(swap));
   }
 }
 

@@ -3,9 +3,9 @@
 #define CUEMU_IDIOMS_H
 #include "compiler/ir/ir.h"
 
-/* Adds to `guesses` the loads and copies that give a compare-and-swap of the same address the value
- * to expect. A stale one only makes it fail, so they are as good as atomic. */
-void find_guesses(Value function, GPtrArray *guesses);
+/* Adds to `cas_loads` the loads and copies that give a compare-and-swap of the same address the
+ * value to expect. A stale one only makes it fail, so they are as good as atomic. */
+void find_cas_loads(Value function, GPtrArray *cas_loads);
 /* Adds to the set the volatile loads that may decide a branch, here or in a caller, and the
  * volatile stores to the same addresses. */
 void find_flag_accesses(Value function, GHashTable *accesses);

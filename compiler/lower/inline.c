@@ -1,8 +1,7 @@
 /* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Most
  * structs stay whole, since splitting them would drop the reads of members that are not used. */
-#include "compiler/compat/constant_operands.h"
 #include "compiler/ir/pointers.h"
-#include "compiler/lower/arithmetic.h"
+#include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/casts.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
@@ -18,7 +17,7 @@ static unsigned call_count(Value function) {
 }
 
 /* Decides bottom up. Returns what a call of the function will cost. */
-static size_t plan(const Program *program, Value function, GHashTable *costs) {
+static size_t decide_inlining(const Program *program, Value function, GHashTable *costs) {
   void *known;
   if (LLVMIsDeclaration(function)) return 1;
   if (g_hash_table_lookup_extended(costs, function, NULL, &known)) {
@@ -28,7 +27,7 @@ static size_t plan(const Program *program, Value function, GHashTable *costs) {
   g_hash_table_insert(costs, function, NULL);
   size_t size = 0;
   EACH_INSTRUCTION(instruction, function)
-  size += callee_of(instruction) ? plan(program, callee_of(instruction), costs) : 1;
+  size += callee_of(instruction) ? decide_inlining(program, callee_of(instruction), costs) : 1;
   bool forced = has_function_attribute(function, "alwaysinline");
   bool wanted = !program->options.debug && !has_function_attribute(function, "noinline") &&
                 (size <= LARGEST_INLINED || call_count(function) == 1);
@@ -67,7 +66,7 @@ static Value give_twin(Value function, Value home) {
     build_before(store);
     Value copy = LLVMBuildStore(builder, operand(store, 0), home);
     LLVMSetVolatile(copy, true);
-    set_mark(copy, UNCHECKED_MARK, 1);
+    set_metadata(copy, UNCHECKED_METADATA, 1);
   }
   return twin;
 }
@@ -117,7 +116,7 @@ void inline_and_promote(Program *program) {
   module_run_passes(program->module, "function(mem2reg)");
   drop_unused_starts(program->module);
   g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
-  EACH_ITEM(Value, function, functions) plan(program, function, costs);
+  EACH_ITEM(Value, function, functions) decide_inlining(program, function, costs);
   /* The inliner folds operations whose arguments are constants, by LLVM's rules. */
   define_clangs_results(program->module);
   restore_stringified_operands(program->module);

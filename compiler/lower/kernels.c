@@ -1,7 +1,7 @@
 /* Finding the kernels, their parameters and their attributes. */
 #include "compiler/lower/lower.h"
 
-enum { PTX_KERNEL_CONVENTION = 71, MAX_PARAMETER_BYTES = 32764, MAX_BLOCK_THREADS = 1024 };
+enum { MAX_PARAMETER_BYTES = 32764, MAX_BLOCK_THREADS = 1024 };
 
 /* "void scale<float>(float*)" without the "void ". */
 static char *display_name(const char *symbol) {
@@ -42,20 +42,6 @@ static void add_kernel(Program *program, Value function) {
   g_ptr_array_add(program->kernels, kernel);
 }
 
-/* Before LLVM 20, kernels are listed in metadata. */
-static void add_listed_kernels(Program *program) {
-  unsigned count = LLVMGetNamedMetadataNumOperands(program->module, "nvvm.annotations"), length;
-  g_autofree Value *nodes = g_new(Value, count + 1);
-  LLVMGetNamedMetadataOperands(program->module, "nvvm.annotations", nodes);
-  for (unsigned i = 0; i < count; i++) {
-    Value function = operand(nodes[i], 0);
-    const char *key =
-        operand_count(nodes[i]) > 1 ? LLVMGetMDString(operand(nodes[i], 1), &length) : NULL;
-    if (function && LLVMIsAFunction(function) && key && strcmp(key, "kernel") == 0)
-      add_kernel(program, function);
-  }
-}
-
 static uint32_t annotation_number(Value annotation, unsigned at, uint32_t otherwise) {
   Value holder = operand(annotation, 4);
   while (opcode_of(holder) == LLVMAddrSpaceCast) holder = operand(holder, 0);
@@ -90,9 +76,7 @@ static void read_annotations(Program *program) {
 }
 
 void find_kernels(Program *program) {
-  EACH_FUNCTION(function, program->module) {
-    if (LLVMGetFunctionCallConv(function) == PTX_KERNEL_CONVENTION) add_kernel(program, function);
-  }
-  add_listed_kernels(program);
+  g_autoptr(GPtrArray) kernels = kernel_functions(program->module);
+  EACH_ITEM(Value, function, kernels) add_kernel(program, function);
   read_annotations(program);
 }

@@ -1,8 +1,8 @@
 /* A backward slice from the loop's exits, through data and through control. It errs towards saying
  * that a loop may wait, since a waiting loop that nobody is allowed to overtake would hang. */
 #include "compiler/lower/loop_exits.h"
-#include "compiler/engine.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/ir/program.h"
 
 typedef struct {
   BasicBlock header;

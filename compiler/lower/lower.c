@@ -1,5 +1,7 @@
 #include "compiler/lower/lower.h"
-#include "compiler/library_code.h"
+#include "compiler/lower/arithmetic/arithmetic.h"
+#include "compiler/lower/debug/debug_info.h"
+#include "compiler/lower/library_code.h"
 
 void lower(Program *program) {
   static const struct {
@@ -12,8 +14,9 @@ void lower(Program *program) {
       {"inline", inline_and_promote},
       {"assembly", lower_assembly},
       {"calls", lower_calls},
-      {"library-code", adapt_library_code},
-      {"guesses", lower_guesses},
+      {"library-code", tag_library_code},
+      {"library-rules", apply_library_rules},
+      {"cas-loads", lower_cas_loads},
       {"arithmetic", lower_arithmetic},
       {"aggregates", split_aggregate_accesses},
       {"function-pointers", describe_function_pointers},
@@ -21,7 +24,6 @@ void lower(Program *program) {
       {"shared-indices", sign_shared_indices},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},
-      {"combining", describe_combining},
       {"debug-variables", describe_variables},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {

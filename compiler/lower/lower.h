@@ -3,7 +3,7 @@
  * None of them moves, merges or removes an access to memory that other threads can see. */
 #ifndef CUEMU_LOWER_H
 #define CUEMU_LOWER_H
-#include "compiler/program.h"
+#include "compiler/ir/program.h"
 
 /* Runs those below, in order. */
 void lower(Program *program);
@@ -13,20 +13,20 @@ void retarget(Program *program);
 void inline_and_promote(Program *program);
 void lower_assembly(Program *program);
 void lower_calls(Program *program);
-void lower_guesses(Program *program);
-void lower_arithmetic(Program *program);
+void apply_library_rules(Program *program);
+void lower_cas_loads(Program *program);
 void split_aggregate_accesses(Program *program);
 void describe_function_pointers(Program *program);
 void lower_variables(Program *program);
 void sign_shared_indices(Program *program);
 void lay_out_shared_memory(Program *program);
 void number_sites(Program *program);
-void describe_combining(Program *program);
-void describe_variables(Program *program);
 
-/* Parts of lower_calls. Each replaces the instruction; lower_atomic returns false if it is not
- * atomic. */
+/* A part of lower_calls. Replaces an atomic instruction by a primitive; returns false for any
+ * other. */
 bool lower_atomic(Value instruction);
-void lower_inline_assembly(Value call);
+
+/* stringified.c, a part of inline_and_promote. */
+void restore_stringified_operands(Module module);
 
 #endif

@@ -1,6 +1,5 @@
 /* Giving each access, call and backward jump its site. Sites follow the order of the code, which
  * the schedules rely on to bring lanes together. */
-#include "compiler/engine.h"
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/idioms.h"
@@ -9,13 +8,13 @@
 
 enum { WIDEST_ALIGNMENT = 16 };
 
-static uint32_t mark(Program *program, Value instruction, unsigned copies) {
+static uint32_t assign_site(Program *program, Value instruction, unsigned copies) {
   uint32_t number = site_add(&program->sites, instruction, copies);
   if (number + copies > CUEMU_MAX_SITES)
     fail("the device code has more than %d memory accesses and calls; split the file, or mark "
          "large functions __noinline__",
          CUEMU_MAX_SITES);
-  set_mark(instruction, SITE_MARK, number);
+  set_metadata(instruction, SITE_METADATA, number);
   return number;
 }
 
@@ -33,7 +32,7 @@ static bool is_floating(Value value) {
          is_kind(value, LLVMDoubleTypeKind);
 }
 
-static void mark_plain_access(Program *program, Value access, unsigned flags) {
+static void number_plain_access(Program *program, Value access, unsigned flags) {
   bool is_load = LLVMIsALoadInst(access);
   Value pointer = accessed_pointer(access), base = pointer_base(pointer);
   Value moved = is_load ? access : operand(access, 0);
@@ -45,23 +44,18 @@ static void mark_plain_access(Program *program, Value access, unsigned flags) {
       offset + size <= size_of(LLVMGetAllocatedType(base)))
     return;
   flags |= (LLVMGetVolatile(access) ? SITE_VOLATILE : 0) |
-           (mark_of(access, WHOLE_COPY_MARK) ? SITE_WHOLE_COPY : 0) |
+           (metadata_of(access, WHOLE_COPY_METADATA) ? SITE_WHOLE_COPY : 0) |
            (is_floating(moved) ? SITE_FLOATING : 0);
-  uint32_t number = mark(program, access, 1);
+  uint32_t number = assign_site(program, access, 1);
   describe(site_entry(&program->sites, number), is_load ? ACCESS_READ : ACCESS_WRITE,
            LLVMGetAlignment(access), size, flags);
 }
 
-static uint64_t argument_alignment(Value call, unsigned at) {
-  LLVMAttributeRef aligned = attribute_of(call, at + 1, "align");
-  return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
-}
-
-static void mark_transfer(Program *program, Value call) {
+static void number_transfer(Program *program, Value call) {
   uint64_t size =
       LLVMIsAConstantInt(operand(call, 2)) ? LLVMConstIntGetZExtValue(operand(call, 2)) : 1;
   bool copies = is_memory_copy(call);
-  uint32_t number = mark(program, call, 1 + copies);
+  uint32_t number = assign_site(program, call, 1 + copies);
   if (copies)
     describe(site_entry(&program->sites, number), ACCESS_READ, argument_alignment(call, 1), size,
              SITE_WHOLE_COPY);
@@ -76,10 +70,10 @@ static bool is_used(Value value) {
   return false;
 }
 
-static void mark_atomic(Program *program, Value call) {
+static void number_atomic(Program *program, Value call) {
   if (!LLVMIsAConstantInt(operand(call, 3)))
     fail_at(call, "the operation and the scope of an atomic must be constants");
-  uint32_t how = LLVMConstIntGetZExtValue(operand(call, 3)), number = mark(program, call, 1);
+  uint32_t how = LLVMConstIntGetZExtValue(operand(call, 3)), number = assign_site(program, call, 1);
   CuemuSite *site = site_entry(&program->sites, number);
   describe(
       site, CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE,
@@ -92,7 +86,7 @@ static bool is_primitive_with_site(Value instruction) {
          !calls(instruction, "__cuemu_shared_base");
 }
 
-static void mark_function(Program *program, Value function) {
+static void number_function(Program *program, Value function) {
   g_autoptr(GHashTable) flag_accesses = g_hash_table_new(NULL, NULL);
   find_flag_accesses(function, flag_accesses);
   unsigned of_flag = SITE_POLL | (has_fence(function) ? SITE_NEAR_FENCE : 0);
@@ -101,17 +95,17 @@ static void mark_function(Program *program, Value function) {
   EACH_ITEM(const Loop *, loop, loops)
   g_hash_table_add(backward, LLVMGetBasicBlockTerminator(loop->latch));
   EACH_INSTRUCTION(instruction, function) {
-    if (mark_of(instruction, UNCHECKED_MARK)) continue;
+    if (metadata_of(instruction, UNCHECKED_METADATA)) continue;
     if (accessed_pointer(instruction))
-      mark_plain_access(program, instruction,
-                        g_hash_table_contains(flag_accesses, instruction) ? of_flag : 0);
+      number_plain_access(program, instruction,
+                          g_hash_table_contains(flag_accesses, instruction) ? of_flag : 0);
     else if (is_memory_copy(instruction) || is_memory_fill(instruction))
-      mark_transfer(program, instruction);
+      number_transfer(program, instruction);
     else if (calls(instruction, "__cuemu_atomic"))
-      mark_atomic(program, instruction);
+      number_atomic(program, instruction);
     else if (is_device_call(instruction) || is_primitive_with_site(instruction) ||
              g_hash_table_contains(backward, instruction))
-      mark(program, instruction, 1);
+      assign_site(program, instruction, 1);
   }
   EACH_ITEM(const Loop *, loop, loops) {
     uint32_t jump = site_of(LLVMGetBasicBlockTerminator(loop->latch));
@@ -121,5 +115,5 @@ static void mark_function(Program *program, Value function) {
 
 void number_sites(Program *program) {
   g_autoptr(GPtrArray) functions = defined_functions(program->module);
-  EACH_ITEM(Value, function, functions) mark_function(program, function);
+  EACH_ITEM(Value, function, functions) number_function(program, function);
 }

@@ -27,11 +27,6 @@ static bool is_only_read(Value pointer) {
   return true;
 }
 
-static unsigned alignment_of(Value holder, unsigned index) {
-  LLVMAttributeRef aligned = attribute_of(holder, index, "align");
-  return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
-}
-
 /* All threads share one block of parameters, so a thread that may change one needs its own copy. */
 static void copy_kernel_parameters(Value kernel) {
   for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
@@ -40,11 +35,11 @@ static void copy_kernel_parameters(Value kernel) {
     if (!copied || is_only_read(parameter)) continue;
     Type type = LLVMGetTypeAttributeValue(copied);
     g_autofree char *name = g_strconcat(name_of(parameter), ".copy", NULL);
-    Value copy = build_alloca(kernel, type, alignment_of(kernel, i + 1), name);
+    Value copy = build_alloca(kernel, type, argument_alignment(kernel, i), name);
     LLVMReplaceAllUsesWith(parameter, copy);
     build_at_entry(kernel);
-    set_mark(LLVMBuildMemCpy(builder, copy, 1, parameter, 1, i64(size_of(type))), UNCHECKED_MARK,
-             1);
+    set_metadata(LLVMBuildMemCpy(builder, copy, 1, parameter, 1, i64(size_of(type))),
+                 UNCHECKED_METADATA, 1);
   }
 }
 
@@ -56,7 +51,7 @@ static void copy_arguments(Value call) {
     if (!copied || (LLVMIsAAllocaInst(argument) && g_str_has_prefix(name_of(argument), "agg.tmp")))
       continue;
     Type type = LLVMGetTypeAttributeValue(copied);
-    unsigned alignment = alignment_of(call, i + 1);
+    unsigned alignment = argument_alignment(call, i);
     Value copy = build_alloca(function_of(call), type, alignment, "argument");
     build_before(call);
     LLVMBuildMemCpy(builder, copy, alignment, argument, alignment, i64(size_of(type)));

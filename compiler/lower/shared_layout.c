@@ -1,6 +1,5 @@
 /* Placing shared variables in the segment. A variable has one offset in every kernel that reaches
  * it, and a gap after it, so that a stray pointer still tells which array it came from. */
-#include "compiler/engine.h"
 #include "compiler/lower/lower.h"
 
 enum {

@@ -18,7 +18,8 @@ void start_unset(Value variable, const char *name) {
   Type type = LLVMGetAllocatedType(variable);
   if (is_aggregate(type)) {
     /* Padding is never set, and would send every copy of its struct the slow way. */
-    if (name && bytes_without_padding(type) == size_of(type)) set_mark(variable, UNSET_MARK, 1);
+    if (name && bytes_without_padding(type) == size_of(type))
+      set_metadata(variable, UNSET_METADATA, 1);
     return;
   }
   Value start = LLVMConstNull(type);
@@ -49,7 +50,7 @@ void finish_starts(Module module) {
     Value load = LLVMGetUser(use);
     build_before(load);
     Value zero = LLVMBuildFreeze(builder, LLVMConstNull(LLVMTypeOf(load)), name_of(load));
-    set_mark(zero, UNSET_MARK, 1);
+    set_metadata(zero, UNSET_METADATA, 1);
     replace_instruction(load, zero);
   }
   LLVMDeleteGlobal(source);

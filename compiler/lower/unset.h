@@ -4,7 +4,7 @@
 #include "compiler/ir/ir.h"
 
 /* On an array or a struct of the user's own code, and on the zero that such a scalar starts as. */
-#define UNSET_MARK "cuemu.unset"
+#define UNSET_METADATA "cuemu.unset"
 
 /* Sets the scalar `variable` to zero at the function's entry, or marks an aggregate. An unset
  * scalar would become `undef`, which lets LLVM delete whatever depends on it. Without `name`, it is

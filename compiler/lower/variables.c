@@ -1,7 +1,7 @@
 /* Numbering the module's variables. Constants that only device code sees stay where they are, as
  * literals. The others get their storage at run time, and what is left here is their initial image.
  */
-#include "compiler/lower/debug_info.h"
+#include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/lower.h"
 
 #define RAW_STORAGE_SUFFIX "__cuemu" /* see dialect.c */
@@ -100,25 +100,19 @@ static Value rebuild_expression(Rewriter *rewriter, Value expression) {
   g_autofree Value *parts = g_new0(Value, operand_count(expression));
   for (unsigned i = 0; i < operand_count(expression); i++)
     parts[i] = rebuild(rewriter, operand(expression, i));
-  LLVMOpcode opcode = opcode_of(expression);
-  if (opcode == LLVMGetElementPtr)
-    return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(expression), parts[0], parts + 1,
-                         operand_count(expression) - 1, "");
-  if (operand_count(expression) == 1)
-    return LLVMBuildCast(builder, opcode, parts[0], LLVMTypeOf(expression), "");
-  return LLVMBuildBinOp(builder, opcode, parts[0], parts[1], "");
+  return build_expression(expression, parts);
 }
 
 /* A table of such addresses, as for `float *buffers[] = {a, b}`, is built on the stack. */
 static Value rebuild_global(Rewriter *rewriter, Value global) {
   uint32_t number = variable_number(global);
   const Variable *variable = program_variable(rewriter->program, number);
-  if (variable->abi.kind != VARIABLE_LITERAL) return CALL(PTR, VARIABLE_MARKER, i32(number));
+  if (variable->abi.kind != VARIABLE_LITERAL) return CALL(PTR, VARIABLE_PLACEHOLDER, i32(number));
   Value table = build_alloca(rewriter->function, LLVMGlobalGetValueType(global),
                              larger(8, variable->alignment), variable->abi.name);
   g_hash_table_insert(rewriter->built, global, table);
-  set_mark(LLVMBuildStore(builder, rebuild(rewriter, LLVMGetInitializer(global)), table),
-           UNCHECKED_MARK, 1);
+  set_metadata(LLVMBuildStore(builder, rebuild(rewriter, LLVMGetInitializer(global)), table),
+               UNCHECKED_METADATA, 1);
   return table;
 }
 
@@ -168,7 +162,7 @@ static void expose(Value global) {
   LLVMSetSection(global, "");
 }
 
-static void settle_storage(Program *program, uint32_t number, GHashTable *known) {
+static void assign_storage(Program *program, uint32_t number, GHashTable *known) {
   Variable *variable = program_variable(program, number);
   g_autofree char *name = image_name(number), *slot = slot_name(number);
   Value image = LLVMGetNamedGlobal(program->module, name);
@@ -196,6 +190,6 @@ void lower_variables(Program *program) {
   EACH_ITEM(Value, function, functions) rewrite_uses(program, function, known);
   for (uint32_t number = 1; number < program->variables->len; number++) {
     g_hash_table_remove_all(known); /* deleting a global frees the constants that use it */
-    settle_storage(program, number, known);
+    assign_storage(program, number, known);
   }
 }

@@ -79,7 +79,7 @@ void emit_load(Instruction *in) {
     copy_vector(&local, &target);
     target = local;
   }
-  Value again = needs_lock(&target) ? mark_place(in->anchor) : NULL;
+  Value again = needs_lock(&target) ? add_label(in->anchor) : NULL;
   Value version = again ? CALL(I32, "__cuemu_wide_version", target.pointer) : NULL;
   unsigned bits = piece_bits(&target), each = bits / target.type->bits;
   Value piece = NULL, elements[PTX_MOST_ELEMENTS] = {0};
@@ -144,7 +144,7 @@ static Value update_narrow(Instruction *in, const Update *how, Value pointer, Va
   assign(
       in, home,
       build_atomic_op(CUEMU_ATOMIC_LOAD, pointer, like(value, 0), NULL, how->scope, CUEMU_RELAXED));
-  Value again = mark_place(in->anchor), old = LLVMBuildLoad2(builder, LLVMTypeOf(value), home, "");
+  Value again = add_label(in->anchor), old = LLVMBuildLoad2(builder, LLVMTypeOf(value), home, "");
   for (unsigned lane = 0; lane < how->type->lanes; lane++)
     results[lane] = combine_narrow(how, part_of(old, lane, 16), part_of(value, lane, 16));
   Value found = build_atomic_op(CUEMU_ATOMIC_CAS, pointer, join_parts(results, how->type->lanes),

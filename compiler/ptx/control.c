@@ -25,7 +25,7 @@ static BasicBlock split_before(Value anchor) {
   return tail;
 }
 
-Value mark_place(Value anchor) {
+Value add_label(Value anchor) {
   Value jump = LLVMBuildBr(builder, split_before(anchor));
   build_before(anchor);
   return jump;
@@ -39,7 +39,7 @@ Value begin_if(Value anchor, Value condition) {
 }
 
 void end_if(Value anchor, Value branch) {
-  LLVMSetSuccessor(branch, 1, LLVMGetSuccessor(mark_place(anchor), 0));
+  LLVMSetSuccessor(branch, 1, LLVMGetSuccessor(add_label(anchor), 0));
 }
 
 void aim_jump(Value jump, Value place) { LLVMSetSuccessor(jump, 0, LLVMGetSuccessor(place, 0)); }
@@ -53,7 +53,7 @@ Value jump_if(Value anchor, Value condition, Value place) {
 Repeat begin_repeat(Instruction *in, Value count) {
   Repeat repeat = {.home = new_register(in->function, I32)};
   LLVMBuildStore(builder, i32(0), repeat.home);
-  repeat.top = mark_place(in->anchor);
+  repeat.top = add_label(in->anchor);
   repeat.index = LLVMBuildLoad2(builder, I32, repeat.home, "");
   repeat.test = begin_if(in->anchor, compare(LLVMIntULT, repeat.index, resize(count, 32, false)));
   return repeat;
@@ -61,7 +61,7 @@ Repeat begin_repeat(Instruction *in, Value count) {
 
 void end_repeat(Instruction *in, const Repeat *repeat) {
   LLVMBuildStore(builder, with(LLVMAdd, repeat->index, 1), repeat->home);
-  Value back = mark_place(in->anchor);
+  Value back = add_label(in->anchor);
   LLVMSetSuccessor(repeat->test, 1, LLVMGetSuccessor(back, 0));
   aim_jump(back, repeat->top);
 }
@@ -133,7 +133,7 @@ void ptx_emit_text(PtxFunction *function, Value anchor, const char *source,
     } else if (statement->kind == PTX_REGISTER) {
       declare_register(function, anchor, statement);
     } else if (statement->kind == PTX_LABEL) {
-      if (!g_hash_table_insert(labels->places, (char *)statement->name, mark_place(anchor)))
+      if (!g_hash_table_insert(labels->places, (char *)statement->name, add_label(anchor)))
         fail_at(anchor, "the PTX label '%s' is defined twice", statement->name);
     } else if (strcmp(statement->name, "bra") == 0 || strcmp(statement->name, "bra.uni") == 0) {
       g_array_append_vals(branches, (Branch[]){emit_branch(&in, labels)}, 1);

@@ -4,8 +4,8 @@
  * any that is left over is an error, so none is ever ignored by accident. */
 #ifndef CUEMU_PTX_EMIT_H
 #define CUEMU_PTX_EMIT_H
+#include "compiler/ir/values.h"
 #include "compiler/ptx/parse.h"
-#include "compiler/ptx/values.h"
 #include "cuemu/primitives.h"
 
 typedef struct {
@@ -89,7 +89,7 @@ void assign(Instruction *in, Value home, Value value);
 
 /* Ends the current block with a jump to what follows, which is returned. Its successor stays the
  * block that starts there, however that is split later. */
-Value mark_place(Value anchor);
+Value add_label(Value anchor);
 /* What is built between these two runs only if the condition holds. */
 Value begin_if(Value anchor, Value condition);
 void end_if(Value anchor, Value branch);

@@ -1,5 +1,5 @@
 /* PTX's integer arithmetic. */
-#include "compiler/lower/arithmetic.h"
+#include "compiler/ir/guarded.h"
 #include "compiler/ptx/emit.h"
 
 static Value widened(Instruction *in, Value value) {

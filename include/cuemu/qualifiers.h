@@ -6,7 +6,7 @@
 #ifdef __CUDA__
 #ifdef __CUDA_ARCH__
 /* The second attribute of each changes nothing but shows in the IR, where the first does not. See
- * compiler/compat/functions.h. */
+ * compiler/compat/checks/functions.h. */
 #define __host__ __attribute__((host, no_profile_instrument_function))
 #define __device__ __attribute__((device, disable_sanitizer_instrumentation))
 #else

@@ -1,8 +1,8 @@
 /* library.h: what the files of the device library share.
  *
- * compiler/lower/library.c inlines LIBRARY(name) wherever device code calls an undefined `name`.
- * So that kernels vectorise, these functions branch only for rare arguments, and never loop.
- * Conversions to integers saturate, as they do in all device code. */
+ * compiler/lower/arithmetic/math_library.c inlines LIBRARY(name) wherever device code calls an
+ * undefined `name`. So that kernels vectorise, these functions branch only for rare arguments, and
+ * never loop. Conversions to integers saturate, as they do in all device code. */
 #ifndef CUEMU_LIBRARY_H
 #define CUEMU_LIBRARY_H
 #include <math.h>

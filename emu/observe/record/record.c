@@ -18,7 +18,7 @@
 
 enum { MOST_FINDINGS = 32, MOST_GRIDS = 256 };
 
-/* What the compiler says of each file's types; see compiler/types.h. */
+/* What the compiler says of each file's types; see compiler/host/types.h. */
 extern const char __start_cuemu_types[] __attribute__((weak));
 extern const char __stop_cuemu_types[] __attribute__((weak));
 

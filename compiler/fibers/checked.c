@@ -1,0 +1,65 @@
+/* The checked engine: instrumented code, with a fiber for each thread. */
+#include "compiler/fibers/engine.h"
+#include "compiler/fibers/fibers.h"
+#include "compiler/instrument/instrument.h"
+
+/* Beyond this many accesses, inlining their checks costs more to compile than it saves. */
+enum { MOST_INLINED_ACCESSES = 1200 };
+
+static void decide_inlining(const Program *program, Module module) {
+  static const char *const names[] = {"hook_read",         "hook_write",     "hook_read_shared",
+                                      "hook_write_shared", "hook_read_view", "hook_read_input",
+                                      "hook_write_view"};
+  unsigned accesses = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    EACH_USE(use, LLVMGetNamedFunction(module, names[i])) accesses++;
+  }
+  bool inlined = !program->options.debug && accesses <= MOST_INLINED_ACCESSES;
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    add_function_attribute(LLVMGetNamedFunction(module, names[i]),
+                           inlined ? "alwaysinline" : "noinline");
+}
+
+/* Polls have to be added before the checks, whose taints would otherwise count as a loop's state.
+ */
+static void add_polls(Value function) {
+  g_autoptr(GHashTable) original = g_hash_table_new(NULL, NULL);
+  EACH_INSTRUCTION(instruction, function) g_hash_table_add(original, instruction);
+  poll_in_loops(function);
+  EACH_INSTRUCTION(instruction, function) {
+    if (!g_hash_table_contains(original, instruction))
+      set_metadata(instruction, ENGINE_METADATA, 1);
+  }
+}
+
+static void lower_function(Program *program, Value function) {
+  bool hands_off = !program->options.debug;
+  EACH_INSTRUCTION(instruction, function) {
+    if (!hands_off && calls_prefix(instruction, "hook_warp"))
+      leave_warp_operation_to_machine(instruction);
+    else if (hands_off && is_plain_barrier(instruction))
+      hand_off_at_barrier(instruction);
+    else
+      engine_pass_site(instruction);
+  }
+  if (hands_off && program_kernel(program, function)) loop_over_threads(function);
+  /* A switch to another fiber writes below the stack pointer. */
+  add_function_attribute(function, "noredzone");
+  engine_guard_stack(program, function);
+  if (!function_tag(function, RECURSIVE_TAG)) return;
+  /* Recursion is a loop whose state we cannot see, so it must never be taken for a deadlock. */
+  build_at_entry(function);
+  build_call(VOID, "cuemu_made_progress", NULL, 0);
+}
+
+void build_checked_engine(Program *program, Module module) {
+  g_autoptr(GPtrArray) functions = defined_functions(module);
+  EACH_ITEM(Value, function, functions) add_polls(function);
+  instrument(program, module);
+  module_link_hooks(module, "thread");
+  module_link_hooks(module, "checked");
+  module_link_hooks(module, "handoff");
+  EACH_ITEM(Value, function, functions) lower_function(program, function);
+  decide_inlining(program, module);
+  engine_finish(program, module, ENGINE_CHECKED);
+}

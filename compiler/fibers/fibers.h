@@ -1,0 +1,11 @@
+/* fibers.h: the two engines that give each CUDA thread a fiber, a stack of its own. */
+#ifndef CUEMU_FIBERS_FIBERS_H
+#define CUEMU_FIBERS_FIBERS_H
+#include "compiler/ir/program.h"
+
+/* The default engine, which checks every access. Both functions change `module` in place. */
+void build_checked_engine(Program *program, Module module);
+/* The engine without checks, for the kernels that --fast cannot run as vectors. */
+void build_plain_engine(Program *program, Module module);
+
+#endif

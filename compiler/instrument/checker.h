@@ -1,0 +1,92 @@
+/* checker.h: what the files of the instrumentation pass share. See instrument.h. */
+#ifndef CUEMU_INSTRUMENT_CHECKER_H
+#define CUEMU_INSTRUMENT_CHECKER_H
+#include "compiler/instrument/instrument.h"
+#include "compiler/ir/pointers.h"
+#include "compiler/lower/unset.h"
+
+/* Memory that only this thread can change: a local variable, a literal or a kernel parameter. */
+typedef struct {
+  Value base;
+  uint64_t size;
+  uint32_t variable; /* 0 until a site needs it */
+  bool escapes;      /* the machine may have to find it by its address */
+  bool may_be_tainted;
+  Value shadow; /* its taints, one per word; NULL unless it may be tainted */
+} Local;
+
+/* The state for one function. */
+typedef struct {
+  Program *program;
+  Value function;
+  GPtrArray *code;           /* the program's own instructions, each after those that it uses */
+  GHashTable *locals;        /* of Local, by base */
+  GHashTable *maybe_tainted; /* the values that may be tainted */
+  GHashTable *taints, *origins, *limits, *names;
+  GHashTable *effects; /* see find_write_effects */
+  GHashTable *views;   /* numbers from 1, by the pointer that they stand for */
+  CuemuViewTable view_table;
+} Checker;
+
+enum { MAX_WORDS = CUEMU_MAX_ACCESS / 4 };
+
+/* One side of an access, from its beginning to its end. */
+typedef struct {
+  Value address;
+  uint32_t size, site;
+  bool is_volatile;
+  Value place; /* where the bytes are to be read or written */
+  Value origin;
+  Value limit; /* the size of the shared array at `origin`; else NULL */
+  Value taints[MAX_WORDS];
+} Side;
+
+/* locals.c */
+
+uint32_t add_local_variable(Program *program, Value named, Type type, uint64_t size);
+void find_locals(Checker *checker);
+void set_up_locals(Checker *checker);
+/* NULL if `pointer` does not lead to one. */
+Local *local_of(Checker *checker, Value pointer);
+uint32_t local_variable(Checker *checker, Local *local);
+/* Whether a copy or a fill of more than CUEMU_MAX_ACCESS bytes needs no help from the machine. */
+bool is_plain_transfer(Checker *checker, Value call);
+void access_local(Checker *checker, Local *local, Side *side, bool writes);
+
+/* maybe_tainted.c */
+void find_maybe_tainted(Checker *checker);
+
+/* taint.c */
+Value taint_of(const Checker *checker, Value value);
+void set_taint(Checker *checker, Value value, Value taint);
+Value taint_join(Value a, Value b);
+void check_use(Checker *checker, Value value, TaintUse use, uint32_t site);
+void receive_argument_taints(Checker *checker);
+void send_argument_taints(Checker *checker, Value call);
+void receive_result_taint(Checker *checker, Value call);
+/* For instructions that touch no memory and call no device code. */
+void propagate_taint(Checker *checker, Value instruction);
+void complete_taint_phis(Checker *checker);
+/* Notes move taints to and from memory that the machine works on. False for any other call. */
+bool carry_out_taint_note(Checker *checker, Value call);
+
+/* memory.c */
+void check_load(Checker *checker, Value load);
+void check_store(Checker *checker, Value store);
+void check_transfer(Checker *checker, Value call);
+void check_atomic(Checker *checker, Value call);
+/* `pointer` leaves the function, or goes to memory, at `instruction`. */
+void check_escape(Checker *checker, Value instruction, Value pointer);
+
+/* view_table.c */
+/* What each function may write, which has to be known before any is changed. */
+GHashTable *find_write_effects(Program *program, GPtrArray *functions);
+void find_views(Checker *checker);
+/* The number of the view for accesses that start from `origin`; else -1. */
+int view_of(const Checker *checker, Value origin);
+void open_views(const Checker *checker);
+
+/* operations.c */
+void declare_operations(Module module);
+
+#endif

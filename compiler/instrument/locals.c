@@ -1,0 +1,194 @@
+/* Memory that only one thread can change. It needs a bounds check and a home for taints, but no
+ * stamps, so the machine hears of it only after a fault or once its address has escaped. */
+#include "compiler/instrument/checker.h"
+
+/* Keeps the end of one escaped variable from being the start of the next. */
+enum { ESCAPE_PADDING = 16 };
+
+static Local *add_local(Checker *checker, Value base, uint64_t size) {
+  Local *local = g_new(Local, 1);
+  *local = (Local){.base = base, .size = size};
+  g_hash_table_insert(checker->locals, base, local);
+  return local;
+}
+
+Local *local_of(Checker *checker, Value pointer) {
+  Value root = pointer_root(pointer);
+  Local *local = g_hash_table_lookup(checker->locals, root);
+  if (local || !LLVMIsAGlobalVariable(root) || !variable_number(root)) return local;
+  local =
+      add_local(checker, root, program_variable(checker->program, variable_number(root))->abi.size);
+  local->variable = variable_number(root);
+  return local;
+}
+
+static bool is_within(Checker *checker, Value pointer, uint64_t size) {
+  const Local *local = local_of(checker, pointer);
+  int64_t offset;
+  return local && pointer_constant_offset(pointer, local->base, &offset) && offset >= 0 &&
+         offset % 4 == 0 && offset + size <= local->size;
+}
+
+bool is_plain_transfer(Checker *checker, Value call) {
+  if (!LLVMIsAConstantInt(operand(call, 2))) return false;
+  uint64_t size = LLVMConstIntGetZExtValue(operand(call, 2));
+  return is_within(checker, operand(call, 0), size) &&
+         LLVMIsAAllocaInst(pointer_root(operand(call, 0))) &&
+         (is_memory_fill(call) || is_within(checker, operand(call, 1), size));
+}
+
+static bool escapes(Checker *checker, Value base, Value pointer, GHashTable *seen) {
+  if (!g_hash_table_add(seen, pointer)) return false;
+  EACH_USE(use, pointer) {
+    Value user = LLVMGetUser(use);
+    if (metadata_of(user, ENGINE_METADATA) || LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) ||
+        (LLVMIsAStoreInst(user) && operand(user, 0) != pointer))
+      continue;
+    if (is_memory_copy(user) || is_memory_fill(user)) {
+      bool small = LLVMIsAConstantInt(operand(user, 2)) &&
+                   LLVMConstIntGetZExtValue(operand(user, 2)) <= CUEMU_MAX_ACCESS;
+      if (small || metadata_of(user, UNCHECKED_METADATA) || is_plain_transfer(checker, user))
+        continue;
+      return true;
+    }
+    if (!is_pointer(user) || pointer_root(user) != base || escapes(checker, base, user, seen))
+      return true;
+  }
+  return false;
+}
+
+void find_locals(Checker *checker) {
+  const Kernel *kernel = program_kernel(checker->program, checker->function);
+  for (guint i = 0; kernel && i < kernel->parameters->len; i++)
+    if (g_array_index(kernel->by_address, bool, i))
+      add_local(checker, LLVMGetParam(checker->function, i),
+                g_array_index(kernel->parameters, CuemuParameter, i).size);
+  g_autoptr(GPtrArray) variables = g_ptr_array_new();
+  EACH_INSTRUCTION(alloca, checker->function) {
+    if (LLVMIsAAllocaInst(alloca))
+      g_ptr_array_add(variables, add_local(checker, alloca, local_size(alloca)));
+  }
+  EACH_ITEM(Local *, local, variables) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    local->escapes = escapes(checker, local->base, local->base, seen);
+    local->may_be_tainted = local->escapes || metadata_of(local->base, UNSET_METADATA);
+  }
+}
+
+uint32_t add_local_variable(Program *program, Value named, Type type, uint64_t size) {
+  const char *name = name_of(named);
+  Variable variable = variable_of_type(g_strndup(name, strcspn(name, ".")), VARIABLE_LOCAL, type);
+  variable.abi.size = size;
+  return program_add_variable(program, variable);
+}
+
+uint32_t local_variable(Checker *checker, Local *local) {
+  if (local->variable) return local->variable;
+  Type type = LLVMIsAAllocaInst(local->base) ? LLVMGetAllocatedType(local->base) : I8;
+  return local->variable = add_local_variable(checker->program, local->base, type, local->size);
+}
+
+static void pad(Checker *checker, Local *local) {
+  local_variable(checker, local);
+  Value old = local->base;
+  local->base = build_alloca(checker->function, LLVMArrayType2(I8, local->size + ESCAPE_PADDING),
+                             larger(4, LLVMGetAlignment(old)), "");
+  g_hash_table_steal(checker->locals, old);
+  g_hash_table_insert(checker->locals, local->base, local);
+  LLVMReplaceAllUsesWith(old, local->base);
+  LLVMInstructionEraseFromParent(old);
+}
+
+static void register_escaped(Checker *checker, GPtrArray *escaped) {
+  EACH_ITEM(Local *, local, escaped) pad(checker, local);
+  build_at_entry(checker->function);
+  Value before = build_call(NULL, "hook_locals", NULL, 0);
+  EACH_ITEM(Local *, local, escaped) {
+    Value record = build_alloca(checker->function, LLVMArrayType2(I8, sizeof(CuemuLocal)),
+                                _Alignof(CuemuLocal), "");
+    HOOK_CALL("hook_add_local", record, local->base, local->shadow, i32(local->variable));
+  }
+  EACH_BLOCK(block, checker->function) {
+    if (!LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block))) continue;
+    build_before(LLVMGetBasicBlockTerminator(block));
+    HOOK_CALL("hook_restore_locals", before);
+  }
+}
+
+void set_up_locals(Checker *checker) {
+  g_autoptr(GPtrArray) tainted = g_ptr_array_new();
+  g_autoptr(GPtrArray) escaped = g_ptr_array_new();
+  EACH_INSTRUCTION(instruction, checker->function) {
+    Local *local = g_hash_table_lookup(checker->locals, instruction);
+    if (local && local->may_be_tainted) g_ptr_array_add(tainted, local);
+  }
+  EACH_ITEM(Local *, local, tainted) {
+    uint64_t words = larger(1, round_up(local->size, 4) / 4);
+    local->shadow = build_alloca(checker->function, LLVMArrayType2(I32, words), 4, "");
+    build_at_entry(checker->function);
+    if (metadata_of(local->base, UNSET_METADATA))
+      HOOK_CALL("hook_fill_taints", local->shadow, i64(words),
+                i32(TAINT_OF_LOCAL(local_variable(checker, local))));
+    else
+      LLVMBuildMemSet(builder, local->shadow, LLVMConstNull(I8), i64(4 * words), 4);
+    if (local->escapes) g_ptr_array_add(escaped, local);
+  }
+  if (escaped->len) register_escaped(checker, escaped);
+}
+
+static Value shadow_word(Value shadow, Value offset) {
+  return build_offset(shadow, LLVMBuildAnd(builder, offset, i64(~(uint64_t)3), ""));
+}
+
+static void move_taints(Side *side, Value shadow, Value start, bool aligned, bool writes) {
+  for (uint32_t at = 0; at < side->size;) {
+    Value offset = LLVMBuildAdd(builder, start, i64(at), ""), *taint = &side->taints[at / 4];
+    if (aligned && at % 4 == 0 && side->size - at >= 4) {
+      if (writes)
+        LLVMBuildStore(builder, *taint, build_offset(shadow, offset));
+      else
+        *taint = LLVMBuildLoad2(builder, I32, build_offset(shadow, offset), "");
+      at += 4;
+      continue;
+    }
+    Value cell = shadow_word(shadow, offset), word = LLVMBuildLoad2(builder, I32, cell, "");
+    if (writes)
+      LLVMBuildStore(builder,
+                     HOOK_CALL("hook_with_part_taint", word,
+                               HOOK_CALL("hook_part_taint", *taint, i64(at), i32(1)), offset,
+                               i32(1)),
+                     cell);
+    else
+      *taint = HOOK_CALL("hook_with_part_taint", *taint,
+                         HOOK_CALL("hook_part_taint", word, offset, i32(1)), i64(at), i32(1));
+    at++;
+  }
+}
+
+void access_local(Checker *checker, Local *local, Side *side, bool writes) {
+  Value offset = pointer_offset(side->address, local->base), shadow = local->shadow,
+        otherwise = i32(0);
+  uint32_t alignment = side->site ? site_entry(&checker->program->sites, side->site)->alignment : 1;
+  uint64_t constant = LLVMIsAConstantInt(offset) ? LLVMConstIntGetZExtValue(offset) : UINT64_MAX;
+  bool is_safe =
+      constant <= local->size && side->size <= local->size - constant && constant % alignment == 0;
+  side->place = side->address;
+  if (!is_safe) {
+    uint32_t variable = local_variable(checker, local);
+    site_entry(&checker->program->sites, side->site)->variable = variable;
+    Value fits = HOOK_CALL("hook_local_fits", offset, i64(local->size), i32(side->size),
+                           i32(alignment), i32(side->site));
+    Value scratch =
+        build_call(NULL, writes ? "hook_written_scratch" : "hook_read_scratch", NULL, 0);
+    side->place = LLVMBuildSelect(builder, fits, side->address, scratch, "");
+    offset = LLVMBuildSelect(builder, fits, offset, i64(0), "");
+    if (shadow)
+      shadow = LLVMBuildSelect(builder, fits, shadow,
+                               build_offset(scratch, i64(offsetof(CuemuScratch, taints))), "");
+    else
+      otherwise = LLVMBuildSelect(builder, fits, i32(0), i32(TAINT_POISONED), "");
+  }
+  for (uint32_t at = 0; !writes && at < side->size; at += 4) side->taints[at / 4] = otherwise;
+  if (shadow)
+    move_taints(side, shadow, offset, is_safe ? constant % 4 == 0 : alignment >= 4, writes);
+}

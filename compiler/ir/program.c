@@ -1,0 +1,82 @@
+#include "compiler/ir/program.h"
+#include <stdlib.h>
+
+#define IMAGE_PREFIX "cuemu.image."
+
+static const char *const engine_names[] = {"checked", "plain"};
+
+uint32_t program_add_variable(Program *program, Variable variable) {
+  g_ptr_array_add(program->variables, g_memdup2(&variable, sizeof variable));
+  return program->variables->len - 1;
+}
+
+Kernel *program_kernel(const Program *program, Value function) {
+  const char *number = function_tag(function, KERNEL_TAG);
+  return number ? program->kernels->pdata[strtoul(number, NULL, 10)] : NULL;
+}
+
+uint32_t variable_number(Value value) {
+  if (calls(value, VARIABLE_PLACEHOLDER)) return LLVMConstIntGetZExtValue(operand(value, 0));
+  bool is_image = LLVMIsAGlobalVariable(value) && g_str_has_prefix(name_of(value), IMAGE_PREFIX);
+  return is_image ? strtoul(name_of(value) + strlen(IMAGE_PREFIX), NULL, 10) : 0;
+}
+
+Variable variable_of_type(const char *name, VariableKind kind, Type type) {
+  CuemuVariable abi = {
+      .name = name, .kind = kind, .size = LLVMTypeIsSized(type) ? size_of(type) : 0};
+  for (; LLVMGetTypeKind(type) == LLVMArrayTypeKind && abi.rank < CUEMU_MAX_RANK;
+       type = LLVMGetElementType(type))
+    abi.extents[abi.rank++] = member_count(type);
+  abi.element_size = LLVMTypeIsSized(type) ? size_of(type) : 0;
+  return (Variable){.abi = abi};
+}
+
+char *image_name(uint32_t variable) { return g_strdup_printf(IMAGE_PREFIX "%u", variable); }
+char *slot_name(uint32_t variable) { return g_strdup_printf("cuemu.slot.%u", variable); }
+
+char *entry_name(Engine engine, const Kernel *kernel) {
+  return g_strdup_printf("cuemu.%s.%s", engine_names[engine], kernel->abi.symbol);
+}
+
+char *fast_name(const Kernel *kernel) {
+  return g_strconcat("cuemu.fast.", kernel->abi.symbol, NULL);
+}
+
+char *pointed_to_name(Engine engine, const char *descriptor) {
+  return g_strdup_printf("cuemu.%s.function.%s", engine_names[engine], descriptor);
+}
+
+Module program_copy_module(const Program *program) {
+  Module copy = LLVMCloneModule(program->module);
+  EACH_GLOBAL(global, copy) {
+    if (LLVMIsDeclaration(global)) continue;
+    /* Literals keep their values for the optimiser's sake. */
+    if (variable_number(global) &&
+        program_variable(program, variable_number(global))->abi.kind == VARIABLE_LITERAL)
+      LLVMSetLinkage(global, LLVMAvailableExternallyLinkage);
+    else {
+      LLVMSetInitializer(global, NULL);
+      LLVMSetLinkage(global, LLVMExternalLinkage);
+    }
+  }
+  return copy;
+}
+
+Value build_kernel_call(Value entry, const Kernel *kernel) {
+  Value function = LLVMGetNamedFunction(LLVMGetGlobalParent(entry), kernel->abi.symbol);
+  add_function_attribute(entry, "nounwind");
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, entry, ""));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  g_autofree Value *arguments = g_new(Value, kernel->parameters->len + 1);
+  for (guint i = 0; i < kernel->parameters->len; i++) {
+    arguments[i] = build_offset(LLVMGetParam(entry, 0),
+                                i64(g_array_index(kernel->parameters, CuemuParameter, i).offset));
+    if (!g_array_index(kernel->by_address, bool, i))
+      arguments[i] =
+          LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(function, i)), arguments[i], "");
+  }
+  LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments,
+                 kernel->parameters->len, "");
+  LLVMBuildRetVoid(builder);
+  return function;
+}

@@ -1,0 +1,96 @@
+/* program.h: the device code of one compilation, and what its passes learn about it.
+ *
+ * Lowering leaves one module for this processor in which
+ * - other threads are reached only through the functions of cuemu/primitives.h,
+ * - each use of a shared or device variable is a call of VARIABLE_PLACEHOLDER with its number,
+ * - a pointer to a function points to a descriptor with an entry for each engine, and
+ * - each access, call and backward jump carries its site as SITE_METADATA.
+ * Every engine starts from a copy of that module. Globals are known by name, which copies keep. */
+#ifndef CUEMU_PROGRAM_H
+#define CUEMU_PROGRAM_H
+#include "compiler/ir/backend.h"
+#include "compiler/ir/functions.h"
+#include "compiler/ir/sites.h"
+
+#define VARIABLE_PLACEHOLDER "cuemu.variable"
+#define UNIT_SYMBOL "cuemu.unit"
+#define MANAGED_SECTION ".cuemu.managed"
+#define SHARED_SECTION ".cuemu.shared"
+#define CONSTANT_SECTION ".cuemu.constant"
+
+/* Marks on instructions. */
+#define SITE_METADATA "cuemu.site"
+#define UNCHECKED_METADATA "cuemu.unchecked" /* an access that is ours and not the program's */
+#define WHOLE_COPY_METADATA "cuemu.whole"    /* a piece of a load or a store of a whole struct */
+
+/* Tags on functions. */
+#define KERNEL_TAG "cuemu-kernel"
+#define RECURSIVE_TAG "cuemu-recursive"   /* on at least one function of every cycle of calls */
+#define POINTED_TO_TAG "cuemu-pointed-to" /* its value is the number of its descriptor */
+
+typedef enum { ENGINE_CHECKED, ENGINE_PLAIN, ENGINE_COUNT } Engine;
+
+typedef struct {
+  bool debug;     /* -G: keep every function and variable for the debugger */
+  bool line_info; /* keep debug information in the object */
+  bool verbose;
+  unsigned architecture; /* 80 for code that saw a __CUDA_ARCH__ of 800 */
+} DeviceOptions;
+
+typedef struct {
+  CuemuVariable abi; /* without `image` and `address` */
+  uint32_t alignment;
+  bool has_image;
+} Variable;
+
+typedef struct {
+  CuemuKernel abi;    /* without its entries and arrays */
+  GArray *parameters; /* of CuemuParameter */
+  GArray *by_address; /* of bool: whether the function takes a pointer to that parameter */
+  GArray *shared;     /* of variable numbers, by rising offset */
+} Kernel;
+
+typedef struct {
+  DeviceOptions options;
+  Module module;
+  GPtrArray *kernels;   /* of Kernel; `abi.symbol` names the function */
+  GPtrArray *variables; /* of Variable, from 1 */
+  SiteTable sites;
+} Program;
+
+uint32_t program_add_variable(Program *program, Variable variable);
+static inline Variable *program_variable(const Program *program, uint32_t number) {
+  return program->variables->pdata[number];
+}
+/* NULL unless the function is a kernel. */
+Kernel *program_kernel(const Program *program, Value function);
+/* The variable that a marker or a literal stands for; else 0. */
+uint32_t variable_number(Value value);
+/* A variable with the size and the shape of `type`. */
+Variable variable_of_type(const char *name, VariableKind kind, Type type);
+
+/* Names of globals. */
+char *image_name(uint32_t variable);
+char *slot_name(uint32_t variable);
+char *entry_name(Engine engine, const Kernel *kernel);
+char *fast_name(const Kernel *kernel);
+char *pointed_to_name(Engine engine, const char *descriptor);
+
+/* The number of the instruction's site, or 0 if it has none. */
+static inline uint32_t site_of(Value instruction) {
+  return metadata_of(instruction, SITE_METADATA);
+}
+/* Whether this calls a primitive that only informs the checks, so that an engine without checks can
+ * drop it. */
+static inline bool is_note(Value instruction) { return calls_prefix(instruction, "__cuemu_note_"); }
+
+/* A copy of the lowered module for one engine. Its global variables refer to the original's. */
+Module program_copy_module(const Program *program);
+/* Gives `entry` a body that calls the kernel with the parameters that its first argument points to.
+ * Returns the kernel's function. */
+Value build_kernel_call(Value entry, const Kernel *kernel);
+
+/* descriptors.c: adds the CuemuUnit, and all that it points to. */
+void emit_descriptors(const Program *program, Module module);
+
+#endif

@@ -1,0 +1,142 @@
+/* The passes of the fast engine, in order. */
+#include "compiler/vectors/vectors.h"
+#include "compiler/ir/pointers.h"
+#include "compiler/vectors/analysis.h"
+
+/* In instructions, since vector code takes long to compile. */
+enum { LARGEST_KERNEL = 6000, LARGEST_FILE = 12000, LARGEST_SCALAR = 400 };
+enum { NARROWEST_ROW = 3 };
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+/* The first inlining makes the call of the step direct, and the second one inlines that. */
+static const char passes[] =
+    "function(mem2reg),always-inline,always-inline,globaldce,function(sroa,early-cse,"
+    "simplifycfg," COMBINE ",jump-threading,simplifycfg,early-cse,loop-mssa(licm),adce," COMBINE
+    ",simplifycfg)";
+
+static bool needs_warps(Value instruction) {
+  Value pointer = accessed_pointer(instruction);
+  /* Textbook code relies on a warp's volatile accesses going in step. */
+  if (pointer) return LLVMGetVolatile(instruction) && !LLVMIsAAllocaInst(pointer_root(pointer));
+  return is_warp_operation(instruction) || calls(instruction, "__cuemu_activemask");
+}
+
+static void prepare(Analysis *analysis) {
+  EACH_INSTRUCTION(instruction, analysis->thread) {
+    analysis->size++;
+    analysis->abi.needs_warps |= needs_warps(instruction);
+    analysis->abi.barrier_count += is_barrier(instruction);
+  }
+  simplify_warp_numbers(analysis);
+  split_address_steps(analysis->thread);
+}
+
+/* Returns the obstacle, if there is one. */
+static const char *analyse(Analysis *analysis, size_t budget) {
+  const char *obstacle = find_unsupported(analysis);
+  if (obstacle) return obstacle;
+  if (analysis->size > LARGEST_KERNEL) return "it is too large";
+  if (analysis->size > budget) return "its source file has too much device code";
+  if (!flow_build(&analysis->flow, analysis->thread)) return "its jumps do not form proper loops";
+  CuemuFastKernel *abi = &analysis->abi;
+  abi->fusing_width = sees_only_place_in_grid(analysis) ? likely_row_length(analysis) : 0;
+  bool has_vectors = LLVMGetFirstUse(thread_register(analysis, CUEMU_THREAD_IDX));
+  abi->narrowest_row = has_vectors && !abi->barrier_count && !abi->needs_warps ? NARROWEST_ROW : 0;
+  choose_lanes(analysis);
+  place_locals(analysis);
+  find_sums(analysis);
+  if ((obstacle = find_spin(analysis))) return obstacle;
+  find_shapes(analysis);
+  abi->streams = only_streams(analysis);
+  return find_divergent_meeting(analysis);
+}
+
+/* With atomics, the results would tell which form ran. */
+static bool wants_scalar_form(const Analysis *analysis) {
+  EACH_INSTRUCTION(instruction, analysis->thread) {
+    if (is_atomic(instruction)) return false;
+  }
+  return !analysis->abi.needs_warps && !analysis->abi.barrier_count && !analysis->abi.local_bytes &&
+         analysis->size <= LARGEST_SCALAR && mostly_gathers(analysis);
+}
+
+/* Finds the shapes for the form. False if the kernel does without it. The forms come in order. */
+static bool take_form(Analysis *analysis, CuemuFastForm form) {
+  if (form == FORM_VECTORS) return true;
+  if (form == FORM_ACROSS_ROWS ? !analysis->abi.needs_warps || !has_rows(analysis)
+                               : !wants_scalar_form(analysis))
+    return false;
+  analysis->spans_rows = form == FORM_ACROSS_ROWS;
+  if (form == FORM_SCALAR) analysis->lanes = 1;
+  find_shapes(analysis);
+  return !find_divergent_meeting(analysis);
+}
+
+/* Returns a CuemuFastCode. */
+static Value add_form(Analysis *analysis, CuemuFastForm form, size_t *budget) {
+  static const char *const names[] = {"vectors", "across_rows", "scalar"};
+  Value run = LLVMConstNull(PTR);
+  analysis->frame_bytes = 0;
+  if (!analysis->abi.obstacle && analysis->size <= *budget && take_form(analysis, form)) {
+    *budget -= analysis->size;
+    find_cuts(analysis);
+    g_autofree char *name =
+        g_strdup_printf("cuemu.%s.%s", names[form], analysis->kernel->abi.symbol);
+    set_name(run = emit_kernel(analysis), name);
+  }
+  return LLVMConstStructInContext(
+      context, VALUES(run, i32(analysis->lanes), i32(analysis->frame_bytes)), false);
+}
+
+static void describe(Module module, const Analysis *analysis, Value *forms) {
+  const CuemuFastKernel *abi = &analysis->abi;
+  Value fields = LLVMConstStructInContext(
+      context,
+      VALUES(LLVMConstArray2(LLVMTypeOf(forms[0]), forms, FORM_COUNT),
+             add_string(module, abi->obstacle), i32(abi->local_bytes), i32(abi->barrier_count),
+             i32(abi->needs_warps), i32(abi->widest_grid), i32(abi->narrowest_row),
+             i32(abi->fusing_width), i32(abi->streams), i64(abi->sums.others),
+             i32(abi->sums.parameter), i32(abi->sums.bytes)),
+      false);
+  g_assert(size_of(LLVMTypeOf(fields)) == sizeof *abi);
+  g_autofree char *name = fast_name(analysis->kernel);
+  LLVMSetLinkage(add_constant(module, fields, name), LLVMExternalLinkage);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+  return three_way((*(Analysis *const *)a)->size, (*(Analysis *const *)b)->size);
+}
+
+static void emit_kernels(Module module, GPtrArray *analyses) {
+  g_ptr_array_sort(analyses, compare_sizes);
+  size_t budget = LARGEST_FILE;
+  EACH_ITEM(Analysis *, analysis, analyses) {
+    if (!analysis->abi.obstacle) analysis->abi.obstacle = analyse(analysis, budget);
+    Value forms[FORM_COUNT];
+    for (int form = 0; form < FORM_COUNT; form++) forms[form] = add_form(analysis, form, &budget);
+    describe(module, analysis, forms);
+    if (analysis->thread) LLVMDeleteFunction(analysis->thread);
+  }
+}
+
+Module build_fast_engine(const Program *program) {
+  Module module = program_copy_module(program);
+  g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func(g_free);
+  EACH_ITEM(Kernel *, kernel, program->kernels) {
+    g_ptr_array_add(analyses, g_memdup2(&(Analysis){.kernel = kernel}, sizeof(Analysis)));
+  }
+  build_threads(program, module, analyses);
+  EACH_ITEM(Analysis *, analysis, analyses) {
+    if (analysis->thread) prepare(analysis);
+  }
+  module_run_passes(module, "function(dce,loop-simplify,lcssa)");
+  module_checkpoint(module, "threads");
+  module_link_hooks(module, "fast");
+  emit_kernels(module, analyses);
+  module_internalise_hooks(module);
+  module_checkpoint(module, "vectors");
+  module_run_passes(module, passes);
+  finish_gathers(module);
+  module_checkpoint(module, "fast");
+  return module;
+}
