@@ -178,7 +178,7 @@ def wall_seconds(command: Sequence[str | Path], cache: Path) -> float:
 
 
 def compile_time(options: Options) -> Verdicts:
-    sample = HERE.parent / "samples/forum3_particles_ok.cu"
+    sample = HERE.parent / "samples/particle_tiles_ok.cu"
     lines = len(sample.read_text().splitlines())
     table = Table(f"`{sample.name}`, {lines} lines, best of 3", ["seconds"])
     with tempfile.TemporaryDirectory() as name:

@@ -9,9 +9,9 @@ from harness import ROOT, build
 BARRIER = re.compile(r"^[^/\n]*?(__sync(?:threads|warp)\(\);)", re.MULTILINE)
 # Each program, its arguments, and the barriers that it can do without, counted from 1.
 PROGRAMS = [
-    ("samples/forum2_carved_overlap_ok.cu", [], set()),
-    ("samples/forum3_particles_ok.cu", [], set()),
-    ("samples/forum4_rank_sort_ok.cu", [], set()),
+    ("samples/carved_overlap_ok.cu", [], set()),
+    ("samples/particle_tiles_ok.cu", [], set()),
+    ("samples/rank_sort_ok.cu", [], set()),
     ("samples/tile_loop_ok.cu", [], set()),
     ("samples/warp_tail_ok.cu", [], set()),
     ("benchmarks/workloads/bitonic.cu", [2048], set()),

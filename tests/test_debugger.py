@@ -12,7 +12,7 @@ from harness import CUEMU, NVCC, ROOT, TIMEOUT, build, execute
 
 pytestmark = pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
 
-FORUM = ROOT / "samples" / "forum0_template_extern_shared_ok.cu"
+SAMPLE = ROOT / "samples" / "template_extern_shared_ok.cu"
 TYPES = """\
     struct Pair { int key; float weight; };
     __device__ unsigned total = 7;
@@ -69,13 +69,13 @@ def expect(program, *steps):
 
 
 @pytest.fixture(scope="module")
-def forum(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("forum"), FORUM, "-g", "-G").path
+def sample(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("sample"), SAMPLE, "-g", "-G").path
 
 
 def test_next_crosses_a_barrier_in_one_step_and_shows_the_template_array():
     expect(
-        FORUM,
+        SAMPLE,
         ("break 11",),
         ("run", r"block \(0,0,0\), thread \(0,0,0\)"),
         ("whatis samples", r"float \[512\]"),
@@ -88,9 +88,9 @@ def test_next_crosses_a_barrier_in_one_step_and_shows_the_template_array():
     )
 
 
-def test_parked_and_future_threads(forum):
+def test_parked_and_future_threads(sample):
     expect(
-        forum,
+        sample,
         ("break 11 if blockIdx.y == 0 && threadIdx.y == 2 && threadIdx.x == 8",),
         ("run", r"slot=40"),
         ("info cuda kernels", r"\* +0 +running +\(101,101,1\) +\(16,16,1\) +2048 +sample<float>"),
@@ -117,9 +117,9 @@ def test_parked_and_future_threads(forum):
     )
 
 
-def test_watchpoint_on_a_shared_cell(forum):
+def test_watchpoint_on_a_shared_cell(sample):
     expect(
-        forum,
+        sample,
         ("tbreak 10",),
         ("run",),
         ("watch samples[37]",),
@@ -144,14 +144,14 @@ def test_types_of_variables_and_a_stop_at_a_finding(tmp_path):
 
 
 def test_a_missing_gdb_is_named():
-    done = execute(CUEMU, "debug", "--gdb=no-such-gdb", FORUM)
+    done = execute(CUEMU, "debug", "--gdb=no-such-gdb", SAMPLE)
     assert done.returncode == 2
     assert "cannot find 'no-such-gdb'" in done.stderr
 
 
-def test_watchpoints_pass_over_fresh_memory_and_end_with_the_run(forum):
+def test_watchpoints_pass_over_fresh_memory_and_end_with_the_run(sample):
     expect(
-        forum,
+        sample,
         ("tbreak 10",),
         ("run",),
         ("watch samples[5] if threadIdx.x == 5",),
@@ -243,9 +243,9 @@ def vs_code(program):
         yield ask
 
 
-def test_vs_codes_buttons_stay_in_the_thread(forum):
-    with vs_code(forum) as ask:
-        ask(f"-break-insert -f {FORUM.name}:11")
+def test_vs_codes_buttons_stay_in_the_thread(sample):
+    with vs_code(sample) as ask:
+        ask(f"-break-insert -f {SAMPLE.name}:11")
         assert 'line="11"' in ask("-exec-run")
         assert 'type="float [512]"' in ask('-var-create tile * "samples"')
         assert re.search('"slot",value="0".*line="12"', ask("-exec-next --thread 2"))
