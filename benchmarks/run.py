@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Times cuemu and its peers side by side, verifies the checksums against an H100's, and prints the
-tables of docs/performance.md."""
+tables of docs/measurements.md."""
 
 import argparse
 import os

@@ -61,7 +61,7 @@ def test_branches_loops_and_calls_group_as_on_the_gpu(flow):
     [("merging", set()), ("textbook", {"triangle"}), ("varied", {"doubling_scan", "butterflies"})],
 )
 def test_optimised_kernels_count_as_on_the_gpu(tmp_path, name, known_differences):
-    """docs/banks.md explains the differences."""
+    """docs/measurements.md explains the differences."""
     program, expected = build(tmp_path, DATA / f"{name}.cu"), measured(f"{name}.tsv")
     ours = counted(program, expected)
     assert {kernel for kernel in expected if ours[kernel] != expected[kernel]} == known_differences

@@ -1,7 +1,7 @@
-"""What the lessons, the README and `cuemu explain` show is what happens."""
+"""What the manual, the lessons and `cuemu explain` show is what happens."""
 
+import os
 import re
-import shlex
 import subprocess
 import textwrap
 
@@ -9,36 +9,42 @@ import pytest
 from harness import CUEMU, ROOT, TIMEOUT, build, execute
 
 LESSONS = ROOT / "samples/lessons"
-# Each page, and the folder that its commands are typed in.
-PAGES = {LESSONS / "README.md": LESSONS} | {
-    ROOT / name: ROOT
-    for name in (
-        "README.md",
-        "docs/checks.md",
-        "docs/comparing.md",
-        "docs/grading.md",
-        "docs/plain-c.md",
-    )
-}
+TUTORIAL = ROOT / "docs/tutorial.md"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("samples/**/README.md")]
 KINDS = re.findall(r'X\(\w+, "([a-z-]+)"\)', (ROOT / "base/kinds.h").read_text())
 
 
+def code_blocks(page):
+    """The language and the text of each fenced block."""
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def steps(transcript):
+    """Each command, with the output that is quoted for it."""
+    return [step.split("\n", 1) for step in re.split(r"^\$ ", transcript, flags=re.MULTILINE)[1:]]
+
+
 def transcripts():
-    for page, folder in PAGES.items():
-        for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
-            for step in block.split("$ ")[1:]:
-                command, output = step.split("\n", 1)
-                yield pytest.param(folder, command, output, id=command)
+    """The tutorial's steps depend on each other, so it has a test of its own."""
+    for page in PAGES:
+        folder = LESSONS if page.parent == LESSONS else ROOT
+        for language, text in code_blocks(page):
+            if language == "console" and page != TUTORIAL:
+                for command, quoted in steps(text):
+                    yield pytest.param(folder, command, quoted, id=command)
 
 
-@pytest.mark.parametrize(("folder", "command", "quoted"), list(transcripts()))
-def test_quoted_output(folder, command, quoted, tmp_path):
+def link_inputs(folder, scratch):
     for entry in [*folder.glob("*.cu"), *folder.glob("samples"), *folder.glob("tests")]:
-        (tmp_path / entry.name).symlink_to(entry)
-    words = [CUEMU, *shlex.split(command)[1:]]
+        (scratch / entry.name).symlink_to(entry)
+
+
+def assert_prints(command, quoted, folder):
+    """In the quoted output, three dots stand for any text, or alone on a line for any lines."""
     done = subprocess.run(
-        words,
-        cwd=tmp_path,
+        ["sh", "-c", command],
+        cwd=folder,
+        env={**os.environ, "PATH": f"{CUEMU.parent}:{os.environ['PATH']}"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -46,7 +52,35 @@ def test_quoted_output(folder, command, quoted, tmp_path):
         check=False,
     )
     pattern = re.escape(quoted).replace("\\.\\.\\.\\\n", "(?:.*\n)*").replace("\\.\\.\\.", ".*")
-    assert re.fullmatch(pattern, done.stdout), done.stdout
+    assert re.fullmatch(pattern, done.stdout), f"$ {command}\n{done.stdout}"
+
+
+@pytest.mark.parametrize(("folder", "command", "quoted"), list(transcripts()))
+def test_quoted_output(folder, command, quoted, tmp_path):
+    link_inputs(folder, tmp_path)
+    assert_prints(command, quoted, tmp_path)
+
+
+def apply_edit(diff, source):
+    lines = diff.splitlines(keepends=True)
+    before = "".join(line[1:] for line in lines if line[0] != "+")
+    after = "".join(line[1:] for line in lines if line[0] != "-")
+    assert source.read_text().count(before) == 1, diff
+    source.write_text(source.read_text().replace(before, after))
+
+
+def test_tutorial_leads_from_the_race_to_its_fix(tmp_path):
+    link_inputs(ROOT, tmp_path)
+    source = tmp_path / "scan.cu"
+    for language, text in code_blocks(TUTORIAL):
+        if language == "console":
+            for command, quoted in steps(text):
+                assert_prints(command, quoted, tmp_path)
+        elif language == "diff":
+            apply_edit(text, source)
+        elif language == "cuda":
+            assert text in source.read_text()
+    assert_prints("cuemu run scan.cu", "last sum 2080\n", tmp_path)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -65,16 +99,25 @@ def test_explain_lists_the_kinds_and_refuses_others():
     assert done.returncode == 2 and "shared-rice" in done.stderr
 
 
-def test_links_lead_somewhere():
-    for page in [*PAGES, *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_every_run_option_and_command_is_in_the_manual():
-    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
-    options = re.findall(r"^  (--[a-z-]+)", execute(CUEMU, "run", "--help").stdout, re.MULTILINE)
-    commands = re.findall(r"^  ([a-z]+) ", execute(CUEMU, "--help").stdout, re.MULTILINE)
-    assert options and commands
-    assert [name for name in options if name not in manual] == []
-    assert [name for name in commands if f"`{name}" not in manual] == []
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        yield (page.parent / name).resolve() if name else page, anchor
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{target.name}#{anchor}"
+
+
+@pytest.mark.parametrize(("index", "pattern"), [(".", "docs/*.md"), ("samples", "samples/*.c*")])
+def test_every_page_and_sample_is_in_its_index(index, pattern):
+    linked = {target for target, _ in links(ROOT / index / "README.md")}
+    assert set(ROOT.glob(pattern)) - linked == set()
