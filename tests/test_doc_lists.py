@@ -87,8 +87,8 @@ def test_api_calls_that_are_called_supported_are_declared():
 
 
 def test_unsupported_libraries():
-    table = re.search(r'[^;]*"cuSOLVER"[^;]*', source_with("compiler", '"cuSOLVER"}'))[0]
-    titles = re.findall(r'\{"[^"]+", "([^"]+)"\}', table)
+    table = source_with("compiler", "{LINK_UNSUPPORTED,")
+    titles = re.findall(r'\{LINK_UNSUPPORTED, "[^"]+", "([^"]+)"\}', table)
     listed = " ".join(column("compatibility.md", "Not supported", 0)).lower()
     assert titles and [title for title in titles if title.lower() not in listed] == []
 
