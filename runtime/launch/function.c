@@ -1,5 +1,4 @@
 #include "runtime/launch/function.h"
-#include "emu/execute/tasks/run.h"
 #include "runtime/core/device.h"
 
 enum {
@@ -8,11 +7,8 @@ enum {
   ARCHITECTURE = 90,
   SHARED_GRANULE = 128,
   PORTABLE_CLUSTER = 8,
-  LARGEST_CLUSTER = 16,
-  H100_MULTIPROCESSORS = 132
+  LARGEST_CLUSTER = 16
 };
-
-static atomic_bool has_asked_for_occupancy;
 
 unsigned function_max_threads(const Registered *function) {
   return function->kernel->max_threads ? function->kernel->max_threads : MAX_THREADS_PER_BLOCK;
@@ -160,13 +156,10 @@ static unsigned blocks_per_multiprocessor(const Registered *function, uint64_t t
       MULTIPROCESSOR_SHARED_BYTES / round_up(shared_bytes, SHARED_GRANULE));
 }
 
-/* A program that never asks what fits has sized its grid for a real device, not for our few
- * multiprocessors. */
 uint64_t function_max_resident_blocks(const Registered *function, unsigned threads,
                                       size_t shared_bytes) {
-  bool knows_ours = has_asked_for_occupancy || emu_options.multiprocessors;
   return (uint64_t)blocks_per_multiprocessor(function, threads, shared_bytes) *
-         (knows_ours ? device_multiprocessors() : H100_MULTIPROCESSORS);
+         device_multiprocessors();
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel,
@@ -178,7 +171,6 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
   REQUIRE_FLAGS(flags, cudaOccupancyDisableCachingOverride);
   REQUIRE(threads > 0, cudaErrorInvalidValue, "a block cannot have %d threads", threads);
   TRY(find_kernel(kernel, &function));
-  has_asked_for_occupancy = true;
   *blocks = (int)blocks_per_multiprocessor(function, threads, shared_bytes);
   return cudaSuccess;
 }

@@ -7,7 +7,7 @@ unsigned function_max_threads(const Registered *function);
 /* From __cluster_dims__ or cudaFuncSetAttribute; zeros for none. */
 dim3 function_cluster(const Registered *function);
 unsigned function_max_cluster(const Registered *function);
-/* The largest grid of a cooperative launch. */
+/* The largest grid of a cooperative launch: as many blocks as fit on the emulated SMs. */
 uint64_t function_max_resident_blocks(const Registered *function, unsigned threads,
                                       size_t shared_bytes);
 

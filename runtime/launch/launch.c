@@ -125,9 +125,10 @@ cudaError_t launch_check(const Registered *function, LaunchShape shape) {
                      most = function_max_resident_blocks(function, dim_volume(as_dim(shape.block)),
                                                          shape.shared_bytes);
   REQUIRE(blocks <= most, cudaErrorCooperativeLaunchTooLarge,
-          "%s gets %llu blocks, and only %llu can be resident at once; see the option "
-          "--multiprocessors",
-          function->kernel->name, blocks, most);
+          "%s gets %llu blocks, and only %llu can be resident on the %d emulated multiprocessors; "
+          "size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, or give "
+          "--multiprocessors the number that your GPU has (an H100 has 132)",
+          function->kernel->name, blocks, most, device_multiprocessors());
   return cudaSuccess;
 }
 
