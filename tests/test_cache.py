@@ -92,6 +92,20 @@ def test_header_that_appears_where_the_build_looked(tmp_path, prologue, flags, n
     assert output(tmp_path, *words, env=env) == "2"
 
 
+def test_warnings_are_repeated_until_the_source_is_fixed(tmp_path):
+    def warnings():
+        done = execute(CUEMU, "run", "a.cu", cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        return done.stderr
+
+    write(tmp_path, {"a.cu": "int main() { cudaThreadSynchronize(); }"})
+    first, built = warnings(), programs(tmp_path)
+    assert first.count("warning:") == 1 and "nvcc" in first
+    assert built and warnings() == first and programs(tmp_path) == built
+    write(tmp_path, {"a.cu": "int main() { cudaDeviceSynchronize(); }"})
+    assert warnings() == ""
+
+
 def test_header_that_goes_away(tmp_path):
     write(tmp_path, {"a.cu": asks('__has_include("old.h")') + "\nint main() { return V; }"})
     write(tmp_path, {"old.h": ""})

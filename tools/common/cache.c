@@ -121,7 +121,8 @@ static void trim(const char *cache) {
   }
 }
 
-static bool compile(const GPtrArray *words, const char *output, const char *list) {
+/* Prints what the compiler said, and returns it. Exits if the build fails. */
+static char *compile(const GPtrArray *words, const char *output, const char *list) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   g_autofree char *compiler = installed_path("bin/cuemu-nvcc");
   const char *ours[] = {"-o", output, "--cuemu-read-files", list, NULL};
@@ -130,10 +131,31 @@ static bool compile(const GPtrArray *words, const char *output, const char *list
   for (size_t i = 0; i < COUNT_OF(ours); i++) g_ptr_array_add(command, (char *)ours[i]);
   GError *error = NULL;
   int status;
-  if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL,
-                    &status, &error))
+  char *messages;
+  if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL,
+                    &messages, &status, &error))
     fail("%s", error->message);
-  return status == 0;
+  fputs(messages, stderr);
+  if (status != 0) exit(EXIT_CUEMU_FAILURE);
+  return messages;
+}
+
+static char *warnings_path(const char *program) { return g_strconcat(program, ".warnings", NULL); }
+
+/* The warnings are saved first, so that no concurrent run finds the program without them. */
+static bool keep(const char *draft, const char *program, const char *warnings) {
+  g_autofree char *path = warnings_path(program);
+  return g_file_set_contents(path, warnings, -1, NULL) && g_rename(draft, program) == 0;
+}
+
+/* If the program is in the cache, prints the warnings of its build again and returns true. */
+static bool reuse(const char *program) {
+  g_autofree char *path = warnings_path(program), *warnings = NULL;
+  if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE) ||
+      !g_file_get_contents(path, &warnings, NULL, NULL))
+    return false;
+  fputs(warnings, stderr);
+  return true;
 }
 
 /* Returns the program, under its name in the cache if it may be used again. */
@@ -142,10 +164,10 @@ static char *build_into(const char *entry, const char *list, const GPtrArray *wo
   g_autofree char *draft_list = g_strdup_printf("%s/%d.files", entry, (int)getpid());
   gint64 newest = 0, began = g_get_real_time();
   g_unlink(draft_list);
-  if (!compile(words, draft, draft_list)) exit(EXIT_CUEMU_FAILURE);
+  g_autofree char *warnings = compile(words, draft, draft_list);
   char *program = program_for(entry, draft_list, &newest);
   /* A file that changed during the build may not be the one that was compiled. */
-  if (!program || newest >= began || g_rename(draft, program) != 0) return g_free(program), draft;
+  if (!program || newest >= began || !keep(draft, program, warnings)) return g_free(program), draft;
   g_rename(draft_list, list);
   g_free(draft);
   return program;
@@ -158,7 +180,7 @@ char *cache_build(const GPtrArray *words) {
   g_mkdir(entry, 0700);
   g_utime(entry, NULL);
   char *program = program_for(entry, list, &(gint64){0});
-  if (program && g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)) return program;
+  if (program && reuse(program)) return program;
   g_free(program);
   remove_old_files(entry, 600);
   trim(cache);

@@ -8,7 +8,8 @@
 #define CUEMU_CACHE_H
 #include <glib.h>
 
-/* `words` are for cuemu-nvcc. Exits if the build fails. */
+/* `words` are for cuemu-nvcc. Prints the build's warnings, even if it was built earlier. Exits if
+ * the build fails. */
 char *cache_build(const GPtrArray *words);
 
 #endif
