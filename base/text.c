@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/array.h"
 #include "base/util.h"
 #include <errno.h>
 #include <iconv.h>
@@ -9,13 +10,13 @@
 static char *read_bytes(const char *path, size_t *length) {
   FILE *file = fopen(path, "rbe");
   if (!file) return NULL;
-  char *bytes = NULL;
-  *length = 0;
-  for (size_t capacity = 1 << 14;; capacity *= 2) {
-    bytes = emu_resize(bytes, capacity + 1);
-    *length += fread(bytes + *length, 1, capacity - *length, file);
-    if (*length < capacity) break;
-  }
+  ARRAY_OF(char) text = {0};
+  do {
+    ARRAY_RESERVE(&text, BUFSIZ);
+    text.count += fread(text.items + text.count, 1, text.capacity - text.count, file);
+  } while (text.count == text.capacity);
+  char *bytes = text.items;
+  *length = text.count;
   bytes[*length] = '\0';
   int error = ferror(file) ? errno : 0;
   fclose(file);

@@ -46,8 +46,8 @@ static void destroy(void *doomed) {
   *link_to(stream) = stream->next;
   queue_frontier(stream->queue, &devices[stream->device].destroyed[!is_blocking(stream)]);
   queue_close(stream->queue);
-  for (size_t i = 0; i < stream->side_queue_count; i++) queue_close(stream->side_queues[i]);
-  free((void *)stream->side_queues);
+  ARRAY_EACH(queue, &stream->side_queues) queue_close(*queue);
+  ARRAY_CLEAR(&stream->side_queues);
   free(stream);
 }
 

@@ -4,6 +4,7 @@
  * way round. */
 #ifndef CUEMU_RUNTIME_STREAM_H
 #define CUEMU_RUNTIME_STREAM_H
+#include "base/array.h"
 #include "runtime/core/api.h"
 
 typedef struct CUstream_st {
@@ -15,8 +16,7 @@ typedef struct CUstream_st {
   uint64_t id;
   cudaStreamAttrValue attributes[cudaStreamAttributeMemSyncDomain + 1];
   _Atomic(struct Capture *) capture; /* while set, work becomes nodes and does not run */
-  Queue **side_queues;               /* for the branches of graphs */
-  size_t side_queue_count;
+  ARRAY_OF(Queue *) side_queues;     /* for the branches of graphs */
   struct CUstream_st *next;
 } Stream;
 

@@ -25,8 +25,8 @@ static cudaError_t capture_add(Stream *stream, Work work) {
   REQUIRE_CAPTURE(stream);
   NodeList *tail = stream_tail(stream);
   Node *node = graph_add(stream->capture->graph, tail->items, tail->count, work);
-  nodes_clear(tail);
-  nodes_append(tail, node);
+  ARRAY_CLEAR(tail);
+  ARRAY_APPEND(tail, node);
   return cudaSuccess;
 }
 
@@ -36,7 +36,7 @@ static cudaError_t record_event(Stream *stream, cudaEvent_t event) {
   EACH_CAPTURE(other)
   EACH_TAIL(tail, other) if (other != stream->capture && tail->event == event) tail->event = NULL;
   NodeList *recorded = tail_of(stream->capture, NULL, event), *tail = stream_tail(stream);
-  nodes_clear(recorded);
+  ARRAY_CLEAR(recorded);
   nodes_merge(recorded, tail->items, tail->count);
   return cudaSuccess;
 }
@@ -91,7 +91,7 @@ static void end(Capture *doomed, bool keeps_graph) {
   for (Tail *tail; (tail = doomed->tails); free(tail)) {
     doomed->tails = tail->next;
     if (tail->stream) tail->stream->capture = NULL;
-    nodes_clear(&tail->nodes);
+    ARRAY_CLEAR(&tail->nodes);
   }
   if (doomed->owns_graph && !keeps_graph) graph_free(doomed->graph);
   free(doomed);
@@ -159,16 +159,16 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph
 static bool is_joined(Capture *capture) {
   bool *reached = emu_alloc(capture->graph->nodes.count + 1), all = true;
   NodeList pending = {0};
-  EACH_NODE(node, *stream_tail(capture->origin)) nodes_append(&pending, node);
+  EACH_NODE(node, *stream_tail(capture->origin)) ARRAY_APPEND(&pending, node);
   while (pending.count) {
     const Node *node = pending.items[--pending.count];
     if (reached[node->index]) continue;
     reached[node->index] = true;
-    EACH_NODE(earlier, node->after) nodes_append(&pending, earlier);
+    EACH_NODE(earlier, node->after) ARRAY_APPEND(&pending, earlier);
   }
   EACH_TAIL(tail, capture)
   EACH_NODE(node, tail->nodes) all &= reached[node->index] || !tail->stream;
-  nodes_clear(&pending);
+  ARRAY_CLEAR(&pending);
   free(reached);
   return all;
 }
@@ -248,7 +248,7 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNo
   NodeList *tail = stream_tail(stream), updated = {0};
   if (flags == cudaStreamAddCaptureDependencies) nodes_merge(&updated, tail->items, tail->count);
   nodes_merge(&updated, after, count);
-  nodes_clear(tail);
+  ARRAY_CLEAR(tail);
   *tail = updated;
   return cudaSuccess;
 }

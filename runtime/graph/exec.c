@@ -11,7 +11,7 @@ static bool place(Node *node, Visit *visits) {
   visits[node->index] = ON_PATH;
   EACH_NODE(earlier, node->after) if (!place(earlier, visits)) return false;
   visits[node->index] = PLACED;
-  nodes_append(&node->graph->order, node);
+  ARRAY_APPEND(&node->graph->order, node);
   return true;
 }
 

@@ -4,8 +4,6 @@
 
 /* ---- Lists ---- */
 
-void nodes_append(NodeList *list, Node *node) { ARRAY_APPEND(list, node); }
-
 bool nodes_has(const NodeList *list, const Node *node) {
   EACH_NODE(other, *list) if (other == node) return true;
   return false;
@@ -13,7 +11,7 @@ bool nodes_has(const NodeList *list, const Node *node) {
 
 void nodes_merge(NodeList *list, Node *const *nodes, size_t count) {
   for (size_t i = 0; i < count; i++)
-    if (!nodes_has(list, nodes[i])) nodes_append(list, nodes[i]);
+    if (!nodes_has(list, nodes[i])) ARRAY_APPEND(list, nodes[i]);
 }
 
 static void nodes_remove(NodeList *list, const Node *doomed) {
@@ -21,8 +19,6 @@ static void nodes_remove(NodeList *list, const Node *doomed) {
   EACH_NODE(node, *list) if (node != doomed) list->items[kept++] = node;
   list->count = kept;
 }
-
-void nodes_clear(NodeList *list) { ARRAY_CLEAR(list); }
 
 /* ---- Graphs ---- */
 
@@ -32,8 +28,8 @@ Node *graph_add(Graph *graph, Node *const *after, size_t count, Work work) {
   static uint64_t last_id;
   Node *node = handle_new(HANDLE_NODE, sizeof *node);
   *node = (Node){graph, graph->nodes.count, ++last_id, .work = work};
-  for (size_t i = 0; i < count; i++) nodes_append(&node->after, after[i]);
-  nodes_append(&graph->nodes, node);
+  for (size_t i = 0; i < count; i++) ARRAY_APPEND(&node->after, after[i]);
+  ARRAY_APPEND(&graph->nodes, node);
   return node;
 }
 
@@ -64,7 +60,7 @@ Graph *graph_copy(const Graph *graph) {
   }
   EACH_NODE(node, graph->nodes) {
     EACH_NODE(earlier, node->after)
-    nodes_append(&copy->nodes.items[node->index]->after, copy->nodes.items[earlier->index]);
+    ARRAY_APPEND(&copy->nodes.items[node->index]->after, copy->nodes.items[earlier->index]);
   }
   for (const Condition *condition = graph->conditions; condition; condition = condition->next) {
     pooled_hold(condition->value);
@@ -76,7 +72,7 @@ Graph *graph_copy(const Graph *graph) {
 static void free_node(Node *node) {
   handle_forget(HANDLE_NODE, node);
   work_clear(&node->work);
-  nodes_clear(&node->after);
+  ARRAY_CLEAR(&node->after);
   free(node->attributes);
   free(node);
 }
@@ -89,8 +85,8 @@ void graph_free(Graph *graph) {
     graph->conditions = condition->next;
     pooled_drop(condition->value);
   }
-  nodes_clear(&graph->nodes);
-  nodes_clear(&graph->order);
+  ARRAY_CLEAR(&graph->nodes);
+  ARRAY_CLEAR(&graph->order);
   free(graph);
 }
 
@@ -176,7 +172,7 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *f
   for (size_t i = 0; i < count; i++) {
     REQUIRE(from[i] != to[i], cudaErrorInvalidValue, "a node cannot wait for itself");
     REQUIRE(!nodes_has(&to[i]->after, from[i]), cudaErrorInvalidValue, "the edge exists already");
-    nodes_append(&to[i]->after, from[i]);
+    ARRAY_APPEND(&to[i]->after, from[i]);
   }
   return cudaSuccess;
 }

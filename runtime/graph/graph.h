@@ -46,11 +46,9 @@ typedef struct CUgraphExec_st {
   for (Node * node, **node##_at = (list).items;                                                    \
        node##_at && node##_at < (list).items + (list).count && (node = *node##_at); node##_at++)
 
-void nodes_append(NodeList *list, Node *node);
 bool nodes_has(const NodeList *list, const Node *node);
 /* Adds those that it lacks. */
 void nodes_merge(NodeList *list, Node *const *nodes, size_t count);
-void nodes_clear(NodeList *list);
 
 Graph *graph_new(void);
 Graph *graph_copy(const Graph *graph);

@@ -10,13 +10,14 @@
 #include <stdlib.h>
 
 /* Every queue makes all work dearer. Branches beyond these share one, which only adds order. */
-enum { MAX_LANES = 128 };
+enum { MAX_BRANCHES = 128 };
 
 typedef struct {
   Stream *stream;
-  Frontier *tails; /* of this launch's work in the stream's own queue, then in each side queue */
-  size_t count, shared;
-} Lanes;
+  ARRAY_OF(Frontier)
+  tails;         /* how far this launch has got in the stream's queue, then in each side queue */
+  size_t shared; /* counts the nodes that found no queue of their own */
+} Branches;
 
 static bool covers(const Frontier *frontier, const Frontier *other) {
   for (uint32_t slot = other->count; slot-- > 0;)
@@ -25,22 +26,18 @@ static bool covers(const Frontier *frontier, const Frontier *other) {
   return true;
 }
 
-static Queue *queue_of(Stream *stream, size_t lane) {
-  if (!lane) return stream->queue;
-  if (lane > stream->side_queue_count) {
-    stream->side_queues = emu_resize((void *)stream->side_queues, lane * sizeof(Queue *));
-    stream->side_queues[stream->side_queue_count++] = queue_new();
-  }
-  return stream->side_queues[lane - 1];
+static Queue *queue_of(Stream *stream, size_t branch) {
+  if (!branch) return stream->queue;
+  if (branch > stream->side_queues.count) ARRAY_APPEND(&stream->side_queues, queue_new());
+  return stream->side_queues.items[branch - 1];
 }
 
-static size_t choose_lane(Lanes *lanes, const Frontier *after) {
-  for (size_t lane = 0; lane < lanes->count; lane++)
-    if (covers(after, &lanes->tails[lane])) return lane;
-  if (lanes->count == MAX_LANES) return lanes->shared++ % MAX_LANES;
-  lanes->tails = emu_resize(lanes->tails, (lanes->count + 1) * sizeof(Frontier));
-  lanes->tails[lanes->count] = (Frontier){0};
-  return lanes->count++;
+static size_t choose_branch(Branches *branches, const Frontier *after) {
+  for (size_t branch = 0; branch < branches->tails.count; branch++)
+    if (covers(after, &branches->tails.items[branch])) return branch;
+  if (branches->tails.count == MAX_BRANCHES) return branches->shared++ % MAX_BRANCHES;
+  ARRAY_APPEND(&branches->tails, (Frontier){0});
+  return branches->tails.count - 1;
 }
 
 static void submit_to(Queue *queue, const Work *work) {
@@ -60,48 +57,48 @@ static void submit_to(Queue *queue, const Work *work) {
 }
 
 /* Here and below, `reach` is what the work has to follow, and gains that work. */
-static void submit(Lanes *lanes, const Work *work, Frontier *reach) {
-  size_t lane = choose_lane(lanes, reach);
-  Queue *queue = queue_of(lanes->stream, lane);
+static void submit(Branches *branches, const Work *work, Frontier *reach) {
+  size_t branch = choose_branch(branches, reach);
+  Queue *queue = queue_of(branches->stream, branch);
   queue_wait_for(queue, reach);
   submit_to(queue, work);
   queue_frontier(queue, reach);
-  frontier_join(&lanes->tails[lane], reach);
+  frontier_join(&branches->tails.items[branch], reach);
 }
 
-static void run_graph(Lanes *lanes, const Graph *graph, Frontier *reach);
+static void run_graph(Branches *branches, const Graph *graph, Frontier *reach);
 
 /* The launching thread decides, once the value is there. Its wait orders nothing. */
-static void run_condition(Lanes *lanes, const Work *work, Frontier *reach) {
+static void run_condition(Branches *branches, const Work *work, Frontier *reach) {
   for (;;) {
     frontier_await(reach);
     unsigned value = __atomic_load_n(work->condition.value, __ATOMIC_RELAXED);
     size_t body = work->condition.type == cudaGraphCondTypeSwitch ? value : !value;
     if (body >= work->graph_count || device_health() != DEVICE_HEALTHY) return;
-    run_graph(lanes, work->graphs[body], reach);
+    run_graph(branches, work->graphs[body], reach);
     if (work->condition.type != cudaGraphCondTypeWhile) return;
   }
 }
 
-static void run_node(Lanes *lanes, const Node *node, Frontier *reach) {
+static void run_node(Branches *branches, const Node *node, Frontier *reach) {
   const Work *work = &node->work;
   if (node->is_disabled) return;
   switch (work->type) {
   case cudaGraphNodeTypeEmpty: break;
   case cudaGraphNodeTypeWaitEvent: event_frontier(work->event, reach); break;
-  case cudaGraphNodeTypeGraph: run_graph(lanes, work->graphs[0], reach); break;
-  case cudaGraphNodeTypeConditional: run_condition(lanes, work, reach); break;
-  default: submit(lanes, work, reach);
+  case cudaGraphNodeTypeGraph: run_graph(branches, work->graphs[0], reach); break;
+  case cudaGraphNodeTypeConditional: run_condition(branches, work, reach); break;
+  default: submit(branches, work, reach);
   }
 }
 
-static void run_graph(Lanes *lanes, const Graph *graph, Frontier *reach) {
+static void run_graph(Branches *branches, const Graph *graph, Frontier *reach) {
   Frontier *ends = emu_alloc((graph->nodes.count + 1) * sizeof *ends);
   EACH_NODE(node, graph->order) {
     Frontier *end = &ends[node->index];
     frontier_join(end, reach);
     EACH_NODE(earlier, node->after) frontier_join(end, &ends[earlier->index]);
-    run_node(lanes, node, end);
+    run_node(branches, node, end);
   }
   for (size_t i = 0; i < graph->nodes.count; i++) {
     frontier_join(reach, &ends[i]);
@@ -110,16 +107,16 @@ static void run_graph(Lanes *lanes, const Graph *graph, Frontier *reach) {
   free(ends);
 }
 
-static void assign_defaults(Lanes *lanes, const Graph *graph, Frontier *reach) {
+static void assign_defaults(Branches *branches, const Graph *graph, Frontier *reach) {
   for (const Condition *condition = graph->conditions; condition; condition = condition->next) {
     Work fill = work_of_transfer(
         (Transfer){condition->value->region->fast.base, .bytes = sizeof(unsigned),
                    .fill_size = sizeof(unsigned), .value = condition->default_value});
-    if (condition->has_default) submit(lanes, &fill, reach);
+    if (condition->has_default) submit(branches, &fill, reach);
   }
   EACH_NODE(node, graph->nodes) {
     for (size_t i = 0; i < node->work.graph_count; i++)
-      assign_defaults(lanes, node->work.graphs[i], reach);
+      assign_defaults(branches, node->work.graphs[i], reach);
   }
 }
 
@@ -149,19 +146,19 @@ static cudaError_t check_launchable(const Exec *exec, const Graph *graph) {
 cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
   LAUNCH_BEGIN();
   HOLD(&graphs_lock);
-  Lanes lanes = {0};
+  Branches branches = {0};
   TRY(handle_check(HANDLE_EXEC, exec));
-  TRY(stream_find_for_work(handle, &lanes.stream));
-  if (lanes.stream->capture) return capture_refuse(lanes.stream);
+  TRY(stream_find_for_work(handle, &branches.stream));
+  if (branches.stream->capture) return capture_refuse(branches.stream);
   TRY(check_launchable(exec, exec->graph));
   if (before_launch) before_launch();
   record_launch_begins();
-  stream_frontier(lanes.stream, &exec->latest);
-  assign_defaults(&lanes, exec->graph, &exec->latest);
-  run_graph(&lanes, exec->graph, &exec->latest);
-  queue_wait_for(lanes.stream->queue, &exec->latest);
+  stream_frontier(branches.stream, &exec->latest);
+  assign_defaults(&branches, exec->graph, &exec->latest);
+  run_graph(&branches, exec->graph, &exec->latest);
+  queue_wait_for(branches.stream->queue, &exec->latest);
   record_launch_ends(true);
-  for (size_t lane = 0; lane < lanes.count; lane++) frontier_clear(&lanes.tails[lane]);
-  free(lanes.tails);
+  ARRAY_EACH(tail, &branches.tails) frontier_clear(tail);
+  ARRAY_CLEAR(&branches.tails);
   return cudaSuccess;
 }

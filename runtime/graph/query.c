@@ -18,7 +18,7 @@ static cudaError_t hand_out(const NodeList *list, cudaGraphNode_t *nodes, cudaGr
 static cudaError_t hand_over(NodeList list, cudaGraphNode_t *nodes, cudaGraphEdgeData *edges,
                              size_t *count) {
   cudaError_t code = hand_out(&list, nodes, edges, count);
-  nodes_clear(&list);
+  ARRAY_CLEAR(&list);
   return code;
 }
 
@@ -32,7 +32,7 @@ cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, siz
   GRAPH_BEGIN();
   TRY(handle_check(HANDLE_GRAPH, graph));
   NodeList roots = {0};
-  EACH_NODE(node, graph->nodes) if (!node->after.count) nodes_append(&roots, node);
+  EACH_NODE(node, graph->nodes) if (!node->after.count) ARRAY_APPEND(&roots, node);
   return hand_over(roots, nodes, NULL, count);
 }
 
@@ -45,8 +45,8 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGrap
   NodeList starts = {0}, ends = {0};
   EACH_NODE(node, graph->nodes) {
     EACH_NODE(earlier, node->after) {
-      nodes_append(&starts, earlier);
-      nodes_append(&ends, node);
+      ARRAY_APPEND(&starts, earlier);
+      ARRAY_APPEND(&ends, node);
     }
   }
   size_t capacity = from ? *count : 0;
@@ -67,7 +67,7 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
   TRY(handle_check(HANDLE_NODE, node));
   NodeList later = {0};
   EACH_NODE(other, node->graph->nodes)
-  if (nodes_has(&other->after, node)) nodes_append(&later, other);
+  if (nodes_has(&other->after, node)) ARRAY_APPEND(&later, other);
   return hand_over(later, nodes, edges, count);
 }
 

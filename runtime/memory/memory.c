@@ -1,4 +1,5 @@
 #include "runtime/memory/memory.h"
+#include "base/array.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
 #include "runtime/core/capture.h"
@@ -162,8 +163,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
 
 typedef struct {
   unsigned context;
-  Region **regions;
-  size_t count;
+  ARRAY_OF(Region *) regions;
 } Collection;
 
 static void collect(Region *region, void *context) {
@@ -171,16 +171,14 @@ static void collect(Region *region, void *context) {
   if (region->variable || region->kind == MEMORY_HEAP || region->flags & REGION_POOLED ||
       region->device != collection->context)
     return;
-  collection->regions =
-      emu_resize((void *)collection->regions, (collection->count + 1) * sizeof(Region *));
-  collection->regions[collection->count++] = region;
+  ARRAY_APPEND(&collection->regions, region);
 }
 
 void memory_free_context(unsigned number) {
   Collection live = {.context = number};
   arena_each_live(collect, &live);
-  for (size_t i = 0; i < live.count; i++) memory_free(live.regions[i], api_call.site);
-  free((void *)live.regions);
+  ARRAY_EACH(region, &live.regions) memory_free(*region, api_call.site);
+  ARRAY_CLEAR(&live.regions);
 }
 
 void memory_report_leak(Region *region, const char *help) {

@@ -1,5 +1,6 @@
 /* cuemu compare */
 #include "base/formats/report_format.h"
+#include "base/output.h"
 #include "tools/compare/comparison.h"
 #include "tools/diff/parameters.h"
 #include "tools/record/emulation.h"
@@ -263,8 +264,9 @@ static void run_comparison(Choices *choices, const Request *request) {
 }
 
 static void check_report_path(const char *path, const Choices *choices, const Request *request) {
-  if (choices->against) protect_input(choices->against, path);
-  for (guint i = 0; i < request->program->len; i++) protect_input(request->program->pdata[i], path);
+  if (choices->against) output_check_input(path, choices->against);
+  for (guint i = 0; i < request->program->len; i++)
+    output_check_input(path, request->program->pdata[i]);
   if (!report_can_be_saved(path))
     fail("cannot write the report to '%s': %s", path, g_strerror(errno));
 }

@@ -16,7 +16,7 @@ static json_t *load_report(const char *path) {
   json_error_t error;
   json_t *report = json_load_file(path, JSON_ALLOW_NUL, &error);
   if (!report) fail("cannot read the report '%s': %s", path, error.text);
-  if (json_integer_at(report, "format") > REPORT_FORMAT)
+  if (report_number(report, "format") > REPORT_FORMAT)
     fail("'%s' was written by a newer cuemu", path);
   if (!json_is_array(json_object_get(report, "findings")))
     fail("'%s' is not a report of cuemu", path);

@@ -36,10 +36,10 @@ static FILE *open_log(const SanitizerOptions *options, char **command) {
 static long long occurrences(const json_t *report, const char *kind, long long *findings) {
   long long count = 0;
   EACH_JSON(finding, json_object_get(report, "findings")) {
-    if (!is(json_string_at(finding, "kind"), kind) ||
-        !is(json_string_at(finding, "severity"), "error"))
+    if (!is(report_string(finding, "kind"), kind) ||
+        !is(report_string(finding, "severity"), "error"))
       continue;
-    count += json_integer_at(finding, "count");
+    count += report_number(finding, "count");
     --*findings;
   }
   return count;
@@ -56,11 +56,11 @@ static void summarise(const SanitizerOptions *options, const Journal *rules, con
   if (!errors && sanitizer_is_yes(options->quiet)) return;
   if (rules->leaks_are_errors)
     fprintf(log, "%s LEAK SUMMARY: %lld bytes leaked in %lld allocations\n", options->prefix,
-            json_integer_at(report, "leaked_bytes"), leaks);
+            report_number(report, "leaked_bytes"), leaks);
   long long warnings = 0;
   EACH_JSON(finding, json_object_get(report, "findings")) {
-    warnings += is(json_string_at(finding, "severity"), "warning") &&
-                g_str_has_suffix(json_string_at(finding, "kind"), "-race");
+    warnings += is(report_string(finding, "severity"), "warning") &&
+                g_str_has_suffix(report_string(finding, "kind"), "-race");
   }
   if (is(options->tool, "racecheck"))
     fprintf(log, "%s RACECHECK SUMMARY: %lld hazard%s displayed (%lld error%s, %lld warning%s)\n",

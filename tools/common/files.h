@@ -1,6 +1,7 @@
 /* files.h: files and folders, for commands that fail if they cannot have them. */
 #ifndef CUEMU_FILES_H
 #define CUEMU_FILES_H
+#include "base/formats/report_format.h"
 #include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
@@ -15,15 +16,6 @@ void folder_remove(const char *path);
 /* These replace the file whole or not at all. */
 void file_save(const char *path, const char *text);
 void file_save_json(const char *path, const json_t *json);
-
-/* "" if there is no such string. */
-static inline const char *json_string_at(const json_t *object, const char *key) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? text : "";
-}
-static inline json_int_t json_integer_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
 
 #define EACH_JSON(item, array)                                                                     \
   for (size_t item##_at = 0, item##_go = 1; item##_go && item##_at < json_array_size(array);       \

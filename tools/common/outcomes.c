@@ -30,24 +30,24 @@ static json_int_t first_seed(const json_t *item) {
 }
 
 static char *site_key(const json_t *site) {
-  return g_strdup_printf("%s:%09lld", json_string_at(site, "file"), json_integer_at(site, "line"));
+  return g_strdup_printf("%s:%09lld", report_string(site, "file"), report_number(site, "line"));
 }
 
 /* A race is the same whichever of its accesses came first. */
 static char *finding_key(const json_t *finding) {
   const json_t *sites = json_object_get(finding, "sites");
-  const char *kind = json_string_at(finding, "kind");
+  const char *kind = report_string(finding, "kind");
   g_autofree char *one = site_key(json_array_get(sites, 0));
   g_autofree char *other = site_key(json_array_get(
       sites, g_str_has_suffix(kind, "-race") || strcmp(kind, "barrier-divergence") == 0));
   bool swapped = json_array_size(sites) > 1 && strcmp(one, other) > 0;
-  return g_strjoin("\n", json_string_at(finding, "severity"), swapped ? other : one, kind,
-                   swapped ? one : other, json_string_at(finding, "variable"), NULL);
+  return g_strjoin("\n", report_string(finding, "severity"), swapped ? other : one, kind,
+                   swapped ? one : other, report_string(finding, "variable"), NULL);
 }
 
 static char *outcome_key(const json_t *outcome) {
-  return g_strdup_printf("%lld %s", json_integer_at(outcome, "exit"),
-                         json_string_at(outcome, "stdout"));
+  return g_strdup_printf("%lld %s", report_number(outcome, "exit"),
+                         report_string(outcome, "stdout"));
 }
 
 /* The lowest seed's description stands for all. */
@@ -114,16 +114,16 @@ static void print_outcome(const json_t *report, size_t number) {
   const json_t *outcomes = json_object_get(report, "outcomes"),
                *outcome = json_array_get(outcomes, number), *seeds = seeds_of(outcome);
   fprintf(stderr, "output %zu, exit status %lld%s, from %zu seed(s):", number + 1,
-          json_integer_at(outcome, "exit"),
+          report_number(outcome, "exit"),
           json_is_true(json_object_get(outcome, "timed_out")) ? " (out of time)" : "",
           json_array_size(seeds));
   for (size_t i = 0; i < smaller(json_array_size(seeds), SHOWN_SEEDS); i++)
     fprintf(stderr, " %lld", json_integer_value(json_array_get(seeds, i)));
   fputs(json_array_size(seeds) > SHOWN_SEEDS ? " ...\n" : "\n", stderr);
-  print_differences(json_string_at(outcome, "stdout"),
-                    number ? json_string_at(json_array_get(outcomes, 0), "stdout") : NULL);
+  print_differences(report_string(outcome, "stdout"),
+                    number ? report_string(json_array_get(outcomes, 0), "stdout") : NULL);
   fprintf(stderr, "  replay: cuemu run --schedule=random --seed=%lld %s\n", first_seed(outcome),
-          json_string_at(report, "program"));
+          report_string(report, "program"));
 }
 
 static void print_outcomes(const json_t *report) {
@@ -147,5 +147,5 @@ int outcomes_conclude(json_t *report, const Options *options) {
   if (options->json) file_save_json(options->json, report);
   if (options->sarif) file_save_json(options->sarif, report_as_sarif(report));
   if (report_count(report, "error") || json_array_size(outcomes) > 1) return EXIT_FINDINGS;
-  return (int)json_integer_at(json_array_get(outcomes, 0), "exit");
+  return (int)report_number(json_array_get(outcomes, 0), "exit");
 }

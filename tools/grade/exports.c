@@ -10,7 +10,7 @@ static double real_at(const json_t *object, const char *key) {
 }
 static json_t *tests_of(const json_t *result) { return json_object_get(result, "tests"); }
 static bool passed(const json_t *test) {
-  return strcmp(json_string_at(test, "verdict"), "passed") == 0;
+  return strcmp(report_string(test, "verdict"), "passed") == 0;
 }
 
 /* XML cannot hold control characters, and a terminal would obey them. */
@@ -27,34 +27,33 @@ static char *printable(const char *text) {
 
 char *as_feedback(const json_t *result) {
   g_autoptr(GString) text = g_string_new("");
-  g_string_append_printf(text, "%s: %g of %g points\n", json_string_at(result, "name"),
+  g_string_append_printf(text, "%s: %g of %g points\n", report_string(result, "name"),
                          real_at(result, "score"), real_at(result, "max_score"));
   EACH_JSON(test, tests_of(result)) {
-    g_string_append_printf(text, "\n== %s: %s (%g of %g)\n", json_string_at(test, "name"),
-                           json_string_at(test, "verdict"), real_at(test, "score"),
+    g_string_append_printf(text, "\n== %s: %s (%g of %g)\n", report_string(test, "name"),
+                           report_string(test, "verdict"), real_at(test, "score"),
                            real_at(test, "max_score"));
-    g_string_append(text, json_string_at(test, "detail"));
+    g_string_append(text, report_string(test, "detail"));
     if (!g_str_has_suffix(text->str, "\n")) g_string_append_c(text, '\n');
   }
-  if (*json_string_at(result, "warnings"))
-    g_string_append_printf(text, "\n== %s\n%s", REFUSAL_HEADING,
-                           json_string_at(result, "warnings"));
+  if (*report_string(result, "warnings"))
+    g_string_append_printf(text, "\n== %s\n%s", REFUSAL_HEADING, report_string(result, "warnings"));
   return printable(text->str);
 }
 
 json_t *as_gradescope(const json_t *result) {
   json_t *tests = json_array();
   EACH_JSON(test, tests_of(result)) {
-    const char *detail = json_string_at(test, "detail");
-    g_autofree char *output = printable(*detail ? detail : json_string_at(test, "verdict"));
+    const char *detail = report_string(test, "detail");
+    g_autofree char *output = printable(*detail ? detail : report_string(test, "verdict"));
     json_array_append_new(
-        tests, json_pack("{ss ss sf sf ss ss ss}", "name", json_string_at(test, "name"),
+        tests, json_pack("{ss ss sf sf ss ss ss}", "name", report_string(test, "name"),
                          "name_format", "text", "score", real_at(test, "score"), "max_score",
                          real_at(test, "max_score"), "status", passed(test) ? "passed" : "failed",
                          "output", output, "output_format", "text"));
   }
   json_t *all = json_pack("{sf so}", "score", real_at(result, "score"), "tests", tests);
-  g_autofree char *warnings = printable(json_string_at(result, "warnings"));
+  g_autofree char *warnings = printable(report_string(result, "warnings"));
   if (*warnings) json_object_set_new(all, "output", json_sprintf(REFUSAL_HEADING "\n%s", warnings));
   return all;
 }
@@ -73,17 +72,17 @@ char *as_csv(const json_t *results) {
   /* Excel reads accents right only after a byte-order mark. */
   GString *csv = g_string_new("\xef\xbb\xbfstudent,score,max_score");
   EACH_JSON(test, tests_of(json_array_get(results, 0)))
-  add_cell(csv, ",", json_string_at(test, "name"));
+  add_cell(csv, ",", report_string(test, "name"));
   EACH_JSON(result, results) {
-    add_cell(csv, "\r\n", json_string_at(result, "name"));
+    add_cell(csv, "\r\n", report_string(result, "name"));
     g_string_append_printf(csv, ",%g,%g", real_at(result, "score"), real_at(result, "max_score"));
-    EACH_JSON(test, tests_of(result)) add_cell(csv, ",", json_string_at(test, "verdict"));
+    EACH_JSON(test, tests_of(result)) add_cell(csv, ",", report_string(test, "verdict"));
   }
   return g_string_free(g_string_append(csv, "\r\n"), false);
 }
 
 static char *xml_at(const json_t *object, const char *key) {
-  g_autofree char *clean = printable(json_string_at(object, key));
+  g_autofree char *clean = printable(report_string(object, key));
   return g_markup_escape_text(clean, -1);
 }
 
@@ -113,13 +112,13 @@ json_t *as_class_sarif(const json_t *results) {
   json_t *all = json_array();
   EACH_JSON(result, results) {
     json_t *findings = json_deep_copy(json_object_get(result, "findings"));
-    const char *folder = json_string_at(result, "folder");
+    const char *folder = report_string(result, "folder");
     EACH_JSON(finding, findings) {
       json_object_set_new(finding, "program",
                           *folder ? json_string(folder)
-                                  : json_sprintf("%s.cu", json_string_at(result, "name")));
+                                  : json_sprintf("%s.cu", report_string(result, "name")));
       EACH_JSON(site, json_object_get(finding, "sites")) {
-        const char *file = json_string_at(site, "file");
+        const char *file = report_string(site, "file");
         if (*file != '/') json_object_set_new(site, "file", json_sprintf("%s%s", folder, file));
       }
     }

@@ -48,10 +48,10 @@ static json_t *grade_anew(Class *class, const Submission *submission, const char
 }
 
 static void print_score(const json_t *result, bool is_old) {
-  g_autofree char *name = g_strdelimit(g_strdup(json_string_at(result, "name")), "\033\r\n", '?');
+  g_autofree char *name = g_strdelimit(g_strdup(report_string(result, "name")), "\033\r\n", '?');
   bool needs_person = false;
   EACH_JSON(test, json_object_get(result, "tests"))
-  needs_person |= strcmp(json_string_at(test, "verdict"), NOT_JUDGED) == 0;
+  needs_person |= strcmp(report_string(test, "verdict"), NOT_JUDGED) == 0;
   fprintf(stderr, "%s: %g of %g%s%s\n", name, json_number_value(json_object_get(result, "score")),
           json_number_value(json_object_get(result, "max_score")), is_old ? " (graded before)" : "",
           needs_person ? "; a test could not be judged, so read the feedback and mark it yourself"
@@ -65,8 +65,8 @@ static void grade_one(uint64_t index, void *context) {
   g_autofree char *path = result_path(class->output, submission->name),
                   *fingerprint = fingerprint_of(submission);
   json_t *result = json_load_file(path, 0, NULL);
-  bool is_done = strcmp(json_string_at(result, "assignment"), class->assignment.fingerprint) == 0 &&
-                 strcmp(json_string_at(result, "submission"), fingerprint) == 0;
+  bool is_done = strcmp(report_string(result, "assignment"), class->assignment.fingerprint) == 0 &&
+                 strcmp(report_string(result, "submission"), fingerprint) == 0;
   if (!is_done) {
     json_decref(result);
     g_unlink(path); /* If grading fails, a merge must not find the mark of an earlier version. */

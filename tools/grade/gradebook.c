@@ -50,7 +50,7 @@ void gradebook_begin(const char *output, const Assignment *assignment,
 }
 
 void gradebook_add(const char *output, const json_t *result) {
-  const char *name = json_string_at(result, "name");
+  const char *name = report_string(result, "name");
   g_autofree char *feedback = g_build_filename(output, "feedback", NULL),
                   *text_name = g_strconcat(name, ".txt", NULL);
   g_autofree char *gradescope = g_build_filename(output, "gradescope", name, NULL);
@@ -67,7 +67,7 @@ static json_t *load_roster(const char *folder) {
   json_error_t error;
   json_t *roster = json_load_file(path, 0, &error);
   if (!roster) fail("'%s' is not a folder that 'cuemu grade' wrote: %s", folder, error.text);
-  if (json_integer_at(roster, "format") > RESULT_FORMAT)
+  if (report_number(roster, "format") > RESULT_FORMAT)
     fail("'%s' was written by a newer cuemu", folder);
   return roster;
 }
@@ -78,8 +78,8 @@ static json_t *find_result(const GPtrArray *folders, const json_t *roster, const
   for (guint i = 0; i < folders->len; i++) {
     g_autofree char *path = result_path(folders->pdata[i], name);
     json_t *result = json_load_file(path, 0, NULL);
-    if (strcmp(json_string_at(result, "assignment"), json_string_at(roster, "assignment")) == 0 &&
-        strcmp(json_string_at(result, "name"), name) == 0)
+    if (strcmp(report_string(result, "assignment"), report_string(roster, "assignment")) == 0 &&
+        strcmp(report_string(result, "name"), name) == 0)
       return result;
     json_decref(result);
   }

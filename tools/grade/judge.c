@@ -57,8 +57,8 @@ static char *first_difference(const char *output, const char *expected, bool any
 static uint64_t bank_conflicts(const json_t *report) {
   uint64_t conflicts = 0;
   EACH_JSON(launch, json_object_get(report, "launches"))
-  conflicts += json_integer_at(json_object_get(launch, "shared_loads"), "conflicts") +
-               json_integer_at(json_object_get(launch, "shared_stores"), "conflicts");
+  conflicts += report_number(json_object_get(launch, "shared_loads"), "conflicts") +
+               report_number(json_object_get(launch, "shared_stores"), "conflicts");
   return conflicts;
 }
 
@@ -69,9 +69,8 @@ static double sectors_per_request(const json_t *report) {
   EACH_JSON(launch, json_object_get(report, "launches")) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
       const json_t *counts = json_object_get(launch, kinds[i]);
-      json_int_t requests = json_integer_at(counts, "requests");
-      if (requests)
-        worst = MAX(worst, (double)json_integer_at(counts, "sectors") / (double)requests);
+      json_int_t requests = report_number(counts, "requests");
+      if (requests) worst = MAX(worst, (double)report_number(counts, "sectors") / (double)requests);
     }
   }
   return worst;
@@ -236,13 +235,13 @@ static bool has_every_paragraph(const char *text, const char *other) {
 static void refer_to_earlier_test(Mark *mark, const json_t *tests) {
   const char *report = mark->detail ? strstr(mark->detail, "\n\n") : NULL;
   EACH_JSON(test, tests) {
-    const char *earlier = strstr(json_string_at(test, "detail"), "\n\n");
-    if (!report || !earlier || strcmp(mark->verdict, json_string_at(test, "verdict")) != 0 ||
+    const char *earlier = strstr(report_string(test, "detail"), "\n\n");
+    if (!report || !earlier || strcmp(mark->verdict, report_string(test, "verdict")) != 0 ||
         !has_every_paragraph(report, earlier + 2))
       continue;
     g_autofree char *whole = mark->detail;
     mark->detail = g_strdup_printf("%.*s See '%s'.", (int)(report - whole), whole,
-                                   json_string_at(test, "name"));
+                                   report_string(test, "name"));
     return;
   }
 }

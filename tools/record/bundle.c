@@ -3,6 +3,7 @@
  * Includes are found by reading the text, whatever #if says, so that the bundle is right for nvcc
  * even where cuemu would take another branch, or cannot compile the program at all. */
 #include "base/cache/includes.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "tools/record/gpu.h"
 #include "tools/recording/container.h"
@@ -170,7 +171,7 @@ void write_bundle(const Request *request, const char *path, const char *recordin
   g_autoptr(GString) script = g_string_new(preamble);
   for (guint i = 0; i < sources.files->len; i++) {
     const char *file = sources.files->pdata[i];
-    protect_input(file, path);
+    output_check_input(path, file);
     embed(script, file, "sources", file + strlen(sources.root));
   }
   g_string_append(script, "\n# ---- The recorder ----\n");

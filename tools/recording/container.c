@@ -89,13 +89,6 @@ FILE *container_read(FILE *file, const char **problem) {
   return fopencookie(decoder, "r", (cookie_io_functions_t){.read = decode, .close = close_decoder});
 }
 
-void protect_input(const char *input, const char *output) {
-  GStatBuf one, other;
-  if (g_stat(input, &one) == 0 && g_stat(output, &other) == 0 && one.st_dev == other.st_dev &&
-      one.st_ino == other.st_ino)
-    fail("'%s' would overwrite the input '%s'", output, input);
-}
-
 struct Draft {
   char *path;
   FILE *file;

@@ -8,9 +8,6 @@
  * fails and `*problem` says why. */
 FILE *container_read(FILE *file, const char **problem);
 
-/* Exits if both name one file. */
-void protect_input(const char *input, const char *output);
-
 /* A file that takes the place of `path` once it is whole. These exit on failure. */
 typedef struct Draft Draft;
 Draft *draft_new(const char *path, bool compressed);
