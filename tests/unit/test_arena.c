@@ -35,3 +35,26 @@ Test(arena, a_range_is_registered_only_once) {
   cr_assert_null(arena_register(memory + 127, 8, NULL));
   cr_assert_not_null(arena_register(memory + 128, 8, NULL));
 }
+
+Test(arena, a_range_must_lie_wholly_within_its_region) {
+  const Region *region = arena_allocate(100, MEMORY_DEVICE, NULL);
+  const char *base = region->fast.base;
+  cr_assert(region_holds(region, base + 96, 4));
+  cr_assert_not(region_holds(region, base + 97, 4));
+  cr_assert_not(region_holds(region, base - 1, 4));
+  cr_assert_not(region_holds(region, base + 8, UINT64_MAX));
+}
+
+static void append_size(Region *region, void *digits) {
+  *(uint64_t *)digits = *(uint64_t *)digits * 10 + region->size;
+}
+
+Test(arena, live_regions_are_visited_in_the_order_of_allocation) {
+  arena_allocate(3, MEMORY_DEVICE, NULL);
+  Region *freed = arena_allocate(1, MEMORY_DEVICE, NULL);
+  arena_allocate(2, MEMORY_MANAGED, NULL);
+  arena_free(freed, NULL);
+  uint64_t digits = 0;
+  arena_each_live(append_size, &digits);
+  cr_assert_eq(digits, 32);
+}
