@@ -24,10 +24,9 @@ typedef struct {
 
 #define DEFAULT_OPTIONS ((Options){.seed = NO_SEED})
 
-/* Takes the option at words[0], and its value from words[1] if that is where it stands. `words`
- * ends with NULL. Returns how many words it took, 0 if this is no run option, or -1 with a message
- * in
- * `*error`, which the caller frees. */
+/* Takes the option at words[0], whose value may be in words[1]. `words` ends with NULL. Returns how
+ * many words it took, or 0 if this is no run option. On a mistake it returns -1, and sets `*error`
+ * to a message that the caller frees. */
 int options_take(Options *options, char *const *words, char **error);
 /* Takes options from text that is quoted as for a shell. Returns NULL, or a message. */
 char *options_parse(Options *options, const char *text);

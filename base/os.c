@@ -26,7 +26,8 @@ void *os_reserve(uintptr_t hint, size_t bytes) {
 void os_unreserve(void *start, size_t bytes) { munmap(start, bytes); }
 
 void os_discard(void *start, size_t bytes) {
-  /* Mapping anew frees the page tables too, and forgets any wish for huge pages. */
+  /* Mapping the range again also frees its page tables, and drops any earlier request for huge
+   * pages. */
   void *fresh = mmap(start, bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
   if (fresh == MAP_FAILED) madvise(start, bytes, MADV_DONTNEED);
@@ -106,7 +107,8 @@ char *os_path_behind(int descriptor) {
   return path;
 }
 
-/* The file stays open, since the loader would take another with its number for the same one. */
+/* The file is never closed. A later file would get the same descriptor and so the same path, and
+ * dlopen would take it for the library that it has already loaded. */
 char *os_file_in_memory(const void *bytes, size_t size) {
   int descriptor = memfd_create("cuemu", MFD_CLOEXEC);
   bool written = descriptor >= 0 && write(descriptor, bytes, size) == (ssize_t)size;

@@ -24,7 +24,7 @@ unsigned os_processor_count(void);
 /* The threads of this process, or 0 if unknown. */
 unsigned os_thread_count(void);
 
-/* Of a process and its descendants. */
+/* The resident memory of a process and all its descendants. */
 uint64_t os_resident_bytes(long process);
 void os_die_with_parent(void);
 
@@ -40,12 +40,12 @@ char *os_path_to_descriptor(long process, int descriptor);
 int os_inherited_file_in_memory(void);
 enum { FIRST_PRIVATE_DESCRIPTOR = 40 };
 
-/* What _exit does, for the runtime, which takes that function's place. */
+/* Does what libc's _exit does. The runtime needs this because it replaces _exit. */
 _Noreturn void os_exit(int status);
-/* Kills the process unless it has ended by then. Code that runs in a signal handler may want a lock
- * that the interrupted code holds. */
+/* Kills the process if it is still running after `seconds`. This ends a signal handler that
+ * deadlocks on a lock held by the code that it interrupted. */
 void os_limit_last_words(unsigned seconds);
-/* Calls `last_words` before the process dies of a crash or an interrupt, unless the program handles
+/* Calls `last_words` before a crash or an interrupt ends the process, unless the program handles
  * that signal itself. */
 void os_on_fatal_signal(void (*last_words)(int signal));
 

@@ -1,5 +1,6 @@
-/* An option with a forgotten value takes the next word, as in "--json kernels.cu main.cu". Not
- * every input stands on the command line, so a file is judged by what it is, too. */
+/* An option whose value was forgotten takes the next word, as in "--json kernels.cu main.cu", and
+ * would overwrite that file. Not every input is named on the command line, so an existing file's
+ * name and contents are checked too. */
 #include "base/output.h"
 #include "base/util.h"
 #include <fnmatch.h>
@@ -16,7 +17,8 @@ static const struct {
     [OUTPUT_REPORT] = {"a report", "*.@(json|sarif)", NULL},
     [OUTPUT_PAGE] = {"a replay page", "*.htm?(l)", NULL},
     [OUTPUT_LOG] = {"a log", "*.log", "========= "},
-    [OUTPUT_RECORDING] = {"a recording", "*.rec", "\x28\xb5\x2f\xfd"}, /* Zstandard's mark */
+    /* Zstandard's magic number. */
+    [OUTPUT_RECORDING] = {"a recording", "*.rec", "\x28\xb5\x2f\xfd"},
     [OUTPUT_BUNDLE] = {"a bundle", "", "\n# Someone without an NVIDIA GPU "},
 };
 

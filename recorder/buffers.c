@@ -17,7 +17,7 @@ typedef struct Buffer {
   void *handle;
   void **managed_in;
   bool is_gone;
-  RecordedBuffer recorded; /* without hashes until it is first seen */
+  RecordedBuffer recorded; /* has no hashes until the buffer is first recorded */
   struct Buffer *next;
 } Buffer;
 
@@ -44,7 +44,7 @@ static void unlink_buffer(Buffer **link) {
   free(buffer);
 }
 
-/* The caller has locked, lest the buffer be read while it goes. */
+/* The caller holds the lock, so that no other thread records the buffer while it is being freed. */
 static Error freed(Error error, const void *address) {
   for (Buffer **link = &buffers; !error && *link; link = &(*link)->next) {
     if ((*link)->address != address || (*link)->symbol || (*link)->is_gone) continue;

@@ -65,7 +65,8 @@ static void *measure_parameters(void *item) {
   return NULL;
 }
 
-/* The asking ends in an error, which on this thread would replace the program's last one. */
+/* cudaFuncGetParamInfo is called until it fails. That happens on another thread, so that the
+ * failure does not replace the program's last error. */
 static void learn_parameters(Kernel *kernel) {
   pthread_t asker;
   kernel->sizes = calloc(MOST_PARAMETERS, sizeof *kernel->sizes);

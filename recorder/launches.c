@@ -14,7 +14,7 @@ typedef enum { DONE, FAILED, WAITING, CAPTURING, UNRECORDED } State;
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static bool recording;
-static Stream captures[MOST_CAPTURES]; /* the streams in which one began */
+static Stream captures[MOST_CAPTURES]; /* the streams in which a capture began */
 static unsigned capture_count;
 static sem_t has_device;
 
@@ -53,8 +53,8 @@ static bool ends_within(long milliseconds, pthread_t thread, void **result) {
   return pthread_timedjoin_np(thread, result, &until) == 0;
 }
 
-/* The device may be waiting for something that the host has yet to do, so another thread waits for
- * it, and is left behind if that takes too long. */
+/* A kernel may be waiting for something that the host has yet to do, and synchronising would then
+ * hang. So a helper thread synchronises, and we stop waiting for it after a time limit. */
 static State await_idle(void) {
   static pthread_t waiter;
   static bool is_left_behind;
@@ -64,7 +64,8 @@ static State await_idle(void) {
   if (is_left_behind && !ends_within(GRACE, waiter, NULL)) return WAITING;
   cudaGetDevice(&device);
   if (pthread_create(&waiter, NULL, synchronize, (void *)(intptr_t)device) != 0) abort();
-  /* The first use of a device can take seconds, and waits for nobody. */
+  /* A thread's first use of the device can take seconds but cannot deadlock, so it does not count
+   * against the limit. */
   while (sem_wait(&has_device) != 0) continue;
   is_left_behind = !ends_within(patience(), waiter, &error);
   return is_left_behind ? WAITING : error ? FAILED : DONE;

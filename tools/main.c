@@ -1,4 +1,4 @@
-/* cuemu: the front door. */
+/* The cuemu command, which passes its arguments to one of the commands in commands/. */
 #include "tools/common/supervise.h"
 #include "tools/common/tool.h"
 #include <stdlib.h>

@@ -22,7 +22,7 @@ static char *usable(char *folder, bool may_be_link, char **trouble) {
   return folder;
 }
 
-/* A home that does not exist is not ours to make, though root could. */
+/* A missing home folder is not created, even where the user is root and could do so. */
 static char *folder_in_home(void) {
   const char *caches = g_get_user_cache_dir();
   g_autofree char *home = g_path_get_dirname(caches), *trouble = NULL;

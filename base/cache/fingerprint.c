@@ -21,7 +21,8 @@ void fingerprint_add_text(Fingerprint *fingerprint, const char *text) {
   XXH3_128bits_update(fingerprint->state, text, size);
 }
 
-/* Any write changes the inode's time, which nobody can set back, so no contents need be read. */
+/* Every write changes a file's ctime, which programs cannot set back, so the contents need not be
+ * read. */
 static void add_status(Fingerprint *fingerprint, const char *path, const GStatBuf *status) {
   uint64_t facts[] = {status->st_mode, status->st_ino, status->st_size, status->st_ctim.tv_sec,
                       status->st_ctim.tv_nsec};

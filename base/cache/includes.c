@@ -1,7 +1,7 @@
 #include "base/cache/includes.h"
 
 #define COMMENT "/\\*(?s:.*?)\\*/|//[^\\n]*+"
-#define RAW_STRING "\\b(?:u8|[uUL])?R\"(?<mark>[^ ()\\n]*+)\\((?s:.*?)\\)\\k<mark>\""
+#define RAW_STRING "\\b(?:u8|[uUL])?R\"(?<delimiter>[^ ()\\n]*+)\\((?s:.*?)\\)\\k<delimiter>\""
 #define LITERAL "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)'"
 #define GAP "(?:[ \\t]|\\\\\\r?\\n|/\\*.*?\\*/)*+"
 #define DIRECTIVE "#" GAP "(?:include(?:_next)?|import|embed)\\b"

@@ -26,8 +26,9 @@ bool journal_has_log(const Journal *journal) {
   return fstat(journal->log.descriptor, &status) == 0 && is_file(&journal->log, &status);
 }
 
-/* A process may have lost the descriptor, as those that Python starts do, or may have outlived the
- * owner. Either one's will do. */
+/* Opens the journal through this process's descriptor, or else through the owner's. Either may be
+ * gone: Python closes descriptors in the processes that it starts, and a process may outlive the
+ * owner. */
 static int open_journal(const Journal *journal, int flags) {
   const long holders[] = {getpid(), journal->owner};
   int descriptor = -1;

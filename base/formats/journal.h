@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* A descriptor of the owner's, and what tells its file from any other. */
+/* A file descriptor in the owner's process, with the device and inode that identify its file. */
 typedef struct {
   int descriptor;
   json_int_t device, inode;
@@ -21,7 +21,7 @@ typedef struct {
   int is_supervised;           /* the owner is a tool, which prints the summary */
   int must_check;              /* --fast is overruled */
   int leaks_are_errors;        /* compute-sanitizer's --leak-check full */
-  int failed_calls_are_errors; /* and its --report-api-errors */
+  int failed_calls_are_errors; /* compute-sanitizer's --report-api-errors */
   JournalFile log;             /* where findings are printed */
   /* journal_create sets these. */
   int owner;
@@ -35,9 +35,9 @@ bool journal_join(Journal *journal);
 /* False if this process has closed or redirected the log. */
 bool journal_has_log(const Journal *journal);
 
-/* A process's whole report so far, in place of its earlier entries. `is_shown`: its findings have
- * been printed to the log. `has_failed`: it ends with cuemu's own failure. False if the entry
- * cannot be made. */
+/* Enters a process's whole report so far, which replaces its earlier entries. `is_shown` says that
+ * its findings have been printed to the log, and `has_failed` that cuemu itself has failed. Returns
+ * false if the entry cannot be written. */
 bool journal_add_report(const Journal *journal, const char *process, const json_t *report,
                         bool is_shown, bool has_failed);
 /* One more finding, not yet printed. */

@@ -1,7 +1,7 @@
 /* record_stream.h: writing the records that docs/recording-format.md describes.
  *
- * The recorders of the emulator and of a real GPU share this. It travels in bundles, so it uses
- * nothing but the C library. Callers take turns; nothing here locks. */
+ * The recorders of the emulator and of a real GPU share this. It is copied into bundles and
+ * compiled on other machines, so it uses only the C library. It is not thread-safe. */
 #ifndef CUEMU_RECORD_STREAM_H
 #define CUEMU_RECORD_STREAM_H
 #include <stdbool.h>

@@ -112,7 +112,7 @@ static bool can_be_rewritten(const char *path) {
   return path && !output_descriptor(path) && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-/* A failure is left for the final report to meet and to tell of. */
+/* Write errors are ignored here. Saving the final report meets the same error, and prints it. */
 void report_save_interim(const json_t *report, ReportFiles files) {
   json_t *copy = json_copy((json_t *)report);
   json_object_set_new(copy, "complete", json_false());

@@ -42,7 +42,8 @@ void report_save_interim(const json_t *report, ReportFiles files);
 json_t *report_as_sarif_in(const json_t *report, const char *directory);
 /* Paths are relative to the current directory. */
 json_t *report_as_sarif(const json_t *report);
-/* For a site whose file is about to go: keeps its column in characters, which SARIF needs. */
+/* Removes the path from a site whose file is about to be deleted. It first stores the column in
+ * characters, which SARIF needs and only the file can give. */
 void report_forget_path(json_t *site);
 
 size_t report_count(const json_t *report, const char *severity);
@@ -51,9 +52,9 @@ bool report_is_interrupted(const json_t *report);
 void report_sort(json_t *report);
 /* Adds another process's report. The same finding in both becomes one, with both counts. */
 void report_merge(json_t *total, const json_t *other);
-/* Adds only what tells how much was checked. */
+/* Adds only the fields that say how much was checked. */
 void report_merge_coverage(json_t *total, const json_t *other);
-/* To a sorted array, unless it is there. */
+/* Inserts a name into a sorted array, unless it is there already. */
 void report_add_name(json_t *names, const char *name);
 
 typedef enum {

@@ -30,8 +30,9 @@ static json_t *artifact_of(const char *path, const char *base) {
   return json_pack("{so ss}", "uri", uri_of(path + strlen(base)), "uriBaseId", BASE_ID);
 }
 
-/* A site's `file` is relative to where it was compiled, which need not be the base. It counts only
- * where `path` leads nowhere, as in a report from another machine. */
+/* A site's `file` is relative to the folder in which it was compiled, which need not be the base.
+ * So the absolute `path` decides, unless it does not exist here, as in a report from another
+ * machine. */
 static char *path_of(const json_t *site, const char *base) {
   const char *file = report_string(site, "file");
   char *named = emu_format("%s%s", *file == '/' ? "" : base, file);
@@ -41,7 +42,7 @@ static char *path_of(const json_t *site, const char *base) {
   return keeps_name ? named : path;
 }
 
-/* The compiler counts bytes. */
+/* Converts the compiler's column, which counts bytes, to one that counts characters. */
 static json_int_t column_of(const json_t *site, const char *path) {
   if (report_number(site, "character")) return report_number(site, "character");
   json_int_t column = (json_int_t)larger(report_number(site, "column"), 1);

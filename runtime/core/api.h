@@ -10,14 +10,14 @@
 /* The API call that this thread is in. */
 #define api_call (host_thread()->call)
 
-/* One API function may call another, which then counts as part of it. api_enter returns whether
- * this is the outermost. */
+/* One API function may call another. The inner call then counts as part of the outer one, which is
+ * the one that reports name. api_enter returns whether this is the outermost call. */
 bool api_enter(const char *name, bool is_driver);
 void api_leave(const bool *is_outermost);
-/* Makes `code`, of either API, the thread's last error, and returns it. The text says why, should
- * nobody look. */
+/* Fails the current call with `code`, a cudaError_t or a CUresult, and returns it. The text gives
+ * the reason, which is reported if the program never checks the error. */
 cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);
-/* The error that a failed launch has left behind, as a failure of this call. */
+/* Returns the sticky error that a failed kernel has left, if any, and makes it the last error. */
 cudaError_t api_device_status(void);
 cudaError_t sticky_error(void);
 /* The name of a CUresult, or NULL if there is no such code. */
@@ -25,7 +25,8 @@ const char *driver_error_name(int code);
 /* Refuses a call from a host function in a stream, or from a child process. */
 cudaError_t api_check_caller(void);
 
-/* These serve functions that return cudaError_t or CUresult, whose values agree. */
+/* These macros work in functions that return cudaError_t or CUresult, because the two have the same
+ * values. */
 #define TRY(call)                                                                                  \
   do {                                                                                             \
     int failure = (call);                                                                          \
@@ -44,14 +45,16 @@ cudaError_t api_check_caller(void);
 
 #define API_SCOPE(is_driver)                                                                       \
   __attribute__((cleanup(api_leave), unused)) const bool api_scope = api_enter(__func__, is_driver)
-/* For calls that still work once the device has failed, and for all others. */
+/* API_ENTER begins a call that still works after a kernel has failed. API_BEGIN begins any other
+ * call, and returns the sticky error if there is one. */
 #define API_ENTER()                                                                                \
   API_SCOPE(false);                                                                                \
   TRY(api_check_caller())
 #define API_BEGIN()                                                                                \
   API_ENTER();                                                                                     \
   TRY(api_device_status())
-/* For launches, whose unchecked failure is an error. */
+/* Begins a launch. A failed launch that the program never checks is an error, where other calls get
+ * a warning. */
 #define LAUNCH_BEGIN()                                                                             \
   API_SCOPE(false);                                                                                \
   api_call.is_launch = true;                                                                       \

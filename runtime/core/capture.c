@@ -64,7 +64,7 @@ cudaError_t capture_check_stream(Stream *stream) {
   Capture *own = stream->capture,
           *other = stream->is_legacy ? capture_on(stream->device, true) : NULL;
   REQUIRE(!own || !own->is_invalidated, cudaErrorStreamCaptureInvalidated,
-          "an earlier error has spoilt the capture");
+          "an earlier error has invalidated the capture");
   return other ? capture_fail(other, cudaErrorStreamCaptureImplicit,
                               "the legacy stream would wait for a stream that is being captured")
                : cudaSuccess;

@@ -1,7 +1,8 @@
 /* context.h: each host thread's stack of contexts, whose top decides its current device.
  *
- * The runtime API uses a device's primary context. A context's number is its device's, plus a
- * multiple of MAX_DEVICES for those that cuCtxCreate made; an allocation records it. */
+ * The runtime API uses a device's primary context, which has the same number as the device. A
+ * context from cuCtxCreate has that number plus a multiple of MAX_DEVICES. Each allocation records
+ * the number of its context. */
 #ifndef CUEMU_RUNTIME_CONTEXT_H
 #define CUEMU_RUNTIME_CONTEXT_H
 #include "runtime/core/api.h"
@@ -26,7 +27,8 @@ void context_pop(void);
 void context_replace_current(Context *context);
 /* Makes the device's primary context current. */
 void context_select_device(int device);
-/* A call of the runtime API needs neither cuInit nor a context. */
+/* Initialises CUDA and makes a context current if need be, as every call of the runtime API
+ * does. */
 void context_start_implicitly(void);
 
 #endif

@@ -18,13 +18,14 @@ static Device devices[MAX_DEVICES];
 static atomic_bool is_lost;
 
 #define NO_END (SIZE_MAX / 2)
-/* As on an H100, but for the depth of waits in device code, which only older cards take. */
+/* These are an H100's values. The exception is cudaLimitDevRuntimeSyncDepth, which only older cards
+ * accept. */
 static const struct {
   size_t initial, least, most, step;
 } limits[LIMIT_COUNT] = {
     [cudaLimitStackSize] = {1024, 0, 512 << 10, 16},
     [cudaLimitPrintfFifoSize] = {8650752, 0, NO_END, 256},
-    [cudaLimitMallocHeapSize] = {0 /* the heap knows */, 4 << 20, NO_END, 64 << 10},
+    [cudaLimitMallocHeapSize] = {0 /* see heap_limit */, 4 << 20, NO_END, 64 << 10},
     [cudaLimitDevRuntimeSyncDepth] = {2, 0, 24, 1},
     [cudaLimitDevRuntimePendingLaunchCount] = {2048, 0, NO_END, 1},
     [cudaLimitMaxL2FetchGranularity] = {64, 0, 128, 1},
@@ -156,7 +157,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
           limits[limit].most);
   value = round_up(larger(value, limits[limit].least), limits[limit].step);
   if (limit == cudaLimitStackSize && value != device_limit(limit)) TRY(device_synchronize());
-  /* All devices have one heap, which each of them may be asked to size. */
+  /* All devices share one heap, so setting the same size again for another device must succeed. */
   REQUIRE(limit != cudaLimitMallocHeapSize || (device_count() > 1 && value == heap_limit()) ||
               heap_set_limit(value),
           cudaErrorInvalidValue, "a kernel has used the heap already");

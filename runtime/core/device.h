@@ -10,7 +10,7 @@ enum {
   MAX_GRID_HEIGHT = 65535,
   DEFAULT_SHARED_BYTES = 48 << 10,
   OPT_IN_SHARED_BYTES = 227 << 10,
-  RESERVED_SHARED_BYTES = 1 << 10, /* of each block */
+  RESERVED_SHARED_BYTES = 1 << 10, /* CUDA keeps this much in each block */
   MULTIPROCESSOR_SHARED_BYTES = OPT_IN_SHARED_BYTES + RESERVED_SHARED_BYTES,
   MULTIPROCESSOR_THREADS = 2048,
   MULTIPROCESSOR_BLOCKS = 32,
@@ -18,7 +18,7 @@ enum {
   PITCH_ALIGNMENT = 512
 };
 
-/* Those that CUDA_VISIBLE_DEVICES leaves, which may be none. */
+/* The number of devices that CUDA_VISIBLE_DEVICES leaves visible, which may be 0. */
 int device_count(void);
 cudaError_t device_check_any(void);
 int device_current(void);
@@ -27,16 +27,16 @@ int device_multiprocessors(void);
 size_t memory_capacity(void);
 cudaError_t device_check_number(int device);
 unsigned device_flags(int device);
-/* Of the current device. */
+/* The value of a limit on the current device. */
 size_t device_limit(cudaLimit limit);
 bool device_reaches(int device, int peer);
 
-/* These wait for all work of one device, or of the current one, as the host. */
+/* These make the host wait for all work on one device, or on the current one. */
 cudaError_t device_wait(int device);
 cudaError_t device_synchronize(void);
 /* Waits for the device, and restores its default settings. device_reset also frees its memory. */
 void device_reset_state(int device);
-/* It was reset after it had failed, which does not bring it back. */
+/* Whether a device was reset after a kernel had failed. As on a GPU, it then stays unusable. */
 bool device_is_lost(void);
 
 #endif

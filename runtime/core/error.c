@@ -19,7 +19,7 @@ typedef struct Failure {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Failure *unseen;
-static atomic_bool has_started, is_forked; /* a child has none of the device's threads */
+static atomic_bool has_started, is_forked; /* a forked child has no worker threads */
 
 static const struct {
   cudaError_t code;
@@ -63,7 +63,8 @@ const char *driver_error_name(int code) {
   return NULL;
 }
 
-/* The failures so far are the parent's to report. */
+/* Runs in a forked child. The parent reports the failures from before the fork, so the child
+ * forgets them. */
 static void note_fork(void) {
   is_forked = has_started;
   lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

@@ -5,7 +5,8 @@
 #include "runtime/core/handle.h"
 #include <stdlib.h>
 
-/* The event and the queue both hold it. */
+/* The task that takes an event's timestamp. It is freed when neither the event nor the queue refers
+ * to it. */
 typedef struct {
   Task task;
   atomic_uint holders;
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct CUevent_st {
   unsigned flags;
   int device;
-  atomic_bool is_captured; /* its latest recording was in a capture, and marks nodes */
+  atomic_bool is_captured; /* it was last recorded in a stream capture */
   Frontier frontier;
   Marker *marker; /* NULL until it is recorded */
 } Event;
@@ -28,8 +29,8 @@ static void release_marker(Task *task) {
   if (task && --((Marker *)task)->holders == 0) free(task);
 }
 
-/* A copy for the host to ask about, which other threads cannot change. The caller passes it to
- * forget. */
+/* Copies the event, so that another thread cannot record it again while the caller reads it. The
+ * caller releases the copy with `forget`. */
 static cudaError_t snapshot(cudaEvent_t event, Event *copy) {
   *copy = (Event){0};
   TRY(handle_check(HANDLE_EVENT, event));
@@ -122,7 +123,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  API_SCOPE(false); /* a host function may ask this */
+  API_SCOPE(false); /* this call is allowed in a host function */
   Event copy;
   TRY(api_device_status());
   TRY(snapshot_to_await(event, &copy));

@@ -1,5 +1,5 @@
-/* event.h: an event is the frontier of its latest recording, and the time at which that was
- * reached. */
+/* event.h: CUDA events. An event holds the work that came before its latest cudaEventRecord, as a
+ * Frontier, and the time at which that work finished. */
 #ifndef CUEMU_RUNTIME_EVENT_H
 #define CUEMU_RUNTIME_EVENT_H
 #include "runtime/core/api.h"

@@ -16,7 +16,7 @@ typedef enum {
 
 /* A zeroed object, whose address is the handle. */
 void *handle_new(HandleKind kind, size_t bytes);
-/* Ends the handle, and leaves the freeing to the caller. */
+/* Makes the handle invalid. The caller still has to free the object. */
 void handle_forget(HandleKind kind, const void *handle);
 cudaError_t handle_check(HandleKind kind, const void *handle);
 

@@ -1,4 +1,5 @@
-/* What a device says about itself. Where we do as an H100 does, the values are an H100's. */
+/* A device's properties and attributes. Where cuemu behaves as an H100 does, the values are an
+ * H100's. */
 #include "cuda.h"
 #include "runtime/core/device.h"
 #include <limits.h>
@@ -73,7 +74,9 @@ static const cudaDeviceProp fixed = {
     .singleToDoublePrecisionPerfRatio = 2,
 };
 
-/* Each attribute is the low half of a field. One that is not listed is a feature that we lack. */
+/* The field of cudaDeviceProp that holds each attribute. An attribute is an int, so only the low 32
+ * bits of a size_t are read. An attribute that is in neither table is 0, which means that the
+ * feature is missing. */
 #define FROM(attribute, field) [cudaDevAttr##attribute] = offsetof(cudaDeviceProp, field)
 #define FROM_2D(attribute, field)                                                                  \
   FROM(attribute##Width, field[0]), FROM(attribute##Height, field[1])

@@ -20,7 +20,8 @@ static int compare_handles(const void *a, const void *b) {
                    (uintptr_t)((const Registered *)b)->handle);
 }
 
-/* A template's instance has one handle in all files, and the first file's code serves. */
+/* Several files may register the same instance of a kernel template. They share one handle, so the
+ * first registration is kept. */
 static Registered *add(Registered entry) {
   Registered *copy = emu_alloc(sizeof *copy);
   *copy = entry;
@@ -64,7 +65,8 @@ cudaError_t find_variable(const void *handle, const CuemuVariable **found) {
   return cudaSuccess;
 }
 
-/* The report points into a library's code, even after the program has closed it. */
+/* Keeps dlclose from unloading the library, because findings refer to names and source positions
+ * inside it. */
 static void keep_loaded(const void *address) {
   Dl_info object;
   if (dladdr(address, &object)) dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
@@ -76,7 +78,8 @@ const CuemuUnit *__cudaRegisterFatBinary(const Wrapper *wrapper) {
   return wrapper->unit;
 }
 
-/* Code stays registered to the end, since the report points into it. */
+/* Nothing is ever unregistered, because the final report refers to names and source positions in
+ * the module. */
 void __cudaRegisterFatBinaryEnd(const CuemuUnit *unit) { (void)unit; }
 void __cudaUnregisterFatBinary(const CuemuUnit *unit) { (void)unit; }
 
@@ -89,7 +92,8 @@ int __cudaRegisterFunction(const CuemuUnit *unit, const void *handle, const char
 void __cudaRegisterVar(const CuemuUnit *unit, void *handle, const char *symbol) {
   const CuemuVariable *variable = module_variable(unit->module, symbol, unit->suffix);
   if (!variable) return;
-  /* Host code reaches a managed variable through a slot, and knows it by its real address. */
+  /* For a __managed__ variable, `handle` is a pointer through which host code accesses it. API
+   * calls are then given the variable's real address, so that becomes the handle. */
   if (variable->kind == VARIABLE_MANAGED) handle = *(void **)handle = *variable->address;
   add((Registered){.handle = handle, .module = unit->module, .variable = variable});
 }

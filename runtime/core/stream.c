@@ -13,7 +13,7 @@ static struct {
   Stream *legacy;
   pthread_key_t per_thread;
   Frontier destroyed[2]; /* the work of streams that are gone: blocking ones, and the others */
-  Frontier fence;        /* what all later work follows, even in streams to come */
+  Frontier fence;        /* all later work waits for this, even in streams that do not exist yet */
 } devices[MAX_DEVICES];
 static Stream *streams;
 static atomic_bool had_non_blocking;
@@ -128,7 +128,8 @@ bool stream_orders_everything(const Stream *stream) {
   return stream->is_legacy && !had_non_blocking && device_count() == 1;
 }
 
-/* Only the legacy stream counts the work of others as its own before it gets more. */
+/* Adds the work that synchronising with the stream waits for. For the legacy stream, that includes
+ * the work of all blocking streams. */
 static void add_own_work(Stream *stream, Frontier *frontier) {
   if (stream->is_legacy)
     stream_frontier(stream, frontier);

@@ -11,7 +11,7 @@ typedef struct CUstream_st {
   Queue *queue;
   unsigned flags;
   int device;
-  unsigned context; /* the number of the one that it was made in */
+  unsigned context; /* the number of the context that it was created in */
   bool is_legacy;
   uint64_t id;
   cudaStreamAttrValue attributes[cudaStreamAttributeMemSyncDomain + 1];
@@ -21,17 +21,18 @@ typedef struct CUstream_st {
 } Stream;
 
 cudaError_t stream_find(cudaStream_t handle, Stream **stream);
-/* Also refuses what would disturb a capture. The caller has to look at `capture`. */
+/* As stream_find, but fails if a capture in progress forbids giving work to this stream. If
+ * `capture` is set in the result, the caller must add a node instead of a task. */
 cudaError_t stream_find_for_work(cudaStream_t handle, Stream **stream);
 /* Takes the task over. */
 void stream_submit(Stream *stream, Task *task);
 /* Makes the stream's queue wait for what the default stream's rules put before its next task. */
 void stream_join_default(Stream *stream);
-/* Adds all that the stream's next task would follow. */
+/* Adds to `frontier` all the work that the stream's next task would have to wait for. */
 void stream_frontier(Stream *stream, Frontier *frontier);
-/* Adds the work of all streams of a device. */
+/* Adds to `frontier` the work of all streams of a device. */
 void streams_frontier(int device, Frontier *frontier);
-/* Makes all later work of a device wait. */
+/* Makes all later work on a device wait for `frontier`. */
 void streams_wait_for(int device, const Frontier *frontier);
 cudaError_t stream_synchronize(Stream *stream);
 /* Whether all other device work, earlier or later, is ordered with this stream's. */

@@ -1,4 +1,5 @@
-/* The functions that cuemu lacks. Each ends the run, and says so. */
+/* The API functions that cuemu does not support. Calling one ends the run with a message that names
+ * it. */
 #include "base/util.h"
 #include "emu/check/host.h"
 

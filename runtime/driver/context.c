@@ -128,7 +128,7 @@ CUresult cuCtxDestroy(CUcontext context) {
   return CUDA_SUCCESS;
 }
 
-/* Returns how many are left. */
+/* Changes the context's reference count, and returns the new count. */
 static unsigned add_users(Context *context, int change) {
   HOLD(&lock);
   return context->users += change;

@@ -1,5 +1,5 @@
-/* driver.h: how every function of the driver API begins. Most are the runtime's under another name.
- */
+/* driver.h: how every function of the driver API begins. Most of them call their counterpart in the
+ * runtime API. */
 #ifndef CUEMU_RUNTIME_DRIVER_H
 #define CUEMU_RUNTIME_DRIVER_H
 #include "cuda.h"
@@ -13,8 +13,8 @@ Context *context_numbered(unsigned number);
 cudaError_t context_device(const Context *context, int *device);
 cudaError_t driver_convert_box(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *box);
 
-/* For calls that need only cuInit, and for those that need a current context on a working device.
- */
+/* DRIVER_ENTER begins a call that needs only cuInit. DRIVER_BEGIN begins one that needs a current
+ * context and a device that has not failed. */
 #define DRIVER_ENTER()                                                                             \
   API_SCOPE(true);                                                                                 \
   TRY(driver_check_initialised())

@@ -1,7 +1,7 @@
-/* The other symbols by which programs reach API functions: those of files with a default stream for
- * each thread, and those of objects that were compiled with NVIDIA's headers.
+/* Further names of API functions: the _ptsz and _ptds names that files with per-thread default
+ * streams call, and the _v2 names that NVIDIA's headers call.
  *
- * Each is a jump, which serves any parameters. */
+ * Each is a jump in assembly, so that one macro works for any list of parameters. */
 
 #if defined(__x86_64__)
 #define LAND "endbr64\n"

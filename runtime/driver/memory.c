@@ -43,7 +43,7 @@ static void describe(const Region *region, CUpointer_attribute attribute, void *
   case CU_POINTER_ATTRIBUTE_HOST_POINTER:
     *(void **)value = !region || region_is_host_visible(region) ? pointer : NULL;
     break;
-  case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: /* which only managed memory has by itself */
+  case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: /* by default, only managed memory has it set */
   case CU_POINTER_ATTRIBUTE_IS_MANAGED:
     *(unsigned *)value = region && region->kind == MEMORY_MANAGED;
     break;

@@ -13,13 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Its code stays to the end, since the report points into it, and serves the next load of the same
- * image. */
+/* A loaded image. Its code is never unloaded, because the final report refers to source positions
+ * in it. Loading the same image again reuses it. */
 typedef struct CUmod_st {
   char *code;
   size_t size;
   const CuemuModule *module;
-  Registered **functions; /* by kernel */
+  Registered **functions; /* indexed as the module's kernels are */
   bool in_use;
   struct CUmod_st *next;
 } Loaded;
@@ -152,7 +152,8 @@ static CUresult get_global(CUdeviceptr *address, size_t *bytes, CUmodule module,
   return CUDA_SUCCESS;
 }
 
-/* Programs print these afterwards. */
+/* Fills in the JIT options that are outputs, such as the logs, because programs print them
+ * afterwards. */
 static void report_no_compilation(unsigned count, const CUjit_option *options, void **values) {
   for (unsigned i = 0; options && values && i < count; i++) {
     bool is_log = options[i] == CU_JIT_INFO_LOG_BUFFER || options[i] == CU_JIT_ERROR_LOG_BUFFER;
@@ -295,7 +296,7 @@ CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type, const char *path,
   DRIVER_BEGIN();
   REQUIRE_POINTER(link);
   REQUIRE_POINTER(path);
-  /* The runtime has all that it would bring. */
+  /* cuemu's runtime already contains the device runtime, so that library is not needed. */
   if (type == CU_JIT_INPUT_LIBRARY && strstr(path, "cudadevrt")) return CUDA_SUCCESS;
   char *image = NULL;
   report_no_compilation(option_count, options, values);

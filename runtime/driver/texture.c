@@ -135,7 +135,7 @@ CUresult cuMemcpyAtoA(CUarray to, size_t to_offset, CUarray from, size_t from_of
 
 /* ---- Objects ---- */
 
-/* `format` is the texels', wherever they are. */
+/* Also sets `format` to that of the texels, whichever kind of resource holds them. */
 static cudaError_t translate(const CUDA_RESOURCE_DESC *from, cudaResourceDesc *to,
                              cudaChannelFormatDesc *format) {
   REQUIRE_POINTER(from);

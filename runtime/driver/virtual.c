@@ -1,6 +1,6 @@
-/* Virtual memory management. A reservation is an ordinary allocation, a little larger so that it
- * can be aligned. Physical memory is its contents, which are copied when it moves to another
- * address. */
+/* Virtual memory management. An address reservation is an ordinary allocation, made a little larger
+ * so that it can be aligned. Physical memory is emulated by saving its contents when it is
+ * unmapped, and copying them to where it is mapped next. */
 #include "runtime/core/handle.h"
 #include "runtime/driver/driver.h"
 #include "runtime/memory/memory.h"
@@ -14,8 +14,8 @@ typedef struct Physical {
   CUmemAllocationProp properties;
   bool is_released;
   CUdeviceptr mapped_at; /* or 0 */
-  void *contents;        /* between two mappings */
-  struct Physical *next; /* among the mapped */
+  void *contents;        /* saved while it is not mapped */
+  struct Physical *next; /* in the list of mapped allocations */
 } Physical;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -15,7 +15,7 @@ static NodeList *stream_tail(Stream *stream) { return tail_of(stream->capture, s
 
 /* ---- Work and events ---- */
 
-/* Another thread may have ended it since the caller looked. */
+/* Another thread may have ended the capture since the caller checked. */
 #define REQUIRE_CAPTURE(stream)                                                                    \
   REQUIRE((stream)->capture, cudaErrorIllegalState, "the stream is not being captured")
 
@@ -155,7 +155,8 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph
   return cudaSuccess;
 }
 
-/* Whether the origin's tail follows the work of every other stream. */
+/* Whether every stream that was forked into the capture has been joined back to the stream that
+ * began it. */
 static bool is_joined(Capture *capture) {
   bool *reached = emu_alloc(capture->graph->nodes.count + 1), all = true;
   NodeList pending = {0};
@@ -178,7 +179,7 @@ static cudaError_t check_ending(Capture *capture) {
               pthread_equal(capture->thread, pthread_self()),
           cudaErrorStreamCaptureWrongThread, "another thread began the capture");
   REQUIRE(!capture->is_invalidated, cudaErrorStreamCaptureInvalidated,
-          "an earlier error has spoilt the capture");
+          "an earlier error has invalidated the capture");
   REQUIRE(is_joined(capture), cudaErrorStreamCaptureUnjoined,
           "a stream that joined the capture has work that this one never waited for");
   return cudaSuccess;

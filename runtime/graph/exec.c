@@ -5,7 +5,8 @@
 
 typedef enum { UNSEEN, ON_PATH, PLACED } Visit;
 
-/* False if it meets a cycle. */
+/* Appends the node to the graph's topological order, after its dependencies. Returns false if the
+ * graph has a cycle. */
 static bool place(Node *node, Visit *visits) {
   if (visits[node->index] != UNSEEN) return visits[node->index] == PLACED;
   visits[node->index] = ON_PATH;
@@ -78,7 +79,8 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t handle) {
   return stream_find(handle, &stream);
 }
 
-/* A kernel that is still to run may set a condition. */
+/* A kernel that has not finished may still write a conditional handle, so wait for it before that
+ * memory is freed. */
 static void let_go_of_conditions(Exec *exec) {
   if (exec->graph->conditions) frontier_await(&exec->latest);
 }
@@ -113,7 +115,7 @@ static cudaGraphExecUpdateResult compare_work(const Work *old, const Work *new) 
   return cudaGraphExecUpdateSuccess;
 }
 
-/* Nodes are paired in the order of their making. */
+/* The nodes of the two graphs are paired in the order of their creation. */
 static cudaGraphExecUpdateResultInfo compare_graphs(const Graph *old, const Graph *new) {
   if (old->nodes.count != new->nodes.count)
     return (cudaGraphExecUpdateResultInfo){cudaGraphExecUpdateErrorTopologyChanged, NULL, NULL};
@@ -134,7 +136,8 @@ static void inherit_within(Work *new, const Work *old) {
   for (size_t i = 0; i < new->graph_count; i++) inherit(new->graphs[i], old->graphs[i]);
 }
 
-/* The program goes on naming the nodes by those that it first instantiated. */
+/* After an update, the program still refers to nodes by the handles of the graph that it first
+ * instantiated. */
 static void inherit(Graph *new, const Graph *old) {
   EACH_NODE(node, new->nodes) {
     const Node *partner = old->nodes.items[node->index];
@@ -153,7 +156,8 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
   TRY(handle_check(HANDLE_GRAPH, graph));
   *outcome = compare_graphs(exec->graph, graph);
   if (outcome->result != cudaGraphExecUpdateSuccess) {
-    api_call.site = NULL; /* the outcome tells the program, which need not look at the result too */
+    /* A program may check `outcome` instead of the returned code, so do not warn. */
+    api_call.site = NULL;
     return api_fail(cudaErrorGraphExecUpdateFailure, "the graphs differ in structure");
   }
   Graph *copy = graph_copy(graph);

@@ -10,7 +10,7 @@ typedef struct CUgraphNode_st Node;
 struct CUgraphNode_st {
   Graph *graph;
   size_t index;           /* in its graph's list */
-  uint64_t id, source_id; /* the second is of the node that it is a copy of */
+  uint64_t id, source_id; /* `source_id` is the id of the node that this one was copied from */
   NodeList after;
   Work work;
   bool is_disabled;
@@ -19,14 +19,14 @@ struct CUgraphNode_st {
 
 typedef struct Condition {
   Pooled *value;
-  bool has_default; /* which each launch starts from */
+  bool has_default; /* if so, each launch resets the value to it */
   unsigned default_value;
   struct Condition *next;
 } Condition;
 
 struct CUgraph_st {
-  NodeList nodes; /* in the order of their making */
-  NodeList order; /* of an executable one: each node comes after those that it waits for */
+  NodeList nodes; /* in the order of creation */
+  NodeList order; /* a topological order; only executable graphs have it */
   Condition *conditions;
   struct Ownership *owned; /* see user_object.c */
   bool is_nested;          /* it belongs to a node */
@@ -47,7 +47,7 @@ typedef struct CUgraphExec_st {
        node##_at && node##_at < (list).items + (list).count && (node = *node##_at); node##_at++)
 
 bool nodes_has(const NodeList *list, const Node *node);
-/* Adds those that it lacks. */
+/* Appends the nodes that are not in the list yet. */
 void nodes_merge(NodeList *list, Node *const *nodes, size_t count);
 
 Graph *graph_new(void);
@@ -58,9 +58,9 @@ cudaError_t graph_check_copyable(const Graph *graph);
 cudaError_t graph_check_members(const Graph *graph, Node *const *nodes, size_t count);
 /* Takes the work over. */
 Node *graph_add(Graph *graph, Node *const *after, size_t count, Work work);
-/* Takes over work of the same type. A kernel keeps its attributes. */
+/* Takes over `work`, which must be of the node's type. A kernel node keeps its attributes. */
 void node_set_work(Node *node, Work work);
-/* The copy of `source`, at any depth; else NULL. */
+/* The node that was copied from `source`, in this graph or a nested one. NULL if there is none. */
 Node *graph_find_copy(const Graph *graph, const Node *source);
 
 void graph_share_objects(Graph *copy, const Graph *graph);

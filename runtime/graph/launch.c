@@ -1,7 +1,8 @@
-/* Launching a graph: each node becomes a task that follows its dependencies and nothing else.
+/* Launching a graph: each node becomes a task that waits for its dependencies and nothing else.
  *
- * Tasks in one queue are ordered, so a node may only go to a queue whose work it follows anyway.
- * Independent branches thus get queues of their own, and the checks see them as unordered. */
+ * Tasks in one queue are ordered, so a node may join a queue only if it depends on all of that
+ * queue's work anyway. Independent branches thus get queues of their own, and the race checks see
+ * them as unordered. */
 #include "emu/observe/record/record.h"
 #include "runtime/core/callback.h"
 #include "runtime/core/capture.h"
@@ -9,7 +10,8 @@
 #include "runtime/graph/graph.h"
 #include <stdlib.h>
 
-/* Every queue makes all work dearer. Branches beyond these share one, which only adds order. */
+/* Each queue adds to the size of every Frontier. Branches beyond this number share queues, which
+ * orders them: results stay right, but a race between two of them can be missed. */
 enum { MAX_BRANCHES = 128 };
 
 typedef struct {
@@ -56,7 +58,8 @@ static void submit_to(Queue *queue, const Work *work) {
   if (task) task_submit(queue, task);
 }
 
-/* Here and below, `reach` is what the work has to follow, and gains that work. */
+/* Here and below, `reach` holds what the work has to wait for. On return it includes that work
+ * too. */
 static void submit(Branches *branches, const Work *work, Frontier *reach) {
   size_t branch = choose_branch(branches, reach);
   Queue *queue = queue_of(branches->stream, branch);
@@ -68,7 +71,8 @@ static void submit(Branches *branches, const Work *work, Frontier *reach) {
 
 static void run_graph(Branches *branches, const Graph *graph, Frontier *reach);
 
-/* The launching thread decides, once the value is there. Its wait orders nothing. */
+/* The launching thread waits for the condition's value, and then submits the body that it selects.
+ * The race checks do not count this wait as synchronisation. */
 static void run_condition(Branches *branches, const Work *work, Frontier *reach) {
   for (;;) {
     frontier_await(reach);

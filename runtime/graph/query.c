@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* CUDA's way with lists: a null array asks for the count, and a long one is padded with nulls. */
+/* Returns a list as CUDA does. A null array asks only for the count, and an array that is too long
+ * is padded with nulls. */
 static cudaError_t hand_out(const NodeList *list, cudaGraphNode_t *nodes, cudaGraphEdgeData *edges,
                             size_t *count) {
   REQUIRE_POINTER(count);

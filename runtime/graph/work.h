@@ -7,10 +7,10 @@
 
 typedef struct CUgraph_st Graph;
 
-/* It owns its arguments and its graphs, and holds its memory. */
+/* A Work owns its kernel arguments and nested graphs, and has a reference to its allocation. */
 typedef struct {
   cudaGraphNodeType type;
-  ApiCall call; /* that made it, which reports name */
+  ApiCall call; /* the call that created the node, which reports name */
   union {
     KernelCall kernel;
     Transfer transfer;
@@ -21,7 +21,7 @@ typedef struct {
       const unsigned *value;
     } condition;
   };
-  Pooled *memory; /* that it allocates or frees */
+  Pooled *memory; /* the allocation that it makes or frees */
   Graph **graphs; /* a child, or the bodies of a condition */
   size_t graph_count;
 } Work;
@@ -34,7 +34,8 @@ static inline Work work_of_transfer(Transfer transfer) {
                 .transfer = transfer};
 }
 cudaError_t work_of_free(const void *pointer, Work *work);
-/* Sets the members of `given` that CUDA calls outputs. */
+/* Converts a node's parameters to a Work, and fills in the members of `given` that CUDA documents
+ * as outputs. */
 cudaError_t work_of(cudaGraphNodeParams *given, Work *work);
 
 #endif

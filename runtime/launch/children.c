@@ -51,7 +51,8 @@ static Family *family_of(Task *task) {
   return task->family;
 }
 
-/* By block, so that the order is the same however many workers ran the parent. */
+/* Children are ordered by the block that launched them, so that the order does not depend on how
+ * many workers ran the parent. */
 static int compare_children(const void *a, const void *b) {
   const Child *first = *(const Child *const *)a, *second = *(const Child *const *)b;
   if (first->is_tail != second->is_tail) return first->is_tail ? 1 : -1;
@@ -84,7 +85,8 @@ static void report_unseen(const Failure *failure) {
   finding_close(finding);
 }
 
-/* The first of `line` is next, and inherits the rest. */
+/* Returns the first task of the list `line`. The rest of the list will run after that task and its
+ * descendants. */
 static Task *first_of(Child *line) {
   if (!line) return NULL;
   pthread_mutex_lock(&lock);
@@ -96,7 +98,8 @@ static Task *first_of(Child *line) {
   return task;
 }
 
-/* Ends the family of a task that has run. */
+/* Once a task has run, reports its unchecked launch errors, frees its Family, and returns the next
+ * task to run. */
 static Task *successor_in(Family *family) {
   for (Failure *failure; (failure = family->failures);) {
     family->failures = failure->next;

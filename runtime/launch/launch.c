@@ -160,7 +160,8 @@ static void check_reach(const KernelCall *call, const CuemuSite *site) {
 
 /* ---- Launching ---- */
 
-/* Aligned for the pointers among them. */
+/* The arguments' values follow the array of pointers to them, and so are aligned as a pointer
+ * is. */
 static char *values_of(const KernelCall *call) {
   return (char *)(call->arguments + call->function->kernel->parameter_count);
 }
@@ -219,7 +220,8 @@ void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *s
   variables_submit(call->device, queue, grid_new(&launch, values_of(call), site));
 }
 
-/* The wait orders nothing, so the races that it hides on a GPU are still found. */
+/* Waits for the launch under CUDA_LAUNCH_BLOCKING=1. The race checks do not count this wait, so
+ * they still find the races that the variable hides on a GPU. */
 static cudaError_t await_if_blocking(Stream *stream) {
   if (!launches_block) return cudaSuccess;
   Frontier launched = {0};
@@ -300,7 +302,8 @@ cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *confi
   for (unsigned i = 0; i < config->numAttrs; i++)
     TRY(launch_apply_attribute(&shape, attributes[i].id, &attributes[i].val));
   TRY(launch_by_handle(kernel, shape, arguments));
-  /* A GPU may trigger these events early, and need not. */
+  /* A GPU may trigger these events before the kernel ends, but does not have to, so they are
+   * recorded after it. */
   for (unsigned i = 0; i < config->numAttrs; i++)
     if (attributes[i].id == cudaLaunchAttributeProgrammaticEvent ||
         attributes[i].id == cudaLaunchAttributeLaunchCompletionEvent)

@@ -7,13 +7,14 @@ typedef struct {
   dim3 grid, block;
   size_t shared_bytes;
   cudaStream_t stream;
-  dim3 cluster; /* zeros for the kernel's own */
+  dim3 cluster; /* zeros mean the size that the kernel itself specifies */
   bool is_cooperative;
 } LaunchShape;
 
 enum { LAUNCH_ATTRIBUTE_COUNT = cudaLaunchAttributeNvlinkUtilCentricScheduling + 1 };
 
-/* One of CUDA's two ways: a pointer to each, or a list that names one buffer with all. */
+/* A kernel's arguments, in one of CUDA's two forms. `each` holds a pointer to each argument.
+ * `extra` is the list of CU_LAUNCH_PARAM entries that names one buffer with all of them. */
 typedef struct {
   void **each, **extra;
 } Arguments;
@@ -30,7 +31,7 @@ typedef struct KernelCall {
 extern void (*before_launch)(void);
 
 cudaError_t launch_check(const Registered *function, LaunchShape shape);
-/* `arguments` points to each of the kernel's. */
+/* `arguments` holds a pointer to each of the kernel's arguments. */
 cudaError_t launch_kernel(const Registered *function, LaunchShape shape, void **arguments);
 cudaError_t launch_by_handle(const void *kernel, LaunchShape shape, Arguments arguments);
 cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *config,
@@ -40,7 +41,8 @@ cudaError_t kernel_call_new(const Registered *function, LaunchShape shape, Argum
                             KernelCall *call);
 KernelCall kernel_call_copy(const KernelCall *call);
 void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *site);
-/* Takes what matters here from a launch attribute. */
+/* Applies the attributes that change a launch's behaviour, and ignores those that only tune its
+ * speed. */
 cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
                                    const cudaLaunchAttributeValue *value);
 

@@ -1,5 +1,5 @@
-/* Hints about managed memory. Nothing ever has to move, so they are only checked, and kept for the
- * program to read back. */
+/* cudaMemAdvise and prefetching. Managed memory never has to migrate here, so the hints are only
+ * validated, and stored for cudaMemRangeGetAttribute. */
 #include "runtime/core/capture.h"
 #include "runtime/memory/memory.h"
 #include <search.h>
@@ -97,7 +97,8 @@ cudaError_t cudaMemAdvise(const void *start, size_t bytes, cudaMemoryAdvise advi
   return cudaSuccess;
 }
 
-/* Work that does nothing still takes part in the order between the legacy stream and others. */
+/* A prefetch or an attach has nothing to do here, but like any work it orders the legacy stream
+ * with the blocking streams. */
 static cudaError_t submit_nothing(cudaStream_t handle) {
   Stream *stream;
   TRY(stream_find_for_work(handle, &stream));
@@ -106,7 +107,7 @@ static cudaError_t submit_nothing(cudaStream_t handle) {
   return cudaSuccess;
 }
 
-#undef cudaMemPrefetchAsync /* which picks a signature */
+#undef cudaMemPrefetchAsync /* the header's macro chooses between two signatures */
 cudaError_t cudaMemPrefetchAsync(const void *start, size_t bytes, cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream) {
   API_BEGIN();

@@ -7,7 +7,8 @@
 #include "runtime/memory/pool.h"
 #include <stdlib.h>
 
-/* All devices and the host's pinned memory share the computer's, which is the other limit. */
+/* Each device has its own capacity. In addition, all devices and pinned memory together must fit in
+ * the computer's memory. */
 static _Atomic size_t bytes_in_use[MAX_DEVICES];
 
 static size_t bytes_free(MemoryKind kind, unsigned context) {
@@ -120,7 +121,8 @@ static cudaError_t free_allocation(void *pointer, bool pinned) {
           "this memory is freed with cuMemAddressFree");
   REQUIRE((region->kind == MEMORY_PINNED) == pinned, cudaErrorInvalidValue,
           "this memory is freed with %s", pinned ? "cudaFree" : "cudaFreeHost");
-  /* Any device may be using what the host can see too. */
+  /* cudaFree waits for every device that can access the memory. For pinned and managed memory, that
+   * is all of them. */
   for (int device = 0; device < device_count(); device++)
     if (region_is_host_visible(region) || device_reaches(device, region_device(region)))
       TRY(device_wait(device));

@@ -4,8 +4,8 @@
 #include "emu/memory/arena.h"
 #include "runtime/core/device.h"
 
-/* A region's flags are the program's own, and above them these. Its `device` is a context's number.
- */
+/* The low byte of Region.flags holds the flags that the program passed, and the higher bits hold
+ * these. Region.device holds the number of the allocation's context. */
 enum {
   REGION_PROGRAM_FLAGS = 0xff,
   REGION_POOLED = 1 << 8, /* see pool.h */
@@ -22,14 +22,14 @@ static inline bool region_is_pinned(const Region *region) {
   return region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED;
 }
 
-/* In the current context, or in the one with that number. */
+/* These allocate in the current context, or in the context with the given number. */
 cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsigned flags);
 cudaError_t memory_allocate_in(unsigned context, void **pointer, size_t bytes, MemoryKind kind,
                                unsigned flags);
 void memory_free(Region *region, const CuemuSite *site);
 void managed_forget(const Region *region);
 void memory_report_leak(Region *region, const char *help);
-/* No work may be using that context's memory. */
+/* Frees all allocations of a context. The caller must have waited for the work that uses them. */
 void memory_free_context(unsigned number);
 /* What cudaDeviceReset does. */
 void device_reset(int device);

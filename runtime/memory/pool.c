@@ -1,4 +1,5 @@
-/* Pools. They cache nothing, and only keep the books that programs ask to see. */
+/* Memory pools. They keep no freed memory for reuse, and only track the usage figures that programs
+ * can query. */
 #include "runtime/core/device.h"
 #include "runtime/core/handle.h"
 #include "runtime/memory/pool_state.h"
@@ -41,13 +42,13 @@ Pool *pool_for_graphs(int device) {
   return pools[device].for_graphs;
 }
 
-static void raise_to(uint64_t *mark, uint64_t value) { *mark = larger(*mark, value); }
+static void raise_to(uint64_t *peak, uint64_t value) { *peak = larger(*peak, value); }
 
 void pool_add_usage(Pool *pool, int64_t bytes) {
-  uint64_t *books = pool->attributes, used = books[cudaMemPoolAttrUsedMemCurrent] += bytes;
-  raise_to(&books[cudaMemPoolAttrUsedMemHigh], used);
-  raise_to(&books[cudaMemPoolAttrReservedMemCurrent], round_up(used, POOL_GRANULE));
-  raise_to(&books[cudaMemPoolAttrReservedMemHigh], round_up(used, POOL_GRANULE));
+  uint64_t *usage = pool->attributes, used = usage[cudaMemPoolAttrUsedMemCurrent] += bytes;
+  raise_to(&usage[cudaMemPoolAttrUsedMemHigh], used);
+  raise_to(&usage[cudaMemPoolAttrReservedMemCurrent], round_up(used, POOL_GRANULE));
+  raise_to(&usage[cudaMemPoolAttrReservedMemHigh], round_up(used, POOL_GRANULE));
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *properties) {
@@ -146,10 +147,11 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
   API_BEGIN();
   TRY(check_attribute(pool, attribute, value));
   uint64_t given = is_int(attribute) ? (uint64_t)(*(int *)value != 0) : *(uint64_t *)value;
-  bool is_mark =
+  bool is_peak =
       attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
-  REQUIRE(attribute <= cudaMemPoolAttrReleaseThreshold || (is_mark && !given),
-          cudaErrorInvalidValue, "of the amounts, only a high mark can be set, and only to 0");
+  REQUIRE(attribute <= cudaMemPoolAttrReleaseThreshold || (is_peak && !given),
+          cudaErrorInvalidValue,
+          "of the usage attributes, only a high watermark can be set, and only to 0");
   HOLD(&pools_lock);
   pool->attributes[attribute] = given;
   pool_add_usage(pool, 0);
@@ -185,13 +187,14 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
 
 /* ---- The memory of graphs ---- */
 
-/* What a graph has freed counts as used until it is trimmed. */
+/* CUDA counts a graph's freed memory as used until cudaDeviceGraphMemTrim, so "used" is the same as
+ * "reserved". */
 static cudaError_t translate(cudaGraphMemAttributeType attribute, cudaMemPoolAttr *same) {
   REQUIRE((unsigned)attribute <= cudaGraphMemAttrReservedMemHigh, cudaErrorInvalidValue,
           "there is no attribute %d", (int)attribute);
-  bool is_mark =
+  bool is_peak =
       attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh;
-  *same = is_mark ? cudaMemPoolAttrReservedMemHigh : cudaMemPoolAttrReservedMemCurrent;
+  *same = is_peak ? cudaMemPoolAttrReservedMemHigh : cudaMemPoolAttrReservedMemCurrent;
   return cudaSuccess;
 }
 

@@ -1,7 +1,8 @@
-/* pool.h: memory whose life begins and ends in stream order.
+/* pool.h: stream-ordered allocations (cudaMallocAsync and the memory nodes of graphs).
  *
- * Its address is known at once. Freeing is a task, which counts as a write, so that work which is
- * not ordered before it is a race. A graph's memory keeps its address from launch to launch. */
+ * The address is known as soon as the call returns. Freeing is a task that counts as a write to the
+ * whole allocation, so any access that is not ordered before it is a stream race. A graph's
+ * allocation has the same address in every launch. */
 #ifndef CUEMU_RUNTIME_POOL_H
 #define CUEMU_RUNTIME_POOL_H
 #include "emu/memory/arena.h"
@@ -9,21 +10,23 @@
 
 typedef struct CUmemPoolHandle_st Pool;
 
-/* Held by each node and task that names it, and by the program while it is taken. */
+/* One allocation, with a count of references. Each node and task that uses it has one, and so does
+ * the program until it frees the memory. */
 typedef struct Pooled {
   Region *region;
   Pool *pool; /* NULL for the value of a graph's condition */
   atomic_uint holders;
-  bool is_taken; /* allocated and not freed, in the order of the calls */
+  bool is_taken; /* allocated and not yet freed, going by the order of API calls */
 } Pooled;
 
-/* These two give the caller a hold. */
+/* These two give the caller a reference, to be released with pooled_drop. */
 cudaError_t pooled_new_for_graph(size_t bytes, bool is_condition, Pooled **pooled);
 cudaError_t pooled_find(const void *pointer, Pooled **pooled);
 Pooled *pooled_hold(Pooled *pooled);
 void pooled_drop(Pooled *pooled);
 
-/* Each returns a task to submit, or NULL if the memory is in the wrong state for it. */
+/* These return a task that allocates or frees the memory, or NULL if it is already in that
+ * state. */
 Task *pooled_take(Pooled *pooled, TaskRecord record);
 Task *pooled_give_back(Pooled *pooled, TaskRecord record);
 bool pooled_is_taken(const Pooled *pooled);
@@ -32,7 +35,8 @@ cudaError_t pooled_free_now(void *pointer);
 /* NULL for a graph's memory, and for any that is not stream-ordered. */
 Pool *pool_of(const Region *region);
 bool pool_reaches(const Region *region, int device);
-/* Waits, ordering nothing, for the memory that streams are about to free. */
+/* Waits until the frees that have been submitted have run. The race checks do not count this wait
+ * as synchronisation. */
 void pools_await_frees(void);
 
 #endif

@@ -14,7 +14,8 @@ struct CUmemPoolHandle_st {
   uint64_t attributes[cudaMemPoolAttrUsedMemHigh + 1];
 };
 
-/* Guards every Pool and Pooled. Workers take it, so nothing may be submitted under it. */
+/* Guards every Pool and Pooled. Worker threads take it too, so submitting a task while holding it
+ * could deadlock. */
 extern pthread_mutex_t pools_lock;
 
 Pool *pool_for_graphs(int device);

@@ -82,7 +82,8 @@ bool pooled_is_taken(const Pooled *pooled) {
   return pooled->is_taken;
 }
 
-/* False if it is so already. The program's hold comes and goes with it; the caller has another. */
+/* Returns false if the memory is in that state already. Otherwise it adds or removes the program's
+ * reference. The caller must hold a reference of its own. */
 static bool set_taken(Pooled *pooled, bool is_taken) {
   HOLD(&pools_lock);
   if (pooled->is_taken == is_taken || !pooled->pool) return false;
@@ -102,7 +103,8 @@ static void run_allocation(Task *task) { set_live(((LifeTask *)task)->pooled->re
 
 static void run_free(Task *task) {
   Region *region = ((LifeTask *)task)->pooled->region;
-  /* Without rivals, whatever is unordered comes later, and finds the memory freed. */
+  /* The free needs a race check only if unordered work is in flight. Unordered work that is
+   * submitted later is reported as a use after free. */
   if (task->has_rivals) range_transfer(task, region->fast.base, NULL, region->size);
   set_live(region, false, task->record.call_site);
 }
@@ -126,8 +128,8 @@ Task *pooled_give_back(Pooled *pooled, TaskRecord record) {
   return set_taken(pooled, false) ? life_task(pooled, record, run_free) : NULL;
 }
 
-/* On a GPU this waits for nothing, so work that the host has not waited for is in a race with it.
- * Here that work still gets to finish. */
+/* cudaFree of a stream-ordered allocation. A GPU does not wait here, so unfinished work that uses
+ * the memory races with the free. We let that work finish first, and still report the race. */
 cudaError_t pooled_free_now(void *pointer) {
   Pooled *pooled;
   TRY(pooled_find(pointer, &pooled));
@@ -153,7 +155,7 @@ bool pool_reaches(const Region *region, int device) {
   return !pooled || !pooled->pool || pooled->pool->readers >> device & 1;
 }
 
-/* Adds `more`, and gives all that is known so far. */
+/* Adds `more` to the pending frees, and then sets it to all of them. */
 static void exchange_pending_frees(Frontier *more) {
   HOLD(&pools_lock);
   frontier_join(&pending_frees, more);
@@ -206,7 +208,7 @@ cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t handle) {
   return cudaMallocFromPoolAsync(pointer, bytes, pool, handle);
 }
 
-/* cudaFreeAsync takes what cudaMalloc gave, too. */
+/* cudaFreeAsync also accepts memory from cudaMalloc, which is moved to the default pool first. */
 static void adopt_plain_allocation(const void *pointer) {
   Region *region = arena_find_live(pointer);
   cudaMemPool_t pool;

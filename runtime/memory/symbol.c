@@ -1,4 +1,4 @@
-/* The host's way to __device__ and __constant__ variables. */
+/* The calls through which the host accesses __device__ and __constant__ variables. */
 #include "runtime/core/registry.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/memory/variables.h"

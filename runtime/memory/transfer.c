@@ -24,7 +24,7 @@ static size_t row_offset(const Transfer *transfer, Pitch pitch, size_t row) {
   return row ? row / transfer->rows * pitch.layer + row % transfer->rows * pitch.row : 0;
 }
 
-/* From the first byte to the end of the last row; SIZE_MAX if that is beyond counting. */
+/* The distance from the first byte to the end of the last row, or SIZE_MAX if that overflows. */
 static size_t span(const Transfer *transfer, Pitch pitch) {
   size_t layers, rows, sum = transfer->bytes;
   bool overflows =
@@ -98,7 +98,8 @@ static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_dev
   const void *start = writes ? transfer->to : transfer->from;
   size_t bytes = span(transfer, writes ? transfer->to_pitch : transfer->from_pitch);
   REQUIRE(start, cudaErrorInvalidValue, "the %s is null", side);
-  /* A graph's memory comes and goes as the graph runs. */
+  /* A graph's allocation is live only while the graph runs, so only its bounds can be checked
+   * now. */
   const Region *region = arena_find(start);
   if (region && region->flags & REGION_IN_GRAPH && region_holds(region, start, bytes))
     return cudaSuccess;
@@ -134,7 +135,8 @@ cudaError_t transfer_check(const Transfer *transfer) {
 
 static bool is_in_device(const Region *region) { return region && !region_is_host_visible(region); }
 
-/* As an H100 does it. A copy that calls managed memory the host's treats it as ordinary memory. */
+/* Whether the call blocks until the transfer has finished, as it does on an H100. Managed memory
+ * counts as pageable if the cudaMemcpyKind says that it is on the host. */
 static bool host_waits(const Transfer *transfer, const Region *target, const Region *source) {
   if (!transfer->is_async)
     return !is_in_device(target) || (!transfer->fill_size && !is_in_device(source));
@@ -151,7 +153,8 @@ static unsigned device_bit(const Region *region) {
   return region && region->kind == MEMORY_DEVICE ? 1U << region_device(region) : 0;
 }
 
-/* A synchronous call that touches another device is in line with all work of each device in it. */
+/* A synchronous copy that involves another device waits for all earlier work on each device
+ * involved, and their later work waits for it. */
 static void submit_across(unsigned devices, Stream *stream, Task *task) {
   Frontier done = {0};
   EACH_BIT(device, devices) streams_frontier((int)device, &task->after);
@@ -161,7 +164,8 @@ static void submit_across(unsigned devices, Stream *stream, Task *task) {
   frontier_clear(&done);
 }
 
-/* Cuts off a write that leaves a host buffer. Returns how many bytes may be read. */
+/* Shortens a copy that would write past the end of a host buffer. Returns how many bytes can be
+ * read without leaving the source buffer. */
 static size_t keep_within_host_buffers(Transfer *transfer) {
   if (transfer->is_box || transfer->fill_size) return transfer->bytes;
   size_t readable = range_within_host_buffer(transfer->from, transfer->bytes, false, api_call.name,
@@ -171,7 +175,8 @@ static size_t keep_within_host_buffers(Transfer *transfer) {
   return readable;
 }
 
-/* The destination is still written in full, or the rest of it would draw a second finding. */
+/* For a copy that reads past the end of its source. The rest of the destination is filled with
+ * poison, or it would also be reported as uninitialised. */
 static void stage_with_poison(TransferTask *work, size_t readable) {
   Transfer *transfer = &work->transfer;
   work->staged = memset(emu_resize(NULL, transfer->bytes), UINT8_MAX, transfer->bytes);

@@ -3,7 +3,7 @@
 #define CUEMU_RUNTIME_TRANSFER_H
 #include "runtime/core/api.h"
 
-/* In bytes, from one to the next. */
+/* The distance in bytes from one row to the next, and from one layer to the next. */
 typedef struct {
   size_t row, layer;
 } Pitch;
@@ -19,14 +19,15 @@ typedef struct Transfer {
   size_t rows, layers;
   Pitch to_pitch, from_pitch;
   bool is_async;
-  bool reads_at_once; /* as one from ordinary host memory always does */
+  bool reads_at_once; /* the source is read before the call returns, as pageable memory always is */
   cudaStream_t stream;
 } Transfer;
 
 cudaError_t transfer_check(const Transfer *transfer);
 /* Checks it, and puts it into its stream. */
 cudaError_t transfer_submit(Transfer transfer);
-/* A task for a transfer that has been checked. It reads ordinary host memory only when it runs. */
+/* A task for a transfer that has passed transfer_check. Unlike transfer_submit, it makes no early
+ * copy of pageable host memory. */
 Task *transfer_task(const Transfer *transfer, TaskRecord record);
 
 cudaError_t transfer_of_box(const cudaMemcpy3DParms *copy, Transfer *transfer);

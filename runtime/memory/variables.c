@@ -7,7 +7,7 @@
 typedef struct Copies {
   const CuemuVariable *variable;
   void *storage[MAX_DEVICES];
-  Frontier users; /* the launches that need the slot as it is */
+  Frontier users; /* the launches that use the copy to which the variable points now */
   struct Copies *next;
 } Copies;
 
@@ -29,7 +29,7 @@ static void initialise(void *storage, const CuemuVariable *variable) {
     memset(storage, 0, variable->size);
 }
 
-/* Needs the lock. Makes sure that the device has one. */
+/* Needs the lock. Allocates the device's copy if it has none yet. */
 static Copies *copies_of(const CuemuVariable *variable, int device) {
   Copies *copies = all;
   while (copies && copies->variable != variable) copies = copies->next;

@@ -1,8 +1,10 @@
-/* The calls that -fsanitize=thread puts before each access, turned into the machine's.
+/* The functions that -fsanitize=thread calls before each access, which pass the access on to the
+ * checks.
  *
- * A __shared__ variable of the program is only a staging area: a read first fetches the block's
- * bytes into it, and a write is carried over to the block at the thread's next step, once its value
- * is there. */
+ * The program has one copy of each __shared__ variable, but each block needs its own, so the
+ * program's copy is only a staging area. Before a read, the block's bytes are copied into it. A
+ * hook runs before the write that it announces, so the written value is copied to the block at the
+ * thread's next access or barrier. */
 #include "runtime/plain_c/hooks.h"
 #include "base/util.h"
 #include "emu/execute/fibers/block.h"
@@ -21,7 +23,7 @@ typedef struct {
 static Target pending;
 static char *before; /* what the pending write's bytes held */
 
-/* False for memory that is none of the device's. */
+/* Returns false if the address is in neither shared nor device memory. */
 static bool locate(Target *target, const void *after, AccessKind access, uint8_t scope) {
   char *segment = cuemu_now.shared;
   int64_t offset;
@@ -77,7 +79,7 @@ static void fetch(const Target *target) {
     size_t count = smaller(CUEMU_MAX_ACCESS, target->size - at);
     cuemu_read(target->address + at, target->origin, count, target->site);
     memcpy(value + at, cuemu_now.read.bytes, count);
-    /* We cannot follow a value through this code, so reading it counts as using it. */
+    /* Plain C has no tracking of uninitialised values, so reading one is reported as using it. */
     if (cuemu_now.read.taints[0] && target->size <= 8)
       cuemu_taint_used(cuemu_now.read.taints[0], USE_READ, target->site);
   }
@@ -141,7 +143,7 @@ void *__tsan_memset(void *to, int byte, size_t size) {
   return memset(to, byte, size);
 }
 
-/* The staging area is the whole process's, so only one worker may use it. */
+/* All blocks share one staging area, so only one worker may run them. */
 void __tsan_init(void) {}
 __attribute__((constructor(103))) static void use_one_worker(void) { emu_options.jobs = 1; }
 

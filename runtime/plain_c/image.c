@@ -81,7 +81,8 @@ void image_describe_kernel(CuemuKernel *kernel) {
 }
 
 uint32_t image_shared_variable(const void *address, int64_t *offset) {
-  /* An array is at most 48 KB, so the last eighth of its slot is nearer to the next. */
+  /* An array has at most 48 KB of its 64 KB slot. An address in the slot's last eighth is therefore
+   * nearer to the next array, and counts as a negative index of that one. */
   uintptr_t place = (uintptr_t)address - (uintptr_t)__start_cuemu_shared + SPACING / 8;
   *offset = (int64_t)(place % SPACING) - SPACING / 8;
   return place / SPACING < MAX_VARIABLES ? in_slot[place / SPACING] : 0;

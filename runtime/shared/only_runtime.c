@@ -1,4 +1,5 @@
-/* A process has one runtime. This is in libcuemu.so alone, and refuses to be a second one. */
+/* A process must have only one copy of the runtime. This file is linked only into libcuemu.so, and
+ * stops the program if the executable has a static copy already. */
 #include "base/util.h"
 #include <dlfcn.h>
 #include <stdio.h>

@@ -25,7 +25,8 @@ cudaError_t format_check(const cudaChannelFormatDesc *format) {
   return cudaSuccess;
 }
 
-/* The link to the array that `array` is a level of, or to nothing. The lock must be held. */
+/* The list link that points to the array of which `array` is a level, or the end of the list. Needs
+ * the lock. */
 static struct cudaArray **link_to(cudaArray_const_t array) {
   struct cudaArray **link = &arrays;
   while (*link && (uintptr_t)array - (uintptr_t)*link >= (*link)->level_count * sizeof *array)

@@ -6,7 +6,7 @@
 
 enum { MOST_LEVELS = 18 };
 
-/* A mipmapped array is its first level, which the others follow. */
+/* A mipmapped array is stored as consecutive levels, and its handle is the first one. */
 struct cudaArray {
   Image image;
   cudaChannelFormatDesc format;

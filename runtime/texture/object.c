@@ -1,4 +1,5 @@
-/* Texture and surface objects. A surface is a texture that nobody samples. */
+/* Texture and surface objects. A surface is stored as a texture whose sampling settings are
+ * unused. */
 #include "runtime/texture/object.h"
 #include "emu/memory/arena.h"
 #include "runtime/texture/array.h"
@@ -14,7 +15,7 @@ typedef struct {
   Image levels[];
 } TextureObject;
 
-/* What a resource comes to. */
+/* The memory and the format that a cudaResourceDesc describes. */
 typedef struct {
   cudaChannelFormatDesc format;
   unsigned axes, level_count;
@@ -25,7 +26,7 @@ typedef struct {
 static cudaError_t storage_of_array(cudaArray_const_t array, bool whole, Storage *storage) {
   TRY(array_check(array));
   bool is_solid = array->extent.depth && !(array->flags & (cudaArrayLayered | cudaArrayCubemap));
-  /* To the hardware, a plain line is a plane of one row, sampled at y = 0. */
+  /* A GPU samples a 1D array as a 2D array of one row, at y = 0. */
   *storage = (Storage){.format = array->format,
                        .axes = 1 + (array->extent.height || !array->extent.depth) + is_solid,
                        .level_count = whole ? array->level_count : 1,
@@ -75,7 +76,8 @@ static Reading reading_of(const cudaChannelFormatDesc *format, const cudaTexture
   return sampling->sRGB && format->x == 8 ? READ_SRGB : READ_UNSIGNED_FRACTION;
 }
 
-/* Coordinates that count texels can only be clamped, or meet the border. */
+/* Wrap and mirror modes need normalised coordinates. Without them, only clamp and border modes
+ * work. */
 static AddressMode address_mode_of(const Texture *texture, cudaTextureAddressMode wanted) {
   bool possible = texture->is_normalised || wanted == cudaAddressModeBorder;
   return possible ? (AddressMode)wanted : ADDRESS_CLAMP;
@@ -126,7 +128,7 @@ cudaError_t texture_object_create(cudaTextureObject_t *handle, const cudaResourc
                                   const cudaTextureDesc *sampling) {
   Storage storage = {0};
   TRY(storage_of(resource, &storage));
-  /* Linear memory is only indexed. */
+  /* Linear memory is read only by index, so filtering and address modes do not apply to it. */
   cudaTextureDesc used =
       resource->resType == cudaResourceTypeLinear
           ? (cudaTextureDesc){.readMode = sampling->readMode, .sRGB = sampling->sRGB}
@@ -173,7 +175,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const cudaReso
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
   API_BEGIN();
   TextureObject *object = live_object(texture);
-  if (object) texture_destroy(&object->texture, api_call.site); /* a GPU objects to no handle */
+  if (object) texture_destroy(&object->texture, api_call.site); /* a GPU accepts any handle here */
   return cudaSuccess;
 }
 

@@ -85,7 +85,7 @@ static int take_choice(char **words, void *context) {
 typedef struct {
   const char *path;
   GHashTable *kernels;
-  json_t *own_kernels; /* the records of those that are no library's, by their symbols */
+  json_t *own_kernels; /* the records of the kernels that are not from a library, by symbol */
   bool is_emulated;
   uint64_t multiprocessors; /* 0 if it does not say */
 } Verified;
@@ -181,7 +181,8 @@ static void compare_files(Comparison *comparison, const Request *request) {
   require_their_kernels(comparison, &theirs);
 }
 
-/* Many programs size their grids by that number. The user's own options come later, and win. */
+/* Emulates as many SMs as the recorded GPU had, because many programs size their grids by that
+ * number. The user's own options come later, and so override this. */
 static void report_as_many_multiprocessors(const Verified *theirs) {
   const char *inherited = g_getenv("CUEMU_OPTIONS");
   g_autofree char *options = g_strdup_printf("--multiprocessors=%" G_GUINT64_FORMAT " %s",

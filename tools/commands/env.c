@@ -35,7 +35,8 @@ static void put_first(const char *name, const char *toolkit, const char *folder)
   set(name, list->str);
 }
 
-/* cuemu-nvcc still takes CUB and its kin from there. */
+/* CUDA_HOME is about to name cuemu's toolkit, but cuemu-nvcc still needs the real one for CUB and
+ * Thrust. */
 static void remember_real_toolkit(const char *ours) {
   const char *real = g_getenv("CUDA_HOME") ? g_getenv("CUDA_HOME") : g_getenv("CUDA_PATH");
   if (real && strcmp(real, ours) != 0 && g_file_test(real, G_FILE_TEST_IS_DIR) &&

@@ -102,7 +102,7 @@ static void run_seed(uint64_t index, void *context) {
   job_result_clear(&result);
 }
 
-/* Without those that concern the exploration as a whole. */
+/* The run options, without those that apply to the exploration as a whole. */
 static GPtrArray *options_of_a_run(const GPtrArray *given) {
   GPtrArray *kept = g_ptr_array_new();
   for (guint i = 0; i < given->len; i++) {

@@ -5,7 +5,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-/* A shell tells a program that a signal ended from one that exited. */
+/* Ends this process with the signal that ended the program, because a shell can tell that from an
+ * ordinary exit. */
 static void die_of(int number) {
   sigset_t only;
   sigemptyset(&only);

@@ -23,7 +23,8 @@ static const char usage[] =
 #define NO "no|off|false|0"
 
 typedef enum { SWITCH /* some versions want a yes or a no after it */, VALUE } Form;
-/* An option is stored at its offset, or else it is one of these. */
+/* An option's value is stored at an offset in SanitizerOptions. These stand in for the offset of
+ * one that is not stored. */
 enum { IGNORED = -1, UNHEEDED = -2, HELP = -3, VERSION = -4 };
 
 typedef struct {

@@ -81,7 +81,7 @@ static char *program_for(const char *entry, const char *list, gint64 *newest) {
   return fingerprint_finish(fingerprint, entry);
 }
 
-/* Spares what was made within `seconds`, which another run may be about to start. */
+/* Keeps the files that are newer than `seconds`, because another run may be about to start one. */
 static void remove_old_files(const char *folder, int seconds) {
   g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
   for (const char *name; files && (name = g_dir_read_name(files));) {

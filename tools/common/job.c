@@ -12,8 +12,8 @@
 
 enum {
   POLL_MILLISECONDS = 20,
-  /* A program that sleeps uses no processor time, so it also has this many times its limit by the
-     clock. */
+  /* A program that sleeps uses no processor time, so it is also stopped after this many times its
+   * limit in wall-clock time. */
   CLOCK_FACTOR = 5,
   KEPT_ERROR_BYTES = 1 << 20
 };
@@ -45,7 +45,8 @@ static JobEnding broken_limit(const Limits *limits, GPid child, gint64 began,
   if (limits->seconds && (uint64_t)(g_get_monotonic_time() - began) / G_USEC_PER_SEC >=
                              CLOCK_FACTOR * limits->seconds * (1 + limits->reruns))
     return JOB_TOO_SLOW;
-  /* A limit on address space would refuse the arena. */
+  /* RLIMIT_AS cannot be used, because the emulator reserves a huge address range for device
+   * memory. */
   return limits->memory_bytes && os_resident_bytes(child) > limits->memory_bytes ? JOB_TOO_LARGE
                                                                                  : JOB_ENDED;
 }

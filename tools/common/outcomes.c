@@ -50,7 +50,7 @@ static char *outcome_key(const json_t *outcome) {
                          report_string(outcome, "stdout"));
 }
 
-/* The lowest seed's description stands for all. */
+/* When several seeds give the same item, the description from the lowest seed is kept. */
 static void add_item(json_t *items, const json_t *item, char *(*key_of)(const json_t *)) {
   g_autofree char *key = key_of(item);
   EACH_JSON(known, items) {

@@ -60,7 +60,8 @@ static int run_and_forward_signals(char **command) {
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info;
     int number = sigwaitinfo(&signals, &info);
-    /* The terminal's keys have reached the whole process group already. */
+    /* The terminal sends Ctrl-C and Ctrl-\ to the whole process group, so the program has those
+     * signals already. */
     bool is_from_keys = (number == SIGINT || number == SIGQUIT) && info.si_code != SI_USER;
     if (number > 0 && number != SIGCHLD && !is_from_keys) kill(child, number);
   }

@@ -8,8 +8,8 @@
 typedef struct {
   json_t *report;  /* of all processes; NULL if none had cuemu's runtime */
   int status;      /* the program's exit status, or 128 and the signal */
-  int signal;      /* that ended it, or 0 */
-  bool has_failed; /* cuemu has, and has said why */
+  int signal;      /* the signal that ended the program, or 0 */
+  bool has_failed; /* cuemu itself has failed, and has printed why */
 } Supervised;
 
 /* Takes CUEMU_JOURNAL out of the environment, so that the programs that a command starts report to

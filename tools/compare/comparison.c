@@ -117,7 +117,7 @@ static bool has_ended(const Recording *recording) {
          field_is(recording->launch, "state", "failed");
 }
 
-/* Returns whether our memory should become theirs. */
+/* Returns whether their values should be loaded into our memory. */
 static bool compare_launch(Comparison *comparison) {
   const Sides *sides = &comparison->sides;
   bool we_failed = field_is(sides->ours->launch, "state", "failed"),
@@ -149,8 +149,9 @@ static bool is_same_kernel(const Sides *sides) {
   return !*ours || !*theirs || strcmp(ours, theirs) == 0;
 }
 
-/* A GPU does not tell who printed, nor did the first release. A launch that was left running may
- * print later, and threads that print parts of lines make lines of any shape. */
+/* Collects what device code printed, so that those lines can be told from the host's. The
+ * collection may be incomplete. Recordings from a GPU or from cuemu 0.1 lack this text, a launch
+ * that is still running may print more, and threads that print parts of lines can form any line. */
 static void keep_printed(Comparison *comparison) {
   const Recording *ours = comparison->sides.ours;
   bool is_partial = !recording_is_emulated(ours) || field_is(ours->launch, "state", "waiting") ||
@@ -173,7 +174,8 @@ static void next_of_ours(Comparison *comparison, bool with_their_memory) {
   keep_printed(comparison);
 }
 
-/* CUB picks its kernels by the device. Returns false if the two sides have parted for good. */
+/* CUB launches different kernels on different devices, so this skips a library's launches until
+ * both sides match again. Returns false if they never do. */
 static bool realign(Comparison *comparison) {
   const Sides *sides = &comparison->sides;
   bool skips_theirs = is_library_launch(sides->theirs);

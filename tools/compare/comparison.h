@@ -6,19 +6,20 @@
 #include "tools/diff/variation.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_UNDECIDED = 3 };
-/* To gather evidence the program runs again under other schedules, and is judged again after every
- * second one. */
+/* To see which values depend on the schedule, the program is rerun under other schedules. After
+ * every second such trial it runs once more, to be compared again. */
 enum { MOST_TRIALS = 8, MOST_RERUNS = MOST_TRIALS + MOST_TRIALS / 2 };
 
 typedef struct {
   uint64_t first_open; /* the other side's first launch that has not been compared */
-  json_t
-      *summaries; /* of its launches, with null for those that have; NULL until one did not fit */
+  /* Summaries of its launches, with null for those already compared; NULL until a launch fails to
+   * match. */
+  json_t *summaries;
   uint64_t replayed;
 } Matching;
 
-/* Where a line of output comes from. The first two are launches that used the results of atomics,
- * or read the clock. */
+/* Flags for where a line of output comes from: a launch that used the results of atomics, a launch
+ * that read the clock, or the host. */
 enum { PRINTED_WITH_ATOMICS = 1, PRINTED_WITH_CLOCK = 2, PRINTED_BY_HOST = 4 };
 
 typedef struct {
@@ -37,10 +38,11 @@ typedef struct {
   json_t *worst;   /* the float that is furthest off, or NULL */
   uint64_t compared;
   GHashTable *our_kernels;
-  bool saw_rounding;                 /* some floats in memory were only nearly equal */
-  bool saw_reordering;               /* an order-dependent difference has stayed in our memory */
-  GString *printed[PRINTED_BY_HOST]; /* by our device code, by its flags; each may be NULL */
-  bool printed_is_partial;           /* it may have printed more than that */
+  bool saw_rounding;   /* some floats in memory were only nearly equal */
+  bool saw_reordering; /* our memory still holds a difference that the order of atomics caused */
+  /* What our device code printed, indexed by PRINTED_ flags; each may be NULL. */
+  GString *printed[PRINTED_BY_HOST];
+  bool printed_is_partial; /* it may have printed more than `printed` holds */
 } Comparison;
 
 /* comparison.c. Starts afresh, and reads both recordings to their ends. */
@@ -50,14 +52,15 @@ void compare_launches(Comparison *comparison);
 char *launch_bare_name(const Recording *recording);
 const char *launch_name(const Recording *recording);
 bool is_library_launch(const Recording *recording);
-/* CUB's algorithms keep partial results that depend on the device. Its loops over elements, which
- * run the user's own functors, keep none. */
+/* Whether the current launch is a CUB algorithm that leaves intermediate results in temporary
+ * storage, which differ from device to device. CUB's plain loops over elements leave none. */
 bool keeps_scratch(const Recording *recording);
 
 /* Adds a difference in the current launch, or in none, and returns it for further fields. Consumes
  * `message`. */
 json_t *add_difference(Comparison *comparison, const char *kind, char *message);
-/* Notes something that is not called a difference, and returns the entry. `buffer` may be "". */
+/* Records values that differ but are not reported as a difference, with the reason, and returns the
+ * entry. `buffer` may be "". */
 json_t *add_excuse(Comparison *comparison, const char *kind, const char *buffer,
                    const char *reason);
 #define ORDER_DEPENDENT "order-dependent"
@@ -66,7 +69,8 @@ json_t *add_excuse(Comparison *comparison, const char *kind, const char *buffer,
 /* Values differ, and nothing shows whether they may. It makes the exit status EXIT_UNDECIDED. */
 #define UNDECIDED "undecided"
 
-/* Whether the current launch has no errors, and the order of its atomics can show. */
+/* Whether the current launch has no errors, and its results can depend on the order of its
+ * atomics. */
 bool may_be_reordered(const Recording *recording);
 /* Whether it has no errors, and read the clock. */
 bool may_follow_clock(const Recording *recording);
@@ -75,16 +79,16 @@ bool may_follow_clock(const Recording *recording);
 void compare_with_run(Comparison *comparison, const char *executable, const Request *request,
                       const char *path);
 
-/* matching.c. Moves their side to the launch that ours is to be compared with, or to its end. Once
- * that is dealt with, it is closed. */
+/* matching.c. Advances their recording to the launch that matches our current one, or to its end.
+ * Call close_their_launch once that launch has been compared. */
 void find_their_launch(Comparison *comparison);
 void close_their_launch(Comparison *comparison);
 
 /* pairing.c. Finds the partners of new buffers. */
 void pair_buffers(const Sides *sides);
 
-/* memory.c. Judges what the current launch changed. Returns whether some difference was excused,
- * and should not spread. */
+/* memory.c. Compares what the current launch changed. Returns true if it accepted a difference that
+ * would spread to later launches unless we load their values. */
 bool compare_memory(Comparison *comparison);
 
 /* patches.c. With `all`, gives our running program the other side's values where the current launch

@@ -13,7 +13,7 @@ static json_t *owned_text(char *text) {
   return json;
 }
 
-/* An address means something only as a place in a buffer. */
+/* Addresses differ between the two sides, so a pointer is shown as a position in a buffer. */
 static json_t *value_json(const Recording *recording, const Type *type, uint64_t bits) {
   const Buffer *target = type->kind == TYPE_POINTER ? buffer_at(recording, bits) : NULL;
   if (!target) return owned_text(format_value(type, bits));

@@ -62,7 +62,8 @@ static Evidence evidence_on_column(const Comparison *comparison, const Group *gr
   const Tolerance *tolerance = &comparison->sides.tolerance;
   if (group->trials->len < 2) return without_trials(comparison);
   const GPtrArray *first = group->trials->pdata[0];
-  /* Rounding varies with the order of sums, and says nothing of a larger difference. */
+  /* Changes that are only rounding are ignored here. They come from the order of sums, and cannot
+   * explain a larger difference. */
   for (guint i = 1; i < group->trials->len; i++)
     if (!columns_are_alike(&(Tolerance){0}, first, group->trials->pdata[i], column)) return VARYING;
   return columns_are_alike(tolerance, first, group->theirs, column) ? AS_THEIRS : STEADY;
@@ -111,7 +112,8 @@ static Excuse as_rounded(const Group *group, Evidence evidence, const Number *th
   if (evidence == AS_THEIRS)
     return (Excuse){TOLERATED, "numbers in the output follow from the rounding that was tolerated",
                     true};
-  /* Loading the other side's memory has no effect on what a launch prints of its own results. */
+  /* A trial loads the other side's memory, so the host should then print the other side's numbers.
+   * A kernel prints its own results before they are replaced, so its lines may still differ. */
   if (evidence != CANNOT_TRY && group->sources & PRINTED_BY_HOST) return (Excuse){0};
   bool is_small_error =
       fmax(fabs(ours->value), fabs(theirs->value)) < SMALL_ERROR &&
@@ -171,7 +173,8 @@ static int compare_rows(const void *left, const void *right, void *excused) {
   return order;
 }
 
-/* The columns hold the same numbers by now, but they also have to meet in the same lines. */
+/* Each column has matched as a set of numbers. This checks that the numbers are also combined into
+ * the same lines. */
 static void judge_rows(OutputVerdict *verdict, const Group *group, bool *excused) {
   g_ptr_array_sort_with_data(group->theirs, compare_rows, excused);
   g_ptr_array_sort_with_data(group->ours, compare_rows, excused);

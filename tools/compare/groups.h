@@ -1,12 +1,13 @@
-/* groups.h: judging lines of output that have one shape and may come in any order. A line of the
- * host is a group by itself. A column is the numbers at one position in all the lines. */
+/* groups.h: comparing groups of output lines. Lines from device code that differ only in their
+ * numbers form a group, within which order does not matter. Each line from the host is a group by
+ * itself. A column is the numbers at one position in all lines of a group. */
 #ifndef CUEMU_COMPARE_GROUPS_H
 #define CUEMU_COMPARE_GROUPS_H
 #include "tools/compare/lines.h"
 
 typedef struct {
   const Comparison *comparison;
-  json_t *excuses; /* they count only if no line differs */
+  json_t *excuses; /* accepted differences, which are reported only if no line differs */
   bool differs, may_vary, uses_atomics;
   const Line *theirs, *ours; /* the first that differ; either may be NULL */
 } OutputVerdict;

@@ -8,8 +8,8 @@ typedef struct Line Line;
 typedef struct {
   const Line *line;
   const char *text;         /* within the line's `masked` */
-  int length, digits;       /* the significant ones */
-  double value, last_place; /* that is 0 for an integer */
+  int length, digits;       /* `digits` counts the significant ones */
+  double value, last_place; /* `last_place` is the unit of the last digit, or 0 for an integer */
   bool is_address;
 } Number;
 
@@ -25,15 +25,16 @@ void line_free(void *line);
 static inline const Number *number_at(const Line *line, guint column) {
   return &g_array_index(line->numbers, Number, column);
 }
-/* Without those that --ignore-lines names. */
+/* Splits the output into lines, leaving out those that --ignore-lines matches. */
 GPtrArray *lines_of(const Comparison *comparison, const char *bytes, gsize size);
 
 bool numbers_are_alike(const Tolerance *tolerance, const Number *a, const Number *b);
 /* Whether two nearly equal floats could have been rounded to these for printing. */
 bool differ_in_last_place(const Number *a, const Number *b);
 
-/* What the words around a number suggest. That only nominates it: a simulation also prints seconds
- * and cycles, so it takes a rerun to show that a clock was behind it. */
+/* What the words around a number suggest that it measures. This is only a hint, because a
+ * simulation may also print seconds or cycles. Only a rerun can show that the number comes from a
+ * clock. */
 typedef enum {
   NO_TIMING,
   COUNT_OR_RATE, /* cycles, or anything per second */

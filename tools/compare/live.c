@@ -56,7 +56,8 @@ static uint64_t launch_of(const json_t *difference) {
                                                                 : UINT64_MAX;
 }
 
-/* A repeat that lacked the program's input, for example, does worse. */
+/* Whether a rerun got as far as the first run. It may not have, for example if it could not be
+ * given the same input. */
 static bool does_as_well(const Comparison *repeat, const Comparison *first) {
   const json_t *now = json_array_get(repeat->differences, 0),
                *before = json_array_get(first->differences, 0);

@@ -1,7 +1,8 @@
-/* Which launch of the other side is the one that we have just made.
+/* Finding the other side's launch that matches our current one.
  *
  * It is nearly always the next. But host threads run in any order, and compilers evaluate a call's
- * arguments in different ones, so a launch that does not fit is looked for a little further on. */
+ * arguments in different orders, so if the next launch does not match, the following ones are
+ * searched. */
 #include "tools/compare/comparison.h"
 #include "tools/diff/parameters.h"
 #include "tools/recording/fields.h"

@@ -144,8 +144,9 @@ static bool inputs_differ(const Sides *sides) {
   return input || parameters_differ(sides);
 }
 
-/* If the launch's input was another, as after srand(time(0)), that may be why the trials varied.
- * They then only help to name the element that surely differs, and excuse none. */
+/* If the launch's input differed, as it does after srand(time(0)), that alone may have made the
+ * trials vary. They are then used only to pick an element that certainly differs, and not to accept
+ * any difference. */
 static void judge_changes(Judge *judge, const Buffer *buffer) {
   const Sides *sides = &judge->comparison->sides;
   const Trials *trials = judge->comparison->trials;

@@ -1,5 +1,5 @@
-/* Comparing standard output. The host's lines have to come in the same order. Those that device
- * code printed may come in any, and are known by their shapes. */
+/* Comparing standard output. The host's lines must come in the same order. Lines from device code
+ * may come in any order, and are recognised by the text around their numbers. */
 #include "base/formats/report_format.h"
 #include "tools/compare/groups.h"
 #include "tools/recording/fields.h"
@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
   OutputVerdict verdict;
   GHashTable *device_shapes; /* with their PRINTED_ flags */
-  unsigned all_sources;      /* not 0 if any line may be the device's; then it holds all flags */
+  /* Nonzero if any line at all may come from device code; it then holds all their flags. */
+  unsigned all_sources;
   Output *theirs, *ours;
   GPtrArray *trials;
 } Judge;
@@ -130,8 +131,8 @@ static void judge_lines(Judge *judge) {
   judge_shapes_of(judge, judge->theirs, done);
 }
 
-/* Each word becomes a line. A timing cannot be told by its wording after that, so it is left out.
- */
+/* Makes each word a line of its own. Timings are left out, because without the words around them
+ * they could not be recognised. */
 static GPtrArray *words_of(const Output *output, const Sides *sides) {
   GPtrArray *words = g_ptr_array_new_with_free_func(line_free);
   for (guint i = 0; i < output->lines->len; i++) {

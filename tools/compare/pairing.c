@@ -1,6 +1,6 @@
-/* Which buffer of one side is which of the other. Addresses differ, and a library may allocate more
- * on one side. Buffers that both sides pass as the same parameter belong together, and others of
- * one kind and size pair up in the order of their allocation. */
+/* Pairing each of our buffers with one of the other side's. Addresses differ, and a library may
+ * allocate more buffers on one side. Buffers that both sides pass as the same parameter are paired
+ * first. Other buffers of the same kind and size are paired in the order of their allocation. */
 #include "tools/compare/comparison.h"
 #include "tools/diff/parameters.h"
 #include "tools/recording/fields.h"
@@ -55,7 +55,8 @@ static Buffer *buffer_passed(const Recording *recording, const guint8 *bytes) {
   return buffer && address != buffer->address + buffer->size ? buffer : NULL;
 }
 
-/* This overrules the order of allocation, but not an earlier launch. */
+/* Pairs buffers that were passed as the same parameter. This replaces a pairing by order of
+ * allocation, but not one from an earlier launch's parameters. */
 static void pair_for_good(Buffer *ours, Buffer *theirs) {
   if (!ours || !theirs || !agree_in(ours, theirs, "kind") || !same_name(ours, theirs, NULL)) return;
   if ((ours->partner && ours->was_passed) || (theirs->partner && theirs->was_passed)) return;

@@ -18,7 +18,7 @@ static void send(Patch *patch) {
   patch->head.size = 0;
 }
 
-/* Their pointer is of use only if it is null, or has a meaning here. */
+/* Their pointer can be loaded only if it is null, or can be translated to one of our addresses. */
 static bool can_be_loaded(const Difference *difference) {
   if (difference->how == HEAP_POINTER || difference->how == OTHER_POINTER) return false;
   return difference->scalar.type->kind != TYPE_POINTER || !difference->theirs ||
@@ -52,7 +52,8 @@ static gboolean patch_buffer(void *id, void *item, void *context) {
 void send_patches(const Comparison *comparison, bool all) {
   static Patch patch;
   patch.comparison = comparison;
-  /* A library's partial results fit only the kernels that made them. */
+  /* A library's intermediate results are valid only for the kernels that produced them, which may
+   * differ from ours. */
   if (all && !keeps_scratch(comparison->sides.ours))
     g_tree_foreach(comparison->sides.ours->buffers, patch_buffer, &patch);
   send(&patch);

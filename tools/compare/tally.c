@@ -1,8 +1,10 @@
 #include "tools/compare/tally.h"
 
-/* The errors of one store's results are of one size, but a sample need not hold the largest. */
+/* The results of one store have rounding errors of similar size, but the largest may not have been
+ * seen, hence this margin. */
 enum { ROUNDING_FACTOR = 4 };
-/* Beyond this relative error, a sum that is within its worst-case bound proves little. */
+/* The worst-case error bound of a long sum is wide. Beyond this relative error, staying within it
+ * is weak evidence that the sum is right. */
 #define LOOSE_SUM 1e-3
 
 static void keep_worse(Difference *worst, const Difference *difference) {

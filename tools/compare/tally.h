@@ -7,18 +7,21 @@
 typedef struct {
   const Sides *sides;
   const Buffer *buffer;
-  const Variation *variation;   /* may be NULL */
-  GHashTable *reordered_inputs; /* the indices of such elements; may be NULL */
+  const Variation *variation; /* may be NULL */
+  /* The elements whose input already differed by the order of atomics; may be NULL. */
+  GHashTable *reordered_inputs;
   GArray *rounding; /* for each store of the launch, the largest error that was tolerated */
 
-  /* What has no explanation. */
+  /* The differences that nothing explains. */
   uint64_t elements, last_element;
   Difference first, worst;
-  bool has_varying_element, has_own_input; /* among those; that input was not reordered */
-  /* NULL unless atomics hand out places. The first lacks what is another outcome of an atomic. */
+  /* Whether one of them varied between trials, and whether one is not in `reordered_inputs`. */
+  bool has_varying_element, has_own_input;
+  /* The differing values as multisets, for launches in which atomics may decide positions;
+   * otherwise NULL. `bag` leaves out the differences that are explained. */
   Bag *bag, *whole_bag;
 
-  /* What has one. */
+  /* The differences that are explained. */
   Difference worst_rounded;
   bool has_heap_pointers, has_other_pointers, has_other_outcomes, has_loose_sums;
   bool has_small_values, has_cancellation, follows_order, follows_clock;

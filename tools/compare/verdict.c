@@ -16,13 +16,14 @@ static bool is_at_line(const json_t *finding, const json_t *brief) {
   return false;
 }
 
-/* A launch knows only the kinds and lines of its findings; the report has the rest. */
+/* A launch's record has only the kinds and lines of its findings, so the full findings are looked
+ * up in the report. */
 static json_t *findings_of(const json_t *difference, const json_t *report) {
   json_t *found = json_array(), *finding;
   size_t i;
   json_array_foreach(json_object_get(report, "findings"), i, finding) {
     const json_t *briefs = json_object_get(difference, "findings");
-    /* What belongs to no launch may have any cause. */
+    /* A difference outside any launch could have been caused by any error in the report. */
     bool belongs = !json_is_array(briefs) && field_is(finding, "severity", "error");
     for (size_t at = 0; at < json_array_size(briefs); at++)
       belongs |= is_at_line(finding, json_array_get(briefs, at));
@@ -75,7 +76,7 @@ json_t *verdict_json(const Comparison *comparison) {
   json_array_foreach(comparison->differences, i, entry) {
     set_field(entry, "findings", findings_of(entry, verdict));
   }
-  /* Only the first few are printed, so what is undecided leads. */
+  /* Only the first few entries are printed, so the undecided ones go first. */
   size_t undecided = 0;
   json_object_foreach(comparison->excused, key, entry) {
     json_array_insert(excused,

@@ -3,16 +3,19 @@
 #define CUEMU_DIFF_REORDERING_H
 #include "tools/diff/walk.h"
 
-/* Their value is a sum of the same terms, or one that another thread offered to this address. */
+/* Whether the other side's value is a sum of the same terms in another order, or a value that
+ * another thread tried to store at this address. */
 bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference *difference);
-/* Of another outcome: it is no offered value, and further off than this relative error. */
+/* For a difference that is_other_outcome accepts: whether it is a sum, and is further off than this
+ * relative error. */
 bool is_loose_sum(const Sides *sides, const Buffer *buffer, const Difference *difference,
                   double relative);
 
-/* What the difference adds to a checksum of our values less theirs, which ignores their places. */
+/* The difference's share of a checksum that is zero if both sides hold the same values, in whatever
+ * positions. */
 uint64_t checksum_change(const Difference *difference);
 
-/* The differing values of both sides, regardless of their places. */
+/* A multiset of the values in which the two sides differ, regardless of their positions. */
 typedef struct Bag Bag;
 Bag *bag_new(void);
 void bag_free(Bag *bag);

@@ -43,7 +43,8 @@ Distance distance_between(const Type *type, uint64_t a, uint64_t b) {
                     fabs(one - other) / fmax(fabs(one), fabs(other))};
 }
 
-/* Doubles are often sums of floats, so their bound is not near their own precision. */
+/* Doubles are often sums of floats, so their default tolerance is much wider than their own
+ * precision. */
 double default_rtol(const Type *type) {
   if (type->kind == TYPE_FLOAT) return type->size == sizeof(float) ? 1e-5 : 1e-7;
   return type->kind == TYPE_HALF ? 2e-3 : 1.6e-2;

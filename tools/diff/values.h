@@ -17,9 +17,9 @@ typedef struct {
 } Distance;
 
 double value_of(const Type *type, uint64_t bits);
-/* Of any scalar; a large integer is rounded. */
+/* The value of any scalar as a double. A large integer is rounded. */
 double number_of(const Type *type, uint64_t bits);
-/* Rises with the value. */
+/* An integer that sorts in the same order as the value. */
 uint64_t sort_key(const Type *type, uint64_t bits);
 Distance distance_between(const Type *type, uint64_t a, uint64_t b);
 bool is_tolerable(const Tolerance *tolerance, const Type *type, Distance distance);

@@ -23,10 +23,11 @@ struct Variation {
   GHashTable *samples; /* by offset */
   unsigned runs, varying;
   bool is_growing, is_full;
-  /* Of the buffer's values regardless of their places, less that of the other side's values. */
+  /* A checksum of the buffer's values in whatever positions, minus that of the other side's
+   * values. */
   uint64_t checksum;
   bool checksum_varies;
-  Range integers; /* of all those that have changed */
+  Range integers; /* the range of all the integers that have changed */
 };
 
 static const Range no_range = {INFINITY, -INFINITY};
@@ -115,7 +116,8 @@ static bool was_matched(const Variation *variation, const Sample *sample) {
   return sample ? sample->runs < variation->runs : !variation->is_full;
 }
 
-/* If every order leaves the same values in other places, the other side has to hold them too. */
+/* If every trial left the same values and only their positions varied, the other side must hold
+ * those values too. */
 static bool holds_other_values(const Variation *variation) {
   return !variation->checksum_varies && variation->checksum;
 }

@@ -13,7 +13,7 @@ typedef struct {
   GPtrArray *outputs;     /* the recordings of those trials whose memory was alike */
 } Trials;
 
-/* Of one buffer in one launch. */
+/* How one buffer varied between the trials, in one launch. */
 typedef struct Variation Variation;
 
 Trials *trials_new(void);

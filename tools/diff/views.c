@@ -6,7 +6,8 @@
 enum {
   MOST_VIEWS = 32,
   POINTER_BYTES = 8,
-  LONGEST_REACH = 1 << 16 /* of a pointer before its buffer, as for indices that start at 1 */
+  /* How far before its buffer a pointer may point, as for indices that start at 1. */
+  LONGEST_REACH = 1 << 16
 };
 
 /* From `offset` on, the buffer is an array of `type`, or one variable of it. */
@@ -24,7 +25,8 @@ typedef struct {
 
 static void clear_view(void *view) { g_free(((View *)view)->name); }
 
-/* A pointer that can write tells more than one that cannot, and any type more than bytes. */
+/* Ranks views of the same bytes. A pointer to non-const beats a pointer to const, and any other
+ * type beats bytes. */
 static int worth(const View *view) {
   bool is_vague = view->type == &unknown_word || view->type->size == 1;
   return 4 * view->is_variable + 2 * !view->is_const + !is_vague;
@@ -92,7 +94,8 @@ static void follow_parameter(Search *search, const json_t *kernel, size_t number
   }
 }
 
-/* The start of a table of pointers is enough to type the buffers of nearly all programs. */
+/* Follows the pointers that a buffer holds. Only the first ones are read, which in nearly all
+ * programs is enough to find each buffer's type. */
 static void follow_buffer(Search *search, const Buffer *buffer) {
   static guint8 bytes[RECORD_CHUNK];
   bool has_pointers = false;
@@ -138,7 +141,7 @@ void find_views(const Recording *recording) {
     follow_buffer(&search, buffer);
 }
 
-/* The nearest that starts at or before `offset`, or else the first after it. */
+/* The last view that starts at or before `offset`, or else the first one after it. */
 static const View *view_at(const Buffer *buffer, int64_t offset) {
   static const View nothing = {0, &unknown_word, "", false, false};
   const View *best = NULL;

@@ -1,4 +1,5 @@
-/* views.h: what the bytes of a buffer are, as far as the pointers into it tell. */
+/* views.h: the types of a buffer's bytes, inferred from the types of the pointers that point into
+ * it. */
 #ifndef CUEMU_DIFF_VIEWS_H
 #define CUEMU_DIFF_VIEWS_H
 #include "tools/recording/recording.h"
@@ -16,7 +17,7 @@ void find_views(const Recording *recording);
 
 /* Unless `name` is NULL, it gets what the user would write, such as "particles[3].x". */
 Scalar scalar_in(const Buffer *buffer, uint64_t offset, GString *name);
-/* The parameter or variable; "" if none leads to it. */
+/* The name of the parameter or variable that points into the buffer, or "" if there is none. */
 const char *buffer_name(const Buffer *buffer, uint64_t offset);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct {
 } Walk;
 
 static const Type raw_address = {.kind = TYPE_POINTER, .name = "pointer", .size = WORD};
-static const Type stray_byte = {.kind = TYPE_UNKNOWN, .name = "unknown", .size = 1};
+static const Type lone_byte = {.kind = TYPE_UNKNOWN, .name = "unknown", .size = 1};
 
 static Piece piece_before(const Chunk *chunk) {
   return chunk->is_changed ? chunk->before : chunk->now;
@@ -123,8 +123,8 @@ static bool may_hide_address(const Type *type) {
   return type->kind == TYPE_UNKNOWN || (is_integer && (type->size == 1 || type->size == WORD));
 }
 
-/* What the kernel stored says more than a pointer to void or to bytes, or a union's first member.
- * NULL unless it stored a float or a double. */
+/* The type of the kernel's store is better evidence than a void or char pointer, or a union's first
+ * member. Returns NULL unless it stored a float or a double. */
 static const Type *stored_type(const Walk *walk, uint64_t at) {
   static const Type narrow = {.kind = TYPE_FLOAT, .name = "float", .size = sizeof(float)},
                     wide = {.kind = TYPE_FLOAT, .name = "double", .size = sizeof(double)};
@@ -145,7 +145,7 @@ static Scalar scalar_around(const Walk *walk, uint64_t at) {
     scalar = (Scalar){stored, offset, scalar_in(walk->buffer, offset, NULL).element};
   }
   if (scalar.offset < walk->start || scalar.offset - walk->start + scalar.type->size > walk->size)
-    return (Scalar){&stray_byte, walk->start + at, scalar.element};
+    return (Scalar){&lone_byte, walk->start + at, scalar.element};
   return scalar;
 }
 

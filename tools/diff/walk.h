@@ -13,7 +13,7 @@ typedef struct {
 typedef enum {
   ROUNDED, /* within the tolerance */
   UNEQUAL, /* beyond it */
-  SMALL,   /* beyond it, but not beyond the error that is allowed for the values around it */
+  SMALL,   /* beyond it, but within the tolerance of the larger values nearby */
   HEAP_POINTER,
   OTHER_POINTER /* to code, to the host or to nothing that is recorded; or a handle */
 } Mismatch;
@@ -24,11 +24,12 @@ typedef struct {
   uint64_t ours, theirs;
   uint64_t translated; /* `theirs`; for a pointer into a buffer, what it would be on our side */
   Distance distance;   /* of floats */
-  uint64_t writer;     /* on our side, as it is recorded */
+  uint64_t writer;     /* the store that wrote our value; see writer_site */
   bool we_changed_it;
 } Difference;
 
-/* Memory that we never wrote is zero and a GPU's is anything, so WALK_INPUTS skips our zeros. */
+/* Memory that was never written is zero in the emulator's recording and arbitrary on a GPU, so
+ * WALK_INPUTS skips the places where we hold zero. */
 typedef enum { WALK_CHANGES, WALK_INPUTS, WALK_INPUTS_AND_ZEROS } WalkOver;
 
 /* Returns whether to go on. */

@@ -81,7 +81,7 @@ static double points_at(const Reader *reader, const char *group) {
   return points;
 }
 
-/* A damaged one would otherwise fail every student. */
+/* A damaged recording is refused now, or it would fail every student. */
 static void check_recording(const char *path) {
   FILE *file = fopen(path, "rbe");
   if (!file) fail("cannot read '%s': %s", path, g_strerror(errno));

@@ -1,23 +1,23 @@
 /* Building one submission in a folder of its own. */
 #include "tools/common/tool.h"
-#include "tools/grade/desk.h"
+#include "tools/grade/workspace.h"
 #include <fnmatch.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
 enum { COMMAND_NOT_FOUND = 127 /* the shell's exit status */ };
 
-static char *lay_out(Desk *desk, const Submission *submission) {
+static char *lay_out(Workspace *workspace, const Submission *submission) {
   g_autofree char *name = g_path_get_basename(submission->path),
-                  *outer = g_build_filename(desk->scratch, "work", NULL);
+                  *outer = g_build_filename(workspace->scratch, "work", NULL);
   folder_make(outer);
   char *problem = copy_into(outer, submission->path);
-  desk->folder = g_file_test(submission->path, G_FILE_TEST_IS_DIR)
-                     ? g_build_filename(outer, name, NULL)
-                     : g_strdup(outer);
-  folder_make(desk->folder);
-  for (char **file = desk->assignment->provided; !problem && *file; file++)
-    problem = copy_into(desk->folder, *file);
+  workspace->folder = g_file_test(submission->path, G_FILE_TEST_IS_DIR)
+                          ? g_build_filename(outer, name, NULL)
+                          : g_strdup(outer);
+  folder_make(workspace->folder);
+  for (char **file = workspace->assignment->provided; !problem && *file; file++)
+    problem = copy_into(workspace->folder, *file);
   return problem;
 }
 
@@ -57,18 +57,18 @@ static char *explain_absent_sources(const Assignment *assignment, const Submissi
   return g_strdup(assignment->build ? "" : text->str);
 }
 
-static void add_sources(const Desk *desk, GPtrArray *command) {
-  g_autoptr(GPtrArray) names = folder_names(desk->folder);
+static void add_sources(const Workspace *workspace, GPtrArray *command) {
+  g_autoptr(GPtrArray) names = folder_names(workspace->folder);
   for (guint i = 0; i < names->len; i++) {
-    /* A name must not turn into a flag. */
-    if (is_source(desk->assignment, names->pdata[i]))
+    /* A file name that starts with '-' must not be taken for a flag. */
+    if (is_source(workspace->assignment, names->pdata[i]))
       g_ptr_array_add(command, g_strconcat(g_ascii_isalnum(*(char *)names->pdata[i]) ? "" : "./",
                                            names->pdata[i], NULL));
   }
 }
 
-static GPtrArray *build_command(const Desk *desk) {
-  const Assignment *assignment = desk->assignment;
+static GPtrArray *build_command(const Workspace *workspace) {
+  const Assignment *assignment = workspace->assignment;
   GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
   if (assignment->build) {
     const char *words[] = {"/bin/sh", "-c", "eval \"$(\"$0\" env)\" && eval \"$1\""};
@@ -78,25 +78,25 @@ static GPtrArray *build_command(const Desk *desk) {
     return command;
   }
   g_ptr_array_add(command, installed_path("bin/cuemu-nvcc"));
-  add_sources(desk, command);
+  add_sources(workspace, command);
   for (char **flag = assignment->flags; *flag; flag++) g_ptr_array_add(command, g_strdup(*flag));
   g_ptr_array_add(command, g_strconcat("-o=", assignment->program, NULL));
   return command;
 }
 
-/* Nothing in the grader's own environment may change a mark. A cluster's nodes without a GPU set
- * CUDA_VISIBLE_DEVICES to nothing, and messages have to be in English to be recognised. */
-char **desk_environment(const Desk *desk) {
+/* The grader's own environment must not change a grade. For example, cluster nodes without a GPU
+ * set CUDA_VISIBLE_DEVICES to nothing, and error messages are recognised only in English. */
+char **workspace_environment(const Workspace *workspace) {
   char **environment = g_environ_unsetenv(g_get_environ(), "CUEMU_OPTIONS");
   environment = g_environ_unsetenv(environment, "CUDA_VISIBLE_DEVICES");
   environment = g_environ_setenv(environment, "LANGUAGE", "C", true);
-  return g_environ_setenv(environment, "TMPDIR", desk->scratch, true);
+  return g_environ_setenv(environment, "TMPDIR", workspace->scratch, true);
 }
 
 /* The variable also reaches the compilers that a Makefile starts. */
-static char **build_environment(const Desk *desk) {
-  char **environment = desk_environment(desk);
-  if (!desk->assignment->fails_what_nvcc_refuses) return environment;
+static char **build_environment(const Workspace *workspace) {
+  char **environment = workspace_environment(workspace);
+  if (!workspace->assignment->fails_what_nvcc_refuses) return environment;
   g_autofree char *flags =
       g_strjoin(" ", "--Werror=nvcc-refuses", g_getenv("NVCC_APPEND_FLAGS"), NULL);
   return g_environ_setenv(environment, "NVCC_APPEND_FLAGS", flags, true);
@@ -127,32 +127,35 @@ static char *assignment_failure_in(const Assignment *assignment, const JobResult
   return NULL;
 }
 
-static Mark mark_failed_build(Desk *desk, const Submission *submission, const JobResult *result) {
-  desk->obstacle = machine_failure_in(result, &BUILD_LIMITS);
-  if (!desk->obstacle) desk->obstacle = assignment_failure_in(desk->assignment, result);
-  if (!desk->obstacle) desk->obstacle = machine_self_test(desk);
+static TestOutcome judge_failed_build(Workspace *workspace, const Submission *submission,
+                                      const JobResult *result) {
+  workspace->obstacle = machine_failure_in(result, &BUILD_LIMITS);
+  if (!workspace->obstacle)
+    workspace->obstacle = assignment_failure_in(workspace->assignment, result);
+  if (!workspace->obstacle) workspace->obstacle = machine_self_test(workspace);
   if (result->ending != JOB_ENDED)
-    return mark_failure(desk, "does not build", "The build took too much time or memory.", "");
-  g_autofree char *absent = explain_absent_sources(desk->assignment, submission);
-  return mark_failure(desk, "does not build", "The program does not build.",
-                      *absent ? absent : result->errors->str);
+    return failed_test(workspace, "does not build", "The build took too much time or memory.", "");
+  g_autofree char *absent = explain_absent_sources(workspace->assignment, submission);
+  return failed_test(workspace, "does not build", "The program does not build.",
+                     *absent ? absent : result->errors->str);
 }
 
-Mark build_submission(Desk *desk, const Submission *submission) {
-  g_autofree char *problem = lay_out(desk, submission),
-                  *program = g_build_filename(desk->folder, desk->assignment->program, NULL);
+TestOutcome build_submission(Workspace *workspace, const Submission *submission) {
+  g_autofree char *problem = lay_out(workspace, submission),
+                  *program =
+                      g_build_filename(workspace->folder, workspace->assignment->program, NULL);
   if (problem)
-    return mark_failure(desk, "does not build", "The submission cannot be read.", problem);
-  g_unlink(program); /* one that was handed in is not what the sources build to */
-  g_autoptr(GPtrArray) command = build_command(desk);
-  g_auto(GStrv) environment = build_environment(desk);
-  JobResult result = job_run(&(Job){command, desk->folder, NULL, environment, BUILD_LIMITS});
-  Mark mark = {0};
+    return failed_test(workspace, "does not build", "The submission cannot be read.", problem);
+  g_unlink(program); /* an executable that was handed in must not stand in for the build */
+  g_autoptr(GPtrArray) command = build_command(workspace);
+  g_auto(GStrv) environment = build_environment(workspace);
+  JobResult result = job_run(&(Job){command, workspace->folder, NULL, environment, BUILD_LIMITS});
+  TestOutcome outcome = {0};
   if (result.ending != JOB_ENDED || result.status ||
       !g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
-    mark = mark_failed_build(desk, submission, &result);
+    outcome = judge_failed_build(workspace, submission, &result);
   else
-    desk->warnings = nvcc_refusals(result.errors->str);
+    workspace->warnings = nvcc_refusals(result.errors->str);
   job_result_clear(&result);
-  return mark;
+  return outcome;
 }

@@ -69,7 +69,7 @@ static void grade_one(uint64_t index, void *context) {
                  strcmp(report_string(result, "submission"), fingerprint) == 0;
   if (!is_done) {
     json_decref(result);
-    g_unlink(path); /* If grading fails, a merge must not find the mark of an earlier version. */
+    g_unlink(path); /* If grading fails, a merge must not find an earlier version's grade. */
     result = grade_anew(class, submission, fingerprint);
   }
   if (result) print_score(result, is_done);

@@ -1,5 +1,5 @@
-/* The folder that grading fills. Its roster names the assignment and every student, in each shard
- * alike, so that a join can tell what is missing. */
+/* The output folder of grading. Its roster names the assignment and every student, and is the same
+ * in every shard, so that a merge can tell which results are missing. */
 #include "tools/common/tool.h"
 #include "tools/grade/grade.h"
 #include <string.h>
@@ -24,7 +24,7 @@ static void save_text_in(const char *folder, const char *name, char *text) {
   g_free(text);
 }
 
-/* A teacher may well have a roster or a table of grades of their own. */
+/* Refuses to overwrite a roster or a table of grades that is the teacher's own. */
 static void check_output(const char *output) {
   g_autofree char *roster_path = g_build_filename(output, ROSTER, NULL);
   json_t *roster = json_load_file(roster_path, 0, NULL);

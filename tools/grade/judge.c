@@ -1,18 +1,18 @@
-/* Running one submission's tests, and marking them. */
+/* Running one submission's tests, and scoring them. */
 #include "base/formats/report_format.h"
 #include "tools/common/outcomes.h"
 #include "tools/common/tool.h"
 #include "tools/compare/comparison.h"
-#include "tools/grade/desk.h"
+#include "tools/grade/workspace.h"
 #include <glib/gstdio.h>
 #include <string.h>
 
 enum { KEPT_DETAIL = 8000, SHOWN_WIDTH = 200 };
 
 /* Text for the student, without the random names of temporary folders. */
-static GString *excerpt(const Desk *desk, const char *text) {
+static GString *excerpt(const Workspace *workspace, const char *text) {
   GString *detail = g_string_new(text);
-  g_string_replace(detail, desk->scratch, "", 0);
+  g_string_replace(detail, workspace->scratch, "", 0);
   g_autoptr(GRegex) temporary = g_regex_new("/cuemu[a-z-]*-[0-9A-Za-z]{6}/", G_REGEX_RAW, 0, NULL);
   g_autofree char *steady = g_regex_replace_literal(temporary, detail->str, -1, 0, "", 0, NULL);
   g_string_assign(detail, steady);
@@ -21,10 +21,11 @@ static GString *excerpt(const Desk *desk, const char *text) {
   return detail;
 }
 
-Mark mark_failure(const Desk *desk, const char *verdict, const char *headline, const char *more) {
-  GString *detail = excerpt(desk, more);
+TestOutcome failed_test(const Workspace *workspace, const char *verdict, const char *headline,
+                        const char *more) {
+  GString *detail = excerpt(workspace, more);
   g_string_prepend(g_string_prepend(detail, *more ? "\n\n" : ""), headline);
-  return (Mark){verdict, g_string_free(detail, false)};
+  return (TestOutcome){verdict, g_string_free(detail, false)};
 }
 
 static int compare_lines(const void *a, const void *b) {
@@ -89,7 +90,7 @@ static bool counts_accesses(Attempt attempt) {
           attempt.test->max_sectors_per_request != NO_LIMIT);
 }
 
-static GPtrArray *run_command(const Desk *desk, Attempt attempt) {
+static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
   GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(command, installed_path("bin/cuemu"));
   g_ptr_array_add(command, g_strdup(attempt.compares ? "compare" : "run"));
@@ -101,16 +102,16 @@ static GPtrArray *run_command(const Desk *desk, Attempt attempt) {
   if (attempt.seed)
     g_ptr_array_add(command, g_strdup_printf("--seed=%llu", (unsigned long long)attempt.seed));
   g_ptr_array_add(command, g_strdup("--jobs=1"));
-  g_ptr_array_add(command, g_strconcat("--json=", desk->report, NULL));
-  g_ptr_array_add(command, g_strconcat("./", desk->assignment->program, NULL));
+  g_ptr_array_add(command, g_strconcat("--json=", workspace->report, NULL));
+  g_ptr_array_add(command, g_strconcat("./", workspace->assignment->program, NULL));
   g_ptr_array_add(command, g_strdup("--"));
   for (char **word = attempt.test->arguments; *word; word++)
     g_ptr_array_add(command, g_strdup(*word));
   return command;
 }
 
-static Mark mark_ending(const Desk *desk, const Limits *limits, JobEnding ending,
-                        const char *when) {
+static TestOutcome judge_ending(const Workspace *workspace, const Limits *limits, JobEnding ending,
+                                const char *when) {
   const char *verdict = ending == JOB_TOO_SLOW    ? "out of time"
                         : ending == JOB_TOO_LARGE ? "out of memory"
                                                   : "too much output";
@@ -122,14 +123,14 @@ static Mark mark_ending(const Desk *desk, const Limits *limits, JobEnding ending
       ending == JOB_TOO_SLOW    ? "seconds"
       : ending == JOB_TOO_LARGE ? "MB of memory"
                                 : "KB of output");
-  return mark_failure(desk, verdict, headline, "");
+  return failed_test(workspace, verdict, headline, "");
 }
 
 #define FAILED(verdict, more, ...)                                                                 \
-  mark_failure(desk, verdict, headline = g_strdup_printf(__VA_ARGS__), more)
+  failed_test(workspace, verdict, headline = g_strdup_printf(__VA_ARGS__), more)
 
-static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
-                     const json_t *report) {
+static TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const JobResult *result,
+                             const json_t *report) {
   const Test *test = attempt.test;
   const char *errors = result->errors->str;
   g_autofree char *when = attempt.seed ? g_strdup_printf("With --schedule=random --seed=%llu",
@@ -140,7 +141,8 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
                       test->expected && !attempt.compares
                           ? first_difference(result->out->str, test->expected, attempt.seed)
                           : NULL;
-  if (result->ending != JOB_ENDED) return mark_ending(desk, &test->limits, result->ending, when);
+  if (result->ending != JOB_ENDED)
+    return judge_ending(workspace, &test->limits, result->ending, when);
   if (report_count(report, "error"))
     return FAILED("faults", errors, "%s, cuemu found faults.", when);
   if (attempt.compares && result->status == 1)
@@ -173,14 +175,14 @@ static Mark mark_run(const Desk *desk, Attempt attempt, const JobResult *result,
         "uncoalesced", errors,
         "A launch touches %.1f sectors of global memory per request, and the limit is %llu.",
         sectors_per_request(report), (unsigned long long)test->max_sectors_per_request);
-  return (Mark){0};
+  return (TestOutcome){0};
 }
 
-static char *obstacle_behind(const Desk *desk, Mark mark, const JobResult *result,
-                             const Limits *limits) {
+static char *obstacle_behind(const Workspace *workspace, TestOutcome outcome,
+                             const JobResult *result, const Limits *limits) {
   char *cause = machine_failure_in(result, limits);
-  if (cause || strcmp(mark.verdict, "crash") != 0) return cause;
-  return machine_failure_in_crash(desk, limits);
+  if (cause || strcmp(outcome.verdict, "crash") != 0) return cause;
+  return machine_failure_in_crash(workspace, limits);
 }
 
 /* A zero byte would hide the rest of the output from the functions for strings. */
@@ -189,38 +191,39 @@ static void show_zero_bytes(GString *text) {
     if (!text->str[i]) text->str[i] = '\1';
 }
 
-static Mark attempt_run(Desk *desk, Attempt attempt) {
-  g_autoptr(GPtrArray) command = run_command(desk, attempt);
-  g_auto(GStrv) environment = desk_environment(desk);
-  g_unlink(desk->report);
+static TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
+  g_autoptr(GPtrArray) command = run_command(workspace, attempt);
+  g_auto(GStrv) environment = workspace_environment(workspace);
+  g_unlink(workspace->report);
   Limits limits = attempt.test->limits;
   limits.reruns = attempt.compares ? MOST_RERUNS : 0;
   JobResult result =
-      job_run(&(Job){command, desk->folder, attempt.test->input, environment, limits});
+      job_run(&(Job){command, workspace->folder, attempt.test->input, environment, limits});
   show_zero_bytes(result.out);
-  json_t *report = result.ending == JOB_ENDED ? json_load_file(desk->report, 0, NULL) : NULL;
-  Mark mark = mark_run(desk, attempt, &result, report);
-  if (mark.verdict) desk->obstacle = obstacle_behind(desk, mark, &result, &limits);
+  json_t *report = result.ending == JOB_ENDED ? json_load_file(workspace->report, 0, NULL) : NULL;
+  TestOutcome outcome = judge_run(workspace, attempt, &result, report);
+  if (outcome.verdict) workspace->obstacle = obstacle_behind(workspace, outcome, &result, &limits);
   EACH_JSON(finding, json_object_get(report, "findings")) {
     EACH_JSON(site, json_object_get(finding, "sites")) {
-      report_forget_path(site); /* it is gone with the desk */
+      report_forget_path(site); /* the file is deleted with the workspace */
       json_object_del(site, "callers");
     }
   }
-  outcomes_join(desk->findings, report);
+  outcomes_join(workspace->findings, report);
   json_decref(report);
   job_result_clear(&result);
-  return mark;
+  return outcome;
 }
 
-static Mark run_test(Desk *desk, const Test *test) {
-  Mark mark = {0};
-  for (uint64_t seed = 0; !mark.verdict && seed <= test->seeds; seed++) {
+static TestOutcome run_test(Workspace *workspace, const Test *test) {
+  TestOutcome outcome = {0};
+  for (uint64_t seed = 0; !outcome.verdict && seed <= test->seeds; seed++) {
     if (!seed || !test->recording || test->expected)
-      mark = attempt_run(desk, (Attempt){test, seed, false});
-    if (!mark.verdict && test->recording) mark = attempt_run(desk, (Attempt){test, seed, true});
+      outcome = attempt_run(workspace, (Attempt){test, seed, false});
+    if (!outcome.verdict && test->recording)
+      outcome = attempt_run(workspace, (Attempt){test, seed, true});
   }
-  return mark;
+  return outcome;
 }
 
 /* Counts of memory requests may stand between the findings and the summary. */
@@ -232,54 +235,55 @@ static bool has_every_paragraph(const char *text, const char *other) {
 }
 
 /* Saves the student from reading one report under every test. */
-static void refer_to_earlier_test(Mark *mark, const json_t *tests) {
-  const char *report = mark->detail ? strstr(mark->detail, "\n\n") : NULL;
+static void refer_to_earlier_test(TestOutcome *outcome, const json_t *tests) {
+  const char *report = outcome->detail ? strstr(outcome->detail, "\n\n") : NULL;
   EACH_JSON(test, tests) {
     const char *earlier = strstr(report_string(test, "detail"), "\n\n");
-    if (!report || !earlier || strcmp(mark->verdict, report_string(test, "verdict")) != 0 ||
+    if (!report || !earlier || strcmp(outcome->verdict, report_string(test, "verdict")) != 0 ||
         !has_every_paragraph(report, earlier + 2))
       continue;
-    g_autofree char *whole = mark->detail;
-    mark->detail = g_strdup_printf("%.*s See '%s'.", (int)(report - whole), whole,
-                                   report_string(test, "name"));
+    g_autofree char *whole = outcome->detail;
+    outcome->detail = g_strdup_printf("%.*s See '%s'.", (int)(report - whole), whole,
+                                      report_string(test, "name"));
     return;
   }
 }
 
 json_t *judge_submission(const Assignment *assignment, const Submission *submission,
                          char **obstacle) {
-  Desk desk = {
+  Workspace workspace = {
       .assignment = assignment, .scratch = folder_make_temporary(), .findings = outcomes_new()};
-  desk.report = g_build_filename(desk.scratch, "report.json", NULL);
-  Mark built = build_submission(&desk, submission);
+  workspace.report = g_build_filename(workspace.scratch, "report.json", NULL);
+  TestOutcome built = build_submission(&workspace, submission);
   json_t *tests = json_array();
   double score = 0, most = 0;
-  for (guint i = 0; !desk.obstacle && i < assignment->tests->len; i++) {
+  for (guint i = 0; !workspace.obstacle && i < assignment->tests->len; i++) {
     const Test *test = assignment->tests->pdata[i];
-    Mark mark = built.verdict ? (Mark){built.verdict, g_strdup(i ? "" : built.detail)}
-                              : run_test(&desk, test);
-    refer_to_earlier_test(&mark, tests);
-    score += mark.verdict ? 0 : test->points;
+    TestOutcome outcome = built.verdict
+                              ? (TestOutcome){built.verdict, g_strdup(i ? "" : built.detail)}
+                              : run_test(&workspace, test);
+    refer_to_earlier_test(&outcome, tests);
+    score += outcome.verdict ? 0 : test->points;
     most += test->points;
     json_array_append_new(tests,
                           json_pack("{ss ss sf sf so}", "name", test->name, "verdict",
-                                    mark.verdict ? mark.verdict : "passed", "score",
-                                    mark.verdict ? 0 : test->points, "max_score", test->points,
-                                    "detail", json_text(mark.detail ? mark.detail : "")));
-    g_free(mark.detail);
+                                    outcome.verdict ? outcome.verdict : "passed", "score",
+                                    outcome.verdict ? 0 : test->points, "max_score", test->points,
+                                    "detail", json_text(outcome.detail ? outcome.detail : "")));
+    g_free(outcome.detail);
   }
   json_t *result =
       json_pack("{ss sf sf so sO}", "name", submission->name, "score", score, "max_score", most,
-                "tests", tests, "findings", json_object_get(desk.findings, "findings"));
-  g_autoptr(GString) warnings = desk.warnings ? excerpt(&desk, desk.warnings) : NULL;
+                "tests", tests, "findings", json_object_get(workspace.findings, "findings"));
+  g_autoptr(GString) warnings = workspace.warnings ? excerpt(&workspace, workspace.warnings) : NULL;
   if (warnings) json_object_set_new(result, "warnings", json_text(warnings->str));
-  if ((*obstacle = desk.obstacle)) g_clear_pointer(&result, json_decref);
-  folder_remove(desk.scratch);
-  g_free(desk.warnings);
-  json_decref(desk.findings);
+  if ((*obstacle = workspace.obstacle)) g_clear_pointer(&result, json_decref);
+  folder_remove(workspace.scratch);
+  g_free(workspace.warnings);
+  json_decref(workspace.findings);
   g_free(built.detail);
-  g_free(desk.report);
-  g_free(desk.folder);
-  g_free(desk.scratch);
+  g_free(workspace.report);
+  g_free(workspace.folder);
+  g_free(workspace.scratch);
   return result;
 }

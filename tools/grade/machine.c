@@ -1,7 +1,8 @@
-/* Telling the machine's own failures from a student's. A mark is kept on resume, so none may come
- * from a full disk, a limit of the grader's account, or a process that someone else killed. */
+/* Telling the grading machine's own failures from a student's. A stored grade is kept when grading
+ * resumes, so none may come from a full disk, a limit on the grader's account, or a process that
+ * someone else killed. */
 #include "tools/common/tool.h"
-#include "tools/grade/desk.h"
+#include "tools/grade/workspace.h"
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -68,20 +69,20 @@ char *machine_failure_in(const JobResult *result, const Limits *limits) {
   return cause;
 }
 
-char *machine_failure_in_crash(const Desk *desk, const Limits *limits) {
-  if (!is_memory_limited(limits->memory_bytes)) return machine_self_test(desk);
+char *machine_failure_in_crash(const Workspace *workspace, const Limits *limits) {
+  if (!is_memory_limited(limits->memory_bytes)) return machine_self_test(workspace);
   return g_strdup("the program crashed, and this account allows less memory ('ulimit -v') than the "
                   "assignment's 'memory_mb'");
 }
 
 /* Consumes `program`. */
-static char *failure_of_step(const Desk *desk, char *program, const char *first, const char *second,
-                             const char *third) {
+static char *failure_of_step(const Workspace *workspace, char *program, const char *first,
+                             const char *second, const char *third) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   const char *words[] = {program, first, second, third};
   for (size_t i = 0; i < COUNT_OF(words); i++) g_ptr_array_add(command, (char *)words[i]);
-  g_auto(GStrv) environment = desk_environment(desk);
-  JobResult result = job_run(&(Job){command, desk->scratch, NULL, environment, BUILD_LIMITS});
+  g_auto(GStrv) environment = workspace_environment(workspace);
+  JobResult result = job_run(&(Job){command, workspace->scratch, NULL, environment, BUILD_LIMITS});
   char *cause = result.ending == JOB_ENDED && !result.status
                     ? NULL
                     : g_strdup_printf("a correct program fails here too, with status %d\n%.1000s",
@@ -91,11 +92,12 @@ static char *failure_of_step(const Desk *desk, char *program, const char *first,
   return cause;
 }
 
-char *machine_self_test(const Desk *desk) {
-  g_autofree char *source = g_build_filename(desk->scratch, "self_test.cu", NULL);
+char *machine_self_test(const Workspace *workspace) {
+  g_autofree char *source = g_build_filename(workspace->scratch, "self_test.cu", NULL);
   g_autoptr(GError) error = NULL;
   if (!g_file_set_contents(source, sound_program, -1, &error)) return g_strdup(error->message);
-  char *cause = failure_of_step(desk, installed_path("bin/cuemu-nvcc"), source, "-o", "self_test");
+  char *cause =
+      failure_of_step(workspace, installed_path("bin/cuemu-nvcc"), source, "-o", "self_test");
   if (cause) return cause;
-  return failure_of_step(desk, installed_path("bin/cuemu"), "run", "--jobs=1", "./self_test");
+  return failure_of_step(workspace, installed_path("bin/cuemu"), "run", "--jobs=1", "./self_test");
 }

@@ -22,7 +22,7 @@ static const char *const recorder_files[] = {
     "recorder/launches.c",          "recorder/kernels.c",          "recorder/buffers.c",
     "base/formats/record_stream.h", "base/formats/record_stream.c"};
 
-/* The other machine has its own. */
+/* System headers are not bundled, because the other machine has its own. */
 static bool is_system_folder(const char *folder) {
   g_autofree char *runtime = g_build_filename(folder, "cuda_runtime.h", NULL);
   return g_str_has_prefix(folder, "/usr/include") || g_str_has_prefix(folder, "/usr/local/cuda") ||
@@ -97,7 +97,7 @@ static Sources find_sources(const GPtrArray *words, const GPtrArray *arguments,
   return sources;
 }
 
-/* Paths among the bundled files move with them. */
+/* Paths of bundled files are rewritten to where the bundle unpacks them. */
 static char *quoted_words(const GPtrArray *words, const Sources *sources) {
   GString *line = g_string_new("");
   for (guint i = 0; i < words->len; i++) {
@@ -132,17 +132,18 @@ static void embed(GString *script, const char *path, const char *folder, const c
   gsize length;
   GError *error = NULL;
   if (!g_file_get_contents(path, &text, &length, &error)) fail("%s", error->message);
-  /* dash drops a high byte that follows what looks like the start of the closing mark. */
+  /* The shell dash drops a non-ASCII byte that follows what looks like the start of a
+   * here-document's delimiter. */
   bool is_text = g_utf8_validate_len(text, length, NULL) &&
                  !g_regex_match_simple("(?m)^E[A-Z_]*[\\x80-\\xff]", text, G_REGEX_RAW, 0);
   g_autofree char *body = is_text ? g_strdup(text) : base64_lines(text, length),
                   *target = g_build_filename(folder, name, NULL), *quoted = g_shell_quote(target);
-  g_autoptr(GString) mark = g_string_new("END_OF_FILE");
-  while (strstr(body, mark->str)) g_string_append_c(mark, '_');
+  g_autoptr(GString) delimiter = g_string_new("END_OF_FILE");
+  while (strstr(body, delimiter->str)) g_string_append_c(delimiter, '_');
   bool ends_line = g_str_has_suffix(body, "\n");
   const char *command = !is_text ? "decode" : ends_line ? "save" : "save_unended";
-  g_string_append_printf(script, "\n%s %s <<'%s'\n%s%s%s\n", command, quoted, mark->str, body,
-                         ends_line ? "" : "\n", mark->str);
+  g_string_append_printf(script, "\n%s %s <<'%s'\n%s%s%s\n", command, quoted, delimiter->str, body,
+                         ends_line ? "" : "\n", delimiter->str);
 }
 
 static const char preamble[] =

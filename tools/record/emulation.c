@@ -26,7 +26,7 @@ static ssize_t read_some(int descriptor, void *bytes, size_t size) {
   return count;
 }
 
-/* Returns all that it saw. */
+/* Copies the program's output to ours, and returns all of it. */
 static void *echo_output(void *context) {
   const Emulation *emulation = context;
   GString *all = g_string_new("");
@@ -75,7 +75,8 @@ static ssize_t read_records(void *cookie, char *bytes, size_t size) {
   return count;
 }
 
-/* Returns our end. The program's end is added to `theirs`, and named in its environment. */
+/* Opens a pipe and returns our end of it. The program's end is added to `theirs`, and its number is
+ * put in `variable`. */
 static int open_pipe(const char *variable, bool we_read, GArray *theirs, char ***environment) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) fail("cannot make a pipe: %s", g_strerror(errno));

@@ -222,7 +222,8 @@ static bool take(Recording *recording, const Record *record) {
   return *text_field(record->json, "record");
 }
 
-/* A wrong checksum explains more than the nonsense that came before it. */
+/* Stops reading. The rest of the file is read first, because a wrong checksum at its end is a
+ * better explanation than the bad record that the damage caused. */
 static bool give_up(Recording *recording, const char *problem) {
   for (char rest[BUFSIZ]; recording->is_file && !recording->container_problem;)
     if (!fread(rest, 1, sizeof rest, recording->in)) break;

@@ -27,13 +27,14 @@ typedef struct Buffer {
 
   /* For the comparison's use. */
   struct Buffer *partner;
-  bool was_passed; /* as the same parameter as its partner */
+  bool was_passed; /* both sides passed it and its partner as the same kernel parameter */
   GArray *views;
   uint64_t viewed_in; /* the number of the last launch that could reach it, plus 1 */
   bool is_reordered;  /* it has held an order-dependent difference */
 } Buffer;
 
-/* What another order of atomics could have left at an address. */
+/* A result that the atomics on `address` could have left in another order: either the value
+ * `offer`, which some thread tried to store, or a sum that rounding can move by up to `slack`. */
 typedef struct {
   uint64_t address, offer;
   double slack; /* negative for an offer */
@@ -48,15 +49,15 @@ typedef struct {
 
   uint64_t launch_count; /* so far, with the current one */
   json_t *launch;        /* NULL before the first, and after the last */
-  json_t *kernels;       /* that it ran */
+  json_t *kernels;       /* the kernels that the current launch ran */
   GArray *outcomes;      /* sorted by address */
-  GString *printed;      /* by its device code, if the recording says */
+  GString *printed;      /* what its device code printed, if the recording has that */
 
   /* Known after the last launch. */
   GPtrArray *arguments; /* of the program; NULL if they are not known */
   char *executable;     /* its path, or NULL */
   GBytes *output;
-  bool device_prints_pieces; /* of lines */
+  bool device_prints_pieces; /* some kernel printed less than a whole line at a time */
   bool has_status, is_complete;
   int status; /* the program's own if it `has_status`, else its process's */
 
@@ -81,7 +82,8 @@ bool recording_next(Recording *recording);
 bool recording_is_emulated(const Recording *recording);
 /* Of the current launch; NULL if it has none. */
 const json_t *first_kernel(const Recording *recording);
-/* The store of the current launch that a writer names; else NULL. */
+/* A writer identifies the store that last wrote a location. Returns that store's source position in
+ * the current launch, or NULL. */
 const json_t *writer_site(const Recording *recording, uint64_t writer);
 /* The live buffer that `address` is in or just past; else NULL. */
 Buffer *buffer_at(const Recording *recording, uint64_t address);

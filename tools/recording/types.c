@@ -81,7 +81,8 @@ static void link_type(const Unit *unit, Type *type, const json_t *entry) {
                     numbered(unit, json_object_get(field, "type"))};
     type->field_count += next->type && next->offset < type->size;
   }
-  /* Opaque storage, as opposed to padding. */
+  /* A struct without fields that is larger than an empty one holds data of an unknown type, not
+   * padding. */
   if (type->kind == TYPE_STRUCT && !type->field_count && type->size > 1) type->kind = TYPE_UNKNOWN;
 }
 

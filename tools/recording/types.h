@@ -27,7 +27,7 @@ typedef struct {
   const Type *type;
 } Field;
 
-/* A type that is reached from another has a size; one without is NULL, as void is. */
+/* Every type that another type refers to has a size. A type without one, such as void, is NULL. */
 struct Type {
   TypeKind kind;
   const char *name;
@@ -39,7 +39,7 @@ struct Type {
   Field *fields;
 };
 
-/* What memory is taken for when nothing says. */
+/* The type that is assumed for memory whose type is not known. */
 extern const Type unknown_word;
 
 typedef struct Types Types;
@@ -58,7 +58,7 @@ static inline bool is_floating(const Type *type) {
   return type->kind == TYPE_FLOAT || type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT;
 }
 
-/* The type itself, or what its arrays hold in the end. */
+/* The innermost element type of an array, or the type itself if it is no array. */
 const Type *element_type(const Type *type);
 /* The number or pointer, of at most 8 bytes, that holds the byte at `*offset`; NULL for padding.
  * Moves `*offset` to its start, and adds the way there, such as ".v[2]", to `path` unless NULL. */

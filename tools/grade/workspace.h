@@ -1,6 +1,6 @@
-/* desk.h: what the steps of judging one submission share. */
-#ifndef CUEMU_GRADE_DESK_H
-#define CUEMU_GRADE_DESK_H
+/* workspace.h: what the steps of judging one submission share. */
+#ifndef CUEMU_GRADE_WORKSPACE_H
+#define CUEMU_GRADE_WORKSPACE_H
 #include "tools/grade/grade.h"
 
 /* The temporary folder in which one submission is built and run, and what was learnt there. */
@@ -8,29 +8,30 @@ typedef struct {
   const Assignment *assignment;
   char *scratch, *folder, *report;
   json_t *findings; /* as a report */
-  char *warnings;   /* of what nvcc would refuse; may be NULL */
-  char *obstacle;   /* a failure that is not the student's, so that no mark may be stored */
-} Desk;
+  char *warnings;   /* about code that nvcc would refuse; may be NULL */
+  char *obstacle;   /* a failure that is not the student's fault, so no grade may be stored */
+} Workspace;
 
 /* `verdict` is NULL for a pass. */
 typedef struct {
   const char *verdict;
   char *detail;
-} Mark;
+} TestOutcome;
 
 /* judge.c */
-Mark mark_failure(const Desk *desk, const char *verdict, const char *headline, const char *more);
+TestOutcome failed_test(const Workspace *workspace, const char *verdict, const char *headline,
+                        const char *more);
 
 /* build.c */
-Mark build_submission(Desk *desk, const Submission *submission);
-char **desk_environment(const Desk *desk);
+TestOutcome build_submission(Workspace *workspace, const Submission *submission);
+char **workspace_environment(const Workspace *workspace);
 
 /* machine.c. Each returns what is wrong with the machine, or NULL. */
 /* Looks at how a job that failed has ended, and at what the tools said. */
 char *machine_failure_in(const JobResult *result, const Limits *limits);
 /* The same for a program that crashed, which a lack of memory can also cause. */
-char *machine_failure_in_crash(const Desk *desk, const Limits *limits);
+char *machine_failure_in_crash(const Workspace *workspace, const Limits *limits);
 /* Builds and runs a program that is known to be right. */
-char *machine_self_test(const Desk *desk);
+char *machine_self_test(const Workspace *workspace);
 
 #endif
