@@ -50,8 +50,8 @@ void suppressions_load(const char *path) {
   char *rest = text;
   for (unsigned number = 1; rest; number++) {
     char *line = strsep(&rest, "\n");
-    char *comment = strchr(line, '#');
-    if (comment && (comment == line || isspace((unsigned char)comment[-1]))) *comment = '\0';
+    for (char *hash = line; (hash = strchr(hash, '#')); hash += *hash != '\0')
+      if (hash == line || isspace((unsigned char)hash[-1])) *hash = '\0';
     line = trim(line);
     if (*line) add_rule(path, number, line);
   }
