@@ -99,7 +99,7 @@ static Side side_of(Checker *checker, Value instruction, Value address, uint64_t
 static Value segment_of(const Checker *checker, Value array) {
   const CuemuVariable *variable = &program_variable(checker->program, variable_number(array))->abi;
   return variable->kind == VARIABLE_SHARED ? build_offset(array, i64(-(uint64_t)variable->offset))
-                                           : build_call(NULL, "__cuemu_shared_base", NULL, 0);
+                                           : build_call(PTR, "__cuemu_shared_base", NULL, 0);
 }
 
 static Value alignment_of(const Checker *checker, const Side *side) {
