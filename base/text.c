@@ -13,8 +13,8 @@ static char *read_bytes(const char *path, size_t *length) {
   ARRAY_OF(char) text = {0};
   do {
     ARRAY_RESERVE(&text, BUFSIZ);
-    text.count += fread(text.items + text.count, 1, text.capacity - text.count, file);
-  } while (text.count == text.capacity);
+    text.count += fread(text.items + text.count, 1, text.capacity - text.count - 1, file);
+  } while (!feof(file) && !ferror(file));
   char *bytes = text.items;
   *length = text.count;
   bytes[*length] = '\0';

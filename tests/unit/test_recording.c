@@ -2,6 +2,7 @@
 #include "tools/recording/recording.h"
 #include "tools/recording/fields.h"
 #include <criterion/criterion.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -11,6 +12,7 @@ static FILE *stream;
 
 static void start_writing(void) {
   stream = tmpfile();
+  if (!stream) abort();
   g_setenv(RECORD_TO, g_strdup_printf("%d", dup(fileno(stream))), true);
   cr_assert(record_stream_open());
 }
@@ -23,7 +25,7 @@ static void write_bare(const char *type) {
 static Recording *read_back(void) {
   write_bare("end");
   record_flush();
-  rewind(stream);
+  cr_assert_eq(fseek(stream, 0, SEEK_SET), 0);
   return recording_of_stream(stream, true);
 }
 
