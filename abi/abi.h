@@ -50,15 +50,22 @@ typedef struct {
   const char *path; /* absolute */
 } CuemuFile;
 
-/* What a GPU's compiler would know about a load or a store. See emu/observe/banks/combiner.h. */
+/* What nvcc could prove about a load or a store, which decides whether it would merge it with
+ * another or drop it. compiler/model/ fills it in for emu/observe/banks/combiner.h. */
 typedef struct {
-  uint32_t family; /* shared by those whose addresses differ by constants; 0 leaves it as written */
-  uint32_t object; /* different ones never overlap, unless one is 0 */
-  uint32_t region,
-      last_region;       /* equal regions run together; this one leads to all up to the last */
-  uint32_t varies_in;    /* the first backward jump after which its address is news */
+  /* Accesses whose addresses differ only by constants have the same family. An access of family 0
+   * is never merged or dropped. */
+  uint32_t family;
+  /* The variable that it accesses, or 0 if that is unknown. Different variables never overlap. */
+  uint32_t object;
+  /* Accesses with the same region always run together. This one has always run before any access
+   * whose region lies between `region` and `last_region`. */
+  uint32_t region, last_region;
+  /* A site. A backward jump at this site or a later one may change the address, so nvcc could not
+   * keep the value in a register across that jump. */
+  uint32_t varies_in;
   uint16_t alignment;    /* of the part of its address that is not constant */
-  uint16_t unused_words; /* of a struct that it loads, a bit each */
+  uint16_t unused_words; /* for a load of a struct: a bit for each word that is never used */
 } CuemuCombining;
 
 /* One instruction. A module numbers its sites from 1, in the order of the code. */

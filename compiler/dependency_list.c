@@ -9,8 +9,8 @@ GHashTable *dependency_list(void) {
 
 void depend_on_path(const char *path) { g_hash_table_add(dependency_list(), g_strdup(path)); }
 
-/* Nothing can appear in a missing folder before the folder does, so that one stands for them all,
- * which keeps the list short. */
+/* If a folder on the way is missing, only that folder is listed. No file can appear in it before it
+ * does, and the list stays short. */
 void depend_on_place(const char *folder, const char *name) {
   g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
   for (char *slash = path + strlen(path) - strlen(name); (slash = strchr(slash + 1, '/'));) {

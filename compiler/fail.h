@@ -1,4 +1,4 @@
-/* fail.h: ending the compiler with a message. */
+/* fail.h: the compiler's own errors and warnings. */
 #ifndef CUEMU_COMPILER_FAIL_H
 #define CUEMU_COMPILER_FAIL_H
 #include "base/util.h"

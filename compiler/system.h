@@ -26,7 +26,7 @@ GPid start_command(GPtrArray *command, const char *errors);
 int await_command(GPid child);
 /* The same for a step of the build, and says so if a signal ended it. */
 int finish_command(GPid child);
-/* The command has said why, if it fails. */
+/* Exits if the command fails, which will have printed its own message. */
 void run_or_exit(GPtrArray *command);
 
 #endif

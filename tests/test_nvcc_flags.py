@@ -109,7 +109,8 @@ def test_last_line_says_what_is_missing(tmp_path, source, note):
 
 def test_our_headers_win_over_a_toolkit(tmp_path):
     toolkit = tmp_path / "toolkit"
-    (toolkit / "thrust").mkdir(parents=True)
+    (toolkit / "thrust" / "detail").mkdir(parents=True)
+    (toolkit / "thrust" / "detail" / "config.h").touch()
     for name in ("cuda_runtime_api.h", "driver_types.h", "cufft.h"):
         (toolkit / name).write_text("#error not ours\n")
     (toolkit / "thrust" / "version.h").write_text("#define THEIRS 1\n")

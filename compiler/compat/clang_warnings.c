@@ -28,7 +28,8 @@ static const char *source_position(Place place) {
   return line && place.column <= strcspn(line, "\n") ? line + place.column - 1 : NULL;
 }
 
-/* Our headers use the attribute `deprecated` and #warning, whose own words would mislead. */
+/* Our headers announce refusals through the attribute `deprecated` and #warning. This strips the
+ * words that clang adds to those, which would mislead. */
 static void report_from_header(Place place, const char *text) {
   g_autoptr(GRegex) wrapping = g_regex_new("^\"|\"$| is deprecated(?=:)", G_REGEX_RAW, 0, NULL);
   g_autofree char *plain = g_regex_replace_literal(wrapping, text, -1, 0, "", 0, NULL);
@@ -102,14 +103,15 @@ static const char *refusal_for(const char *text) {
   return NULL;
 }
 
-/* It is gcc that refuses these, and gcc never sees device code. */
+/* nvcc leaves these refusals to gcc, which never sees device code. */
 static bool nvcc_takes_on_device(Place place, const char *text) {
   const char *at = source_position(place);
   return g_str_has_prefix(text, "ISO C++17 does not allow") && at &&
          may_be_device_code(source_line(place.file, 1), at);
 }
 
-/* Of the groups that we turn on for this, what nvcc takes is dropped. */
+/* Reports a warning as a refusal, or keeps it in `others`. Warnings that we enabled only to find
+ * refusals are dropped if nvcc accepts the code. */
 static gboolean take_warning(const GMatchInfo *match, GString *others, G_GNUC_UNUSED void *data) {
   g_autofree char *whole = g_match_info_fetch(match, 0), *text = g_match_info_fetch(match, 4);
   Place place = place_in(match, 1);

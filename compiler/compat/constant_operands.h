@@ -10,7 +10,8 @@
 /* The flags that ask for those warnings. */
 #define CONSTANT_OPERAND_WARNINGS "-Wshift-count-overflow", "-Wshift-count-negative"
 
-/* Their complaints follow "warning: ". It ends with an empty one. */
+/* Fix-its for those warnings. Each pattern matches the text after "warning: ". An empty entry ends
+ * the array. */
 extern const Fixit constant_operand_fixits[];
 
 /* See cuemu/device/constant_operands.h. It has no spaces, so that removing it from a string

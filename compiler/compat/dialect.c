@@ -1,7 +1,8 @@
 #include "compiler/compat/dialect.h"
 #include "compiler/compat/tokens.h"
 
-/* Looks through a run of words, such as `static volatile`. */
+/* Finds `wanted` among the words that directly follow `token` on its line, as in `static
+ * volatile`. */
 static Token word_ahead(Token token, const char *wanted) {
   char *limit = end_of_line(token.start);
   do token = after(token);
@@ -14,7 +15,8 @@ static bool blank(Token token) {
   return token.length;
 }
 
-/* In an asm statement with operands, clang wants "%%tid". A backtick is as long as one '%'. */
+/* nvcc accepts "%tid" in an asm statement with operands, where clang needs "%%tid". The '%' becomes
+ * a backtick, which our PTX parser accepts, and which moves no column. */
 static bool hide_special_registers(Token token) {
   do token = after(token);
   while (is_word(token));

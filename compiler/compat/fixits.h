@@ -17,7 +17,7 @@ typedef struct {
   bool (*change)(GString *text, const char *at);
 } Fixit;
 
-/* It ends with an empty one. */
+/* An empty entry ends the array. */
 extern const Fixit fixits[];
 
 #endif

@@ -122,7 +122,8 @@ GPtrArray *clang_command(const Invocation *invocation, Language language, Side s
   return command;
 }
 
-/* They come after the prelude, so that -DN=64 or -DT=float cannot break it. */
+/* Defines the command line's macros after the prelude, so that -DN=64 or -DT=float cannot break our
+ * headers. */
 static void add_late_macros(const Invocation *invocation, GPtrArray *command) {
   g_autoptr(GString) text = g_string_new("");
   EACH_ITEM(const char *, flag, invocation->macros) {

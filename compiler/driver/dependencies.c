@@ -17,7 +17,7 @@ static void set_add(GHashTable *set, const char *text) {
   if (!g_hash_table_contains(set, text)) g_hash_table_add(set, g_strdup(text));
 }
 
-/* A pipe, for one, gives something else each time. */
+/* A build that reads anything but a regular file, such as a pipe, cannot be cached. */
 static void depend_on_read_file(const char *path) {
   is_cacheable &= g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/std");
   depend_on_path(path);
@@ -63,7 +63,7 @@ static Search search_of(const GPtrArray *command, const char *flag) {
   }
   if (*words) depend_on_program(*words);
   is_cacheable &= g_hash_table_size(search.folders) > 0;
-  /* A file of more flags may name others in turn. */
+  /* A response file (@FILE) may name further files that we cannot see. */
   EACH_ITEM(const char *, word, command) is_cacheable &= *word != '@' && !strstr(word, ",@");
   return search;
 }
@@ -88,13 +88,14 @@ static void add_include(Search search, Include include, const char *includer) {
     set_add(search.names, include.name);
     if (include.is_quoted) depend_on_place(beside, include.name);
   } else if (!is_library_file(includer)) {
-    /* A query for a header that is not there leaves no trace of the name that the macro gave. */
+    /* If __has_include takes its name from a macro and the header is missing, nothing tells us
+     * which path to watch. */
     is_cacheable &= !include.is_query;
     set_add(search.folders, beside);
   }
 }
 
-/* The time of the build, or a file that the assembler reads. */
+/* Whether the text uses the time of the build, or a file that the assembler reads. */
 static bool uses_untracked_input(const char *text) {
   return strstr(text, "__TIME") || strstr(text, "__DATE__") || strstr(text, ".incbin");
 }
@@ -128,7 +129,8 @@ void depend_on_sources(const Invocation *invocation, Language language, const GP
 
 /* ---- Libraries ---- */
 
-/* It only lists its members, and the linker does not report that it read them. */
+/* A thin archive holds only the paths of its members, and the linker does not report that it read
+ * them. */
 static bool is_thin_archive(const char *path) {
   static const char magic[] = "!<thin>";
   g_autoptr(GBytes) bytes = read_file(path);

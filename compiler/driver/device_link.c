@@ -10,14 +10,15 @@
 
 enum { FORMAT = 2, IDENTITY_LENGTH = 32 };
 
-/* Bitcode follows it. Without any, it says that the object holds that unit's compiled code. */
+/* The start of each piece of the section, followed by `size` bytes of bitcode. A piece without
+ * bitcode says that the object already holds that unit's compiled code. */
 typedef struct {
   char magic[sizeof MAGIC];
   uint32_t format, debug, line_info, architecture, size;
   char identity[IDENTITY_LENGTH];
 } Header;
 
-/* The linker drops this section, and a search for the magic finds it even within an archive. */
+/* Adds a piece to the object's section, which the final link drops. */
 static void embed(Module module, Header header, const void *bitcode) {
   memcpy(header.magic, MAGIC, sizeof MAGIC);
   header.format = FORMAT;

@@ -25,7 +25,7 @@ struct Job {
   const char *path;
   Language language;
   Sources *sources;
-  char *identity;          /* sets its file-local names apart under -rdc */
+  char *identity;          /* makes its file-local names unique under -rdc */
   GPtrArray *late_headers; /* those of ours that errors have asked for */
   bool may_precompile;
 };
@@ -81,7 +81,7 @@ static void finish(Run *run) {
   run->messages = g_regex_replace_literal(summary, text ? text : "", -1, 0, "", 0, NULL);
 }
 
-/* Both sides parse the whole file, and mostly say the same. */
+/* Both sides parse the whole file and mostly give the same messages, which are shown only once. */
 static void show_messages(const Run *host, const Run *device) {
   if (device->status || (device->messages && !host->status)) fputs(device->messages, stderr);
   if (!device->status &&
@@ -89,7 +89,8 @@ static void show_messages(const Run *host, const Run *device) {
     fputs(host->messages, stderr);
 }
 
-/* It was stale or damaged, or another build has just removed it. */
+/* Deletes the precompiled prelude if it caused the failure: it was stale or damaged, or another
+ * build has just removed it. Returns whether it did. */
 static bool drop_prelude(Job *job, const Run *run) {
   bool crashed = strstr(run->messages, "PLEASE submit a bug report") || run->status > 1;
   if (!run->prelude || !(crashed || g_regex_match_simple("precompiled|PCH|AST file|\\.pch",
@@ -129,7 +130,8 @@ static bool add_late_header(const Job *job, const Run *run) {
   return job->late_headers->len > before;
 }
 
-/* Makefiles that say -std=c++11 are older than the Thrust that is installed. */
+/* Retries as C++17 if a library demands it. Many Makefiles that say -std=c++11 are older than the
+ * installed libraries. */
 static bool raise_standard(Job *job, const Run *run) {
   Invocation *invocation = job->invocation;
   if (strcmp(invocation->standard, "c++17") >= 0 || !library_rule(ERROR_NEEDS_CXX17, run->messages))

@@ -18,7 +18,7 @@ typedef struct {
 Translation run_frontend(const Invocation *invocation, const char *path, Language language,
                          const char *product, const char *spare_object);
 
-/* These run clang again, without a word. They return NULL if it fails. */
+/* These run clang again, and show none of its messages. They return NULL if it fails. */
 char *translate_device_side(const Job *job, unsigned architecture);
 /* The text, with its #include lines kept. */
 char *preprocess_without_prelude(const Job *job);

@@ -51,8 +51,8 @@ static bool needs_shared_runtime(const Invocation *invocation, const GPtrArray *
 }
 
 static void add_static_runtime(GPtrArray *command) {
-  /* Whole, since parts of it start by themselves when a run option asks for them. Modules that the
-   * program loads call into it. */
+  /* The whole archive is linked, since nothing refers to the parts that run options start. Its
+   * symbols are exported for the modules that the program loads. */
   add_words(command, "-Wl,--whole-archive", support_path("libcuemu.a"), "-Wl,--no-whole-archive",
             support_path("libjansson.a"), "-Wl,--export-dynamic-symbol=cuemu_*",
             "-Wl,--export-dynamic-symbol=__cuemu_*", NULL);

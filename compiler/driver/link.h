@@ -3,8 +3,8 @@
 #define CUEMU_LINK_H
 #include "compiler/driver/options/flags.h"
 
-/* For an object that the user may link. Its references to cuemu's runtime become weak, but for one,
- * so that a link against NVIDIA's runtime fails with one message, which names the fix. */
+/* Emits an object that the user may link. All its references to cuemu's runtime become weak except
+ * one, so that a link against NVIDIA's runtime fails with a single message, which names the fix. */
 void emit_linkable_object(Module module, const char *path);
 /* `objects` may hold archives and shared libraries too. */
 void link_program(const Invocation *invocation, const GPtrArray *objects, const char *output);

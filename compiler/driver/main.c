@@ -107,7 +107,8 @@ static void preprocess(const Invocation *invocation, const char *path, Language 
   write_file(invocation->output, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
-/* Some Makefiles ask for it only to be looked at, so the build goes on until it is used. */
+/* Some Makefiles produce the output of -cuda only for people to read. So the build goes on, and
+ * writes a file that fails if it is ever compiled. */
 static void refuse_host_source(const Invocation *invocation, const char *path) {
   static const char text[] = "static_assert(false, \"cuemu does not support nvcc -cuda\");\n";
   const char *output = output_for(invocation, path, "cu.cpp.ii");

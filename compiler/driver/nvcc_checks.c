@@ -6,16 +6,17 @@
 
 enum { OLDEST_IN_NVCC = 75 };
 
-/* nvcc compiles for every architecture that is named, and cuemu for one. The program may have
- * another way for the oldest under `#if __CUDA_ARCH__`, so it is compiled for that one before it is
- * blamed. */
+/* nvcc compiles for every architecture that is named, and cuemu for only one. The program may have
+ * a fallback for the oldest under `#if __CUDA_ARCH__`, so it is compiled for that one before any
+ * warning. */
 static void check_oldest_architecture(const Invocation *invocation, const Job *job, Module device) {
   Architecture oldest = {MAX(invocation->oldest_architecture, OLDEST_IN_NVCC),
                          invocation->has_specific_features, !invocation->oldest_architecture};
   if (!exceeds_architecture(device, oldest)) return;
   g_autofree char *path =
       oldest.number == invocation->architecture ? NULL : translate_device_side(job, oldest.number);
-  /* That module stays, since what is known about source files is kept by its metadata. */
+  /* The module is never freed, since ir/sites.c caches source files by the addresses of its
+   * metadata. */
   check_architecture(path ? module_read(path) : device, oldest);
 }
 

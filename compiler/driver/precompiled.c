@@ -73,7 +73,8 @@ Prelude prelude_request(const GPtrArray *command) {
   if (seen && status.st_size) return g_utime(path, NULL), (Prelude){g_steal_pointer(&path), 0};
   while (remove_oldest(folder)) {
   }
-  /* Precompiling costs more than it saves once, so the first use only leaves an empty file. */
+  /* Precompiling pays off only from the second use on, so the first use just leaves an empty
+   * file. */
   if (!seen) {
     g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     return (Prelude){0};

@@ -77,7 +77,9 @@ Sources *sources_read(const char *path, const Invocation *invocation, bool is_cu
   return sources;
 }
 
-/* Unlike -remap-file, it goes by the name alone, but it takes a name that has a ';'. */
+/* Writes a VFS overlay that replaces the file. It is the fallback for a path with a ';', which
+ * -remap-file cannot take. Unlike that flag, it misses the file if it is included under another
+ * name. */
 static char *overlay(const char *path, const char *copy) {
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
   json_t *description =

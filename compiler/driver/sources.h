@@ -12,7 +12,7 @@ void sources_remap(const Sources *sources, GPtrArray *command);
 bool sources_apply_fixits(Sources *sources, const char *messages);
 /* The same for the warnings that compat/constant_operands.h describes. */
 bool sources_rewrite_constant_operands(Sources *sources, const char *messages);
-/* Their texts, which stay theirs. */
+/* The text of each file. `sources` still owns them. */
 GPtrArray *sources_texts(const Sources *sources);
 /* After a failure, names the characters that may have caused it. */
 void sources_explain(const Sources *sources);

@@ -3,7 +3,8 @@
 #include "compiler/fibers/fibers.h"
 #include "compiler/instrument/instrument.h"
 
-/* Beyond this many accesses, inlining their checks costs more to compile than it saves. */
+/* In a module with more accesses than this, inlining the checks costs more time in the compiler
+ * than it saves at run time. */
 enum { MOST_INLINED_ACCESSES = 1200 };
 
 static void decide_inlining(const Program *program, Module module) {

@@ -43,7 +43,8 @@ static void add_entry(Module module, Engine engine, const Kernel *kernel) {
   g_autofree char *name = entry_name(engine, kernel);
   Value entry = LLVMAddFunction(module, name, LLVMFunctionType(VOID, (Type[]){PTR}, 1, false));
   Value function = build_kernel_call(entry, kernel);
-  /* Inlined into the entry, which has no debug information, it would lose its own. */
+  /* The entry has no debug information, so the kernel would lose its own if it were inlined
+   * there. */
   if (LLVMGetSubprogram(function)) add_function_attribute(function, "noinline");
   make_internal(function);
 }
@@ -77,7 +78,8 @@ static void optimise(const Program *program, Module module) {
 
 void engine_finish(Program *program, Module module, Engine engine) {
   lower_placeholders(program, module);
-  /* A breakpoint should have one location, in the engine that the debugger runs. */
+  /* Under -G only the checked engine keeps debug information, so that a breakpoint has one
+   * location. */
   if (!program->options.line_info || (program->options.debug && engine == ENGINE_PLAIN))
     LLVMStripModuleDebugInfo(module);
   EACH_ITEM(const Kernel *, kernel, program->kernels) add_entry(module, engine, kernel);

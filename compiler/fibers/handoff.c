@@ -27,7 +27,8 @@ void leave_warp_operation_to_machine(Value call) {
                                  operand(call, 2), operand(call, 3), operand(call, 4)));
 }
 
-/* Leaves the allocas in a first block of their own, and returns the one that follows. */
+/* Moves what a fiber does only once, its allocas and opening the views, into a new entry block.
+ * Returns the block with the rest, which runs for each thread. */
 static BasicBlock split_entry(Value function) {
   BasicBlock body = LLVMGetEntryBasicBlock(function);
   LLVMPositionBuilderAtEnd(builder, LLVMInsertBasicBlockInContext(context, body, "variables"));

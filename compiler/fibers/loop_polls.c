@@ -1,12 +1,14 @@
-/* Each loop tells the machine what it carries from one iteration to the next, so that a spin, whose
- * state repeats, can be told from a long computation. See emu/execute/fibers/deadlock.h. */
+/* Makes each loop poll the machine now and then, passing a hash of the values that it carries from
+ * one iteration to the next. A loop whose hash repeats is spinning, and one whose hash changes is
+ * computing. A hash of 0 means that the state is unknown. See emu/execute/fibers/deadlock.h. */
 #include "compiler/fibers/engine.h"
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 
 enum { LONGEST_SHORT_LOOP = 1 << 14, MOST_LOCAL_STATE = 128 };
 
-/* A count of tries that nothing in the loop looks at cannot end it. */
+/* Whether the value can affect what the loop does. A counter of attempts that the loop never tests
+ * cannot, and hashing it would hide a spin. */
 static bool matters(const Loop *loop, Value value, GHashTable *seen) {
   if (!g_hash_table_add(seen, value)) return false;
   EACH_USE(use, value) {
@@ -37,7 +39,9 @@ static Value mixed(Value state, Value bits) {
                       "");
 }
 
-/* Of the local variables in memory that the loop changes. NULL if that would slow a computation. */
+/* Hashes the local variables in memory that the loop changes. Returns NULL if they are too large,
+ * or if the loop cannot be waiting for another thread, since hashing them would only slow it
+ * down. */
 static Value state_of_locals(const Loop *loop) {
   g_autoptr(GPtrArray) locals = g_ptr_array_new();
   uint64_t bytes = 0;
@@ -66,7 +70,7 @@ static Value state_of_locals(const Loop *loop) {
   return state;
 }
 
-/* NULL for a type that does not fit. */
+/* The value's bits as a 64-bit integer, or NULL if they do not fit. */
 static Value as_bits(Value value) {
   Type type = LLVMTypeOf(value);
   if (is_pointer(value)) return LLVMBuildPtrToInt(builder, value, I64, "");
@@ -76,7 +80,8 @@ static Value as_bits(Value value) {
 }
 
 static Value state_of(const Loop *loop, bool is_short) {
-  /* A short loop's counter keeps it from repeating a state. */
+  /* A short loop's state never repeats, because of its counter, so its local variables need no
+   * hashing. */
   Value state = is_short ? i64(1) : state_of_locals(loop);
   if (!state) return i64(0);
   EACH_IN_BLOCK(phi, loop->header) {
@@ -114,7 +119,8 @@ static uint32_t count_iterations(const Loop *loop) {
   return (end - first + step - 1) / step;
 }
 
-/* Lanes that `continue` meet the others at the loop's end. */
+/* A loop with `continue` has several backward jumps. All use the site of the last, so that the
+ * lanes of a warp meet again at the end of the iteration. */
 static uint32_t last_latch_site(GPtrArray *loops, BasicBlock header) {
   uint32_t last = 0;
   EACH_ITEM(const Loop *, loop, loops) {

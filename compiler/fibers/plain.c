@@ -1,12 +1,13 @@
-/* Unchecked code still has to give way where it may be waiting for another thread, and its lanes
- * take the same turns as checked ones. */
+/* The plain engine: fibers without checks. A thread still has to yield wherever it may be waiting
+ * for another, and the lanes of a warp interleave as they do in the checked engine. */
 #include "compiler/fibers/engine.h"
 #include "compiler/fibers/fibers.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 
-/* This processor would fault where a GPU's compiler merely assumed too much. */
+/* Accesses claim no more alignment than this. Otherwise LLVM would choose aligned vector
+ * instructions, which crash on a misaligned address. */
 enum { TRUSTED_ALIGNMENT = 4 };
 
 static bool is_shared_volatile(Value instruction) {

@@ -10,7 +10,7 @@ enum {
 typedef struct {
   GHashTable *depths; /* by function; 0 while it is being measured */
   bool recursive;
-  bool only_variables; /* leaves out what is particular to this processor */
+  bool only_variables; /* count only variables, as a GPU's local memory would */
 } Walk;
 
 static uint64_t depth_of(Walk *walk, Value function);
@@ -44,7 +44,7 @@ static uint64_t depth_of(Walk *walk, Value function) {
       callees = larger(callees, deepest_pointed_to(walk, LLVMGetGlobalParent(function)));
   }
   if (!has_function_attribute(function, "optnone")) spills = smaller(spills, MOST_OPTIMISED_SPILLS);
-  /* At least 1, since 0 marks a function that is being measured. */
+  /* The depth is at least 1, since 0 stands for a function that is still being measured. */
   uint64_t depth =
       variables + callees + (walk->only_variables ? !callees : FRAME_OVERHEAD + spills);
   g_hash_table_insert(walk->depths, function, GSIZE_TO_POINTER(depth));
@@ -59,7 +59,8 @@ void measure_stack(Kernel *kernel, Value entry) {
     fail("%s needs more than 1 GB of local memory for each thread", kernel->abi.name);
   kernel->abi.stack_bytes = larger(kernel->abi.stack_bytes, depth);
   kernel->abi.recursive |= walk.recursive;
-  /* Only recursive functions test the limit, and any chain of others may follow the last test. */
+  /* Only recursive functions test for overflow. After the last test, any chain of other calls may
+   * follow, so that much has to stay free. */
   if (kernel->abi.recursive) kernel->abi.largest_frame = kernel->abi.stack_bytes;
 }
 

@@ -24,7 +24,8 @@ static bool is_plain_variable(Value address) {
 
 static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before);
 
-/* Variables that always hold the buffer of the pointer in `variable`. */
+/* Creates shadow variables that describe the buffer which the pointer in `variable` points into.
+ * Each store to the variable updates them. */
 static const Buffer *shadow_of(GHashTable *shadows, Value variable) {
   Buffer *shadow = g_hash_table_lookup(shadows, variable), none = unknown();
   if (shadow) return shadow;
@@ -56,7 +57,8 @@ static Value allocated_size(Value call) {
                                : NULL;
 }
 
-/* Another file may have a larger variable of a weak name. */
+/* A weak variable's size is not final, since the linker may choose a larger one from another
+ * file. */
 static bool has_final_size(Value global) {
   LLVMLinkage linkage = LLVMGetLinkage(global);
   return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) &&

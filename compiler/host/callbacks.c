@@ -1,5 +1,6 @@
-/* Marking the functions that could serve as a stream's host function, and that have no way to tell
- * the host that they ran. Any other one counts as a wait of the host for the work before it. */
+/* Labels the functions that could serve as a stream's host function and cannot signal another
+ * thread. The runtime assumes that any other host function may tell the host that the work before
+ * it has finished, and so reports no race after it. */
 #include "abi/callback.h"
 #include "compiler/host/host.h"
 

@@ -4,7 +4,7 @@
 
 enum { PARAMETER_ALIGNMENT = 64 };
 
-/* The launch copies it at once, so the stack will do. */
+/* The launch copies the parameter buffer at once, so it can live on the stack. */
 static void allocate_parameters(Value call) {
   if (!LLVMIsAConstantInt(operand(call, 1)))
     fail_at(call, "cudaGetParameterBuffer needs a constant size here");
@@ -19,7 +19,7 @@ static void name_kernel(Module module, Value call) {
   LLVMSetOperand(call, 0, add_string(module, name_of(operand(call, 0))));
 }
 
-/* ---- Before clang 22, a launch is the host's: a configuration, then a plain call ---- */
+/* ---- Before clang 22, device code launches as the host does: a configuration, then a call ---- */
 
 static Value kernel_call_after(Value configuration, GPtrArray *kernels) {
   for (Value at = configuration; at; at = next_instruction(at))

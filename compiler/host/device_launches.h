@@ -5,7 +5,7 @@
 
 /* In clang's device module, makes each launch name its kernel by a string with its symbol. */
 void lower_device_launches(Module module);
-/* Of cudaDeviceSynchronize in device code. */
+/* Warns of cudaDeviceSynchronize in device code, which current nvcc refuses. */
 void warn_of_removed_calls(Module module);
 
 #endif

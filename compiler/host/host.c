@@ -11,8 +11,9 @@ static void bind_openmp_calls(Module module) {
   }
 }
 
-/* For a real that is out of range, gcc saturates the casts that it can fold, and leaves the others
- * to the processor. clang was asked to saturate them all. */
+/* When a floating-point value is out of range for an integer, gcc saturates the casts that it can
+ * fold, and leaves the others to the processor. clang was asked to saturate them all, so this
+ * undoes that for values that are not constant. */
 static void cast_like_gcc(Value call) {
   bool is_signed = calls_prefix(call, "llvm.fptosi.sat.");
   if (!is_signed && !calls_prefix(call, "llvm.fptoui.sat.")) return;
@@ -31,7 +32,7 @@ static void cast_like_gcc(Value call) {
 void compile_host_code(Module module, const char *unit, Module device, HostOptions options) {
   module_retarget(module);
   if (unit) connect_to_device_code(module, unit);
-  /* Our headers' wrappers go first, so that each API call is at the user's own line. */
+  /* Our headers' wrappers are inlined first, so that each API call is at the user's own line. */
   module_run_passes(module, "always-inline");
   instrument_api_calls(module);
   EACH_FUNCTION(function, module) {

@@ -23,7 +23,8 @@ static bool is_api_call(Value instruction) {
          (g_str_has_prefix(name, "cu") && g_ascii_isupper(name[2]));
 }
 
-/* The pointer may be a kernel's, and then the call fails as a launch without a configuration. */
+/* A call through a pointer may call a kernel, which fails as a launch without a configuration, and
+ * so needs a site. */
 static bool may_call_kernel(Value instruction) {
   return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
          is_kind(instruction, LLVMVoidTypeKind) &&
@@ -90,7 +91,8 @@ static bool is_one_of(const char *name, const char *spaced_names) {
   return strstr(spaced_names, word) != NULL;
 }
 
-/* Where the extent is unknown, the first byte stands for all, and the call goes ahead. */
+/* For functions whose extent of access is unknown, only the first byte is checked, and the call
+ * keeps its own pointer. */
 static void check_first_bytes(Value call) {
   static const struct {
     const char *names;

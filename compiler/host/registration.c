@@ -36,7 +36,8 @@ static Value rebased(Value constant, Value global, Value address) {
   return build_expression(constant, parts);
 }
 
-/* The runtime fills the slot, which stands in for the variable in its registration. */
+/* Makes host code reach a __managed__ variable through a pointer, which the runtime sets when the
+ * variable is registered. */
 static void redirect_managed(Module module, Value global) {
   g_autofree char *name = g_strconcat(name_of(global), ".managed", NULL);
   Value slot = LLVMAddGlobal(module, PTR, name);

@@ -56,8 +56,8 @@ static unsigned part_count(Value node) { return node ? LLVMGetMDNodeNumOperands(
 static unsigned tag_of(Value node) { return LLVMGetDINodeTag(LLVMValueAsMetadata(node)); }
 static uint64_t bits_of(Value node) { return LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(node)); }
 
-/* LLVM 21 made a type's size and offset operands, before these two. The "base" of a function's type
- * lists its result and its parameters. */
+/* LLVM 21 inserted two operands, the size and the offset, before these two. The "base" of a
+ * function's type lists its result and its parameters. */
 static Value base_of(Value type) { return part(type, LLVM_VERSION_MAJOR >= 21 ? 5 : 3); }
 static Value elements_of(Value type) { return part(type, LLVM_VERSION_MAJOR >= 21 ? 6 : 4); }
 
@@ -127,7 +127,7 @@ static json_t *describe_extents(Value array) {
   return extents;
 }
 
-/* Returns its kind. */
+/* Adds the type's members or elements to `entry`, and returns the type's kind. */
 static const char *describe_parts(Table *table, Value type, const char *name, json_t *entry) {
   if (special_kind(name)) return special_kind(name);
   switch (tag_of(type)) {
@@ -151,7 +151,7 @@ static const char *describe_parts(Table *table, Value type, const char *name, js
   }
 }
 
-/* Null for void. */
+/* The type's index in the table, to which it is added if it is new. JSON's null for void. */
 static json_t *number_of(Table *table, Value type) {
   if (!(type = without_aliases(type))) return json_null();
   guint known = GPOINTER_TO_UINT(g_hash_table_lookup(table->numbers, type));
@@ -201,7 +201,8 @@ static json_t *describe_variables(Table *table, Module module) {
   return variables;
 }
 
-/* Not local, so that the optimiser keeps it; named after its text, so that equal ones merge. */
+/* The global is not local, so that the optimiser keeps it. It is named after its text, so that the
+ * linker merges equal ones. */
 static void keep_in_section(Module host, const char *text) {
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1),
                   *name = g_strconcat("cuemu.types.", digest, NULL);

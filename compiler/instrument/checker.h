@@ -5,32 +5,32 @@
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/unset.h"
 
-/* Memory that only this thread can change: a local variable, a literal or a kernel parameter. */
+/* Memory that no other thread can change: a local variable, a literal or a kernel parameter. */
 typedef struct {
   Value base;
   uint64_t size;
   uint32_t variable; /* 0 until a site needs it */
-  bool escapes;      /* the machine may have to find it by its address */
+  bool escapes;      /* its address leaves the function */
   bool may_be_tainted;
-  Value shadow; /* its taints, one per word; NULL unless it may be tainted */
+  Value shadow; /* holds a taint for each word; NULL if it is never tainted */
 } Local;
 
 /* The state for one function. */
 typedef struct {
   Program *program;
   Value function;
-  GPtrArray *code;           /* the program's own instructions, each after those that it uses */
+  GPtrArray *code;           /* the instructions to instrument, each after those that it uses */
   GHashTable *locals;        /* of Local, by base */
   GHashTable *maybe_tainted; /* the values that may be tainted */
   GHashTable *taints, *origins, *limits, *names;
   GHashTable *effects; /* see find_write_effects */
-  GHashTable *views;   /* numbers from 1, by the pointer that they stand for */
+  GHashTable *views;   /* for each pointer that has a view, the view's number plus 1 */
   CuemuViewTable view_table;
 } Checker;
 
 enum { MAX_WORDS = CUEMU_MAX_ACCESS / 4 };
 
-/* One side of an access, from its beginning to its end. */
+/* One access while it is being instrumented. A copy has two: its source and its destination. */
 typedef struct {
   Value address;
   uint32_t size, site;
@@ -49,11 +49,12 @@ void set_up_locals(Checker *checker);
 /* NULL if `pointer` does not lead to one. */
 Local *local_of(Checker *checker, Value pointer);
 uint32_t local_variable(Checker *checker, Local *local);
-/* Whether a copy or a fill of more than CUEMU_MAX_ACCESS bytes needs no help from the machine. */
+/* Whether a copy or a fill stays within local variables, as far as constants prove, so that it
+ * needs no check. */
 bool is_plain_transfer(Checker *checker, Value call);
 void access_local(Checker *checker, Local *local, Side *side, bool writes);
 
-/* maybe_tainted.c */
+/* taint_flow.c */
 void find_maybe_tainted(Checker *checker);
 
 /* taint.c */
@@ -67,7 +68,8 @@ void receive_result_taint(Checker *checker, Value call);
 /* For instructions that touch no memory and call no device code. */
 void propagate_taint(Checker *checker, Value instruction);
 void complete_taint_phis(Checker *checker);
-/* Notes move taints to and from memory that the machine works on. False for any other call. */
+/* Carries out a call of __cuemu_note_taint or __cuemu_note_tainted, which save a value's taint to
+ * memory and restore it. Returns false for any other instruction. */
 bool carry_out_taint_note(Checker *checker, Value call);
 
 /* memory.c */
@@ -75,11 +77,13 @@ void check_load(Checker *checker, Value load);
 void check_store(Checker *checker, Value store);
 void check_transfer(Checker *checker, Value call);
 void check_atomic(Checker *checker, Value call);
-/* `pointer` leaves the function, or goes to memory, at `instruction`. */
+/* `instruction` stores, passes on or returns `pointer`, which thereby loses its origin. Checks that
+ * it is still within its object. */
 void check_escape(Checker *checker, Value instruction, Value pointer);
 
-/* view_table.c */
-/* What each function may write, which has to be known before any is changed. */
+/* views.c */
+/* Finds which of its parameters each function may write through. Call it before instrumenting any
+ * function. */
 GHashTable *find_write_effects(Program *program, GPtrArray *functions);
 void find_views(Checker *checker);
 /* The number of the view for accesses that start from `origin`; else -1. */

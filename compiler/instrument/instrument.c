@@ -38,7 +38,8 @@ static void check_instruction(Checker *checker, Value instruction) {
     return;
   if (LLVMIsAReturnInst(instruction) && operand_count(instruction))
     check_escape(checker, instruction, operand(instruction, 0));
-  /* Unrolling by request would multiply the checks. */
+  /* Ignore `#pragma unroll`, since unrolling would multiply the checks and the time to compile
+   * them. */
   if (LLVMIsATerminatorInst(instruction)) clear_metadata(instruction, "llvm.loop");
   if (LLVMIsALoadInst(instruction))
     check_load(checker, instruction);

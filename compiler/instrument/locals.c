@@ -1,8 +1,9 @@
-/* Memory that only one thread can change. It needs a bounds check and a home for taints, but no
- * stamps, so the machine hears of it only after a fault or once its address has escaped. */
+/* Checks of local variables. They cannot race, so they only need a bounds check and a shadow array
+ * for their taints. The machine learns of one only when an access faults or its address escapes. */
 #include "compiler/instrument/checker.h"
 
-/* Keeps the end of one escaped variable from being the start of the next. */
+/* Bytes after a variable whose address escapes, so that a pointer just past its end does not look
+ * like a pointer to the next one. */
 enum { ESCAPE_PADDING = 16 };
 
 static Local *add_local(Checker *checker, Value base, uint64_t size) {

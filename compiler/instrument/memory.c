@@ -1,8 +1,10 @@
-/* Checks around each access. The access itself stays, at the place that the check returns. */
+/* The checks around each load, store, copy and atomic. A check returns the address to use, which is
+ * scratch memory if the machine has to carry the access out. The instruction itself stays, and uses
+ * that address. */
 #include "compiler/instrument/checker.h"
 
-/* The pointer that `pointer` was computed from, following it through phis and selects. Moves the
- * builder. */
+/* The origin of `pointer`: the start of its computation, before any offset. Where that depends on a
+ * phi or a select, this builds a matching one for the origins. Moves the builder. */
 static Value origin_of(Checker *checker, Value pointer) {
   Value root = pointer_root(pointer), origin = g_hash_table_lookup(checker->origins, root);
   if (origin) return origin;
@@ -40,7 +42,8 @@ static bool is_shared_array(const Checker *checker, Value root) {
   return kind == VARIABLE_SHARED || kind == VARIABLE_DYNAMIC_SHARED;
 }
 
-/* Follows the phis and selects that origin_of made. Moves the builder. */
+/* The size of the shared array at `origin`. If the origin is a phi or a select, this builds a
+ * matching one for the sizes. Moves the builder. */
 static Value size_of_array(Checker *checker, Value origin) {
   Value size = g_hash_table_lookup(checker->limits, origin);
   if (size) return size;
@@ -91,7 +94,8 @@ static Side side_of(Checker *checker, Value instruction, Value address, uint64_t
   }
   side.limit = shared_size(checker, side.origin, instruction);
   check_use(checker, address, USE_ADDRESS, site);
-  /* In this form, the optimiser sees the index. */
+  /* Written as origin plus offset, the address lets the optimiser reduce the bounds check to a test
+   * of the index. */
   if (side.limit) side.address = build_offset(side.origin, pointer_offset(address, side.origin));
   return side;
 }

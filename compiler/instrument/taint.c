@@ -1,5 +1,5 @@
-/* Taints of values. A scalar has one; a struct has a struct of them. Of two taints the larger wins.
- */
+/* Computes the taint of each value. A scalar has one taint, and a struct has one for each member. A
+ * result that is computed from two tainted values takes the larger taint. */
 #include "compiler/instrument/checker.h"
 
 static Type taint_type(Type type) {
@@ -46,8 +46,8 @@ void check_use(Checker *checker, Value value, TaintUse use, uint32_t site) {
   if (!is_clean(taint)) HOOK_CALL("hook_use", taint, i32(use), i32(site));
 }
 
-/* ---- Across calls, through slots in cuemu_now. Values beyond the last slot count as clean. ----
- */
+/* ---- Across calls: taints pass through numbered slots, and any beyond the last are dropped
+ * ---- */
 
 static void send(const char *hook, Value taint, unsigned *slot) {
   Type type = LLVMTypeOf(taint);
@@ -78,7 +78,8 @@ void receive_argument_taints(Checker *checker) {
 void send_argument_taints(Checker *checker, Value call) {
   for (unsigned i = 0, slot = 0; i < LLVMGetNumArgOperands(call); i++)
     send("hook_set_argument_taint", taint_of(checker, operand(call, i)), &slot);
-  /* A pointer may lead to a function of the math library, which sets none. */
+  /* The pointer may lead to a function of the math library, which sets no result taint, so clear it
+   * first. */
   if (!callee_of(call)) HOOK_CALL("hook_set_result_taint", i32(0), i32(0));
 }
 
@@ -114,7 +115,8 @@ static Value of_operands(const Checker *checker, Value instruction) {
   return taint;
 }
 
-/* A clean zero wipes out the other operand of an integer product or mask. */
+/* Multiplying or masking by an initialised zero gives zero whatever the other operand is, so the
+ * result is not tainted. */
 static Value of_product(const Checker *checker, Value product) {
   Value counted[2];
   for (unsigned side = 0; side < 2; side++) {

@@ -1,4 +1,5 @@
-/* Which values may be tainted at all. The rest, index arithmetic above all, costs nothing. */
+/* Finds the values that may be tainted. The others, which include most index arithmetic, need no
+ * taint at run time. */
 #include "compiler/instrument/checker.h"
 
 static Value only_user(Value value) {
@@ -39,7 +40,7 @@ static bool gives_taint(Checker *checker, Value instruction) {
   return false;
 }
 
-/* Returns whether it learned anything. */
+/* Returns whether it found another value or variable that may be tainted. */
 static bool visit(Checker *checker, Value instruction) {
   if (calls(instruction, "__cuemu_note_tainted"))
     return g_hash_table_add(checker->maybe_tainted, operand(instruction, 1));

@@ -1,14 +1,16 @@
-/* Through which parameters and variables a kernel reaches global memory, and which of them it may
- * write. See "Views" in abi/abi.h. */
+/* Finds a kernel's views: the parameters and variables through which it reaches global memory. The
+ * machine looks their allocations up once for a launch, and can skip race checks on those that are
+ * only read. See "Views" in abi/abi.h. */
 #include "compiler/instrument/checker.h"
 
-/* A function's effect has a bit for each parameter that it may write through, and this one. */
+/* A function's effect is a mask with a bit for each parameter that it may write through. This bit
+ * means that it may also write through other pointers. */
 #define WRITES_ELSEWHERE ((uint64_t)1 << 63)
 
 typedef struct {
   Program *program;
   GHashTable *effects; /* of uint64_t, by function */
-  Checker *kernel;     /* if set, its views take the place of parameters */
+  Checker *kernel;     /* if set, the bits stand for this kernel's views instead */
 } Writes;
 
 static VariableKind kind_of(const Program *program, Value root) {
@@ -42,7 +44,7 @@ static uint64_t effect_through(const Writes *writes, Value pointer) {
 
 static uint64_t effect_of_function(Program *program, GHashTable *effects, Value function);
 
-/* The bits stand for the call's arguments. */
+/* The effect of a call, with a bit for each of its arguments. */
 static uint64_t effect_of_callee(const Writes *writes, Value call) {
   if (is_memory_copy(call) || is_memory_fill(call)) return 1;
   if (calls(call, "__cuemu_atomic"))
@@ -71,7 +73,7 @@ static uint64_t effect_of_function(Program *program, GHashTable *effects, Value 
   uint64_t *effect = g_hash_table_lookup(effects, function);
   if (effect) return *effect;
   g_hash_table_insert(effects, function, effect = g_new(uint64_t, 1));
-  *effect = WRITES_ELSEWHERE; /* what a recursive call sees */
+  *effect = WRITES_ELSEWHERE; /* a recursive call must assume the worst */
   return *effect = effect_of_body(&(Writes){program, effects, NULL}, function);
 }
 

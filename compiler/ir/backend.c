@@ -89,7 +89,8 @@ void function_use_native_cpu(Value function) {
   set_function_tag(function, "target-features", native_features());
 }
 
-/* Where LLVM thinks gathers slow it emits a branch for each lane, which is slower still. */
+/* On processors where LLVM considers gather instructions slow, it emits a branch for each lane
+ * instead, which is slower still. So we declare them fast. */
 void function_use_native_vectors(Value function) {
   function_use_native_cpu(function);
   if (!native_has("avx2")) return;
@@ -112,7 +113,8 @@ void module_link_hooks(Module module, const char *name) {
         LLVMGlobalGetValueType(declared) != LLVMGlobalGetValueType(function))
       fail("internal error: %s is declared and defined with different types", name_of(function));
     set_function_tag(function, HOOK_TAG, name);
-    /* A function is only inlined into one that may use all of its instructions. */
+    /* LLVM inlines a function only into one that has all of its target features, so a hook must
+     * state none. */
     static const char *const tags[] = {"target-cpu", "tune-cpu", "target-features"};
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++)
       LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, tags[i],

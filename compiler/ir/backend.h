@@ -11,14 +11,15 @@ void module_retarget(Module module);
 /* Lets the function use every instruction of this processor, or of the level that CUEMU_CPU names.
  */
 void function_use_native_cpu(Value function);
-/* The same, for code that was vectorised by us. */
+/* The same, for the vector code of the fast engine. */
 void function_use_native_vectors(Value function);
 /* Such as "+avx2,-xop". */
 const char *native_features(void);
 bool native_has(const char *feature);
 /* Consumes `other`. */
 void module_link(Module module, Module other);
-/* Links emu/inline/NAME.c. Its functions stay external until module_internalise_hooks. */
+/* Links in emu/inline/NAME.c, whose functions are called hooks. They stay external, and so survive
+ * the optimiser even if unused, until module_internalise_hooks. */
 void module_link_hooks(Module module, const char *name);
 void module_internalise_hooks(Module module);
 bool is_hook(Value function);

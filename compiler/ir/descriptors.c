@@ -1,4 +1,5 @@
-/* The constants of abi/abi.h, through which the machine knows a program. */
+/* Emits the constants of abi/abi.h that describe a program's kernels, variables and sites to the
+ * machine. */
 #include "compiler/ir/program.h"
 
 static Value structure(size_t expected_size, Value *fields, unsigned count) {
@@ -93,8 +94,9 @@ static Value kernels(const Program *program, Module module) {
   return array_of(module, items, "cuemu.kernels");
 }
 
-/* This constructor runs before any of the program's own, and itself needs no special instruction.
- */
+/* Adds a constructor that stops the program with a message if the processor lacks an instruction
+ * that the code was compiled for. It runs before the program's own constructors, and uses no such
+ * instruction itself. */
 static void require_processor(Module module) {
   enum { PRIORITY = 110 };
   Value constructor =

@@ -28,7 +28,8 @@ extern LLVMTargetDataRef layout;
 #define I64 LLVMInt64TypeInContext(context)
 #define PTR LLVMPointerTypeInContext(context, 0)
 
-/* The current item may be deleted, and what is added just after it is not visited. */
+/* These loops allow the body to delete the current item. They skip whatever it inserts directly
+ * after that item. */
 #define EACH_OF(Item, item, first, next)                                                           \
   for (Item item = (first), item##_next; item && (item##_next = next(item), true);                 \
        item = item##_next)
@@ -43,7 +44,7 @@ extern LLVMTargetDataRef layout;
 #define EACH_INSTRUCTION(instruction, function)                                                    \
   EACH_OF(Value, instruction, first_instruction(function), next_instruction)
 #define EACH_USE(use, value) EACH_OF(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
-/* Over a GPtrArray, which may grow meanwhile. */
+/* Iterates over a GPtrArray, which the body may append to. `item_at` is the index. */
 #define EACH_ITEM(Item, item, array)                                                               \
   for (guint item##_at = 0, item##_go = 1; item##_go && item##_at < (array)->len; item##_at++)     \
     for (Item item = (item##_go = 0, (array)->pdata[item##_at]); !item##_go; item##_go = 1)
@@ -68,13 +69,13 @@ static inline Value function_of(Value instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
-/* Of an instruction or a constant expression; else 0. */
+/* The opcode of an instruction or a constant expression; 0 for any other value. */
 LLVMOpcode opcode_of(Value value);
 Value first_instruction(Value function);
 Value next_instruction(Value instruction);
-/* The functions that have a body, as they are now. */
+/* A snapshot of the functions that have a body. */
 GPtrArray *defined_functions(Module module);
-/* The reachable blocks, each after those that dominate it. */
+/* The reachable blocks in reverse postorder, so each comes after those that dominate it. */
 GPtrArray *blocks_in_order(Value function);
 
 bool is_aggregate(Type type);
@@ -91,17 +92,17 @@ bool is_memory_fill(Value instruction);
 bool is_assembly(Value instruction);
 Value without_casts(Value value);
 
-/* These also take the source position of `instruction`. */
+/* These position the builder, and give what it builds the source position of `instruction`. */
 void build_before(Value instruction);
 void build_after(Value instruction);
-/* After the allocas. */
+/* Positions the builder at the function's entry, after its allocas. */
 void build_at_entry(Value function);
 Value build_alloca(Value function, Type type, unsigned alignment, const char *name);
 Value build_offset(Value pointer, Value bytes);
 /* Declares `name` to return `result` if the module lacks it. Integers are widened or cut to fit. */
 Value build_call(Type result, const char *name, Value *arguments, unsigned count);
 #define CALL(result, name, ...) build_call(result, name, VALUES(__VA_ARGS__))
-/* A function of emu/inline/, which must have been linked in. */
+/* Calls a hook, a function of emu/inline/, which must have been declared or linked in. */
 #define HOOK_CALL(name, ...) build_call(NULL, name, VALUES(__VA_ARGS__))
 Value build_intrinsic(const char *name, Value *arguments, unsigned count, Type *overloads,
                       unsigned overload_count);
@@ -129,7 +130,7 @@ uint32_t metadata_of(Value instruction, const char *name);
 void clear_metadata(Value instruction, const char *name);
 
 Value add_constant(Module module, Value initializer, const char *name);
-/* NULL gives a null pointer. */
+/* Returns a constant that holds the text, or a null pointer for NULL. */
 Value add_string(Module module, const char *text);
 /* The text of a constant string; else NULL. */
 const char *string_of(Value global);

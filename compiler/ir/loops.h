@@ -8,7 +8,7 @@ typedef struct {
   GHashTable *blocks;
 } Loop;
 
-/* Of Loop, one for each edge that jumps back. */
+/* Returns an array of Loop, with one for each backward jump. Several may share a header. */
 GPtrArray *find_loops(Value function);
 
 static inline bool loop_contains(const Loop *loop, Value instruction) {

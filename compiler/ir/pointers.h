@@ -3,16 +3,16 @@
 #define CUEMU_POINTERS_H
 #include "compiler/ir/ir.h"
 
-/* Without offsets and casts. */
+/* The pointer that is left when all offsets and casts are taken off. */
 Value pointer_base(Value pointer);
-/* Also looks through phis and selects that all lead to one value. */
+/* The same, but it also looks through phis and selects if all their inputs lead to one value. */
 Value pointer_root(Value pointer);
 /* All the values that it may come from, through any phis and selects. */
 GPtrArray *pointer_roots(Value pointer);
 /* The bytes from `root` to `pointer`, built at the builder's position. A constant where it can be.
  */
 Value pointer_offset(Value pointer, Value root);
-/* The same, building nothing. False unless it is a constant. */
+/* The same without building anything. Returns false unless the offset is a constant. */
 bool pointer_constant_offset(Value pointer, Value root, int64_t *offset);
 /* The address of a load or a store; else NULL. */
 Value accessed_pointer(Value instruction);

@@ -50,7 +50,7 @@ Module program_copy_module(const Program *program) {
   Module copy = LLVMCloneModule(program->module);
   EACH_GLOBAL(global, copy) {
     if (LLVMIsDeclaration(global)) continue;
-    /* Literals keep their values for the optimiser's sake. */
+    /* Literals keep their values, so that the optimiser can fold reads of them. */
     if (variable_number(global) &&
         program_variable(program, variable_number(global))->abi.kind == VARIABLE_LITERAL)
       LLVMSetLinkage(global, LLVMAvailableExternallyLinkage);

@@ -18,12 +18,12 @@
 #define SHARED_SECTION ".cuemu.shared"
 #define CONSTANT_SECTION ".cuemu.constant"
 
-/* Marks on instructions. */
+/* Metadata on instructions. */
 #define SITE_METADATA "cuemu.site"
-#define UNCHECKED_METADATA "cuemu.unchecked" /* an access that is ours and not the program's */
+#define UNCHECKED_METADATA "cuemu.unchecked" /* added by the compiler; not checked */
 #define WHOLE_COPY_METADATA "cuemu.whole"    /* a piece of a load or a store of a whole struct */
 
-/* Tags on functions. */
+/* String attributes on functions. */
 #define KERNEL_TAG "cuemu-kernel"
 #define RECURSIVE_TAG "cuemu-recursive"   /* on at least one function of every cycle of calls */
 #define POINTED_TO_TAG "cuemu-pointed-to" /* its value is the number of its descriptor */
@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
   CuemuKernel abi;    /* without its entries and arrays */
   GArray *parameters; /* of CuemuParameter */
-  GArray *by_address; /* of bool: whether the function takes a pointer to that parameter */
+  GArray *by_address; /* of bool: whether that parameter is passed as a pointer to its bytes */
   GArray *shared;     /* of variable numbers, by rising offset */
 } Kernel;
 
@@ -64,12 +64,14 @@ static inline Variable *program_variable(const Program *program, uint32_t number
 }
 /* NULL unless the function is a kernel. */
 Kernel *program_kernel(const Program *program, Value function);
-/* The variable that a marker or a literal stands for; else 0. */
+/* The number of the variable that `value` stands for, if it is a placeholder call or a literal;
+ * else 0. */
 uint32_t variable_number(Value value);
 /* A variable with the size and the shape of `type`. */
 Variable variable_of_type(const char *name, VariableKind kind, Type type);
 
-/* Names of globals. */
+/* The names of globals. A variable's image holds its initial bytes, and its slot holds the address
+ * that it gets at run time. */
 char *image_name(uint32_t variable);
 char *slot_name(uint32_t variable);
 char *entry_name(Engine engine, const Kernel *kernel);

@@ -23,7 +23,8 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   g_autofree char *given = length ? g_strndup(text, length) : g_strdup("."),
                   *folder = g_canonicalize_filename(given, NULL), *current = g_get_current_dir();
   char *path = g_canonicalize_filename(name, folder);
-  /* clang cuts an absolute path where it parts from the current folder's. */
+  /* clang splits an absolute path into the part that it shares with the current folder and the
+   * rest, so the name alone would mislead. */
   if (strcmp(folder, current) != 0) name = path;
   file = g_hash_table_lookup(by_path, path);
   if (!file) {

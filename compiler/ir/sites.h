@@ -8,7 +8,8 @@
 CuemuSite site_at(LLVMMetadataRef location);
 /* A line of the file that a DIFile describes. */
 CuemuSite site_in_file(LLVMMetadataRef file, unsigned line);
-/* The innermost position that is in the user's own code, else the innermost. */
+/* The position of the instruction in the user's own code: for inlined library code, that is the
+ * user's call. If there is none, it is the instruction's own position. */
 CuemuSite user_site_of(Value instruction);
 /* Whether the location is in a library's file for which compat/libraries.c has that rule. */
 bool location_has_rule(LLVMMetadataRef location, RuleKind kind);
@@ -19,7 +20,7 @@ _Noreturn void fail_at(Value instruction, const char *format, ...) PRINTF_LIKE(2
 
 typedef struct {
   GArray *sites;       /* of CuemuSite, from 1 */
-  GHashTable *callers; /* numbers, by the location that code was inlined at */
+  GHashTable *callers; /* the site of each inlined call, by its location */
 } SiteTable;
 
 SiteTable site_table_new(void);

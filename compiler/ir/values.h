@@ -1,4 +1,4 @@
-/* values.h: arithmetic at the builder's position, in few words. */
+/* values.h: short forms for building arithmetic at the builder's position. */
 #ifndef CUEMU_IR_VALUES_H
 #define CUEMU_IR_VALUES_H
 #include "compiler/ir/ir.h"

@@ -1,5 +1,5 @@
-/* Loads and stores of whole structs, as one for each scalar, so that the engines see only scalars.
- */
+/* Splits each load or store of a whole struct into one for each member, so that the engines see
+ * only scalars. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
 

@@ -31,7 +31,8 @@ static Value gather_outputs(const GArray *arguments, Type results) {
   return all;
 }
 
-/* Each output keeps a taint of its own if its users take it directly. */
+/* Replaces each extraction from the asm's result by the output itself, so that every output keeps a
+ * taint of its own. */
 static void replace_with_outputs(Value call, const GArray *arguments) {
   EACH_USE(use, call) {
     Value user = LLVMGetUser(use);
@@ -81,7 +82,7 @@ static void lower_builtin(PtxFunction *function, Value call, const char *text) {
   replace_with_outputs(call, arguments);
 }
 
-/* By intrinsic; NULL for those that are left to lower_calls. */
+/* Maps each NVVM intrinsic to its PTX, or to NULL if lower_calls handles it. */
 static GHashTable *builtin_texts(Module module) {
   GHashTable *texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   EACH_FUNCTION(function, module) {
@@ -92,7 +93,7 @@ static GHashTable *builtin_texts(Module module) {
   return texts;
 }
 
-/* Returns whether there was any. */
+/* Returns whether the function had any PTX. */
 static bool lower_function(Value function, GHashTable *builtins) {
   g_autoptr(GPtrArray) found = g_ptr_array_new();
   EACH_INSTRUCTION(call, function) {

@@ -1,4 +1,5 @@
-/* LLVM's own atomic instructions, which the __atomic builtins give, as primitives. */
+/* Turns LLVM's atomic instructions, which come from the __atomic builtins, into calls of the
+ * machine's primitives. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/idioms.h"
 #include "compiler/lower/lower.h"
@@ -66,8 +67,9 @@ static Value lower_exchange(Value exchange) {
                               1, "");
 }
 
-/* CUB hands values between blocks through volatile words, which PTX treats as relaxed atomics. In
- * the user's own code that stays a race, since it is so often a mistake. */
+/* Libraries pass values between blocks through volatile words, which PTX treats as relaxed atomics,
+ * and so do we. In the user's own code such an access is still reported as a race, since it is so
+ * often a mistake. */
 static bool is_library_signal(Value access) {
   Type type = accessed_type(access);
   if (!LLVMGetVolatile(access) || metadata_of(access, UNCHECKED_METADATA) || is_aggregate(type) ||

@@ -87,8 +87,8 @@ static void rename_library_functions(Module module) {
   }
 }
 
-/* threadIdx and its kin are declared as variables. A function that does more than read a member
- * gets a copy of its own. */
+/* threadIdx, blockIdx, blockDim and gridDim are declared as variables. A read of one member becomes
+ * a read of a register. For any other use, the function gets a local copy of the variable. */
 static void lower_index_variable(Value function, Value global, unsigned first) {
   Value copy = NULL;
   EACH_INSTRUCTION(instruction, function) {
@@ -116,7 +116,8 @@ static void lower_index_variable(Value function, Value global, unsigned first) {
   }
 }
 
-/* A register is read once for each call of the function, at its entry. */
+/* Moves the reads of threadIdx and the other special registers to the function's entry, and reads
+ * each only once. */
 static void hoist_registers(Value function) {
   Value first[CUEMU_REGISTER_COUNT] = {0};
   g_autoptr(GPtrArray) reads = g_ptr_array_new();

@@ -38,7 +38,8 @@ static bool is_cast_in_memory(Value pointer, uint64_t size) {
          is_cast(pointer, size);
 }
 
-/* The other side of a copy tells a float4 from a struct of four floats. */
+/* A copy does not show its type. The alignment of its other side tells a float4, which needs 16
+ * bytes, from a struct of four floats, which needs 4. */
 static void restore_in_copy(Value copy) {
   if (!LLVMIsAConstantInt(operand(copy, 2))) return;
   uint64_t size = LLVMConstIntGetZExtValue(operand(copy, 2));

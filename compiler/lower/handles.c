@@ -1,12 +1,13 @@
-/* LLVM's SROA does the splitting. Every other variable is pinned meanwhile, by a call that takes
- * its address. */
+/* LLVM's SROA pass does the splitting. To keep it away from all other variables, each of them is
+ * pinned while it runs, by a dummy call that takes its address. */
 #include "compiler/lower/handles.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/unset.h"
 
 #define PIN "cuemu.pin"
 
-/* Splitting one handle may free those that it pointed to. */
+/* Splitting one handle may make those that it pointed to splittable, so the pass runs several
+ * times. */
 enum { MOST_ROUNDS = 4 };
 enum { HALF_BYTES = 2 };
 
@@ -43,7 +44,8 @@ static bool is_in_local_halves(Value pointer, uint64_t size) {
          is_within(pointer, size, size_of(LLVMGetAllocatedType(variable)));
 }
 
-/* Then a variable that has to stay in memory no longer keeps its copies there too. */
+/* Replaces a copy between local __half variables by loads and stores. Then one of the two can go
+ * into registers even if the other has to stay in memory. */
 static void copy_halves_singly(Value copy) {
   if (!is_memory_copy(copy) || !LLVMIsAConstantInt(operand(copy, 2))) return;
   uint64_t size = LLVMConstIntGetZExtValue(operand(copy, 2));
@@ -71,7 +73,8 @@ static bool is_parameter_copy(const Search *search, Value pointer, uint64_t size
   return false;
 }
 
-/* A copy from or to any other memory has to stay whole. */
+/* Whether a copy or a fill touches only handles and kernel parameters. Any other one must not be
+ * split, since it is checked as one access. */
 static bool is_private_transfer(const Search *search, Value call, Value pointer, uint64_t limit) {
   if (!LLVMIsAConstantInt(operand(call, 2))) return false;
   uint64_t size = LLVMConstIntGetZExtValue(operand(call, 2));

@@ -1,13 +1,14 @@
-/* handles.h: local structs that hold pointers, such as views, iterators and closures.
+/* handles.h: splitting handles into their members. A handle is a local struct that holds pointers,
+ * such as a view, an iterator or a closure.
  *
- * The temporaries of __half and its kin count too: one operation makes twenty of them, and in
- * memory each would be checked. */
+ * The temporaries of __half and similar types count too. One operation creates about twenty of
+ * them, and each would be checked if it stayed in memory. */
 #ifndef CUEMU_HANDLES_H
 #define CUEMU_HANDLES_H
 #include "compiler/ir/program.h"
 
-/* Keeps their members in registers, where that loses no access that could be a fault. This shows
- * which array each pointer belongs to. */
+/* Moves the members of handles into registers, wherever that removes no access that could be a
+ * fault. Later passes can then see which array each pointer belongs to. */
 void split_handles(Program *program);
 
 #endif

@@ -4,7 +4,7 @@
 
 enum { DEEPEST_COMPARISON = 8 };
 
-/* Whether the two are computed alike. */
+/* Whether the two values are computed by the same operations from the same inputs. */
 static bool are_alike(Value a, Value b, unsigned depth) {
   if (a == b) return true;
   LLVMOpcode opcode = opcode_of(a);

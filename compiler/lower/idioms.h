@@ -3,8 +3,9 @@
 #define CUEMU_IDIOMS_H
 #include "compiler/ir/ir.h"
 
-/* Adds to `cas_loads` the loads and copies that give a compare-and-swap of the same address the
- * value to expect. A stale one only makes it fail, so they are as good as atomic. */
+/* Finds the loads and copies that read the expected value for a compare-and-swap of the same
+ * address, as `old = *p` does before an atomicCAS loop. A stale value only makes the swap fail and
+ * retry, so these count as atomic reads. */
 void find_cas_loads(Value function, GPtrArray *cas_loads);
 /* Adds to the set the volatile loads that may decide a branch, here or in a caller, and the
  * volatile stores to the same addresses. */

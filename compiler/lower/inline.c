@@ -1,5 +1,6 @@
-/* Inlining calls and keeping scalars in registers, which shows what each pointer points to. Most
- * structs stay whole, since splitting them would drop the reads of members that are not used. */
+/* Inlines calls and moves scalar variables into registers, so that later passes can see what each
+ * pointer points to. Most structs stay in memory: splitting them would delete the reads of unused
+ * members, which may be faults. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/casts.h"
@@ -7,7 +8,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/lower/unset.h"
 
-/* In instructions, with all that the function inlines itself. */
+/* A function is inlined up to this many instructions, counting all that is inlined into it. */
 enum { LARGEST_INLINED = 2000 };
 
 static unsigned call_count(Value function) {
@@ -16,7 +17,8 @@ static unsigned call_count(Value function) {
   return count;
 }
 
-/* Decides bottom up. Returns what a call of the function will cost. */
+/* Decides whether to inline the function, after deciding for its callees. Returns how many
+ * instructions a call of it will add to its caller. */
 static size_t decide_inlining(const Program *program, Value function, GHashTable *costs) {
   void *known;
   if (LLVMIsDeclaration(function)) return 1;
@@ -52,26 +54,27 @@ static bool is_promotable(Value alloca) {
   return true;
 }
 
-/* The variable stays in memory for the debugger, written but never read. */
-static Value give_twin(Value function, Value home) {
-  Value twin =
+/* Under -G: redirects the variable's uses to a copy, which can go into a register, and returns
+ * that. Each store also writes the original, which stays in memory for the debugger. */
+static Value redirect_to_copy(Value function, Value home) {
+  Value copy =
       build_alloca(function, LLVMGetAllocatedType(home), LLVMGetAlignment(home), name_of(home));
   EACH_USE(use, home) {
     Value user = LLVMGetUser(use);
-    LLVMSetOperand(user, LLVMIsAStoreInst(user) ? 1 : 0, twin);
+    LLVMSetOperand(user, LLVMIsAStoreInst(user) ? 1 : 0, copy);
   }
-  EACH_USE(use, twin) {
+  EACH_USE(use, copy) {
     Value store = LLVMIsAStoreInst(LLVMGetUser(use));
     if (!store) continue;
     build_before(store);
-    Value copy = LLVMBuildStore(builder, operand(store, 0), home);
-    LLVMSetVolatile(copy, true);
-    set_metadata(copy, UNCHECKED_METADATA, 1);
+    Value mirror = LLVMBuildStore(builder, operand(store, 0), home);
+    LLVMSetVolatile(mirror, true);
+    set_metadata(mirror, UNCHECKED_METADATA, 1);
   }
-  return twin;
+  return copy;
 }
 
-/* clang's temporaries have a dot in their names, but for one. */
+/* The names of clang's temporaries contain a dot, except for "retval". */
 static bool is_users_variable(Value variable) {
   const char *name = name_of(variable);
   if (!*name || strchr(name, '.') || strcmp(name, "retval") == 0) return false;
@@ -88,12 +91,13 @@ static void prepare_variables(const Program *program, Value function) {
     bool visible = program->options.debug && LLVMGetSubprogram(function) &&
                    !is_aggregate(LLVMGetAllocatedType(alloca)) && is_promotable(alloca);
     bool is_named = is_users_variable(alloca);
-    start_unset(visible ? give_twin(function, alloca) : alloca, is_named ? name_of(alloca) : NULL);
+    start_unset(visible ? redirect_to_copy(function, alloca) : alloca,
+                is_named ? name_of(alloca) : NULL);
   }
 }
 
-/* Such a block may use a value in its own definition, which would send later passes in circles. It
- * keeps its jump, since phis name it. */
+/* An unreachable block may use a value in its own definition, which would make later passes loop
+ * forever. Its terminator stays, since phis refer to the block. */
 static void empty_unreachable_blocks(Value function) {
   g_autoptr(GPtrArray) order = blocks_in_order(function);
   g_autoptr(GHashTable) reachable = g_hash_table_new(NULL, NULL);

@@ -3,7 +3,8 @@
 
 #define SPARED_TAG "cuemu-spared"
 
-/* In instructions. A kernel that only applies the user's function stays below the first. */
+/* Sizes in instructions. A library kernel that only applies the user's function, as in
+ * thrust::transform, is smaller than the first, and so is fully optimised. */
 enum { SMALLEST_SPARED = 600, LARGEST_REPEATED = 100 };
 
 static bool is_in_library(Value function) {
@@ -39,7 +40,8 @@ static GHashTable *library_functions(const Program *program) {
   return by_libraries;
 }
 
-/* Decides bottom up. Returns what a call will cost. */
+/* Decides whether to keep the function out of line, after deciding for its callees. Returns how
+ * many instructions a call of it will add to its caller. */
 static size_t limit_inlining(Value function, GHashTable *libraries, GHashTable *costs) {
   void *known;
   if (LLVMIsDeclaration(function)) return 1;
@@ -76,8 +78,8 @@ void tag_library_code(Program *program) {
   }
 }
 
-/* These kernels spend their time in the machine, so more would double the time to compile a sort
- * and not make it faster. */
+/* These kernels spend their time in the machine's barriers and checks. Optimising them fully would
+ * double the time to compile a sort, and not make it run faster. */
 void spare_library_code(Module module) {
   bool any = false;
   EACH_FUNCTION(function, module) any |= function_tag(function, SPARED_TAG) != NULL;

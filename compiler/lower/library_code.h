@@ -1,14 +1,16 @@
-/* library_code.h: what the code of CUB and Thrust needs that other code does not. */
+/* library_code.h: keeping the time to compile large library kernels, such as CUB's sorts, within
+ * bounds. */
 #ifndef CUEMU_LIBRARY_CODE_H
 #define CUEMU_LIBRARY_CODE_H
 #include "compiler/ir/program.h"
 
-/* A lowering pass, before inlining. CUB forces it everywhere, which makes functions so long that
- * LLVM takes minutes. */
+/* A lowering pass, before inlining. It keeps large library functions that have several callers out
+ * of line. CUB forces inlining everywhere, which makes functions so long that LLVM takes
+ * minutes. */
 void keep_library_calls(Program *program);
-/* A lowering pass, after calls have become primitives. */
+/* A lowering pass that tags the functions which only large library kernels reach. */
 void tag_library_code(Program *program);
-/* Before an engine's optimiser: does what pays for the large kernels, and exempts them from it. */
+/* Runs a few cheap optimisations, and then exempts the tagged functions from the full optimiser. */
 void spare_library_code(Module module);
 
 #endif

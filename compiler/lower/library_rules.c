@@ -3,10 +3,12 @@
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
 
-/* ---- Values that pass from block to block ----
+/* ---- Look-back between blocks ----
  *
- * CUB compacts an array in place by having each block write only after it has seen the counts of
- * those before it, which they publish after they have read. No fence says so. */
+ * CUB compacts an array in place. Each block reads its part and then publishes a count, and a block
+ * writes only after it has seen the counts of all blocks before it. That orders the writes after
+ * the reads, but the code has no fence that says so. We make the counts release and acquire
+ * operations. */
 
 static bool is_in_look_back(Value instruction) {
   for (LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction); location;
@@ -15,7 +17,8 @@ static bool is_in_look_back(Value instruction) {
   return false;
 }
 
-/* Each lane reads the count of another block, and the first one publishes for them all. */
+/* Each lane reads another block's count, and lane 0 then publishes for the whole warp, so the
+ * warp's vote has to order memory too. */
 static void order_look_back(Value call) {
   if (calls(call, "__cuemu_warp") && operand(call, 0) == i32(CUEMU_VOTE_ANY) &&
       is_in_look_back(call)) {
@@ -32,8 +35,9 @@ static void order_look_back(Value call) {
 
 /* ---- Objects that move as words ----
  *
- * CUB loads and stores any type as integers, padding and all. As copies those keep track of which
- * bytes were ever written. */
+ * CUB loads and stores any type as integers, padding included. An integer has one taint, so
+ * uninitialised padding would taint the members beside it. We turn such a move into a copy, which
+ * keeps a taint for each byte. */
 
 static bool is_word_access(Value access) {
   return accessed_pointer(access) && !LLVMGetVolatile(access) &&

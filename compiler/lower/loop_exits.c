@@ -1,5 +1,6 @@
-/* A backward slice from the loop's exits, through data and through control. It errs towards saying
- * that a loop may wait, since a waiting loop that nobody is allowed to overtake would hang. */
+/* Finds everything that a loop's exit conditions depend on, through data and through control flow
+ * (a backward slice). When in doubt it says that the loop may wait, since a waiting loop that never
+ * yields would hang. */
 #include "compiler/lower/loop_exits.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/ir/program.h"
@@ -9,7 +10,7 @@ typedef struct {
   GHashTable *blocks; /* of all the loops that share the header */
   unsigned latch_count;
   GHashTable *seen;
-  GPtrArray *slice; /* instructions, and blocks whose being reached matters */
+  GPtrArray *slice; /* instructions, and blocks on whose execution an exit depends */
 } Slice;
 
 static void add(Slice *slice, Value value) {
@@ -38,7 +39,8 @@ static bool hears_other_threads(Value instruction) {
           !calls(instruction, "__cuemu_warp"));
 }
 
-/* Adds what the instruction depends on, and returns the flags that it calls for itself. */
+/* Adds what the instruction depends on to the slice. Returns the site flags that the instruction
+ * itself implies. */
 static unsigned follow(Slice *slice, Value instruction) {
   BasicBlock block = LLVMGetInstructionParent(instruction);
   for (unsigned i = 0; i < operand_count(instruction); i++)

@@ -1,5 +1,5 @@
-/* Giving each access, call and backward jump its site. Sites follow the order of the code, which
- * the schedules rely on to bring lanes together. */
+/* Gives each access, call and backward jump its site. Sites are numbered in the order of the code,
+ * which the scheduler relies on to reconverge the lanes of a warp. */
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/idioms.h"
@@ -18,7 +18,8 @@ static uint32_t assign_site(Program *program, Value instruction, unsigned copies
   return number;
 }
 
-/* A GPU moves no more than the access holds, however well aligned the compiler thinks it is. */
+/* An access needs no more alignment than its own size, and never more than 16 bytes, even where
+ * clang states more. */
 static void describe(CuemuSite *site, AccessKind access, uint64_t alignment, uint64_t size,
                      unsigned flags) {
   while (alignment > 1 && (alignment > size || alignment > WIDEST_ALIGNMENT)) alignment /= 2;

@@ -1,6 +1,6 @@
-/* Making the module one for this processor, and taking back the promises that faulty programs
- * break. A GPU's compiler exploits few of them; LLVM would delete the very accesses that we are to
- * report. */
+/* Retargets the module from NVPTX to this processor. It also removes the attributes that promise
+ * LLVM a correct program, such as `noalias` and `inbounds`. nvcc exploits few of them, but LLVM
+ * would use them to delete the very accesses that we have to report. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
 
@@ -43,7 +43,7 @@ static void copy_kernel_parameters(Value kernel) {
   }
 }
 
-/* Makes the copy that `byval` implies, so that its read is seen. */
+/* Makes the copy of a by-value argument explicit, so that its read is checked. */
 static void copy_arguments(Value call) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMAttributeRef copied = attribute_of(call, i + 1, "byval");
@@ -86,7 +86,7 @@ static void retarget_function(Value function) {
   if (is_kernel) LLVMSetLinkage(function, LLVMExternalLinkage);
 }
 
-/* There is one address space here. A variable's own is kept as its section. */
+/* The CPU has one address space. The variable's section records which space it had on the GPU. */
 static void move_to_generic_space(Module module, Value global) {
   unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
   if (!space) return;

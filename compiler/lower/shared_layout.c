@@ -1,5 +1,6 @@
-/* Placing shared variables in the segment. A variable has one offset in every kernel that reaches
- * it, and a gap after it, so that a stray pointer still tells which array it came from. */
+/* Gives each __shared__ variable its offset in a block's shared memory. The offset is the same in
+ * every kernel that uses the variable. A gap follows each one, so that a pointer slightly out of
+ * bounds still shows which array it came from. */
 #include "compiler/lower/lower.h"
 
 enum {
@@ -8,7 +9,8 @@ enum {
   MAX_DYNAMIC_BYTES = 227 << 10
 };
 
-/* Adds the functions that `function` can reach, and the variables' numbers. */
+/* Adds to the set each function that `function` can reach, and the number of each variable that
+ * they use. */
 static void reach(Value function, GHashTable *reached) {
   if (!g_hash_table_add(reached, function)) return;
   EACH_INSTRUCTION(instruction, function) {

@@ -1,5 +1,5 @@
-/* Until inlining is done, a scalar starts as a load from a global, since the inliner would fold a
- * constant and lose its mark. */
+/* Until inlining is done, an uninitialised scalar starts as a load from a dummy global. A constant
+ * would be folded by the inliner, and would lose its metadata. */
 #include "compiler/lower/unset.h"
 
 #define SOURCE "cuemu.unset"
@@ -17,7 +17,8 @@ static uint64_t bytes_without_padding(Type type) {
 void start_unset(Value variable, const char *name) {
   Type type = LLVMGetAllocatedType(variable);
   if (is_aggregate(type)) {
-    /* Padding is never set, and would send every copy of its struct the slow way. */
+    /* A struct with padding is not tracked. Its padding is never written, so every copy of it would
+     * take the slow path for tainted data. */
     if (name && bytes_without_padding(type) == size_of(type))
       set_metadata(variable, UNSET_METADATA, 1);
     return;

@@ -3,16 +3,19 @@
 #define CUEMU_UNSET_H
 #include "compiler/ir/ir.h"
 
-/* On an array or a struct of the user's own code, and on the zero that such a scalar starts as. */
+/* On an uninitialised array or struct in the user's code, and on the zero that an uninitialised
+ * scalar starts as. */
 #define UNSET_METADATA "cuemu.unset"
 
-/* Sets the scalar `variable` to zero at the function's entry, or marks an aggregate. An unset
- * scalar would become `undef`, which lets LLVM delete whatever depends on it. Without `name`, it is
- * not followed. */
+/* Initialises a scalar `variable` to zero at the function's entry, or gives an aggregate
+ * UNSET_METADATA. Otherwise the scalar would become `undef`, and LLVM could delete whatever depends
+ * on it. If `name` is NULL, uses of the uninitialised value are not reported. */
 void start_unset(Value variable, const char *name);
-/* After each promotion to registers. */
+/* Removes the initial values that nothing reads. Call it after each promotion of variables to
+ * registers. */
 void drop_unused_starts(Module module);
-/* After the last one. */
+/* Turns the remaining initial values into zeros with UNSET_METADATA. Call it after the last
+ * promotion. */
 void finish_starts(Module module);
 
 #endif

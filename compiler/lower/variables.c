@@ -1,6 +1,6 @@
-/* Numbering the module's variables. Constants that only device code sees stay where they are, as
- * literals. The others get their storage at run time, and what is left here is their initial image.
- */
+/* Numbers the module's global variables. A constant that only device code can see stays in the
+ * executable, as a literal. Every other variable gets its storage at run time, and the module keeps
+ * only its image, the initial bytes. */
 #include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/lower.h"
 
@@ -37,7 +37,8 @@ static char *source_name(const char *symbol) {
   return start;
 }
 
-/* CuemuVariable.scalar. LLVM's integers have no sign. */
+/* The value of CuemuVariable.scalar for this type. LLVM's integer types have no sign, so all count
+ * as signed. */
 static uint32_t scalar_of(Type type) {
   const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
   if (name && strstr(name, "__half")) return 'f' << 8 | 2;
@@ -103,7 +104,8 @@ static Value rebuild_expression(Rewriter *rewriter, Value expression) {
   return build_expression(expression, parts);
 }
 
-/* A table of such addresses, as for `float *buffers[] = {a, b}`, is built on the stack. */
+/* A literal that holds such addresses, as for `float *buffers[] = {a, b}`, is built on the stack
+ * instead. */
 static Value rebuild_global(Rewriter *rewriter, Value global) {
   uint32_t number = variable_number(global);
   const Variable *variable = program_variable(rewriter->program, number);

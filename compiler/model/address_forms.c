@@ -1,4 +1,5 @@
-/* How much of an address is constant, and how well the rest is aligned. */
+/* Splits an address into a part that is constant once loops are unrolled and an unknown part, and
+ * finds how well the unknown part is aligned. */
 #include "compiler/ir/pointers.h"
 #include "compiler/model/unrolling.h"
 
@@ -28,7 +29,8 @@ static Form scaled(Form form, uint64_t factor) {
   return form;
 }
 
-/* Equal operations on equal operands get equal hashes, since the compiler computes them once. */
+/* For an operation that is not linear. Equal operations on equal operands get equal hashes, since
+ * nvcc computes them only once. */
 static Form mixed(LLVMOpcode opcode, Form a, Form b) {
   Form both = sum(a, b);
   uint64_t first = lowest_bit(all_bits(a)), second = lowest_bit(all_bits(b));
@@ -82,7 +84,7 @@ static Form opaque_form(Outline *outline, Value value, unsigned depth) {
   Form form = form_within(outline, start, depth);
   if (node->unrolling == STAYS_ROLLED)
     return sum(form, unknown((uintptr_t)value, step, repeating_jump(node)));
-  /* What is left of the loop counts in steps too large to matter to alignment. */
+  /* A partly unrolled loop advances by at least four steps in each remaining iteration. */
   if (node->unrolling == UNROLLED_IN_PART)
     form = sum(form, unknown((uintptr_t)value, 4 * step, repeating_jump(node->dominator)));
   return sum(form, (Form){0, 0, step, NO_JUMP, repeating_jump(node)});

@@ -1,5 +1,4 @@
-/* Telling --banks which accesses a GPU's compiler could merge or drop. See
- * emu/observe/banks/combiner.h. */
+/* Tells --banks which accesses nvcc could merge or drop. See emu/observe/banks/combiner.h. */
 #include "compiler/ir/pointers.h"
 #include "compiler/model/model.h"
 #include "compiler/model/unrolling.h"
@@ -9,8 +8,8 @@ enum { WIDEST_ALIGNMENT = 16, WORD = 4, ALL_WORDS = 0xffff };
 typedef struct {
   Program *program;
   Outline outline;
-  GHashTable *families;      /* numbers, by hash; never by address, so that builds repeat */
-  GHashTable *ordered_loops; /* those in which something orders memory */
+  GHashTable *families;      /* numbers, by the hash of an address's unknown part */
+  GHashTable *ordered_loops; /* the loops that hold a barrier, a fence or a call */
   uint32_t family_count, fences_passed;
 } Describer;
 
@@ -21,7 +20,8 @@ static uint32_t family_number(Describer *describer, Form form) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(describer->families, key));
 }
 
-/* A branch's accesses are not known to happen again in the next iteration. */
+/* The first backward jump across which nvcc could not keep a value from this block in a register.
+ * It cannot if the block runs only conditionally, or if the loop orders memory. */
 static uint32_t first_forgetting_jump(const Describer *describer, const FlowNode *node) {
   const Outline *outline = &describer->outline;
   if (!function_tag(outline->function, KERNEL_TAG)) return 0;
@@ -56,7 +56,8 @@ static uint32_t words_read(Value pointer, Value local) {
   return words;
 }
 
-/* A load that is never used at all stays as written: whoever wrote it wants to see its counts. */
+/* A bit for each word of a copied struct that is never read, which nvcc would not load. If no word
+ * is read, the load counts in full: its author presumably wrote it to see its counts. */
 static uint32_t unused_words(Value copy) {
   Value local = LLVMIsAAllocaInst(operand(copy, 0)), size = LLVMIsAConstantInt(operand(copy, 2));
   if (!local || !size || LLVMConstIntGetZExtValue(size) > CUEMU_MAX_ACCESS) return 0;

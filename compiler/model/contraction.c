@@ -1,4 +1,5 @@
-/* a*b + c, a*b - c and c - a*b round once, as nvcc has it unless -fmad=false. */
+/* Fuses a*b + c, a*b - c and c - a*b into one FMA, which rounds once, wherever nvcc does so without
+ * -fmad=false. */
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/model/model.h"
@@ -13,7 +14,7 @@ static bool may_contract(Value value) {
 static Value negated(Value value) { return LLVMBuildFNeg(builder, value, ""); }
 
 typedef struct {
-  Value product; /* NULL if the term is none */
+  Value product; /* NULL if the term is not a product */
   bool is_negative;
 } Term;
 
@@ -44,7 +45,7 @@ static bool are_alike(Value product, Value other) {
   return have_same_factors(product, other) && share_block(product, other);
 }
 
-/* What goes into a local variable is given the benefit of the doubt. */
+/* Whether the value is used only in sums. A store to a local variable is assumed to lead to one. */
 static bool is_only_added(Value value) {
   EACH_USE(use, value) {
     Value user = LLVMGetUser(use);
@@ -87,17 +88,18 @@ static bool decides_exit(const Loop *loop, Value value, unsigned steps) {
   return false;
 }
 
-/* As x * x is in a Mandelbrot loop. nvcc fuses only within a block, and can merge the blocks of an
- * `if`, but not those on the two sides of a loop's exit. */
+/* Whether the product is used both in the loop's exit test and after it, as x * x is in a
+ * Mandelbrot loop. nvcc fuses only within a basic block. It can merge the blocks of an `if`, but
+ * not those on either side of a loop's exit, so it leaves such a product unfused. */
 static bool is_shared_across_exit(const Loop *loop, Value product) {
   Value factor = operand(product, LLVMIsAConstant(operand(product, 0)) != NULL);
   Value first_sum = NULL;
   bool decides = false, is_apart = false;
   EACH_USE(use, factor) {
-    Value twin = LLVMGetUser(use);
-    if (!have_same_factors(product, twin) || !loop_contains(loop, twin)) continue;
-    decides |= decides_exit(loop, twin, LONGEST_TEST);
-    EACH_USE(later, twin) {
+    Value same = LLVMGetUser(use);
+    if (!have_same_factors(product, same) || !loop_contains(loop, same)) continue;
+    decides |= decides_exit(loop, same, LONGEST_TEST);
+    EACH_USE(later, same) {
       if (!first_sum) first_sum = LLVMGetUser(later);
       is_apart |= !share_block(first_sum, LLVMGetUser(later));
     }

@@ -1,4 +1,5 @@
-/* Structs stay in memory until the checks are in, so a value's way through them is traced here. */
+/* Traces a value through copies of local structs and arrays. nvcc keeps those in registers and sees
+ * through them, while here they stay in memory until they have been instrumented. */
 #include "compiler/ir/pointers.h"
 #include "compiler/model/model.h"
 
@@ -12,7 +13,7 @@ typedef struct {
 
 static Value part_of(Value whole, int64_t offset, Type type, unsigned *steps);
 
-/* NULL where several paths meet. */
+/* The instruction that always runs just before this one, or NULL where several paths meet. */
 static Value instruction_before(Value instruction) {
   Value previous = LLVMGetPreviousInstruction(instruction);
   if (previous) return previous;
@@ -72,7 +73,7 @@ static Value stored_in(Value load, int64_t offset, Type type, unsigned *steps) {
   return NULL;
 }
 
-/* Of the member that an extractvalue or an insertvalue names. */
+/* The byte offset of the member that an extractvalue or an insertvalue names. */
 static int64_t named_offset(Value instruction) {
   Type type = LLVMTypeOf(operand(instruction, 0));
   uint64_t offset = 0;

@@ -88,7 +88,8 @@ static bool is_exit_test(const FlowNode *header) {
          !g_hash_table_contains(header->loop->blocks, LLVMGetSuccessor(end, 1));
 }
 
-/* Branches are taken to meet again where they join. */
+/* Whether the block runs exactly when its dominator does, once loops are unrolled. The two sides of
+ * a branch are assumed to meet again where they join. */
 static bool runs_with_dominator(const FlowNode *node) {
   const FlowNode *above = node->dominator;
   if (!above || (heads_loop(node) && node->unrolling != UNROLLED)) return false;

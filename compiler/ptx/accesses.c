@@ -30,7 +30,8 @@ static Value piece_at(Value pointer, unsigned at, unsigned bits) {
   return at ? build_offset(pointer, i64((uint64_t)at * bits / 8)) : pointer;
 }
 
-/* Loads, or stores `value`, in the target's manner. */
+/* Loads one piece of the target, or stores `value` there, with the target's memory order and
+ * scope. */
 static Value move_piece(const Target *target, unsigned at, unsigned bits, Value value) {
   Value pointer = piece_at(target->pointer, at, bits);
   if (target->order != WEAK)
@@ -46,13 +47,14 @@ static Value move_piece(const Target *target, unsigned at, unsigned bits, Value 
 
 static bool is_signal(const Target *target) { return target->is_volatile || target->order != WEAK; }
 
-/* A GPU moves 16 bytes in one step, and CUB's scans pass a value with its flag that way. */
+/* A GPU moves 16 bytes in one indivisible step, and libraries rely on that to pass a value together
+ * with its flag. Our atomics have at most 8 bytes, so such an access takes a lock. */
 static bool needs_lock(const Target *target) {
   return is_signal(target) && bits_of(target) > WIDEST_ATOMIC;
 }
 
-/* A plain vector goes through a local one. That makes it one access, with its alignment checked,
- * whose elements may still differ in whether they were ever written. */
+/* A plain vector is copied through a local variable. That makes it one access, whose alignment is
+ * checked, while each element keeps a taint of its own. */
 static Target local_vector(Instruction *in, const Target *target) {
   Target local = *target;
   local.pointer =
@@ -90,7 +92,8 @@ void emit_load(Instruction *in) {
   if (again)
     jump_if(in->anchor,
             compare(LLVMIntNE, version, CALL(I32, "__cuemu_wide_version", target.pointer)), again);
-  /* Reading two words in turn is not what the machine takes for a spin. */
+  /* The machine does not recognise a loop that reads two words in turn as a spin, so yield
+   * explicitly. */
   if (again) CALL(VOID, "__cuemu_sleep", i32(0));
   if (is_whole(in)) set_result(in, join_parts(elements, 2));
   for (unsigned i = 0; !is_whole(in) && i < target.count; i++)
@@ -113,7 +116,7 @@ void emit_store(Instruction *in) {
   if (first.pointer != target.pointer) copy_vector(&target, &first);
 }
 
-/* 128 bits are exchanged under the lock that their loads heed. */
+/* A 128-bit exchange takes the same lock as 128-bit loads and stores do. */
 void emit_wide_atomic(Instruction *in) {
   bool compares = need_one(in, "exch cas");
   Target reading = take_target(in, 1), writing = reading;

@@ -112,7 +112,8 @@ static void load_piece(Instruction *in, Value map, const Piece *piece) {
   CALL(VOID, "__cuemu_note_copy", piece->shared, i64(BULK_PIECE));
 }
 
-/* Only the map tells the type. A GPU stops at one that the operation does not take. */
+/* The element type is known only at run time, from the tensor map. A GPU faults on a type that the
+ * operation does not support. */
 static void reduce_piece(Instruction *in, const Transfer *how, Value map, const Piece *piece) {
   static const char *const names[] = {
       [ELEMENT_U32] = "u32", [ELEMENT_S32] = "s32",   [ELEMENT_U64] = "u64",
@@ -176,7 +177,7 @@ void emit_tensor_copy(Instruction *in) {
   Piece piece = {build_offset(start, resize(part_of(rest, 0, 32), 64, true)),
                  as_type(LLVMBuildExtractValue(builder, found, 0, ""), PTR),
                  with(LLVMLShr, rest, 32)};
-  /* A GPU writes the whole of a piece that the tensor's edge cuts. */
+  /* Where the tensor's edge cuts through a piece, a GPU still writes all of that piece. */
   if (!how.inward)
     piece.bytes = pick(compare_with(LLVMIntEQ, piece.bytes, 0), i64(0), i64(BULK_PIECE));
   if (how.inward)

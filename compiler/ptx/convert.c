@@ -14,8 +14,8 @@ static Value integer_to_integer(const Conversion *how, Value value) {
   return resize(saturate(wide, how->to->bits, how->to->kind == 's'), how->to->bits, false);
 }
 
-/* Cuts a 64-bit integer to what a double holds, as the rounding says. For a format narrower than
- * that, the lost bits leave a mark instead, so that only the second rounding counts. */
+/* Rounds a 64-bit integer to a double in the given mode. If the final format is narrower still, the
+ * lost bits set a sticky bit instead, which avoids rounding twice. */
 static Value long_to_double(const Conversion *how, Value value) {
   bool is_signed = how->from->kind == 's';
   if (how->to->bits == 64 && how->rounding == NEAREST_EVEN)

@@ -1,5 +1,5 @@
-/* PTX's asynchronous copies. The bytes move at once, and notes tell the checks when a GPU would
- * have moved them. */
+/* PTX's asynchronous copies. The bytes are copied at once, and calls of the __cuemu_note_
+ * primitives tell the checks when a GPU would have finished. */
 #include "compiler/ptx/emit.h"
 
 /* How many of the bytes come from the source; the others become zeros. NULL for all. */

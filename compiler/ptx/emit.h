@@ -52,7 +52,8 @@ _Noreturn void ptx_fail(const Instruction *in, const char *format, ...) PRINTF_L
 /* ---- Modifiers (operands.c) ---- */
 
 bool take(Instruction *in, const char *modifier);
-/* Takes one of the words of `choices`, which spaces divide. Returns its place, or -1. */
+/* Consumes the modifier that is among `choices`, a list separated by spaces. Returns its index
+ * there, or -1 if the instruction has none of them. */
 int take_one(Instruction *in, const char *choices);
 /* The same, but it is an error if there is none. */
 int need_one(Instruction *in, const char *choices);
@@ -72,7 +73,7 @@ Value read_operand(Instruction *in, const PtxOperand *operand, const PtxType *ty
 /* A result that is narrower than its register is extended as `is_signed` says. */
 void write_operand(Instruction *in, const PtxOperand *operand, Value value, bool is_signed);
 Value read_as(Instruction *in, unsigned at, const char *type);
-/* As the instruction's first type. */
+/* Reads operand `at` as the instruction's first type. */
 Value source(Instruction *in, unsigned at);
 bool is_predicate(const Instruction *in, const PtxOperand *operand);
 bool is_immediate(const Instruction *in, unsigned at);
@@ -87,13 +88,15 @@ void assign(Instruction *in, Value home, Value value);
 
 /* ---- Control (control.c) ---- */
 
-/* Ends the current block with a jump to what follows, which is returned. Its successor stays the
- * block that starts there, however that is split later. */
+/* Adds a point that can be jumped to: ends the current block with a jump to the code that follows,
+ * and returns that jump. Its successor remains the block that starts there, however that is split
+ * later. */
 Value add_label(Value anchor);
 /* What is built between these two runs only if the condition holds. */
 Value begin_if(Value anchor, Value condition);
 void end_if(Value anchor, Value branch);
-/* Goes to a marked place if the condition holds. With a `place` of NULL, aim_jump sets it later. */
+/* Jumps to a label from add_label if the condition holds. If `place` is NULL, set it later with
+ * aim_jump. */
 Value jump_if(Value anchor, Value condition, Value place);
 void aim_jump(Value jump, Value place);
 

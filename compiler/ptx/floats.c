@@ -7,7 +7,8 @@ typedef struct {
   bool flushes, saturates, relu, spreads_nan, multiplies_signs;
 } Modes;
 
-/* Through the device library's __fadd_rz and its kin. */
+/* Arithmetic with an explicit rounding mode, through the device library's __fadd_rz and similar
+ * functions. */
 static Value directed(Instruction *in, const Modes *modes, Value *x) {
   static const char *const names[][2] = {
       [REAL_ADD] = {"fadd", "dadd"},   [REAL_SUB] = {"fsub", "dsub"}, [REAL_MUL] = {"fmul", "dmul"},
@@ -33,8 +34,9 @@ static Value extreme_of_sizes(const Modes *modes, bool greatest, Value a, Value 
                    as_type(binary(LLVMXor, as_bits(a), as_bits(b)), LLVMTypeOf(a)));
 }
 
-/* For narrow formats, whose product is exact as a double. An inexact sum is made odd, so that
- * rounding it again gives what one rounding would. */
+/* FMA for 16-bit formats, whose product is exact as a double. An inexact sum gets its lowest bit
+ * set (rounding to odd), so that rounding it to the narrow format gives the same as rounding
+ * once. */
 static Value narrow_fma(Value *x) {
   for (unsigned i = 0; i < 3; i++) x[i] = LLVMBuildFPExt(builder, x[i], F64, "");
   Value product = binary(LLVMFMul, x[0], x[1]), sum = binary(LLVMFAdd, product, x[2]);

@@ -14,7 +14,7 @@ static Value own_column(unsigned half) {
   return with(LLVMAdd, with(LLVMMul, with(LLVMAnd, lane_number(), 3), 2), half);
 }
 
-/* Loads, or stores `value`, at an element of the row whose address that lane gave. */
+/* Loads one element, or stores `value` there, in the row whose address lane `giver` supplied. */
 static Value move(Value address, Space space, Value giver, Value column, Type type, Value value) {
   Value pointer =
       build_offset(pointer_in(space, from_lane(address, giver)), with(LLVMMul, column, 2));
@@ -34,7 +34,8 @@ static Value move_matrix(Value address, Space space, unsigned matrix, bool trans
   return value ? NULL : join_parts(halves, 2);
 }
 
-/* The words of a row are moved one by one, so a misaligned row is read whole for the checks. */
+/* A row is moved one word at a time, which would hide its misalignment. So a misaligned row is also
+ * read as a whole, for the checks to report. */
 static void check_alignment(Instruction *in, Value row, unsigned matrices) {
   Value is_given = compare_with(LLVMIntULT, lane_number(), 8 * (int64_t)matrices);
   Value is_off = compare_with(LLVMIntNE, with(LLVMAnd, as_bits(row), ROW_BYTES - 1), 0);

@@ -84,7 +84,8 @@ void mbarrier_complete_bytes(Value pointer, Value bytes) {
   update(&barrier, with(LLVMMul, bytes, -(1LL << BYTES_SHIFT)));
 }
 
-/* Without .noinc the arrival is expected and made at once, which leaves only its release. */
+/* Without .noinc, the instruction adds an expected arrival and, since copies are already complete
+ * here, makes it at once. Only its release ordering remains. */
 void emit_mbarrier_track_copies(Instruction *in) {
   Barrier barrier = take_barrier(in, 0, CUEMU_RELEASE);
   attach_copies(&barrier);

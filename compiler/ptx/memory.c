@@ -16,7 +16,8 @@ Space take_space(Instruction *in) {
 
 static Value segment(void) { return build_call(PTR, "__cuemu_shared_base", NULL, 0); }
 
-/* By way of an integer, so that the address itself tells the checks which array is meant. */
+/* The pointer is built from an integer, so that it has no origin, and the checks find the array
+ * from the address alone. */
 static Value in_segment(Value offset) {
   return as_type(binary(LLVMAdd, as_bits(segment()), resize(offset, 64, true)), PTR);
 }

@@ -4,7 +4,7 @@
 
 enum { MOST_REGISTERS = 4096, DEEPEST_NESTING = 32, QUOTED_LENGTH = 24 };
 
-/* After an error `at` is the end of the source, so every loop ends by itself. */
+/* After an error, `at` is set to the end of the source, so that every loop in the parser ends. */
 typedef struct {
   const char *at;
   PtxText *text;
@@ -92,12 +92,12 @@ static uint64_t parse_digits(Parser *parser, unsigned base) {
 
 static void parse_number(Parser *parser, PtxOperand *operand) {
   const char *start = parser->at;
-  char mark = *start == '0' ? g_ascii_tolower(start[1]) : '\0';
+  char prefix = *start == '0' ? g_ascii_tolower(start[1]) : '\0';
   char after_digits = g_ascii_tolower(start[strspn(start, "0123456789")]);
-  operand->kind = mark == 'f' ? PTX_SINGLE : mark == 'd' ? PTX_DOUBLE : PTX_INTEGER;
-  if (mark && strchr("fdxb", mark)) {
+  operand->kind = prefix == 'f' ? PTX_SINGLE : prefix == 'd' ? PTX_DOUBLE : PTX_INTEGER;
+  if (prefix && strchr("fdxb", prefix)) {
     parser->at += 2;
-    operand->number = parse_digits(parser, mark == 'b' ? 2 : 16);
+    operand->number = parse_digits(parser, prefix == 'b' ? 2 : 16);
   } else if (after_digits == '.' || after_digits == 'e') {
     char *end;
     double value = g_ascii_strtod(start, &end);

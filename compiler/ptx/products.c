@@ -58,7 +58,8 @@ static Value pair_at(const Value *words, unsigned at) {
   return join_parts((Value[]){pair[0] ? pair[0] : i32(0), pair[1] ? pair[1] : i32(0)}, 2);
 }
 
-/* Part of a column of B that the lane's sums depend on. The warp meets in this shuffle. */
+/* Fetches part of a column of B that this lane's sums depend on. The shuffle also synchronises the
+ * warp. */
 static Value part_of_column(Value b, unsigned which) {
   Value lane = lane_number(),
         column = with(LLVMAdd, with(LLVMMul, with(LLVMAnd, lane, 3), 2), which);
@@ -67,7 +68,8 @@ static Value part_of_column(Value b, unsigned which) {
   return warp_operation(CUEMU_SHFL_IDX, i32(UINT32_MAX), b, holder);
 }
 
-/* What sum `at` is surely computed from, so that it is uninitialised only if it has to be. */
+/* Combines the inputs that sum `at` certainly depends on. The sum takes its taint from them, so
+ * that it counts as uninitialised only if one of them is. */
 static Value sources_of(MmaShape shape, const Step *step, const Value columns[2], unsigned at) {
   Value all = as_type(step->sums[at], I64);
   if (shape.flags & MMA_QUADS) return all;
@@ -213,7 +215,8 @@ void emit_wgmma(Instruction *in) {
   }
 }
 
-/* After it, one thread may hand the shared memory on for its whole group. */
+/* This wait synchronises the warp group, since afterwards one thread may release the shared memory
+ * on behalf of all. */
 void emit_wgmma_wait(Instruction *in) {
   take_all(in, "sync aligned");
   CALL(VOID, "__cuemu_tile_barrier", i32(128));

@@ -1,8 +1,8 @@
 /* The PTX instructions that are supported. docs/libraries.md lists them for users. */
 #include "compiler/ptx/emit.h"
 
-/* An instruction that only computes is always run, and its guard decides whether its results are
- * kept. That leaves the code without branches. */
+/* An instruction without side effects always runs, and its predicate only decides whether its
+ * results are kept. That avoids branches. */
 typedef enum { COMPUTES, ACTS } Effect;
 
 typedef struct {

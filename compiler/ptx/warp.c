@@ -8,7 +8,7 @@ Value warp_operation(unsigned op, Value mask, Value value, Value operand) {
 
 static Value active_lanes(void) { return build_call(I32, "__cuemu_activemask", NULL, 0); }
 
-/* The forms without .sync, from before Volta, take the lanes that happen to be there. */
+/* The forms without .sync, from before Volta, involve whichever lanes are active. */
 static Value take_mask(Instruction *in, unsigned at) {
   return take(in, "sync") ? read_as(in, at, "b32") : active_lanes();
 }

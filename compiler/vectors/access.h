@@ -14,16 +14,17 @@ typedef struct {
 /* A way to carry an access out. Returns what it loads. */
 typedef Value Way(Emitter *emitter, const Access *access);
 
-/* Processors have masked accesses and gathers for these only. */
+/* Whether processors have masked accesses and gathers for elements of this type. */
 static inline bool is_maskable(Type type) { return is_whole_bytes(type) && size_of(type) >= 4; }
 
-/* memory.c */
+/* memory.c: builds both ways, and a branch on `condition` that chooses between them. */
 Value either_way(Emitter *emitter, const Access *access, Value condition, Way *then,
                  Way *otherwise);
-/* `alignment_at` is where LLVM 19 wants that operand. */
+/* Calls a masked intrinsic. `alignment_at` is the position of the alignment operand that LLVM needs
+ * before version 22. */
 Value build_masked(const char *name, Value *arguments, unsigned count, unsigned alignment_at,
                    Type *overloads);
-/* Where lane 0 would point, judging by the lanes that are active. */
+/* The address that lane 0 would use, computed from an active lane, since lane 0 may be idle. */
 Value strided_base(Emitter *emitter, Value pointer, int64_t stride);
 
 /* prefetch.c: for an access with a base. */

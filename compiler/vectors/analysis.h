@@ -1,7 +1,8 @@
 /* analysis.h: what the fast engine finds out about a kernel before it writes the vector code.
  *
- * It starts from `thread`, one optimised function that holds all that a thread does. Its arguments
- * are listed below, its address arithmetic is in steps of one index, and it has no allocas. */
+ * The engine runs a group of consecutive threads as the lanes of vectors. It starts from `thread`,
+ * one optimised function that holds all that a thread does. Its arguments are listed below, each of
+ * its getelementptrs has one index, and it has no allocas. */
 #ifndef CUEMU_VECTORS_ANALYSIS_H
 #define CUEMU_VECTORS_ANALYSIS_H
 #include "abi/vectors.h"
@@ -86,7 +87,7 @@ static inline uint64_t constant_operand(Value user, unsigned at) {
 static inline unsigned input_count(Value instruction) {
   return operand_count(instruction) - (LLVMIsACallInst(instruction) != NULL);
 }
-/* Of integers, and whose result nothing uses. */
+/* Whether the atomic adds integers of at least 4 bytes, and nothing uses its result. */
 static inline bool is_unused_addition(Value atomic) {
   return LLVMIsAConstantInt(operand(atomic, 3)) && !LLVMGetFirstUse(atomic) &&
          CUEMU_ATOMIC_OP(constant_operand(atomic, 3)) == CUEMU_ATOMIC_ADD &&
@@ -106,7 +107,8 @@ void place_locals(Analysis *analysis);
 void split_address_steps(Value function);
 
 /* indices.c: the usual `blockIdx.x * blockDim.x + threadIdx.x`. */
-/* Makes its quotients by powers of two unsigned, which limits the grid. */
+/* Turns signed division of that index by a power of two into a shift or a mask. That is correct
+ * only while the index is not negative, so it also limits the size of the grid. */
 void simplify_warp_numbers(Analysis *analysis);
 /* The constant that stands for blockDim.x in it, FUSES_ANY_WIDTH, or 0 if the kernel lacks it. */
 int32_t likely_row_length(const Analysis *analysis);
@@ -114,19 +116,22 @@ bool sees_only_place_in_grid(const Analysis *analysis);
 
 /* width.c */
 void choose_lanes(Analysis *analysis);
-/* These judge by the shapes. */
+/* These two need find_shapes to have run. */
 bool mostly_gathers(const Analysis *analysis);
 bool only_streams(const Analysis *analysis);
 
 /* strides.c: how the lanes of a load or a store lie in memory. */
-enum { LONGEST_SHORT_STRIDE = 4 }; /* up to here, moving everything and picking beats a gather */
+enum { LONGEST_SHORT_STRIDE = 4 }; /* up to here, a wide load and a shuffle beat a gather */
 
-/* The shared or the local memory that the pointer is known to point into; else NULL. Both are small
- * and have margins, so offsets fit 32 bits, and idle lanes may read beside an active one. */
+/* The base of the shared or local memory that the pointer is known to point into; else NULL. Both
+ * are small, so offsets fit 32 bits. Both have margins, so idle lanes may safely read beside an
+ * active one. */
 Value own_memory(const Analysis *analysis, Value pointer);
-/* In elements; 0 unless it is short. */
+/* The distance between neighbouring lanes, in elements. 0 if it is unknown or above
+ * LONGEST_SHORT_STRIDE. */
 unsigned short_stride(const Analysis *analysis, Value access);
-/* The one index that makes the address vary, if it may well count elements up; else NULL. */
+/* If one index makes the address vary, and it probably rises by 1 from lane to lane, returns it;
+ * else NULL. The generated code tests that at run time. */
 Value likely_consecutive_index(const Analysis *analysis, Value access);
 /* Whether an earlier access in its block is within a cache line of it. */
 bool follows_neighbour(Value access);
@@ -134,19 +139,20 @@ bool follows_neighbour(Value access);
  * float4 do. Fills `fields` in the order of their addresses, and returns the last; else NULL. */
 Value find_fields(const Analysis *analysis, Value store, Value fields[LONGEST_SHORT_STRIDE]);
 
-/* shapes.c: also marks the nodes that are joins or apart. */
+/* shapes.c: also sets `is_join` and `is_divergent` on the nodes. */
 void find_shapes(Analysis *analysis);
 Shape shape_of(const Analysis *analysis, Value value);
 static inline bool is_uniform(const Analysis *analysis, Value value) {
   Shape shape = shape_of(analysis, value);
   return shape.kind == SHAPE_LINEAR && !shape.stride;
 }
-/* Of the sum of a varying and a uniform value, the former, if that is sure to be at hand wherever
- * the sum is; else NULL. */
+/* If `sum` adds a varying and a uniform value, returns the varying one, provided that it is
+ * available wherever the sum is; else NULL. */
 Value varying_term(const Analysis *analysis, Value sum);
-/* Whether redoing a widened value for lane 0 gives its base even while that lane is idle. */
+/* Whether computing a widened value for lane 0 gives the correct base even while lane 0 is idle. */
 bool has_plain_base(const Analysis *analysis, Value value);
-/* Address arithmetic that an access does again for a single lane, from the operands. */
+/* Whether an access that needs this value for one lane computes it from its operands, rather than
+ * extracting it from a vector. */
 bool is_redone_by_lane(const Analysis *analysis, Value value);
 
 /* obstacles.c: these return why the kernel has to run on fibers, or NULL. */
@@ -158,7 +164,7 @@ const char *find_divergent_meeting(const Analysis *analysis);
 void find_sums(Analysis *analysis);
 bool adds_to_sums(const Analysis *analysis, Value atomic);
 
-/* gathers.c: for after the optimiser. */
+/* gathers.c: replaces its placeholders. Call it after the optimiser. */
 void finish_gathers(Module module);
 
 /* cuts.c */

@@ -1,5 +1,5 @@
-/* Instructions that touch nothing but their operands, for all lanes at once where that gives the
- * same bits and the processor can do it. */
+/* Vectorises instructions that access no memory. One vector instruction serves all lanes if the
+ * processor has one that gives the same bits; otherwise the lanes take turns. */
 #include "compiler/vectors/emit.h"
 
 /* Intrinsics that have a vector form, and how many of their operands are then vectors. */
@@ -16,7 +16,7 @@ static const struct {
     {"llvm.smin.", 2},     {"llvm.sqrt.", 1},       {"llvm.ssub.sat.", 2},  {"llvm.trunc.", 1},
     {"llvm.uadd.sat.", 2}, {"llvm.umax.", 2},       {"llvm.umin.", 2},      {"llvm.usub.sat.", 2}};
 
-/* The operands of a linear value need not be linear themselves. */
+/* Computes a linear value for lane 0 only. Its operands need not be linear themselves. */
 static Value emit_scalar(Emitter *emitter, Value instruction) {
   g_autofree Value *inputs = g_new0(Value, input_count(instruction) + 1);
   for (unsigned i = 0; i < input_count(instruction); i++)
@@ -35,7 +35,7 @@ static Value emit_vector(Emitter *emitter, Value instruction) {
   return build_like(instruction, inputs);
 }
 
-/* LLVM would convert lane by lane. */
+/* Written out, since LLVM would expand the saturating intrinsic one lane at a time. */
 static Value emit_saturating_conversion(Emitter *emitter, Value call, bool is_signed) {
   Type from = LLVMTypeOf(operand(call, 0)), to = vector_type(emitter, LLVMTypeOf(call));
   int value_bits = (int)LLVMGetIntTypeWidth(LLVMTypeOf(call)) - is_signed;
@@ -54,16 +54,18 @@ static Value emit_saturating_conversion(Emitter *emitter, Value call, bool is_si
                          LLVMConstNull(to), result, "");
 }
 
-/* One division for all lanes. The excess lifts whole quotients over their rounding errors, and is
- * too small to carry any other to the next integer. */
+/* With a uniform divisor, one division gives a reciprocal for all lanes. It is made slightly too
+ * large, so that an exact quotient is not rounded down to the integer below. The excess is too
+ * small to lift any other quotient to the next integer. */
 static Value reciprocal_of(Emitter *emitter, Value divisor, LLVMOpcode widen) {
   Type real = LLVMDoubleTypeInContext(context);
   Value wide = LLVMBuildCast(builder, widen, get_value(emitter, divisor), real, "");
   return build_splat(emitter, LLVMBuildFDiv(builder, LLVMConstReal(real, 1 + 0x1p-40), wide, ""));
 }
 
-/* Doubles hold 32-bit integers exactly, their quotient rounds to the right side of every integer,
- * and an idle lane that divides by zero does no harm. */
+/* Processors have no vector division of integers, so this divides doubles. They hold 32-bit
+ * integers exactly, their quotient never rounds across an integer, and an idle lane that divides by
+ * zero does not trap. */
 static Value emit_division(Emitter *emitter, Value division) {
   LLVMOpcode opcode = opcode_of(division);
   if (LLVMGetIntTypeWidth(LLVMTypeOf(division)) > 32) return emit_by_lane(emitter, division, NULL);

@@ -11,7 +11,7 @@
 
 enum { FRAME_ALIGNMENT = 32, RUN = 0, GROUP, FRAME };
 
-/* The variables in which edges leave lanes for a node. */
+/* The variables through which incoming edges tell a node which lanes are to run it. */
 typedef struct {
   Value reached, mask;
   BasicBlock top;   /* where the node's code begins */
@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
   Emitter emitter;
   Inbox *inboxes;       /* by node */
-  GHashTable *incoming; /* by phi: the variable in which edges leave its value */
-  Value running;        /* the variable for the lanes that have neither returned nor been cut off */
+  GHashTable *incoming; /* for each phi, the variable that incoming edges set */
+  Value running;        /* holds the lanes that have neither returned nor begun to wait */
   Value resume;         /* the switch over the barriers */
   BasicBlock end;
 } Control;
@@ -59,7 +59,7 @@ static void empty_inbox(Control *control, const Node *node) {
   LLVMBuildStore(builder, LLVMConstNull(I1), inbox->reached);
   Type mask = mask_type(&control->emitter);
   LLVMBuildStore(builder, node->is_join ? LLVMConstNull(mask) : LLVMGetPoison(mask), inbox->mask);
-  /* Or the last iteration's values would seem to be alive. */
+  /* Without this, LLVM would keep the previous iteration's values alive. */
   EACH_PHI(phi, node) {
     LLVMBuildStore(builder, LLVMGetPoison(kept_type(&control->emitter, phi)),
                    g_hash_table_lookup(control->incoming, phi));
@@ -80,7 +80,7 @@ static void send_value(Control *control, Value phi, const Node *from, const Node
   LLVMBuildStore(builder, value, variable);
 }
 
-/* `any` says whether there are lanes. */
+/* Passes `lanes` along an edge. `any` is true if the mask is not empty. */
 static void send(Control *control, const Node *from, const Node *to, Value lanes, Value any) {
   const Inbox *inbox = &control->inboxes[to->order];
   EACH_PHI(phi, to) send_value(control, phi, from, to, lanes);
@@ -103,7 +103,7 @@ static void send_if(Control *control, const Node *from, const Node *to, Value la
 
 static void send_some(Control *control, const Node *from, const Node *to, Value lanes) {
   Value any = LLVMBuildIsNotNull(builder, lanes, "");
-  /* Few iterations of a loop are some lane's last. */
+  /* Lanes leave a loop in few of its iterations, so a branch around the exit edge pays off. */
   if (to->latch == from || (from->loop && !node_is_in_loop(to, from->loop)))
     send_if(control, from, to, lanes, any);
   else
@@ -164,7 +164,8 @@ static Value group_lanes(const Control *control) {
                                  mask_type(&control->emitter), "");
 }
 
-/* Lanes that are waiting at other nodes go on at `skip`. */
+/* Saves the group's state and returns to the runner, which resumes here after the barrier. If other
+ * lanes of the group still have nodes to run, they first go on at `skip`. */
 static void emit_barrier(Control *control, const Node *node, Value call, BasicBlock skip) {
   Emitter *emitter = &control->emitter;
   const Cut *cut = NULL;
@@ -195,7 +196,8 @@ static void emit_barrier(Control *control, const Node *node, Value call, BasicBl
 
 /* ---- Nodes ---- */
 
-/* The earlier node whose lanes all get to this one, and no others; NULL if there is none. */
+/* An earlier node that runs with exactly the same lanes as this one, so that its mask can be
+ * reused. NULL if there is none. */
 static const Node *equivalent_of(const Flow *flow, const Node *node) {
   if (node->latch) return NULL;
   const Node *equivalent = node->dominator;
@@ -235,7 +237,8 @@ static void emit_node(Control *control, const Node *node) {
   const Emitter *emitter = &control->emitter;
   Inbox *inbox = &control->inboxes[node->order];
   const Node *equivalent = equivalent_of(&emitter->analysis->flow, node);
-  /* A header comes straight after the one node that leads into its loop. */
+  /* A loop's header directly follows the one node that leads into the loop, so it needs no test of
+   * whether it was reached. */
   bool is_certain = equivalent || node->latch || !node->dominator;
   BasicBlock after =
       is_certain ? add_block(emitter) : begin_if(control, load_variable(inbox->reached));

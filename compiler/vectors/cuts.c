@@ -1,8 +1,9 @@
-/* Which values a group takes across each barrier, and which it rather computes again. */
+/* The kernel is cut at each barrier. This decides which values a group saves across each cut, and
+ * which it computes again afterwards. */
 #include "compiler/ir/pointers.h"
 #include "compiler/vectors/analysis.h"
 
-/* In instructions, for one value. */
+/* A value is saved if computing it again would take more instructions than this. */
 enum { MOST_RECOMPUTED = 12 };
 
 typedef struct {
@@ -52,7 +53,8 @@ static void restore(Cuts *cuts, Cut *cut, Value value) {
   g_ptr_array_add(cut->recomputed, value);
 }
 
-/* Walks back from `last` to where the value is computed. */
+/* Walks back from `last` to the value's definition, and makes each barrier on the way restore the
+ * value. */
 static void keep_alive(Cuts *cuts, Value value, const Node *node, Value last, GHashTable *seen) {
   for (; last; last = LLVMGetPreviousInstruction(last)) {
     if (last == value) return;

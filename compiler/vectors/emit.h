@@ -12,14 +12,14 @@ typedef struct {
   Value function;
   GHashTable *variables; /* by value of the thread's function */
   Value mask;            /* the active lanes */
-  GPtrArray *buffers;    /* for vectors that are indexed; each instruction uses them afresh */
+  GPtrArray *buffers;    /* stack space for indexing vectors; each instruction reuses it */
   unsigned buffers_used;
 } Emitter;
 
-/* One active lane, within code that visits them. */
+/* The current lane, in code that handles the active lanes one at a time. */
 typedef struct {
   Value number;
-  Value before; /* the instruction that leads to that code; NULL if it is not a loop */
+  Value before; /* the jump into the loop over the lanes; NULL if there is no loop */
 } Lane;
 
 /* ---- values.c ---- */
@@ -41,7 +41,7 @@ Value add_variable(const Emitter *emitter, Type type);
 /* The type of the value's variable. */
 Type kept_type(const Emitter *emitter, Value value);
 void set_value(Emitter *emitter, Value value, Value kept);
-/* As it is kept. */
+/* The value as its variable holds it: lane 0's scalar if its shape is linear, else a vector. */
 Value get_value(const Emitter *emitter, Value value);
 Value get_vector(const Emitter *emitter, Value value);
 Value get_lane(Emitter *emitter, Value value, Lane lane);
@@ -52,7 +52,7 @@ Value lane_steps(const Emitter *emitter, Type type, int64_t stride);
 Value mask_to_vector(const Emitter *emitter, Value mask);
 Value vector_to_mask(const Emitter *emitter, Value vector);
 Lane first_lane(const Emitter *emitter);
-/* A buffer that holds `vector`, which may be NULL. */
+/* Returns stack space for one vector, and stores `vector` there unless it is NULL. */
 Value take_buffer(Emitter *emitter, Value vector);
 /* Does to `inputs`, scalars or vectors, what the instruction does. */
 Value build_like(Value instruction, Value *inputs);

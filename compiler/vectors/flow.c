@@ -68,7 +68,8 @@ static void adopt(Node *node) {
   for (Node *loop = node->dominator->loop; loop && !node_is_in_loop(node, loop); loop = loop->outer)
     left = loop;
   GPtrArray *siblings = left ? left->exits : node->dominator->children;
-  /* A dead end, such as a failed assert, goes first: then nobody waits for it. */
+  /* A dead end, such as a failed assert, goes first, so that no other lanes have to wait at a join
+   * for it. */
   bool is_dead_end = !node->successor_count && node->predecessors->len == 1 && !left;
   g_ptr_array_insert(siblings, is_dead_end ? 0 : -1, node);
 }
@@ -94,10 +95,11 @@ bool flow_build(Flow *flow, Value function) {
   return true;
 }
 
-/* ---- Following lanes that have parted ----
+/* ---- Divergence ----
  *
- * Each node that they can reach is labelled with the last place where its lanes were known to be
- * together. Where two labels meet, there is a join. */
+ * After a divergent branch, each node that its lanes can reach is labelled with the last node at
+ * which the lanes that reach it were together. A node that is reached under two different labels is
+ * a join. */
 
 typedef struct {
   const Flow *flow;
@@ -119,7 +121,7 @@ static void arrive(Walk *walk, const Node *node, const Node *label) {
   *known = meets ? node : label;
 }
 
-/* Some lanes go round again while others have left. */
+/* The whole loop is divergent if some lanes repeat it while others have left. */
 static void diverge_in_loop(Walk *walk, const Node *header) {
   for (unsigned at = header->order; at <= header->latch->order; at++) {
     const Node *node = walk->flow->nodes->pdata[at];

@@ -15,11 +15,11 @@ typedef struct Node {
   GPtrArray *predecessors;
   struct Node *dominator;
   struct Node *loop;          /* the header of the innermost loop that it is in */
-  struct Node *outer, *latch; /* of a header: that of the loop around it; what jumps back to it */
+  struct Node *outer, *latch; /* of a header: the enclosing loop's header; its backward jump */
   GPtrArray *children;        /* the nodes that it dominates directly, within its loop */
-  GPtrArray *exits;           /* of a header: the same, for its loop as a whole */
+  GPtrArray *exits;           /* of a header: the nodes after its loop that the loop dominates */
   bool is_join;               /* lanes may arrive by several edges, or at several times */
-  bool is_divergent;          /* other lanes may be waiting at a later node meanwhile */
+  bool is_divergent;          /* it may run while other lanes wait at a later node */
 } Node;
 
 typedef struct {
@@ -42,13 +42,14 @@ static inline Value node_condition(const Node *node) {
 bool node_dominates(const Node *first, const Node *second);
 bool node_is_in_loop(const Node *node, const Node *header);
 
-/* What follows if lanes go both ways at a branch. The arrays go by a node's order. */
+/* The consequences of a branch at which lanes go both ways. The arrays are indexed by a node's
+ * order. */
 typedef struct {
   bool *is_join, *is_divergent;
 } Divergence;
 
-/* Adds to `divergence`. Lanes that go to a node that is not `followed` are forgotten; NULL follows
- * all. */
+/* Adds the consequences of that branch to `divergence`. Lanes that go to a node that is not
+ * `followed` are ignored; NULL follows all nodes. */
 void flow_diverge(const Flow *flow, const Node *branch, const bool *followed,
                   Divergence divergence);
 

@@ -1,10 +1,11 @@
-/* Loads and stores whose lanes lie anywhere. */
+/* Loads and stores whose lanes have unrelated addresses: gathers and scatters. */
 #include "compiler/vectors/access.h"
 
 enum { LONGEST_NARROW_STRIDE = 1 << 24 };
 
-/* The optimiser would widen the indices and move them out of loops, where the code generator no
- * longer sees that they fit 32 bits. So a call stands in for the addition until it is done. */
+/* Gathers are fastest with 32-bit indices. The optimiser would widen the indices and hoist that out
+ * of loops, where the code generator no longer sees that they fit 32 bits. So a placeholder call
+ * stands in for the address computation until the optimiser has run. */
 #define SPREAD "cuemu.spread."
 
 static Value build_spread(const Emitter *emitter, Value base, Value indices, uint64_t scale) {
@@ -129,7 +130,8 @@ Value access_scattered(Emitter *emitter, const Access *access) {
     return access_by_lane(emitter, access);
   if (!flow_node_of(&analysis->flow, access->instruction)->is_divergent)
     return access_at_once(emitter, access);
-  /* A gather takes as long for one lane as for all. */
+  /* A gather takes as long for one lane as for all, so a few active lanes are handled one at a
+   * time. */
   Value count =
       build_intrinsic("llvm.ctpop", VALUES(emitter->mask), (Type[]){mask_type(emitter)}, 1);
   Value few = LLVMConstInt(mask_type(emitter), analysis->lanes / 4, false);

@@ -1,4 +1,5 @@
-/* What follows from `blockIdx.x * blockDim.x + threadIdx.x`, a thread's place in the grid. */
+/* Recognises `blockIdx.x * blockDim.x + threadIdx.x`, which is called the thread's place in the
+ * grid here. */
 #include "compiler/vectors/analysis.h"
 
 static bool is_register(const Analysis *analysis, Value value, unsigned which) {

@@ -74,7 +74,8 @@ static Value load_elements(const Access *access, unsigned first, unsigned count)
   return elements;
 }
 
-/* With a stride, two halves that overlap a little, so as to end at the last lane's element. */
+/* Loads for all lanes. With a stride above 1, it loads two halves and picks from them. The halves
+ * overlap a little, so that nothing beyond the last lane's element is read. */
 static Value load_whole(Emitter *emitter, const Access *access) {
   unsigned lanes = emitter->analysis->lanes, half = lanes / 2 * access->stride,
            overlap = access->stride - 1;

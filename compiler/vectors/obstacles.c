@@ -1,11 +1,11 @@
-/* What keeps a kernel on fibers. */
+/* Finds the reasons why a kernel cannot run as vectors, and has to use the plain engine. */
 #include "compiler/ir/pointers.h"
 #include "compiler/vectors/analysis.h"
 
 /* ---- Instructions ---- */
 
 static const char *unsupported_call(Value call) {
-  /* The last two only compute, though through pointers. */
+  /* The two families are pure computations, although they take pointers. */
   static const char *const known[] = {"__cuemu_activemask", "__cuemu_atomic", "__cuemu_fence",
                                       "__cuemu_exit_thread"},
                            *const families[] = {"__cuemu_mma_", "__cuemu_texture_"};
@@ -113,7 +113,8 @@ static bool is_retried_exchange(const Node *header, Value result, Value expected
   return without_casts(operand(expected, again)) == result;
 }
 
-/* Such a loop repeats only because another thread got on, and so waits for nobody. */
+/* Whether the node ends an atomicCAS retry loop. Such a loop repeats only when another thread has
+ * made progress, so it never waits. */
 static bool ends_on_exchange(const Node *header, const Node *node) {
   Value test = node_condition(node);
   if (!test || !LLVMIsAICmpInst(test) || !node_dominates(node, header->latch)) return false;
@@ -160,12 +161,14 @@ const char *find_spin(const Analysis *analysis) {
   return NULL;
 }
 
-/* ---- Meetings ----
+/* ---- Divergent warp operations ----
  *
- * A warp operation takes the lanes that are at it. That is right unless others, which are waiting
- * at a later node or in another group, are on their way to one too. */
+ * In vector code, a warp operation involves only the lanes that are active at it. That is correct
+ * unless other lanes of the warp, waiting at a later node or in another group, are on their way to
+ * an operation that should meet this one. */
 
-/* With the mask from __activemask, nobody can be missing. */
+/* An operation whose mask comes from __activemask names only lanes that are present, so it waits
+ * for none. */
 static bool waits_for_lanes(Value instruction) {
   return is_warp_operation(instruction) && !calls(operand(instruction, 1), "__cuemu_activemask");
 }
@@ -180,7 +183,7 @@ static bool may_meet(Value instruction, Value meeting) {
          (mask == other || !LLVMIsAConstant(mask) || !LLVMIsAConstant(other));
 }
 
-/* Marks the nodes from which a meeting can be reached without passing a barrier. */
+/* Sets `leads` for the nodes from which `node` can be reached without passing a barrier. */
 static void find_nodes_leading_to(const Node *node, bool *leads) {
   if (leads[node->order]) return;
   leads[node->order] = true;

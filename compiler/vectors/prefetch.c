@@ -30,7 +30,8 @@ static Value summed(Value a, Value b) {
   return a && b ? LLVMBuildAdd(builder, a, b, "") : a ? a : b;
 }
 
-/* A guess at how much the value grows with blockIdx.x; NULL if it seems not to. */
+/* An estimate of how much the value grows when blockIdx.x grows by 1. NULL if it does not seem to
+ * depend on it. */
 static Value step_per_block(const Emitter *emitter, Value value, unsigned depth) {
   if (value == thread_register(emitter->analysis, CUEMU_BLOCK_IDX)) return i64(1);
   if (!LLVMIsAInstruction(value) || !operand_count(value) || depth++ == DEEPEST_ADDRESS)

@@ -41,7 +41,8 @@ static Shape scaled(Shape shape, uint64_t factor) {
                  (int64_t)(shape.stride * factor)};
 }
 
-/* If the lanes differ only in some low bits, in which the base is 0: how many. Else ALL_ZEROS. */
+/* If the lanes differ only in their n lowest bits, and those bits are 0 in lane 0, returns n.
+ * Otherwise returns ALL_ZEROS. */
 static unsigned lane_bits(const Analysis *analysis, Value value) {
   Shape shape = shape_of(analysis, value);
   if (shape.kind != SHAPE_LINEAR || shape.stride <= 0 || shape.stride > UINT16_MAX)
@@ -58,7 +59,7 @@ static Shape shape_of_extension(const Analysis *analysis, Value extension) {
   return (Shape){SHAPE_WIDENED, 0, shape.stride};
 }
 
-/* `threadIdx.x < 64` */
+/* Whether a comparison such as `threadIdx.x < 64` gives the same answer in all lanes of a group. */
 static bool compares_whole_groups(const Analysis *analysis, Value comparison) {
   Value limit = operand(comparison, 1);
   unsigned bits = lane_bits(analysis, operand(comparison, 0));
@@ -91,7 +92,8 @@ static Shape shape_of_bit_field(const Analysis *analysis, Value instruction) {
   }
 }
 
-/* `threadIdx.x / 16 * 4` becomes `threadIdx.x >> 2 & ~3`. */
+/* Whether a shift and a mask remove all the bits in which lanes differ. LLVM turns `threadIdx.x /
+ * 16 * 4` into `threadIdx.x >> 2 & ~3`, for example. */
 static bool masks_lanes_out(const Analysis *analysis, Value instruction) {
   Value shift = operand(instruction, 0);
   if (opcode_of(instruction) != LLVMAnd || !is_small_constant(operand(instruction, 1)) ||
@@ -260,7 +262,8 @@ Value varying_term(const Analysis *analysis, Value sum) {
   return NULL;
 }
 
-/* An int that rises from lane to lane would have to be near INT_MIN to wrap around. */
+/* Going back from an active lane to lane 0 could wrap around only if a rising int were near
+ * INT_MIN, which we assume it is not. */
 bool has_plain_base(const Analysis *analysis, Value value) {
   Shape shape = shape_of(analysis, value);
   if (shape.kind != SHAPE_WIDENED || LLVMIsAPHINode(value)) return shape.kind == SHAPE_LINEAR;

@@ -20,7 +20,8 @@ unsigned short_stride(const Analysis *analysis, Value access) {
   return elements <= LONGEST_SHORT_STRIDE ? elements : 0;
 }
 
-/* A guess, for indices such as `min(x, width - 1)` and `i % width`. */
+/* A heuristic for indices that usually rise by 1 from lane to lane, such as `min(x, width - 1)` and
+ * `i % width`. */
 static bool mostly_counts_up(const Analysis *analysis, Value index, unsigned depth) {
   Shape shape = shape_of(analysis, index);
   if (shape.kind != SHAPE_VARYING) return shape.stride == 1;

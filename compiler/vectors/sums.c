@@ -6,7 +6,8 @@
 
 enum { NOT_A_PARAMETER = 64 };
 
-/* Its offset in words. */
+/* The offset, in 8-byte words, of the kernel parameter that `root` is loaded from; else
+ * NOT_A_PARAMETER. */
 static unsigned parameter_of(const Analysis *analysis, Value root) {
   int64_t offset;
   bool is_parameter =
@@ -26,7 +27,7 @@ static bool is_variable(Value root) {
   return LLVMIsALoadInst(root) && LLVMIsAGlobalVariable(operand(root, 0));
 }
 
-/* False if the pointer might lead anywhere. */
+/* Records which parameters the pointer may come from. Returns false if it could point anywhere. */
 static bool note_pointer(Analysis *analysis, Value pointer) {
   g_autoptr(GPtrArray) roots = pointer_roots(pointer);
   EACH_ITEM(Value, root, roots) {

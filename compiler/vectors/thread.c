@@ -1,4 +1,5 @@
-/* One function for each kernel, with every call inlined and the scalar code tidied. */
+/* Builds one function for each kernel that holds all that a thread does, with every call inlined
+ * and the scalar code optimised. */
 #include "compiler/vectors/analysis.h"
 #include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
@@ -12,7 +13,8 @@ enum { LARGEST_INLINED = 40000 };
 #else
 #define SCALARISE "scalarizer"
 #endif
-/* Nothing here makes new loop counters or threads jumps: both would hide the shapes of values. */
+/* These passes neither rewrite loop counters nor thread jumps, since both would hide the shapes of
+ * values. */
 static const char passes[] =
     "function(sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm,loop-rotate),simplifycfg,"
     "loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE
@@ -115,7 +117,7 @@ static void prepare_to_inline(Value function) {
     remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
   } else if (g_str_has_prefix(name_of(function), "__cuemu_") && !is_pure(function)) {
-    /* Or the optimiser might give each side of a branch its own copy of a barrier. */
+    /* Without this, the optimiser might give each side of a branch its own copy of a barrier. */
     add_function_attribute(function, "convergent");
   }
 }

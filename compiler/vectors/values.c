@@ -58,8 +58,9 @@ Value get_vector(const Emitter *emitter, Value value) {
                       lane_steps(emitter, LLVMTypeOf(value), shape.stride), "");
 }
 
-/* Each lane's bit goes to its sign, where blends and masked accesses look for it. From a bit cast,
- * LLVM builds the vector lane by lane unless the processor has mask registers. */
+/* Shifts each lane's bit of the mask into that lane's sign bit, which is what blends and masked
+ * accesses test. A bit cast would be simpler, but LLVM expands it one lane at a time unless the
+ * processor has mask registers. */
 Value mask_to_vector(const Emitter *emitter, Value mask) {
   if (native_has("avx512bw")) return LLVMBuildBitCast(builder, mask, vector_type(emitter, I1), "");
   Value distances =
@@ -155,7 +156,8 @@ static Value build_copy(Value instruction, Value *inputs) {
 Value build_like(Value instruction, Value *inputs) {
   LLVMOpcode opcode = opcode_of(instruction);
   if (opcode == LLVMOr && LLVMGetIsDisjoint(instruction)) opcode = LLVMAdd;
-  /* The same for active lanes, and it keeps a base below 0 in line with them. */
+  /* For active lanes the two extensions agree. Sign extension also keeps lane 0's value linear with
+   * theirs if it is idle and negative. */
   if (opcode == LLVMZExt && LLVMGetNNeg(instruction) && LLVMTypeOf(operand(instruction, 0)) == I32)
     opcode = LLVMSExt;
   if (LLVMIsABinaryOperator(instruction))

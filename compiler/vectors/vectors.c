@@ -3,7 +3,7 @@
 #include "compiler/ir/pointers.h"
 #include "compiler/vectors/analysis.h"
 
-/* In instructions, since vector code takes long to compile. */
+/* Limits in instructions, since vector code takes long to compile. */
 enum { LARGEST_KERNEL = 6000, LARGEST_FILE = 12000, LARGEST_SCALAR = 400 };
 enum { NARROWEST_ROW = 3 };
 
@@ -31,7 +31,7 @@ static void prepare(Analysis *analysis) {
   split_address_steps(analysis->thread);
 }
 
-/* Returns the obstacle, if there is one. */
+/* Returns the reason why the kernel cannot run as vectors, or NULL if it can. */
 static const char *analyse(Analysis *analysis, size_t budget) {
   const char *obstacle = find_unsupported(analysis);
   if (obstacle) return obstacle;
@@ -51,7 +51,8 @@ static const char *analyse(Analysis *analysis, size_t budget) {
   return find_divergent_meeting(analysis);
 }
 
-/* With atomics, the results would tell which form ran. */
+/* A kernel that mostly gathers may run faster one thread at a time. That is ruled out with atomics,
+ * whose results would depend on the form that ran. */
 static bool wants_scalar_form(const Analysis *analysis) {
   EACH_INSTRUCTION(instruction, analysis->thread) {
     if (is_atomic(instruction)) return false;
@@ -60,7 +61,8 @@ static bool wants_scalar_form(const Analysis *analysis) {
          analysis->size <= LARGEST_SCALAR && mostly_gathers(analysis);
 }
 
-/* Finds the shapes for the form. False if the kernel does without it. The forms come in order. */
+/* Prepares the analysis for one form of the kernel's code. Returns false if the kernel does not get
+ * that form. Call it for the forms in their order. */
 static bool take_form(Analysis *analysis, CuemuFastForm form) {
   if (form == FORM_VECTORS) return true;
   if (form == FORM_ACROSS_ROWS ? !analysis->abi.needs_warps || !has_rows(analysis)

@@ -30,7 +30,7 @@ static Value source_lanes(const Emitter *emitter, Value call) {
   return choose(LLVMIntSLE, other, last, other, lane);
 }
 
-/* For each lane, those that take part with it. */
+/* For each lane, the mask of the lanes that take part in the operation with it. */
 static Value partners(const Emitter *emitter, Value call) {
   return both(get_vector(emitter, operand(call, MASK)), build_splat(emitter, emitter->mask));
 }

@@ -9,7 +9,7 @@ enum {
   /* In instructions. Vector code takes long to compile, and the more so the wider it is. */
   LARGEST_WIDE = 300,
   LARGEST_MEDIUM = 1500,
-  /* The rest is in about the time of one instruction. */
+  /* Costs are in units of roughly one instruction. */
   USUAL_ITERATIONS = 16,
   GROUP_COST = 20,
   BRANCH_COST = 4,
@@ -40,7 +40,8 @@ static unsigned registers_for(const Analysis *analysis, Value value) {
   return larger(1, bytes * analysis->lanes / register_bytes);
 }
 
-/* The values that a loop carries need a store and a load each time round unless they fit. */
+/* The cost of spills. Loop-carried values that do not fit in registers need a store and a load in
+ * each iteration. */
 static double spills_in(const Analysis *analysis, const Node *header) {
   unsigned carried = 0, room = native_has("avx512f") ? 24 : 12;
   EACH_IN_BLOCK(phi, header->block)
@@ -48,12 +49,12 @@ static double spills_in(const Analysis *analysis, const Node *header) {
   return carried > room ? 2 * (carried - room) : 0;
 }
 
-/* For one thread. */
+/* The estimated cost of the kernel for one thread. */
 static Cost estimate(const Analysis *analysis) {
   Cost cost = {(double)GROUP_COST / analysis->lanes, 0};
   EACH_ITEM(const Node *, node, analysis->flow.nodes) {
     double weight = weight_of(node) / analysis->lanes;
-    /* The more lanes, the longer they wait for the slowest. */
+    /* In a divergent loop all lanes wait for the slowest, which costs more in a wider group. */
     if (node->loop && node->loop->is_divergent && !node->loop->dominator->is_divergent)
       weight *= 1 + (double)analysis->lanes / 64;
     cost.all += weight * (BRANCH_COST + (node->latch ? spills_in(analysis, node) : 0));
@@ -75,7 +76,7 @@ static unsigned most_lanes(const Analysis *analysis) {
                   : analysis->size <= LARGEST_MEDIUM ? 16
                                                      : FEWEST_LANES;
   if (!has_rows(analysis) || analysis->abi.fusing_width) return most;
-  int32_t row = likely_row_length(analysis); /* a group stays within one */
+  int32_t row = likely_row_length(analysis); /* a group never spans two rows */
   return smaller(most, larger(FEWEST_LANES, row > 0 ? row : USUAL_ROW));
 }
 

@@ -55,8 +55,9 @@ bool is_lambda(Value function) {
          g_regex_match_simple("NK?(Ul.*E\\d*_|\\d\\$_\\d+)cl", name_of(function), G_REGEX_RAW, 0);
 }
 
-/* What is local to the function _Zname has a symbol that starts with _ZZnameE. To a function with C
- * linkage, main included, that name is its length and then its symbol. */
+/* Whether `local` is declared inside the function. Anything local to the function _Zname has a
+ * symbol that starts with _ZZnameE. For a function with C linkage, main included, `name` is the
+ * length of its symbol followed by the symbol. */
 static bool encloses(Value function, const char *local) {
   const char *symbol = name_of(function), *rest = local + strlen("_ZZ");
   if (g_str_has_prefix(symbol, "_Z"))

@@ -5,8 +5,8 @@
 #include "compiler/compat/checks/functions.h"
 #include "compiler/compat/declarations.h"
 
-/* The IR does not show a lambda's own __device__, so its line is read. If a macro writes the lambda
- * or its qualifier, neither of these holds. */
+/* The IR does not show whether a lambda is declared __device__, so these two read its source line.
+ * If a macro writes the lambda or its qualifier, both return false. */
 static bool is_annotated(Value body, CuemuSite site) {
   return says_host(body) || line_matches(site.file->path, site.line, "^[^/]*\\]\\s*__device__");
 }
@@ -22,8 +22,8 @@ static bool is_from_host(const CheckedFile *file, Value local) {
 
 static void check_lambda(const CheckedFile *file, Value body, CuemuSite site) {
   bool crosses = is_from_host(file, body);
-  /* A program that tests the macro has another way for a build without the flag. A launch from
-   * device code is a lambda of our own making. */
+  /* No warning is due if the program tests __CUDACC_EXTENDED_LAMBDA__, since it then has a
+   * fallback, or if the lambda is one that a fix-it made from a launch in device code. */
   if (crosses && is_unannotated(site))
     warn_refused(place_of(site),
                  "nvcc lets a kernel run a lambda from host code only if it is marked; write "

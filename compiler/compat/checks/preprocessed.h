@@ -18,9 +18,9 @@ static inline bool is_users_code(const Line *line) {
   return *line->text != '#' && !line->in_system_header && !line->in_own_header;
 }
 
-/* Each check comes with a quick look at the user's `texts`, which spares most builds the
- * preprocessing. This one finds names from standard headers that our prelude includes and nvcc's
- * does not. */
+/* Each check has a `may_` function that scans the user's `texts` quickly, so that most builds need
+ * no extra preprocessing. This check finds names from standard headers that our prelude includes
+ * and nvcc's does not. */
 bool may_lack_includes(const GPtrArray *texts);
 void check_includes(const GArray *lines);
 

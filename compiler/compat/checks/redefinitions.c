@@ -1,5 +1,6 @@
-/* Functions that CUDA defines and programs for an older CUDA bring along. Ours yield to them; see
- * CUEMU_REPLACEABLE in cuemu/device/bits.h. */
+/* Finds functions that a program defines although current CUDA has them too, as older programs
+ * often do. Here the program's definition wins (see CUEMU_REPLACEABLE in cuemu/device/bits.h), but
+ * nvcc refuses it. */
 #include "compiler/compat/checks/checks.h"
 #include "compiler/compat/checks/functions.h"
 

@@ -17,8 +17,9 @@ static bool is_hosts_constant(const Declared *variable) {
   return (words.is_const || words.is_constexpr) && !words.may_be_qualified;
 }
 
-/* nvcc puts the value of a number or a struct where it is read or copied. Anything else needs the
- * variable itself. */
+/* Whether the instruction only reads or copies a number or a struct. nvcc substitutes the
+ * constant's value there. Any other use needs the variable itself, which exists only on the
+ * host. */
 static bool takes_only_value(Value instruction, Type type) {
   if (LLVMGetTypeKind(type) == LLVMArrayTypeKind || type == PTR) return false;
   if (LLVMGetTypeKind(type) == LLVMStructTypeKind)

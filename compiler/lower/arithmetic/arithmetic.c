@@ -1,5 +1,5 @@
-/* Arithmetic as a GPU does it, where C++ leaves it open. It is settled here, once, so that every
- * engine and every level of optimisation gives the same bits. */
+/* Gives arithmetic a GPU's results wherever C++ leaves them open. That is done here, once, so that
+ * every engine and every level of optimisation gives the same bits. */
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
@@ -10,7 +10,8 @@
 
 static bool is_computed(Value value, GHashTable *seen);
 
-/* `pointer` is into a local variable. */
+/* Whether every value that is stored through `pointer`, which points into a local variable, is the
+ * result of arithmetic. */
 static bool holds_only_computed(Value pointer, GHashTable *seen) {
   if (!g_hash_table_add(seen, pointer)) return true;
   EACH_USE(use, pointer) {
@@ -53,8 +54,8 @@ static void canonicalise_nan(Value user, unsigned at) {
   if (!is_computed(value, seen)) return;
   build_before(user);
   Value nan = LLVMConstBitCast(i32(INT32_MAX), LLVMTypeOf(value));
-  /* LLVM would recognise the test of a square root, and leave the choice of NaN to the processor.
-   */
+  /* LLVM recognises a NaN test on a square root and removes it, which would leave the processor's
+   * NaN. Testing the root plus 1 prevents that. */
   bool is_root = LLVMIsACallInst(value) && strstr(name_of(callee_of(value)), "sqrt");
   Value tested =
       is_root ? LLVMBuildFAdd(builder, value, LLVMConstReal(LLVMTypeOf(value), 1), "") : value;
@@ -68,8 +69,9 @@ static bool is_in_loop(GPtrArray *loops, Value instruction) {
   return false;
 }
 
-/* A GPU's float arithmetic has one NaN, where this processor's sign and payload vary. It is put in
- * where the bits can be seen, except in the local variables that hold the sums of loops. */
+/* On a GPU, float arithmetic always gives the same NaN, while this processor's sign and payload
+ * vary. So a NaN is replaced by the GPU's wherever the program could see its bits. Stores to local
+ * variables within loops are left alone, to keep sums fast. */
 static void canonicalise_operands(GPtrArray *loops, Value instruction) {
   if (LLVMIsAStoreInst(instruction)) {
     Value value = operand(instruction, 0);

@@ -1,8 +1,8 @@
-/* Integer results that LLVM leaves undefined, and a GPU does not.
+/* Integer operations that have a result on a GPU but are undefined in LLVM, such as division by
+ * zero.
  *
  * LLVM folds such an operation to poison as soon as its operands are constants, and then deletes
- * whatever depends on it. So each is guarded before any pass that folds, the inliner included. The
- * guarded operation is marked, which lets a later run skip it. */
+ * whatever depends on it. So each gets a guard before any pass that folds, the inliner included. */
 #include "compiler/ir/guarded.h"
 #include "compiler/ir/values.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
@@ -26,7 +26,8 @@ static void guard_shift(Value shift) {
   replace_instruction(shift, opcode == LLVMAShr ? result : pick(within, result, like(shift, 0)));
 }
 
-/* Narrow results are cut from 32 bits. NaN gives only the top bit, or 0 if both types are small. */
+/* A GPU converts to at least 32 bits, saturating, and truncates that for narrower types. NaN gives
+ * a value with only the top bit set, or 0 if neither type is wider than 32 bits. */
 static void guard_conversion(Value conversion, bool is_signed) {
   Value source = operand(conversion, 0);
   unsigned width = MAX(width_of(conversion), 32);

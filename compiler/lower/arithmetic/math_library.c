@@ -1,5 +1,5 @@
-/* A function is an instruction if that is exact, else comes from the device library, else from the
- * C math library. */
+/* A math function becomes an LLVM intrinsic if that gives the exact result. Otherwise it comes from
+ * cuemu's device library or, failing that, from the C math library. */
 #include "compiler/lower/arithmetic/math_library.h"
 #include "compiler/ir/program.h"
 #include "compiler/system.h"
@@ -27,7 +27,7 @@ static const char *const inexact[] = {
 static const char *const have_fast_forms[] = {"sinf", "cosf",   "tanf", "expf", "exp10f",
                                               "logf", "log10f", "powf", NULL};
 
-/* Reads only the names, until the part is linked. */
+/* Loads a part lazily: its function bodies are read only when it is linked. */
 static Module open_part(size_t at) {
   if (parts[at]) return parts[at];
   g_autofree char *file = g_strdup_printf("library_%s.bc", part_names[at]);
@@ -49,8 +49,8 @@ static int part_with(const char *name) {
   return -1;
 }
 
-/* The C library proper is reachable through libm too, but its functions take pointers that no check
- * would see. */
+/* Whether libm has the function. dlsym also finds the rest of the C library through libm, so
+ * functions that take pointers are refused: no check would see their accesses. */
 static bool is_in_libm(Value call) {
   static void *libm;
   for (unsigned at = 0; at < LLVMGetNumArgOperands(call); at++)
@@ -84,7 +84,8 @@ static bool is_real(Value value) {
   return is_kind(value, LLVMFloatTypeKind) || is_kind(value, LLVMDoubleTypeKind);
 }
 
-/* <cmath> reaches these through builtins. Returns the new call; else NULL. */
+/* <cmath> calls some functions through builtins, which arrive as intrinsics. Turns such a call back
+ * into one by name and returns it, or returns NULL for any other intrinsic. */
 static Value call_by_name(Value call, const char *intrinsic) {
   g_autofree char *stem = g_strndup(intrinsic, strcspn(intrinsic, "."));
   if (!g_strv_contains(inexact, stem) || !is_real(operand(call, 0))) return NULL;
@@ -168,7 +169,8 @@ void link_library(Module module) {
     make_internal(function);
     function_use_native_cpu(function);
     add_function_attribute(function, "alwaysinline");
-    /* Its accesses are to the machine's memory, and its branches are not the program's. */
+    /* A library function accesses only cuemu's own tables, and its branches are not the program's,
+     * so neither is checked. */
     EACH_INSTRUCTION(instruction, function) {
       if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ||
           LLVMIsABranchInst(instruction) || LLVMIsASwitchInst(instruction))

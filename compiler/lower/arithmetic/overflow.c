@@ -15,7 +15,7 @@ static bool is_sum_or_product(Value value) {
   return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul;
 }
 
-/* With -fwrapv instead, clang would no longer warn of an overflow in constants. */
+/* -fwrapv would do the same, but then clang would no longer warn of an overflow in constants. */
 void make_wrapping(Value instruction) {
   if (!is_sum_or_product(instruction) || !LLVMGetNSW(instruction)) return;
   LLVMSetNSW(instruction, false);
@@ -39,7 +39,8 @@ static Value step_toward_bound(const Loop *loop) {
   return is_bounded && !LLVMGetNextUse(LLVMGetFirstUse(step)) ? step : NULL;
 }
 
-/* `indices` holds the later instructions of which this is already known. */
+/* Whether the value is used only to compute addresses. `indices` holds the later instructions for
+ * which that is already known. */
 static bool is_only_an_index(Value value, GHashTable *indices) {
   if (!is_sum_or_product(value) && opcode_of(value) != LLVMSExt) return false;
   EACH_USE(use, value) {

@@ -1,4 +1,5 @@
-/* Each operation is told by itself, since the processor's own switch would flush doubles too. */
+/* Flushes the subnormal operands and results of each float operation explicitly. The processor's
+ * flush-to-zero mode is no use, since it would flush doubles too. */
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/arithmetic/math_library.h"
 
@@ -35,7 +36,7 @@ static bool computes(Value instruction) {
 
 static bool is_float(Value value) { return is_kind(value, LLVMFloatTypeKind); }
 
-/* The narrow types are computed with as floats, and keep their subnormals. */
+/* __half and bfloat16 are computed as floats, but keep their subnormals. */
 static bool is_narrow(Value instruction) {
   LLVMUseRef use = LLVMGetFirstUse(instruction);
   Value user = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;

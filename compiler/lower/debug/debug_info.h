@@ -9,7 +9,7 @@ typedef LLVMMetadataRef Node;
  * differ between versions of LLVM. */
 Node operand_of_kind(Node node, LLVMMetadataKind kind);
 
-/* debug_types.c */
+/* types.c */
 Node integer_type(LLVMDIBuilderRef maker, uint64_t bits, bool is_unsigned);
 Node index_type(LLVMDIBuilderRef maker, Node file, const char *name);
 /* The type of the elements of the `extern __shared__` array `name`, which `function` uses at
@@ -17,7 +17,7 @@ Node index_type(LLVMDIBuilderRef maker, Node file, const char *name);
 Node dynamic_element_type(LLVMDIBuilderRef maker, Node function, unsigned line, const char *name,
                           Type element);
 
-/* debug_variables.c. lower_variables deletes the globals, so it shows each to this first. */
+/* variables.c: saves a global's debug information, before lower_variables deletes the global. */
 void remember_declaration(uint32_t variable, Value global);
 
 /* The lowering pass. It does nothing without -G. */

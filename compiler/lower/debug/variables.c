@@ -142,7 +142,8 @@ static Node array_of_launched_length(const Describer *describer, Node element, u
   return LLVMDIBuilderCreateArrayType(describer->maker, 0, 0, element, &range, 1);
 }
 
-/* In the function's file too, since its callers share the array. */
+/* Declares an extern __shared__ array in the function, and once at file scope too, so that gdb also
+ * finds it in the function's callers. */
 static void declare_dynamic(const Describer *describer, uint32_t number, Node function,
                             unsigned line, GHashTable *seen) {
   const char *name = program_variable(describer->program, number)->abi.name;
@@ -165,7 +166,7 @@ static Node function_around(Node location) {
   return scope;
 }
 
-/* In each function that uses the value, inlined ones included. */
+/* Declares the array in each function that uses `value`, inlined ones included. */
 static void declare_at_uses(const Describer *describer, uint32_t number, Value value,
                             GHashTable *seen) {
   EACH_USE(use, value) {
@@ -199,8 +200,9 @@ static void touch(Value anchors) {
   set_metadata(load, UNCHECKED_METADATA, 1);
 }
 
-/* A use keeps the anchors through linking. One after each barrier also keeps a waiting thread's
- * return address on the barrier's line, so that `next` does not skip the following one. */
+/* Adds dummy reads of the anchors, so that linking does not drop them. A read after each barrier
+ * also keeps a waiting thread's return address on the barrier's line, so that gdb's `next` does not
+ * skip the following line. */
 static void use_anchors(const Describer *describer) {
   Value anchors = add_exposed(
       describer, LLVMConstArray2(PTR, (Value *)describer->anchors->pdata, describer->anchors->len),
