@@ -7,8 +7,6 @@
         ". If they are in an unusual place, name it in " NVIDIA_HEADERS_VARIABLE "."
 
 const LibraryRule library_rules[] = {
-    /* libcu++ is first, so that a project's own copy of it is searched before a toolkit that only
-       supplies the others. */
     {ROOT_OF_TOOLKIT_LIBRARY, "^(cuda/(std/|experimental/|__|[^./]+$)|nv/(target$|detail/))",
      "cuda/std/version"},
     {ROOT_OF_TOOLKIT_LIBRARY, "^thrust/", "thrust/detail/config.h"},

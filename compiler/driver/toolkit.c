@@ -60,7 +60,7 @@ static GPtrArray *candidate_roots(void) {
   return roots;
 }
 
-static char *folder_with(const GPtrArray *roots, const char *header) {
+static char *folder_with(const char *root, const char *header) {
   static const char *const places[] = {"",
                                        "cccl",
                                        "include",
@@ -69,28 +69,37 @@ static char *folder_with(const GPtrArray *roots, const char *header) {
                                        "targets/x86_64-linux/include/cccl",
                                        "targets/sbsa-linux/include",
                                        "targets/sbsa-linux/include/cccl"};
-  EACH_ITEM(const char *, root, roots) {
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-      g_autofree char *folder = g_build_filename(root, places[i], NULL);
-      if (holds(folder, header)) return g_canonicalize_filename(folder, NULL);
-    }
+  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    g_autofree char *folder = g_build_filename(root, places[i], NULL);
+    if (holds(folder, header)) return g_canonicalize_filename(folder, NULL);
   }
   return NULL;
 }
 
-void add_nvidia_folders(GPtrArray *command) {
-  static GPtrArray *flags;
-  if (!flags) {
-    flags = g_ptr_array_new();
-    g_autoptr(GPtrArray) roots = candidate_roots();
+/* Each library comes from the first root that has it. The folders keep the order of their roots, so
+ * that a project's own copy of one library is not shadowed by a toolkit that supplies the others.
+ */
+static GPtrArray *find_nvidia_folders(void) {
+  GPtrArray *flags = g_ptr_array_new();
+  g_autoptr(GPtrArray) roots = candidate_roots();
+  g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+  EACH_ITEM(const char *, root, roots) {
     EACH_LIBRARY_RULE(rule, ROOT_OF_TOOLKIT_LIBRARY) {
-      char *folder = folder_with(roots, rule->text);
+      char *folder = g_hash_table_contains(found, rule) ? NULL : folder_with(root, rule->text);
+      if (!folder) continue;
+      g_hash_table_add(found, (void *)rule);
       /* The C++ library needs /usr/include to stay behind it. */
-      if (folder && strcmp(folder, "/usr/include") != 0 &&
+      if (strcmp(folder, "/usr/include") != 0 &&
           !g_ptr_array_find_with_equal_func(flags, folder, g_str_equal, NULL))
         add_words(flags, "-isystem", folder, NULL);
     }
   }
+  return flags;
+}
+
+void add_nvidia_folders(GPtrArray *command) {
+  static GPtrArray *flags;
+  if (!flags) flags = find_nvidia_folders();
   add_all(command, flags);
 }
 
