@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CUEMU_ABI_VERSION = 4 };
+enum { CUEMU_ABI_VERSION = 5 };
 
 typedef struct {
   uint32_t x, y, z;
@@ -159,8 +159,9 @@ typedef struct {
 
 /* ---- Shadow memory ----
  *
- * A stamp records one access. Later stamps are larger, so "before this barrier" is one comparison,
- * which the two flags always fail.
+ * A stamp records one access: when it was made, by which thread, and at which site. Later accesses
+ * have larger stamps, so one comparison tells whether an access came before the last barrier. A
+ * cell with either of the two top bits set fails that comparison, and so takes the slow path.
  *
  *    63      62     61 .. 29   28 .. 19    18     17 .. 0
  *   list  tainted     tick      thread   atomic    site                                          */
@@ -171,43 +172,47 @@ enum { STAMP_THREAD_SHIFT = 19, STAMP_TICK_SHIFT = 29, CUEMU_MAX_SITES = 1 << 18
 #define STAMP_TAINTED ((Stamp)1 << 62)
 #define STAMP_LIST ((Stamp)1 << 63)
 
-/* A taint says which read of unwritten memory a value came from: 0 for none, else that origin's
- * number above a mask of the affected bytes of a 4-byte word. A value has the whole mask. */
+/* A taint marks a value as uninitialised; 0 means that the value is good. Its upper bits number the
+ * read that produced the value, and its lowest four say which bytes of a 4-byte word are affected.
+ * For a value in a register, all four are set. */
 typedef uint32_t Taint;
-enum { TAINT_BYTES = 0xf, TAINT_ORIGIN_SHIFT = 4 };
+enum { TAINT_BYTES = 0xf, TAINT_SOURCE_SHIFT = 4 };
 
 /* Nothing has written these bytes, and nothing has read them yet. */
-#define TAINT_UNWRITTEN ((Taint)1 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
-/* The value of a read that was reported as a fault. No use of it is news. */
-#define TAINT_POISONED ((Taint)2 << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
+#define TAINT_UNWRITTEN ((Taint)1 << TAINT_SOURCE_SHIFT | TAINT_BYTES)
+/* The value of a read that was reported as a fault. Its uses are not reported again. */
+#define TAINT_POISONED ((Taint)2 << TAINT_SOURCE_SHIFT | TAINT_BYTES)
 /* A local variable that nothing has set. Reads of memory have larger taints, and so win. */
-#define TAINT_OF_LOCAL(variable) ((Taint)((variable) + 2) << TAINT_ORIGIN_SHIFT | TAINT_BYTES)
+#define TAINT_OF_LOCAL(variable) ((Taint)((variable) + 2) << TAINT_SOURCE_SHIFT | TAINT_BYTES)
 
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
 
 /* A block's segment holds its shared memory, then a stamp per word for writes, then one for reads,
- * then a mark and two stamps per byte. The odd distances keep them all in different cache sets. */
+ * then a filter tag and two stamps per byte. The odd distances keep them all in different cache
+ * sets. */
 enum {
   SHARED_WINDOW = 1 << 20,
   SHARED_GAP = 128, /* between arrays; a whole row of banks */
   SHARED_WRITES_AT = SHARED_WINDOW + 1344,
   SHARED_READS_AT = 3 * SHARED_WINDOW + 2688,
-  SHARED_MARKS_AT = 5 * SHARED_WINDOW + 3392,
+  SHARED_FILTER_AT = 5 * SHARED_WINDOW + 3392,
   SHARED_BYTE_WRITES_AT = 7 * SHARED_WINDOW + 704,
   SHARED_BYTE_READS_AT = 15 * SHARED_WINDOW + 2048
 };
 
-/* A byte that bears the current mark can be read by any thread with no check and no stamp, since an
- * earlier read stands for all others. With MARK_ATOMIC, that holds for atomic updates instead. */
-enum { MARK_ATOMIC = 0x80, LAST_MARK = 0x7e, UNUSED_MARK = 0x7f };
-#define IN_EACH_BYTE(mark) ((uint64_t)(mark) * 0x0101010101010101U)
+/* The filter spares repeated reads of shared memory their checks. If a byte has the block's current
+ * tag, an earlier read since the last barrier has been checked and recorded, and whatever would
+ * race with a new read races with that one too. With FILTER_ATOMIC, the same holds for atomic
+ * updates. */
+enum { FILTER_ATOMIC = 0x80, LAST_FILTER_TAG = 0x7e, UNUSED_FILTER_TAG = 0x7f };
+#define IN_EACH_BYTE(tag) ((uint64_t)(tag) * 0x0101010101010101U)
 
 enum { ARENA_GRANULE_SHIFT = 24 };
 
 /* The part of an allocation's record that compiled code reads. */
 typedef struct {
   char *base;
-  uint64_t open_bytes;  /* its size while plain accesses need no closer look, else 0 */
+  uint64_t open_bytes;  /* its size, or 0 if every access has to take the slow path */
   uint64_t initialised; /* this many leading bytes were written, whatever their stamps say */
   Stamp *writes, *reads;
 } CuemuRegion;
@@ -220,8 +225,9 @@ typedef struct {
 
 /* ---- Views ----
  *
- * A kernel's plan lists the parameters and variables through which it reaches global memory. Their
- * regions are looked up once, and those that the launch only reads may need no stamps at all. */
+ * A kernel's view table lists the parameters and variables through which it reaches global memory.
+ * The allocation behind each is looked up once per launch, which gives a view. Reads of an
+ * allocation that nothing writes during the launch need no stamps at all. */
 enum { CUEMU_MAX_VIEWS = 24 };
 
 typedef struct {
@@ -234,7 +240,7 @@ typedef struct {
 } CuemuViewTable;
 
 typedef struct {
-  _Alignas(64) uint64_t quiet_bytes; /* reading these needs no check beyond the bounds */
+  _Alignas(64) uint64_t read_only_bytes; /* reading these needs no check beyond the bounds */
   CuemuRegion region;
 } CuemuView;
 
@@ -250,7 +256,11 @@ typedef struct CuemuLocal {
 
 enum { CUEMU_MAX_CALL_DEPTH = 16, CUEMU_MAX_TAINTS = 64, CUEMU_MAX_ACCESS = 64 };
 
+enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = MAX_THREADS / WARP_SIZE };
+
 typedef struct {
+  uint32_t excused_site;  /* whose address came from a reported fault, so its own is not reported */
+  uint32_t escaped_count; /* of out-of-bounds pointers that it has stored or passed on */
   CuemuDim index;
   uint32_t rank;
   char *stack_limit;
@@ -267,19 +277,22 @@ typedef struct {
 /* Loop iterations that a thread starts its turn with. A budget below 0 polls at each. */
 enum { CUEMU_LOOP_BUDGET = 1 << 20 };
 
-/* One per worker. A bound of 0 below sends every access to the machine. */
+/* What a worker is running. The checker sets the bounds to 0 to send every access to the slow path.
+ */
 typedef struct {
   CuemuThread *thread;
-  CuemuThread *relay_last; /* see emu/execute/fibers/handoff.h */
-  uint32_t relay_site, relay_mask;
-  Stamp stamp;         /* the tick and the thread, ready for a site */
-  Stamp block_start;   /* shared stamps below this are from an earlier block */
-  Stamp epoch_start;   /* shared stamps below this are from before the last barrier */
-  Stamp ordered_span;  /* from block_start to epoch_start */
-  Stamp launch_start;  /* global stamps below this are from work that is ordered before ours */
-  uint64_t mark;       /* the current one, in each byte */
-  uint64_t given_mark; /* the same while a first read stands for all later ones; else 0 */
-  const CuemuViewTable *plan;
+  CuemuThread *handoff_last; /* see emu/execute/fibers/handoff.h */
+  uint32_t handoff_site, handoff_mask;
+  Stamp stamp;        /* the tick and the thread, ready for a site */
+  Stamp tick_stamp;   /* the tick alone */
+  Stamp block_start;  /* shared stamps below this are from an earlier block */
+  Stamp epoch_start;  /* shared stamps below this are from before the last barrier */
+  Stamp ordered_span; /* from block_start to epoch_start */
+  Stamp launch_start; /* global stamps below this are from work that is ordered before ours */
+  uint64_t tag;       /* the current filter tag, in each byte */
+  uint64_t given_tag; /* the same if a checked read may set the tag; else 0 */
+  const CuemuViewTable *view_table; /* that `views` were opened for */
+  struct CheckedBlock *checked;     /* the checker's state of the running block */
   char *shared;
   int32_t budget; /* loop iterations until the machine is polled */
   uint32_t task;  /* the serial of the launch */
@@ -289,9 +302,17 @@ typedef struct {
   Taint arguments[CUEMU_MAX_TAINTS], results[CUEMU_MAX_TAINTS];
   CuemuScratch read, written; /* an access that the machine carries out goes through these */
   CuemuView views[CUEMU_MAX_VIEWS];
+  uint64_t views_version; /* lets the checker see that `views` are up to date */
 } CuemuNow;
 
-extern _Thread_local CuemuNow cuemu_now __attribute__((tls_model("initial-exec")));
+/* Only the pointer is thread-local, since a library that is loaded with dlopen gets little room for
+ * such data. Compiled code never changes workers, so to the optimiser the pointer is a constant. */
+#ifdef CUEMU_INLINE_HOOKS
+extern _Thread_local CuemuNow *const cuemu_worker __attribute__((tls_model("initial-exec")));
+#else
+extern _Thread_local CuemuNow *cuemu_worker __attribute__((tls_model("initial-exec")));
+#endif
+#define cuemu_now (*cuemu_worker)
 extern CuemuArena cuemu_arena;
 
 /* ---- Calls from compiled code into the machine ----
@@ -310,9 +331,16 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
  * to go through cuemu_read or cuemu_write. */
 bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site);
 bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site);
+/* In a build with assertions, these hold a fast path against the plain rules. The first is called
+ * before the fast path changes anything, and the second if the fast path has accepted the access.
+ */
+bool cuemu_rules_accept(const char *address, const char *origin, uint32_t size, uint32_t site,
+                        AccessKind kind);
+void cuemu_assert_accepted(bool rules_accept, const char *address, const char *origin,
+                           uint32_t size, uint32_t site, AccessKind kind);
 /* As __cuemu_warp, with the request and its result in the Thread. */
 void cuemu_warp_request(uint32_t site);
-void cuemu_open_views(const CuemuViewTable *plan);
+void cuemu_open_views(const CuemuViewTable *table);
 void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site);
 void cuemu_pointer_escapes(const char *pointer, const char *origin);
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);
@@ -335,6 +363,9 @@ void cuemu_host_names_symbol(const char *name, CuemuSite *site);
 /* The destination or the source of the copy at `call` came from this ordinary buffer. */
 void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
                        uint64_t size, const CuemuSite *allocated_at);
+/* The user's latest call of a function from a library's header. */
+extern _Thread_local const CuemuSite *cuemu_library_caller
+    __attribute__((tls_model("initial-exec")));
 /* Set before each API call. */
 extern _Thread_local CuemuSite *cuemu_call_site __attribute__((tls_model("initial-exec")));
 

@@ -4,7 +4,10 @@
 #ifndef CUEMU_CALLBACK_ABI_H
 #define CUEMU_CALLBACK_ABI_H
 
-#define QUIET_MARK "cuemu:no signals"
-enum { QUIET_MARK_BYTES = sizeof QUIET_MARK - 1, QUIET_ALIGNMENT = 2 * QUIET_MARK_BYTES };
+#define NO_SIGNAL_PREFIX "cuemu:no signals"
+enum {
+  NO_SIGNAL_PREFIX_BYTES = sizeof NO_SIGNAL_PREFIX - 1,
+  NO_SIGNAL_ALIGNMENT = 2 * NO_SIGNAL_PREFIX_BYTES
+};
 
 #endif

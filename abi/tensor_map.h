@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TENSOR_MOST_AXES = 5, BULK_PIECE = 16, TENSOR_MAP_MARK = 0x70616d54 };
+enum { TENSOR_MOST_AXES = 5, BULK_PIECE = 16, TENSOR_MAP_MAGIC = 0x70616d54 };
 
 typedef enum {
   ELEMENT_U8,
@@ -29,7 +29,7 @@ typedef struct {
   uint16_t counts[TENSOR_MOST_AXES]; /* in a box: pieces along axis 0, else steps */
   uint16_t row_bytes;                /* from one row of a box to the next, in shared memory */
   uint32_t pieces;                   /* in a box */
-  uint32_t mark;
+  uint32_t magic;
   uint8_t steps[TENSOR_MOST_AXES];
   uint8_t rank, element;
   uint8_t swizzle_span; /* BULK_PIECE for none */

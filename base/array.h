@@ -23,7 +23,7 @@
    (void)((array)->count = (array)->capacity = 0))
 /* `item` points to each item in turn. */
 #define ARRAY_EACH(item, array)                                                                    \
-  for (__typeof__((array)->items) item = (array)->items;                                           \
+  for (__typeof__(&*(array)->items) item = (array)->items;                                         \
        item && item < (array)->items + (array)->count; item++)
 
 static inline void *array_reserve(void *items, size_t *capacity, size_t needed, size_t item_size) {

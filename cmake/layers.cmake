@@ -24,7 +24,7 @@ function(layers part)
     list(REMOVE_ITEM unlisted ${sources})
     list(LENGTH sources count)
     if(count GREATER most_sources AND NOT part STREQUAL include)
-      message(WARNING "${folder}/ has ${count} sources; split it, so that none has more than ${most_sources}")
+      message(SEND_ERROR "${folder}/ has ${count} sources; split it, so that none has more than ${most_sources}")
     endif()
     list(JOIN allowed "|" pattern)
     foreach(source IN LISTS sources)
@@ -55,8 +55,8 @@ layers(abi . USES base LIBRARIES cuemu/primitives\\.h)
 layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/device cuemu/groups nvtx3)
 layers(emu memory report check/order check/faults check/races check execute/tasks execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
-       observe/banks observe/replay observe/record observe
-       USES base abi include LIBRARIES emu/)
+       observe/notes observe/banks observe/replay observe/record observe
+       USES base abi include)
 layers(runtime core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(compiler . compat ir compat/checks model ptx lower/arithmetic lower/debug lower instrument

@@ -10,13 +10,16 @@ set_source_files_properties(observe/replay/replay_page.c PROPERTIES OBJECT_DEPEN
 # gdb reads the machine's structures through this file's types.
 set_source_files_properties(observe/debugger.c PROPERTIES COMPILE_OPTIONS -g)
 
+if(CUEMU_ASSERTIONS)
+  set(assertions -DCUEMU_ASSERTIONS)
+endif()
 # Loops stay whole until the compiler knows each access's size.
 foreach(hook ${hooks})
   get_filename_component(name ${hook} NAME_WE)
   add_custom_command(
     OUTPUT ${CUEMU_SUPPORT}/${name}.bc
     COMMAND ${CUEMU_CLANG} -std=c11 -O2 -fPIC -fno-unroll-loops -fno-vectorize -fno-slp-vectorize
-            -fno-strict-aliasing -fsigned-char -Wall -Wextra -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+            -DCUEMU_INLINE_HOOKS ${assertions} -fno-strict-aliasing -fsigned-char -Wall -Wextra -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
             -MD -MF ${name}.d -emit-llvm -c ${hook} -o ${CUEMU_SUPPORT}/${name}.bc
     DEPENDS ${hook}
     DEPFILE ${name}.d

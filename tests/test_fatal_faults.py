@@ -42,8 +42,9 @@ def test_shared_memory_must_be_aligned_too(scenes):
 
 
 @pytest.mark.parametrize("options", [["--jobs=1"], ["--jobs=4"], ["--schedule=random", "--seed=1"]])
-def test_waiting_for_a_block_that_never_starts_is_no_deadlock(scenes, options):
-    run = scenes.run(*options, arguments=["waiting"])
+@pytest.mark.parametrize("scene", ["waiting", "searching"])
+def test_a_loop_that_the_fault_makes_endless_stops_too(scenes, scene, options):
+    run = scenes.run(*options, arguments=[scene])
     assert run.kinds() == {"global-oob"}
     assert run.stdout.split()[1] == "cudaErrorIllegalAddress"
 

@@ -43,8 +43,9 @@ void label_non_signalling_callbacks(Module module) {
     if (!could_be_callback(function)) continue;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     if (may_signal(function, seen)) continue;
-    LLVMSetPrefixData(function,
-                      LLVMConstStringInContext(context, QUIET_MARK, QUIET_MARK_BYTES, true));
-    if (LLVMGetAlignment(function) < QUIET_ALIGNMENT) LLVMSetAlignment(function, QUIET_ALIGNMENT);
+    LLVMSetPrefixData(function, LLVMConstStringInContext(context, NO_SIGNAL_PREFIX,
+                                                         NO_SIGNAL_PREFIX_BYTES, true));
+    if (LLVMGetAlignment(function) < NO_SIGNAL_ALIGNMENT)
+      LLVMSetAlignment(function, NO_SIGNAL_ALIGNMENT);
   }
 }

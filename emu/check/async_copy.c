@@ -1,9 +1,7 @@
 #include "emu/check/async_copy.h"
 #include "base/os.h"
-#include "emu/check/access.h"
-#include "emu/check/faults/fault.h"
+#include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
-#include "emu/report/finding.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +17,7 @@ typedef struct {
 
 /* One thread's pieces in flight, oldest first. */
 typedef struct {
-  Piece *pieces;
-  uint32_t count, capacity;
+  ARRAY_OF(Piece) pieces;
   uint32_t commits;
   uint64_t landed; /* how many pieces came before these */
 } PieceQueue;
@@ -40,7 +37,7 @@ typedef struct Copies {
   PieceQueue queues[MAX_THREADS];
 } Copies;
 
-static Copies *copies_of(Block *block) {
+static Copies *copies_of(CheckedBlock *block) {
   if (!block->copies) {
     block->copies = emu_alloc(sizeof(Copies));
     block->copies->in_flight =
@@ -50,26 +47,26 @@ static Copies *copies_of(Block *block) {
   return block->copies;
 }
 
-static PieceQueue *own_queue(Block *block) {
-  return &copies_of(block)->queues[current_thread()->abi.rank];
+static PieceQueue *own_queue(CheckedBlock *block) {
+  return &copies_of(block)->queues[cuemu_now.thread->rank];
 }
 
-static Access access_to(Block *block, Object *object, const Piece *piece, AccessKind kind) {
-  const char *address = block->segment.fast.base + piece->offset;
+static Access access_to(CheckedBlock *block, Object *object, const Piece *piece, AccessKind kind) {
+  const char *address = block->launch.segment->fast.base + piece->offset;
   object_locate(block, address, 0, object);
-  return access_by_thread(block, object, address, piece->size, stamp_site(piece->stamp), kind);
+  return check_describe(object, address, piece->size, stamp_site(piece->stamp), kind);
 }
 
-/* Compiled code leaves every access to a tainted word to the machine, so a taint is how words in
- * flight get noticed. Words that are tainted or split already need none. */
+/* The fast paths turn down every access to a tainted word. So words in flight are given a taint,
+ * which sends their accesses to copies_check. Words that are tainted or split already need none. */
 static void set_traps(Access access, const Piece *piece, Taint taint) {
   if (piece->offset % 4) return;
   access.size = 4;
   for (uint32_t word = 0; word < piece->size / 4; word++, access.address += 4)
-    if (!piece->taints[word]) shadow_mark_written(&access, taint);
+    if (!piece->taints[word]) shadow_set_written(&access, taint);
 }
 
-static void launch_piece(Block *block, Piece piece) {
+static void launch_piece(CheckedBlock *block, Piece piece) {
   Object object;
   Access access = access_to(block, &object, &piece, ACCESS_READ);
   if (!object_holds(&object, access.address, piece.size)) return; /* the copy itself was reported */
@@ -79,20 +76,16 @@ static void launch_piece(Block *block, Piece piece) {
   set_traps(access, &piece, TAINT_POISONED);
   for (uint32_t i = 0; i < piece.size; i++) copies->in_flight[piece.offset + i] = piece.stamp;
   PieceQueue *queue = own_queue(block);
-  if (queue->count == queue->capacity) {
-    queue->capacity = 2 * queue->capacity + 4;
-    queue->pieces = emu_resize(queue->pieces, queue->capacity * sizeof(Piece));
-  }
   piece.group = queue->commits;
-  queue->pieces[queue->count++] = piece;
+  ARRAY_APPEND(&queue->pieces, piece);
   block->copies_in_flight++;
 }
 
 /* After its own thread's wait a piece counts as written now, so other threads still need a barrier.
  * An mbarrier has done that ordering itself. */
-static void land(Block *block, PieceQueue *queue, uint32_t count, bool by_own_wait) {
+static void land(CheckedBlock *block, PieceQueue *queue, uint32_t count, bool by_own_wait) {
   if (!count) return;
-  for (Piece *piece = queue->pieces; piece < queue->pieces + count; piece++) {
+  for (Piece *piece = queue->pieces.items; piece < queue->pieces.items + count; piece++) {
     memset(block->copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
     Object object;
     Access access = access_to(block, &object, piece, ACCESS_WRITE);
@@ -103,15 +96,15 @@ static void land(Block *block, PieceQueue *queue, uint32_t count, bool by_own_wa
   }
   block->copies_in_flight -= count;
   queue->landed += count;
-  queue->count -= count;
-  memmove(queue->pieces, queue->pieces + count, queue->count * sizeof(Piece));
+  queue->pieces.count -= count;
+  memmove(queue->pieces.items, queue->pieces.items + count, queue->pieces.count * sizeof(Piece));
 }
 
 void __cuemu_note_copy(void *to, size_t bytes) {
-  Block *block = current_block;
-  if (!block->grid->checked || !region_holds(&block->segment, to, bytes)) return;
-  uint32_t offset = (char *)to - block->segment.fast.base;
-  Stamp stamp = block_stamp(block, current_thread()) | cuemu_now.site;
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block || !region_holds(block->launch.segment, to, bytes)) return;
+  uint32_t offset = (char *)to - block->launch.segment->fast.base;
+  Stamp stamp = check_describe(NULL, to, 0, cuemu_now.site, ACCESS_WRITE).stamp;
   for (uint32_t end = offset + bytes, size; offset < end; offset += size) {
     size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, end - offset);
     launch_piece(block, (Piece){.offset = offset, .size = size, .stamp = stamp});
@@ -119,15 +112,16 @@ void __cuemu_note_copy(void *to, size_t bytes) {
 }
 
 void __cuemu_note_commit(void) {
-  if (current_block->grid->checked) own_queue(current_block)->commits++;
+  if (cuemu_now.checked) own_queue(cuemu_now.checked)->commits++;
 }
 
 void __cuemu_note_wait(unsigned newest) {
-  Block *block = current_block;
-  if (!block->copies_in_flight) return;
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block || !block->copies_in_flight) return;
   PieceQueue *queue = own_queue(block);
   uint32_t count = 0;
-  while (count < queue->count && queue->commits - queue->pieces[count].group > newest) count++;
+  while (count < queue->pieces.count && queue->commits - queue->pieces.items[count].group > newest)
+    count++;
   land(block, queue, count, true);
 }
 
@@ -138,14 +132,14 @@ static Phase **find_phase(Copies *copies, const void *barrier, unsigned parity) 
 }
 
 void __cuemu_note_attach(const void *barrier, unsigned parity) {
-  Block *block = current_block;
-  if (!block->copies_in_flight) return;
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block || !block->copies_in_flight) return;
   Phase **link = find_phase(block->copies, barrier, parity);
-  if (!*link) *link = emu_alloc(sizeof(Phase) + block->thread_count * sizeof(uint64_t));
+  if (!*link) *link = emu_alloc(sizeof(Phase) + block->order.thread_count * sizeof(uint64_t));
   const PieceQueue *queue = own_queue(block);
   (*link)->barrier = barrier;
   (*link)->parity = parity;
-  (*link)->before[current_thread()->abi.rank] = queue->landed + queue->count;
+  (*link)->before[cuemu_now.thread->rank] = queue->landed + queue->pieces.count;
 }
 
 static void drop_phase(Phase **link) {
@@ -155,10 +149,11 @@ static void drop_phase(Phase **link) {
 }
 
 void __cuemu_note_phase_end(const void *barrier, unsigned parity) {
-  Block *block = current_block;
-  Phase **link = block->copies && barrier ? find_phase(block->copies, barrier, parity) : NULL;
+  CheckedBlock *block = cuemu_now.checked;
+  Phase **link =
+      block && block->copies && barrier ? find_phase(block->copies, barrier, parity) : NULL;
   if (!link || !*link) return;
-  for (uint32_t rank = 0; rank < block->thread_count; rank++) {
+  for (uint32_t rank = 0; rank < block->order.thread_count; rank++) {
     PieceQueue *queue = &block->copies->queues[rank];
     if ((*link)->before[rank] > queue->landed)
       land(block, queue, (*link)->before[rank] - queue->landed, false);
@@ -167,11 +162,8 @@ void __cuemu_note_phase_end(const void *barrier, unsigned parity) {
 }
 
 static void report(const Access *access, Stamp copy) {
-  Block *block = access->actor.block;
-  Place now = place_of_thread(block, access->actor.thread, stamp_site(access->stamp),
-                              access_name(access->kind));
-  Place before = place_in_launch(&block->grid->task.record, block->rank, stamp_thread(copy),
-                                 stamp_site(copy), "write");
+  Place now = place_of_access(access);
+  Place before = place_of_stamp(access->actor.task->record, copy, "write");
   Finding *finding =
       finding_open(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before, object_name(access->object));
   if (!finding) return;
@@ -188,32 +180,39 @@ static void report(const Access *access, Stamp copy) {
   finding_close(finding);
 }
 
-void copies_check(const Access *access) {
-  const Block *block = access->actor.block;
-  if (access->object->region != &block->segment) return;
-  const Stamp *copies = block->copies->in_flight + (access->address - block->segment.fast.base);
-  for (uint32_t i = 0; i < access->size; i++) {
-    if (!copies[i]) continue;
-    report(access, copies[i]);
-    return;
-  }
+Stamp copies_find(const CheckedBlock *block, const Access *access) {
+  if (!block->copies_in_flight || access->object->region != block->launch.segment) return 0;
+  const Stamp *copies =
+      block->copies->in_flight + (access->address - block->launch.segment->fast.base);
+  for (uint32_t i = 0; i < access->size; i++)
+    if (copies[i]) return copies[i];
+  return 0;
 }
 
-void copies_end(Block *block) {
+void copies_check(const CheckedBlock *block, const Access *access) {
+  Stamp copy = copies_find(block, access);
+  if (copy) report(access, copy);
+}
+
+void copies_end(CheckedBlock *block) {
   Copies *copies = block->copies;
   if (!copies || !copies->used) return;
-  for (PieceQueue *queue = copies->queues; queue < copies->queues + block->thread_count; queue++) {
-    for (const Piece *piece = queue->pieces; queue->count; piece++, queue->count--)
+  for (PieceQueue *queue = copies->queues; queue < copies->queues + block->order.thread_count;
+       queue++) {
+    ARRAY_EACH(piece, &queue->pieces) {
       memset(copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
+    }
+    queue->pieces.count = 0;
   }
   while (copies->phases) drop_phase(&copies->phases);
   copies->used = false;
   block->copies_in_flight = 0;
 }
 
-void copies_free(Block *block) {
+void copies_free(CheckedBlock *block) {
   if (!block->copies) return;
-  for (unsigned rank = 0; rank < MAX_THREADS; rank++) free(block->copies->queues[rank].pieces);
+  for (unsigned rank = 0; rank < MAX_THREADS; rank++)
+    ARRAY_CLEAR(&block->copies->queues[rank].pieces);
   os_unreserve(block->copies->in_flight, SHARED_WINDOW * sizeof(Stamp));
   free(block->copies);
 }

@@ -1,29 +1,32 @@
-/* The middle way between the inline checks and the general ones: accesses of any size, through any
+/* The second fast path, for what the inline one turns down: accesses of any size, through any
  * pointer, whose cells hold single stamps and show no race. It takes no lock, and reports nothing.
- * What it records before it gives up does no harm, since the general way would record it too. */
+ * What it records before it gives up does no harm, since the slow path would record it too. */
 #include "abi/cells.h"
-#include "emu/check/access.h"
+#include "emu/check/audit.h"
+#include "emu/check/races/shadow.h"
+#include "emu/check/state.h"
+#include "emu/memory/arena.h"
 #include <string.h>
 
 #define INLINE __attribute__((always_inline)) static inline
 
 typedef struct {
-  Block *block;
+  CheckedBlock *block;
   Region *region;
   uint64_t offset;
   Stamp stamp;
   Stamp oldest_write; /* below this, a write stamp means "never written" */
-  Stamp stale;
+  Stamp horizon;
   bool is_shared;
-  bool covers_others; /* any thread could repeat the access until the next barrier, unchecked */
-} Quick;
+  bool may_be_filtered; /* until the next barrier, any thread may repeat the access unchecked */
+} Attempt;
 
-INLINE bool is_in_shared_array(Block *block, const char *address, const char *origin, uint32_t size,
-                               uint32_t site) {
+INLINE bool is_in_shared_array(CheckedBlock *block, const char *address, const char *origin,
+                               uint32_t size, uint32_t site) {
   if ((uintptr_t)origin - (uintptr_t)cuemu_now.shared >= SHARED_WINDOW) return false;
   Span *recent = &block->recent_array;
   if ((uintptr_t)origin - (uintptr_t)recent->start >= recent->size ||
-      current_thread()->stray_count) {
+      cuemu_now.thread->escaped_count) {
     Object object;
     object_locate(block, origin, site, &object);
     if (object.kind != OBJECT_SHARED) return false;
@@ -33,150 +36,149 @@ INLINE bool is_in_shared_array(Block *block, const char *address, const char *or
   return offset < recent->size && offset + size <= recent->size;
 }
 
-INLINE bool begin(Quick *quick, const char *address, const char *origin, uint32_t size,
+INLINE bool begin(Attempt *attempt, const char *address, const char *origin, uint32_t size,
                   uint32_t site) {
-  Block *block = current_block;
-  uint32_t alignment = block_site(block, site)->alignment;
-  if (block->careful || (alignment && (uintptr_t)address & (alignment - 1))) return false;
-  *quick = (Quick){block, .stamp = cuemu_now.stamp | site, .is_shared = !arena_contains(origin)};
-  if (quick->is_shared) {
-    quick->region = &block->segment;
-    quick->offset = (uintptr_t)address - (uintptr_t)cuemu_now.shared;
-    quick->oldest_write = cuemu_now.block_start;
-    quick->stale = cuemu_now.epoch_start;
-    quick->covers_others = true;
+  CheckedBlock *block = cuemu_now.checked;
+  if (block->slow_path_only || !is_aligned(site_in(block, site), address)) return false;
+  *attempt =
+      (Attempt){block, .stamp = cuemu_now.stamp | site, .is_shared = !arena_contains(origin)};
+  if (attempt->is_shared) {
+    attempt->region = block->launch.segment;
+    attempt->offset = (uintptr_t)address - (uintptr_t)cuemu_now.shared;
+    attempt->oldest_write = cuemu_now.block_start;
+    attempt->horizon = cuemu_now.epoch_start;
+    attempt->may_be_filtered = true;
     return is_in_shared_array(block, address, origin, size, site);
   }
-  quick->region = arena_entry(origin);
-  if (!quick->region) return false;
-  const CuemuRegion *region = &quick->region->fast;
-  quick->offset = (uintptr_t)address - (uintptr_t)region->base;
-  quick->oldest_write =
-      quick->offset + size > __atomic_load_n(&region->initialised, __ATOMIC_RELAXED);
-  quick->stale = cuemu_now.launch_start;
-  return quick->offset < region->open_bytes && quick->offset + size <= region->open_bytes;
+  attempt->region = arena_entry(origin);
+  if (!attempt->region) return false;
+  const CuemuRegion *region = &attempt->region->fast;
+  attempt->offset = (uintptr_t)address - (uintptr_t)region->base;
+  attempt->oldest_write =
+      attempt->offset + size > __atomic_load_n(&region->initialised, __ATOMIC_RELAXED);
+  attempt->horizon = cuemu_now.launch_start;
+  return attempt->offset < region->open_bytes && attempt->offset + size <= region->open_bytes;
 }
 
-static Actor actor_of(Block *block) { return (Actor){&block->grid->task, block, current_thread()}; }
-
-static bool is_ordered_lately(Block *block, Stamp earlier) {
-  Actor actor = actor_of(block);
+static bool is_ordered_by_rule(CheckedBlock *block, Stamp earlier) {
+  Actor actor = running_actor(block);
   return !(earlier & SPLIT) && order_of(&actor, earlier) == ORDERED;
 }
 
-static bool outlasts(Block *block, Stamp earlier) {
-  Actor actor = actor_of(block);
-  return order_outlasts(&actor, earlier);
+static bool subsumes(CheckedBlock *block, Stamp earlier) {
+  Actor actor = running_actor(block);
+  return order_subsumes(&actor, earlier);
 }
 
-INLINE bool is_own(const Quick *quick, Stamp earlier) {
-  return (earlier ^ quick->stamp) < STAMP_ATOMIC;
+INLINE bool is_own(const Attempt *attempt, Stamp earlier) {
+  return (earlier ^ attempt->stamp) < STAMP_ATOMIC;
 }
 
-INLINE bool is_ordered(const Quick *quick, Stamp earlier) {
-  return earlier < quick->stale || is_own(quick, earlier) ||
-         is_ordered_lately(quick->block, earlier);
+INLINE bool is_ordered(const Attempt *attempt, Stamp earlier) {
+  return earlier < attempt->horizon || is_own(attempt, earlier) ||
+         is_ordered_by_rule(attempt->block, earlier);
 }
 
-/* For a stamp of the running launch. */
-INLINE bool is_same_kind(const Quick *quick, Stamp earlier) {
+/* Whether a stamp of the running launch is a plain read, or an atomic update whose scope includes
+ * every thread that can reach the memory. This path handles no other atomics. */
+INLINE bool has_common_class(const Attempt *attempt, Stamp earlier) {
   if (!(earlier & STAMP_ATOMIC)) return true;
-  const CuemuSite *site = block_site(quick->block, stamp_site(earlier));
+  const CuemuSite *site = site_in(attempt->block, stamp_site(earlier));
   return site->access == ACCESS_ATOMIC_WRITE &&
-         (quick->is_shared || site->scope != CUEMU_SCOPE_BLOCK);
+         (attempt->is_shared || site->scope != CUEMU_SCOPE_BLOCK);
 }
 
-/* For a read, or an atomic update that reaches all who can see the memory. */
-INLINE bool note_read(Quick *quick, Stamp write, Stamp *cell) {
-  if (write < quick->oldest_write || !is_ordered(quick, write)) return false;
-  quick->covers_others &= write < quick->stale;
-  Stamp read = peek(cell);
-  if (read >= quick->stale) {
-    if ((read ^ quick->stamp) & (STAMP_ATOMIC | STAMP_LIST)) return false;
-    bool own = is_own(quick, read);
-    if (own || outlasts(quick->block, read)) {
-      quick->covers_others &= !own || quick->block->settled;
-      return is_same_kind(quick, read);
+/* For a plain read or such an atomic update, which both go in the read cell. */
+INLINE bool note_read(Attempt *attempt, Stamp write, Stamp *cell) {
+  if (write < attempt->oldest_write || !is_ordered(attempt, write)) return false;
+  attempt->may_be_filtered &= write < attempt->horizon;
+  Stamp read = cell_load(cell);
+  if (read >= attempt->horizon) {
+    if ((read ^ attempt->stamp) & (STAMP_ATOMIC | STAMP_LIST)) return false;
+    bool own = is_own(attempt, read);
+    if (own || subsumes(attempt->block, read)) {
+      attempt->may_be_filtered &= !own || attempt->block->is_sequential;
+      return has_common_class(attempt, read);
     }
-    if (read & STAMP_ATOMIC || !is_ordered_lately(quick->block, read)) return false;
+    if (read & STAMP_ATOMIC || !is_ordered_by_rule(attempt->block, read)) return false;
   }
-  poke(cell, quick->stamp);
-  quick->covers_others &= quick->block->settled;
+  cell_store(cell, attempt->stamp);
+  attempt->may_be_filtered &= attempt->block->is_sequential;
   return true;
 }
 
-INLINE bool note(Quick *quick, Stamp *write, Stamp *read, bool writes) {
-  if (!writes) return note_read(quick, peek(write), read);
-  if (!is_ordered(quick, peek(write)) || !is_ordered(quick, peek(read))) return false;
-  poke(write, quick->stamp);
+INLINE bool note(Attempt *attempt, Stamp *write, Stamp *read, bool writes) {
+  if (!writes) return note_read(attempt, cell_load(write), read);
+  if (!is_ordered(attempt, cell_load(write)) || !is_ordered(attempt, cell_load(read))) return false;
+  cell_store(write, attempt->stamp);
   return true;
 }
 
-INLINE bool note_all(Quick *quick, uint32_t size, bool writes) {
-  Region *region = quick->region;
-  for (uint64_t at = quick->offset, end = at + size; at < end;) {
+INLINE bool note_all(Attempt *attempt, uint32_t size, bool writes) {
+  Region *region = attempt->region;
+  for (uint64_t at = attempt->offset, end = at + size; at < end;) {
     Stamp *write = &region->fast.writes[at / 4];
     bool split = __atomic_load_n(write, __ATOMIC_ACQUIRE) == SPLIT;
     if (!split && at % 4 == 0 && end - at >= 4) {
-      if (!note(quick, write, &region->fast.reads[at / 4], writes)) return false;
+      if (!note(attempt, write, &region->fast.reads[at / 4], writes)) return false;
       at += 4;
       continue;
     }
     if (!split) shadow_split(region, at);
     do {
-      if (!note(quick, &region->byte_writes[at], &region->byte_reads[at], writes)) return false;
+      if (!note(attempt, &region->byte_writes[at], &region->byte_reads[at], writes)) return false;
     } while (++at < end && at % 4);
   }
   return true;
 }
 
-INLINE void set_marks(const char *address, uint8_t mark, uint32_t size) {
-  memset((char *)address + SHARED_MARKS_AT, mark, size);
+INLINE void set_tags(const char *address, uint8_t tag, uint32_t size) {
+  memset((char *)address + SHARED_FILTER_AT, tag, size);
 }
 
-INLINE bool has_marks(const char *address, uint32_t size) {
-  return size <= sizeof cuemu_now.mark &&
-         memcmp(address + SHARED_MARKS_AT, &cuemu_now.mark, size) == 0;
+INLINE bool has_tags(const char *address, uint32_t size) {
+  return size <= sizeof cuemu_now.tag &&
+         memcmp(address + SHARED_FILTER_AT, &cuemu_now.tag, size) == 0;
 }
 
 INLINE bool try_read(const char *address, const char *origin, uint32_t size, uint32_t site) {
-  Quick quick;
-  if (!begin(&quick, address, origin, size, site)) return false;
-  if (quick.is_shared && has_marks(address, size)) return true;
-  if (!note_all(&quick, size, false)) return false;
-  if (quick.covers_others) set_marks(address, quick.block->mark, size);
+  Attempt attempt;
+  if (!begin(&attempt, address, origin, size, site)) return false;
+  if (attempt.is_shared && has_tags(address, size)) return true;
+  if (!note_all(&attempt, size, false)) return false;
+  if (attempt.may_be_filtered) set_tags(address, attempt.block->tag, size);
   return true;
 }
 
 INLINE bool try_write(const char *address, const char *origin, uint32_t size, uint32_t site) {
-  Quick quick;
-  if (!begin(&quick, address, origin, size, site)) return false;
-  if (quick.is_shared) set_marks(address, 0, size);
-  return note_all(&quick, size, true);
+  Attempt attempt;
+  if (!begin(&attempt, address, origin, size, site)) return false;
+  if (attempt.is_shared) set_tags(address, 0, size);
+  return note_all(&attempt, size, true);
 }
 
 INLINE bool try_update(const char *address, const char *origin, uint32_t size, uint32_t site) {
-  Quick quick;
-  if (!begin(&quick, address, origin, size, site)) return false;
-  quick.stamp |= STAMP_ATOMIC;
-  if (!is_same_kind(&quick, quick.stamp) || !note_all(&quick, size, false)) return false;
-  if (quick.covers_others && !quick.block->uses_clocks)
-    set_marks(address, quick.block->mark | MARK_ATOMIC, size);
+  Attempt attempt;
+  if (!begin(&attempt, address, origin, size, site)) return false;
+  attempt.stamp |= STAMP_ATOMIC;
+  if (!has_common_class(&attempt, attempt.stamp) || !note_all(&attempt, size, false)) return false;
+  if (attempt.may_be_filtered && !attempt.block->order.uses_clocks)
+    set_tags(address, attempt.block->tag | FILTER_ATOMIC, size);
   return true;
 }
 
 /* Most accesses are of one word, and get code of their own. */
-#define BY_SIZE(attempt)                                                                           \
-  (size == 4 ? attempt(address, origin, 4, site) : attempt(address, origin, size, site))
+#define BY_SIZE(function)                                                                          \
+  (size == 4 ? function(address, origin, 4, site) : function(address, origin, size, site))
 
 bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site) {
-  return BY_SIZE(try_read);
+  return AUDITED(BY_SIZE(try_read), address, origin, size, site, ACCESS_READ);
 }
 
 bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site) {
-  return BY_SIZE(try_write);
+  return AUDITED(BY_SIZE(try_write), address, origin, size, site, ACCESS_WRITE);
 }
 
-bool access_try_update(const char *address, const char *origin, uint32_t size, uint32_t site) {
-  return BY_SIZE(try_update);
+bool check_try_update(const char *address, const char *origin, uint32_t size, uint32_t site) {
+  return AUDITED(BY_SIZE(try_update), address, origin, size, site, ACCESS_ATOMIC_WRITE);
 }

@@ -1,8 +1,8 @@
 #include "emu/check/writers.h"
 #include "abi/cells.h"
 #include "base/util.h"
+#include "emu/check/order/task_order.h"
 #include "emu/check/order/ticks.h"
-#include "emu/execute/tasks/task.h"
 
 static bool is_atomic_write(Stamp stamp) {
   if (!(stamp & STAMP_ATOMIC)) return false;
@@ -14,8 +14,8 @@ static bool is_atomic_write(Stamp stamp) {
 /* The latest write in a cell, if it is later than `latest`. */
 static Stamp latest_write(Stamp held, bool is_write_cell, Stamp latest) {
   const StampList *list = as_list(held);
-  for (uint32_t i = 0; i < (list ? list->count : 1); i++) {
-    Stamp stamp = (list ? list->stamps[i] : held) & ~STAMP_TAINTED;
+  for (uint32_t i = 0; i < (list ? list->stamps.count : 1); i++) {
+    Stamp stamp = (list ? list->stamps.items[i] : held) & ~STAMP_TAINTED;
     if (stamp > latest && (is_write_cell || is_atomic_write(stamp))) latest = stamp;
   }
   return latest;

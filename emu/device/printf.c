@@ -1,7 +1,7 @@
 /* printf in device code. Its arguments lie in one buffer, each aligned to its own size. */
 #include "base/util.h"
 #include "emu/execute/fibers/block.h"
-#include "emu/observe/record/record.h"
+#include "emu/execute/tasks/observer.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,10 +39,10 @@ static char *load_string(Call *call, const char *start, size_t longest) {
   PrintBuffer copy = {0};
   for (char byte = 1; byte;) {
     byte = '\0';
-    if (copy.length < longest) load(call, &byte, start + copy.length, start, 1);
+    if (copy.count < longest) load(call, &byte, start + copy.count, start, 1);
     print_append(&copy, &byte, 1);
   }
-  return copy.text;
+  return copy.items;
 }
 
 /* Moves `*at` past a width or a precision, and returns it; `otherwise` if there is none. */
@@ -109,8 +109,8 @@ int __cuemu_vprintf(const char *format, const void *arguments) {
     at += plain;
     if (*at) at = convert(&call, at + 1);
   }
-  print_append(&call.block->printed, call.line.text, call.line.length);
-  record_print(call.line.text, call.line.length);
-  free(call.line.text);
+  print_append(&call.block->printed, call.line.items, call.line.count);
+  NOTIFY(printed, &call.line);
+  free(call.line.items);
   return call.count;
 }

@@ -61,6 +61,8 @@ static void described(const Finding *finding) {
 }
 
 __attribute__((constructor(103))) static void start_announcing(void) {
-  static Observer observer = {.grid_ends = grid_ends, .described = described};
+  static Observer observer = {.grid_ends = grid_ends};
+  static Listener listener = {.described = described};
+  listener_add(&listener);
   observer_add(&observer);
 }

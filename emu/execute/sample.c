@@ -1,9 +1,9 @@
 #include "emu/execute/sample.h"
 #include "base/util.h"
-#include "emu/check/taints.h"
-#include "emu/execute/tasks/observer.h"
+#include "emu/check/check.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/execute/vectors/runner.h"
+#include "emu/report/listener.h"
 
 static atomic_ullong all_blocks, checked_blocks, whole_launches;
 
@@ -15,7 +15,7 @@ bool sample_leaves_out_blocks(const Grid *grid) {
   all_blocks += grid->block_count;
   checked_blocks += leaves_out ? wanted : grid->block_count;
   whole_launches += has_more && !leaves_out;
-  if (leaves_out) origins_distrust_global_memory();
+  if (leaves_out) check_distrust_global_memory();
   return leaves_out;
 }
 
@@ -40,6 +40,6 @@ static void add_to_report(json_t *report) {
 }
 
 __attribute__((constructor(103))) static void start_sampling(void) {
-  static Observer observer = {.reports = add_to_report};
-  if (emu_options.sample_blocks && !emu_options.fast) observer_add(&observer);
+  static Listener listener = {.reports = add_to_report};
+  if (emu_options.sample_blocks && !emu_options.fast) listener_add(&listener);
 }

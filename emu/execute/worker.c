@@ -1,4 +1,7 @@
-#include "emu/execute/worker.h"
+/* A worker is a host thread that runs blocks.
+ *
+ * It runs one block to its end before it starts the next. It keeps several resident only while its
+ * blocks wait for something outside themselves, or under a random schedule. */
 #include "base/util.h"
 #include "emu/execute/fibers/block.h"
 #include "emu/execute/fibers/cluster.h"
@@ -14,7 +17,7 @@ enum {
   MAX_RESIDENT_BLOCKS = 132 * 32,
   RANDOM_RESIDENTS = 4,
   KEPT_BLOCKS = 8,
-  /* Blocks that spin and yet change memory get company after this many rounds. */
+  /* If blocks spin and yet change memory, more blocks are started after this many rounds. */
   BUSY_ROUNDS = 64,
   ROUNDS_PER_YIELD = 64
 };
@@ -24,7 +27,6 @@ typedef struct Share {
   Grid *grid;
   uint64_t next, end; /* turns claimed but not begun */
   unsigned residents;
-  ChunkStock stock;
   struct Share *older;
 } Share;
 
@@ -36,7 +38,7 @@ typedef struct {
   unsigned next; /* in this round */
   unsigned rounds, idle_rounds;
   bool spun, advanced; /* in this round */
-  uint64_t random;
+  ChoiceStream stream;
   bool is_alone; /* it takes nothing from the queues */
 } Worker;
 
@@ -71,7 +73,7 @@ static void leave_finished_grids(Worker *worker) {
 static void begin_block(Worker *worker, Share *share) {
   Block *block = worker->spare_count ? worker->spares[--worker->spare_count] : block_new();
   block->share = share;
-  block_begin(block, share->grid, grid_block_at(share->grid, share->next++), &share->stock);
+  block_begin(block, share->grid, grid_block_at(share->grid, share->next++));
   share->residents++;
   worker->resident_threads += share->grid->thread_count;
   worker->residents[worker->resident_count++] = block;
@@ -176,17 +178,17 @@ static void end_round(Worker *worker) {
 static void run_one(Worker *worker) {
   bool random = emu_options.schedule == SCHEDULE_RANDOM;
   unsigned at = worker->next;
-  if (random && worker->residents[at]->preempted)
-    at = random_below(&worker->random, worker->resident_count);
+  if (random && worker->residents[at]->slice.preempted)
+    at = choose(CHOICE_BLOCK, worker->resident_count, &worker->stream);
   Block *block = worker->residents[at];
   if (block_run(block)) {
     end_block(worker, at);
     watch_restart();
     worker->advanced = true;
     worker->next -= at < worker->next;
-  } else if (!block->preempted || block->spun) {
-    worker->spun |= block->spun;
-    worker->advanced |= block->advanced;
+  } else if (!block->slice.preempted || block->slice.spun) {
+    worker->spun |= block->slice.spun;
+    worker->advanced |= block->slice.advanced;
     worker->next += at == worker->next;
   }
   if (worker->next < worker->resident_count) return;
@@ -194,9 +196,11 @@ static void run_one(Worker *worker) {
   worker->next = 0;
 }
 
-void worker_main(void) {
+static void serve(void) {
+  CuemuNow now = {0};
+  cuemu_worker = &now;
   Worker *worker = emu_alloc(sizeof *worker);
-  worker->random = mix_bits(emu_options.seed);
+  worker->stream = mix_bits(emu_options.seed);
   unsigned wanted = emu_options.schedule == SCHEDULE_RANDOM ? RANDOM_RESIDENTS : 1;
   for (unsigned before = 1;;) {
     /* Looking for work takes a lock, so look only when a block has left. */
@@ -208,7 +212,9 @@ void worker_main(void) {
   }
 }
 
-void worker_run_alone(Task *task) {
+static void run_alone(Task *task) {
+  CuemuNow now = {0}, *before = cuemu_worker;
+  cuemu_worker = &now;
   Worker *worker = emu_alloc(sizeof *worker);
   worker->is_alone = true;
   take_on(worker, task);
@@ -216,4 +222,9 @@ void worker_run_alone(Task *task) {
   while (worker->spare_count) block_free(worker->spares[--worker->spare_count]);
   fast_runner_free(worker->fast);
   free(worker);
+  cuemu_worker = before;
+}
+
+__attribute__((constructor(102))) static void offer_workers(void) {
+  tasks_use_workers((WorkerBodies){serve, run_alone});
 }

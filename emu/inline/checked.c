@@ -1,15 +1,18 @@
-/* The checked engine's common cases: an aligned access of whole words that no other thread has
- * touched since the last barrier, and the bookkeeping of taints.
+/* The first fast path of the checks, which is inlined into device code, and the bookkeeping of
+ * taints. It accepts an aligned access of whole words that no other thread has touched since the
+ * last barrier. emu/check/races/race_rule.h has the rule that it must agree with.
  *
- * A read hook returns where to read from, and a write hook where to write to: the address itself,
- * or scratch memory if the machine has to carry the access out. */
+ * A read hook returns where to read from, and a write hook where to write to. That is the address
+ * itself, or scratch memory if the slow path has to carry the access out. */
 #include "abi/cells.h"
+#include "emu/check/audit.h"
 #include "emu/check/order/ticks.h"
 #include "emu/inline/hooks.h"
 #include "emu/memory/atomic_op.h"
 
 #define INLINE HOOK static inline
-/* Calling one of these spoils few registers. */
+/* These functions save the registers themselves, which keeps the fast path around the call short.
+ */
 #define SIDE_PATH __attribute__((noinline, cold, preserve_most)) static
 
 enum { PREFETCHED_CELLS = 32 };
@@ -55,15 +58,15 @@ SIDE_PATH char *write_slowly(char *address, const char *origin, uint32_t size, T
   return !taint && cuemu_try_write(address, origin, size, site) ? address : cuemu_now.written.bytes;
 }
 
-/* `stale` is the lowest stamp that may still race. */
-INLINE bool note_writes(Cells cells, Stamp stale, uint32_t site) {
+/* Stamps below `horizon` cannot race with this access. */
+INLINE bool note_writes(Cells cells, Stamp horizon, uint32_t site) {
   for (uint32_t i = 0; i < cells.count; i++) {
-    Stamp write = peek(cells.writes + i), read = peek(cells.reads + i);
-    if (RARELY(write >= stale) && RARELY(!is_own(write))) return false;
-    if (!MOSTLY(read < stale) && RARELY(!is_own(read))) return false;
+    Stamp write = cell_load(cells.writes + i), read = cell_load(cells.reads + i);
+    if (RARELY(write >= horizon) && RARELY(!is_own(write))) return false;
+    if (!MOSTLY(read < horizon) && RARELY(!is_own(read))) return false;
   }
   Stamp stamp = cuemu_now.stamp | site;
-  for (uint32_t i = 0; i < cells.count; i++) poke(cells.writes + i, stamp);
+  for (uint32_t i = 0; i < cells.count; i++) cell_store(cells.writes + i, stamp);
   return true;
 }
 
@@ -77,23 +80,23 @@ INLINE bool find_shared_cells(Cells *cells, const char *array, uint64_t within, 
   return find_cells(cells, words, bytes, (uintptr_t)array - (uintptr_t)segment + within, size);
 }
 
-/* Marks are compared and set in the widest pieces that divide the access. */
+/* Tags are compared and set in the widest pieces that divide the access. */
 INLINE uint32_t piece_of(uint32_t size) { return size % 8 ? size & -size : 8; }
 
-INLINE bool has_marks(const char *address, uint32_t size, uint64_t mark) {
+INLINE bool has_tags(const char *address, uint32_t size, uint64_t tag) {
   uint64_t differences = 0;
   for (uint32_t at = 0; at < size; at += piece_of(size)) {
     uint64_t found = 0, wanted = 0;
-    __builtin_memcpy(&found, address + SHARED_MARKS_AT + at, piece_of(size));
-    __builtin_memcpy(&wanted, &mark, piece_of(size));
+    __builtin_memcpy(&found, address + SHARED_FILTER_AT + at, piece_of(size));
+    __builtin_memcpy(&wanted, &tag, piece_of(size));
     differences |= found ^ wanted;
   }
   return !differences;
 }
 
-INLINE void set_marks(const char *address, uint32_t size, uint64_t mark) {
+INLINE void set_tags(const char *address, uint32_t size, uint64_t tag) {
   for (uint32_t at = 0; at < size; at += piece_of(size))
-    __builtin_memcpy((char *)address + SHARED_MARKS_AT + at, &mark, piece_of(size));
+    __builtin_memcpy((char *)address + SHARED_FILTER_AT + at, &tag, piece_of(size));
 }
 
 INLINE bool note_shared_reads(Cells cells, const char *address, uint32_t size, uint32_t site) {
@@ -109,21 +112,26 @@ INLINE bool note_shared_reads(Cells cells, const char *address, uint32_t size, u
     else if (RARELY(!is_own(read)))
       return false;
   }
-  if (USUALLY(all_ordered)) set_marks(address, size, cuemu_now.given_mark);
+  if (USUALLY(all_ordered)) set_tags(address, size, cuemu_now.given_tag);
   return true;
+}
+
+INLINE bool try_read_shared(const char *address, const char *array, uint64_t limit, char *segment,
+                            uint32_t size, uint32_t alignment, uint32_t site) {
+  uint64_t within = (uintptr_t)address - (uintptr_t)array;
+  Cells cells;
+  if (!USUALLY(fits(within, size, alignment, limit))) return false;
+  if (MOSTLY(has_tags(address, size, cuemu_now.tag))) return true;
+  return find_shared_cells(&cells, array, within, segment, size) &&
+         note_shared_reads(cells, address, size, site);
 }
 
 ACCESS_HOOK const char *hook_read_shared(const char *address, const char *array, uint64_t limit,
                                          char *segment, uint32_t size, uint32_t alignment,
                                          uint32_t site) {
-  uint64_t within = (uintptr_t)address - (uintptr_t)array;
-  Cells cells;
-  if (USUALLY(fits(within, size, alignment, limit))) {
-    if (MOSTLY(has_marks(address, size, cuemu_now.mark))) return address;
-    if (find_shared_cells(&cells, array, within, segment, size) &&
-        note_shared_reads(cells, address, size, site))
-      return address;
-  }
+  if (AUDITED(try_read_shared(address, array, limit, segment, size, alignment, site), address,
+              array, size, site, ACCESS_READ))
+    return address;
   return read_slowly(address, array, size, site);
 }
 
@@ -131,10 +139,11 @@ ACCESS_HOOK char *hook_write_shared(char *address, const char *array, uint64_t l
                                     uint32_t size, uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
   Cells cells;
-  if (USUALLY(!taint) && USUALLY(fits(within, size, alignment, limit)) &&
-      find_shared_cells(&cells, array, within, segment, size) &&
-      note_writes(cells, cuemu_now.epoch_start, site)) {
-    set_marks(address, size, 0);
+  if (AUDITED(USUALLY(!taint) && USUALLY(fits(within, size, alignment, limit)) &&
+                  find_shared_cells(&cells, array, within, segment, size) &&
+                  note_writes(cells, cuemu_now.epoch_start, site),
+              address, array, size, site, ACCESS_WRITE)) {
+    set_tags(address, size, 0);
     return address;
   }
   return write_slowly(address, array, size, taint, site);
@@ -146,8 +155,9 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
                                  uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
   uint32_t size = CUEMU_ATOMIC_BYTES(how);
-  if (RARELY(taint || !fits(within, size, size, limit) ||
-             !has_marks(address, size, cuemu_now.mark | IN_EACH_BYTE(MARK_ATOMIC))))
+  if (RARELY(!AUDITED(!taint && fits(within, size, size, limit) &&
+                          has_tags(address, size, cuemu_now.tag | IN_EACH_BYTE(FILTER_ATOMIC)),
+                      address, array, size, site, ACCESS_ATOMIC_WRITE)))
     return cuemu_atomic(address, array, value, expected, how, CUEMU_RELAXED, taint, site);
   bool changed;
   uint64_t old = atomic_apply(address, value, expected, how, true, &changed);
@@ -166,28 +176,28 @@ INLINE bool find_global_cells(Cells *cells, const CuemuRegion *region, uint64_t 
   return find_cells(cells, words, bytes, offset, size);
 }
 
-/* Whether another thread's read since the last barrier stands for ours. */
-INLINE bool is_settled_read(Stamp read) {
-  return !((read ^ cuemu_now.stamp) & ~(STAMP_THREADS | (STAMP_ATOMIC - 1))) &&
-         cuemu_now.given_mark;
+/* Whether another thread of this block has read since the last barrier, and that read subsumes
+ * ours. */
+INLINE bool is_subsuming_read(Stamp read) {
+  return !((read ^ cuemu_now.stamp) & ~(STAMP_THREADS | (STAMP_ATOMIC - 1))) && cuemu_now.given_tag;
 }
 
-/* The same for a read by a block that has ended; see ChunkOwner. */
-__attribute__((noinline, preserve_most)) static bool is_sealed_read(Stamp read) {
+/* Whether a read by a block that has ended subsumes ours. See ChunkOwner. */
+__attribute__((noinline, preserve_most)) static bool is_retired_read(Stamp read) {
   if (read & (STAMP_LIST | STAMP_ATOMIC)) return false;
   const ChunkOwner *owner = tick_owner(stamp_tick(read));
-  return atomic_load_explicit(&owner->sealed, memory_order_acquire) &&
+  return atomic_load_explicit(&owner->is_retired, memory_order_acquire) &&
          owner->task == cuemu_now.task;
 }
 
 INLINE bool note_global_reads(Cells cells, const CuemuRegion *region, uint64_t end, uint32_t site) {
   for (uint32_t i = 0; i < cells.count; i++) {
-    Stamp write = peek(cells.writes + i), read = peek(cells.reads + i);
+    Stamp write = cell_load(cells.writes + i), read = cell_load(cells.reads + i);
     if (RARELY(write >= cuemu_now.launch_start) && RARELY(!is_own(write))) return false;
     if (RARELY(end > region->initialised) && RARELY(!write)) return false;
     if (MOSTLY(read < cuemu_now.launch_start))
-      poke(cells.reads + i, cuemu_now.stamp | site);
-    else if (!is_own(read) && !is_settled_read(read) && RARELY(!is_sealed_read(read)))
+      cell_store(cells.reads + i, cuemu_now.stamp | site);
+    else if (!is_own(read) && !is_subsuming_read(read) && RARELY(!is_retired_read(read)))
       return false;
   }
   return true;
@@ -197,8 +207,9 @@ INLINE const char *read_in(const CuemuRegion *region, const char *address, const
                            uint32_t size, uint32_t alignment, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
   Cells cells;
-  if (find_global_cells(&cells, region, offset, size, alignment) &&
-      note_global_reads(cells, region, offset + size, site))
+  if (AUDITED(find_global_cells(&cells, region, offset, size, alignment) &&
+                  note_global_reads(cells, region, offset + size, site),
+              address, origin, size, site, ACCESS_READ))
     return address;
   return read_slowly(address, origin, size, site);
 }
@@ -207,8 +218,9 @@ INLINE char *write_in(const CuemuRegion *region, char *address, const char *orig
                       uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
   Cells cells;
-  if (USUALLY(!taint) && find_global_cells(&cells, region, offset, size, alignment) &&
-      note_writes(cells, cuemu_now.launch_start, site)) {
+  if (AUDITED(USUALLY(!taint) && find_global_cells(&cells, region, offset, size, alignment) &&
+                  note_writes(cells, cuemu_now.launch_start, site),
+              address, origin, size, site, ACCESS_WRITE)) {
     /* A block that works on a tile gives the processor too many streams to follow by itself. */
     __builtin_prefetch(cells.writes + PREFETCHED_CELLS, 1);
     __builtin_prefetch(cells.reads + PREFETCHED_CELLS);
@@ -228,7 +240,8 @@ ACCESS_HOOK const char *hook_read_input(const char *address, const char *origin,
                                         uint32_t size, uint32_t alignment, uint32_t site) {
   const CuemuView *input = &cuemu_now.views[view];
   uint64_t offset = (uintptr_t)address - (uintptr_t)input->region.base;
-  if (MOSTLY(fits(offset, size, alignment, input->quiet_bytes))) {
+  if (AUDITED(MOSTLY(fits(offset, size, alignment, input->read_only_bytes)), address, origin, size,
+              site, ACCESS_READ)) {
     __builtin_prefetch(address + 4 * PREFETCHED_CELLS);
     return address;
   }
@@ -240,8 +253,8 @@ ACCESS_HOOK char *hook_write_view(char *address, const char *origin, uint32_t vi
   return write_in(&cuemu_now.views[view].region, address, origin, size, alignment, taint, site);
 }
 
-HOOK void hook_open_views(const CuemuViewTable *plan) {
-  if (RARELY(!cuemu_now.plan)) cuemu_open_views(plan);
+HOOK void hook_open_views(const CuemuViewTable *table) {
+  if (RARELY(!cuemu_now.view_table)) cuemu_open_views(table);
 }
 
 /* ---- A pointer into any kind of memory ---- */
@@ -333,7 +346,7 @@ HOOK Taint hook_argument_taint(uint32_t at) { return cuemu_now.arguments[at]; }
 HOOK void hook_set_result_taint(uint32_t at, Taint taint) { cuemu_now.results[at] = taint; }
 HOOK Taint hook_result_taint(uint32_t at) { return cuemu_now.results[at]; }
 
-/* A pointer that is stored or passed on loses its origin. That matters only if it has strayed from
+/* A pointer that is stored or passed on loses its origin. That matters only if it has left
  * a shared or local array, since allocations lie far apart. */
 HOOK void hook_escape(const char *pointer, const char *origin) {
   if ((uintptr_t)origin - cuemu_arena.base >= cuemu_arena.size && pointer != origin)

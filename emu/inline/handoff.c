@@ -1,4 +1,4 @@
-/* Passing from one thread to the next without the machine. See emu/execute/fibers/handoff.h. */
+/* Switching from one thread to the next without the scheduler. See emu/execute/fibers/handoff.h. */
 #include "emu/execute/fibers/handoff.h"
 #include "emu/inline/hooks.h"
 
@@ -25,8 +25,9 @@ HOOK static inline void switch_to(Fiber *from, Fiber to) {
 #endif
 }
 
-static inline bool relays(uint32_t site) {
-  if (RARELY(cuemu_now.relay_site != site) || RARELY(cuemu_now.thread == cuemu_now.relay_last)) {
+static inline bool may_hand_off(uint32_t site) {
+  if (RARELY(cuemu_now.handoff_site != site) ||
+      RARELY(cuemu_now.thread == cuemu_now.handoff_last)) {
     ASIDE;
     return false;
   }
@@ -48,9 +49,9 @@ static inline void warm_up(const Thread *later) {
   __builtin_prefetch(later + 2);
 }
 
-/* False if the machine has to do it. */
-HOOK static inline bool wait_in_relay(Thread *thread, uint32_t site) {
-  if (!relays(site)) return false;
+/* False if the scheduler has to do it. */
+HOOK static inline bool wait_and_hand_off(Thread *thread, uint32_t site) {
+  if (!may_hand_off(site)) return false;
   Fiber next = thread[1].fiber;
   if (RARELY(!next)) return false;
   thread->site = site;
@@ -61,7 +62,7 @@ HOOK static inline bool wait_in_relay(Thread *thread, uint32_t site) {
 }
 
 HOOK void hook_barrier(uint32_t site) {
-  if (wait_in_relay(current_thread(), site)) return;
+  if (wait_and_hand_off(current_thread(), site)) return;
   cuemu_now.site = site;
   __cuemu_barrier(CUEMU_BARRIER_SYNC, 0);
 }
@@ -70,7 +71,7 @@ HOOK uint64_t hook_warp(uint32_t op, uint32_t mask, uint64_t value, uint32_t ope
                         uint32_t width, Taint taint, uint32_t site) {
   Thread *thread = current_thread();
   thread->request = (WarpRequest){op, mask, operand, width, taint, value};
-  if (RARELY(mask != cuemu_now.relay_mask) || !wait_in_relay(thread, site))
+  if (RARELY(mask != cuemu_now.handoff_mask) || !wait_and_hand_off(thread, site))
     cuemu_warp_request(site);
   return current_thread()->request.value;
 }
@@ -79,7 +80,7 @@ HOOK Taint hook_warp_taint(void) { return current_thread()->request.taint; }
 
 /* At the end of a kernel. Returns true if it should start over, as another thread. */
 HOOK bool hook_next_thread(void) {
-  if (!relays(RELAY_RETURN_SITE)) return false;
+  if (!may_hand_off(HANDOFF_RETURN_SITE)) return false;
   Thread *thread = current_thread();
   Fiber next = thread[1].fiber;
   thread_reset(thread);

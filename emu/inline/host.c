@@ -1,5 +1,4 @@
 /* What the compiler adds to host code. */
-#include "emu/check/host.h"
 #include "emu/inline/hooks.h"
 
 HOOK static inline bool is_watched(const void *address) {

@@ -1,9 +1,8 @@
 #include "emu/memory/arena.h"
-#include "abi/cells.h"
+#include "base/invariant.h"
 #include "base/os.h"
+#include "base/run_options.h"
 #include "base/util.h"
-#include "emu/check/races/shadow.h"
-#include "emu/execute/tasks/run.h"
 #include "emu/memory/address_space.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -90,37 +89,13 @@ __attribute__((constructor(102))) static void start_arena(void) {
   open_arena(PREFERRED_BASE, LARGEST_ARENA);
 }
 
-static uint64_t stamp_bytes(uint64_t size) { return round_up(size, 32) * 2 + 64; }
-
-uint64_t region_shadow_size(uint64_t size) { return stamp_bytes(size) * (2 + 8 + 2); }
-
-void region_set_shadow(Region *region, char *shadow) {
-  uint64_t part = stamp_bytes(region->size);
-  region->fast.writes = (Stamp *)shadow;
-  region->fast.reads = (Stamp *)(shadow + part);
-  region->byte_writes = byte_writes_of(&region->fast);
-  region->byte_reads = byte_reads_of(&region->fast);
-  region->origins = (Taint *)(shadow + 10 * part);
-}
-
 static void map_region(Region *region) {
   address_space_map(region->fast.base - MAPPED_MARGIN, region->size + 2 * (uint64_t)MAPPED_MARGIN,
                     "device memory");
   if (emu_options.fast) return;
-  address_space_map(region->fast.writes, 2 * stamp_bytes(region->size),
+  address_space_map(region->fast.writes, region_word_shadow_size(region->size),
                     "the checks of device memory");
   region->lacks_byte_shadow = true;
-}
-
-void region_map_byte_shadow(Region *region) {
-  static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_lock(&mapping);
-  uintptr_t start = round_up((uintptr_t)region->byte_writes, os_page_size()),
-            end = (uintptr_t)region->fast.writes + region_shadow_size(region->size);
-  if (region->lacks_byte_shadow && start < end)
-    address_space_map((void *)start, end - start, "the checks of single bytes");
-  region->lacks_byte_shadow = false;
-  pthread_mutex_unlock(&mapping);
 }
 
 static void set_directory(const Region *region, Region *entry) {
@@ -171,7 +146,7 @@ static bool place(Region *region) {
   if (maps_on_demand) map_region(region);
   if (region->size >= 2 * (uint64_t)HUGE_PAGE && region->kind != MEMORY_HEAP) {
     os_prefer_huge_pages(span_start(region) + gap, round_up(region->size, HUGE_PAGE));
-    os_prefer_huge_pages(span_start(region) + shadow_at, 2 * stamp_bytes(region->size));
+    os_prefer_huge_pages(span_start(region) + shadow_at, region_word_shadow_size(region->size));
   }
   set_directory(region, region);
   return true;
@@ -212,13 +187,14 @@ Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site) {
 
 void arena_free(Region *region, const CuemuSite *site) {
   pthread_mutex_lock(&lock);
-  shadow_drop_lists(region);
+  region_drop_lists(region);
   if (region->kind == MEMORY_REGISTERED) {
     list_remove(&registered, region);
     count_registered(region, -1);
     os_unreserve(region->fast.writes, region_shadow_size(region->size));
     free(region);
   } else {
+    INVARIANT(!region->freed && bytes_in_use >= region->size);
     region->freed = true;
     region->freed_at = site;
     region->fast.open_bytes = 0;
@@ -269,6 +245,11 @@ Region *arena_find(const void *address) {
 Region *arena_find_live(const void *address) {
   Region *region = arena_find(address);
   return region && !region->freed && region_holds(region, address, 1) ? region : NULL;
+}
+
+bool arena_holds_constant(const void *address) {
+  const Region *region = arena_contains(address) ? arena_find(address) : NULL;
+  return region && region->variable && region->variable->kind == VARIABLE_CONSTANT;
 }
 
 void arena_each_live(void (*visit)(Region *region, void *context), void *context) {

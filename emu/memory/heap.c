@@ -3,8 +3,8 @@
 #include "emu/memory/heap.h"
 #include "base/os.h"
 #include "base/util.h"
-#include "emu/check/faults/fault.h"
 #include "emu/memory/address_space.h"
+#include "emu/memory/arena.h"
 #include <pthread.h>
 #include <string.h>
 
@@ -77,7 +77,7 @@ static Region *carve(uint64_t size, const CuemuSite *site, bool checked) {
                    .allocated_at = site,
                    .byte_writes = whole->byte_writes + offset,
                    .byte_reads = whole->byte_reads + offset,
-                   .origins = whole->origins + offset,
+                   .taints = whole->taints + offset,
                    .whole = whole};
   if (checked) {
     memset(part->fast.writes, 0, (size + 3) / 4 * sizeof(Stamp));
@@ -87,52 +87,31 @@ static Region *carve(uint64_t size, const CuemuSite *site, bool checked) {
   return part;
 }
 
-static Place calling_place(const char *access) {
-  return place_of_thread(current_block, current_thread(), cuemu_now.site, access);
-}
-
-void *__cuemu_malloc(size_t bytes) {
-  Place place = calling_place("allocation");
+void *heap_allocate(size_t bytes, const CuemuSite *site, bool is_checked) {
   Region *part = NULL;
   pthread_mutex_lock(&lock);
   if (bytes <= limit && in_use + bytes + OVERHEAD <= limit && open_heap() &&
       find_slots(slots_for(bytes))) {
-    part = carve(bytes, place_site(&place), current_block->grid->checked);
+    part = carve(bytes, site, is_checked);
     in_use += bytes + OVERHEAD;
   }
   pthread_mutex_unlock(&lock);
   return part ? part->fast.base : NULL;
 }
 
-static void report_bad_free(Place place, const Region *part) {
-  Finding *finding =
-      finding_open(part ? KIND_USE_AFTER_FREE : KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
-  if (!finding) return;
-  finding->message =
-      emu_format(part ? "memory is freed twice"
-                      : "free of a pointer that malloc or new did not return in device code");
-  finding->places[0].label = emu_format("by %s", place_who(&place).text);
-  if (part)
-    finding_add_note(finding, place_on_host(part->freed_at, NULL, "free"),
-                     "it was first freed here");
-  finding->help = "let exactly one thread free each allocation, by the pointer that it got";
-  finding_close(finding);
-}
-
-void __cuemu_free(void *pointer) {
-  if (!pointer) return;
-  Place place = calling_place("free");
+bool heap_free(void *pointer, const CuemuSite *site, const CuemuSite **first_freed_at) {
   pthread_mutex_lock(&lock);
   Region *part = whole ? find_part(pointer) : NULL;
   if (part && part->fast.base != pointer) part = NULL;
-  if (!part || part->freed) {
-    report_bad_free(place, part);
-  } else {
+  bool is_live = part && !part->freed;
+  *first_freed_at = part ? part->freed_at : NULL;
+  if (is_live) {
     part->freed = true;
-    part->freed_at = place_site(&place);
+    part->freed_at = site;
     in_use -= part->size + OVERHEAD;
   }
   pthread_mutex_unlock(&lock);
+  return is_live;
 }
 
 uint64_t heap_limit(void) { return limit; }

@@ -1,6 +1,5 @@
 #include "emu/memory/module.h"
-#include "base/util.h"
-#include "emu/check/races/shadow.h"
+#include "base/array.h"
 #include "emu/memory/arena.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,8 +13,7 @@ typedef struct Literals {
 } Literals;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static const CuemuModule **loaded;
-static size_t loaded_count;
+static ARRAY_OF(const CuemuModule *) loaded;
 static _Atomic(Literals *) literals;
 
 static int compare_images(const void *a, const void *b) {
@@ -94,10 +92,9 @@ void module_load(const CuemuModule *module) {
         "part of this program was compiled by another version of cuemu; build all of it again");
   pthread_mutex_lock(&lock);
   bool known = false;
-  for (size_t i = 0; i < loaded_count; i++) known |= loaded[i] == module;
+  ARRAY_EACH(other, &loaded) known |= *other == module;
   if (!known) {
-    loaded = emu_resize((void *)loaded, (loaded_count + 1) * sizeof(void *));
-    loaded[loaded_count++] = module;
+    ARRAY_APPEND(&loaded, module);
     for (uint32_t i = 1; i < module->variable_count; i++)
       if (module->variables[i].address) allocate(&module->variables[i]);
     initialise(module, true);
@@ -110,7 +107,7 @@ void module_reset(const CuemuModule *module) { initialise(module, false); }
 
 void modules_reset(void) {
   pthread_mutex_lock(&lock);
-  for (size_t i = 0; i < loaded_count; i++) initialise(loaded[i], false);
+  ARRAY_EACH(module, &loaded) initialise(*module, false);
   pthread_mutex_unlock(&lock);
 }
 

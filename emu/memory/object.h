@@ -1,10 +1,7 @@
 /* object.h: the array, variable or allocation that a pointer belongs to. */
 #ifndef CUEMU_OBJECT_H
 #define CUEMU_OBJECT_H
-#include "emu/execute/fibers/block.h"
-
-/* What fresh shared memory and bad reads hold: NaN as float or double, negative as an integer. */
-#define POISON 0xfffadeadU
+#include "emu/memory/region.h"
 
 typedef enum {
   OBJECT_GLOBAL,
@@ -25,12 +22,17 @@ typedef struct {
   const CuemuVariable *variable; /* NULL if it has no name */
 } Object;
 
-void object_locate(Block *block, const char *origin, uint32_t site, Object *object);
 Object object_of_region(Region *region);
 
 static inline bool object_holds(const Object *object, const char *address, uint64_t size) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)object->base;
   return offset <= object->size && size <= object->size - offset;
+}
+
+static inline bool object_admits(const Object *object, const char *address, uint64_t size,
+                                 bool writes) {
+  if (object->kind > OBJECT_READ_ONLY || !object_holds(object, address, size)) return false;
+  return object->region ? !object->region->freed : !(writes && object->kind == OBJECT_READ_ONLY);
 }
 
 typedef struct {

@@ -4,8 +4,8 @@
  * machine's structures by their types. There is one worker, so only launches need a lock. */
 #include "abi/debugger.h"
 #include "base/util.h"
-#include "emu/execute/tasks/observer.h"
 #include "emu/execute/tasks/run.h"
+#include "emu/observe/notes/block_note.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,7 +93,7 @@ static void block_begins(Block *block) {
   stop_if_awaited(block);
 }
 
-static void mark_ended(DebuggedGrid *entry, uint64_t rank) {
+static void note_ended(DebuggedGrid *entry, uint64_t rank) {
   if (rank >= entry->ended_size) {
     uint64_t size = 2 * rank + 1;
     entry->ended = emu_resize(entry->ended, size);
@@ -107,7 +107,7 @@ static void mark_ended(DebuggedGrid *entry, uint64_t rank) {
 static void block_ends(Block *block) {
   pthread_mutex_lock(&lock);
   DebuggedGrid *entry = *link_to(block->grid);
-  if (entry) mark_ended(entry, block->rank);
+  if (entry) note_ended(entry, block->rank);
   pthread_mutex_unlock(&lock);
   free(note_take(&cuemu_debugged.blocks, block));
   stop_if_awaited(block);
@@ -133,10 +133,11 @@ __attribute__((constructor(103))) static void start_debugging(void) {
                               .grid_ends = grid_ends,
                               .block_begins = block_begins,
                               .block_ends = block_ends,
-                              .accessed = accessed,
-                              .described = described};
+                              .accessed = accessed};
+  static Listener listener = {.described = described};
   if (!emu_options.debugger) return;
   if (emu_options.fast) emu_fail("the debugger needs the checked engine; leave out --fast");
   emu_options.jobs = 1;
   observer_add(&observer);
+  listener_add(&listener);
 }

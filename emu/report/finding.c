@@ -1,7 +1,7 @@
 #include "emu/report/finding.h"
-#include "base/util.h"
-#include "emu/execute/tasks/observer.h"
-#include "emu/execute/tasks/run.h"
+#include "base/array.h"
+#include "base/run_options.h"
+#include "emu/report/listener.h"
 #include "emu/report/report.h"
 #include "emu/report/suppress.h"
 #include <pthread.h>
@@ -11,8 +11,7 @@
 /* Recursive, so that a failure in the middle of describing a finding can still report the others.
  */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static Finding **findings;
-static size_t finding_count;
+static ARRAY_OF(Finding *) findings;
 static bool finished;
 static _Thread_local Finding *last_counted;
 
@@ -49,8 +48,8 @@ static void forget_texts(Finding *finding) {
 
 static Finding *find(FindingKind kind, Severity severity, const Place *first, const Place *second,
                      const char *variable) {
-  for (size_t i = finding_count; i-- > 0;) {
-    Finding *finding = findings[i];
+  for (size_t i = findings.count; i-- > 0;) {
+    Finding *finding = findings.items[i];
     /* The host's side of a stream race knows no names. */
     bool is_unnamed = kind == KIND_STREAM_RACE && (!finding->variable || !variable);
     if (finding->kind == kind && finding->severity == severity &&
@@ -76,14 +75,14 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   last_counted = finding;
   if (finding) finding->count++;
   if (finding && variable) finding->variable = variable;
-  if (finding) NOTIFY(occurred, finding);
+  if (finding) TELL_LISTENERS(occurred, finding);
   if (finished || (finding && !comes_before(&first, finding->places))) {
     pthread_mutex_unlock(&lock);
     return NULL;
   }
   if (!finding) {
-    findings = emu_resize((void *)findings, (finding_count + 1) * sizeof(Finding *));
-    last_counted = finding = findings[finding_count++] = emu_alloc(sizeof *finding);
+    last_counted = finding = emu_alloc(sizeof *finding);
+    ARRAY_APPEND(&findings, finding);
     *finding = (Finding){.kind = kind,
                          .severity = severity,
                          .variable = variable,
@@ -97,7 +96,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   finding->kernel = first.has_thread               ? first.task
                     : second && second->has_thread ? second->task
                                                    : NULL;
-  if (finding->count == 1) NOTIFY(occurred, finding);
+  if (finding->count == 1) TELL_LISTENERS(occurred, finding);
   return finding;
 }
 
@@ -119,7 +118,7 @@ Place *finding_add_note(Finding *finding, Place place, const char *note) {
 void finding_close(Finding *finding) {
   if (!finding->is_in_journal && !finding->suppressed) report_enter(finding);
   finding->is_in_journal = true;
-  NOTIFY(described, finding);
+  TELL_LISTENERS(described, finding);
   pthread_mutex_unlock(&lock);
 }
 
@@ -156,18 +155,18 @@ void findings_finish(void) {
 
 void findings_forget(void) {
   lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-  finding_count = 0;
+  findings.count = 0;
 }
 
 Finding **findings_list(size_t *count, size_t *suppressed) {
-  Finding **shown = emu_alloc(finding_count * sizeof(Finding *));
+  Finding **shown = emu_alloc(findings.count * sizeof(Finding *));
   *count = *suppressed = 0;
-  for (size_t i = 0; i < finding_count; i++) {
-    if (!findings[i]->message || is_outranked(findings[i])) continue;
-    if (findings[i]->suppressed)
+  for (size_t i = 0; i < findings.count; i++) {
+    if (!findings.items[i]->message || is_outranked(findings.items[i])) continue;
+    if (findings.items[i]->suppressed)
       ++*suppressed;
     else
-      shown[(*count)++] = findings[i];
+      shown[(*count)++] = findings.items[i];
   }
   qsort((void *)shown, *count, sizeof(Finding *), compare_findings);
   return shown;

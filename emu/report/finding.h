@@ -5,25 +5,13 @@
 #ifndef CUEMU_FINDING_H
 #define CUEMU_FINDING_H
 #include "base/kinds.h"
-#include "emu/memory/object.h"
+#include "base/util.h"
+#include "emu/report/place.h"
 #include <jansson.h>
 
-enum { MAX_PLACES = 8, MAX_FRAMES = 12 };
+enum { MAX_PLACES = 8 };
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
-
-/* Somebody at some line. */
-typedef struct {
-  const CuemuSite *frames[MAX_FRAMES]; /* the user's own calls, innermost first */
-  uint32_t frame_count;
-  const char *access; /* "read", "write", "atomic", "barrier" and so on */
-  const char *task;   /* the kernel or API call; NULL for the host's own code */
-  uint32_t serial;    /* of the task */
-  bool has_thread;
-  CuemuDim block, thread;
-  char *label; /* stands beside the caret */
-  char *note;  /* the headline of every place but the first */
-} Place;
 
 typedef struct {
   FindingKind kind;
@@ -37,20 +25,6 @@ typedef struct {
   unsigned place_count, key_places;
   Place places[MAX_PLACES];
 } Finding;
-
-/* With the calls that the thread is in. */
-Place place_of_thread(const Block *block, const Thread *thread, uint32_t site, const char *access);
-/* `block` and `thread` are ranks. Only inlined calls are known. */
-Place place_in_launch(const TaskRecord *launch, uint64_t block, uint32_t thread, uint32_t site,
-                      const char *access);
-/* `site` may be NULL. `task` is NULL for the host's own code. */
-Place place_on_host(const CuemuSite *site, const TaskRecord *task, const char *access);
-
-/* Never NULL: an unknown place has line 0. */
-const CuemuSite *place_site(const Place *place);
-bool place_same_line(const Place *a, const Place *b);
-/* "thread (1,0,0) of block (0,0,0)", "cudaMemcpyAsync" or "the host". */
-Phrase place_who(const Place *place);
 
 /* Counts an occurrence. Returns the finding if it is for the caller to describe, who fills in its
  * texts and then calls finding_close. `second` and `variable` may be NULL. */

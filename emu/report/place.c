@@ -1,6 +1,5 @@
-/* Turning sites into the user's own lines. */
+#include "emu/report/place.h"
 #include "base/util.h"
-#include "emu/report/finding.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -34,12 +33,12 @@ Place place_in_launch(const TaskRecord *launch, uint64_t block, uint32_t thread,
   return place;
 }
 
-Place place_of_thread(const Block *block, const Thread *thread, uint32_t site, const char *access) {
-  const TaskRecord *launch = &block->grid->task.record;
-  Place place = place_without_frames(launch, block->rank, thread->abi.rank, access);
+Place place_of_thread(const TaskRecord *launch, uint64_t block, const CuemuThread *thread,
+                      uint32_t site, const char *access) {
+  Place place = place_without_frames(launch, block, thread->rank, access);
   add_frames(&place, launch->module, site);
-  for (uint32_t depth = smaller(thread->abi.depth, CUEMU_MAX_CALL_DEPTH); depth-- > 0;)
-    add_frames(&place, launch->module, thread->abi.calls[depth]);
+  for (uint32_t depth = smaller(thread->depth, CUEMU_MAX_CALL_DEPTH); depth-- > 0;)
+    add_frames(&place, launch->module, thread->calls[depth]);
   ensure_frame(&place, launch->module, site);
   return place;
 }

@@ -6,9 +6,9 @@
 #include "emu/report/report.h"
 #include "base/os.h"
 #include "base/output.h"
+#include "base/run_options.h"
 #include "base/util.h"
-#include "emu/execute/tasks/observer.h"
-#include "emu/execute/tasks/run.h"
+#include "emu/report/listener.h"
 #include "emu/report/selection.h"
 #include <signal.h>
 #include <stdlib.h>
@@ -249,8 +249,8 @@ int report_finish(Ending ending) {
   print_findings(COUNT_FINAL);
   print_findings(COUNT_ONLY);
   findings_unlock();
-  if (!ending.is_bystander) NOTIFY(reports, own);
-  bool has_failed = !report_save_final(own, own_files) || ending.has_failed || observer_failed;
+  if (!ending.is_bystander) TELL_LISTENERS(reports, own);
+  bool has_failed = !report_save_final(own, own_files) || ending.has_failed || listener_failed;
   int status = conclude(own, has_failed);
   json_decref(own);
   return status;

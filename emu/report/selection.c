@@ -1,7 +1,7 @@
 #include "emu/report/selection.h"
 #include "base/formats/report_format.h"
+#include "base/run_options.h"
 #include "base/util.h"
-#include "emu/execute/tasks/run.h"
 #include "emu/report/finding.h"
 #include <fnmatch.h>
 #include <stdlib.h>

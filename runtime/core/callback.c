@@ -22,8 +22,9 @@ static void run(Task *task) {
 static void release(Task *task) { free(task); }
 
 static bool may_signal(const void *function) {
-  return (uintptr_t)function % QUIET_ALIGNMENT != QUIET_MARK_BYTES ||
-         memcmp((const char *)function - QUIET_MARK_BYTES, QUIET_MARK, QUIET_MARK_BYTES) != 0;
+  return (uintptr_t)function % NO_SIGNAL_ALIGNMENT != NO_SIGNAL_PREFIX_BYTES ||
+         memcmp((const char *)function - NO_SIGNAL_PREFIX_BYTES, NO_SIGNAL_PREFIX,
+                NO_SIGNAL_PREFIX_BYTES) != 0;
 }
 
 Task *callback_task(cudaHostNodeParams function, TaskRecord record) {

@@ -1,7 +1,7 @@
 /* The API functions that cuemu does not support. Calling one ends the run with a message that names
  * it. */
+#include "abi/abi.h"
 #include "base/util.h"
-#include "emu/check/host.h"
 
 static _Noreturn void stop(const char *name, const char *feature) {
   const CuemuSite *site = cuemu_call_site;

@@ -64,7 +64,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
   if (interleave) emu_fail("interleaved tensor maps are not supported");
   TensorMap made = {.fill = fill ? 0x7ff77ff77ff77ff7 : 0,
                     .pieces = 1,
-                    .mark = TENSOR_MAP_MARK,
+                    .magic = TENSOR_MAP_MAGIC,
                     .rank = rank,
                     .element = types[type].element};
   TRY(set_address(&made, address));

@@ -3,7 +3,7 @@
  * Tasks in one queue are ordered, so a node may join a queue only if it depends on all of that
  * queue's work anyway. Independent branches thus get queues of their own, and the race checks see
  * them as unordered. */
-#include "emu/observe/record/record.h"
+#include "emu/execute/tasks/observer.h"
 #include "runtime/core/callback.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/event.h"
@@ -156,12 +156,12 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
   if (branches.stream->capture) return capture_refuse(branches.stream);
   TRY(check_launchable(exec, exec->graph));
   if (before_launch) before_launch();
-  record_launch_begins();
+  NOTIFY(submitting, true);
   stream_frontier(branches.stream, &exec->latest);
   assign_defaults(&branches, exec->graph, &exec->latest);
   run_graph(&branches, exec->graph, &exec->latest);
   queue_wait_for(branches.stream->queue, &exec->latest);
-  record_launch_ends(true);
+  NOTIFY(submitted, true);
   ARRAY_EACH(tail, &branches.tails) frontier_clear(tail);
   ARRAY_CLEAR(&branches.tails);
   return cudaSuccess;

@@ -4,6 +4,8 @@
  * tail launches last. They take the parent's place in its queue, so the host waits for all. */
 #include "cuemu/launch_primitives.h"
 #include "emu/execute/fibers/block.h"
+#include "emu/execute/new_grid.h"
+#include "emu/memory/arena.h"
 #include "emu/memory/module.h"
 #include "emu/report/finding.h"
 #include "runtime/core/device.h"
@@ -134,7 +136,7 @@ static void adopt(Task *task, const void *stream) {
 /* Consumes `reason`. */
 static int fail_launch(cudaError_t code, char *reason) {
   Failure *failure = emu_alloc(sizeof *failure);
-  Place place = place_of_thread(current_block, current_thread(), cuemu_now.site, "call");
+  Place place = place_of_caller("call");
   pthread_mutex_lock(&lock);
   Family *family = family_of(&current_block->grid->task);
   *failure = (Failure){current_block->rank, cuemu_now.thread->rank, code, false, place, reason,
@@ -187,7 +189,7 @@ int __cuemu_device_launch(const char *symbol, const void *parameters, unsigned g
     return fail_launch(cudaErrorInvalidConfiguration,
                        emu_format("%s cannot run as <<<(%u,%u,%u), (%u,%u,%u), %u>>>", kernel->name,
                                   grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes));
-  Place place = place_of_thread(current_block, current_thread(), cuemu_now.site, "call");
+  Place place = place_of_caller("call");
   adopt(grid_new(&launch, parameters, place_site(&place)), stream);
   return cudaSuccess;
 }

@@ -1,7 +1,8 @@
 #include "runtime/launch/launch.h"
 #include "cuda.h"
+#include "emu/execute/new_grid.h"
 #include "emu/execute/tasks/grid.h"
-#include "emu/observe/record/record.h"
+#include "emu/execute/tasks/observer.h"
 #include "emu/report/finding.h"
 #include "runtime/core/capture.h"
 #include "runtime/launch/function.h"
@@ -244,10 +245,10 @@ static cudaError_t launch(const Registered *function, LaunchShape shape, Argumen
   }
   if (stream->capture) return graph_builder->add_kernel(stream, &call);
   if (before_launch) before_launch();
-  record_launch_begins();
+  NOTIFY(submitting, false);
   stream_join_default(stream);
   kernel_call_submit(&call, stream->queue, api_call.site);
-  record_launch_ends(false);
+  NOTIFY(submitted, false);
   free((void *)call.arguments);
   return await_if_blocking(stream);
 }

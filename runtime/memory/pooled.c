@@ -1,5 +1,5 @@
 /* The life of memory that is allocated and freed in stream order; see pool.h. */
-#include "emu/check/host.h"
+#include "emu/check/transfers.h"
 #include "emu/execute/tasks/run.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/handle.h"
@@ -105,7 +105,7 @@ static void run_free(Task *task) {
   Region *region = ((LifeTask *)task)->pooled->region;
   /* The free needs a race check only if unordered work is in flight. Unordered work that is
    * submitted later is reported as a use after free. */
-  if (task->has_rivals) range_transfer(task, region->fast.base, NULL, region->size);
+  if (task->order.has_rivals) range_transfer(&task->order, region->fast.base, NULL, region->size);
   set_live(region, false, task->record.call_site);
 }
 

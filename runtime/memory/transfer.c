@@ -1,5 +1,5 @@
 #include "runtime/memory/transfer.h"
-#include "emu/check/host.h"
+#include "emu/check/transfers.h"
 #include "emu/memory/arena.h"
 #include "runtime/core/capture.h"
 #include "runtime/memory/memory.h"
@@ -63,7 +63,7 @@ static void run(Task *task) {
     const char *from = transfer->fill_size ? NULL
                                            : (const char *)transfer->from +
                                                  row_offset(transfer, transfer->from_pitch, row);
-    range_transfer(task, to, from, transfer->bytes);
+    range_transfer(&task->order, to, from, transfer->bytes);
     if (from)
       memmove(to, from, transfer->bytes);
     else

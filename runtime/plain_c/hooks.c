@@ -10,6 +10,7 @@
 #include "emu/execute/fibers/block.h"
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/run.h"
+#include "emu/memory/arena.h"
 #include "runtime/plain_c/image.h"
 #include <stdlib.h>
 #include <string.h>

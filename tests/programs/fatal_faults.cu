@@ -33,6 +33,10 @@ __global__ void wait_for_a_later_block(int *flag, int *null) {
   }
 }
 
+__global__ void find_zero(const int *cells, int *length) {
+  while (cells[*length] != 0) ++*length;
+}
+
 int main(int, char **argv) {
   auto is = [&](const char *scene) { return !strcmp(argv[1], scene); };
   static float on_host[64 * 32];
@@ -46,6 +50,7 @@ int main(int, char **argv) {
   if (is("misaligned")) scale<<<64, 32>>>((float *)((char *)cells + 2), count);
   if (is("misaligned-shared")) misaligned_shared<<<1, 1>>>(count, 2);
   if (is("waiting")) wait_for_a_later_block<<<64, 1>>>(count, nullptr);
+  if (is("searching")) find_zero<<<1, 1>>>(nullptr, count);
   if (is("frame-200k")) frame<200000><<<1, 1>>>(count, 7);
   if (is("frame-500k")) frame<500000><<<1, 1>>>(count, 7);
   if (is("frame-600k")) frame<600000><<<1, 1>>>(count, 7);

@@ -44,15 +44,6 @@ static void remember_real_toolkit(const char *ours) {
     set("CUEMU_NVIDIA_HEADERS", real);
 }
 
-/* Compiled kernels reach the runtime's thread-local state directly, and by default glibc keeps too
- * little room for that in a library that is loaded late, as Python's ctypes does. */
-static void leave_room_for_late_loading(void) {
-  const char *tunables = g_getenv("GLIBC_TUNABLES");
-  if (tunables && strstr(tunables, "optional_static_tls")) return;
-  g_autofree char *all = g_strjoin(":", "glibc.rtld.optional_static_tls=16384", tunables, NULL);
-  set("GLIBC_TUNABLES", all);
-}
-
 static void take_options(char **words) {
   for (int taken; *words; words += taken) {
     char *name;
@@ -80,6 +71,5 @@ COMMAND(env, "prints the shell lines that make nvcc mean cuemu-nvcc") {
   put_first("PATH", toolkit, "bin");
   put_first("CPATH", toolkit, "include");
   put_first("LIBRARY_PATH", toolkit, "lib64");
-  leave_room_for_late_loading();
   return 0;
 }

@@ -82,7 +82,8 @@ static void report_ended_block(Place place, const Object *object, const char *ad
   finding_close(finding);
 }
 
-static void report_stray(Place place, const Object *object, const char *address, uint64_t size) {
+static void report_invalid_pointer(Place place, const Object *object, const char *address,
+                                   uint64_t size) {
   static const struct {
     FindingKind kind;
     const char *message, *help;
@@ -123,7 +124,7 @@ void fault_report(Place place, const Object *object, const char *address, uint64
   else if (has_bounds && !object_holds(object, address, size))
     report_bounds(place, object, address, size);
   else
-    report_stray(place, object, address, size);
+    report_invalid_pointer(place, object, address, size);
 }
 
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,

@@ -3,12 +3,6 @@
 #define CUEMU_FAULT_H
 #include "emu/report/finding.h"
 
-static inline bool object_admits(const Object *object, const char *address, uint64_t size,
-                                 bool writes) {
-  if (object->kind > OBJECT_READ_ONLY || !object_holds(object, address, size)) return false;
-  return object->region ? !object->region->freed : !(writes && object->kind == OBJECT_READ_ONLY);
-}
-
 /* Reports an access that the object does not admit. */
 void fault_report(Place place, const Object *object, const char *address, uint64_t size);
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,

@@ -17,4 +17,20 @@ uint64_t clock_get(const Clock *clock, uint64_t key);
 void clock_raise(Clock **clock, uint64_t key, uint64_t tick);
 void clock_join(Clock **clock, Clock *other);
 
+/* What is known to have happened before some point. `strong` follows from the memory model. `weak`
+ * adds what is ordered only by an idiom that GPUs honour and the memory model does not. */
+typedef struct {
+  Clock *strong, *weak;
+} History;
+
+static inline void history_join(History *into, const History *other) {
+  if (other->strong) clock_join(&into->strong, other->strong);
+  if (other->weak) clock_join(&into->weak, other->weak);
+}
+
+static inline void history_clear(History *history) {
+  if (history->strong) clock_clear(&history->strong);
+  if (history->weak) clock_clear(&history->weak);
+}
+
 #endif

@@ -6,7 +6,7 @@
 enum {
   SHARE_OF_ADDRESSES = 16, /* the owners take one part in this many of a limited address space */
   FIRST_CHUNK = 1,         /* tick 0 means "long ago" */
-  STOCK_SIZE = 64,
+  LARGEST_STOCK = 64,
   FORGET_STEP = 1 << 16 /* chunks; a whole number of pages */
 };
 
@@ -33,15 +33,16 @@ static uint32_t take(uint32_t count) {
 
 uint64_t ticks_take_chunk(ChunkStock *stock, uint32_t task, uint32_t actor, uint32_t block) {
   if (stock && stock->next == stock->end) {
-    stock->next = take(STOCK_SIZE);
-    stock->end = stock->next + STOCK_SIZE;
+    stock->size = smaller(2 * stock->size + 1, LARGEST_STOCK);
+    stock->next = take(stock->size);
+    stock->end = stock->next + stock->size;
   }
   uint32_t chunk = stock ? stock->next++ : take(1);
   ChunkOwner *owner = &cuemu_chunk_owners[chunk];
   atomic_store_explicit(&owner->task, task, memory_order_relaxed);
   atomic_store_explicit(&owner->actor, actor == NEW_ACTOR ? chunk : actor, memory_order_relaxed);
   atomic_store_explicit(&owner->block, block, memory_order_relaxed);
-  atomic_store_explicit(&owner->sealed, false, memory_order_relaxed);
+  atomic_store_explicit(&owner->is_retired, false, memory_order_relaxed);
   /* Another worker finds the owner through a stamp, which is stored without any order. */
   atomic_thread_fence(memory_order_release);
   return (uint64_t)chunk * TICKS_PER_CHUNK;

@@ -1,7 +1,8 @@
 /* ticks.h: the time in stamps.
  *
- * Ticks come from one counter, in chunks. A block, a copy or a stretch of host code takes a chunk
- * at its start and more as it needs them, so a tick also tells whose it is. */
+ * Ticks come from one counter, in chunks. A block, a copy or an interval of host code takes a chunk
+ * at its start, and more as it needs them. Each chunk has an owner, so the tick in a stamp also
+ * tells which task and block made the access. */
 #ifndef CUEMU_TICKS_H
 #define CUEMU_TICKS_H
 #include "abi/abi.h"
@@ -14,14 +15,15 @@ typedef struct {
   atomic_uint task;
   atomic_uint actor; /* the block's first chunk, which names it within the whole run */
   atomic_uint block; /* its rank in the grid */
-  /* The block has ended, and released nothing to other blocks after this chunk began. Nothing in
-   * the same launch can ever be ordered after an access of this chunk. */
-  atomic_bool sealed;
+  /* The block has ended, and it released nothing to other blocks after this chunk began. So no
+   * access in the same launch can ever be ordered after one that has a tick from this chunk. */
+  atomic_bool is_retired;
 } ChunkOwner;
 
-/* A worker's stock of chunks, which spares it the shared counter. Zero is empty. */
+/* Chunks that were taken in advance, so that workers do not fight over the counter. Zero is empty.
+ */
 typedef struct {
-  uint32_t next, end;
+  uint32_t next, end, size;
 } ChunkStock;
 
 extern ChunkOwner *cuemu_chunk_owners;

@@ -13,12 +13,12 @@ static void add_uses(const void *address, unsigned uses) {
   if (uses & ~*uses_of(address)) *uses_of(address) |= uses;
 }
 
-void flag_note_access(Thread *thread, const void *address) {
+void flag_note_access(ThreadOrder *thread, const void *address) {
   thread->flag = address;
-  add_uses(address, POLLED | (thread->released[REACH_BLOCK].sure ? FENCED : 0));
+  add_uses(address, POLLED | (thread->released[LEVEL_BLOCK].strong ? FENCED : 0));
 }
 
-void flag_note_fence(const Thread *thread) {
+void flag_note_fence(const ThreadOrder *thread) {
   if (thread->flag) add_uses(thread->flag, FENCED);
 }
 

@@ -4,10 +4,10 @@
  */
 #ifndef CUEMU_FLAGS_H
 #define CUEMU_FLAGS_H
-#include "emu/execute/fibers/thread.h"
+#include "emu/check/order/block_order.h"
 
-void flag_note_access(Thread *thread, const void *address);
-void flag_note_fence(const Thread *thread);
+void flag_note_access(ThreadOrder *thread, const void *address);
+void flag_note_fence(const ThreadOrder *thread);
 bool flag_is_polled(const void *address);
 /* Whether some thread ran a fence before it used the flag, or as the next thing after. */
 bool flag_is_fenced(const void *address);

@@ -1,12 +1,8 @@
-/* Deciding what kind of race two accesses are, and saying so. */
-#include "base/util.h"
-#include "emu/check/faults/fault.h"
-#include "emu/check/faults/repeats.h"
-#include "emu/check/host.h"
+#include "emu/check/races/race_report.h"
 #include "emu/check/races/flags.h"
-#include "emu/check/races/shadow.h"
 #include <stdlib.h>
 
+/* Why a race is only a warning, if it is. */
 typedef enum { REAL, SAME_VALUE, ONE_SIDED_FENCE, VOLATILE_FLAG, UNDECIDED } Excuse;
 
 /* A race on a volatile flag, in code whose fence has not run yet. A lock's comes after the flag is
@@ -27,37 +23,19 @@ enum { MOST_UNDECIDED_FLAGS = 16 };
 static SpinLock undecided_lock;
 static _Atomic(Undecided *) undecided;
 
-static const TaskRecord *record_of(const Actor *actor, const ChunkOwner *owner) {
-  return owner->task == actor->task->record.serial ? &actor->task->record
-                                                   : task_record(owner->task);
-}
-
-const CuemuSite *stamp_source(const Actor *actor, Stamp stamp) {
-  const TaskRecord *record = record_of(actor, tick_owner(stamp_tick(stamp)));
-  if (!record) return NULL;
-  return record->module ? &record->module->sites[stamp_site(stamp)] : host_site(stamp_site(stamp));
-}
-
-static Place place_of_stamp(const TaskRecord *record, Stamp stamp, const char *access) {
-  if (!record->module) return place_on_host(host_site(stamp_site(stamp)), record, access);
-  return place_in_launch(record, tick_owner(stamp_tick(stamp))->block, stamp_thread(stamp),
-                         stamp_site(stamp), access);
-}
-
-static Place place_of_access(const Access *access) {
-  const Actor *actor = &access->actor;
-  if (!actor->block)
-    return place_on_host(access->site, &actor->task->record, access_name(access->kind));
-  return place_of_thread(actor->block, actor->thread, stamp_site(access->stamp),
-                         access_name(access->kind));
-}
-
 static bool is_signal(const CuemuSite *site) {
   return site && (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ);
 }
 
 static bool is_waiting_atomic(const CuemuSite *site) {
   return site->access >= ACCESS_ATOMIC_READ && !(site->flags & SITE_RESULT_UNUSED);
+}
+
+static bool is_used_with_fence(const Access *access) {
+  const Actor *actor = &access->actor;
+  bool has_fenced = !actor->block || actor_thread(actor)->released[LEVEL_BLOCK].strong;
+  return (kind_writes(access->kind) && has_fenced) || flag_is_fenced(access->address) ||
+         order_is_released_at(actor, access->address);
 }
 
 static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool earlier_writes,
@@ -70,14 +48,11 @@ static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool e
   if (order == WEAKLY_ORDERED) return ONE_SIDED_FENCE;
   if (access->kind == ACCESS_WRITE && earlier_writes && access->keeps_value) return SAME_VALUE;
   if (!is_flag) return REAL;
-  /* What nobody waits for is data, whatever fences there are. */
+  /* A volatile that no thread waits for is ordinary data, whatever fences there are. */
   if (!is_waiting_atomic(access->site) && !is_waiting_atomic(earlier) &&
       !flag_is_polled(access->address))
     return REAL;
-  bool writes = access->kind == ACCESS_WRITE || access->kind == ACCESS_ATOMIC_WRITE;
-  if (flag_is_fenced(access->address) ||
-      order_flag_is_fenced(&access->actor, access->address, writes))
-    return VOLATILE_FLAG;
+  if (is_used_with_fence(access)) return VOLATILE_FLAG;
   return kind != KIND_STREAM_RACE && (access->site->flags | earlier->flags) & SITE_NEAR_FENCE
              ? UNDECIDED
              : REAL;
@@ -192,7 +167,7 @@ static void put_off(const Access *access, Stamp earlier, Place before, FindingKi
   spin_unlock(&undecided_lock);
 }
 
-void races_decide(const Task *launch) {
+void races_decide(const TaskOrder *launch) {
   if (!undecided) return;
   spin_lock(&undecided_lock);
   Undecided *others = NULL;
@@ -213,18 +188,19 @@ void races_decide(const Task *launch) {
 }
 
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order) {
-  const TaskRecord *record = record_of(&access->actor, tick_owner(stamp_tick(earlier)));
+  const TaskRecord *record = stamp_task(&access->actor, earlier);
   if (!record) return;
-  FindingKind kind = record != &access->actor.task->record   ? KIND_STREAM_RACE
+  FindingKind kind = record != access->actor.task->record    ? KIND_STREAM_RACE
                      : access->object->kind == OBJECT_SHARED ? KIND_SHARED_RACE
                                                              : KIND_GLOBAL_RACE;
   Excuse excuse =
       find_excuse(access, stamp_source(&access->actor, earlier), earlier_writes, order, kind);
-  const Block *block = kind == KIND_STREAM_RACE ? NULL : access->actor.block;
+  Repeats *repeats = kind == KIND_STREAM_RACE ? NULL : access->repeats;
+  uint64_t thread = repeats ? access_thread(access) : 0;
   Occurrence occurrence = {stamp_site(access->stamp),
                            kind << 24 | excuse << 20 | stamp_site(earlier),
                            access->object->variable};
-  if (block && repeats_count(block, occurrence)) return;
+  if (repeats_count(repeats, thread, occurrence)) return;
   Place before = place_of_stamp(record, earlier,
                                 earlier & STAMP_ATOMIC ? "atomic"
                                 : earlier_writes       ? "write"
@@ -234,5 +210,5 @@ void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order
     return;
   }
   open_race(access, earlier, place_of_access(access), before, kind, excuse);
-  if (block) repeats_learn(block, occurrence);
+  repeats_learn(repeats, thread, occurrence);
 }

@@ -1,32 +1,32 @@
 /* What is done to a region's shadow as a whole. */
-#include "abi/cells.h"
-#include "base/util.h"
+#include "emu/check/races/cell.h"
 #include "emu/check/races/shadow.h"
+#include "emu/memory/arena.h"
 #include <pthread.h>
 #include <stdlib.h>
 
 static bool is_written(const Region *region, uint64_t offset) {
-  Stamp held = peek(&region->fast.writes[offset / 4]);
+  Stamp held = cell_load(&region->fast.writes[offset / 4]);
   if (held != SPLIT) return held;
   for (uint64_t byte = offset; byte < smaller(offset + 4, region->size); byte++)
-    if (!peek(&region->byte_writes[byte])) return false;
+    if (!cell_load(&region->byte_writes[byte])) return false;
   return true;
 }
 
-/* Each word is passed only once in the region's life. */
+/* The prefix only grows, so this reads each word once in the region's life. */
 static uint64_t initialised_prefix(const Region *region) {
   uint64_t offset = region->fast.initialised / 4 * 4;
   while (offset < region->size && is_written(region, offset)) offset += 4;
   return larger(region->fast.initialised, smaller(offset, region->size));
 }
 
-CuemuView shadow_view(Region *region, bool quiet) {
+CuemuView shadow_view(Region *region, bool is_read_only) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
-  quiet = quiet && !region->irregular && region->fast.open_bytes;
-  if (quiet)
+  is_read_only = is_read_only && !region->has_taints && region->fast.open_bytes;
+  if (is_read_only)
     __atomic_store_n(&region->fast.initialised, initialised_prefix(region), __ATOMIC_RELAXED);
-  CuemuView view = {quiet ? region->fast.initialised : 0, region->fast};
+  CuemuView view = {is_read_only ? region->fast.initialised : 0, region->fast};
   pthread_mutex_unlock(&lock);
   return view;
 }
@@ -34,12 +34,12 @@ CuemuView shadow_view(Region *region, bool quiet) {
 bool shadow_is_unwritten_from(const Region *region, uint64_t offset) {
   if (region->fast.initialised > offset) return false;
   for (uint64_t word = offset / 4; word < (region->size + 3) / 4; word++)
-    if (peek(&region->fast.writes[word])) return false;
+    if (cell_load(&region->fast.writes[word])) return false;
   return true;
 }
 
 bool shadow_is_written_at(const Region *region, uint64_t offset) {
-  return region->fast.initialised > offset || peek(&region->fast.writes[offset / 4]);
+  return region->fast.initialised > offset || cell_load(&region->fast.writes[offset / 4]);
 }
 
 void shadow_join_words(Region *segment) {
@@ -50,31 +50,13 @@ void shadow_join_words(Region *segment) {
 
 /* ---- Forgetting ---- */
 
-static bool is_write_cell(const Region *region, const Stamp *cell) {
-  return (uint64_t)(cell - region->fast.writes) <= region->size / 4 ||
-         (uint64_t)(cell - region->byte_writes) < region->size + 4;
-}
-
-void shadow_drop_lists(Region *region) {
-  if (!atomic_load_explicit(&region->lists, memory_order_relaxed)) return;
-  for (StampList *list = atomic_exchange(&region->lists, NULL), *next; list; list = next) {
-    next = list->next;
-    if (region->kind >= MEMORY_SHARED)
-      *list->cell = 0;
-    else if (as_list(*list->cell) == list)
-      *list->cell = is_write_cell(region, list->cell) ? LONG_AGO : 0;
-    free(list->stamps);
-    free(list);
-  }
-}
-
 static void erase_ticks_of(Stamp *write, Stamp *read) {
   if (*write > LONG_AGO) *write = (*write & STAMP_TAINTED) | LONG_AGO;
   if (*read) *read = 0;
 }
 
-static void settle(Region *region, void *erase_ticks) {
-  shadow_drop_lists(region);
+static void forget_history(Region *region, void *erase_ticks) {
+  region_drop_lists(region);
   for (uint64_t word = 0; *(bool *)erase_ticks && word < (region->size + 3) / 4; word++) {
     if (region->fast.writes[word] != SPLIT)
       erase_ticks_of(&region->fast.writes[word], &region->fast.reads[word]);
@@ -84,7 +66,6 @@ static void settle(Region *region, void *erase_ticks) {
   }
 }
 
-void shadow_settle_all(bool erase_ticks) {
-  if (atomic_exchange(&global_has_lists, false) || erase_ticks)
-    arena_each_live(settle, &erase_ticks);
+void shadow_forget_history(bool erase_ticks) {
+  if (cells_have_new_lists() || erase_ticks) arena_each_live(forget_history, &erase_ticks);
 }

@@ -134,7 +134,7 @@ void __cuemu_note_misaligned_tile(size_t address, unsigned stride_bytes, int is_
   if (emu_options.fast) return;
   bool faults = is_needed && __cuemu_space((const void *)address) == CUEMU_SPACE_SHARED;
   if (faults) abort_after_block(current_block, DEVICE_MISALIGNED_ADDRESS);
-  Place place = place_of_thread(current_block, current_thread(), cuemu_now.site, "access");
+  Place place = place_of_caller("access");
   Finding *finding =
       finding_open(KIND_MISALIGNED, faults ? SEVERITY_ERROR : SEVERITY_WARNING, place, NULL, NULL);
   if (!finding) return;

@@ -9,7 +9,7 @@
 static bool is_checked(void) { return current_block && current_block->grid->checked; }
 
 static Finding *open_here(FindingKind kind, const char *access) {
-  Place place = place_of_thread(current_block, current_thread(), cuemu_now.site, access);
+  Place place = place_of_caller(access);
   return finding_open(kind, SEVERITY_ERROR, place, NULL, NULL);
 }
 

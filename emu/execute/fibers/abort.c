@@ -1,15 +1,15 @@
 #include "emu/execute/fibers/abort.h"
 #include "base/util.h"
-#include "emu/check/taints.h"
-#include "emu/execute/tasks/observer.h"
+#include "emu/check/check.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/memory/module.h"
+#include "emu/report/listener.h"
 #include <stdlib.h>
 #include <string.h>
 
 /* Takes over `message`. */
 static void report(FindingKind kind, Place place, char *message, const char *help) {
-  origins_distrust_global_memory();
+  check_distrust_global_memory();
   Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, NULL);
   if (!finding) {
     free(message);
@@ -22,14 +22,14 @@ static void report(FindingKind kind, Place place, char *message, const char *hel
 }
 
 static Place here(uint32_t site) {
-  return place_of_thread(current_block, current_thread(), site, "abort");
+  return place_in_block(current_block, current_thread(), site, "abort");
 }
 
 static _Atomic(const char *) stopped_kernel;
 
 void abort_after_block(Block *block, DeviceHealth failure) {
   if (emu_options.keep_going || atomic_exchange(&block->grid->faulted, true)) return;
-  origins_distrust_global_memory();
+  check_distrust_global_memory();
   stopped_kernel = block->grid->launch.kernel->name;
   device_fail(failure);
 }
@@ -45,8 +45,8 @@ static void say_what_was_skipped(json_t *report) {
 }
 
 __attribute__((constructor(103))) static void start_aborts(void) {
-  static Observer observer = {.reports = say_what_was_skipped};
-  observer_add(&observer);
+  static Listener listener = {.reports = say_what_was_skipped};
+  listener_add(&listener);
 }
 
 static _Noreturn void end_launch(FindingKind kind, uint32_t site, char *message, const char *help) {
@@ -83,7 +83,7 @@ void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
       strncmp(literal->symbol, CUEMU_FUNCTION_SYMBOL, strlen(CUEMU_FUNCTION_SYMBOL)) == 0)
     return *(void *const *)pointer;
   if (taint && !taint_is_of_local(taint)) { /* its cause has been reported */
-    origins_distrust_global_memory();
+    check_distrust_global_memory();
     abort_after_block(current_block, DEVICE_INVALID_PC);
     grid_abandon(current_block);
   }

@@ -2,7 +2,7 @@
  * and an access that a GPU refuses. */
 #ifndef CUEMU_ABORT_H
 #define CUEMU_ABORT_H
-#include "emu/report/finding.h"
+#include "emu/execute/fibers/block.h"
 
 /* Reports, and sets the device's health. `condition` is NULL for a trap. The caller ends the
  * launch. */

@@ -1,6 +1,6 @@
 /* __syncthreads and named barriers. */
 #include "base/util.h"
-#include "emu/check/order/order.h"
+#include "emu/check/check.h"
 #include "emu/execute/fibers/block.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/execute/fibers/schedule.h"
@@ -31,7 +31,7 @@ static Thread *first_waiting(Block *block, const CuemuSite *except) {
 }
 
 static Place place_waiting(Block *block, const Thread *thread) {
-  return place_of_thread(block, thread, thread->site, "barrier");
+  return place_in_block(block, thread, thread->site, "barrier");
 }
 
 static void label_group(Block *block, Place *place, const Thread *first) {
@@ -110,7 +110,8 @@ static void release(Block *block) {
     if (block->live < block->thread_count && barrier->site && !barrier->warned)
       report_early_exit(block);
     if (block->grid->observed) NOTIFY(barrier_opens, block);
-    order_block_barrier(block);
+    check_block_barrier();
+    block_choose_paths(block);
   }
   *barrier = (Barrier){
       .warned = barrier->warned, .last_arrived = barrier->arrived, .last_votes = barrier->votes};
@@ -134,7 +135,7 @@ int __cuemu_barrier(unsigned kind, int predicate) {
   Block *block = current_block;
   Thread *thread = current_thread();
   Barrier *barrier = &block->barrier;
-  relay_end(block);
+  handoff_end(block);
   thread->site = cuemu_now.site;
   if (thread->site != barrier->site && kind != CUEMU_BARRIER_ANY_SITE) {
     barrier->divergent |= barrier->site != 0;
@@ -145,28 +146,29 @@ int __cuemu_barrier(unsigned kind, int predicate) {
   if (block->grid->observed) NOTIFY(arrived, block);
   if (++barrier->arrived == block->live) release(block);
   if (barrier->arrived && kind == CUEMU_BARRIER_SYNC)
-    thread_wait_and_relay(block, thread, RELAY_BARRIER);
+    thread_wait_and_hand_off(block, thread, HANDOFF_BARRIER);
   else
     thread_wait(block, thread);
   return vote_result(kind, barrier->last_votes, barrier->last_arrived);
 }
 
-static void release_named(Block *block, NamedBarrier *barrier) {
+static void release_named(Block *block, unsigned id) {
+  NamedBarrier *barrier = &block->named[id];
+  uint32_t passing[MAX_WARPS] = {0};
   EACH_BIT(at, barrier->waiting_warps) {
     Warp *warp = &block->warps[at];
     EACH_BIT(lane, warp->at_named_barrier) {
-      Thread *thread = &lanes_of(block, warp)[lane];
-      knowledge_join(&thread->known, &barrier->known);
-      thread->request.value = (uint64_t)barrier->voters << 32 | barrier->votes;
+      lanes_of(block, warp)[lane].request.value = (uint64_t)barrier->voters << 32 | barrier->votes;
     }
-    warp->ready |= warp->at_named_barrier;
+    warp->ready |= passing[at] = warp->at_named_barrier;
     warp->at_named_barrier = 0;
   }
-  barrier->arrived = barrier->waiting_warps = barrier->voters = barrier->votes = 0;
-  knowledge_clear(&barrier->known);
+  if (block->grid->checked) check_named_open(id, passing);
+  *barrier = (NamedBarrier){0};
 }
 
-/* A named barrier counts whole warps. The lanes meet first, and the last to go on arrives for all.
+/* A named barrier counts whole warps. So the lanes of a warp meet first, and then the last of them
+ * arrives for them all.
  */
 static void meet_at_named(unsigned id, unsigned threads, bool wait) {
   Block *block = current_block;
@@ -175,11 +177,11 @@ static void meet_at_named(unsigned id, unsigned threads, bool wait) {
   uint32_t site = cuemu_now.site;
   __cuemu_warp(CUEMU_WARP_SYNC, UINT32_MAX, 0, 0, WARP_SIZE);
   NamedBarrier *barrier = &block->named[id];
-  relay_end(block);
+  handoff_end(block);
   thread->site = site;
   warp->at_named_barrier |= lane_bit(thread);
   if (warp->at_named_barrier == warp->live) {
-    if (block->grid->checked) order_release_into(block, thread, &barrier->known);
+    if (block->grid->checked) check_named_arrive(id);
     barrier->arrived += WARP_SIZE;
     if (wait)
       barrier->waiting_warps |= 1U << (warp - block->warps);
@@ -187,7 +189,7 @@ static void meet_at_named(unsigned id, unsigned threads, bool wait) {
       warp->ready = warp->live;
       warp->at_named_barrier = 0;
     }
-    if (barrier->arrived >= threads) release_named(block, barrier);
+    if (barrier->arrived >= threads) release_named(block, id);
   }
   thread_wait(block, thread);
 }

@@ -1,29 +1,28 @@
 /* The life of a block and of its threads. */
 #include "emu/execute/fibers/block.h"
+#include "base/invariant.h"
 #include "base/os.h"
-#include "base/util.h"
-#include "emu/check/async_copy.h"
-#include "emu/check/faults/repeats.h"
-#include "emu/check/order/order.h"
-#include "emu/check/races/shadow.h"
+#include "base/run_options.h"
 #include "emu/execute/fibers/cluster.h"
 #include "emu/execute/fibers/deadlock.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/observer.h"
-#include "emu/execute/tasks/run.h"
 #include "emu/memory/address_space.h"
+#include "emu/memory/segment.h"
 #include <stdlib.h>
 #include <string.h>
 
 enum { SWITCHES_PER_RUN = 1 << 20 };
 
-_Thread_local CuemuNow cuemu_now;
+/* Only workers have their own. */
+static CuemuNow nothing_runs;
+_Thread_local CuemuNow *cuemu_worker = &nothing_runs;
 _Thread_local Block *current_block;
 
 Block *block_new(void) {
   Block *block = address_space_reserve(sizeof *block, "a block's threads");
-  segment_create(block);
+  segment_create(&block->segment);
   return block;
 }
 
@@ -36,36 +35,10 @@ static void drop_fibers(Block *block) {
 
 void block_free(Block *block) {
   drop_fibers(block);
-  copies_free(block);
-  segment_destroy(block);
+  if (block->checked) check_free(block->checked);
+  segment_destroy(&block->segment);
   stacks_destroy(&block->stacks);
-  free(block->open_chunks);
   os_unreserve(block, sizeof *block);
-}
-
-static uint64_t take_chunk(Block *block, uint32_t actor) {
-  uint64_t tick =
-      ticks_take_chunk(block->stock, block->grid->task.record.serial, actor, block->rank);
-  if (block->open_count == block->open_capacity) {
-    block->open_capacity = 2 * block->open_capacity + 16;
-    block->open_chunks = emu_resize(block->open_chunks, block->open_capacity * sizeof(uint32_t));
-  }
-  block->open_chunks[block->open_count++] = tick / TICKS_PER_CHUNK;
-  return tick;
-}
-
-uint64_t block_next_tick(Block *block) {
-  if (++block->tick % TICKS_PER_CHUNK == 0) block->tick = take_chunk(block, block->actor);
-  return block->tick;
-}
-
-static void begin_ticks(Block *block) {
-  /* A stock that was filled for another grid may be older than this segment's last stamps. */
-  if ((uint64_t)block->stock->next * TICKS_PER_CHUNK <= block->tick)
-    *block->stock = (ChunkStock){0};
-  block->open_count = 0;
-  block->first_tick = take_chunk(block, NEW_ACTOR);
-  block->actor = block->first_tick / TICKS_PER_CHUNK;
 }
 
 static void number_threads(Block *block) {
@@ -78,107 +51,117 @@ static void number_threads(Block *block) {
   }
 }
 
-/* Idle fibers stand in the last launch's kernel, and hold its arguments. */
-static void begin_launch(Block *block, const Grid *grid) {
-  drop_fibers(block);
+static uint32_t unstopped_threads(void *executor, uint32_t warp) {
+  Block *block = executor;
+  handoff_catch_up(block);
+  return block->warps[warp].live & ~block->warps[warp].at_barrier;
+}
+
+static bool is_alone(void *executor) { return task_is_alone(&((Block *)executor)->grid->task); }
+
+static void begin_checks(Block *block, Grid *grid) {
+  if (!block->checked) block->checked = check_new();
+  check_begin_launch(block->checked,
+                     &(CheckedLaunch){.task = &grid->task.order,
+                                      .launch = &grid->launch,
+                                      .number = grid->number,
+                                      .parameters = grid->parameters,
+                                      .segment = &block->segment,
+                                      .stacks = {block->stacks.slab, block->stacks.slab_size},
+                                      .is_observed = grid->observed,
+                                      .executor = block,
+                                      .unstopped_threads = unstopped_threads,
+                                      .is_alone = is_alone});
+}
+
+static void begin_launch(Block *block, Grid *grid) {
+  drop_fibers(block); /* idle ones stand in the last launch's kernel, and hold its arguments */
   block->launch = grid->number + 1;
   block->blocks_begun = 0;
-  block->plan = NULL;
-  block->recent_array = (Span){0};
-  block->alone = false;
   block->thread_count = grid->thread_count;
+  block->warp_count = round_up(grid->thread_count, WARP_SIZE) / WARP_SIZE;
   number_threads(block);
   for (Thread *thread = block->threads; thread < block->threads + block->thread_count; thread++) {
     thread_reset(thread);
     thread->abi.locals = NULL;
     thread->abi.depth = 0;
-    thread->last_release = 0;
-    thread->flag = NULL;
   }
   stacks_prepare(&block->stacks, grid);
+  if (grid->checked) begin_checks(block, grid);
 }
 
-void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock) {
+static void fill_shared_memory(Block *block) {
+  bool inherits = emu_options.schedule == SCHEDULE_DEVICEEMU;
+  if (inherits && block->blocks_begun > 1) return;
+  SharedFill how = emu_options.shared_fill ? emu_options.shared_fill
+                   : inherits              ? FILL_ZERO
+                                           : FILL_POISON;
+  segment_fill(&block->segment, &block->grid->launch, how,
+               mix_bits(block->grid->seed + block->rank));
+}
+
+void block_begin(Block *block, Grid *grid, uint64_t rank) {
   block->grid = grid;
   if (block->launch != grid->number + 1) begin_launch(block, grid);
   block->blocks_begun++;
   block->rank = rank;
-  block->stock = stock;
   block->live = grid->thread_count;
-  block->warp_count = round_up(grid->thread_count, WARP_SIZE) / WARP_SIZE;
   block->current_warp = 0;
-  block->settled = true;
   block->barrier = (Barrier){0};
   for (uint32_t at = 0; at < block->warp_count; at++) {
     uint32_t lanes =
         UINT32_MAX >> (WARP_SIZE - smaller(WARP_SIZE, grid->thread_count - at * WARP_SIZE));
     block->warps[at] = (Warp){.live = lanes, .ready = lanes};
   }
-  block->first_tick = block->tick;
-  if (grid->checked) begin_ticks(block);
-  segment_prepare(block);
-  block->epoch = block->tick = block->first_tick + grid->checked;
-  block->last_fence = 0;
-  block->has_lane_syncs = false;
-  block_renew_mark(block);
-  views_begin_block(block);
+  if (grid->checked) check_begin_block(block->checked, rank);
+  fill_shared_memory(block);
   schedule_begin(block);
   if (grid->observed) NOTIFY(block_begins, block);
   if (cluster_size(&grid->launch) > 1) cluster_enter(block);
 }
 
 void block_end(Block *block) {
-  if (block->grid->observed) NOTIFY(block_ends, block);
-  copies_end(block);
-  repeats_flush();
-  for (uint32_t i = 0; block->grid->checked && i < block->open_count; i++)
-    atomic_store_explicit(&cuemu_chunk_owners[block->open_chunks[i]].sealed, true,
-                          memory_order_relaxed);
-  for (int id = 0; id < NAMED_BARRIERS; id++)
-    block->named[id] = (NamedBarrier){.known = block->named[id].known};
-  if (block->uses_clocks) order_end_block(block);
-  shadow_drop_lists(&block->segment);
-  print_end_block(&block->printed, &block->grid->printed, block->rank);
-  if (block->segment.kind == MEMORY_CLUSTER) cluster_leave(block);
+  Grid *grid = block->grid;
+  if (grid->observed) NOTIFY(block_ends, block);
+  if (grid->checked) check_end_block(block->checked);
+  memset(block->named, 0, sizeof block->named);
+  print_end_block(&block->printed, &grid->printed, block->rank);
+  if (cluster_size(&grid->launch) > 1) cluster_leave(block);
 }
 
-static inline void set_stamp(const Block *block, const Thread *thread) {
-  cuemu_now.stamp = block->careful ? UINT64_MAX : block_stamp(block, thread);
-}
-
-static void publish_mark(const Block *block) {
-  cuemu_now.mark = IN_EACH_BYTE(block->careful ? UNUSED_MARK : block->mark);
-  cuemu_now.given_mark = block->settled ? cuemu_now.mark : 0;
-}
-
-void block_renew_mark(Block *block) {
-  if (++block->mark > LAST_MARK) {
-    segment_clear_marks(block);
-    block->mark = 1;
-  }
-  publish_mark(block);
-}
-
-void block_publish(Block *block) {
+void block_choose_paths(Block *block) {
+  const Grid *grid = block->grid;
   bool every_iteration =
-      watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP || block->grid->observed;
-  block->careful =
-      every_iteration || block->random.steps_left || block->segment.kind == MEMORY_CLUSTER;
-  block->budget = every_iteration ? -1 : CUEMU_LOOP_BUDGET;
-  Stamp open = block->careful ? 0 : UINT64_MAX;
-  cuemu_now.block_start = tick_stamp(block->first_tick);
-  cuemu_now.epoch_start = tick_stamp(block->epoch) & open;
-  cuemu_now.ordered_span = (tick_stamp(block->epoch) - cuemu_now.block_start) & open;
-  cuemu_now.launch_start = block->grid->task.start & open;
-  publish_mark(block);
-  views_publish(block);
-  if (cuemu_now.thread) set_stamp(block, current_thread());
+      watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP || grid->observed;
+  block->slice.slow_path_only =
+      every_iteration || block->random.steps_left || cluster_size(&grid->launch) > 1;
+  block->slice.budget = every_iteration ? -1 : CUEMU_LOOP_BUDGET;
+  if (grid->checked) check_resume(block->checked, block->slice.slow_path_only);
+}
+
+/* Whether each live thread is in exactly one state. No thread may be running. */
+static bool has_sound_states(const Block *block) {
+  uint32_t live = 0, at_barrier = 0;
+  for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+    const uint32_t states[] = {
+        warp->ready, warp->in_turn,      warp->gathering,  warp->resting,
+        warp->held,  warp->in_operation, warp->at_barrier, warp->at_named_barrier};
+    uint32_t seen = 0;
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+      if (seen & states[i]) return false;
+      seen |= states[i];
+    }
+    if (seen != warp->live) return false;
+    live += __builtin_popcount(warp->live);
+    at_barrier += __builtin_popcount(warp->at_barrier);
+  }
+  return live == block->live && at_barrier == block->barrier.arrived;
 }
 
 static inline void make_current(Block *block, Thread *thread) {
   cuemu_now.thread = &thread->abi;
-  cuemu_now.budget = warp_of(block, thread)->in_step ? -1 : block->budget;
-  set_stamp(block, thread);
+  cuemu_now.budget = warp_of(block, thread)->in_step ? -1 : block->slice.budget;
+  check_switch_to(&thread->abi);
 }
 
 static void run_threads(void);
@@ -193,15 +176,17 @@ static void give_fiber(Block *block, Thread *thread, char *stack) {
 static inline Fiber resume(Block *block, Thread *next) {
   if (!next) return block->worker;
   Stacks *stacks = &block->stacks;
+  INVARIANT(next->fiber || stacks->used < block->thread_count);
   if (!next->fiber) give_fiber(block, next, stacks->slab + stacks->used++ * stacks->stride);
   make_current(block, next);
   return next->fiber;
 }
 
 static inline Thread *next_thread(Block *block) {
-  if (--block->switches_left == 0) return NULL;
+  INVARIANT(has_sound_states(block));
+  if (--block->slice.switches_left == 0) return NULL;
   Warp *warp = &block->warps[block->current_warp];
-  if (!warp->ready || block->careful) return schedule_next(block);
+  if (!warp->ready || block->slice.slow_path_only) return schedule_next(block);
   Thread *next = &block->threads[block->current_warp * WARP_SIZE + __builtin_ctz(warp->ready)];
   warp->ready &= warp->ready - 1;
   return next;
@@ -215,25 +200,25 @@ static inline void go_on_with(Block *block, Thread *thread, Thread *next) {
 }
 
 void thread_wait(Block *block, Thread *thread) {
-  relay_end(block);
+  handoff_end(block);
   go_on_with(block, thread, next_thread(block));
 }
 
-void thread_wait_and_relay(Block *block, Thread *thread, RelayKind kind) {
-  relay_end(block);
+void thread_wait_and_hand_off(Block *block, Thread *thread, HandoffKind kind) {
+  handoff_end(block);
   Thread *next = next_thread(block);
-  if (next && next->fiber) relay_begin(block, thread, next, kind);
+  if (next && next->fiber) handoff_begin(block, thread, next, kind);
   go_on_with(block, thread, next);
 }
 
 /* Returns the thread to go on with. */
 static Thread *retire(Block *block, Thread *thread) {
   Warp *warp = warp_of(block, thread);
-  relay_end(block);
+  handoff_end(block);
   thread_reset(thread);
   warp->live &= ~lane_bit(thread);
   block->live--;
-  block->advanced = true;
+  block->slice.advanced = true;
   if (warp->in_operation) warp_after_exit(block, warp);
   if (block->barrier.arrived) barrier_after_exit(block);
   return block->live ? next_thread(block) : NULL;
@@ -246,7 +231,7 @@ static void run_threads(void) {
   for (const char *parameters = block->grid->parameters;;) {
     entry(parameters);
     Thread *ended = current_thread(), *next = retire(block, ended);
-    if (next) relay_begin(block, ended, next, RELAY_RETURN);
+    if (next) handoff_begin(block, ended, next, HANDOFF_RETURN);
     if (next && !next->fiber) {
       thread_pass_stack(ended, next);
       make_current(block, next);
@@ -268,7 +253,7 @@ void __cuemu_exit_thread(void) {
 }
 
 void grid_abandon(Block *block) {
-  relay_end(block);
+  handoff_end(block);
   block->grid->abandoned = true;
   current_thread()->fiber = NULL;
   fiber_exit(block->worker);
@@ -278,19 +263,20 @@ bool block_run(Block *block) {
   Grid *grid = block->grid;
   if (grid->abandoned) return true;
   current_block = block;
-  cuemu_now.task = grid->task.record.serial;
   cuemu_now.shared = block->segment.fast.base;
   cuemu_now.dynamic_offset = grid->launch.kernel->dynamic_offset;
   cuemu_now.dynamic_size = grid->launch.dynamic_shared;
   cuemu_now.block_index = dim_unrank(grid->launch.grid_dim, block->rank);
   cuemu_now.block_dim = grid->launch.block_dim;
   cuemu_now.grid_dim = grid->launch.grid_dim;
-  block->spun = block->advanced = block->preempted = false;
-  block->switches_left = watch_is_on() ? 4 * MAX_THREADS : SWITCHES_PER_RUN;
-  if (!grid->checked) cuemu_made_progress(); /* for all that the watch can tell */
-  block_publish(block);
+  block->slice.spun = block->slice.advanced = block->slice.preempted = false;
+  block->slice.switches_left = watch_is_on() ? 4 * MAX_THREADS : SWITCHES_PER_RUN;
+  if (!grid->checked) cuemu_made_progress(); /* the watch cannot see its stores */
+  block_choose_paths(block);
   Thread *first = schedule_next(block);
   if (first) fiber_switch(&block->worker, resume(block, first));
+  INVARIANT(grid->abandoned || has_sound_states(block));
+  check_suspend();
   current_block = NULL;
   cuemu_now.thread = NULL;
   return !block->live || grid->abandoned;

@@ -1,32 +1,30 @@
 /* block.h: the threads of one block, taking turns on one worker.
  *
  * A thread runs until it waits or returns, so nothing here needs a lock. Each live thread is either
- * the running one, or in exactly one of its warp's masks. A thread that never waits borrows the
- * stack of the one before it. */
-#ifndef CUEMU_BLOCK_H
-#define CUEMU_BLOCK_H
-#include "emu/check/order/ticks.h"
+ * the running one, or in exactly one of its warp's states. A thread that never waits needs no stack
+ * of its own, and runs on that of the thread before it. */
+#ifndef CUEMU_EXECUTE_FIBERS_BLOCK_H
+#define CUEMU_EXECUTE_FIBERS_BLOCK_H
+#include "emu/check/check.h"
 #include "emu/execute/fibers/thread.h"
+#include "emu/execute/tasks/choice.h"
 #include "emu/execute/tasks/grid.h"
-#include "emu/memory/arena.h"
-
-enum { WARP_SIZE = 32, MAX_THREADS = 1024, MAX_WARPS = 32 };
-/* A program's own named barriers come first, then one for each tile of 64 to 1,024 threads. */
-enum { PROGRAM_BARRIERS = 16, NAMED_BARRIERS = PROGRAM_BARRIERS + 32 };
 
 typedef struct {
-  uint32_t live;
+  uint32_t live; /* the lanes that have not returned */
+
+  /* The states, each as a mask of lanes. */
   uint32_t ready;
   uint32_t in_turn;   /* could go on, but let the lanes that are behind catch up first */
-  uint32_t gathering; /* at __activemask */
-  uint32_t resting;   /* gave way, until everything else has had a go */
-  uint32_t spinning;  /* in step, and their polls look like a spin */
-  uint32_t held;      /* would be ready, but the whole warp gave way */
-  uint32_t waited;    /* iterations of loops that may be waiting, while in step */
+  uint32_t gathering; /* wait at __activemask for the lanes that are behind */
+  uint32_t resting;   /* have yielded, until every other thread has had its turn */
+  uint32_t held;      /* would be ready, but the whole warp has yielded */
   uint32_t in_operation, at_barrier, at_named_barrier;
-  bool in_step;    /* its lanes have taken turns since the last barrier */
-  uint32_t timing; /* have read the clock since the last barrier */
-  uint64_t synced; /* the tick of the last __syncwarp of all its lanes */
+
+  bool in_step;      /* its lanes have taken turns since the last barrier */
+  uint32_t spinning; /* the lanes that are in step, and whose polls look like a spin */
+  uint32_t waited;   /* iterations of loops that may be waiting, while in step */
+  uint32_t timing;   /* the lanes that have read the clock since the last barrier */
 } Warp;
 
 typedef struct {
@@ -38,7 +36,6 @@ typedef struct {
 typedef struct {
   uint32_t arrived, waiting_warps;
   uint32_t voters, votes;
-  Knowledge known;
 } NamedBarrier;
 
 typedef struct {
@@ -49,7 +46,7 @@ typedef struct {
 
 /* A random schedule's settings for one block. */
 typedef struct {
-  uint64_t state;
+  ChoiceStream stream;
   uint32_t period; /* accesses from one switch to the next, on average */
   bool by_priority, has_priorities;
   uint32_t allowance;  /* accesses that may yet interleave in this launch, apart from samples */
@@ -58,55 +55,45 @@ typedef struct {
   uint16_t priority[MAX_THREADS]; /* ranks, most urgent first */
 } RandomOrder;
 
+/* One call of block_run. */
 typedef struct {
-  const char *start;
-  uint64_t size;
-} Span;
+  uint32_t switches_left; /* until the block yields to its worker */
+  int32_t budget;         /* loop iterations that a thread starts its turn with */
+  bool slow_path_only;    /* every access and every switch goes through the executor */
+  bool spun, advanced, preempted;
+} TimeSlice;
 
-typedef enum { RELAY_RETURN, RELAY_BARRIER, RELAY_WARP } RelayKind;
+typedef enum { HANDOFF_RETURN, HANDOFF_BARRIER, HANDOFF_WARP } HandoffKind;
+
+/* See handoff.h. */
+typedef struct {
+  HandoffKind kind;
+  uint32_t first; /* the states lag behind for the threads from this rank to the running one */
+} Handoff;
 
 typedef struct Block {
   Grid *grid;
+  CheckedBlock *checked; /* NULL until this Block first serves a checked launch */
   uint32_t thread_count, warp_count, live;
   uint32_t current_warp;
-  uint32_t switches_left; /* until the worker gets a look in */
-  int32_t budget;         /* loop iterations that a thread starts its turn with */
-  bool careful;           /* every access has to go through the machine */
-  bool settled;           /* since the last barrier no thread has paused or released anything */
-  bool uses_clocks, has_lane_syncs;
-  bool alone; /* see task_is_alone */
-  uint8_t mark;
-  RelayKind relay_kind;
-  uint32_t relay_first; /* the masks know nothing of what the relay did from this rank on */
-  bool spun, advanced, preempted; /* how the last block_run went */
+  TimeSlice slice;
+  Handoff handoff;
   Barrier barrier;
   uint64_t first_time; /* that a thread has read since the last barrier, or 0 */
-  uint64_t tick, epoch, first_tick, last_fence;
   Warp warps[MAX_WARPS];
 
   uint64_t rank;
-  uint32_t actor;
-  ChunkStock *stock;
-  uint32_t *open_chunks; /* to be sealed at the end */
-  uint32_t open_count, open_capacity;
-  Region segment;
-  /* By thread and lane: the lane's accesses before this tick are ordered before the thread's. */
-  uint64_t (*lane_syncs)[WARP_SIZE];
-  Span recent_array;     /* the shared one that a pointer was last traced to */
-  uint32_t marked_bytes; /* no mark lies beyond */
   uint64_t launch;       /* the number of the last block's launch, plus 1 */
   uint64_t blocks_begun; /* in that launch */
-  const CuemuViewTable *plan;
+  Region segment;
   Fiber worker;
   struct Share *share;
   PrintBuffer printed;
-  struct Copies *copies;
-  uint32_t copies_in_flight;
   NamedBarrier named[NAMED_BARRIERS];
   CuemuDim shape; /* that the threads' indices are set for */
   Stacks stacks;
   RandomOrder random;
-  Thread threads[MAX_THREADS + 4]; /* a relay looks a little ahead */
+  Thread threads[MAX_THREADS + 4]; /* a handoff prefetches a few threads ahead */
 } Block;
 
 /* NULL outside device code. */
@@ -119,50 +106,36 @@ static inline uint32_t lane_bit(const Thread *thread) { return 1U << thread->abi
 static inline Thread *lanes_of(Block *block, const Warp *warp) {
   return &block->threads[(warp - block->warps) * WARP_SIZE];
 }
-static inline Stamp block_stamp(const Block *block, const Thread *thread) {
-  return tick_stamp(block->tick) | (Stamp)thread->abi.rank << STAMP_THREAD_SHIFT;
-}
 static inline const CuemuSite *block_site(const Block *block, uint32_t site) {
   return &block->grid->launch.module->sites[site];
+}
+
+static inline Place place_in_block(const Block *block, const Thread *thread, uint32_t site,
+                                   const char *access) {
+  return place_of_thread(&block->grid->task.record, block->rank, &thread->abi, site, access);
+}
+/* Where the running thread has called the primitive that is being carried out. */
+static inline Place place_of_caller(const char *access) {
+  return place_in_block(current_block, current_thread(), cuemu_now.site, access);
 }
 
 /* A Block is reused for one block after another. */
 Block *block_new(void);
 void block_free(Block *block);
-void block_begin(Block *block, Grid *grid, uint64_t rank, ChunkStock *stock);
-/* Returns true once every thread has ended; false if the block gave way. */
+void block_begin(Block *block, Grid *grid, uint64_t rank);
+/* Returns true once every thread has ended; false if the block has yielded. */
 bool block_run(Block *block);
 void block_end(Block *block);
+/* Decides anew whether the running block may use the fast paths. Call it when the deadlock watch
+ * or a random schedule starts or stops wanting to see every access. */
+void block_choose_paths(Block *block);
 
-/* Brings cuemu_now up to date with the block's ticks and flags. */
-void block_publish(Block *block);
-/* Returns a tick later than all the block's accesses so far. */
-uint64_t block_next_tick(Block *block);
-/* Makes all marks in shared memory void. */
-void block_renew_mark(Block *block);
-/* Some thread is about to pause, or has released its accesses, between two barriers. */
-static inline void block_unsettle(Block *block) {
-  if (!block->settled) return;
-  block->settled = false;
-  block_renew_mark(block);
-}
-
-/* Lets other threads run. The caller has put the running thread into one of the masks. */
+/* Lets other threads run. The caller has put the running thread into one of the states. */
 void thread_wait(Block *block, Thread *thread);
 /* The same, when the threads after it are likely to do as it did. */
-void thread_wait_and_relay(Block *block, Thread *thread, RelayKind kind);
+void thread_wait_and_hand_off(Block *block, Thread *thread, HandoffKind kind);
 /* Ends the whole launch, from device code. */
 _Noreturn void grid_abandon(Block *block);
-
-/* segment.c */
-void segment_create(Block *block);
-void segment_destroy(Block *block);
-void segment_prepare(Block *block);
-void segment_clear_marks(Block *block);
-
-/* views.c */
-void views_begin_block(Block *block);
-void views_publish(const Block *block);
 
 /* stacks.c */
 void stacks_prepare(Stacks *stacks, const Grid *grid);

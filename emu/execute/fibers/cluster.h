@@ -1,18 +1,9 @@
 /* cluster.h: blocks that can reach each other's shared memory.
  *
- * A cluster's blocks all run on one worker. Their segments are checked as global memory is, since
- * one block's barrier no longer orders all accesses to them. */
+ * A cluster's blocks all run on one worker, so nothing here needs a lock. */
 #ifndef CUEMU_CLUSTER_H
 #define CUEMU_CLUSTER_H
 #include "emu/execute/fibers/block.h"
-
-/* 1 for a launch without clusters. */
-static inline uint32_t cluster_size(const Launch *launch) {
-  return launch->cluster.x ? launch->cluster.x * launch->cluster.y * launch->cluster.z : 1;
-}
-
-/* The rank in the grid of the block whose turn it is, when whole clusters take turns. */
-uint64_t cluster_block_of_turn(const Launch *launch, uint64_t turn);
 
 /* For blocks of launches whose clusters are larger than 1: after all else at the block's beginning,
  * and after all else at its end. */

@@ -1,7 +1,6 @@
 #include "emu/execute/fibers/deadlock.h"
 #include "base/os.h"
 #include "base/util.h"
-#include "emu/check/races/shadow.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/finding.h"
 #include <pthread.h>
@@ -9,7 +8,7 @@
 
 /* Counted in rounds and not in time, so that a seed replays the same however fast the machine is.
  */
-enum { FIRST_PAUSE = 8, LONGEST_PAUSE = 1 << 10, QUIET_ROUNDS = 32 };
+enum { FIRST_PAUSE = 8, LONGEST_PAUSE = 1 << 10, IDLE_ROUNDS = 32 };
 enum { LEAST_ENTRIES = 4096, ENTRIES_PER_THREAD = 16, STEPS_PER_ENTRY = 64 };
 
 /* The step at which a thread last did something: had a state in a loop, entered a loop, or was
@@ -22,7 +21,7 @@ typedef struct {
   Entry *entries; /* open-addressed, and at most half full */
   uint32_t capacity, count;
   uint64_t step, open_steps; /* the latter by threads that go in no circle */
-  uint32_t rounds, pause, quiet_rounds;
+  uint32_t rounds, pause, idle_rounds;
   unsigned resident_threads;
   bool stuck;
 } Watch;
@@ -48,7 +47,7 @@ static void count_round(unsigned threads) {
   /* Later watches are rarer, and can afford to follow a longer circle. */
   watch.capacity = 2 * (LEAST_ENTRIES + (ENTRIES_PER_THREAD * threads) + 64 * watch.pause);
   watch.entries = emu_alloc(watch.capacity * sizeof *watch.entries);
-  watch.step = watch.open_steps = watch.count = watch.quiet_rounds = 0;
+  watch.step = watch.open_steps = watch.count = watch.idle_rounds = 0;
   watch_on = true;
 }
 
@@ -61,12 +60,12 @@ void cuemu_made_progress(void) {
   if (!watch_on) return;
   stop_watching();
   watch.pause = smaller(2 * watch.pause + FIRST_PAUSE, LONGEST_PAUSE);
-  block_publish(current_block);
+  block_choose_paths(current_block);
 }
 
 static uint64_t *step_of(uint32_t site, uint64_t state) {
-  uint64_t who = (uint64_t)current_block->actor << 28 | (uint64_t)cuemu_now.thread->rank << 18;
-  uint64_t key = mix_bits(mix_bits(state) ^ (who | site)) | 1;
+  uint64_t who = (uintptr_t)cuemu_now.thread << 16;
+  uint64_t key = mix_bits(mix_bits(state) ^ (who ^ site)) | 1;
   uint32_t at = (key >> 32) % watch.capacity;
   while (watch.entries[at].key && watch.entries[at].key != key) at = (at + 1) % watch.capacity;
   watch.count += !watch.entries[at].key;
@@ -99,19 +98,19 @@ bool watch_loop(uint64_t state, uint32_t site) {
     *circles = watch.step;
   *seen = watch.step;
   if (*circles) return true;
-  watch.quiet_rounds = 0;
+  watch.idle_rounds = 0;
   watch.open_steps++;
   return false;
 }
 
 void watch_long_turn(Block *block) {
   count_round(larger(watch.resident_threads, block->thread_count));
-  if (watch_on) block_publish(block);
+  if (watch_on) block_choose_paths(block);
 }
 
 bool watch_after_round(unsigned resident_threads) {
   count_round(watch.resident_threads = resident_threads);
-  if (watch_on && ++watch.quiet_rounds > QUIET_ROUNDS) return true;
+  if (watch_on && ++watch.idle_rounds > IDLE_ROUNDS) return true;
   set_stuck(false);
   return false;
 }
@@ -146,10 +145,10 @@ static unsigned add_to_group(Group *groups, unsigned count, Place place, const c
 }
 
 static Place place_of_spin(const Block *block, const Thread *thread) {
-  Place poll = place_of_thread(block, thread, thread->polled_site, "spin");
+  Place poll = place_in_block(block, thread, thread->polled_site, "spin");
   /* The poll may lie in a library's function that the thread has left. */
   bool is_known = thread->polled_site && !(place_site(&poll)->flags & SITE_LIBRARY);
-  return is_known ? poll : place_of_thread(block, thread, thread->site, "spin");
+  return is_known ? poll : place_in_block(block, thread, thread->site, "spin");
 }
 
 /* Spinning threads come first, since the others usually wait for them. */
@@ -163,7 +162,7 @@ static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups)
         const char *what = doing(warp, rank % WARP_SIZE);
         if (!(warp->live & lane_bit(thread)) || !thread->site || spinners != !what) continue;
         count = add_to_group(groups, count,
-                             what ? place_of_thread(*block, thread, thread->site, "wait")
+                             what ? place_in_block(*block, thread, thread->site, "wait")
                                   : place_of_spin(*block, thread),
                              what ? what : "spin here, and nothing changes");
       }
@@ -176,7 +175,7 @@ void deadlock_report(Block **blocks, unsigned count) {
   /* Several workers may come to this at once. The first ends the process. */
   static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&reporting);
-  for (unsigned i = 0; i < count; i++) races_decide(&blocks[i]->grid->task);
+  for (unsigned i = 0; i < count; i++) check_end_launch(&blocks[i]->grid->task.order);
   Group groups[MAX_PLACES] = {0};
   unsigned group_count = find_groups(blocks, count, groups);
   Finding *finding = finding_open(KIND_DEADLOCK, SEVERITY_ERROR, groups[0].place, NULL, NULL);

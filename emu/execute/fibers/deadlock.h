@@ -14,7 +14,7 @@ static inline bool watch_is_on(void) { return watch_on; }
 
 /* A block has begun or ended. */
 void watch_restart(void);
-/* Every resident block has had a go. Returns true if they are all spinning in vain. */
+/* Every resident block has had its turn. Returns true if they are all spinning in vain. */
 bool watch_after_round(unsigned resident_threads);
 /* Ends the run with a report if the rest of the device cannot help these blocks either. */
 void watch_confirm(Block **blocks, unsigned count);

@@ -18,41 +18,41 @@ static uint32_t last_of_run(const Block *block, const Warp *warp, uint32_t rank)
   return rank;
 }
 
-void relay_begin(Block *block, const Thread *before, Thread *next, RelayKind kind) {
+void handoff_begin(Block *block, const Thread *before, Thread *next, HandoffKind kind) {
   const Warp *warp = warp_of(block, next);
   uint32_t rank = next->abi.rank, last;
-  if (block->careful || !block->grid->checked || FIBERS_ARE_ANNOUNCED) return;
-  if (kind == RELAY_WARP) {
+  if (block->slice.slow_path_only || !block->grid->checked || FIBERS_ARE_ANNOUNCED) return;
+  if (kind == HANDOFF_WARP) {
     /* The lane that completes the operation has to tell the machine. */
-    uint32_t mask = cuemu_now.relay_mask = before->request.mask;
+    uint32_t mask = cuemu_now.handoff_mask = before->request.mask;
     if (warp->in_step || !(mask & lane_bit(next))) return;
     last = rank + leading_run((uint64_t)(warp->ready & mask) >> rank % WARP_SIZE >> 1);
   } else {
     if (is_busy(warp)) return;
     last = last_of_run(block, warp, rank);
   }
-  block->relay_kind = kind;
-  block->relay_first = rank;
-  cuemu_now.relay_last = &block->threads[last].abi;
-  cuemu_now.relay_site = kind == RELAY_RETURN ? RELAY_RETURN_SITE : before->site;
+  block->handoff.kind = kind;
+  block->handoff.first = rank;
+  cuemu_now.handoff_last = &block->threads[last].abi;
+  cuemu_now.handoff_site = kind == HANDOFF_RETURN ? HANDOFF_RETURN_SITE : before->site;
 }
 
-void relay_record(Block *block) {
-  uint32_t first = block->relay_first, running = cuemu_now.thread->rank, count = running - first;
+void handoff_record(Block *block) {
+  uint32_t first = block->handoff.first, running = cuemu_now.thread->rank, count = running - first;
   for (uint32_t at = first / WARP_SIZE; at <= running / WARP_SIZE; at++) {
     Warp *warp = &block->warps[at];
     uint32_t passed = at == first / WARP_SIZE ? UINT32_MAX << first % WARP_SIZE : UINT32_MAX;
     if (at == running / WARP_SIZE) passed &= (1U << running % WARP_SIZE) - 1;
     warp->ready &= ~passed;
-    if (block->relay_kind == RELAY_RETURN)
+    if (block->handoff.kind == HANDOFF_RETURN)
       warp->live &= ~passed;
     else
-      *(block->relay_kind == RELAY_BARRIER ? &warp->at_barrier : &warp->in_operation) |= passed;
+      *(block->handoff.kind == HANDOFF_BARRIER ? &warp->at_barrier : &warp->in_operation) |= passed;
   }
   block->current_warp = running / WARP_SIZE;
   block->warps[block->current_warp].ready &= ~(1U << running % WARP_SIZE);
-  if (block->relay_kind == RELAY_RETURN) block->live -= count;
-  if (block->relay_kind == RELAY_BARRIER) block->barrier.arrived += count;
-  block->switches_left -= smaller(count, block->switches_left - 1);
-  block->relay_first = running;
+  if (block->handoff.kind == HANDOFF_RETURN) block->live -= count;
+  if (block->handoff.kind == HANDOFF_BARRIER) block->barrier.arrived += count;
+  block->slice.switches_left -= smaller(count, block->slice.switches_left - 1);
+  block->handoff.first = running;
 }

@@ -1,13 +1,13 @@
-/* Lanes that take turns go in the order of the code, earliest first. That brings them together
- * again after a branch, as a GPU does. Such a warp gives way to others as a whole. Its later lanes
- * overtake the earliest only if those are in a loop that may be waiting for them. */
+/* The lanes of a warp that is in step take turns in the order of the code, earliest first. That
+ * brings them together again after a branch, as on a GPU. Such a warp yields to other warps as a
+ * whole. Its later lanes overtake the earliest only if those are in a loop that may be waiting for
+ * them. */
 #include "emu/execute/fibers/schedule.h"
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/execute/fibers/deadlock.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/execute/tasks/observer.h"
-#include "emu/observe/record/record.h"
 
 enum {
   REPEATS_OF_A_SPIN = 3,      /* polls of one address in a row */
@@ -17,7 +17,8 @@ enum {
   WATCHED_ITERATIONS = 64,
   ITERATIONS_PER_TURN = 1 << 16, /* on average, where each one calls the machine */
   INTERLEAVED_ACCESSES = 1 << 14,
-  EPOCHS_PER_SAMPLE = 64
+  EPOCHS_PER_SAMPLE = 64,
+  PERIODS = 5 /* from one switch to the next there are 1, 2, 4, 8 or 16 accesses, on average */
 };
 
 /* Orders threads by the calls that they are in, then by their site. */
@@ -93,13 +94,13 @@ static Thread *next_from(Block *block, uint32_t at, uint32_t lane) {
  * ahead.
  *
  * Switching at accesses is slow, so a large launch does it at its start, and after that in a sample
- * of the stretches between barriers. In the others, only the order of the warps is random. */
+ * of the intervals between barriers. In the others, only the order of the warps is random. */
 
 static void draw_priorities(Block *block) {
   RandomOrder *random = &block->random;
   random->has_priorities = true;
   for (uint32_t i = 0; i < block->thread_count; i++) {
-    uint32_t other = random_below(&random->state, i + 1);
+    uint32_t other = choose(CHOICE_PRIORITY, i + 1, &random->stream);
     random->priority[i] = random->priority[other];
     random->priority[other] = i;
   }
@@ -109,11 +110,12 @@ void schedule_begin(Block *block) {
   block->first_time = 0;
   if (emu_options.schedule != SCHEDULE_RANDOM) return;
   RandomOrder *random = &block->random;
-  random->state = mix_bits(block->grid->seed + block->rank);
+  random->stream = mix_bits(block->grid->seed + block->rank);
   random->by_priority = emu_options.seed % 3 == 0;
   random->has_priorities = false;
   random->cursor = 0;
-  random->period = 1U << (block->grid->seed >> 32) % 5;
+  /* Every block starts this stream alike, so that a whole launch has one period. */
+  random->period = 1U << choose(CHOICE_PERIOD, PERIODS, &(ChoiceStream){block->grid->seed});
   if (random->by_priority) random->period *= larger(2, block->thread_count / 8);
   if (block->blocks_begun == 1) random->allowance = INTERLEAVED_ACCESSES;
   schedule_begin_epoch(block);
@@ -126,9 +128,10 @@ void schedule_begin_epoch(Block *block) {
   block->current_warp = 0;
   if (emu_options.schedule != SCHEDULE_RANDOM) return;
   RandomOrder *random = &block->random;
-  bool interleaves = random->allowance || random_below(&random->state, EPOCHS_PER_SAMPLE) == 0;
+  bool interleaves =
+      random->allowance || choose(CHOICE_INTERLEAVE, EPOCHS_PER_SAMPLE, &random->stream) == 0;
   random->steps_left = interleaves ? INTERLEAVED_ACCESSES : 0;
-  block->current_warp = random_below(&random->state, block->warp_count);
+  block->current_warp = choose(CHOICE_WARP, block->warp_count, &random->stream);
   if (interleaves && random->by_priority && !random->has_priorities) draw_priorities(block);
 }
 
@@ -147,7 +150,7 @@ static Thread *next_by_priority(Block *block) {
 static Thread *pick(Block *block) {
   if (emu_options.schedule != SCHEDULE_RANDOM) return next_from(block, block->current_warp, 0);
   if (block->random.by_priority && block->random.steps_left) return next_by_priority(block);
-  uint32_t rank = random_below(&block->random.state, block->warp_count * WARP_SIZE);
+  uint32_t rank = choose(CHOICE_THREAD, block->warp_count * WARP_SIZE, &block->random.stream);
   return next_from(block, rank / WARP_SIZE, block->random.steps_left ? rank % WARP_SIZE : 0);
 }
 
@@ -164,7 +167,7 @@ static bool wake_resting(Block *block) {
 }
 
 Thread *schedule_next(Block *block) {
-  if (block->preempted) return NULL;
+  if (block->slice.preempted) return NULL;
   Thread *next = pick(block);
   if (next || wake_resting(block)) return next;
   if (!warps_break_stalemate(block)) deadlock_report(&block, 1);
@@ -177,12 +180,12 @@ static void pause_in(Block *block, uint32_t *mask, uint32_t site) {
   Thread *thread = current_thread();
   thread->site = site;
   *mask |= lane_bit(thread);
-  block_unsettle(block);
+  check_thread_pauses();
   thread_wait(block, thread);
 }
 
 static Warp *current_warp(Block *block) {
-  relay_end(block);
+  handoff_end(block);
   return warp_of(block, current_thread());
 }
 
@@ -213,10 +216,10 @@ static void rest(Block *block, uint32_t site) {
 static void maybe_preempt(Block *block, uint32_t site) {
   RandomOrder *random = &block->random;
   random->allowance -= random->allowance > 0;
-  if (random->steps_left && --random->steps_left == 0) block_publish(block);
-  uint64_t draw = random_next(&random->state);
-  if ((uint32_t)draw % random->period) return;
-  block->preempted = (draw >> 32) % (random->by_priority ? 2 : SWITCHES_PER_BLOCK) == 0;
+  if (random->steps_left && --random->steps_left == 0) block_choose_paths(block);
+  if (choose(CHOICE_PREEMPT_THREAD, random->period, &random->stream) != 0) return;
+  uint32_t odds = random->by_priority ? 2 : SWITCHES_PER_BLOCK;
+  block->slice.preempted = choose(CHOICE_PREEMPT_BLOCK, odds, &random->stream) == 0;
   pause_in(block, &current_warp(block)->ready, site);
 }
 
@@ -229,7 +232,7 @@ void schedule_before_access(Block *block, uint32_t site, bool is_volatile) {
 }
 
 static void spin(Block *block, uint32_t site) {
-  block->spun = true;
+  block->slice.spun = true;
   rest(block, site);
 }
 
@@ -253,7 +256,7 @@ void schedule_after_poll(Block *block, const void *address, uint32_t site) {
     spin(block, site);
     return;
   }
-  block->spun = true;
+  block->slice.spun = true;
   warp->spinning |= lane_bit(current_thread());
 }
 
@@ -261,7 +264,7 @@ void schedule_after_signal(Block *block) {
   Thread *thread = current_thread();
   thread->polls = thread->repeats = thread->polled_site = 0;
   warp_of(block, thread)->spinning &= ~lane_bit(thread);
-  block->advanced = true;
+  block->slice.advanced = true;
 }
 
 static void hold_warp(Block *block, Warp *warp, uint32_t site) {
@@ -270,10 +273,12 @@ static void hold_warp(Block *block, Warp *warp, uint32_t site) {
   pause_in(block, &warp->held, site);
 }
 
-/* Without a budget the machine is called at every iteration, and has to count them itself. */
+/* A thread that has no budget calls cuemu_poll at every iteration, so those are counted here. The
+ * turns end at irregular counts, so that they do not fall into step with the program's own loops.
+ */
 static bool is_turn_over(const Block *block, const Warp *warp) {
   static _Thread_local uint32_t iterations;
-  if (!watch_is_on() && !warp->in_step && block->budget >= 0) return true;
+  if (!watch_is_on() && !warp->in_step && block->slice.budget >= 0) return true;
   return mix_bits(++iterations) % (watch_is_on() ? WATCHED_ITERATIONS : ITERATIONS_PER_TURN) == 0;
 }
 
@@ -285,6 +290,8 @@ void cuemu_poll(uint64_t state, uint32_t site) {
   if (in_step) get_in_step(warp);
   if (watched && watch_loop(state, site)) warp->spinning |= lane_bit(current_thread());
   cuemu_now.budget = -1;
+  /* After a fault, a loop may be searching the poison that bad reads give, and never end. */
+  if (is_over && block->grid->faulted) grid_abandon(block);
   if (is_over && !watched) watch_long_turn(block);
   if (!in_step) {
     if (is_over) rest(block, site);
@@ -328,7 +335,7 @@ unsigned long long __cuemu_nanoseconds(void) {
   Warp *warp = warp_of(block, current_thread());
   uint32_t lane = lane_bit(current_thread());
   if (warp->timing & lane) return os_nanoseconds();
-  record_clock();
+  NOTIFY(read_clock, block);
   /* On a GPU the threads of a block wait out a delay together, so they all start it at one time. */
   warp->timing |= lane;
   if (!block->first_time) block->first_time = os_nanoseconds();

@@ -1,8 +1,8 @@
 /* schedule.h: which thread of a block runs next, and where threads give way. */
 #ifndef CUEMU_SCHEDULE_H
 #define CUEMU_SCHEDULE_H
+#include "base/run_options.h"
 #include "emu/execute/fibers/block.h"
-#include "emu/execute/tasks/run.h"
 
 void schedule_begin(Block *block);
 /* At a block's start, and at each barrier. */

@@ -1,8 +1,7 @@
 /* Operations that the lanes of a mask carry out together. Each lane leaves a request and waits; the
  * last to arrive computes everyone's result. */
 #include "base/util.h"
-#include "emu/check/order/order.h"
-#include "emu/check/taints.h"
+#include "emu/check/check.h"
 #include "emu/execute/fibers/block.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/report/finding.h"
@@ -36,7 +35,7 @@ static void shuffle(Block *block, Thread *lanes, uint32_t group) {
     if (present)
       request->taint = taints[source];
     else if (block->grid->checked)
-      request->taint = origin_absent_lane(block, &lanes[lane], source);
+      request->taint = check_absent_lane(&lanes[lane].abi, lanes[lane].site, source);
   }
 }
 
@@ -111,7 +110,7 @@ static void complete(Block *block, Warp *warp, uint32_t group) {
   Thread *lanes = lanes_of(block, warp);
   uint32_t op = lanes[__builtin_ctz(group)].request.op;
   if (op == CUEMU_WARP_SYNC) {
-    if (block->grid->checked) order_warp_barrier(block, warp, group);
+    if (block->grid->checked) check_warp_barrier(warp - block->warps, group);
   } else if (is_shuffle(op)) {
     shuffle(block, lanes, group);
   } else if (op == CUEMU_MATCH_ANY) {
@@ -122,7 +121,8 @@ static void complete(Block *block, Warp *warp, uint32_t group) {
   } else {
     give(lanes, group, combined(lanes, group));
   }
-  /* A sum depends on every lane. Which bits of a vote matter is unknown, so each keeps its own. */
+  /* A reduction is tainted if any lane's value is. After a vote each lane keeps its own taint,
+   * since the program may never look at the other lanes' bits. */
   if (op >= CUEMU_REDUCE_ADD) {
     Taint any = 0;
     EACH_BIT(lane, group) any = larger(any, lanes[lane].request.taint);
@@ -164,7 +164,7 @@ void warp_after_exit(Block *block, Warp *warp) {
 
 static void report_missing_from_mask(Block *block, const Thread *thread) {
   Finding *finding = finding_open(KIND_WARP_MASK, SEVERITY_ERROR,
-                                  place_of_thread(block, thread, thread->site, "warp"), NULL, NULL);
+                                  place_in_block(block, thread, thread->site, "warp"), NULL, NULL);
   if (!finding) return;
   finding->message = emu_format("a lane is missing from the mask that it passes");
   finding->places[0].label = emu_format("lane %u, %s, passes 0x%08x", thread->abi.rank % WARP_SIZE,
@@ -177,8 +177,8 @@ static void report_missing_from_mask(Block *block, const Thread *thread) {
 static void report_never_arrives(Block *block, const Thread *thread, const Thread *absent,
                                  uint32_t missing) {
   Finding *finding = finding_open(
-      KIND_WARP_MASK, SEVERITY_ERROR, place_of_thread(block, thread, thread->site, "warp"),
-      (Place[]){place_of_thread(block, absent, absent->site, "wait")}, NULL);
+      KIND_WARP_MASK, SEVERITY_ERROR, place_in_block(block, thread, thread->site, "warp"),
+      (Place[]){place_in_block(block, absent, absent->site, "wait")}, NULL);
   if (!finding) return;
   Place *here = &finding->places[0], *there = &finding->places[1];
   finding->message = emu_format("lanes in the mask never arrive");
@@ -214,12 +214,12 @@ void cuemu_warp_request(uint32_t site) {
     report_missing_from_mask(block, thread);
     return;
   }
-  relay_end(block);
+  handoff_end(block);
   warp->in_operation |= lane_bit(thread);
   complete_if_all_here(block, warp, &thread->request);
-  block_unsettle(block);
+  check_thread_pauses();
   if (warp->in_operation & lane_bit(thread))
-    thread_wait_and_relay(block, thread, RELAY_WARP);
+    thread_wait_and_hand_off(block, thread, HANDOFF_WARP);
   else
     thread_wait(block, thread);
 }

@@ -1,11 +1,12 @@
 /* The device's side of the queues: which thread runs which task, and when. */
+#include "base/invariant.h"
 #include "base/os.h"
 #include "base/util.h"
+#include "emu/execute/tasks/choice.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/progress.h"
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/run.h"
-#include "emu/execute/worker.h"
 #include <signal.h>
 #include <string.h>
 
@@ -27,11 +28,14 @@ static unsigned workers, idle_workers, stuck_workers;
 static unsigned spinning_workers; /* they count as idle, and watch `wakes` */
 static atomic_ullong wakes;
 static uint64_t alarm_at; /* when some idle worker will look again by itself; 0 for never */
-static bool has_callback_thread, unleashed;
+static bool has_callback_thread, runs_freely;
 static uint64_t last_began_at;
 static uint64_t still_since, still_changes;
 static _Atomic DeviceHealth health;
 static _Thread_local bool is_own_thread;
+static WorkerBodies bodies;
+
+void tasks_use_workers(WorkerBodies given) { bodies = given; }
 
 DeviceHealth device_health(void) { return health; }
 void device_fail(DeviceHealth failure) {
@@ -66,7 +70,9 @@ static Task *ready_head(const Queue *queue) {
   return task && task->is_ready ? task : NULL;
 }
 
-static bool may_run(void) { return !emu_is_repeatable() || unleashed || queues_host_is_blocked(); }
+static bool may_run(void) {
+  return !emu_is_repeatable() || runs_freely || queues_host_is_blocked();
+}
 
 static void release(Task *task) {
   queues.running--;
@@ -95,10 +101,11 @@ static void finish(Task *task) {
     pass_on(queue, task, successor);
     return;
   }
+  INVARIANT(queue->first == task && queue->finished + 1 == task->record.position);
   queue->first = task->next;
   if (!queue->first) queue->last = NULL;
   queue->finished = task->record.position;
-  if (--queues.pending == 0) unleashed = false;
+  if (--queues.pending == 0) runs_freely = false;
   release(task);
   for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next)
     if (!waiter->frontier || queues_reached(waiter->frontier))
@@ -154,7 +161,6 @@ bool dispatch_has_spare_core(void) {
 }
 
 static void wake_one_worker(void) {
-  static void (*const body)(void) = worker_main;
   wakes++;
   if (spinning_workers) return;
   if (idle_workers || workers == emu_options.jobs) {
@@ -162,7 +168,7 @@ static void wake_one_worker(void) {
     return;
   }
   workers++;
-  spawn(&body);
+  spawn(&bodies.serve);
 }
 
 /* When a worker could next take something from this queue: 0 for now, UINT64_MAX for never. A busy
@@ -191,8 +197,9 @@ void dispatch_wake(void) {
 }
 
 /* The oldest task that is available now, or a random one. Else sets `*retry_at`. */
-static Task *choose(uint64_t now, bool is_busy, uint64_t *retry_at) {
-  static uint64_t choices;
+static Task *next_task(uint64_t now, bool is_busy, uint64_t *retry_at) {
+  static ChoiceStream stream;
+  if (!stream) stream = mix_bits(emu_options.seed + 1);
   Task *chosen = NULL;
   uint32_t candidates = 0;
   for (uint32_t slot = 1; slot < queues.count; slot++) {
@@ -202,7 +209,7 @@ static Task *choose(uint64_t now, bool is_busy, uint64_t *retry_at) {
     Task *task = queues.all[slot]->first;
     candidates++;
     if (!chosen || (emu_options.schedule == SCHEDULE_RANDOM
-                        ? mix_bits(mix_bits(emu_options.seed) + ++choices) % candidates == 0
+                        ? choose(CHOICE_TASK, candidates, &stream) == 0
                         : (int32_t)(task->record.serial - chosen->record.serial) < 0))
       chosen = task;
   }
@@ -222,7 +229,7 @@ static void idle_until(uint64_t now, uint64_t retry_at) {
     alarm_at = 0;
   }
   idle_workers--;
-  if (held_back && changes == queues.changes && os_nanoseconds() >= retry_at) unleashed = true;
+  if (held_back && changes == queues.changes && os_nanoseconds() >= retry_at) runs_freely = true;
 }
 
 static bool spin_for_work(void) {
@@ -240,7 +247,7 @@ Task *tasks_take(bool wait) {
   Task *task;
   for (bool has_spun = false;;) {
     uint64_t now = os_nanoseconds(), retry_at = UINT64_MAX;
-    task = may_run() ? choose(now, !wait, &retry_at) : NULL;
+    task = may_run() ? next_task(now, !wait, &retry_at) : NULL;
     if (task && task->record.kind == TASK_CALLBACK)
       hand_to_callback_thread(task);
     else if (task || !wait)
@@ -265,7 +272,7 @@ void tasks_leave(Task *task) {
 
 static void *run_nested(void *task) {
   is_own_thread = true;
-  worker_run_alone(task);
+  bodies.run_alone(task);
   return NULL;
 }
 
@@ -286,7 +293,7 @@ void tasks_run_nested(Task *parent, Task *child) {
 void tasks_host_is_polling(void) {
   if (!emu_is_repeatable()) return;
   pthread_mutex_lock(&queues.lock);
-  unleashed = queues.pending > 0;
+  runs_freely = queues.pending > 0;
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);
 }

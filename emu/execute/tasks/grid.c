@@ -1,13 +1,8 @@
 #include "emu/execute/tasks/grid.h"
 #include "base/os.h"
-#include "base/util.h"
-#include "emu/check/taints.h"
-#include "emu/execute/fibers/cluster.h"
-#include "emu/execute/sample.h"
+#include "base/run_options.h"
+#include "emu/execute/tasks/choice.h"
 #include "emu/execute/tasks/observer.h"
-#include "emu/execute/tasks/run.h"
-#include "emu/execute/vectors/runner.h"
-#include "emu/report/selection.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,74 +13,8 @@ enum {
   SLOW_LAUNCH = 2 * MILLISECOND,
   THREADS_PER_CLAIM = 16384,
   /* About how much more the fast engine does in the same time. */
-  FAST_GAIN = 16,
-  /* Random schedules shuffle blocks within windows, since GPUs too start them roughly in order. */
-  SHUFFLE_WINDOW = 64
+  FAST_GAIN = 16
 };
-
-static void release(Task *task) {
-  Grid *grid = (Grid *)task;
-  races_decide(task);
-  NOTIFY(grid_ends, grid);
-  print_hand_over(&grid->printed, &task->record);
-  free(grid->parameters);
-  free(grid);
-}
-
-/* Why blocks that need no checks run on fibers; NULL if they do not. */
-static const char *obstacle(const Grid *grid) {
-  if (grid->observed) return "its accesses are being watched";
-  if (!grid->checked && emu_is_repeatable()) return "only fibers follow this schedule";
-  return fast_obstacle(grid);
-}
-
-static void describe(const Grid *grid) {
-  bool wants_fast = !grid->checked ||
-                    (emu_options.sample_blocks && emu_options.sample_blocks < grid->block_count);
-  const char *why = wants_fast && !grid->fast ? obstacle(grid) : NULL;
-  const char *engine = grid->checked ? grid->fast ? "sampled" : "checked"
-                       : grid->fast  ? "unchecked, in vectors"
-                                     : "unchecked, on fibers";
-  CuemuDim blocks = grid->launch.grid_dim, threads = grid->launch.block_dim;
-  fprintf(stderr, "cuemu: launch %llu: %s <<<(%u,%u,%u), (%u,%u,%u), %u>>>, %s%s%s\n",
-          (unsigned long long)grid->number, grid->launch.kernel->name, blocks.x, blocks.y, blocks.z,
-          threads.x, threads.y, threads.z, grid->launch.dynamic_shared, engine, why ? ": " : "",
-          why ? why : "");
-}
-
-static void *aligned_or_fail(size_t bytes) {
-  void *memory = aligned_alloc(128, round_up(bytes + 1, 128));
-  if (!memory) emu_fail("out of memory");
-  return memory;
-}
-
-Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *call_site) {
-  static atomic_ullong launches;
-  Grid *grid = aligned_or_fail(sizeof *grid);
-  *grid = (Grid){
-      .task = {.record = {.kind = TASK_GRID,
-                          .name = launch->kernel->name,
-                          .call_site = call_site,
-                          .module = launch->module,
-                          .grid_dim = launch->grid_dim,
-                          .block_dim = launch->block_dim},
-               .release = release},
-      .launch = *launch,
-      .parameters = aligned_or_fail(launch->kernel->parameter_bytes),
-      .number = launches++,
-      .block_count = dim_volume(launch->grid_dim),
-      .thread_count = dim_volume(launch->block_dim),
-      .checked = !emu_options.fast && selection_includes(launch->kernel->name),
-  };
-  grid->seed = mix_bits(mix_bits(emu_options.seed + 1) + grid->number);
-  if (launch->kernel->parameter_bytes)
-    memcpy(grid->parameters, parameters, launch->kernel->parameter_bytes);
-  NOTIFY(launched, grid);
-  if (!grid->checked) origins_distrust_global_memory();
-  grid->fast = grid->checked ? sample_leaves_out_blocks(grid) : !obstacle(grid);
-  if (emu_options.verbose) describe(grid);
-  return &grid->task;
-}
 
 static uint64_t blocks_left(const Grid *grid) {
   uint64_t next = atomic_load_explicit(&grid->next_block, memory_order_relaxed);
@@ -105,17 +34,49 @@ uint64_t grid_claim(Grid *grid, uint64_t *first) {
   return *first >= grid->block_count ? 0 : smaller(count, grid->block_count - *first);
 }
 
-uint64_t grid_block_at(const Grid *grid, uint64_t turn) {
+CuemuDim cluster_shape(const Launch *launch) {
+  return launch->cluster.x ? launch->cluster : (CuemuDim){1, 1, 1};
+}
+
+static uint64_t rank_in(CuemuDim dim, CuemuDim at) {
+  return at.x + dim.x * (at.y + (uint64_t)dim.y * at.z);
+}
+
+/* The blocks of a cluster take their turns one after another. */
+static uint64_t cluster_block_of_turn(const Launch *launch, uint64_t turn) {
+  CuemuDim shape = cluster_shape(launch), grid = launch->grid_dim;
+  CuemuDim which = dim_unrank((CuemuDim){grid.x / shape.x, grid.y / shape.y, grid.z / shape.z},
+                              turn / cluster_size(launch));
+  CuemuDim within = dim_unrank(shape, turn % cluster_size(launch));
+  return rank_in(grid, (CuemuDim){which.x * shape.x + within.x, which.y * shape.y + within.y,
+                                  which.z * shape.z + within.z});
+}
+
+uint32_t grid_cluster_rank(const Grid *grid, uint64_t block, uint64_t *first_block) {
+  const Launch *launch = &grid->launch;
+  CuemuDim shape = cluster_shape(launch), at = dim_unrank(launch->grid_dim, block);
+  CuemuDim within = {at.x % shape.x, at.y % shape.y, at.z % shape.z};
+  *first_block =
+      rank_in(launch->grid_dim, (CuemuDim){at.x - within.x, at.y - within.y, at.z - within.z});
+  return rank_in(shape, within);
+}
+
+static void shuffle_window(Grid *grid, uint64_t first) {
+  ChoiceStream stream = grid->seed + first;
+  for (uint32_t i = 0; i < smaller(SHUFFLE_WINDOW, grid->block_count - first); i++) {
+    uint32_t other = choose(CHOICE_BLOCK_ORDER, i + 1, &stream);
+    grid->shuffled[i] = grid->shuffled[other];
+    grid->shuffled[other] = i;
+  }
+  grid->shuffled_end = first + SHUFFLE_WINDOW;
+}
+
+uint64_t grid_block_at(Grid *grid, uint64_t turn) {
   if (cluster_size(&grid->launch) > 1) return cluster_block_of_turn(&grid->launch, turn);
   if (emu_options.schedule != SCHEDULE_RANDOM) return turn;
-  uint64_t first = turn / SHUFFLE_WINDOW * SHUFFLE_WINDOW, random = grid->seed + first;
-  uint8_t order[SHUFFLE_WINDOW] = {0};
-  for (uint32_t i = 0; i < smaller(SHUFFLE_WINDOW, grid->block_count - first); i++) {
-    uint32_t other = random_below(&random, i + 1);
-    order[i] = order[other];
-    order[other] = i;
-  }
-  return first + order[turn - first];
+  uint64_t first = turn / SHUFFLE_WINDOW * SHUFFLE_WINDOW;
+  if (grid->shuffled_end != first + SHUFFLE_WINDOW) shuffle_window(grid, first);
+  return first + grid->shuffled[turn - first];
 }
 
 uint64_t grid_wants_help_at(const Grid *grid) {

@@ -3,17 +3,11 @@
 #define CUEMU_GRID_H
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/task.h"
+#include "emu/memory/launch.h"
 #include <stdatomic.h>
 
-typedef struct {
-  const CuemuModule *module;
-  const CuemuKernel *kernel;
-  CuemuDim grid_dim, block_dim;
-  uint32_t dynamic_shared;
-  uint32_t stack_limit; /* cudaLimitStackSize, which matters only to recursion */
-  CuemuDim cluster;     /* blocks per cluster; zeros for none */
-  bool cooperative;
-} Launch;
+/* Random schedules shuffle blocks within windows, since GPUs too start them roughly in order. */
+enum { SHUFFLE_WINDOW = 64 };
 
 typedef struct Grid {
   Task task;
@@ -30,18 +24,23 @@ typedef struct Grid {
   atomic_bool faulted;   /* its running blocks may end, and no other starts */
   unsigned workers;
   uint64_t began_at, help_at;
+  uint8_t shuffled[SHUFFLE_WINDOW]; /* the order of the blocks in the current window */
+  uint64_t shuffled_end;            /* the turn after that window */
   PrintQueue printed;
   _Alignas(64) atomic_ullong next_block;
   atomic_ullong ended; /* blocks; counted only for progress.h */
 } Grid;
 
-/* Copies `parameters`, which are laid out as the kernel's descriptor says. */
-Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *call_site);
-
 /* Claims some consecutive turns to run a block. Returns how many; 0 when none are left. */
 uint64_t grid_claim(Grid *grid, uint64_t *first);
 /* The rank of the block whose turn it is. */
-uint64_t grid_block_at(const Grid *grid, uint64_t turn);
+uint64_t grid_block_at(Grid *grid, uint64_t turn);
+
+/* 1 by 1 by 1 for a launch without clusters. */
+CuemuDim cluster_shape(const Launch *launch);
+/* Returns the block's rank in its cluster. `*first_block` becomes the cluster's first in the grid.
+ */
+uint32_t grid_cluster_rank(const Grid *grid, uint64_t block, uint64_t *first_block);
 
 /* With the queues locked. grid_leave returns true to the last worker. */
 uint64_t grid_wants_help_at(const Grid *grid);

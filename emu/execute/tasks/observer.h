@@ -2,20 +2,37 @@
  *
  * Add an observer from a constructor of priority 103 or later, and only if its option was given.
  * Any function may be NULL. Those about a block are called on its worker, so several may run at
- * once. */
-#ifndef CUEMU_OBSERVER_H
-#define CUEMU_OBSERVER_H
-#include "emu/check/races/shadow.h"
-#include "emu/report/finding.h"
-#include <jansson.h>
+ * once. To hear of findings, add a Listener too. */
+#ifndef CUEMU_EXECUTE_TASKS_OBSERVER_H
+#define CUEMU_EXECUTE_TASKS_OBSERVER_H
+#include "emu/check/races/access.h"
+#include "emu/execute/tasks/grid.h"
+#include "emu/report/listener.h"
+
+typedef struct Block Block;
+
+typedef struct {
+  const Access *access;
+  uint32_t how; /* as for __cuemu_atomic */
+  uint64_t operand, old;
+} AtomicEvent;
 
 typedef struct Observer {
+  /* On the host, around the making and submitting of a valid launch of a kernel or a whole graph.
+   */
+  void (*submitting)(bool is_graph);
+  void (*submitted)(bool is_graph);
   /* On the launching thread. It may set `grid->observed`, to hear of each access. */
   void (*launched)(Grid *grid);
   /* With the queues locked: before the first block, and after the last. */
   void (*grid_begins)(Grid *grid);
   void (*grid_ends)(Grid *grid);
-  /* These six are for observed grids only. */
+  /* Device code has made an atomic, printed a text or read the clock. Atomics are told only from
+   * checked code, and with their address locked. */
+  void (*applied)(const AtomicEvent *atomic);
+  void (*printed)(const PrintBuffer *text);
+  void (*read_clock)(Block *block);
+  /* The remaining six are for observed grids only. */
   void (*block_begins)(Block *block);
   void (*block_ends)(Block *block);
   /* To shared or global memory, just after it was carried out. */
@@ -25,35 +42,13 @@ typedef struct Observer {
   /* The running thread has arrived at __syncthreads; then all have. */
   void (*arrived)(Block *block);
   void (*barrier_opens)(Block *block);
-  /* At each occurrence, on the thread that caused it. The finding may have no texts yet. */
-  void (*occurred)(const Finding *finding);
-  /* A finding has got its texts. */
-  void (*described)(const Finding *finding);
-  /* May add to the report, before it is printed and saved. */
-  void (*reports)(json_t *report);
   struct Observer *next;
 } Observer;
 
 extern Observer *observers;
-/* Set by one that could not deliver what was asked for, and has said so. The exit status is 2. */
-extern bool observer_failed;
+/* Whether some observer has an `applied`, so that every atomic has to take the slow path. */
+extern bool observers_hear_atomics;
 void observer_add(Observer *observer);
-
-/* Whether an access to shared memory that was just made gave its bytes a value. An atomic that
- * builds on what nothing has written does not. */
-bool access_initialises(const Access *access);
-
-/* The start of what an observer keeps about a block. A block stays on its worker, so a thread-local
- * list of these needs no lock. */
-typedef struct BlockNote {
-  Block *block;
-  struct BlockNote *next;
-} BlockNote;
-
-void note_add(BlockNote **list, BlockNote *note, Block *block);
-/* These return NULL if the block has none. */
-void *note_find(BlockNote **list, const Block *block);
-void *note_take(BlockNote **list, const Block *block);
 
 #define NOTIFY(event, argument)                                                                    \
   for (const Observer *observer = observers; observer; observer = observer->next)                  \

@@ -25,12 +25,9 @@ static Output *waiting; /* in the order of launch */
 
 void print_append(PrintBuffer *buffer, const char *text, size_t length) {
   if (!length) return;
-  if (buffer->length + length > buffer->capacity) {
-    buffer->capacity = 2 * buffer->capacity + length;
-    buffer->text = emu_resize(buffer->text, buffer->capacity);
-  }
-  memcpy(buffer->text + buffer->length, text, length);
-  buffer->length += length;
+  ARRAY_RESERVE(buffer, length);
+  memcpy(buffer->items + buffer->count, text, length);
+  buffer->count += length;
 }
 
 static int compare_pieces(const void *a, const void *b) {
@@ -39,12 +36,12 @@ static int compare_pieces(const void *a, const void *b) {
 
 static void write_queue(PrintQueue *queue) {
   if (emu_options.schedule != SCHEDULE_RANDOM)
-    qsort(queue->pieces, queue->count, sizeof(Piece), compare_pieces);
-  for (size_t i = 0; i < queue->count; i++) {
-    fwrite(queue->pieces[i].buffer.text, 1, queue->pieces[i].buffer.length, stdout);
-    free(queue->pieces[i].buffer.text);
+    qsort(queue->pieces.items, queue->pieces.count, sizeof(Piece), compare_pieces);
+  ARRAY_EACH(piece, &queue->pieces) {
+    fwrite(piece->buffer.items, 1, piece->buffer.count, stdout);
+    ARRAY_CLEAR(&piece->buffer);
   }
-  free(queue->pieces);
+  ARRAY_CLEAR(&queue->pieces);
   *queue = (PrintQueue){0};
 }
 
@@ -62,13 +59,9 @@ static void write_outputs(const Frontier *seen) {
 }
 
 void print_end_block(PrintBuffer *buffer, PrintQueue *queue, uint64_t rank) {
-  if (!buffer->length) return;
+  if (!buffer->count) return;
   pthread_mutex_lock(&lock);
-  if (queue->count == queue->capacity) {
-    queue->capacity = 2 * queue->capacity + 4;
-    queue->pieces = emu_resize(queue->pieces, queue->capacity * sizeof(Piece));
-  }
-  queue->pieces[queue->count++] = (Piece){rank, *buffer};
+  ARRAY_APPEND(&queue->pieces, (Piece){rank, *buffer});
   queue->bytes += buffer->capacity + sizeof(Piece);
   *buffer = (PrintBuffer){0};
   if (queue->bytes > LARGEST_QUEUE) {
@@ -79,7 +72,7 @@ void print_end_block(PrintBuffer *buffer, PrintQueue *queue, uint64_t rank) {
 }
 
 void print_hand_over(PrintQueue *queue, const TaskRecord *launch) {
-  if (!queue->count) return;
+  if (!queue->pieces.count) return;
   Output *output = emu_alloc(sizeof *output);
   pthread_mutex_lock(&lock);
   Output **link = &waiting;

@@ -1,18 +1,16 @@
 /* print.h: device output, which waits until the host synchronises, as on a GPU. */
 #ifndef CUEMU_PRINT_H
 #define CUEMU_PRINT_H
+#include "base/array.h"
 #include "emu/execute/tasks/task.h"
 
 /* What one block has printed. Zero is empty. */
-typedef struct {
-  char *text;
-  size_t length, capacity;
-} PrintBuffer;
+typedef ARRAY_OF(char) PrintBuffer;
 
 /* What the ended blocks of one grid have printed. Zero is empty. */
 typedef struct {
-  struct Piece *pieces;
-  size_t count, capacity, bytes;
+  ARRAY_OF(struct Piece) pieces;
+  size_t bytes;
 } PrintQueue;
 
 void print_append(PrintBuffer *buffer, const char *text, size_t length);

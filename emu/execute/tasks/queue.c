@@ -1,13 +1,11 @@
 /* The host's side of the queues: submitting, waiting, and knowing what is ordered before what. */
 #include "emu/execute/tasks/queue.h"
+#include "base/invariant.h"
 #include "base/os.h"
-#include "base/util.h"
-#include "emu/check/order/order.h"
-#include "emu/check/order/ticks.h"
-#include "emu/check/races/shadow.h"
+#include "base/run_options.h"
+#include "emu/check/check.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
-#include "emu/execute/tasks/run.h"
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -17,37 +15,15 @@ enum {
   MOST_CLOSED_QUEUES = 256,
   LONGEST_SPIN = 40000, /* in nanoseconds */
   MOST_MISSES = 4,
-  WAITS_PER_RETRY = 64,
-  RECORD_COUNT = 1 << 14,
-  LONGEST_WALK = 64 /* records that are searched for a tight bound on unordered stamps */
+  WAITS_PER_RETRY = 64
 };
 
 Queues queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .host_wakes = PTHREAD_COND_INITIALIZER};
 _Thread_local Task *current_task;
 
-static TaskRecord records[RECORD_COUNT];
 static uint32_t last_serial;
-static Task host_stretch;
+static Task host_interval;
 static atomic_bool host_is_ahead; /* of work that it has not waited for */
-
-static void frontier_raise(Frontier *frontier, uint32_t slot, uint64_t position) {
-  if (position <= frontier_at(frontier, slot)) return;
-  if (slot >= frontier->count) {
-    frontier->positions = emu_resize(frontier->positions, (slot + 1) * sizeof(uint64_t));
-    while (frontier->count <= slot) frontier->positions[frontier->count++] = 0;
-  }
-  frontier->positions[slot] = position;
-}
-
-void frontier_join(Frontier *frontier, const Frontier *other) {
-  for (uint32_t slot = other->count; slot-- > 0;)
-    frontier_raise(frontier, slot, other->positions[slot]);
-}
-
-void frontier_clear(Frontier *frontier) {
-  free(frontier->positions);
-  *frontier = (Frontier){0};
-}
 
 static Queue *append_queue(void) {
   Queue *queue = emu_alloc(sizeof *queue);
@@ -215,15 +191,15 @@ static void enroll(Queue *queue, Task *task) {
   frontier_join(&task->after, &queues.host);
 }
 
-static void end_host_stretch(void) {
-  frontier_clear(&host_stretch.after);
-  host_stretch.started = false;
+static void end_host_interval(void) {
+  frontier_clear(&host_interval.after);
+  host_interval.started = false;
 }
 
 void task_submit(Queue *queue, Task *task) {
   pthread_mutex_lock(&queues.lock);
   if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, WAIT);
-  end_host_stretch();
+  end_host_interval();
   frontier_join(&task->after, &queue->after);
   enroll(queue, task);
   frontier_join(&queue->after, &task->after);
@@ -238,7 +214,7 @@ void task_submit(Queue *queue, Task *task) {
 }
 
 static void host_has_seen(const Frontier *frontier) {
-  end_host_stretch();
+  end_host_interval();
   frontier_join(&queues.host, frontier);
   bool ahead = false;
   for (uint32_t slot = 1; slot < queues.count; slot++)
@@ -286,50 +262,19 @@ void tasks_drain_at_exit(void) {
 
 /* ---- Order ---- */
 
-const TaskRecord *task_record(uint32_t serial) {
-  const TaskRecord *record = &records[serial % RECORD_COUNT];
-  return serial && record->serial == serial ? record : NULL;
-}
-
-bool task_follows(const Task *task, const TaskRecord *earlier) {
-  if (earlier->may_signal && (int32_t)(task->record.serial - earlier->met_host_at) > 0) return true;
-  return earlier->queue == task->record.queue ||
-         frontier_at(&task->after, earlier->queue) >= earlier->position;
-}
-
-/* A tick no later than any of those tasks in `queue` that have started and that `task` does not
- * follow. */
-static uint64_t first_unordered_tick(const Task *task, const Queue *queue, uint64_t otherwise) {
-  const TaskRecord *record = task_record(queue->last_started);
-  for (int steps = 0; record && !task_follows(task, record); steps++) {
-    if (steps == LONGEST_WALK) return 1;
-    otherwise = smaller(otherwise, record->first_tick);
-    record = task_record(record->previous);
-  }
-  return otherwise;
-}
-
-/* Nothing that ran so far can race with anything to come. */
-static void forget_the_past(void) {
-  bool restart = ticks_running_low();
-  shadow_settle_all(restart);
-  order_forget_locations();
-  if (restart)
-    ticks_restart();
-  else
-    ticks_forget_owners();
-}
-
 void queues_begin(Task *task) {
+  INVARIANT(!task->started);
+  INVARIANT(task->record.kind == TASK_HOST || queues_reached(&task->after));
+  TaskOrder *order = &task->order;
+  *order = (TaskOrder){&task->record, &task->after, .is_awaited = task->awaited};
   for (uint32_t slot = 0; slot < queues.count; slot++)
     if (slot != task->record.queue)
-      task->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
-  if (!task->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
-    forget_the_past();
-  uint64_t start = task->record.first_tick = ticks_now();
-  for (uint32_t slot = 0; task->has_rivals && slot < queues.count; slot++)
-    start = first_unordered_tick(task, queues.all[slot], start);
-  task->start = tick_stamp(start);
+      order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
+  if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
+    check_forget_history();
+  order->start = tick_stamp(task->record.first_tick = ticks_now());
+  for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
+    task_allow_for_queue(order, queues.all[slot]->last_started);
   task->started = true;
   if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
   if (task->record.may_signal) {
@@ -339,19 +284,19 @@ void queues_begin(Task *task) {
   Queue *queue = queues.all[task->record.queue];
   task->record.previous = queue->last_started;
   queue->last_started = task->record.serial;
-  records[task->record.serial % RECORD_COUNT] = task->record;
+  task_remember(&task->record);
 }
 
-Task *host_stretch_enter(void) {
+Task *host_interval_enter(void) {
   if (!atomic_load_explicit(&host_is_ahead, memory_order_relaxed)) return NULL;
   pthread_mutex_lock(&queues.lock);
-  if (!host_stretch.started) {
-    host_stretch = (Task){.record = {.kind = TASK_HOST}};
-    enroll(queues.all[HOST_QUEUE], &host_stretch);
-    frontier_raise(&queues.host, HOST_QUEUE, host_stretch.record.position);
-    queues_begin(&host_stretch);
+  if (!host_interval.started) {
+    host_interval = (Task){.record = {.kind = TASK_HOST}};
+    enroll(queues.all[HOST_QUEUE], &host_interval);
+    frontier_raise(&queues.host, HOST_QUEUE, host_interval.record.position);
+    queues_begin(&host_interval);
   }
-  return &host_stretch;
+  return &host_interval;
 }
 
-void host_stretch_leave(void) { pthread_mutex_unlock(&queues.lock); }
+void host_interval_leave(void) { pthread_mutex_unlock(&queues.lock); }

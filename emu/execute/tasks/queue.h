@@ -37,10 +37,6 @@ typedef struct {
 
 extern Queues queues;
 
-static inline uint64_t frontier_at(const Frontier *frontier, uint32_t slot) {
-  return slot < frontier->count ? frontier->positions[slot] : 0;
-}
-
 bool queues_reached(const Frontier *frontier);
 bool queues_host_is_blocked(void);
 void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now);

@@ -12,8 +12,6 @@
 #include <time.h>
 #include <unistd.h>
 
-Options emu_options;
-
 /* How long _exit waits for the device's work, which a GPU would have done in no time. */
 #define EXIT_PATIENCE (2 * (uint64_t)SECOND)
 

@@ -1,13 +1,7 @@
 /* run.h: the start and the end of a program's run. */
 #ifndef CUEMU_RUN_H
 #define CUEMU_RUN_H
-#include "base/options.h"
-
-/* Valid from before the program's own constructors. */
-extern Options emu_options;
-
-/* Whether all device work is done by one worker, and only while the host waits for it. */
-static inline bool emu_is_repeatable(void) { return emu_options.schedule != SCHEDULE_WARP; }
+#include "base/run_options.h"
 
 /* `audit` runs at a normal exit, once the device is idle, and may add findings. */
 void emu_at_exit(void (*audit)(void));

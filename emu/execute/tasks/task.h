@@ -1,44 +1,16 @@
 /* task.h: queues of work, and the order between them.
  *
- * A frontier says how far each queue has to have got. It is both what a task waits for and what it
- * is ordered after, whatever happened to finish first. The host counts as one thread: once any host
- * thread has waited for a task, everything submitted later follows it. We cannot see a callback
- * signal the host, so the beginning of one that may counts as such a wait, for itself too. */
+ * A stream is a queue of tasks. Each task has a frontier, which says how far every queue has to
+ * have got before the task may start. The checker takes the same frontier as the task's order.
+ *
+ * The host counts as one thread: once any host thread has waited for a task, everything that is
+ * submitted later follows that task. A callback may signal the host in ways that cuemu cannot see,
+ * so the beginning of such a callback counts as a wait too. */
 #ifndef CUEMU_TASK_H
 #define CUEMU_TASK_H
-#include "abi/abi.h"
+#include "emu/check/order/task_order.h"
 
 typedef struct Queue Queue;
-
-/* Zero is the empty frontier. */
-typedef struct {
-  uint32_t count;
-  uint64_t *positions; /* by queue */
-} Frontier;
-
-void frontier_join(Frontier *frontier, const Frontier *other);
-void frontier_clear(Frontier *frontier);
-
-typedef enum {
-  TASK_GRID,
-  TASK_WORK,     /* a function that a worker runs, such as a copy */
-  TASK_CALLBACK, /* the user's function, on the callback thread */
-  TASK_HOST      /* the host's own code between two API calls; never submitted */
-} TaskKind;
-
-/* What a report needs to know about a task, even one long gone. */
-typedef struct {
-  uint32_t serial, previous; /* `previous` ran before it in the same queue */
-  uint32_t queue;
-  bool may_signal;      /* a callback that can tell the host that it runs */
-  uint32_t met_host_at; /* of such a one: the last serial that was given out before it began */
-  TaskKind kind;
-  uint64_t position, first_tick;
-  const char *name; /* of the kernel, or of the API call */
-  const CuemuSite *call_site;
-  const CuemuModule *module; /* NULL if its stamps hold host sites */
-  CuemuDim grid_dim, block_dim;
-} TaskRecord;
 
 typedef struct Task {
   TaskRecord record;
@@ -55,9 +27,7 @@ typedef struct Task {
   Frontier after;
   bool is_ready; /* `after` has been reached */
   bool started;
-  bool has_rivals; /* at its start, some other task was not ordered before it */
-  Stamp start;     /* all stamps below this are from tasks that are ordered before it */
-  uint64_t tick;   /* of its own accesses, unless it is a grid; 0 before the first */
+  TaskOrder order; /* the checker's state, from the task's start on */
   struct Task *next;
 } Task;
 
@@ -97,21 +67,28 @@ void device_fail(DeviceHealth failure);
 
 /* ---- For the checks ---- */
 
-/* NULL once it is so old that it counts as ordered before everything. */
-const TaskRecord *task_record(uint32_t serial);
-bool task_follows(const Task *task, const TaskRecord *earlier);
 /* Whether nothing can ever be unordered with this running task: the host's only thread is waiting
  * for it, and no other queue has work that it does not follow. */
 bool task_is_alone(const Task *task);
 
-/* The host's current stretch of code, or NULL if it has waited for all work. Unless it is NULL, the
- * queues are locked until host_stretch_leave. */
-Task *host_stretch_enter(void);
-void host_stretch_leave(void);
+/* The task for the host's code since its last API call, or NULL if it has waited for all work.
+ * Unless it is NULL, the queues are locked until host_interval_leave. */
+Task *host_interval_enter(void);
+void host_interval_leave(void);
 /* The host is polling memory, so the device has to get on. */
 void tasks_host_is_polling(void);
 
 /* ---- For workers ---- */
+
+typedef struct {
+  void (*serve)(void);           /* takes tasks from the queues for ever */
+  void (*run_alone)(Task *task); /* runs one task to its end, and nothing else */
+} WorkerBodies;
+
+/* Says what the threads that the queues start should run. Call it before the first task is
+ * submitted.
+ */
+void tasks_use_workers(WorkerBodies bodies);
 
 /* Returns a task that is ready, or a running grid that could use one more worker. With `wait`, it
  * waits until there is one. */

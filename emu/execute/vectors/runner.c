@@ -9,13 +9,14 @@
 #include "emu/execute/vectors/trial.h"
 #include "emu/memory/address_space.h"
 #include "emu/memory/arena.h"
+#include "emu/memory/segment.h"
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
 enum {
-  /* Idle lanes read beside their arrays, and faulty programs stray further. */
+  /* Idle lanes read beside their arrays, and faulty programs reach further. */
   MARGIN = SHARED_WINDOW,
   /* Keeps shared memory, frames and locals from starting in the same cache set. */
   STAGGER = 1088
@@ -237,9 +238,7 @@ uint32_t cuemu_fast_space(const char *pointer) {
   const FastRunner *runner = current_runner;
   if ((uintptr_t)pointer - (uintptr_t)runner->memory < runner->memory_size)
     return pointer < runner->block.locals ? CUEMU_SPACE_SHARED : CUEMU_SPACE_LOCAL;
-  const Region *region = arena_contains(pointer) ? arena_find(pointer) : NULL;
-  bool is_constant = region && region->variable && region->variable->kind == VARIABLE_CONSTANT;
-  return is_constant ? CUEMU_SPACE_CONSTANT : CUEMU_SPACE_GLOBAL;
+  return arena_holds_constant(pointer) ? CUEMU_SPACE_CONSTANT : CUEMU_SPACE_GLOBAL;
 }
 
 void cuemu_fast_abort(const char *condition, uint32_t rank, uint32_t site) {

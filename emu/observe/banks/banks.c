@@ -1,8 +1,8 @@
 /* --banks. Each block counts by itself, and adds its tally to its launch's when it ends. */
 #include "base/util.h"
-#include "emu/execute/tasks/observer.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/observe/banks/bank_tally.h"
+#include "emu/observe/notes/block_note.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -83,9 +83,10 @@ __attribute__((constructor(103))) static void start_counting(void) {
                               .block_ends = block_ends,
                               .accessed = accessed,
                               .looped = looped,
-                              .barrier_opens = barrier_opens,
-                              .reports = reports};
+                              .barrier_opens = barrier_opens};
+  static Listener listener = {.reports = reports};
   if (!emu_options.banks) return;
   if (emu_options.fast) emu_fail("--banks needs the checked engine; leave out --fast");
   observer_add(&observer);
+  listener_add(&listener);
 }

@@ -6,7 +6,7 @@
  * at the end of each iteration, and one that leaves a loop waits for the rest. */
 #ifndef CUEMU_REQUESTS_H
 #define CUEMU_REQUESTS_H
-#include "emu/check/races/shadow.h"
+#include "emu/execute/fibers/block.h"
 
 /* One load or store instruction of one warp. */
 typedef struct {

@@ -1,5 +1,7 @@
-/* The emulator's launches in a recording. */
-#include "emu/observe/record/record.h"
+/* Recording the emulator's launches, for `cuemu record` and `cuemu compare`.
+ *
+ * Memory is recorded before and after each launch, once the device is idle. That wait orders
+ * nothing, so the checks find what they would have found without it. */
 #include "base/formats/report_format.h"
 #include "base/os.h"
 #include "base/util.h"
@@ -21,8 +23,6 @@ enum { MOST_FINDINGS = 32, MOST_GRIDS = 256 };
 /* What the compiler says of each file's types; see compiler/host/types.h. */
 extern const char __start_cuemu_types[] __attribute__((weak));
 extern const char __stop_cuemu_types[] __attribute__((weak));
-
-bool recording;
 
 static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* held through a launch */
 static int patches;
@@ -101,7 +101,7 @@ static void hear_launch(Grid *grid) {
 static void hear_end(Grid *grid) {
   spin_lock(&heard.lock);
   heard.first_tick = smaller(heard.first_tick, larger(grid->task.record.first_tick, 1));
-  heard.printed |= grid->printed.count > 0;
+  heard.printed |= grid->printed.pieces.count > 0;
   spin_unlock(&heard.lock);
 }
 
@@ -114,20 +114,21 @@ static void hear_finding(const Finding *finding) {
   spin_unlock(&heard.lock);
 }
 
-void record_print(const char *text, size_t length) {
-  if (!recording || !length) return;
-  if (text[length - 1] != '\n') heard.printed_pieces = true;
+static void hear_print(const PrintBuffer *text) {
+  if (!text->count) return;
+  if (text->items[text->count - 1] != '\n') heard.printed_pieces = true;
   spin_lock(&heard.lock);
-  print_append(&heard.text, text, length);
+  print_append(&heard.text, text->items, text->count);
   spin_unlock(&heard.lock);
 }
 
-void record_clock(void) {
-  if (recording) heard.read_clock = true;
+static void hear_clock(Block *block) {
+  (void)block;
+  heard.read_clock = true;
 }
 
-void record_launch_begins(void) {
-  if (!recording) return;
+static void begin_launch(bool is_graph) {
+  (void)is_graph;
   pthread_mutex_lock(&turn);
   began_idle = await_idle();
   if (began_idle) record_memory(0, NULL);
@@ -176,15 +177,14 @@ static void record_printed(void) {
   PrintBuffer printed = heard.text;
   heard.text = (PrintBuffer){0};
   spin_unlock(&heard.lock);
-  for (size_t done = 0; done < printed.length; done += RECORD_CHUNK) {
+  for (size_t done = 0; done < printed.count; done += RECORD_CHUNK) {
     record_open("printed");
-    record_close_with(printed.text + done, smaller(RECORD_CHUNK, printed.length - done));
+    record_close_with(printed.items + done, smaller(RECORD_CHUNK, printed.count - done));
   }
-  free(printed.text);
+  free(printed.items);
 }
 
-void record_launch_ends(bool is_graph) {
-  if (!recording) return;
+static void end_launch(bool is_graph) {
   bool is_seen = began_idle && await_idle(), is_healthy = device_health() == DEVICE_HEALTHY;
   json_t *sites = json_array();
   if (is_seen && is_healthy)
@@ -240,14 +240,19 @@ static void record_types(void) {
 }
 
 __attribute__((constructor(103))) static void start_recording(void) {
-  static Observer observer = {.launched = hear_launch,
+  static Observer observer = {.submitting = begin_launch,
+                              .submitted = end_launch,
+                              .launched = hear_launch,
                               .grid_ends = hear_end,
-                              .occurred = hear_finding,
-                              .reports = record_report};
-  if (!(recording = record_stream_open())) return;
+                              .applied = record_atomic,
+                              .printed = hear_print,
+                              .read_clock = hear_clock};
+  static Listener listener = {.occurred = hear_finding, .reports = record_report};
+  if (!record_stream_open()) return;
   patches = record_take_descriptor(PATCHES_FROM);
   owner = getpid();
   observer_add(&observer);
+  listener_add(&listener);
   on_exit(record_status, NULL);
   record_open("device");
   record_text("side", "cpu");

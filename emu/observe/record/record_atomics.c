@@ -1,6 +1,5 @@
 /* What another order of a launch's atomics could have left in memory. */
 #include "base/util.h"
-#include "emu/observe/record/record.h"
 #include "emu/observe/record/record_parts.h"
 #include <float.h>
 #include <math.h>
@@ -131,8 +130,11 @@ static void follow_result(unsigned op, const CuemuSite *site, uint64_t operand) 
     changes_values |= distinct_operands(site, operand) > LOCK_STATES;
 }
 
-void record_atomic(const char *address, bool is_shared, uint32_t how, uint64_t operand,
-                   uint64_t old, const CuemuSite *site) {
+void record_atomic(const AtomicEvent *atomic) {
+  const char *address = atomic->access->address;
+  const CuemuSite *site = atomic->access->site;
+  bool is_shared = atomic->access->object->kind == OBJECT_SHARED;
+  uint64_t how = atomic->how, operand = atomic->operand, old = atomic->old;
   unsigned op = CUEMU_ATOMIC_OP(how), size = CUEMU_ATOMIC_BYTES(how);
   bool replaces = op == CUEMU_ATOMIC_EXCH || op == CUEMU_ATOMIC_STORE || op == CUEMU_ATOMIC_CAS;
   bool is_used = !(site->flags & SITE_RESULT_UNUSED) && op != CUEMU_ATOMIC_STORE;

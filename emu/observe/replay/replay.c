@@ -46,10 +46,10 @@ static bool is_wanted_block(const Block *block) {
 
 static Interest interest_of(const Replay *replay) {
   Interest interest = HAS_NOTHING;
-  for (size_t i = 0; i < replay->finding_count; i++)
-    interest =
-        smaller(interest,
-                replay->findings[i].finding->severity == SEVERITY_ERROR ? HAS_ERROR : HAS_WARNING);
+  for (size_t i = 0; i < replay->findings.count; i++)
+    interest = smaller(interest, replay->findings.items[i].finding->severity == SEVERITY_ERROR
+                                     ? HAS_ERROR
+                                     : HAS_WARNING);
   return interest;
 }
 
@@ -66,11 +66,11 @@ static void launched(Grid *grid) {
   pthread_mutex_unlock(&lock);
 }
 
-static void mark_request(void *context, const WarpAccess *request) {
+static void tag_request(void *context, const WarpAccess *request) {
   Replay *replay = context;
   SharedCost cost = shared_cost(request);
   EACH_BIT(lane, request->lanes) {
-    ReplayEvent *event = &replay->events[request->tags[lane]];
+    ReplayEvent *event = &replay->events.items[request->tags[lane]];
     if (cost.wavefronts <= event->wavefronts) continue; /* another piece of the same struct */
     event->request = request->tags[__builtin_ctz(request->lanes)];
     event->wavefronts = cost.wavefronts;
@@ -88,7 +88,7 @@ static void block_begins(Block *block) {
                        .launch_number = grid->number,
                        .rank = block->rank,
                        .serial = grid->task.record.serial,
-                       .log = request_log_new(block, mark_request, replay)};
+                       .log = request_log_new(block, tag_request, replay)};
     note_add(&running, &replay->note, block);
   }
   pthread_mutex_unlock(&lock);
@@ -102,9 +102,9 @@ static void keep_if_best(Replay *replay) {
     best = replay;
   }
   if (!loser) return;
-  free(loser->events);
-  free(loser->values);
-  free(loser->findings);
+  ARRAY_CLEAR(&loser->events);
+  ARRAY_CLEAR(&loser->values);
+  ARRAY_CLEAR(&loser->findings);
   free(loser);
 }
 
@@ -120,34 +120,30 @@ static void block_ends(Block *block) {
 
 /* ---- Recording ---- */
 
-static bool is_full(const Replay *replay) { return replay->count == emu_options.trace_limit; }
+static bool is_full(const Replay *replay) {
+  return replay->events.count == emu_options.trace_limit;
+}
 
 static bool add_event(Replay *replay, EventKind kind, uint32_t site) {
   if (is_full(replay)) {
     replay->left_out++;
     return false;
   }
-  if (replay->count == replay->capacity) {
-    replay->capacity = 2 * replay->capacity + 1024;
-    replay->events = emu_resize(replay->events, replay->capacity * sizeof(ReplayEvent));
-  }
+  ARRAY_RESERVE(&replay->events, 1);
   const CuemuThread *thread = cuemu_now.thread;
-  replay->events[replay->count] = (ReplayEvent){
+  replay->events.items[replay->events.count] = (ReplayEvent){
       .site = site ? user_site(replay->note.block, site, thread->calls, thread->depth) : NULL,
-      .request = replay->count,
+      .request = replay->events.count,
       .thread = thread ? thread->rank : 0,
       .kind = kind};
-  replay->count++;
+  replay->events.count++;
   return true;
 }
 
 static void add_value(Replay *replay, const Access *access) {
-  if (replay->value_count + access->size > replay->value_capacity) {
-    replay->value_capacity = 2 * replay->value_capacity + 1024 + access->size;
-    replay->values = emu_resize(replay->values, replay->value_capacity);
-  }
-  memcpy(replay->values + replay->value_count, access->address, access->size);
-  replay->value_count += access->size;
+  ARRAY_RESERVE(&replay->values, access->size);
+  memcpy(replay->values.items + replay->values.count, access->address, access->size);
+  replay->values.count += access->size;
 }
 
 static void record_access(Replay *replay, const Access *access) {
@@ -156,7 +152,7 @@ static void record_access(Replay *replay, const Access *access) {
                    : access->kind == ACCESS_ATOMIC_WRITE ? EVENT_ATOMIC
                                                          : EVENT_READ;
   if (!add_event(replay, kind, access->site - block_site(block, 0))) return;
-  ReplayEvent *event = &replay->events[replay->count - 1];
+  ReplayEvent *event = &replay->events.items[replay->events.count - 1];
   event->offset = access->address - block->segment.fast.base;
   event->size = access->size;
   event->flags = (access->site->flags & SITE_FLOATING ? EVENT_FLOATING : 0) |
@@ -164,7 +160,7 @@ static void record_access(Replay *replay, const Access *access) {
                  (replay->next_access_races ? EVENT_RACES : 0) |
                  (access_initialises(access) ? EVENT_INITIALISES : 0);
   if (kind != EVENT_READ) add_value(replay, access);
-  request_log_access(replay->log, access, replay->count - 1);
+  request_log_access(replay->log, access, replay->events.count - 1);
 }
 
 /* Locks, until `leave`. NULL if the block is not being recorded. */
@@ -212,14 +208,13 @@ static void barrier_opens(Block *block) {
 static void record_finding(Replay *replay, const Finding *finding) {
   bool is_race = finding->kind == KIND_SHARED_RACE;
   replay->next_access_races |= is_race;
-  for (size_t i = 0; i < replay->finding_count; i++)
-    if (replay->findings[i].finding == finding) return;
-  replay->findings =
-      emu_resize(replay->findings, (replay->finding_count + 1) * sizeof(ReplayFinding));
-  replay->findings[replay->finding_count++] =
-      (ReplayFinding){finding, replay->count + replay->left_out};
+  for (size_t i = 0; i < replay->findings.count; i++)
+    if (replay->findings.items[i].finding == finding) return;
+  ARRAY_RESERVE(&replay->findings, 1);
+  replay->findings.items[replay->findings.count++] =
+      (ReplayFinding){finding, replay->events.count + replay->left_out};
   if (!is_race && add_event(replay, EVENT_FINDING, 0))
-    replay->events[replay->count - 1].site = place_site(finding->places);
+    replay->events.items[replay->events.count - 1].site = place_site(finding->places);
 }
 
 /* A deadlock is found while no thread runs. */
@@ -250,7 +245,7 @@ static void tell_what_was_saved(void) {
           best->launch.kernel->name);
   if (best->left_out)
     fprintf(stderr, "cuemu: it keeps the first %zu steps and leaves out %llu; see --trace-limit\n",
-            best->count, (unsigned long long)best->left_out);
+            best->events.count, (unsigned long long)best->left_out);
 }
 
 static void reports(json_t *report) {
@@ -267,7 +262,7 @@ static void reports(json_t *report) {
             emu_options.trace_kernel || emu_options.trace_launch || emu_options.trace_block
                 ? "matched the --trace options; --verbose lists the launches"
                 : "ran");
-  observer_failed |= !saved;
+  listener_failed |= !saved;
   json_object_set_new(report, "trace", json_text(saved ? page_path : NULL));
   pthread_mutex_unlock(&lock);
 }
@@ -310,13 +305,13 @@ __attribute__((constructor(103))) static void start_tracing(void) {
                               .accessed = accessed,
                               .looped = looped,
                               .arrived = arrived,
-                              .barrier_opens = barrier_opens,
-                              .occurred = occurred,
-                              .reports = reports};
+                              .barrier_opens = barrier_opens};
+  static Listener listener = {.occurred = occurred, .reports = reports};
   if (emu_options.trace) {
     read_options();
     emu_options.jobs = 1;
     observer_add(&observer);
+    listener_add(&listener);
   } else if (emu_options.trace_kernel || emu_options.trace_launch || emu_options.trace_block ||
              emu_options.trace_limit) {
     emu_fail("the --trace-... options need --trace=FILE.html");

@@ -1,8 +1,8 @@
 /* replay.h: what one block did to its shared memory, for the page that --trace writes. */
 #ifndef CUEMU_REPLAY_H
 #define CUEMU_REPLAY_H
-#include "emu/execute/tasks/observer.h"
 #include "emu/observe/banks/requests.h"
+#include "emu/observe/notes/block_note.h"
 
 /* The page's script has these two lists too. */
 typedef enum {
@@ -42,12 +42,10 @@ typedef struct {
   uint64_t launch_number, rank;
   uint32_t serial;
   RequestLog *log;
-  ReplayEvent *events;
-  unsigned char *values; /* what each write and atomic left, one after another */
-  size_t count, capacity, value_count, value_capacity;
+  ARRAY_OF(ReplayEvent) events;
+  ARRAY_OF(unsigned char) values; /* what each write and atomic left, one after another */
   uint64_t left_out;
-  ReplayFinding *findings;
-  size_t finding_count;
+  ARRAY_OF(ReplayFinding) findings;
   bool next_access_races, ended;
 } Replay;
 

@@ -81,8 +81,8 @@ static json_t *arrays_json(const Launch *launch) {
 
 static json_t *events_json(const Replay *replay, Sources *sources) {
   json_t *numbers = json_array();
-  for (size_t i = 0; i < replay->count; i++) {
-    const ReplayEvent *event = &replay->events[i];
+  for (size_t i = 0; i < replay->events.count; i++) {
+    const ReplayEvent *event = &replay->events.items[i];
     json_int_t fields[] = {event->kind,       event->thread, line_number(sources, event->site),
                            event->offset,     event->size,   event->flags,
                            event->wavefronts, event->request};
@@ -93,9 +93,9 @@ static json_t *events_json(const Replay *replay, Sources *sources) {
 }
 
 static json_t *values_json(const Replay *replay) {
-  char *digits = emu_alloc(2 * replay->value_count + 1);
-  for (size_t i = 0; i < replay->value_count; i++)
-    snprintf(digits + 2 * i, 3, "%02x", replay->values[i]);
+  char *digits = emu_alloc(2 * replay->values.count + 1);
+  for (size_t i = 0; i < replay->values.count; i++)
+    snprintf(digits + 2 * i, 3, "%02x", replay->values.items[i]);
   json_t *json = json_string(digits);
   free(digits);
   return json;
@@ -119,8 +119,8 @@ static json_t *replay_json(const Replay *replay) {
   const Launch *launch = &replay->launch;
   Sources sources = {json_array(), json_array(), json_object()};
   json_t *events = events_json(replay, &sources), *findings = json_array();
-  for (size_t i = 0; i < replay->finding_count; i++)
-    json_array_append_new(findings, finding_json(&replay->findings[i], &sources));
+  for (size_t i = 0; i < replay->findings.count; i++)
+    json_array_append_new(findings, finding_json(&replay->findings.items[i], &sources));
   json_decref(sources.numbers);
   json_t *seed =
       emu_options.seed == NO_SEED ? json_null() : json_integer((json_int_t)emu_options.seed);

@@ -1,0 +1,171 @@
+/* Which object a pointer belongs to, and whether an access stays within it. */
+#include "emu/check/faults/fault.h"
+#include "emu/check/state.h"
+#include "emu/memory/arena.h"
+#include "emu/memory/module.h"
+#include "emu/memory/segment.h"
+
+/* An address this close to 0 comes from a null pointer, and not from the host's memory. */
+enum { NULL_PAGES = 1 << 24 };
+
+static const CuemuVariable *variable_at(const CheckedBlock *block, uint32_t number) {
+  return number ? &block->launch.launch->module->variables[number] : NULL;
+}
+
+/* The gap between two arrays is split between them. */
+static const CuemuVariable *nearest_shared_array(const CheckedBlock *owner, const char *origin) {
+  const CuemuKernel *kernel = owner->launch.launch->kernel;
+  int64_t reach = origin - owner->launch.segment->fast.base + SHARED_GAP / 2;
+  const CuemuVariable *nearest = NULL;
+  for (const uint32_t *number = kernel->shared_variables; *number; number++) {
+    const CuemuVariable *next = variable_at(owner, *number);
+    if (nearest && reach < (next->kind == VARIABLE_SHARED ? next->offset : kernel->dynamic_offset))
+      break;
+    nearest = next;
+  }
+  return nearest;
+}
+
+static void locate_shared(const CheckedBlock *owner, const char *origin,
+                          const CuemuVariable *variable, Object *object) {
+  const Launch *launch = owner->launch.launch;
+  Region *segment = owner->launch.segment;
+  if (!variable || (variable->kind != VARIABLE_SHARED && variable->kind != VARIABLE_DYNAMIC_SHARED))
+    variable = nearest_shared_array(owner, origin);
+  bool is_static = variable && variable->kind == VARIABLE_SHARED;
+  *object = (Object){.kind = OBJECT_SHARED,
+                     .base = segment->fast.base +
+                             (is_static ? variable->offset : launch->kernel->dynamic_offset),
+                     .size = is_static ? variable->size : launch->dynamic_shared,
+                     .region = segment,
+                     .variable = variable};
+}
+
+static bool locate_in_cluster(const CheckedBlock *block, const char *origin, Object *object) {
+  for (unsigned rank = 0; block->cluster && rank < MAX_CLUSTER_BLOCKS; rank++) {
+    const CheckedBlock *peer = block->cluster->blocks[rank];
+    if (!peer || !segment_is_near(peer->launch.segment, origin)) continue;
+    locate_shared(peer, origin, NULL, object);
+    return true;
+  }
+  return false;
+}
+
+static bool locate_local(const CheckedBlock *block, const char *origin, Object *object) {
+  for (const CuemuLocal *local = cuemu_now.thread->locals; local; local = local->next) {
+    const CuemuVariable *variable = variable_at(block, local->variable);
+    if ((uintptr_t)origin - (uintptr_t)local->base > variable->size) continue;
+    *object = (Object){OBJECT_LOCAL, local->base, variable->size, NULL, local->taints, variable};
+    return true;
+  }
+  *object = (Object){.kind = OBJECT_DEAD_LOCAL};
+  return (uintptr_t)origin - (uintptr_t)block->launch.stacks.start < block->launch.stacks.size;
+}
+
+static bool locate_read_only(const CheckedBlock *block, const char *origin, Object *object) {
+  *object = (Object){.kind = OBJECT_READ_ONLY,
+                     .base = (char *)block->launch.parameters,
+                     .size = block->launch.launch->kernel->parameter_bytes};
+  if (object_holds(object, origin, 0)) return true;
+  const CuemuVariable *literal = module_find_literal(origin);
+  if (literal)
+    *object = (Object){.kind = OBJECT_READ_ONLY,
+                       .base = (char *)literal->image,
+                       .size = literal->size,
+                       .variable = literal};
+  return literal != NULL;
+}
+
+static EscapedPointer *find_escaped(CheckedBlock *block, const char *pointer) {
+  const CuemuThread *thread = cuemu_now.thread;
+  for (uint32_t i = 0; i < smaller(thread->escaped_count, MAX_ESCAPED); i++)
+    if (block->escaped[thread->rank][i].pointer == pointer) return &block->escaped[thread->rank][i];
+  return NULL;
+}
+
+void object_locate(CheckedBlock *block, const char *origin, uint32_t site, Object *object) {
+  const CuemuVariable *named = variable_at(block, site_in(block, site)->variable);
+  const EscapedPointer *escaped =
+      !named || named->kind == VARIABLE_POINTER ? find_escaped(block, origin) : NULL;
+  if (escaped) origin = escaped->origin;
+  if (!arena_contains(origin)) {
+    if (segment_is_near(block->launch.segment, origin)) {
+      locate_shared(block, origin, named, object);
+      return;
+    }
+    if (locate_in_cluster(block, origin, object) || locate_local(block, origin, object) ||
+        locate_read_only(block, origin, object))
+      return;
+  }
+  Region *region = arena_find(origin);
+  bool is_null = (uintptr_t)origin + NULL_PAGES < 2 * (uintptr_t)NULL_PAGES;
+  if (region)
+    *object = object_of_region(region);
+  else
+    *object =
+        (Object){.kind = arena_contains(origin) || is_null ? OBJECT_UNALLOCATED : OBJECT_HOST};
+  if (!object->variable) object->variable = named;
+}
+
+void cuemu_pointer_escapes(const char *pointer, const char *origin) {
+  CheckedBlock *block = cuemu_now.checked;
+  CuemuThread *thread = cuemu_now.thread;
+  Object object;
+  object_locate(block, origin, 0, &object);
+  if (object.kind > OBJECT_READ_ONLY) return;
+  EscapedPointer *escaped = find_escaped(block, pointer);
+  if (!escaped && !object_holds(&object, pointer, 0))
+    escaped = &block->escaped[thread->rank][thread->escaped_count++ % MAX_ESCAPED];
+  if (escaped) *escaped = (EscapedPointer){pointer, object.base};
+}
+
+static void report(const Object *object, const char *address, uint64_t size, uint32_t site,
+                   AccessKind kind, bool is_admitted) {
+  CuemuThread *thread = cuemu_now.thread;
+  bool is_excused = thread->excused_site == site;
+  thread->excused_site = 0;
+  if (is_excused) return;
+  Access access = check_describe(object, address, 0, site, kind);
+  bool is_freed = object->region && object->region->freed;
+  /* The complement keeps these details apart from those of races. */
+  Occurrence occurrence = {
+      site,
+      ~(object->kind << 3 | is_freed << 2 | object_holds(object, address, size) << 1 | is_admitted),
+      object->variable};
+  if (repeats_count(access.repeats, access_thread(&access), occurrence)) return;
+  if (is_admitted)
+    fault_misaligned(place_of_access(&access), object, address, size, access.site->alignment);
+  else
+    fault_report(place_of_access(&access), object, address, size);
+  repeats_learn(access.repeats, access_thread(&access), occurrence);
+}
+
+static Verdict judge(const Object *object, const char *address, uint64_t size, uint32_t site,
+                     AccessKind kind) {
+  bool is_admitted = object_admits(object, address, size, kind_writes(kind));
+  if (is_admitted && is_aligned(site_in(cuemu_now.checked, site), address)) return VERDICT_ALLOWED;
+  report(object, address, size, site, kind, is_admitted);
+  /* A GPU may keep a local variable in registers, where alignment means nothing. */
+  if (is_admitted) return object->region ? VERDICT_MISALIGNED : VERDICT_ALLOWED;
+  return object->kind == OBJECT_UNALLOCATED || object->kind == OBJECT_HOST ? VERDICT_ILLEGAL_ADDRESS
+                                                                           : VERDICT_REFUSED;
+}
+
+Verdict check_bounds(const char *address, const char *origin, uint64_t size, uint32_t site,
+                     AccessKind kind, Object *object) {
+  object_locate(cuemu_now.checked, origin, site, object);
+  return judge(object, address, size, site, kind);
+}
+
+void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site) {
+  const CheckedBlock *block = cuemu_now.checked;
+  const CuemuSite *source = site_in(block, site);
+  const CuemuVariable *variable = variable_at(block, source->variable);
+  /* Only distances matter, so any aligned address can stand for the variable's. */
+  Object object = {.kind = variable->kind == VARIABLE_LITERAL ? OBJECT_READ_ONLY : OBJECT_LOCAL,
+                   .base = (char *)block->launch.stacks.start,
+                   .size = variable->size,
+                   .variable = variable};
+  judge(&object, (const char *)((uintptr_t)object.base + offset), size, site, source->access);
+  check_poison(&cuemu_now.read, size);
+}

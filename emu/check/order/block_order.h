@@ -1,0 +1,65 @@
+/* block_order.h: the time of one block, and what its barriers order.
+ *
+ * A block has one tick at a time, and each synchronisation advances it. A barrier only records the
+ * new tick, so a kernel that has nothing but barriers pays for no vector clocks. A __syncwarp of
+ * some lanes keeps a tick for each pair of lanes. Fences and named barriers use vector clocks,
+ * whose entries stand for a thread, a warp or a whole block. */
+#ifndef CUEMU_CHECK_ORDER_BLOCK_ORDER_H
+#define CUEMU_CHECK_ORDER_BLOCK_ORDER_H
+#include "base/array.h"
+#include "emu/check/order/clock.h"
+#include "emu/check/order/task_order.h"
+#include "emu/check/order/ticks.h"
+
+/* Which threads a fence or an atomic orders for: those of its own block, or all. */
+enum { LEVEL_BLOCK, LEVEL_GRID, LEVELS };
+
+typedef struct {
+  History acquired;         /* what happens before the thread's next access */
+  History released[LEVELS]; /* what its last fence lets a later atomic publish */
+  History pending[LEVELS];  /* what its atomics have read, which its next fence acquires */
+  uint64_t last_release;    /* the tick of its last fence or __syncwarp */
+  const void *flag;         /* the volatile flag that it used last in this launch */
+} ThreadOrder;
+
+typedef struct {
+  TaskOrder *task;
+  uint64_t rank; /* in the grid */
+  uint32_t thread_count;
+  uint32_t actor;      /* names this block within the whole run */
+  uint64_t first_tick; /* no access has this tick, and those of earlier blocks have smaller ones */
+  uint64_t epoch;      /* the tick just after the last barrier */
+  uint64_t tick, last_fence;
+  bool uses_clocks, has_lane_syncs;
+  /* Asks the executor which threads of a warp may still run before the block's next barrier. */
+  uint32_t (*unstopped_threads)(void *executor, uint32_t warp);
+  void *executor;
+  ChunkStock stock;
+  ARRAY_OF(uint32_t) private_chunks; /* that the block has not released to other blocks */
+  uint64_t warp_syncs[MAX_WARPS];    /* the tick of the last __syncwarp of all its lanes */
+  ThreadOrder threads[MAX_THREADS];
+  /* By thread and lane: the lane's accesses before this tick are ordered before the thread's. */
+  uint64_t lane_syncs[MAX_THREADS][WARP_SIZE];
+} BlockOrder;
+
+/* The entries of a clock, by the `actor` of a block and a rank in it. */
+static inline uint64_t thread_key(uint32_t actor, uint32_t rank) {
+  return (uint64_t)actor << 11 | rank;
+}
+static inline uint64_t warp_key(uint32_t actor, uint32_t rank) {
+  return thread_key(actor, MAX_THREADS + rank / WARP_SIZE);
+}
+static inline uint64_t block_key(uint32_t actor) { return thread_key(actor, 2 * MAX_THREADS - 1); }
+
+void order_begin_launch(BlockOrder *block, TaskOrder *task, uint32_t thread_count);
+/* Returns true if the ticks have started over since the last block, whose stamps are then void. */
+bool order_begin_block(BlockOrder *block, uint64_t rank);
+void order_end_block(BlockOrder *block);
+
+void order_block_barrier(BlockOrder *block);
+void order_warp_barrier(BlockOrder *block, uint32_t warp, uint32_t lanes);
+/* Adds to `into` all that the thread has done or acquired. */
+void order_release_into(BlockOrder *block, uint32_t rank, History *into);
+void order_acquire(BlockOrder *block, uint32_t rank, const History *history);
+
+#endif

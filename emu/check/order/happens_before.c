@@ -1,0 +1,65 @@
+#include "emu/check/order/happens_before.h"
+
+static bool covers(const Clock *clock, uint32_t actor, Stamp stamp) {
+  uint64_t tick = stamp_tick(stamp);
+  uint32_t rank = stamp_thread(stamp);
+  return clock && (tick < clock_get(clock, thread_key(actor, rank)) ||
+                   tick < clock_get(clock, block_key(actor)) ||
+                   tick < clock_get(clock, warp_key(actor, rank)));
+}
+
+static Order order_in(const History *history, uint32_t actor, Stamp stamp) {
+  if (covers(history->strong, actor, stamp)) return ORDERED;
+  return covers(history->weak, actor, stamp) ? WEAKLY_ORDERED : UNORDERED;
+}
+
+static bool is_blocks_own(const BlockOrder *block, uint64_t tick) {
+  return tick == block->tick ||
+         (tick >= block->first_tick && tick_owner(tick)->actor == block->actor);
+}
+
+static Order order_within_block(const Actor *actor, Stamp earlier) {
+  const BlockOrder *block = actor->block;
+  uint64_t tick = stamp_tick(earlier);
+  uint32_t rank = stamp_thread(earlier), own = actor->rank;
+  if (tick < block->epoch || rank == own) return ORDERED;
+  if (rank / WARP_SIZE == own / WARP_SIZE &&
+      (tick < block->warp_syncs[own / WARP_SIZE] ||
+       (block->has_lane_syncs && tick < block->lane_syncs[own][rank % WARP_SIZE])))
+    return ORDERED;
+  return order_in(&actor_thread(actor)->acquired, block->actor, earlier);
+}
+
+Order order_of(const Actor *actor, Stamp earlier) {
+  uint64_t tick = stamp_tick(earlier);
+  if (tick_stamp(tick) < actor->task->start) return ORDERED;
+  if (actor->block && is_blocks_own(actor->block, tick)) return order_within_block(actor, earlier);
+  const ChunkOwner *owner = tick_owner(tick);
+  if (!actor->block || owner->task != actor->task->record->serial) {
+    const TaskRecord *record = task_record(owner->task);
+    if (!record || task_follows(actor->task, record)) return ORDERED;
+  }
+  if (actor->block) return order_in(&actor_thread(actor)->acquired, owner->actor, earlier);
+  History history = order_host_history();
+  Order order = order_in(&history, owner->actor, earlier);
+  history_clear(&history);
+  return order;
+}
+
+bool order_subsumes(const Actor *actor, Stamp earlier) {
+  const BlockOrder *block = actor->block;
+  if (!block) return false;
+  uint64_t tick = stamp_tick(earlier);
+  if (!is_blocks_own(block, tick)) {
+    const ChunkOwner *owner = tick_owner(tick);
+    return atomic_load_explicit(&owner->is_retired, memory_order_acquire) &&
+           owner->task == actor->task->record->serial;
+  }
+  /* Suppose that the earlier thread has reached the barrier, or returned, without releasing its
+   * access. Then only the next barrier can order that access, and it orders the new one as well. */
+  if (tick < block->epoch) return false;
+  uint32_t rank = stamp_thread(earlier);
+  uint32_t unstopped = block->unstopped_threads(block->executor, rank / WARP_SIZE);
+  if (unstopped >> rank % WARP_SIZE & 1) return false;
+  return block->threads[rank].last_release <= tick || (!unstopped && block->last_fence <= tick);
+}

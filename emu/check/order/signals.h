@@ -1,0 +1,40 @@
+/* signals.h: what fences, atomics and volatile flags pass from one thread to another.
+ *
+ * A write that releases leaves its thread's history at the address, and a read that acquires takes
+ * it from there. A relaxed access does the same together with a fence. */
+#ifndef CUEMU_CHECK_ORDER_SIGNALS_H
+#define CUEMU_CHECK_ORDER_SIGNALS_H
+#include "emu/check/order/block_order.h"
+
+/* Who makes an access: a thread of a block, or a task by itself, and then `block` is NULL. */
+typedef struct {
+  TaskOrder *task;
+  BlockOrder *block;
+  uint32_t rank;
+} Actor;
+
+static inline ThreadOrder *actor_thread(const Actor *actor) {
+  return &actor->block->threads[actor->rank];
+}
+
+/* One atomic or volatile access. */
+typedef struct {
+  const void *address;
+  bool reads, writes, is_volatile;
+  unsigned scope, order;
+  bool ignores_result; /* so it learns nothing from what it reads */
+} Signal;
+
+void order_fence(const Actor *actor, unsigned scope, unsigned order);
+/* Call this after the access has its stamp, and under the same lock as the access itself. */
+void order_signal(const Actor *actor, const Signal *signal);
+/* Until something is released to other blocks, a relaxed atomic passes nothing between them, and
+ * needs no lock. Ask again after the atomic. */
+bool order_has_grid_releases(void);
+/* Whether a fenced write has left a history at `address` that `actor` could acquire. */
+bool order_is_released_at(const Actor *actor, const void *address);
+/* What the host has acquired from kernels' flags. The caller clears it. */
+History order_host_history(void);
+void order_forget_signals(void);
+
+#endif

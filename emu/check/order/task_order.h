@@ -1,0 +1,29 @@
+/* task_order.h: which launches, copies and host code happen before which.
+ *
+ * A task follows what its stream, events and the host's waits put before it, whatever happened to
+ * finish first in this run. */
+#ifndef CUEMU_CHECK_ORDER_TASK_ORDER_H
+#define CUEMU_CHECK_ORDER_TASK_ORDER_H
+#include "emu/check/order/frontier.h"
+#include "emu/report/task_record.h"
+
+/* The checker's state of one task. */
+typedef struct {
+  const TaskRecord *record;
+  const Frontier *after; /* what it follows */
+  bool is_awaited;       /* everything that is submitted later will follow it */
+  bool has_rivals;       /* at its start, some other task was not ordered before it */
+  Stamp start;           /* all stamps below this are from tasks that are ordered before it */
+  uint64_t tick;         /* of its own accesses, unless it is a launch; 0 before the first */
+} TaskOrder;
+
+/* Keeps a copy of the record of a task that begins. */
+void task_remember(const TaskRecord *record);
+/* NULL once the task is so old that it counts as ordered before everything. */
+const TaskRecord *task_record(uint32_t serial);
+bool task_follows(const TaskOrder *task, const TaskRecord *earlier);
+/* Lowers `task->start` for the tasks of one queue that it does not follow. `last_started` is the
+ * serial of that queue's latest task. */
+void task_allow_for_queue(TaskOrder *task, uint32_t last_started);
+
+#endif

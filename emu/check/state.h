@@ -1,0 +1,73 @@
+/* state.h: the checker's own state of a running block. Only this folder includes it. */
+#ifndef CUEMU_CHECK_STATE_H
+#define CUEMU_CHECK_STATE_H
+#include "emu/check/check.h"
+
+enum { MAX_ESCAPED = 8 };
+
+/* A pointer that lay outside its array when it was stored or passed on. Its address no longer tells
+ * which array it belongs to, so `origin` does. */
+typedef struct {
+  const char *pointer, *origin;
+} EscapedPointer;
+
+struct CheckedCluster {
+  CheckedBlock *blocks[MAX_CLUSTER_BLOCKS]; /* NULL before one begins */
+  History arriving, passed;                 /* of its barrier */
+};
+
+struct CheckedBlock {
+  CheckedLaunch launch;
+  uint64_t blocks_begun; /* in that launch */
+  CheckedCluster *cluster;
+  bool slow_path_only;
+
+  /* The filter; see abi/abi.h. */
+  uint8_t tag;
+  uint32_t tagged_bytes; /* no tag lies beyond */
+  /* Since the last barrier, each thread has run until it stopped, and none has released anything.
+   * Each thread's reads then subsume those of the threads after it. */
+  bool is_sequential;
+
+  const CuemuViewTable *view_table;
+  bool is_alone;     /* as the executor has said */
+  Span recent_array; /* the shared array that a pointer was last traced to */
+  struct Copies *copies;
+  uint32_t copies_in_flight;
+  History named[NAMED_BARRIERS];
+  Repeats repeats;
+  EscapedPointer escaped[MAX_THREADS][MAX_ESCAPED];
+  BlockOrder order;
+};
+
+static inline const CuemuSite *site_in(const CheckedBlock *block, uint32_t site) {
+  return &block->launch.launch->module->sites[site];
+}
+
+static inline bool is_aligned(const CuemuSite *site, const char *address) {
+  return !site->alignment || !((uintptr_t)address & (site->alignment - 1));
+}
+
+static inline Actor running_actor(CheckedBlock *block) {
+  return (Actor){block->launch.task, &block->order, cuemu_now.thread->rank};
+}
+
+static inline Place place_of_running(const CheckedBlock *block, uint32_t site, const char *access) {
+  return place_of_thread(block->launch.task->record, block->order.rank, cuemu_now.thread, site,
+                         access);
+}
+
+/* block.c */
+/* Brings cuemu_now up to date with the block's ticks and filter tag. */
+void block_publish(const CheckedBlock *block);
+/* Empties the filter. */
+void block_change_tag(CheckedBlock *block);
+
+/* bounds.c */
+void object_locate(CheckedBlock *block, const char *origin, uint32_t site, Object *object);
+
+/* views.c */
+void views_begin_block(CheckedBlock *block);
+void views_publish(const CheckedBlock *block);
+
+#endif

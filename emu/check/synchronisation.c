@@ -1,0 +1,112 @@
+/* Barriers, fences and signals. Each updates the order, and then what the fast paths know of it. */
+#include "emu/check/races/flags.h"
+#include "emu/check/state.h"
+#include <string.h>
+
+void check_block_barrier(void) {
+  CheckedBlock *block = cuemu_now.checked;
+  order_block_barrier(&block->order);
+  block->is_sequential = true;
+  block_change_tag(block);
+  block_publish(block);
+}
+
+void check_warp_barrier(uint32_t warp, uint32_t lanes) {
+  CheckedBlock *block = cuemu_now.checked;
+  order_warp_barrier(&block->order, warp, lanes);
+  block_publish(block);
+}
+
+/* A release advances the tick. It also empties the filter: another thread may now be ordered after
+ * the read that set a tag, without being ordered after the reads that the tag would let through. */
+static void follow_release(CheckedBlock *block, uint64_t tick_before) {
+  if (block->order.tick != tick_before) check_note_pause();
+}
+
+void check_named_arrive(unsigned id) {
+  CheckedBlock *block = cuemu_now.checked;
+  uint64_t tick = block->order.tick;
+  order_release_into(&block->order, cuemu_now.thread->rank, &block->named[id]);
+  follow_release(block, tick);
+}
+
+void check_named_open(unsigned id, const uint32_t lanes[MAX_WARPS]) {
+  CheckedBlock *block = cuemu_now.checked;
+  for (uint32_t warp = 0; warp < MAX_WARPS; warp++) {
+    EACH_BIT(lane, lanes[warp])
+    order_acquire(&block->order, warp * WARP_SIZE + lane, &block->named[id]);
+  }
+  history_clear(&block->named[id]);
+}
+
+void check_fence(unsigned scope, unsigned order) {
+  CheckedBlock *block = cuemu_now.checked;
+  Actor actor = running_actor(block);
+  uint64_t tick = block->order.tick;
+  flag_note_fence(actor_thread(&actor));
+  order_fence(&actor, scope, order);
+  follow_release(block, tick);
+}
+
+void check_signal(const Signal *signal) {
+  CheckedBlock *block = cuemu_now.checked;
+  Actor actor = running_actor(block);
+  uint64_t tick = block->order.tick;
+  Signal narrowed = *signal;
+  /* No other block can read this address, whatever scope the program has asked for. */
+  if (!block->cluster && region_holds(block->launch.segment, signal->address, 1))
+    narrowed.scope = CUEMU_SCOPE_BLOCK;
+  order_signal(&actor, &narrowed);
+  follow_release(block, tick);
+}
+
+/* ---- Clusters ----
+ *
+ * One block's barrier no longer orders all accesses to its segment, so the segment is checked as
+ * global memory is. */
+
+/* As global memory, a segment has no first tick that would void the stamps of earlier blocks. */
+static void set_segment_kind(CheckedBlock *block, MemoryKind kind) {
+  Region *segment = block->launch.segment;
+  size_t words = (launch_segment_size(block->launch.launch) + 3) / 4;
+  segment->kind = kind;
+  segment->freed = false;
+  memset(segment->fast.writes, 0, words * sizeof(Stamp));
+  memset(segment->fast.reads, 0, words * sizeof(Stamp));
+}
+
+CheckedCluster *check_cluster_new(void) { return emu_alloc(sizeof(CheckedCluster)); }
+
+void check_cluster_free(CheckedCluster *cluster) {
+  for (unsigned rank = 0; rank < MAX_CLUSTER_BLOCKS; rank++) {
+    if (!cluster->blocks[rank]) continue;
+    set_segment_kind(cluster->blocks[rank], MEMORY_SHARED);
+    cluster->blocks[rank]->cluster = NULL;
+  }
+  history_clear(&cluster->arriving);
+  history_clear(&cluster->passed);
+  free(cluster);
+}
+
+void check_cluster_join(CheckedCluster *cluster, CheckedBlock *block, uint32_t rank) {
+  cluster->blocks[rank] = block;
+  block->cluster = cluster;
+  set_segment_kind(block, MEMORY_CLUSTER);
+}
+
+void check_cluster_arrive(void) {
+  CheckedBlock *block = cuemu_now.checked;
+  check_fence(CUEMU_SCOPE_CLUSTER, CUEMU_RELEASE);
+  history_join(&block->cluster->arriving,
+               &block->order.threads[cuemu_now.thread->rank].released[LEVEL_GRID]);
+}
+
+void check_cluster_open(CheckedCluster *cluster) {
+  history_join(&cluster->passed, &cluster->arriving);
+  history_clear(&cluster->arriving);
+}
+
+void check_cluster_pass(void) {
+  CheckedBlock *block = cuemu_now.checked;
+  order_acquire(&block->order, cuemu_now.thread->rank, &block->cluster->passed);
+}

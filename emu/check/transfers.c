@@ -1,0 +1,113 @@
+#include "emu/check/transfers.h"
+#include "base/run_options.h"
+#include "emu/check/faults/fault.h"
+#include "emu/check/host.h"
+#include "emu/check/races/shadow.h"
+#include "emu/check/taints.h"
+#include "emu/memory/arena.h"
+
+enum { COPIES_AFTER_A_LAUNCH = 4 };
+
+/* A task that everything earlier precedes and everything later follows can race with nothing. */
+static bool needs_stamps(const TaskOrder *task) { return !task->is_awaited || task->has_rivals; }
+
+static bool is_initialised(const Region *region, const char *start, uint64_t size) {
+  return !region->has_taints &&
+         (uint64_t)(start - region->fast.base) + size <= region->fast.initialised;
+}
+
+static bool extend_initialised(Region *region, const char *start, uint64_t size) {
+  if (!is_initialised(region, start, 0)) return false;
+  region->fast.initialised = larger(region->fast.initialised, start - region->fast.base + size);
+  return true;
+}
+
+static Region *region_of_range(const char *start, uint64_t size) {
+  Region *region = start ? arena_find_live(start) : NULL;
+  return region && region_holds(region, start, size) ? region : NULL;
+}
+
+/* Correct programs copy partly written results too, so only two shapes are reported: nothing at
+ * all, and an element for each thread of the last launch with less than a block's worth left over.
+ */
+static void check_whole_result(const TaskRecord *copy, Region *source) {
+  Place place = place_on_host(copy->call_site, copy, "read");
+  if (shadow_is_unwritten_from(source, 0)) {
+    fault_nothing_to_copy(place, source);
+    return;
+  }
+  const TaskRecord *launch = task_record(copy->previous);
+  for (int steps = 0; launch && launch->kind != TASK_GRID; steps++)
+    launch = steps < COPIES_AFTER_A_LAUNCH ? task_record(launch->previous) : NULL;
+  if (!launch) return;
+  uint64_t block = dim_volume(launch->block_dim), blocks = dim_volume(launch->grid_dim);
+  for (uint64_t element = 1; element <= 16; element *= 2) {
+    uint64_t count = source->size / element, threads = count / block * block;
+    /* One spare element is usual, as after a scan. */
+    if (source->size % element == 0 && count / block == blocks && count > threads + 1 &&
+        shadow_is_written_at(source, threads * element - 1) &&
+        shadow_is_unwritten_from(source, threads * element))
+      fault_grid_falls_short(place, source, launch, count);
+  }
+}
+
+void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size) {
+  if (emu_options.fast) return;
+  Region *source = region_of_range(from, size), *target = region_of_range(to, size);
+  /* The host can use what it is given in ways that we cannot follow. */
+  bool passes_taints =
+      source && target && !region_is_host_visible(target) && !is_initialised(source, from, size);
+  if (source && !passes_taints && size == source->size && !global_memory_is_distrusted())
+    check_whole_result(task->record, source);
+  if (!passes_taints && !needs_stamps(task)) source = NULL;
+  if (target && !passes_taints && extend_initialised(target, to, size) && !needs_stamps(task))
+    target = NULL;
+  if (!source && !target) return;
+  Object read_object = source ? object_of_region(source) : (Object){0};
+  Object written_object = target ? object_of_region(target) : (Object){0};
+  Access read = access_by_task(task, &read_object, from, task->record->call_site, ACCESS_READ);
+  Access write = access_by_task(task, &written_object, to, task->record->call_site, ACCESS_WRITE);
+  for (uint64_t at = 0; at < size; at += CUEMU_MAX_ACCESS) {
+    Taint taints[CUEMU_MAX_ACCESS / 4];
+    read.size = write.size = smaller(CUEMU_MAX_ACCESS, size - at);
+    read.address = source ? (const char *)from + at : NULL;
+    write.address = target ? (const char *)to + at : NULL;
+    bool tainted = source && shadow_access(&read, taints) && passes_taints;
+    if (target) shadow_access(&write, tainted ? taints : NULL);
+  }
+}
+
+bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
+                       const CuemuSite *site) {
+  Region *region = arena_contains(start) ? arena_find(start) : NULL;
+  if (!region) return !arena_contains(start);
+  Object object = object_of_region(region);
+  if (object_admits(&object, start, size, writes)) return true;
+  if (!emu_options.fast)
+    fault_report(place_on_host(site, &(TaskRecord){.name = call}, writes ? "write" : "read"),
+                 &object, start, size);
+  return false;
+}
+
+static _Thread_local struct {
+  const CuemuSite *call, *allocated_at;
+  const char *base;
+  uint64_t size;
+} host_buffers[2];
+
+void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
+                       uint64_t size, const CuemuSite *allocated_at) {
+  host_buffers[is_destination] = (__typeof__(*host_buffers)){call, allocated_at, base, size};
+}
+
+uint64_t range_within_host_buffer(const void *start, uint64_t size, bool writes, const char *call,
+                                  const CuemuSite *site) {
+  __auto_type buffer = host_buffers[writes];
+  uint64_t offset = (uintptr_t)start - (uintptr_t)buffer.base;
+  if (emu_options.fast || !buffer.base || buffer.call != site || arena_contains(start) ||
+      offset > buffer.size || size <= buffer.size - offset)
+    return size;
+  fault_host_buffer(place_on_host(site, &(TaskRecord){.name = call}, writes ? "write" : "read"),
+                    size, offset, buffer.size, buffer.allocated_at);
+  return buffer.size - offset;
+}

@@ -1,0 +1,20 @@
+/* transfers.h: the accesses of copies and memsets. */
+#ifndef CUEMU_CHECK_TRANSFERS_H
+#define CUEMU_CHECK_TRANSFERS_H
+#include "emu/check/order/task_order.h"
+
+/* Records the accesses of the running task, and leaves the moving of bytes to the caller. A
+ * range outside device-visible memory is ignored. `from` is NULL for a memset. */
+void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size);
+
+/* Reports a range that leaves its allocation or has been freed, for the API call named `call`.
+ * Ordinary host memory is always in order. */
+bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
+                       const CuemuSite *site);
+
+/* Reports a range that leaves the ordinary host buffer that the compiler saw it come from. Returns
+ * how many of its bytes lie within. */
+uint64_t range_within_host_buffer(const void *start, uint64_t size, bool writes, const char *call,
+                                  const CuemuSite *site);
+
+#endif

@@ -1,0 +1,199 @@
+/* Carrying out the accesses of checked code that the fast paths have not accepted. Each may let
+ * other threads run first, and is shown to the checker and the observers. */
+#include "emu/execute/fibers/abort.h"
+#include "emu/execute/fibers/cluster.h"
+#include "emu/execute/fibers/deadlock.h"
+#include "emu/execute/fibers/schedule.h"
+#include "emu/execute/tasks/observer.h"
+#include "emu/memory/arena.h"
+#include "emu/memory/atomic_op.h"
+#include "emu/memory/locks.h"
+#include <string.h>
+
+/* False if the access must not be carried out. */
+static bool resolve(const char *address, const char *origin, uint64_t size, uint32_t site,
+                    AccessKind kind, Object *object) {
+  Verdict verdict = check_bounds(address, origin, size, site, kind, object);
+  if (verdict == VERDICT_MISALIGNED) abort_after_block(current_block, DEVICE_MISALIGNED_ADDRESS);
+  if (verdict == VERDICT_ILLEGAL_ADDRESS) abort_after_block(current_block, DEVICE_ILLEGAL_ADDRESS);
+  return verdict == VERDICT_ALLOWED || verdict == VERDICT_MISALIGNED;
+}
+
+static SpinLock *lock_if_global(const Object *object, const void *address) {
+  return object->kind == OBJECT_GLOBAL ? lock_address(address) : NULL;
+}
+
+/* Whether the access is volatile, and to memory that other threads can reach. */
+static bool is_visible_volatile(const Block *block, const Object *object, uint32_t site) {
+  return object->region && block_site(block, site)->flags & SITE_VOLATILE;
+}
+
+static void read_object(Block *block, const Object *object, const char *address, uint32_t size,
+                        uint32_t site, CuemuScratch *value) {
+  bool is_volatile = is_visible_volatile(block, object, site);
+  if (object->region) schedule_before_access(block, site, is_volatile);
+  Access access = check_describe(object, address, size, site, ACCESS_READ);
+  SpinLock *lock = is_volatile ? lock_if_global(object, address) : NULL;
+  check_read(&access, value->taints);
+  memcpy(value->bytes, address, size);
+  unlock_address(lock);
+  if (object->region && block->grid->observed) NOTIFY(accessed, &access);
+  if (is_volatile) schedule_after_poll(block, address, site);
+}
+
+void cuemu_read(const char *address, const char *origin, uint32_t size, uint32_t site) {
+  Block *block = current_block;
+  Object object;
+  CuemuScratch value; /* other threads may use cuemu_now.read before this one is done */
+  if (resolve(address, origin, size, site, ACCESS_READ, &object))
+    read_object(block, &object, address, size, site, &value);
+  else
+    check_poison(&value, size);
+  /* One bad byte spoils a whole scalar. */
+  Taint spread = block_site(block, site)->flags & SITE_WHOLE_COPY ? 0 : TAINT_BYTES;
+  memcpy(cuemu_now.read.bytes, value.bytes, sizeof value.bytes);
+  for (uint32_t word = 0; word < (size + 3) / 4; word++)
+    cuemu_now.read.taints[word] = value.taints[word] ? value.taints[word] | spread : 0;
+}
+
+static void write_object(Block *block, const Object *object, char *address, uint32_t size,
+                         uint32_t site, CuemuScratch *value) {
+  bool is_volatile = is_visible_volatile(block, object, site);
+  if (object->region) schedule_before_access(block, site, is_volatile);
+  Access access = check_describe(object, address, size, site, ACCESS_WRITE);
+  /* Two workers may write the same value, and each has to see the other's whole or not at all. */
+  SpinLock *lock = lock_if_global(object, address);
+  access.keeps_value = memcmp(address, value->bytes, size) == 0;
+  check_write(&access, value->taints);
+  memcpy(address, value->bytes, size);
+  unlock_address(lock);
+  if (object->region && block->grid->observed) NOTIFY(accessed, &access);
+  if (access.keeps_value) return;
+  cuemu_made_progress();
+  if (is_volatile) schedule_after_signal(block);
+}
+
+void cuemu_write(char *address, const char *origin, uint32_t size, uint32_t site) {
+  CuemuScratch value = cuemu_now.written; /* other threads may use it before this one is done */
+  Object object;
+  if (resolve(address, origin, size, site, ACCESS_WRITE, &object))
+    write_object(current_block, &object, address, size, site, &value);
+}
+
+void cuemu_copy(char *to, const char *to_origin, const char *from, const char *from_origin,
+                uint64_t size, uint32_t site) {
+  if (!size) return;
+  Block *block = current_block;
+  Object source, target;
+  bool readable = resolve(from, from_origin, size, site, ACCESS_READ, &source);
+  if (!resolve(to, to_origin, size, site + 1, ACCESS_WRITE, &target)) return;
+  bool backwards = (uintptr_t)to - (uintptr_t)from < size;
+  for (uint64_t done = 0, count; done < size; done += count) {
+    count = smaller(CUEMU_MAX_ACCESS, size - done);
+    uint64_t at = backwards ? size - done - count : done;
+    CuemuScratch value;
+    if (readable)
+      read_object(block, &source, from + at, count, site, &value);
+    else
+      check_poison(&value, count);
+    write_object(block, &target, to + at, count, site + 1, &value);
+  }
+}
+
+void cuemu_fill(char *to, const char *origin, uint32_t byte, uint64_t size, uint32_t site) {
+  Object target;
+  if (!size || !resolve(to, origin, size, site, ACCESS_WRITE, &target)) return;
+  CuemuScratch value = {0};
+  memset(value.bytes, (int)byte, sizeof value.bytes);
+  for (uint64_t at = 0; at < size; at += CUEMU_MAX_ACCESS)
+    write_object(current_block, &target, to + at, smaller(CUEMU_MAX_ACCESS, size - at), site,
+                 &value);
+}
+
+/* ---- Atomics. The result's taint is left in cuemu_now.results[0]. ---- */
+
+static Signal signal_of(const char *address, uint32_t how, uint32_t order, bool has_matched,
+                        const CuemuSite *site) {
+  unsigned op = CUEMU_ATOMIC_OP(how);
+  return (Signal){.address = address,
+                  .reads = op != CUEMU_ATOMIC_STORE,
+                  .writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || has_matched),
+                  .scope = CUEMU_ATOMIC_SCOPE(how),
+                  .order = order,
+                  .ignores_result = site->flags & SITE_RESULT_UNUSED};
+}
+
+static void finish_atomic(Block *block, const char *address, uint32_t site, bool changed,
+                          Taint found) {
+  if (changed) {
+    if (watch_is_on()) cuemu_made_progress();
+    schedule_after_signal(block);
+  } else if (!(block_site(block, site)->flags & SITE_RESULT_UNUSED)) {
+    schedule_after_poll(block, address, site);
+  }
+  cuemu_now.results[0] = found ? found | TAINT_BYTES : 0;
+}
+
+static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                            uint32_t how, uint32_t order, Taint taint, uint32_t site) {
+  Block *block = current_block;
+  unsigned op = CUEMU_ATOMIC_OP(how), size = CUEMU_ATOMIC_BYTES(how);
+  AccessKind kind = op == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE;
+  Object object;
+  bool changed;
+  if (!resolve(address, origin, size, site, kind, &object) || (uintptr_t)address % size) {
+    cuemu_now.results[0] = TAINT_POISONED;
+    /* Pretending success lets a compare-and-swap loop or a lock end. */
+    return op == CUEMU_ATOMIC_CAS ? expected : 0;
+  }
+  if (!object.region) {
+    cuemu_now.results[0] = 0;
+    return atomic_apply(address, value, expected, how, false, &changed);
+  }
+  schedule_before_access(block, site, false);
+  Access access = check_describe(&object, address, size, site, kind);
+  SpinLock *lock = lock_if_global(&object, address);
+  uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
+  AtomicEvent event = {&access, how, value, old};
+  NOTIFY(applied, &event);
+  Signal signal = signal_of(address, how, order, old == expected, access.site);
+  Taint found = check_atomic(&access, &signal, op, taint);
+  unlock_address(lock);
+  if (block->grid->observed) NOTIFY(accessed, &access);
+  finish_atomic(block, address, site, changed, found);
+  return old;
+}
+
+uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                      uint32_t how, uint32_t order, Taint taint, uint32_t site) {
+  uint32_t size = CUEMU_ATOMIC_BYTES(how);
+  if (taint || observers_hear_atomics || (uintptr_t)address & (size - 1) ||
+      !check_try_update(address, origin, size, site))
+    return slow_atomic(address, origin, value, expected, how, order, taint, site);
+  Block *block = current_block;
+  bool changed, is_global = arena_contains(origin);
+  SpinLock *lock = is_global && (order != CUEMU_RELAXED || order_has_grid_releases())
+                       ? lock_address(address)
+                       : NULL;
+  uint64_t old = atomic_apply(address, value, expected, how, !is_global, &changed);
+  if (is_global && !lock && order_has_grid_releases()) lock = lock_address(address);
+  Signal signal = signal_of(address, how, order, old == expected, block_site(block, site));
+  check_signal(&signal);
+  unlock_address(lock);
+  finish_atomic(block, address, site, changed, 0);
+  return old;
+}
+
+void __cuemu_fence(unsigned scope, unsigned order) {
+  if (scope != CUEMU_SCOPE_BLOCK) atomic_thread_fence(memory_order_seq_cst);
+  if (current_block->grid->checked) check_fence(scope, order);
+}
+
+unsigned __cuemu_space(const void *pointer) {
+  Block *block = current_block;
+  if (region_holds(&block->segment, pointer, 1) || cluster_block_at(block, pointer))
+    return CUEMU_SPACE_SHARED;
+  if ((uintptr_t)pointer - (uintptr_t)block->stacks.slab < block->stacks.slab_size)
+    return CUEMU_SPACE_LOCAL;
+  return arena_holds_constant(pointer) ? CUEMU_SPACE_CONSTANT : CUEMU_SPACE_GLOBAL;
+}

@@ -1,0 +1,37 @@
+/* choice.h: the one place where a schedule decides between alternatives.
+ *
+ * Wherever a random schedule could go more than one way, it calls `choose`. With one host thread,
+ * the answers decide the whole run. So a strategy that records, replays or enumerates the answers
+ * does the same for schedules. The other schedules follow fixed rules, and make no choices. */
+#ifndef CUEMU_EXECUTE_TASKS_CHOICE_H
+#define CUEMU_EXECUTE_TASKS_CHOICE_H
+#include <stdint.h>
+
+typedef enum {
+  CHOICE_TASK,           /* 0 prefers this ready stream to those that were asked about before it */
+  CHOICE_BLOCK_ORDER,    /* where a block goes in the order in which blocks start */
+  CHOICE_BLOCK,          /* which resident block runs next */
+  CHOICE_PERIOD,         /* how often the threads of a launch are preempted */
+  CHOICE_INTERLEAVE,     /* 0 interleaves the threads' accesses until the next barrier */
+  CHOICE_PRIORITY,       /* where a thread goes in the order of priorities */
+  CHOICE_WARP,           /* which warp goes first after a barrier */
+  CHOICE_THREAD,         /* where the search for the next ready thread begins */
+  CHOICE_PREEMPT_THREAD, /* 0 lets other threads run before this access */
+  CHOICE_PREEMPT_BLOCK   /* 0 lets other blocks run too */
+} ChoiceKind;
+
+/* The state of a seeded generator. Each block has its own, so that the choices of one do not change
+ * those of another. */
+typedef uint64_t ChoiceStream;
+
+/* Returns a number below `count`. */
+uint32_t choose(ChoiceKind kind, uint32_t count, ChoiceStream *stream);
+
+/* Is asked only when there are at least two alternatives. */
+typedef uint32_t Strategy(ChoiceKind kind, uint32_t count, ChoiceStream *stream);
+/* The default, which draws each answer from the stream. */
+uint32_t choose_by_seed(ChoiceKind kind, uint32_t count, ChoiceStream *stream);
+/* Call this only while no task is pending. */
+void choices_use(Strategy *strategy);
+
+#endif

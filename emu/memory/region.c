@@ -1,0 +1,49 @@
+#include "emu/memory/region.h"
+#include "abi/cells.h"
+#include "base/os.h"
+#include "emu/memory/address_space.h"
+#include <pthread.h>
+
+static uint64_t stamp_bytes(uint64_t size) { return round_up(size, 32) * 2 + 64; }
+
+uint64_t region_shadow_size(uint64_t size) { return stamp_bytes(size) * (2 + 8 + 2); }
+
+void region_set_shadow(Region *region, char *shadow) {
+  uint64_t part = stamp_bytes(region->size);
+  region->fast.writes = (Stamp *)shadow;
+  region->fast.reads = (Stamp *)(shadow + part);
+  region->byte_writes = byte_writes_of(&region->fast);
+  region->byte_reads = byte_reads_of(&region->fast);
+  region->taints = (Taint *)(shadow + 10 * part);
+}
+
+uint64_t region_word_shadow_size(uint64_t size) { return 2 * stamp_bytes(size); }
+
+void region_map_byte_shadow(Region *region) {
+  static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&mapping);
+  uintptr_t start = round_up((uintptr_t)region->byte_writes, os_page_size()),
+            end = (uintptr_t)region->fast.writes + region_shadow_size(region->size);
+  if (region->lacks_byte_shadow && start < end)
+    address_space_map((void *)start, end - start, "the checks of single bytes");
+  region->lacks_byte_shadow = false;
+  pthread_mutex_unlock(&mapping);
+}
+
+static bool is_write_cell(const Region *region, const Stamp *cell) {
+  return (uint64_t)(cell - region->fast.writes) <= region->size / 4 ||
+         (uint64_t)(cell - region->byte_writes) < region->size + 4;
+}
+
+void region_drop_lists(Region *region) {
+  if (!atomic_load_explicit(&region->lists, memory_order_relaxed)) return;
+  for (StampList *list = atomic_exchange(&region->lists, NULL), *next; list; list = next) {
+    next = list->next;
+    if (region->kind >= MEMORY_SHARED)
+      *list->cell = 0;
+    else if (as_list(*list->cell) == list)
+      *list->cell = is_write_cell(region, list->cell) ? LONG_AGO : 0;
+    ARRAY_CLEAR(&list->stamps);
+    free(list);
+  }
+}

@@ -1,0 +1,64 @@
+/* region.h: one allocation, variable or block of shared memory, and where its shadow lies. */
+#ifndef CUEMU_MEMORY_REGION_H
+#define CUEMU_MEMORY_REGION_H
+#include "abi/abi.h"
+#include <stdatomic.h>
+
+typedef enum {
+  MEMORY_DEVICE,
+  MEMORY_MANAGED,
+  MEMORY_PINNED,
+  MEMORY_REGISTERED, /* the program's own memory, outside the arena */
+  MEMORY_HEAP,       /* from malloc in device code */
+  MEMORY_SHARED,     /* a block's segment, outside the arena */
+  MEMORY_CLUSTER     /* a segment that other blocks can reach; checked as global memory is */
+} MemoryKind;
+
+typedef struct Region {
+  CuemuRegion fast;
+  uint64_t size;
+  MemoryKind kind;
+  bool freed;
+  bool has_taints; /* some bytes hold copies of uninitialised values, whatever `initialised` says */
+  const CuemuVariable *variable;
+  const CuemuSite *allocated_at, *freed_at;
+  unsigned device, flags; /* for the runtime's use */
+
+  Stamp *byte_writes, *byte_reads; /* for words whose bytes have different histories */
+  uint64_t split_words;            /* in shared memory, no split word lies beyond */
+  Taint *taints;                   /* by byte, where a write stamp is tainted */
+  atomic_bool lacks_byte_shadow;   /* those three have no memory behind them yet */
+  _Atomic(struct StampList *) lists;
+  struct Region *(*find_part)(const char *address); /* the heap is a region of regions */
+  struct Region *whole;                             /* of such a part */
+
+  uint64_t first_granule, granules;
+  struct Region *previous, *next;
+} Region;
+
+/* The bytes of shadow that a region of `size` bytes needs, and how they are laid out. */
+uint64_t region_shadow_size(uint64_t size);
+/* The leading part of that shadow, which has the cells for whole words. */
+uint64_t region_word_shadow_size(uint64_t size);
+void region_set_shadow(Region *region, char *shadow);
+void region_map_byte_shadow(Region *region);
+/* Frees the lists that the region's cells point to. No access may be in progress. */
+void region_drop_lists(Region *region);
+
+/* Call this before the first use of a region's `byte_writes`, `byte_reads` or `taints`. */
+static inline void region_need_byte_shadow(Region *region) {
+  if (region->whole) region = region->whole;
+  if (region->lacks_byte_shadow) region_map_byte_shadow(region);
+}
+
+static inline bool region_holds(const Region *region, const void *address, uint64_t size) {
+  uint64_t offset = (uintptr_t)address - (uintptr_t)region->fast.base;
+  return offset <= region->size && size <= region->size - offset;
+}
+
+static inline bool region_is_host_visible(const Region *region) {
+  return region->kind == MEMORY_MANAGED || region->kind == MEMORY_PINNED ||
+         region->kind == MEMORY_REGISTERED;
+}
+
+#endif

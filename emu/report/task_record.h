@@ -1,0 +1,27 @@
+/* task_record.h: a launch, a copy or other work in a stream, as a report describes it. */
+#ifndef CUEMU_REPORT_TASK_RECORD_H
+#define CUEMU_REPORT_TASK_RECORD_H
+#include "abi/abi.h"
+
+typedef enum {
+  TASK_GRID,
+  TASK_WORK,     /* a function that a worker runs, such as a copy */
+  TASK_CALLBACK, /* the user's function, on the callback thread */
+  TASK_HOST      /* the host's own code between two API calls; never submitted */
+} TaskKind;
+
+/* What a report needs to know about a task, even one long gone. */
+typedef struct {
+  uint32_t serial, previous; /* `previous` ran before it in the same queue */
+  uint32_t queue;
+  bool may_signal;      /* a callback that can tell the host that it runs */
+  uint32_t met_host_at; /* of such a one: the last serial that was given out before it began */
+  TaskKind kind;
+  uint64_t position, first_tick;
+  const char *name; /* of the kernel, or of the API call */
+  const CuemuSite *call_site;
+  const CuemuModule *module; /* NULL if its stamps hold host sites */
+  CuemuDim grid_dim, block_dim;
+} TaskRecord;
+
+#endif
