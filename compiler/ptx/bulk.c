@@ -149,7 +149,7 @@ static Value read_box(Instruction *in, unsigned map_at) {
                        : i32(0),
                    place);
   }
-  Value is_valid = binary(LLVMAnd, compare(LLVMIntEQ, FIELD(box, mark), i32(TENSOR_MAP_MAGIC)),
+  Value is_valid = binary(LLVMAnd, compare(LLVMIntEQ, FIELD(box, magic), i32(TENSOR_MAP_MAGIC)),
                           compare_with(LLVMIntEQ, FIELD(box, rank), rank));
   Value invalid = begin_if(in->anchor, complement(is_valid));
   g_autofree char *wanted =
