@@ -6,7 +6,7 @@ import sys
 import textwrap
 
 import pytest
-from harness import CUEMU, FINDINGS_STATUS, ROOT, execute
+from harness import BUILD, CUEMU, FINDINGS_STATUS, ROOT, execute
 
 # Each file has a variable and a kernel of its own under the same name.
 FILES = {
@@ -98,6 +98,13 @@ def test_a_process_has_one_runtime(shell):
     assert done.stderr.count("[leak]") == 2
     load = "import ctypes; ctypes.CDLL('./libfill.so').fill_on_device(None)"
     assert "fill" in shell(f'"{sys.executable}" -c "{load}"', status=FINDINGS_STATUS).stderr
+
+
+def test_the_library_loads_into_a_plain_python():
+    count = "import ctypes, sys; n = ctypes.c_int(); ctypes.CDLL(sys.argv[1]).cudaGetDeviceCount(ctypes.byref(n)); print(n.value)"
+    library = BUILD / "lib/cuemu/libcuemu.so"
+    done = execute("env", "-i", sys.executable, "-c", count, library)
+    assert (done.returncode, done.stdout) == (0, "1\n"), done.stderr
 
 
 @pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not installed")
