@@ -5,21 +5,27 @@
 #include "base/util.h"
 #include <fnmatch.h>
 #include <jansson.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* An earlier output is known by its name, or by a text near its start. */
+/* An earlier output is known by how it starts, which `start` gives as a regular expression. A name
+ * such as index.html or train.log shows nothing, since users' own files have such names too. */
 static const struct {
-  const char *noun, *names, *signature;
+  const char *noun, *start;
 } kinds[] = {
-    [OUTPUT_REPORT] = {"a report", "*.@(json|sarif)", NULL},
-    [OUTPUT_PAGE] = {"a replay page", "*.htm?(l)", NULL},
-    [OUTPUT_LOG] = {"a log", "*.log", "========= "},
-    /* Zstandard's magic number. */
-    [OUTPUT_RECORDING] = {"a recording", "*.rec", "\x28\xb5\x2f\xfd"},
-    [OUTPUT_BUNDLE] = {"a bundle", "", "\n# Someone without an NVIDIA GPU "},
+    [OUTPUT_REPORT] = {"a report of cuemu's", NULL},
+    [OUTPUT_PAGE] = {"a replay page of cuemu's",
+                     "^<!doctype html>\n(<[^\n]*>\n)*<title>cuemu replay</title>\n<style>"},
+    /* With --quiet there is no banner, and the log starts with a finding or a summary. */
+    [OUTPUT_LOG] = {"a log of cuemu's",
+                    "^[^\n]*( COMPUTE-SANITIZER\n|: (error|warning): [^\n]* \\[[a-z][a-z-]*]\n|"
+                    " (ERROR|LEAK|RACECHECK) SUMMARY: [0-9]| cuemu does not support --)|^cuemu: "},
+    [OUTPUT_BUNDLE] = {"a bundle of cuemu's", "^#![^\n]*\n# Someone without an NVIDIA GPU "},
+    [OUTPUT_RULE] = {"a make rule", "^[^\n]*:( |\n|$)"},
+    [OUTPUT_TEXT] = {"a text file", "^"},
 };
 
 static bool is_named(const char *path, const char *pattern) {
@@ -79,38 +85,48 @@ static bool is_report(const json_t *json) {
          (json_object_get(json, "format") && json_object_get(json, "findings"));
 }
 
-static bool is_earlier_report(const char *path, bool has_the_name) {
+static bool is_earlier_report(const char *path) {
   json_t *json = json_load_file(path, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, NULL);
-  /* Other JSON is someone's data, whatever it is called. */
-  bool has_data = json_object_size(json) || json_array_size(json);
-  bool is_earlier = has_data ? is_report(json) : has_the_name;
+  bool is_earlier = is_report(json);
   json_decref(json);
   return is_earlier;
 }
 
-static bool is_earlier_output(const char *path, OutputKind kind) {
+/* False for a binary file, whatever it starts with. */
+static bool is_text_starting(const char *path, const char *pattern) {
   char start[1 << 14] = {0};
   FILE *file = fopen(path, "rbe");
   if (!file) return false;
-  size_t length = fread(start, 1, sizeof start, file);
+  size_t length = fread(start, 1, sizeof start - 1, file);
   fclose(file);
-  if (memcmp(start, "\177ELF", 4) == 0) return false;
-  const char *signature = kinds[kind].signature;
-  bool has_the_name = is_named(path, kinds[kind].names);
-  if (kind == OUTPUT_REPORT) return is_earlier_report(path, has_the_name);
-  return has_the_name || (signature && memmem(start, length, signature, strlen(signature)));
+  regex_t compiled;
+  if (strlen(start) < length || regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    return false;
+  bool matches = regexec(&compiled, start, 0, NULL, 0) == 0;
+  regfree(&compiled);
+  return matches;
+}
+
+bool output_has_contents(const char *path) {
+  struct stat status;
+  if (output_descriptor(path)) return false;
+  refuse_source_name(path, path);
+  output_check_source(path);
+  if (!is_regular(path, &status) || !status.st_size) return false;
+  if (is_open_as(path, STDIN_FILENO))
+    emu_fail("the output '%s' would overwrite the program's standard input", path);
+  return true;
+}
+
+void output_refuse(const char *path, const char *noun) {
+  emu_fail("the output would overwrite '%s', which is not %s; choose another name, or remove that "
+           "file",
+           path, noun);
 }
 
 void output_check(const char *path, OutputKind kind) {
-  struct stat status;
-  if (output_descriptor(path)) return;
-  refuse_source_name(path, path);
-  output_check_source(path);
-  if (!is_regular(path, &status) || !status.st_size) return;
-  if (is_open_as(path, STDIN_FILENO))
-    emu_fail("the output '%s' would overwrite the program's standard input", path);
-  if (!is_earlier_output(path, kind))
-    emu_fail("the output would overwrite '%s', which is not %s of cuemu's; choose another name, or "
-             "remove that file",
-             path, kinds[kind].noun);
+  if (!output_has_contents(path)) return;
+  if (!(kind == OUTPUT_REPORT ? is_earlier_report(path)
+                              : is_text_starting(path, kinds[kind].start)))
+    output_refuse(path, kinds[kind].noun);
 }

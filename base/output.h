@@ -8,12 +8,17 @@ typedef enum {
   OUTPUT_REPORT, /* JSON or SARIF */
   OUTPUT_PAGE,
   OUTPUT_LOG,
-  OUTPUT_RECORDING,
-  OUTPUT_BUNDLE
+  OUTPUT_BUNDLE,
+  OUTPUT_RULE, /* for make */
+  OUTPUT_TEXT  /* of any form, such as a linker's map */
 } OutputKind;
 
 /* The path has to be new, empty, a device, a pipe, or an earlier output of this kind. */
 void output_check(const char *path, OutputKind kind);
+/* The two halves of output_check, for a kind that only the caller can recognise. The first says
+ * whether the path holds anything that would be lost. */
+bool output_has_contents(const char *path);
+void output_refuse(const char *path, const char *noun);
 /* `input` is any word of a command line, and need not name a file. */
 void output_check_input(const char *path, const char *input);
 /* For the compiler, whose outputs take any form. */

@@ -124,6 +124,11 @@ GBytes *read_file(const char *path) {
   return g_mapped_file_get_bytes(file);
 }
 
+void copy_file(const char *from, const char *to) {
+  g_autoptr(GBytes) bytes = read_file(from);
+  write_file(to, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
 char *with_extension(const char *path, const char *extension) {
   const char *dot = strrchr(path, '.');
   int length = dot && !strchr(dot, '/') ? (int)(dot - path) : (int)strlen(path);

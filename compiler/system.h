@@ -8,9 +8,10 @@
 char *support_path(const char *name);
 /* A new name that ends in `name`, in a folder that is removed at exit. */
 char *temporary_path(const char *name);
-/* These two exit if they fail. A NULL `path` is standard output. */
+/* These three exit if they fail. A NULL `path` is standard output. */
 void write_file(const char *path, const char *bytes, size_t length);
 GBytes *read_file(const char *path);
+void copy_file(const char *from, const char *to);
 char *with_extension(const char *path, const char *extension);
 
 /* A command is a GPtrArray of words. */

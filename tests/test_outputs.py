@@ -14,6 +14,15 @@ FILES = {
     "data.json": '{"size": 3}\n',
     "lines.json": "not quite JSON\n",
     "grades.csv": "name,mark\n",
+    "index.html": "<!doctype html>\n<title>My page on cuemu replay</title>\n",
+    "notes.txt": "========= My notes\n",
+    "train.log": "epoch 1\n",
+    "takes.rec": "take 1\n",
+    "table.def": "// note: a header\n",
+    "table": "// note: a header\n",
+    "tables.cu": '#include "table.def"\n#include "table"\nint main() {}\n',
+    "tables.c": '#include <cuda_runtime.h>\n#include "table"\n__global__ void k(void) {}\n',
+    "flags.txt": "-O2\n",
     "old.json": '{"format": 1, "findings": []}\n',
 }
 
@@ -57,6 +66,20 @@ def shell(program, tmp_path):
         "CUEMU_OPTIONS=--json=kernels.cu ./app",
         "CUEMU_OPTIONS=--sarif=app ./app",
         "CUEMU_OPTIONS=--trace=link.html ./app",
+        "cuemu run --trace=index.html app",
+        "cuemu run --json=lines.json app",
+        "cuemu sanitize --log-file notes.txt ./app",
+        "cuemu sanitize --log-file train.log ./app",
+        "cuemu record --cpu -o takes.rec app",
+        "cuemu-nvcc -c tables.cu -o table.def",
+        "cuemu-nvcc -c tables.c -o table",
+        "cuemu-nvcc -M tables.cu -MF table",
+        "cuemu-nvcc -c main.cu --options-file flags.txt -o flags.txt",
+        "cuemu-nvcc -c main.cu -MD -MF app",
+        "cuemu-nvcc -c main.cu -Xcompiler -MD,-MF,kernels.cu",
+        "cuemu-nvcc -c main.cu -Xcompiler '\"-Wp,-MD,kernels.cu\"'",
+        "cuemu-nvcc main.cu -Xlinker -Map=kernels.cu",
+        "cuemu-nvcc main.cu -Xlinker -Map,app",
         "cuemu-nvcc -o kernels.cu main.cu",
         "cuemu-nvcc -E -o kernels.cu main.cu",
         "cuemu-nvcc -c -MD -MF main.cu main.cu",
@@ -79,6 +102,8 @@ def test_refused(shell, tmp_path, line):
         "cuemu record --bundle out main.cu",
         "cuemu sanitize --log-file out ./app",
         "cuemu merge -o out old.json",
+        "cuemu-nvcc -c main.cu -Xcompiler -MD,-MF,out && grep -q main.cu out",
+        "cuemu-nvcc main.cu -Xlinker -Map=out",
         "cuemu-nvcc -E -o out.cu main.cu && cp out.cu out",
         "cuemu-nvcc -cuda -o out.cpp main.cu && cp out.cpp out",
     ],
@@ -87,6 +112,17 @@ def test_an_earlier_output_is_replaced(shell, tmp_path, line):
     done = shell(f"touch out && {line} && {line}")
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "out").read_bytes()
+
+
+def test_a_page_and_a_quiet_log_are_replaced(tmp_path):
+    racy = "__global__ void k(int *p) { *p = threadIdx.x; }\n"
+    main = "int main() { int *p; cudaMalloc(&p, 4); k<<<1, 2>>>(p); cudaFree(p); }\n"
+    app = build(tmp_path, racy + main).path
+    for words in ["run", "--trace=page.html"], ["sanitize", "--quiet", "--log-file=log"]:
+        for _ in range(2):
+            done = execute(BUILD / "bin/cuemu", *words, app, cwd=tmp_path)
+            assert done.returncode == 66, done.stderr
+    assert (tmp_path / "page.html").stat().st_size and (tmp_path / "log").stat().st_size
 
 
 def test_standard_output_and_pipes_get_one_report(shell):

@@ -15,6 +15,7 @@ from harness import CUEMU, NVCC, ROOT, TIMEOUT, build, execute
 
 SMALL = ROOT / "samples/left_neighbour_bug.cu"
 # It says when it has launched, and then waits for its input to end.
+OLD = (ROOT / "tests/recordings/order.rec").read_bytes()
 PATIENT = """\
     __global__ void fill(int *out) { *out = 1; }
     int main() {
@@ -185,7 +186,7 @@ def test_no_nvcc_or_no_gpu_points_to_the_bundle(tmp_path, gpu, command):
 def test_an_interrupted_recording_leaves_the_old_one(tmp_path, gpu, side):
     out = tmp_path / "out"
     out.mkdir()
-    (out / "a.rec").write_text("old")
+    (out / "a.rec").write_bytes(OLD)
     (tmp_path / "a.cu").write_text(PATIENT)
     with subprocess.Popen(
         [CUEMU, "record", side, "-o", out / "a.rec", tmp_path / "a.cu"],
@@ -195,18 +196,18 @@ def test_an_interrupted_recording_leaves_the_old_one(tmp_path, gpu, side):
         start_new_session=True,
     ) as process:
         assert process.stdout.readline() == b"launched\n"
-        assert (out / "a.rec").read_text() == "old"
+        assert (out / "a.rec").read_bytes() == OLD
         os.killpg(process.pid, signal.SIGTERM)
         process.stdout.read()
-    assert os.listdir(out) == ["a.rec"] and (out / "a.rec").read_text() == "old"
+    assert os.listdir(out) == ["a.rec"] and (out / "a.rec").read_bytes() == OLD
 
 
 def test_a_failed_build_leaves_the_old_recording(tmp_path, gpu):
-    (tmp_path / "a.rec").write_text("old")
+    (tmp_path / "a.rec").write_bytes(OLD)
     (tmp_path / "a.cu").write_text("int main() { return missing; }")
     for side in ("--cpu", "--gpu"):
         assert "missing" in refusal("record", side, "-o", "a.rec", "a.cu", cwd=tmp_path, env=gpu)
-    assert [p.read_text() for p in tmp_path.glob("a.rec*")] == ["old"]
+    assert [p.read_bytes() for p in tmp_path.glob("a.rec*")] == [OLD]
 
 
 @pytest.mark.parametrize(

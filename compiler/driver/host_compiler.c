@@ -15,7 +15,7 @@ static char *host_compiler(const Invocation *invocation) {
 bool compile_with_host_compiler(const Invocation *invocation, const char *path, Language language,
                                 const char *object, const char *product) {
   g_autofree char *compiler = host_compiler(invocation), *rule = temporary_path("code.d");
-  g_autofree char *errors = temporary_path("errors");
+  g_autofree char *errors = temporary_path("errors"), *draft = temporary_path("code.o");
   if (!compiler) return false;
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   add_words(command, compiler, "-c", "-fPIC", "-fsigned-char", "-g", "-x",
@@ -28,10 +28,11 @@ bool compile_with_host_compiler(const Invocation *invocation, const char *path, 
   add_nvidia_folders(command);
   ask_for_rule(invocation, command, rule);
   add_flags_for_host_compiler(invocation, language, command);
-  add_words(command, "-o", object, path, NULL);
+  add_words(command, "-o", draft, path, NULL);
   if (finish_command(start_command(command, errors))) return false;
   if (!invocation->no_warnings)
     warn("clang refuses '%s', so %s compiled it, without checks of its accesses", path, compiler);
   deliver_rules(invocation, language, rule, NULL, product);
+  copy_file(draft, object);
   return true;
 }

@@ -5,6 +5,7 @@
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/ir/objects.h"
+#include "compiler/overwrites.h"
 #include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -26,7 +27,9 @@ static GPtrArray *with_libraries(const Invocation *invocation, const GPtrArray *
   GPtrArray *files = g_ptr_array_copy((GPtrArray *)objects, NULL, NULL);
   EACH_ITEM(const char *, flag, invocation->linker) {
     char *path = g_str_has_prefix(flag, "-l") ? find_library(invocation, flag + 2) : NULL;
-    if (path) g_ptr_array_add(files, path);
+    if (!path) continue;
+    declare_input(path);
+    g_ptr_array_add(files, path);
   }
   return files;
 }

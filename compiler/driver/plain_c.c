@@ -14,15 +14,16 @@ bool defines_c_kernels(const char *path) {
 
 void compile_c_kernels(const Invocation *invocation, const char *path, const char *object) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
-  g_autofree char *rule = temporary_path("code.d");
+  g_autofree char *rule = temporary_path("code.d"), *draft = temporary_path("code.o");
   add_words(command, g_getenv("CC") ? g_getenv("CC") : "cc", "-c", "-g", "-fsigned-char",
             "-fsanitize=thread", "-isystem", support_path("include"), NULL);
   depend_on_program(command->pdata[0]);
   ask_for_rule(invocation, command, rule);
   add_flags_for_host_compiler(invocation, LANGUAGE_C, command);
-  add_words(command, "-o", object, path, NULL);
+  add_words(command, "-o", draft, path, NULL);
   run_or_exit(command);
   deliver_rules(invocation, LANGUAGE_C, rule, NULL, object);
+  copy_file(draft, object);
 }
 
 void link_c_kernels(GPtrArray *command) {

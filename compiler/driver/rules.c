@@ -1,17 +1,13 @@
 #include "compiler/driver/rules.h"
 #include "compiler/driver/dependencies.h"
+#include "compiler/overwrites.h"
 #include "compiler/system.h"
 
 #define TARGET "object"
 
-static bool is_wanted(const Invocation *invocation) {
-  return invocation->rule.wanted || invocation->read_files;
-}
-
 void ask_for_rule(const Invocation *invocation, GPtrArray *command, const char *path) {
   bool without_system = invocation->rule.without_system && !invocation->read_files;
-  if (is_wanted(invocation))
-    add_words(command, without_system ? "-MMD" : "-MD", "-MF", path, "-MT", TARGET, NULL);
+  add_words(command, without_system ? "-MMD" : "-MD", "-MF", path, "-MT", TARGET, NULL);
 }
 
 static void add_prerequisites(GPtrArray *files, const char *path) {
@@ -45,7 +41,7 @@ static void write_rule(const Invocation *invocation, const GPtrArray *files, con
   bool is_goal = invocation->goal == GOAL_RULE;
   const char *path = options->file ? options->file
                      : is_goal     ? invocation->output
-                                   : with_extension(product, "d");
+                                   : declare_output(with_extension(product, "d"));
   if (!for_all_inputs || !path || (!options->file && !is_goal)) for_all_inputs = g_string_new("");
   GString *rule = for_all_inputs;
   if (options->target)
@@ -68,10 +64,10 @@ static void write_rule(const Invocation *invocation, const GPtrArray *files, con
 
 void deliver_rules(const Invocation *invocation, Language language, const char *path,
                    const char *other_path, const char *product) {
-  if (!is_wanted(invocation)) return;
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
   add_prerequisites(files, path);
   if (other_path) add_prerequisites(files, other_path);
+  EACH_ITEM(const char *, file, files) declare_input(file);
   if (invocation->read_files) depend_on_sources(invocation, language, files);
   g_autofree char *own = support_path("");
   for (guint i = files->len; invocation->rule.without_system && i-- > 0;)

@@ -28,10 +28,25 @@ static int take_choice(char **words, void *context) {
   return taken ? taken : take_option(words, "-o", &choices->output);
 }
 
-static void protect_inputs(const Request *request, const char *output, OutputKind kind) {
+static bool is_recording(const char *path) {
+  const char *problem = NULL;
+  char start[sizeof RECORDING_MAGIC] = "";
+  FILE *file = fopen(path, "rbe");
+  if (!file) return false;
+  file = container_read(file, &problem);
+  bool has_magic = fgets(start, sizeof start, file) && strcmp(start, RECORDING_MAGIC) == 0;
+  fclose(file);
+  return has_magic;
+}
+
+static void protect_inputs(const Request *request, const Choices *choices) {
+  const char *output = choices->bundle ? choices->bundle : choices->output;
   if (*output == '-') fail("'%s' is no name for the output; say ./%s if it is", output, output);
   check_not_an_input(request, output);
-  output_check(output, kind);
+  if (choices->bundle)
+    output_check(output, OUTPUT_BUNDLE);
+  else if (output_has_contents(output) && !is_recording(output))
+    output_refuse(output, "a recording of cuemu's");
 }
 
 static void record_on_cpu(const Request *request, const char *path) {
@@ -56,8 +71,7 @@ COMMAND(record, "saves what each launch did, on a GPU or in the emulator") {
   if (!choices.cpu && request.run_options->len)
     fail("'%s' is an option of the emulator, and needs --cpu",
          (char *)request.run_options->pdata[0]);
-  protect_inputs(&request, choices.bundle ? choices.bundle : choices.output,
-                 choices.bundle ? OUTPUT_BUNDLE : OUTPUT_RECORDING);
+  protect_inputs(&request, &choices);
   if (!choices.cpu) require_sources(&request, "NVIDIA's nvcc has to build it for the GPU");
   if (choices.bundle)
     write_bundle(&request, choices.bundle, choices.output ? choices.output : "gpu.rec");

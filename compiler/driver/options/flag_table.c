@@ -6,6 +6,7 @@
 #include "compiler/driver/options/architectures.h"
 #include "compiler/driver/options/flag_values.h"
 #include "compiler/driver/options/flags.h"
+#include "compiler/overwrites.h"
 #include "compiler/system.h"
 #include <errno.h>
 #include <stdio.h>
@@ -170,6 +171,7 @@ TAKER(options_file) {
   g_autofree char *text = text_read(unquoted(value), NULL);
   if (!text) fail("cannot read the options file '%s': %s", value, g_strerror(errno));
   depend_on_path(unquoted(value));
+  declare_input(unquoted(value));
   if (++depth > MAX_DEPTH) fail("the options file '%s' includes itself", value);
   take_words(to, split_words(g_strdelimit(text, "\r", ' '), value));
   depth--;

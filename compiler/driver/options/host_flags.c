@@ -13,15 +13,19 @@ static char optimisation_level(const char *level) {
 }
 
 /* These have a value, either right after the name or in the next word. */
-static const char *const flags_with_values[] = {"-D",      "-U",         "-I",       "-L",
-                                                "-l",      "-include",   "-imacros", "-isystem",
-                                                "-iquote", "-idirafter", "-Xlinker", "--param"};
+static const char *const flags_with_values[] = {
+    "-D",      "-U",         "-I",       "-L",      "-l",  "-include", "-imacros", "-isystem",
+    "-iquote", "-idirafter", "-Xlinker", "--param", "-MF", "-MT",      "-MQ"};
 
 static void take_with_value(Invocation *to, const char *name, char *value) {
   if (matches("-[DU]", name))
     add_words(to->macros, g_strconcat(name, value, NULL), NULL);
   else if (matches("-[Ll]", name))
     take_words(to, (char *[]){(char *)name, value, NULL});
+  else if (matches("-MF", name))
+    to->rule.file = value;
+  else if (matches("-M[TQ]", name))
+    to->rule.target = value;
   else if (matches("-I", name))
     add_words(to->include_folders, value, NULL);
   else if (matches("-isystem", name))
@@ -36,6 +40,11 @@ static void take_with_value(Invocation *to, const char *name, char *value) {
 
 static void take_all(Invocation *to, char **words) {
   while (*words) words += take_host_flag(to, words);
+}
+
+static void take_preprocessor_rule(Invocation *to, char **words) {
+  take_words(to, (char *[]){words[0], "-MF", words[1], NULL});
+  take_all(to, words + 2);
 }
 
 static void take_single_word(Invocation *to, char *word) {
@@ -53,6 +62,10 @@ static void take_single_word(Invocation *to, char *word) {
     to->shared = true;
   else if (matches("-std=(c|gnu)\\+\\+", word))
     take_words(to, (char *[]){"-std", g_strconcat("c", strchr(word, '+'), NULL), NULL});
+  else if (matches("-M(M?D|P)$", word))
+    take_words(to, (char *[]){word, NULL});
+  else if (matches("-Wp,-MM?D,", word)) /* There the flag takes the rule's file as its value. */
+    take_preprocessor_rule(to, g_strsplit(word, ",", -1) + 1);
   else if (matches("-Wp,", word))
     take_all(to, g_strsplit(word + strlen("-Wp,"), ",", -1));
   else if (matches("-Wl,|-rdynamic$|-static|-(no-)?pie$|-fuse-ld=|-s$", word))
