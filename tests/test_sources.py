@@ -225,3 +225,19 @@ def test_text_that_cannot_be_decoded(tmp_path, saved_as, message):
     (tmp_path / "a.cu").write_bytes(saved_as)
     done = execute(NVCC, "a.cu", cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize("flag", ["-O2", "-G"])
+@pytest.mark.parametrize(
+    ("kernel", "message"),
+    [
+        ("__global__ void k(int *p) { thread_local int x; *p = x++; }", "a thread_local variable"),
+        ("__global__ void k(int *p, ...) { *p = 1; }", "cannot take '...'"),
+        ("__global__ void k(int, ...) {}", "cannot take '...'"),
+    ],
+)
+def test_what_no_kernel_can_do_is_a_located_error(tmp_path, kernel, message, flag):
+    (tmp_path / "a.cu").write_text(f"\n{kernel}\n")
+    done = execute(NVCC, flag, "-c", "a.cu", cwd=tmp_path)
+    last = done.stderr.splitlines()[-1]
+    assert done.returncode == 2 and last.startswith("a.cu:2:") and message in last, done.stderr

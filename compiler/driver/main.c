@@ -4,6 +4,7 @@
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
+#include "compiler/driver/invalid_code.h"
 #include "compiler/driver/link.h"
 #include "compiler/driver/nvcc_checks.h"
 #include "compiler/driver/pipeline.h"
@@ -11,6 +12,7 @@
 #include "compiler/driver/toolkit.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/host/types.h"
+#include "compiler/overwrites.h"
 #include "compiler/system.h"
 #include <errno.h>
 #include <llvm/Config/llvm-config.h>
@@ -34,12 +36,11 @@ static Language language_of(const Invocation *invocation, const char *path) {
   fail("'%s' is not a .cu, .c, .cpp, .o or .a file; to compile it as CUDA, add -x cu", path);
 }
 
-static void check_input(const Invocation *invocation, const char *path) {
+static void check_input(const char *path) {
   struct stat input;
   if (stat(path, &input) != 0) fail("cannot read '%s': %s", path, g_strerror(errno));
   if (S_ISDIR(input.st_mode)) fail("'%s' is a folder", path);
-  if (invocation->output) output_check_input(invocation->output, path);
-  if (invocation->rule.file) output_check_input(invocation->rule.file, path);
+  declare_input(path);
 }
 
 /* Where a file goes that the command line gives no name. */
@@ -50,11 +51,13 @@ static char *default_output(const Invocation *invocation, const char *path, cons
 
 static const char *output_for(const Invocation *invocation, const char *path,
                               const char *extension) {
-  return invocation->output ? invocation->output : default_output(invocation, path, extension);
+  return invocation->output ? invocation->output
+                            : declare_output(default_output(invocation, path, extension));
 }
 
 static Module read_device_side(const Invocation *invocation, Translation translation, Module host) {
   Module device = module_read(translation.device);
+  refuse_invalid_code(device);
   warn_of_removed_calls(device);
   run_nvcc_checks(invocation, translation.job, host, device);
   describe_types(device, host, invocation->device.debug);
@@ -151,17 +154,27 @@ static bool is_generated(const char *path) {
           g_str_has_prefix(text, "static_assert(false, \"cuemu "));
 }
 
+static void check_outputs(const Invocation *invocation) {
+  const char *output = invocation->output;
+  bool makes_source = invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_HOST_SOURCE;
+  if (output) declare_output(output);
+  if (output && !(makes_source && is_generated(output))) output_check_source(output);
+  const char *rule = invocation->rule.file           ? invocation->rule.file
+                     : invocation->goal == GOAL_RULE ? output
+                                                     : NULL;
+  if (rule) output_check(declare_output(rule), OUTPUT_RULE);
+  declare_outputs_among(invocation->host_side);
+  declare_outputs_among(invocation->linker);
+}
+
 static void check_invocation(const Invocation *invocation) {
   Goal goal = invocation->goal;
   if (!invocation->inputs->len) fail("no input files; --help shows the usage");
   if ((goal == GOAL_OBJECTS || goal == GOAL_MODULE || goal == GOAL_PREPROCESSED) &&
       invocation->output && invocation->inputs->len > 1)
     fail("each input makes a file of its own here, so -o takes one input file");
-  EACH_ITEM(const char *, path, invocation->inputs) check_input(invocation, path);
-  bool makes_source = goal == GOAL_PREPROCESSED || goal == GOAL_HOST_SOURCE;
-  if (invocation->output && !(makes_source && is_generated(invocation->output)))
-    output_check_source(invocation->output);
-  if (invocation->rule.file) output_check_source(invocation->rule.file);
+  EACH_ITEM(const char *, path, invocation->inputs) check_input(path);
+  check_outputs(invocation);
   if (invocation->host.openmp && !g_file_test(CUEMU_LIBOMP, G_FILE_TEST_EXISTS))
     fail(
         "-fopenmp needs LLVM's OpenMP library; install libomp-%d-dev, or conda-forge's llvm-openmp",

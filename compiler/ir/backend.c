@@ -3,6 +3,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -18,6 +19,8 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused) {
 
 void backend_start(void) {
   if (context) return;
+  /* Otherwise reading an invalid module aborts, before we can say what is wrong in the source. */
+  LLVMParseCommandLineOptions(2, (const char *[]){"cuemu", "-disable-auto-upgrade-debug-info"}, "");
   context = LLVMContextCreate();
   LLVMContextSetDiagnosticHandler(context, on_diagnostic, NULL);
   builder = LLVMCreateBuilderInContext(context);
@@ -140,7 +143,7 @@ void module_run_passes(Module module, const char *passes) {
   LLVMDisposePassBuilderOptions(options);
 }
 
-static void verify(Module module, const char *stage) {
+void module_verify(Module module, const char *stage) {
   char *problem;
   if (LLVMVerifyModule(module, LLVMReturnStatusAction, &problem))
     fail("internal error: bad IR at stage '%s':\n%.2000s", stage, problem);
@@ -154,11 +157,11 @@ void module_checkpoint(Module module, const char *stage) {
   g_autofree char *path = g_strdup_printf("%s/%02u-%s.ll", folder, ++count, stage);
   char *error;
   if (LLVMPrintModuleToFile(module, path, &error)) fail("cannot write '%s': %s", path, error);
-  verify(module, stage);
+  module_verify(module, stage);
 }
 
 void module_emit_object(Module module, const char *path) {
-  verify(module, "final");
+  module_verify(module, "final");
   char *error;
   if (LLVMTargetMachineEmitToFile(machine, module, path, LLVMObjectFile, &error))
     fail("cannot write '%s': %s", path, error);

@@ -24,6 +24,8 @@ void module_link_hooks(Module module, const char *name);
 void module_internalise_hooks(Module module);
 bool is_hook(Value function);
 void module_run_passes(Module module, const char *passes);
+/* Exits with an internal error if the module is invalid. */
+void module_verify(Module module, const char *stage);
 /* With CUEMU_DUMP_IR=FOLDER, verifies the module and saves it there, named after `stage`. */
 void module_checkpoint(Module module, const char *stage);
 void module_emit_object(Module module, const char *path);
