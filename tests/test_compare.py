@@ -237,8 +237,8 @@ def test_resync_stops_rounding_from_piling_up(judge):
 
 def test_graphs_and_a_kernel_that_waits_for_the_host(judge):
     verdict = judge("streams")
-    assert verdict.is_alike() and verdict.stdout == "115, cudaSuccess\n"
-    assert verdict.excused("not-comparable") == {(0, None), (2, None)}
+    assert verdict.status == 3 and verdict.stdout == "115, cudaSuccess\n"
+    assert verdict.excused("undecided") == {(0, None), (2, None)}
     assert verdict.report["launches_compared"] == 2
 
 
@@ -265,8 +265,11 @@ def test_two_recordings_in_either_order(program, tmp_path):
     gpu = DATA / "kinds.rec"
     good = record_on_cpu(tmp_path / "good.rec", program("kinds"))
     bad = record_on_cpu(tmp_path / "bad.rec", program("kinds"), "--", 2)
-    for pair in ((gpu, good), (good, gpu), (gpu, gpu), (good, good)):
+    for pair in ((gpu, gpu), (good, good)):
         assert compare(tmp_path, *pair).is_alike()
+    for pair in ((gpu, good), (good, gpu)):
+        verdict = compare(tmp_path, *pair)
+        assert verdict.status == 3 and (3, "kept") in verdict.excused("undecided")
     for pair in ((gpu, bad), (bad, gpu), (good, bad)):
         first = compare(tmp_path, *pair).first
         assert (first["element"], first["values"]) == ("table[2][0]", ["-20", "-21"])

@@ -22,6 +22,9 @@ def faulty(tmp_path_factory):
     ("case", "conclusion", "culprit"),
     [
         ("huge", "alike", "out[0]"),
+        ("store", "alike", "out[7]"),
+        ("rank", "alike", "out[64]"),
+        ("pairs", "alike", "0 goes with 3"),
         ("counts", "alike", "cycles: 99"),
         ("timing", "alike", "simulated time 4.25"),
         ("clock", "partial", "the sum is 8"),
@@ -44,17 +47,26 @@ def test_right_and_wrong(program, faulty, tmp_path, case, conclusion, culprit):
     assert wrong.status == 1 and culprit in wrong.text, wrong.text
 
 
-def test_cancellation_is_listed_until_a_bound_is_given(program, faulty, tmp_path):
+def test_cancellation_is_undecided_until_a_bound_is_given(program, faulty, tmp_path):
     record_on_cpu(tmp_path / "a.rec", program, "--", "cancel")
     words = ("--against=a.rec", faulty, "--", "cancel")
     verdict = compare(tmp_path, *words)
-    assert verdict.status == 0 and verdict.excused("not-comparable") == {(0, "out")}
+    assert verdict.status == 3 and verdict.excused("undecided") == {(0, "out")}
     assert "alike" not in verdict.text
     assert compare(tmp_path, "--atol=2e-4", *words).report["conclusion"] == "alike"
     assert compare(tmp_path, "--rtol=1e-5", *words).first["index"] == 7
 
 
-@pytest.mark.parametrize(("case", "status"), [("later", 3), ("far", 3), ("line", 1), ("counts", 1)])
+def test_a_sum_whose_error_bound_could_hide_a_term_is_undecided(program, faulty, tmp_path):
+    record_on_cpu(tmp_path / "a.rec", *SCHEDULE, program, "--", "long")
+    assert compare(tmp_path, "--against=a.rec", program, "--", "long").status == 0
+    assert compare(tmp_path, "--against=a.rec", faulty, "--", "long").status == 3
+
+
+@pytest.mark.parametrize(
+    ("case", "status"),
+    [("rank", 3), ("pairs", 3), ("later", 3), ("far", 3), ("line", 1), ("counts", 1)],
+)
 def test_two_recordings_call_nothing_alike_that_they_cannot_judge(
     program, faulty, tmp_path, case, status
 ):

@@ -74,7 +74,9 @@ def test_other_formats(tmp_path):
 
 def test_format_1_still_opens(tmp_path):
     """Both files are as the first release wrote them, and are never recorded again."""
-    assert compare(tmp_path, GPU, EMULATED).is_alike()
+    verdict = compare(tmp_path, GPU, EMULATED)
+    assert (verdict.report["first_difference"], verdict.report["launches_compared"]) == (None, 7)
+    assert verdict.excused("undecided") == {(3, "kept")}
     first = compare(tmp_path, "--exact", GPU, EMULATED).first
     assert (first["launch"], first["buffer"], first["type"]) == (0, "out", "float")
     assert first["writer"]["thread"] == [first["index"], 0, 0]
@@ -85,8 +87,8 @@ def test_what_a_later_version_adds_is_skipped(tmp_path):
     later = {"record": "later", "payload": b'{"record":"end"}\n'}
     extended = [part for record in records for part in ({**record, "more": [1]}, later)]
     verdict = compare(tmp_path, write_records(tmp_path / "a.rec", extended), EMULATED)
-    assert verdict.is_alike() and verdict.report["launches_compared"] == 6
-    assert (0, None) in verdict.excused("not-comparable")
+    assert (verdict.report["first_difference"], verdict.report["launches_compared"]) == (None, 6)
+    assert (0, None) in verdict.excused("undecided")
 
 
 def test_a_recording_of_another_program(tmp_path):

@@ -1,5 +1,5 @@
 // Results that tempt `cuemu compare` to excuse a wrong one. The argument chooses a case, and
-// -DWRONG=1 makes it go wrong. The kernels' input stays the same, so only their results can tell.
+// -DWRONG=1 makes it go wrong. Most kernels get the same input, so only their results can tell.
 #include <chrono>
 #include <cstdio>
 #include <cstring>
@@ -12,6 +12,22 @@ __global__ void beside_huge(float *out) { out[me()] = me() < 20 ? 1.f + me() + 5
 
 // Every result is off by 1e-4, as after other rounding in terms of about 100. One result is small.
 __global__ void cancel(float *out) { out[me()] = (me() == 7 ? 0.5f : 100.f) + 1e-4f * wrong; }
+
+// The large results differ by rounding, and the small one because its parameter does.
+__global__ void store(float *out, float small, float large) { out[me()] = me() == 7 ? small : large; }
+
+// Only the first store takes its place from the atomic.
+__global__ void rank(int *out, int *next) {
+  out[atomicAdd(next, 1)] = me();
+  out[64 + (wrong ? 63 - me() : me())] = me();
+}
+
+__global__ void print_pairs(int *next) {
+  if (atomicAdd(next, 1) >= 0) printf("%d goes with %d\n", me(), wrong ? 3 - me() : me());
+}
+
+// The error bound of so long a sum is wider than the mistake.
+__global__ void long_sum(float *sum) { atomicAdd(sum, wrong ? 0.1002f : 0.1f); }
 
 __global__ void print_counts() { printf("cycles: %d\n", 12 + 87 * wrong); }
 
@@ -56,6 +72,10 @@ int main(int, char **argv) {
   float *f = zeros<float>();
   if (is("huge")) beside_huge<<<4, 64>>>(f);
   if (is("cancel")) cancel<<<4, 64>>>(f);
+  if (is("store")) store<<<4, 64>>>(f, 1 + 500 * wrong, 1e9f + 512 * wrong);
+  if (is("rank")) rank<<<2, 32>>>(a, b);
+  if (is("pairs")) print_pairs<<<4, 1>>>(a);
+  if (is("long")) long_sum<<<256, 256>>>(f);
   if (is("counts")) print_counts<<<1, 1>>>();
   if (is("line") || is("order") || is("tickets")) print_tickets<<<16, 1>>>(a, is("tickets"));
   if (is("clock")) print_time<<<1, 1>>>();

@@ -124,13 +124,13 @@ static bool compare_launch(Comparison *comparison) {
        they_failed = field_is(sides->theirs->launch, "state", "failed");
   note_configuration(comparison);
   if (either_is(sides, "capturing")) {
-    add_excuse(comparison, NOT_COMPARABLE, "", "it ran while a graph was being captured");
+    add_excuse(comparison, UNDECIDED, "", "it ran while a graph was being captured");
   } else if (either_is(sides, "waiting")) {
-    add_excuse(comparison, NOT_COMPARABLE, "",
+    add_excuse(comparison, UNDECIDED, "",
                "the device did not become idle; it waited for the host, or ran for longer than "
                "CUEMU_PATIENCE");
   } else if (!has_ended(sides->ours) || !has_ended(sides->theirs)) {
-    add_excuse(comparison, NOT_COMPARABLE, "",
+    add_excuse(comparison, UNDECIDED, "",
                "its memory was not recorded, for a reason that only a newer cuemu knows");
   } else if (we_failed != they_failed) {
     add_difference(comparison, "failure",

@@ -66,7 +66,7 @@ json_t *add_excuse(Comparison *comparison, const char *kind, const char *buffer,
 #define ORDER_DEPENDENT "order-dependent"
 #define TOLERATED "tolerated"
 #define NOT_COMPARABLE "not-comparable"
-/* Values differ, and nothing shows whether they may. It makes the exit status EXIT_UNDECIDED. */
+/* Nothing shows whether some values are right. It makes the exit status EXIT_UNDECIDED. */
 #define UNDECIDED "undecided"
 
 /* Whether the current launch has no errors, and its results can depend on the order of its

@@ -173,6 +173,30 @@ static int compare_rows(const void *left, const void *right, void *excused) {
   return order;
 }
 
+static bool has_line(const GPtrArray *lines, const Line *line) {
+  for (guint i = 0; i < lines->len; i++)
+    if (strcmp(((const Line *)lines->pdata[i])->masked, line->masked) == 0) return true;
+  return false;
+}
+
+/* Atomics explain other combinations of the same numbers only if our line is not printed under
+ * every schedule. */
+static void judge_other_rows(OutputVerdict *verdict, const Group *group, const Line *theirs,
+                             const Line *ours) {
+  bool uses_atomics = group->sources & PRINTED_WITH_ATOMICS, varies = false;
+  for (guint i = 0; i < group->trials->len; i++) varies |= !has_line(group->trials->pdata[i], ours);
+  if (uses_atomics && varies) {
+    excuse_output(verdict, ORDER_DEPENDENT,
+                  "the output holds the same numbers, which atomics handed to other threads");
+  } else if (uses_atomics && !group->trials->len &&
+             without_trials(verdict->comparison) == CANNOT_TRY) {
+    note(verdict, as_reordered(CANNOT_TRY), ours);
+  } else {
+    differ(verdict, group, theirs, ours);
+    verdict->may_vary = uses_atomics;
+  }
+}
+
 /* Each column has matched as a set of numbers. This checks that the numbers are also combined into
  * the same lines. */
 static void judge_rows(OutputVerdict *verdict, const Group *group, bool *excused) {
@@ -184,11 +208,7 @@ static void judge_rows(OutputVerdict *verdict, const Group *group, bool *excused
       if (excused[i] || numbers_are_alike(&verdict->comparison->sides.tolerance,
                                           number_at(theirs, i), number_at(ours, i)))
         continue;
-      if (group->sources & PRINTED_WITH_ATOMICS)
-        excuse_output(verdict, ORDER_DEPENDENT,
-                      "the output holds the same numbers, which atomics handed to other threads");
-      else
-        differ(verdict, group, theirs, ours);
+      judge_other_rows(verdict, group, theirs, ours);
       return;
     }
   }

@@ -58,15 +58,14 @@ static void list_explained(Judge *judge, const Tally *tally) {
     add_excuse(comparison, NOT_COMPARABLE, name,
                "it holds handles, or pointers to something other than recorded memory");
   if (tally->has_cancellation)
-    add_excuse(
-        comparison, NOT_COMPARABLE, name,
-        "some small values are beyond the tolerance, by about the rounding error of the same "
-        "store's larger ones; --atol=X judges them");
+    add_excuse(comparison, UNDECIDED, name,
+               "some small values are beyond the tolerance; they are wrong, or they lost digits "
+               "when larger terms cancelled; --atol=X says how much error to accept");
   if (tally->follows_clock)
     add_excuse(
         comparison, NOT_COMPARABLE, name,
         "the launch reads the clock, and these values vary between the emulator's own runs too");
-  judge->needs_theirs |= tally->follows_clock;
+  judge->needs_theirs |= tally->follows_clock || tally->has_cancellation;
 }
 
 /* Returns false if no order of atomics accounts for the unequal elements. */
@@ -75,7 +74,7 @@ static bool excuse_unequal(Judge *judge, const Tally *tally) {
   bool cannot_run = !comparison->patches && !parameters_differ(tally->sides);
   if (cannot_run && !tally->has_own_input)
     excuse_order(
-        judge, tally, NOT_COMPARABLE,
+        judge, tally, UNDECIDED,
         "it differs at just the indices at which the launch's input is order-dependent" RUN_IT);
   else if (cannot_run && judge->reordered_inputs)
     excuse_order(judge, tally, UNDECIDED,
@@ -83,8 +82,9 @@ static bool excuse_unequal(Judge *judge, const Tally *tally) {
   else if (cannot_run && tally->bag && field_is(tally->sides->ours->launch, "order", "values"))
     excuse_order(judge, tally, UNDECIDED,
                  "it differs, and the launch computes with what atomics return" RUN_IT);
-  else if (tally->variation && comparison->trials->count == MOST_TRIALS &&
-           !tally->has_varying_element && may_vary_elsewhere(tally->variation))
+  else if (tally->variation && !tally->has_other_input &&
+           comparison->trials->count == MOST_TRIALS && !tally->has_varying_element &&
+           may_vary_elsewhere(tally->variation))
     excuse_order(judge, tally, UNDECIDED,
                  "it differs in elements that no schedule has changed, but each new schedule "
                  "changes others");
@@ -100,14 +100,31 @@ static bool holds_same_values(const Tally *tally) {
          (!tally->follows_order && bag_has_same_values(tally->bag, tolerance));
 }
 
-/* Returns whether it reported a difference. */
-static bool judge_values(Judge *judge, const Tally *tally) {
-  if (holds_same_values(tally)) {
+/* The same values in other places are accepted only if each of those places also changed between
+ * the emulator's own schedules. Returns false if they have to count as a difference. */
+static bool excuse_places(Judge *judge, const Tally *tally) {
+  const Comparison *comparison = judge->comparison;
+  if (!tally->has_steady_element)
     excuse_order(judge, tally, ORDER_DEPENDENT,
                  "it holds the same values, in the places that atomics handed out");
+  else if (!comparison->patches)
+    excuse_order(
+        judge, tally, UNDECIDED,
+        "it holds the same values in other places, which atomics may have handed out" RUN_IT);
+  else if (comparison->trials->count == MOST_TRIALS && !tally->has_steady_store)
+    excuse_order(judge, tally, UNDECIDED,
+                 "it holds the same values in other places, and some of those places held one "
+                 "value under every schedule");
+  else
     return false;
-  }
-  if (tally->elements && !excuse_unequal(judge, tally)) {
+  return true;
+}
+
+/* Returns whether it reported a difference. */
+static bool judge_values(Judge *judge, const Tally *tally) {
+  bool is_permuted = holds_same_values(tally);
+  if (is_permuted && excuse_places(judge, tally)) return false;
+  if (is_permuted || (tally->elements && !excuse_unequal(judge, tally))) {
     report_elements(judge->comparison, tally);
     return true;
   }
@@ -116,9 +133,9 @@ static bool judge_values(Judge *judge, const Tally *tally) {
                    "these values vary between the emulator's own schedules too, with "
                    "no race, so they were not judged");
   if (tally->has_loose_sums)
-    leave_unjudged(judge, tally,
-                   "another order of the same additions may round this far, so the "
-                   "sums were not judged");
+    excuse_order(judge, tally, UNDECIDED,
+                 "another order of the same additions may round this far, but so may wrong terms; "
+                 "--rtol=X says how much error to accept");
   else if (tally->has_other_outcomes)
     excuse_order(judge, tally, ORDER_DEPENDENT,
                  "it holds what another order of the same atomics can leave");
@@ -144,21 +161,22 @@ static bool inputs_differ(const Sides *sides) {
   return input || parameters_differ(sides);
 }
 
-/* If the launch's input differed, as it does after srand(time(0)), that alone may have made the
- * trials vary. They are then used only to pick an element that certainly differs, and not to accept
- * any difference. */
+/* Looking for unequal input is slow, and matters only for differences that need an excuse. */
+static bool needs_excuse(const Difference *difference, void *needs) {
+  return !(*(bool *)needs = difference->how == UNEQUAL || difference->how == SMALL);
+}
+
 static void judge_changes(Judge *judge, const Buffer *buffer) {
   const Sides *sides = &judge->comparison->sides;
   const Trials *trials = judge->comparison->trials;
+  bool differs = false;
+  walk_differences(sides, buffer, WALK_CHANGES, needs_excuse, &differs);
   Tally tally = {.sides = sides,
                  .buffer = buffer,
                  .variation = trials ? trials_find(trials, sides, buffer) : NULL,
-                 .reordered_inputs = judge->reordered_inputs};
+                 .reordered_inputs = judge->reordered_inputs,
+                 .has_other_input = differs && inputs_differ(sides)};
   tally_count(&tally);
-  if (tally.variation && inputs_differ(sides)) {
-    tally.variation = NULL;
-    if (!tally.elements) tally_recount(&tally);
-  }
   judge_tally(judge, &tally);
   tally_clear(&tally);
 }

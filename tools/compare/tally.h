@@ -10,13 +10,19 @@ typedef struct {
   const Variation *variation; /* may be NULL */
   /* The elements whose input already differed by the order of atomics; may be NULL. */
   GHashTable *reordered_inputs;
-  GArray *rounding; /* for each store of the launch, the largest error that was tolerated */
+  /* If the launch's input differed, that may explain small values and what varied in the trials, so
+   * neither excuses anything. */
+  bool has_other_input;
+  GArray *stores; /* what is known of each store instruction of the launch */
 
   /* The differences that nothing explains. */
   uint64_t elements, last_element;
   Difference first, worst;
   /* Whether one of them varied between trials, and whether one is not in `reordered_inputs`. */
   bool has_varying_element, has_own_input;
+  /* Whether one of them kept its value in all trials, and whether its store then wrote no element
+   * that varied either. */
+  bool has_steady_element, has_steady_store;
   /* The differing values as multisets, for launches in which atomics may decide positions;
    * otherwise NULL. `bag` leaves out the differences that are explained. */
   Bag *bag, *whole_bag;
@@ -24,12 +30,11 @@ typedef struct {
   /* The differences that are explained. */
   Difference worst_rounded;
   bool has_heap_pointers, has_other_pointers, has_other_outcomes, has_loose_sums;
-  bool has_small_values, has_cancellation, follows_order, follows_clock;
+  bool has_cancellation, follows_order, follows_clock;
 } Tally;
 
-/* tally.c. The first four fields are the input. */
+/* tally.c. The first five fields are the input. */
 void tally_count(Tally *tally);
-void tally_recount(Tally *tally);
 void tally_clear(Tally *tally);
 
 /* elements.c */

@@ -41,10 +41,8 @@ bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference
   return find_outcome(sides, buffer, difference) != NULL;
 }
 
-bool is_loose_sum(const Sides *sides, const Buffer *buffer, const Difference *difference,
-                  double relative) {
-  return difference->distance.relative > relative &&
-         find_outcome(sides, buffer, difference)->slack >= 0;
+bool is_sum(const Sides *sides, const Buffer *buffer, const Difference *difference) {
+  return find_outcome(sides, buffer, difference)->slack >= 0;
 }
 
 uint64_t checksum_change(const Difference *difference) {

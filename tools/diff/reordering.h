@@ -6,10 +6,8 @@
 /* Whether the other side's value is a sum of the same terms in another order, or a value that
  * another thread tried to store at this address. */
 bool is_other_outcome(const Sides *sides, const Buffer *buffer, const Difference *difference);
-/* For a difference that is_other_outcome accepts: whether it is a sum, and is further off than this
- * relative error. */
-bool is_loose_sum(const Sides *sides, const Buffer *buffer, const Difference *difference,
-                  double relative);
+/* For a difference that is_other_outcome accepts: whether it is a sum. */
+bool is_sum(const Sides *sides, const Buffer *buffer, const Difference *difference);
 
 /* The difference's share of a checksum that is zero if both sides hold the same values, in whatever
  * positions. */
