@@ -1,10 +1,12 @@
 #include "base/os.h"
 #include "base/util.h"
 #include <fcntl.h>
+#include <glob.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -82,18 +84,81 @@ static char *first_line(char *path) {
   return has_line ? line : NULL;
 }
 
+long *os_children(long process) {
+  char *line = first_line(emu_format("/proc/%ld/task/%ld/children", process, process)), *at = line;
+  long *children = emu_alloc(((line ? strlen(line) : 0) + 1) * sizeof *children);
+  for (long *child = children; at && (*child = strtol(at, &at, 10));) child++;
+  free(line);
+  return children;
+}
+
+typedef struct {
+  char state;
+  long parent;
+} Status;
+
+/* The fields follow the command's name, which may itself hold spaces and parentheses. */
+static Status status_of(long process) {
+  char *line = first_line(emu_format("/proc/%ld/stat", process));
+  const char *fields = line ? strrchr(line, ')') : NULL;
+  Status status = {0};
+  if (fields && strlen(fields) > 3) status = (Status){fields[2], strtol(fields + 3, NULL, 10)};
+  free(line);
+  return status;
+}
+
+bool os_is_main_thread(void) { return syscall(SYS_gettid) == getpid(); }
+
+bool os_main_thread_has_ended(void) { return status_of(getpid()).state == 'Z'; }
+
+#define NOTICE "cuemu-notice"
+
+void os_post_notice(const void *bytes, size_t size) {
+  int low = memfd_create(NOTICE, MFD_CLOEXEC);
+  if (low < 0) return;
+  if (write(low, bytes, size) == (ssize_t)size)
+    fcntl(low, F_DUPFD_CLOEXEC, FIRST_PRIVATE_DESCRIPTOR);
+  close(low);
+}
+
+static FILE *open_notice_of(long process) {
+  char *pattern = emu_format("/proc/%ld/fd/*", process);
+  glob_t found = {0};
+  glob(pattern, GLOB_NOSORT, NULL, &found);
+  FILE *notice = NULL;
+  for (size_t i = 0; i < found.gl_pathc && !notice; i++) {
+    char target[sizeof "/memfd:" NOTICE] = "";
+    if (readlink(found.gl_pathv[i], target, sizeof target - 1) > 0 &&
+        strcmp(target, "/memfd:" NOTICE) == 0)
+      notice = fopen(found.gl_pathv[i], "re");
+  }
+  globfree(&found);
+  free(pattern);
+  return notice;
+}
+
+FILE *os_open_notice(void) {
+  FILE *notice = NULL;
+  for (long process = getppid(); process > 0 && !notice;) {
+    notice = open_notice_of(process);
+    process = status_of(process).parent;
+  }
+  return notice;
+}
+
 uint64_t os_resident_bytes(long process) {
   char *pages = first_line(emu_format("/proc/%ld/statm", process)), *at = pages;
   if (!pages) return 0;
   (void)strtoull(pages, &at, 10); /* the address space */
   uint64_t bytes = strtoull(at, NULL, 10) * os_page_size();
-  char *children = first_line(emu_format("/proc/%ld/task/%ld/children", process, process));
-  long child;
-  for (at = children; at && (child = strtol(at, &at, 10));) bytes += os_resident_bytes(child);
+  long *children = os_children(process);
+  for (const long *child = children; *child; child++) bytes += os_resident_bytes(*child);
   free(children);
   free(pages);
   return bytes;
 }
+
+void os_adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 void os_die_with_parent(void) { prctl(PR_SET_PDEATHSIG, SIGKILL); }
 
@@ -116,7 +181,8 @@ char *os_file_in_memory(const void *bytes, size_t size) {
 }
 
 char *os_path_to_descriptor(long process, int descriptor) {
-  return process == getpid() ? link_to(descriptor)
+  /* /proc/self has no descriptors once the main thread has ended. */
+  return process == getpid() ? emu_format("/proc/thread-self/fd/%d", descriptor)
                              : emu_format("/proc/%ld/fd/%d", process, descriptor);
 }
 

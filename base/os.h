@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, SECOND = 1000 * MILLISECOND };
 
@@ -21,12 +22,22 @@ uint64_t os_address_limit(void);
 uint64_t os_nanoseconds(void);
 uint64_t os_entropy(void);
 unsigned os_processor_count(void);
-/* The threads of this process, or 0 if unknown. */
+/* The threads of this process, or 0 if unknown. The main thread counts even after it has ended. */
 unsigned os_thread_count(void);
+bool os_is_main_thread(void);
+bool os_main_thread_has_ended(void);
 
 /* The resident memory of a process and all its descendants. */
 uint64_t os_resident_bytes(long process);
 void os_die_with_parent(void);
+/* The children of a process's main thread, in an array that ends with 0. The caller frees it. */
+long *os_children(long process);
+/* From now on, a descendant whose parent ends becomes a child of this process. */
+void os_adopt_orphans(void);
+/* A notice is a text that descendants can read, whatever became of their environment and their
+ * descriptors. os_open_notice gives that of the nearest ancestor that has one, or NULL. */
+void os_post_notice(const void *bytes, size_t size);
+FILE *os_open_notice(void);
 
 /* These paths are the caller's to free, and NULL if unknown. */
 char *os_own_executable(void);

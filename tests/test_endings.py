@@ -13,6 +13,7 @@ from harness import CUEMU, FINDINGS_STATUS, TIMEOUT, build, execute
 SOURCE = """\
 #include <csignal>
 #include <cstring>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 __global__ void racy(int *p) { *p = threadIdx.x; }
@@ -22,7 +23,13 @@ int *data() {
   if (!p) cudaMalloc(&p, 8), cudaMemset(p, 0, 8);
   return p;
 }
+void *race_after(void *other) {
+  pthread_join(pthread_t(other), nullptr);
+  racy<<<1, 2>>>(data());
+  return nullptr;
+}
 int main(int, char **step) {
+  pthread_t thread;
 #define ON(name) if (!strcmp(*step, name))
   while (*++step) {
     ON("race") racy<<<1, 2>>>(data());
@@ -36,6 +43,9 @@ int main(int, char **step) {
     ON("write9") if (write(9, "nine", 4) != 4) return 1;
     ON("fork") if (fork()) return wait(nullptr), 0;
     ON("helper") { if (fork()) wait(nullptr); else _exit(0); }
+    ON("orphan") { pid_t parent = getpid(); if (fork()) return 0; while (getppid() == parent) usleep(1000); }
+    ON("heir") pthread_create(&thread, nullptr, race_after, (void *)pthread_self());
+    ON("pthread_exit") pthread_exit(nullptr);
     ON("_exit") _exit(0);
     ON("_Exit") _Exit(0);
     ON("quick_exit") quick_exit(0);
@@ -72,6 +82,9 @@ def script(folder, text):
         ("race _exit", True),
         ("race sync _Exit", True),
         ("race sync quick_exit", True),
+        ("race sync pthread_exit", True),
+        ("race pthread_exit", True),
+        ("heir pthread_exit", True),
         ("race sync abort", False),
         ("race sync kill", False),
         ("race sync exec", False),
@@ -175,6 +188,41 @@ def test_a_script_is_one_run(program, tmp_path):
     assert report["complete"]
     assert len(json.loads((tmp_path / "r.sarif").read_text())["runs"][0]["results"]) == 2
     assert sorted(os.listdir(tmp_path)) == ["r.json", "r.sarif", "script"]
+
+
+@pytest.mark.parametrize("command", ["run", "sanitize"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "env -i {app} race free; true",
+        '{python} -c \'import subprocess as s; s.run(["{app}", "race"], env={{}}, capture_output=True)\'',
+        "(sleep 0.1; env -i {app} race free) >/dev/null 2>&1 &",
+        "{app} orphan race free",
+    ],
+)
+def test_no_process_of_a_script_escapes(program, tmp_path, command, line):
+    line = line.format(app=program.path, python=sys.executable)
+    done = execute(CUEMU, command, script(tmp_path, f"{program.path}\n{line}"))
+    assert done.returncode == FINDINGS_STATUS and (done.stdout + done.stderr).count(RACE) == 1
+
+
+def test_run_options_survive_a_cleared_environment(program, tmp_path):
+    cleared = script(tmp_path, f"env -i {program.path} race free")
+    assert execute(CUEMU, "run", "--disable=global-race", cleared).returncode == 0
+
+
+def test_a_daemon_is_not_waited_for_and_leaves_the_report_incomplete(program, tmp_path):
+    daemon = script(tmp_path, f"{program.path}; setsid sleep 60 >&- 2>&- & echo $!")
+    done = execute(CUEMU, "run", "--json=r.json", daemon, cwd=tmp_path)
+    os.kill(int(done.stdout), signal.SIGKILL)
+    assert "left 1 process running" in done.stderr and INTERRUPTED in done.stderr
+    assert not json.loads((tmp_path / "r.json").read_text())["complete"]
+
+
+@pytest.mark.parametrize(("pattern", "status"), [("racy", 0), ("zzz", 2)])
+def test_a_pattern_has_to_match_without_checks_too(program, pattern, status):
+    done = execute(CUEMU, "run", "--fast", f"--kernels={pattern}", program.path, "--", "race")
+    assert (done.returncode, "matches no kernel" in done.stderr) == (status, bool(status))
 
 
 def test_a_pattern_may_match_in_any_program_of_a_script(program, tmp_path):

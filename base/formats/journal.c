@@ -89,12 +89,44 @@ static void export_journal(const Journal *journal) {
     (void)(paths[i] ? setenv(path_variables[i], paths[i], true) : unsetenv(path_variables[i]));
 }
 
+/* The notice has the form of an environment: NAME=VALUE, with a zero byte after each. */
+static void post_variables(const Journal *journal) {
+  const char *names[] = {JOURNAL_VARIABLE, path_variables[0], path_variables[1], path_variables[2],
+                         "CUEMU_OPTIONS"};
+  char *text = NULL;
+  size_t size = 0;
+  FILE *notice = open_memstream(&text, &size);
+  if (!notice) return;
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const char *value = getenv(names[i]);
+    if (value) fprintf(notice, "%s=%s%c", names[i], value, '\0');
+  }
+  if (fclose(notice) == 0 && has_room(journal->file.descriptor, size)) os_post_notice(text, size);
+  free(text);
+}
+
+void journal_restore_variables(void) {
+  FILE *notice = getenv(JOURNAL_VARIABLE) ? NULL : os_open_notice();
+  if (!notice) return;
+  char *entry = NULL;
+  for (size_t size = 0; getdelim(&entry, &size, '\0', notice) > 0;) {
+    char *value = entry;
+    const char *name = strsep(&value, "=");
+    if (value) setenv(name, value, false);
+  }
+  free(entry);
+  fclose(notice);
+}
+
+void journal_leave(void) { setenv(JOURNAL_VARIABLE, "", true); }
+
 bool journal_create(Journal *journal) {
   journal->owner = getpid();
   journal->file.descriptor = os_inherited_file_in_memory();
   identify(&journal->log);
   if (!identify(&journal->file) || !append(journal, json_object())) return false;
   export_journal(journal);
+  post_variables(journal);
   return true;
 }
 

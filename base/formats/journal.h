@@ -30,6 +30,11 @@ typedef struct {
 
 /* Makes this process the owner. False, with errno, on failure. */
 bool journal_create(Journal *journal);
+/* If a script has cleared the environment, this brings back the variables that the nearest owner
+ * among the ancestors had set: those of its journal, and CUEMU_OPTIONS. */
+void journal_restore_variables(void);
+/* Keeps the processes that this one starts from joining an ancestor's journal. */
+void journal_leave(void);
 /* Finds an ancestor's journal. False if there is none, or it is out of reach. */
 bool journal_join(Journal *journal);
 /* False if this process has closed or redirected the log. */

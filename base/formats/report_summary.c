@@ -34,7 +34,7 @@ static void print_gaps(const json_t *report, FILE *out) {
     print_names(disabled, out);
     fputc('\n', out);
   }
-  if (json_array_size(skipped)) {
+  if (json_array_size(skipped) && !json_is_false(json_object_get(report, "checked"))) {
     fputs("cuemu: note: --kernels left unchecked ", out);
     print_names(skipped, out);
     fputs("; reads of unwritten global memory were not looked for\n", out);

@@ -59,7 +59,7 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
       .number = launches++,
       .block_count = dim_volume(launch->grid_dim),
       .thread_count = dim_volume(launch->block_dim),
-      .checked = !emu_options.fast && selection_includes(launch->kernel->name),
+      .checked = selection_includes(launch->kernel->name),
   };
   grid->seed = mix_bits(mix_bits(emu_options.seed + 1) + grid->number);
   if (launch->kernel->parameter_bytes)

@@ -43,8 +43,7 @@ static void add_coverage(json_t *report) {
   json_t *disabled = emu_options.disabled ? json_array() : NULL;
   EACH_BIT(kind, emu_options.disabled) report_add_name(disabled, kind_tag(kind));
   if (disabled) json_object_set_new(report, "disabled", disabled);
-  if (emu_options.kernels && !emu_options.fast)
-    json_object_set_new(report, "kernels", selection_json());
+  if (emu_options.kernels) json_object_set_new(report, "kernels", selection_json());
   if (leaked_bytes)
     json_object_set_new(report, "leaked_bytes", json_integer((json_int_t)leaked_bytes));
 }

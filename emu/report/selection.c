@@ -41,7 +41,7 @@ static bool matches(const char *pattern, const char *name) {
 }
 
 bool selection_includes(const char *name) {
-  if (!emu_options.kernels) return true;
+  if (!emu_options.kernels) return !emu_options.fast;
   bool is_included = false;
   findings_lock();
   read_patterns();
@@ -49,7 +49,7 @@ bool selection_includes(const char *name) {
     const char *pattern = json_string_value(json_array_get(list("patterns"), i));
     if (!matches(pattern, name)) continue;
     report_add_name(list("matched"), pattern);
-    is_included = true;
+    is_included = !emu_options.fast;
   }
   report_add_name(list(is_included ? "checked" : "skipped"), name);
   findings_unlock();

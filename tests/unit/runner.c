@@ -3,9 +3,8 @@
 #include "base/formats/journal.h"
 #include <criterion/criterion.h>
 #include <criterion/hooks.h>
-#include <stdlib.h>
 
 ReportHook(PRE_ALL)(struct criterion_test_set *tests) {
   (void)tests;
-  unsetenv(JOURNAL_VARIABLE);
+  journal_leave();
 }

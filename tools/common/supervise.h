@@ -12,7 +12,7 @@ typedef struct {
   bool has_failed; /* cuemu itself has failed, and has printed why */
 } Supervised;
 
-/* Takes CUEMU_JOURNAL out of the environment, so that the programs that a command starts report to
+/* Empties CUEMU_JOURNAL, so that the programs that a command starts report to
  * that command alone. */
 void supervise_leave_outer_run(void);
 

@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "emu/execute/tasks/choice.h"
 #include "emu/execute/tasks/grid.h"
+#include "emu/execute/tasks/last_thread.h"
 #include "emu/execute/tasks/progress.h"
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/run.h"
@@ -302,8 +303,10 @@ void tasks_worker_stalled(void) {
   atomic_fetch_add_explicit(&queues.stalls, 1, memory_order_relaxed);
 }
 
+unsigned dispatch_own_threads(void) { return workers + has_callback_thread + announcer_is_running; }
+
 static bool some_host_thread_is_free(void) {
-  unsigned accounted_for = workers + has_callback_thread + announcer_is_running;
+  unsigned accounted_for = dispatch_own_threads() + threads_after_main;
   for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next) accounted_for++;
   return os_thread_count() != accounted_for;
 }

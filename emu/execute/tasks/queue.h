@@ -55,6 +55,8 @@ void queues_begin(Task *task);
 /* Tells the device's threads that there may be something new to do. */
 void dispatch_wake(void);
 bool dispatch_is_own_thread(void);
+/* How many lasting threads cuemu has started. The caller holds the lock of the queues. */
+unsigned dispatch_own_threads(void);
 /* Whether the workers that are awake leave a core for the host. */
 bool dispatch_has_spare_core(void);
 

@@ -176,6 +176,7 @@ static void read_options(void) {
 
 /* Runs before the program's constructors, so that the report comes after its destructors. */
 __attribute__((constructor(101))) static void start_run(void) {
+  journal_restore_variables();
   read_options();
   if (emu_options.suppressions) suppressions_load(emu_options.suppressions);
   report_prepare();
