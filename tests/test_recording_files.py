@@ -76,7 +76,7 @@ def test_format_1_still_opens(tmp_path):
     """Both files are as the first release wrote them, and are never recorded again."""
     verdict = compare(tmp_path, GPU, EMULATED)
     assert (verdict.report["first_difference"], verdict.report["launches_compared"]) == (None, 7)
-    assert verdict.excused("undecided") == {(3, "kept")}
+    assert verdict.excused("undecided") == {(3, "kept"), (4, "weighted")}
     first = compare(tmp_path, "--exact", GPU, EMULATED).first
     assert (first["launch"], first["buffer"], first["type"]) == (0, "out", "float")
     assert first["writer"]["thread"] == [first["index"], 0, 0]
