@@ -43,6 +43,8 @@ enum {
   SITE_NEAR_FENCE = 128,       /* an access to a volatile flag, in a function that has a fence */
   /* A library's read that may go beyond what was written, and whose result it then ignores. */
   SITE_READS_AHEAD = 256,
+  /* A load whose value is only stored again, so that each of its bytes can keep its own taint. */
+  SITE_ONLY_MOVES = 1 << 13,
 };
 
 typedef struct {
@@ -141,13 +143,16 @@ typedef struct {
   uint32_t polls_in_loops; /* its loops call cuemu_poll; those of plain C do not */
 } CuemuKernel;
 
+enum { CUEMU_LONGEST_PADDING = 63 };
+
 typedef struct {
   uint32_t abi_version;
   uint32_t site_count, variable_count, kernel_count;
   const CuemuSite *sites;
   const CuemuVariable *variables;
   const CuemuKernel *kernels;
-  uint32_t architecture; /* that the code was compiled for: 80 for sm_80 */
+  uint32_t architecture;    /* that the code was compiled for: 80 for sm_80 */
+  uint64_t padding_lengths; /* bit N is set if some struct has N bytes of padding in a row */
 } CuemuModule;
 
 /* What one source file's host code registers. Under -rdc several share a module, and each one's
@@ -174,16 +179,18 @@ enum { STAMP_THREAD_SHIFT = 19, STAMP_TICK_SHIFT = 29, CUEMU_MAX_SITES = 1 << 18
 
 /* A taint marks a value as uninitialised; 0 means that the value is good. Its upper bits number the
  * read that produced the value, and its lowest four say which bytes of a 4-byte word are affected.
- * For a value in a register, all four are set. */
+ * For a value in a register, all four are set. TAINT_COPIED stays set for as long as the value is
+ * only moved, and arithmetic clears it. */
 typedef uint32_t Taint;
-enum { TAINT_BYTES = 0xf, TAINT_SOURCE_SHIFT = 4 };
+enum { TAINT_BYTES = 0xf, TAINT_COPIED = 0x10, TAINT_SOURCE_SHIFT = 5 };
 
 /* Nothing has written these bytes, and nothing has read them yet. */
 #define TAINT_UNWRITTEN ((Taint)1 << TAINT_SOURCE_SHIFT | TAINT_BYTES)
 /* The value of a read that was reported as a fault. Its uses are not reported again. */
 #define TAINT_POISONED ((Taint)2 << TAINT_SOURCE_SHIFT | TAINT_BYTES)
 /* A local variable that nothing has set. Reads of memory have larger taints, and so win. */
-#define TAINT_OF_LOCAL(variable) ((Taint)((variable) + 2) << TAINT_SOURCE_SHIFT | TAINT_BYTES)
+#define TAINT_OF_LOCAL(variable)                                                                   \
+  ((Taint)((variable) + 2) << TAINT_SOURCE_SHIFT | TAINT_COPIED | TAINT_BYTES)
 
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINT, USE_GLOBAL_STORE, USE_READ } TaintUse;
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import build
 
-SOURCE = Path(__file__).parent / "programs" / "warnings.cu"
+PROGRAMS = Path(__file__).parent / "programs"
 
 
 def test_flag_from_the_host_is_called_a_flag(tmp_path):
@@ -33,14 +33,16 @@ def test_flag_from_the_host_is_called_a_flag(tmp_path):
 
 
 @pytest.mark.parametrize("flags", [[], ["-G"]])
-def test_marked_lines_get_warnings(flags, tmp_path):
+@pytest.mark.parametrize("name", ["warnings.cu", "uninit_warnings.cu"])
+def test_marked_lines_get_warnings(name, flags, tmp_path):
+    source = PROGRAMS / name
     wanted = {
         (marker[1], number)
-        for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
+        for number, line in enumerate(source.read_text().splitlines(), 1)
         if (marker := re.search(r"  // ([a-z-]+)$", line))
     }
     if flags:  # calls are told apart only where they were inlined
         wanted = {(kind, line) for kind, line in wanted if kind != "barrier-divergence"}
-    run = build(tmp_path, SOURCE, *flags).run()
+    run = build(tmp_path, source, *flags).run()
     found = {(f["kind"], f["sites"][0]["line"]) for f in run.report["findings"]}
     assert (found, run.status) == (wanted, 0), run.stderr

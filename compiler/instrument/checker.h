@@ -56,11 +56,19 @@ void access_local(Checker *checker, Local *local, Side *side, bool writes);
 
 /* taint_flow.c */
 void find_maybe_tainted(Checker *checker);
+/* Whether the instruction only passes bits on, so that its result is still a copy. */
+bool only_moves(Value instruction);
+/* False if every tainted value that reaches the phi is a result of arithmetic. */
+bool may_be_copied(const Checker *checker, Value phi);
+/* Whether the load is part of a copy word by word, which may include padding. */
+bool is_only_stored(Value load);
 
 /* taint.c */
 Value taint_of(const Checker *checker, Value value);
 void set_taint(Checker *checker, Value value, Value taint);
 Value taint_join(Value a, Value b);
+/* Without TAINT_COPIED. */
+Value taint_as_computed(Value taint);
 void check_use(Checker *checker, Value value, TaintUse use, uint32_t site);
 void receive_argument_taints(Checker *checker);
 void send_argument_taints(Checker *checker, Value call);

@@ -25,8 +25,8 @@ static void check_device_call(Checker *checker, Value call) {
 
 static void check_warp_operation(Checker *checker, Value call) {
   build_before(call);
-  Value taint =
-      taint_join(taint_of(checker, operand(call, 2)), taint_of(checker, operand(call, 3)));
+  Value taint = taint_join(taint_of(checker, operand(call, 2)),
+                           taint_as_computed(taint_of(checker, operand(call, 3))));
   Value result = HOOK_CALL("hook_warp", operand(call, 0), operand(call, 1), operand(call, 2),
                            operand(call, 3), operand(call, 4), taint, i32(site_of(call)));
   set_taint(checker, result, build_call(NULL, "hook_warp_taint", NULL, 0));

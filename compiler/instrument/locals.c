@@ -1,6 +1,7 @@
 /* Checks of local variables. They cannot race, so they only need a bounds check and a shadow array
  * for their taints. The machine learns of one only when an access faults or its address escapes. */
 #include "compiler/instrument/checker.h"
+#include "compiler/ir/padding.h"
 
 /* Bytes after a variable whose address escapes, so that a pointer just past its end does not look
  * like a pointer to the next one. */
@@ -116,6 +117,23 @@ static void register_escaped(Checker *checker, GPtrArray *escaped) {
   }
 }
 
+/* Padding starts without a taint, or every copy of the variable would take the slow path. */
+static void start_tainted(Checker *checker, Local *local, uint64_t words) {
+  Taint unset = TAINT_OF_LOCAL(local_variable(checker, local));
+  g_autofree uint8_t *is_member = member_bytes(local->base);
+  if (!is_member) {
+    HOOK_CALL("hook_fill_taints", local->shadow, i64(words), i32(unset));
+    return;
+  }
+  g_autofree Taint *taints = g_new0(Taint, words);
+  for (uint64_t at = 0; at < size_of(LLVMGetAllocatedType(local->base)); at++)
+    if (is_member[at]) taints[at / 4] |= (unset & ~(Taint)TAINT_BYTES) | 1U << at % 4;
+  Value image = LLVMConstStringInContext2(context, (const char *)taints, 4 * words, true);
+  LLVMBuildMemCpy(builder, local->shadow, 4,
+                  add_constant(LLVMGetGlobalParent(checker->function), image, "cuemu.taints"), 1,
+                  i64(4 * words));
+}
+
 void set_up_locals(Checker *checker) {
   g_autoptr(GPtrArray) tainted = g_ptr_array_new();
   g_autoptr(GPtrArray) escaped = g_ptr_array_new();
@@ -128,8 +146,7 @@ void set_up_locals(Checker *checker) {
     local->shadow = build_alloca(checker->function, LLVMArrayType2(I32, words), 4, "");
     build_at_entry(checker->function);
     if (metadata_of(local->base, UNSET_METADATA))
-      HOOK_CALL("hook_fill_taints", local->shadow, i64(words),
-                i32(TAINT_OF_LOCAL(local_variable(checker, local))));
+      start_tainted(checker, local, words);
     else
       LLVMBuildMemSet(builder, local->shadow, LLVMConstNull(I8), i64(4 * words), 4);
     if (local->escapes) g_ptr_array_add(escaped, local);

@@ -176,21 +176,33 @@ static Value surround_write(Checker *checker, Side *side, Value instruction) {
 
 static uint64_t stored_size(Value value) { return LLVMStoreSizeOfType(layout, LLVMTypeOf(value)); }
 
+/* The taint of a load that is only stored again is an array, with an element for each word. */
+static Value taints_by_word(const Checker *checker, const Side *side) {
+  if (side->site) site_entry(&checker->program->sites, side->site)->flags |= SITE_ONLY_MOVES;
+  Value all = LLVMConstNull(LLVMArrayType2(I32, word_count(side)));
+  for (unsigned word = 0; word < word_count(side); word++)
+    all = LLVMBuildInsertValue(builder, all, side->taints[word], word, "");
+  return all;
+}
+
 void check_load(Checker *checker, Value load) {
   Side side = side_of(checker, load, operand(load, 0), stored_size(load), site_of(load));
   begin_read(checker, &side);
   LLVMSetOperand(load, 0, side.place);
   LLVMSetAlignment(load, 1);
   if (g_hash_table_contains(checker->maybe_tainted, load))
-    set_taint(checker, load, joined_taint(&side));
+    set_taint(checker, load,
+              is_only_stored(load) ? taints_by_word(checker, &side) : joined_taint(&side));
 }
 
 void check_store(Checker *checker, Value store) {
   Value value = operand(store, 0);
   check_escape(checker, store, value);
   Side side = side_of(checker, store, operand(store, 1), stored_size(value), site_of(store));
+  Value taint = taint_of(checker, value);
   for (unsigned word = 0; word < word_count(&side); word++)
-    side.taints[word] = taint_of(checker, value);
+    side.taints[word] =
+        is_aggregate(LLVMTypeOf(taint)) ? LLVMBuildExtractValue(builder, taint, word, "") : taint;
   LLVMSetOperand(store, 1, surround_write(checker, &side, store));
   LLVMSetAlignment(store, 1);
 }

@@ -25,6 +25,19 @@ Value taint_join(Value a, Value b) {
   return is_clean(b) ? a : build_intrinsic("llvm.umax", VALUES(a, b), (Type[]){I32}, 1);
 }
 
+Value taint_as_computed(Value taint) {
+  return is_clean(taint) ? taint : LLVMBuildAnd(builder, taint, i32(~(Taint)TAINT_COPIED), "");
+}
+
+/* The taint of a value, but TAINT_COPIED may be set wrongly. A chain of arithmetic works on these,
+ * so that the bit is cleared only once, at its end. */
+static Value rough_taint(const Checker *checker, Value value) {
+  Value taint = taint_of(checker, value);
+  return opcode_of(taint) == LLVMAnd && operand(taint, 1) == i32(~(Taint)TAINT_COPIED)
+             ? operand(taint, 0)
+             : taint;
+}
+
 static Value collapse(Value taint) {
   if (!is_aggregate(LLVMTypeOf(taint))) return taint;
   Value joined = i32(0);
@@ -42,7 +55,7 @@ static Value spread(Value taint, Type type) {
 }
 
 void check_use(Checker *checker, Value value, TaintUse use, uint32_t site) {
-  Value taint = taint_of(checker, value);
+  Value taint = rough_taint(checker, value);
   if (!is_clean(taint)) HOOK_CALL("hook_use", taint, i32(use), i32(site));
 }
 
@@ -107,12 +120,15 @@ static Value of_extraction(const Checker *checker, Value extraction) {
 }
 
 static Value of_operands(const Checker *checker, Value instruction) {
+  bool moves = only_moves(instruction);
   Value taint = i32(0);
   for (unsigned i = 0; i < operand_count(instruction); i++) {
-    Value own = g_hash_table_lookup(checker->taints, operand(instruction, i));
-    if (own) taint = taint_join(taint, collapse(own));
+    Value input = operand(instruction, i);
+    if (!g_hash_table_contains(checker->taints, input)) continue;
+    taint =
+        taint_join(taint, collapse(moves ? taint_of(checker, input) : rough_taint(checker, input)));
   }
-  return taint;
+  return moves ? taint : taint_as_computed(taint);
 }
 
 /* Multiplying or masking by an initialised zero gives zero whatever the other operand is, so the
@@ -120,12 +136,12 @@ static Value of_operands(const Checker *checker, Value instruction) {
 static Value of_product(const Checker *checker, Value product) {
   Value counted[2];
   for (unsigned side = 0; side < 2; side++) {
-    Value taint = taint_of(checker, operand(product, side)), other = operand(product, !side);
+    Value taint = rough_taint(checker, operand(product, side)), other = operand(product, !side);
     Value wipes = LLVMBuildAnd(builder, LLVMBuildIsNull(builder, other, ""),
-                               LLVMBuildIsNull(builder, taint_of(checker, other), ""), "");
+                               LLVMBuildIsNull(builder, rough_taint(checker, other), ""), "");
     counted[side] = is_clean(taint) ? taint : LLVMBuildSelect(builder, wipes, i32(0), taint, "");
   }
-  return taint_join(counted[0], counted[1]);
+  return taint_as_computed(taint_join(counted[0], counted[1]));
 }
 
 static Value of_selection(const Checker *checker, Value selection) {
@@ -134,7 +150,16 @@ static Value of_selection(const Checker *checker, Value selection) {
                       taint_of(checker, operand(selection, 2)), "");
   return is_aggregate(LLVMTypeOf(chosen))
              ? chosen
-             : taint_join(chosen, taint_of(checker, operand(selection, 0)));
+             : taint_join(chosen, taint_as_computed(rough_taint(checker, operand(selection, 0))));
+}
+
+/* A sum that a loop carries stays rough from one round to the next. */
+static Value of_phi(const Checker *checker, Value phi, Type type) {
+  Value taint = LLVMBuildPhi(builder, type, ""), after = phi;
+  if (is_aggregate(type) || may_be_copied(checker, phi)) return taint;
+  while (LLVMIsAPHINode(after)) after = LLVMGetNextInstruction(after);
+  build_before(after);
+  return taint_as_computed(taint);
 }
 
 static Value computed_taint(const Checker *checker, Value instruction) {
@@ -142,7 +167,7 @@ static Value computed_taint(const Checker *checker, Value instruction) {
   Type type = taint_type(LLVMTypeOf(instruction));
   if (metadata_of(instruction, UNSET_METADATA))
     return i32(TAINT_OF_LOCAL(add_local_variable(checker->program, instruction, I8, 0)));
-  if (opcode == LLVMPHI) return LLVMBuildPhi(builder, type, "");
+  if (opcode == LLVMPHI) return of_phi(checker, instruction, type);
   if (opcode == LLVMExtractValue) return of_extraction(checker, instruction);
   if (opcode == LLVMInsertValue)
     return insert_at(taint_of(checker, operand(instruction, 0)),
@@ -177,9 +202,12 @@ void propagate_taint(Checker *checker, Value instruction) {
 void complete_taint_phis(Checker *checker) {
   EACH_INSTRUCTION(phi, checker->function) {
     Value taint = LLVMIsAPHINode(phi) ? g_hash_table_lookup(checker->taints, phi) : NULL;
-    for (unsigned i = 0; taint && i < LLVMCountIncoming(phi); i++)
-      LLVMAddIncoming(taint, (Value[]){taint_of(checker, LLVMGetIncomingValue(phi, i))},
-                      (BasicBlock[]){LLVMGetIncomingBlock(phi, i)}, 1);
+    for (unsigned i = 0; taint && i < LLVMCountIncoming(phi); i++) {
+      Value input = LLVMGetIncomingValue(phi, i);
+      Value own = LLVMIsAPHINode(taint) ? taint_of(checker, input) : rough_taint(checker, input);
+      LLVMAddIncoming(rough_taint(checker, phi), &own, (BasicBlock[]){LLVMGetIncomingBlock(phi, i)},
+                      1);
+    }
   }
 }
 

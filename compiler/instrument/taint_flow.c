@@ -69,3 +69,43 @@ void find_maybe_tainted(Checker *checker) {
     EACH_ITEM(Value, instruction, checker->code) learned |= visit(checker, instruction);
   }
 }
+
+bool only_moves(Value instruction) {
+  switch (opcode_of(instruction)) {
+  case LLVMBitCast:
+  case LLVMTrunc:
+  case LLVMZExt:
+  case LLVMSExt:
+  case LLVMPtrToInt:
+  case LLVMIntToPtr:
+  case LLVMAddrSpaceCast:
+  case LLVMFreeze:
+  case LLVMExtractElement:
+  case LLVMInsertElement:
+  case LLVMShuffleVector: return true;
+  default: return false;
+  }
+}
+
+static bool leads_to_copy(const Checker *checker, Value value, GHashTable *seen) {
+  /* A call that has been instrumented already was replaced by one that only has a taint. */
+  if (!may_be_tainted(checker, value)) return g_hash_table_contains(checker->taints, value);
+  if (!g_hash_table_add(seen, value)) return false;
+  if (!LLVMIsAPHINode(value)) return !LLVMIsABinaryOperator(value) && !calls_prefix(value, "llvm.");
+  for (unsigned i = 0; i < LLVMCountIncoming(value); i++)
+    if (leads_to_copy(checker, LLVMGetIncomingValue(value, i), seen)) return true;
+  return false;
+}
+
+bool may_be_copied(const Checker *checker, Value phi) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return leads_to_copy(checker, phi, seen);
+}
+
+bool is_only_stored(Value load) {
+  if (!is_kind(load, LLVMIntegerTypeKind) && !is_kind(load, LLVMVectorTypeKind)) return false;
+  EACH_USE(use, load) {
+    if (!LLVMIsAStoreInst(LLVMGetUser(use))) return false;
+  }
+  return true;
+}

@@ -116,10 +116,11 @@ static void require_processor(Module module) {
 
 void emit_descriptors(const Program *program, Module module) {
   if (program->kernels->len) require_processor(module);
-  Value description = STRUCTURE(CuemuModule, i32(CUEMU_ABI_VERSION), i32(program->sites.sites->len),
-                                i32(program->variables->len), i32(program->kernels->len),
-                                sites(program, module), variables(program, module),
-                                kernels(program, module), i32(program->options.architecture));
+  Value description =
+      STRUCTURE(CuemuModule, i32(CUEMU_ABI_VERSION), i32(program->sites.sites->len),
+                i32(program->variables->len), i32(program->kernels->len), sites(program, module),
+                variables(program, module), kernels(program, module),
+                i32(program->options.architecture), i64(program->padding_lengths));
   Value unit = add_constant(module,
                             STRUCTURE(CuemuUnit, add_constant(module, description, "cuemu.module"),
                                       add_string(module, "")),

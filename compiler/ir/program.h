@@ -22,6 +22,9 @@
 #define SITE_METADATA "cuemu.site"
 #define UNCHECKED_METADATA "cuemu.unchecked" /* added by the compiler; not checked */
 #define WHOLE_COPY_METADATA "cuemu.whole"    /* a piece of a load or a store of a whole struct */
+/* On an uninitialised array or struct in the user's code, and on the zero that an uninitialised
+ * scalar starts as. */
+#define UNSET_METADATA "cuemu.unset"
 
 /* String attributes on functions. */
 #define KERNEL_TAG "cuemu-kernel"
@@ -56,6 +59,7 @@ typedef struct {
   GPtrArray *kernels;   /* of Kernel; `abi.symbol` names the function */
   GPtrArray *variables; /* of Variable, from 1 */
   SiteTable sites;
+  uint64_t padding_lengths; /* as in CuemuModule */
 } Program;
 
 uint32_t program_add_variable(Program *program, Variable variable);

@@ -2,6 +2,7 @@
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/library_code.h"
+#include "compiler/ir/padding.h"
 
 void lower(Program *program) {
   static const struct {
@@ -10,8 +11,10 @@ void lower(Program *program) {
   } passes[] = {
       {"kernels", find_kernels},
       {"retarget", retarget},
+      {"users-padding", find_users_padding},
       {"library-calls", keep_library_calls},
       {"inline", inline_and_promote},
+      {"padding", find_all_padding},
       {"assembly", lower_assembly},
       {"calls", lower_calls},
       {"library-code", tag_library_code},

@@ -4,23 +4,10 @@
 
 #define SOURCE "cuemu.unset"
 
-static uint64_t bytes_without_padding(Type type) {
-  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
-    return LLVMGetArrayLength2(type) * bytes_without_padding(LLVMGetElementType(type));
-  if (!is_aggregate(type)) return size_of(type);
-  uint64_t bytes = 0;
-  for (unsigned i = 0; i < member_count(type); i++)
-    bytes += bytes_without_padding(member_type(type, i));
-  return bytes;
-}
-
 void start_unset(Value variable, const char *name) {
   Type type = LLVMGetAllocatedType(variable);
   if (is_aggregate(type)) {
-    /* A struct with padding is not tracked. Its padding is never written, so every copy of it would
-     * take the slow path for tainted data. */
-    if (name && bytes_without_padding(type) == size_of(type))
-      set_metadata(variable, UNSET_METADATA, 1);
+    if (name) set_metadata(variable, UNSET_METADATA, 1);
     return;
   }
   Value start = LLVMConstNull(type);

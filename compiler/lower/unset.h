@@ -1,11 +1,7 @@
 /* unset.h: local variables that have no initialiser. */
 #ifndef CUEMU_UNSET_H
 #define CUEMU_UNSET_H
-#include "compiler/ir/ir.h"
-
-/* On an uninitialised array or struct in the user's code, and on the zero that an uninitialised
- * scalar starts as. */
-#define UNSET_METADATA "cuemu.unset"
+#include "compiler/ir/program.h"
 
 /* Initialises a scalar `variable` to zero at the function's entry, or gives an aggregate
  * UNSET_METADATA. Otherwise the scalar would become `undef`, and LLVM could delete whatever depends

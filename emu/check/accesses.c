@@ -58,13 +58,14 @@ static void signal_if_volatile(const Access *access) {
 }
 
 /* Replaces each TAINT_UNWRITTEN by a taint that names this read. */
-static void name_sources(const Access *access, Taint *taints) {
+static void name_sources(const Access *access, Taint *taints, bool is_computed) {
   bool is_whole = access->site->flags & SITE_WHOLE_COPY;
   for (uint32_t at = 0; at < access->size; at += 4) {
     Taint *taint = &taints[at / 4];
     if (!taint_is_unwritten(*taint)) continue;
     Taint named = is_whole ? taint_of_read(access, at, smaller(4, access->size - at))
                            : taint_of_read(access, 0, access->size);
+    if (is_computed) named &= ~(Taint)TAINT_COPIED;
     *taint = named ? (named & ~(Taint)TAINT_BYTES) | (*taint & TAINT_BYTES) : 0;
   }
 }
@@ -77,33 +78,23 @@ void check_read(const Access *access, Taint *taints) {
       copy_taints(taints, 0, object->taints, access->address - object->base, access->size);
     return;
   }
+  bool is_computed =
+      taint_last_update(access, access->address) && !(access->site->flags & SITE_WHOLE_COPY);
   bool is_tainted = record(access, taints);
   signal_if_volatile(access);
-  if (is_tainted) name_sources(access, taints);
+  if (is_tainted) name_sources(access, taints, is_computed);
 }
 
-/* Storing a scalar to global memory is a use of it. A whole object only passes its taints on. */
-static void use_stored_taints(const Access *access, Taint *taints) {
-  bool is_whole = access->site->flags & SITE_WHOLE_COPY;
-  Taint used = 0;
-  for (Taint *taint = taints; taint < taints + (access->size + 3) / 4; taint++) {
-    /* Such a taint numbers a variable of this module, which another kernel could not look up. */
-    if (is_whole && taint_is_of_local(*taint)) *taint = 0;
-    if (is_whole && (*taint | TAINT_BYTES) != TAINT_POISONED) continue;
-    used = larger(used, *taint);
-    *taint = 0;
-  }
-  if (used) cuemu_taint_used(used, USE_GLOBAL_STORE, stamp_site(access->stamp));
-}
-
-void check_write(const Access *access, Taint *taints) {
+void check_write(Access *access, Taint *taints) {
   const Object *object = access->object;
   if (!object->region) {
     if (object->taints)
       copy_taints(object->taints, access->address - object->base, taints, 0, access->size);
     return;
   }
-  if (object->kind == OBJECT_GLOBAL) use_stored_taints(access, taints);
+  /* Two pieces of garbage are equal only by accident. */
+  if (access->keeps_value && taints_hold_garbage(taints, access->size)) access->keeps_value = false;
+  if (object->kind == OBJECT_GLOBAL) taints_store_globally(access, taints);
   record(access, taints);
   signal_if_volatile(access);
 }
@@ -112,10 +103,14 @@ void check_write(const Access *access, Taint *taints) {
 static Taint follow_atomic_taints(const Access *access, unsigned op, Taint found, Taint operand) {
   bool replaces = op == CUEMU_ATOMIC_STORE || op == CUEMU_ATOMIC_EXCH;
   uint32_t site = stamp_site(access->stamp);
-  if (taint_is_unwritten(found)) found = taint_of_read(access, 0, access->size);
+  bool was_unwritten = taint_is_unwritten(found);
+  if (was_unwritten) found = taint_of_read(access, 0, access->size);
   if (op == CUEMU_ATOMIC_LOAD) return found;
   if (access->object->kind == OBJECT_SHARED) {
-    if (replaces || (operand && !found)) shadow_set_written(access, operand);
+    if (replaces)
+      shadow_set_written(access, operand);
+    else if (!was_unwritten)
+      shadow_set_written(access, (found ? found : operand) & ~(Taint)TAINT_COPIED);
     return found;
   }
   if (operand) cuemu_taint_used(operand, USE_GLOBAL_STORE, site);

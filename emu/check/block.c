@@ -6,6 +6,7 @@
 #include "emu/check/races/race_report.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
+#include "emu/check/taints.h"
 #include "emu/memory/address_space.h"
 #include "emu/memory/segment.h"
 #include <string.h>
@@ -32,6 +33,7 @@ void check_begin_launch(CheckedBlock *block, const CheckedLaunch *launch) {
   block->order.unstopped_threads = launch->unstopped_threads;
   order_begin_launch(&block->order, launch->task, dim_volume(launch->launch->block_dim));
   shadow_join_words(launch->segment);
+  taints_learn_padding(launch->launch->module);
 }
 
 void check_begin_block(CheckedBlock *block, uint64_t rank) {

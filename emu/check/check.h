@@ -108,7 +108,7 @@ Access check_describe(const Object *object, const char *address, uint32_t size, 
 /* For a volatile or atomic access to global memory, hold the address's lock across both the access
  * and one of these three. `taints` has an entry for every 4 bytes. */
 void check_read(const Access *access, Taint *taints);
-void check_write(const Access *access, Taint *taints);
+void check_write(Access *access, Taint *taints);
 /* Returns the taint of the value that the atomic found. */
 Taint check_atomic(const Access *access, const Signal *signal, unsigned op, Taint operand);
 

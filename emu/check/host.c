@@ -1,5 +1,6 @@
 #include "emu/check/host.h"
 #include "base/run_options.h"
+#include "emu/check/arrivals.h"
 #include "emu/check/faults/fault.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/arena.h"
@@ -95,7 +96,11 @@ HostVerdict check_host_bounds(const void *address, uint64_t *size, const CuemuSi
   }
   *object = region ? object_of_region(region) : (Object){.kind = OBJECT_UNALLOCATED};
   bool is_hidden = region && !region_is_host_visible(region);
-  if (!is_hidden && object_admits(object, address, *size, false)) return HOST_ALLOWED;
+  if (!is_hidden && object_admits(object, address, *size, false)) {
+    if (region && region->has_taints && site->access == ACCESS_READ)
+      check_arrival(place_on_host(attributed(site), NULL, "read"), NULL, region, address, *size);
+    return HOST_ALLOWED;
+  }
   Place place = place_on_host(attributed(site), NULL, access_name(site->access));
   (is_hidden ? fault_device_pointer : fault_report)(place, object, address, *size);
   return HOST_REFUSED;

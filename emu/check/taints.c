@@ -24,6 +24,7 @@ static SpinLock lock;
 static TaintSource *sources[TABLE_SIZE / 2];
 static uint32_t table[TABLE_SIZE], source_count = 1;
 static atomic_bool distrusts_global;
+static _Atomic uint64_t padding_lengths;
 
 void check_distrust_global_memory(void) { distrusts_global = true; }
 bool global_memory_is_distrusted(void) { return distrusts_global; }
@@ -59,6 +60,18 @@ bool taint_is_of_local(Taint taint) {
   return taint > TAINT_POISONED && taint >> TAINT_SOURCE_SHIFT < FIRST_READ_SOURCE;
 }
 
+/* NULL for a taint that names no source. */
+static const TaintSource *source_of(Taint taint) {
+  uint32_t number = taint >> TAINT_SOURCE_SHIFT;
+  return number < FIRST_READ_SOURCE ? NULL : sources[number - FIRST_READ_SOURCE];
+}
+
+Stamp taint_last_update(const Access *access, const char *address) {
+  if (access->object->kind != OBJECT_SHARED) return 0;
+  Stamp atomic = shadow_last_atomic(access->object->region, address);
+  return stamp_tick(atomic) < access->actor.block->first_tick ? 0 : atomic;
+}
+
 static void describe_read(TaintSource *source, const Access *access, const char *address,
                           uint32_t size) {
   const Object *object = access->object;
@@ -67,8 +80,8 @@ static void describe_read(TaintSource *source, const Access *access, const char 
   source->kind = is_shared ? KIND_SHARED_UNINIT : KIND_GLOBAL_UNINIT;
   source->place = place_of_running(cuemu_now.checked, site, "read");
   source->what = object_element(object, address, size);
-  Stamp atomic = is_shared ? shadow_last_atomic(object->region, address) : 0;
-  if (stamp_tick(atomic) < access->actor.block->first_tick || stamp_site(atomic) == site) return;
+  Stamp atomic = taint_last_update(access, address);
+  if (!atomic || stamp_site(atomic) == site) return;
   source->last_atomic = stamp_site(atomic);
   source->atomic = place_of_stamp(access->actor.task->record, atomic, "atomic");
 }
@@ -76,14 +89,15 @@ static void describe_read(TaintSource *source, const Access *access, const char 
 Taint taint_of_read(const Access *access, uint32_t at, uint32_t size) {
   const Object *object = access->object;
   const char *address = access->address + at;
-  if (object->kind == OBJECT_SHARED ? access->site->flags & SITE_READS_AHEAD : distrusts_global)
-    return 0;
+  bool is_shared = object->kind == OBJECT_SHARED;
+  if (is_shared ? access->site->flags & SITE_READS_AHEAD : distrusts_global) return 0;
   TaintSource *fresh;
   spin_lock(&lock);
   Taint taint = intern(access->site, object_name(object), address - object->base, &fresh);
   if (fresh) describe_read(fresh, access, address, size);
   spin_unlock(&lock);
-  return taint;
+  /* An atomic has done arithmetic on the value already. */
+  return taint_last_update(access, address) ? taint : taint | TAINT_COPIED;
 }
 
 Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane) {
@@ -129,18 +143,41 @@ static const char *const uses[] = {[USE_BRANCH] = "the value decides this branch
                                    [USE_PRINT] = "the value is printed here",
                                    [USE_GLOBAL_STORE] = "the value goes to global memory here"};
 
-static void report_unset_local(Taint taint, TaintUse use, uint32_t site) {
-  const CheckedBlock *block = cuemu_now.checked;
+static const char *local_name(Taint taint) {
   uint32_t variable = (taint >> TAINT_SOURCE_SHIFT) - (TAINT_OF_LOCAL(0) >> TAINT_SOURCE_SHIFT);
-  const char *name = block->launch.launch->module->variables[variable].name;
-  Finding *finding = finding_open(KIND_LOCAL_UNINIT, SEVERITY_WARNING,
-                                  place_of_running(block, site, "use"), NULL, name);
-  if (!finding) return;
-  finding->message = emu_format("use of the local variable '%s' before it is set", name);
+  return cuemu_now.checked->launch.launch->module->variables[variable].name;
+}
+
+static void describe_unset_local(Finding *finding, TaintUse use) {
+  finding->message =
+      emu_format("use of the local variable '%s' before it is set", finding->variable);
   finding->places[0].label = emu_format("in %s, %s", place_who(finding->places).text, uses[use]);
   finding->help =
       "on a GPU a local variable starts as garbage; give it a value where it is declared";
+}
+
+static void report_unset_local(Taint taint, TaintUse use, uint32_t site) {
+  Finding *finding =
+      finding_open(KIND_LOCAL_UNINIT, SEVERITY_WARNING,
+                   place_of_running(cuemu_now.checked, site, "use"), NULL, local_name(taint));
+  if (!finding) return;
+  describe_unset_local(finding, use);
   finding_close(finding);
+}
+
+/* As finding_open, and describes the source. */
+static Finding *open_at_source(const TaintSource *source) {
+  bool is_read = source->kind == KIND_SHARED_UNINIT || source->kind == KIND_GLOBAL_UNINIT;
+  Finding *finding = finding_open(source->kind, is_read ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                  source->place, NULL, source->variable);
+  if (!finding) return NULL;
+  if (is_read)
+    describe_uninitialised(finding, source);
+  else if (source->kind == KIND_WARP_MASK)
+    describe_absent_lane(finding, source);
+  else
+    describe_unset_local(finding, USE_GLOBAL_STORE);
+  return finding;
 }
 
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site) {
@@ -149,17 +186,69 @@ void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site) {
     return;
   }
   if (use == USE_ADDRESS) cuemu_now.thread->excused_site = site;
-  if (taint >> TAINT_SOURCE_SHIFT < FIRST_READ_SOURCE) return;
-  const TaintSource *source = sources[(taint >> TAINT_SOURCE_SHIFT) - FIRST_READ_SOURCE];
-  bool is_lane = source->kind == KIND_WARP_MASK;
-  Finding *finding = finding_open(source->kind, is_lane ? SEVERITY_WARNING : SEVERITY_ERROR,
-                                  source->place, NULL, source->variable);
+  Finding *finding = source_of(taint) ? open_at_source(source_of(taint)) : NULL;
   if (!finding) return;
-  if (is_lane)
-    describe_absent_lane(finding, source);
-  else
-    describe_uninitialised(finding, source);
   if (use != USE_READ)
     finding_add_note(finding, place_of_running(cuemu_now.checked, site, "use"), uses[use]);
   finding_close(finding);
+}
+
+void taint_reaches_host(Taint taint, Place place) {
+  Finding *finding = source_of(taint) ? open_at_source(source_of(taint)) : NULL;
+  if (!finding) return;
+  finding_add_note(finding, place, "a copy of the value reaches the host here");
+  finding_close(finding);
+}
+
+/* ---- Stores to global memory ---- */
+
+/* A local's taint numbers a variable of this module, which another kernel could not look up. So the
+ * store becomes its source. */
+static Taint taint_of_stored_local(const Access *access, Taint local) {
+  TaintSource *fresh;
+  spin_lock(&lock);
+  Taint taint = intern(access->site, local_name(local), ANY_ELEMENT, &fresh);
+  if (fresh) {
+    fresh->kind = KIND_LOCAL_UNINIT;
+    fresh->place = place_of_running(cuemu_now.checked, stamp_site(access->stamp), "use");
+  }
+  spin_unlock(&lock);
+  return (taint & ~(Taint)TAINT_BYTES) | TAINT_COPIED | (local & TAINT_BYTES);
+}
+
+void taints_store_globally(const Access *access, Taint *taints) {
+  Taint used = 0;
+  for (Taint *taint = taints; taint < taints + (access->size + 3) / 4; taint++) {
+    if (!(*taint & TAINT_COPIED)) {
+      used = larger(used, *taint);
+      *taint = 0;
+    } else if (taint_is_of_local(*taint)) {
+      *taint = taint_of_stored_local(access, *taint);
+    }
+  }
+  if (used) cuemu_taint_used(used, USE_GLOBAL_STORE, stamp_site(access->stamp));
+}
+
+/* ---- Padding ---- */
+
+void taints_learn_padding(const CuemuModule *module) {
+  if (module->padding_lengths & ~padding_lengths) padding_lengths |= module->padding_lengths;
+}
+
+bool taint_may_be_padding(Taint taint, uint64_t length) {
+  if (length > CUEMU_LONGEST_PADDING || !(padding_lengths >> length & 1)) return false;
+  if (taint_is_unwritten(taint)) return true;
+  /* Nothing reads padding as a floating-point number. */
+  const TaintSource *source = source_of(taint);
+  return taint & TAINT_COPIED && !(source && source->site->flags & SITE_FLOATING);
+}
+
+bool taints_hold_garbage(const Taint *taints, uint32_t size) {
+  for (uint32_t start = 0, end; start < size; start = end + 1) {
+    for (end = start; end < size && taints[end / 4] >> end % 4 & 1;) end++;
+    Taint taint = taints[start / 4] | TAINT_BYTES;
+    if (end > start && taint != TAINT_POISONED && !taint_may_be_padding(taint, end - start))
+      return true;
+  }
+  return false;
 }

@@ -1,12 +1,10 @@
 #include "emu/check/transfers.h"
 #include "base/run_options.h"
+#include "emu/check/arrivals.h"
 #include "emu/check/faults/fault.h"
 #include "emu/check/host.h"
 #include "emu/check/races/shadow.h"
-#include "emu/check/taints.h"
 #include "emu/memory/arena.h"
-
-enum { COPIES_AFTER_A_LAUNCH = 4 };
 
 /* A task that everything earlier precedes and everything later follows can race with nothing. */
 static bool needs_stamps(const TaskOrder *task) { return !task->is_awaited || task->has_rivals; }
@@ -27,38 +25,15 @@ static Region *region_of_range(const char *start, uint64_t size) {
   return region && region_holds(region, start, size) ? region : NULL;
 }
 
-/* Correct programs copy partly written results too, so only two shapes are reported: nothing at
- * all, and an element for each thread of the last launch with less than a block's worth left over.
- */
-static void check_whole_result(const TaskRecord *copy, Region *source) {
-  Place place = place_on_host(copy->call_site, copy, "read");
-  if (shadow_is_unwritten_from(source, 0)) {
-    fault_nothing_to_copy(place, source);
-    return;
-  }
-  const TaskRecord *launch = task_record(copy->previous);
-  for (int steps = 0; launch && launch->kind != TASK_GRID; steps++)
-    launch = steps < COPIES_AFTER_A_LAUNCH ? task_record(launch->previous) : NULL;
-  if (!launch) return;
-  uint64_t block = dim_volume(launch->block_dim), blocks = dim_volume(launch->grid_dim);
-  for (uint64_t element = 1; element <= 16; element *= 2) {
-    uint64_t count = source->size / element, threads = count / block * block;
-    /* One spare element is usual, as after a scan. */
-    if (source->size % element == 0 && count / block == blocks && count > threads + 1 &&
-        shadow_is_written_at(source, threads * element - 1) &&
-        shadow_is_unwritten_from(source, threads * element))
-      fault_grid_falls_short(place, source, launch, count);
-  }
-}
-
 void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size) {
   if (emu_options.fast) return;
   Region *source = region_of_range(from, size), *target = region_of_range(to, size);
   /* The host can use what it is given in ways that we cannot follow. */
   bool passes_taints =
       source && target && !region_is_host_visible(target) && !is_initialised(source, from, size);
-  if (source && !passes_taints && size == source->size && !global_memory_is_distrusted())
-    check_whole_result(task->record, source);
+  if (source && !passes_taints && !is_initialised(source, from, size))
+    check_arrival(place_on_host(task->record->call_site, task->record, "read"), task->record,
+                  source, from, size);
   if (!passes_taints && !needs_stamps(task)) source = NULL;
   if (target && !passes_taints && extend_initialised(target, to, size) && !needs_stamps(task))
     target = NULL;

@@ -59,9 +59,9 @@ void gridSizes() {
   double *roundedUp = filled(4, 1000);
   cudaMemcpy(results, roundedUp, sizeof results, cudaMemcpyDeviceToHost);
   double *withRoomToSpare = filled(2, 512);
-  cudaMemcpy(results, withRoomToSpare, sizeof results, cudaMemcpyDeviceToHost);
+  cudaMemcpy(results, withRoomToSpare, 512 * sizeof(double), cudaMemcpyDeviceToHost);
   double *guarded = filled(3, 700);
-  cudaMemcpy(results, guarded, sizeof results, cudaMemcpyDeviceToHost);
+  cudaMemcpy(results, guarded, sizeof results, cudaMemcpyDeviceToHost);  // global-uninit
   for (double *out : {roundedDown, roundedUp, withRoomToSpare, guarded}) cudaFree(out);
 }
 
@@ -71,7 +71,7 @@ int main() {
   cudaMalloc(&used, sizeof host);
   cudaMalloc(&unused, sizeof host);
   unsetLocals<<<1, 1>>>(used);
-  cudaMemcpy(host, used, sizeof host, cudaMemcpyDeviceToHost);
+  cudaMemcpy(host, used, 5 * sizeof(int), cudaMemcpyDeviceToHost);
   cudaMemcpy(host, unused, sizeof host, cudaMemcpyDeviceToHost);  // global-uninit
   setByOneLane<<<1, 32>>>((int4 *)used);
   twoWaysToABarrier<<<1, 64>>>();

@@ -190,33 +190,3 @@ void fault_symbol_on_host(Place place, const char *name) {
   finding->help = "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or declare it __managed__";
   finding_close(finding);
 }
-
-void fault_nothing_to_copy(Place place, Region *region) {
-  Finding *finding = finding_open(KIND_GLOBAL_UNINIT, SEVERITY_WARNING, place, NULL, NULL);
-  if (!finding) return;
-  Object object = object_of_region(region);
-  finding->message = emu_format("the host is given memory that nothing has written");
-  finding->places[0].label =
-      emu_format("%s copies %s", place_who(&place).text, object_description(&object).text);
-  note_history(finding, region);
-  finding->help =
-      "check that a kernel was given this pointer, and that its threads get as far as writing";
-  finding_close(finding);
-}
-
-void fault_grid_falls_short(Place place, Region *region, const TaskRecord *launch,
-                            uint64_t elements) {
-  Finding *finding = finding_open(KIND_GLOBAL_UNINIT, SEVERITY_WARNING, place, NULL, NULL);
-  if (!finding) return;
-  unsigned long long threads = dim_volume(launch->grid_dim) * dim_volume(launch->block_dim);
-  finding->message = emu_format("the host is given memory whose end nothing has written");
-  finding->places[0].label =
-      emu_format("%s copies %llu elements, and the last launch had %llu threads",
-                 place_who(&place).text, (unsigned long long)elements, threads);
-  finding_add_note(finding, place_on_host(launch->call_site, NULL, "launch"),
-                   "that launch is here");
-  note_history(finding, region);
-  finding->help = "round the number of blocks up, as in (n + threads - 1) / threads, and guard the "
-                  "access with n";
-  finding_close(finding);
-}

@@ -13,11 +13,8 @@ void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buf
                        const CuemuSite *allocated_at);
 /* CUDA's memory is given to free or delete. */
 void fault_wrong_release(Place place, const Object *object);
-/* These three are warnings. */
+/* This is a warning. */
 void fault_symbol_on_host(Place place, const char *name);
-void fault_nothing_to_copy(Place place, Region *region);
-void fault_grid_falls_short(Place place, Region *region, const TaskRecord *launch,
-                            uint64_t elements);
 
 /* "read", "write" or "atomic". */
 const char *access_name(AccessKind kind);

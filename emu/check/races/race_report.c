@@ -100,11 +100,12 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
 
 static void describe(Finding *finding, const Access *access, Stamp earlier, Excuse excuse) {
   static const char *const messages[] = {
-      [SAME_VALUE] = "unordered writes of the same value to %s memory",
+      [SAME_VALUE] = "unordered writes to %s memory, whose values were equal in this run",
       [ONE_SIDED_FENCE] = "accesses to %s memory are ordered only by the writer's fence",
       [VOLATILE_FLAG] = "a volatile flag in %s memory is used to synchronise"};
   static const char *const helps[] = {
-      [SAME_VALUE] = "this is harmless on a GPU, but one thread would be enough",
+      [SAME_VALUE] = "if other input can make the values differ, any one of them may win; if they "
+                     "are always equal, let one thread write, or use an atomic",
       [ONE_SIDED_FENCE] = "this works on current GPUs; the memory model also wants an atomic flag, "
                           "and a __threadfence() after reading it",
       [VOLATILE_FLAG] =

@@ -33,9 +33,9 @@ bool shadow_remembers(const Access *access);
 void shadow_join_words(Region *segment);
 /* With `is_read_only`, nothing will write the region while the view is in use. */
 CuemuView shadow_view(Region *region, bool is_read_only);
-/* These go by whole words. */
-bool shadow_is_unwritten_from(const Region *region, uint64_t offset);
-bool shadow_is_written_at(const Region *region, uint64_t offset);
+/* The taint of the byte of global memory at `*offset`, which is TAINT_UNWRITTEN if nothing has
+ * written it. Moves `*offset` on to the next byte that may have another. */
+Taint shadow_taint_at(const Region *region, uint64_t *offset);
 /* For when all accesses so far are ordered before all to come. With `erase_ticks`, no stamp keeps
  * its tick, so that the ticks can start over. */
 void shadow_forget_history(bool erase_ticks);

@@ -31,15 +31,13 @@ CuemuView shadow_view(Region *region, bool is_read_only) {
   return view;
 }
 
-bool shadow_is_unwritten_from(const Region *region, uint64_t offset) {
-  if (region->fast.initialised > offset) return false;
-  for (uint64_t word = offset / 4; word < (region->size + 3) / 4; word++)
-    if (cell_load(&region->fast.writes[word])) return false;
-  return true;
-}
-
-bool shadow_is_written_at(const Region *region, uint64_t offset) {
-  return region->fast.initialised > offset || cell_load(&region->fast.writes[offset / 4]);
+Taint shadow_taint_at(const Region *region, uint64_t *offset) {
+  uint64_t at = *offset, known = region->fast.initialised;
+  Stamp write = cell_load(&region->fast.writes[at / 4]);
+  *offset = write == SPLIT || at / 4 == known / 4 ? at + 1 : at / 4 * 4 + 4;
+  if (write == SPLIT) write = cell_load(&region->byte_writes[at]);
+  if (!write) return at < known ? 0 : TAINT_UNWRITTEN;
+  return !as_list(write) && write & STAMP_TAINTED ? region->taints[at] | TAINT_BYTES : 0;
 }
 
 void shadow_join_words(Region *segment) {

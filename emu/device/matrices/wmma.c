@@ -115,7 +115,7 @@ static void pass_taints(const Layout *layout, Taint *taints) {
     }
     EACH_PLACE(i, j, layout->rows) {
       Taint *sum = &taints[layout->sums[part][i][j]];
-      *sum = larger(*sum, larger(of_row[i], of_column[j]));
+      *sum = larger(*sum, larger(of_row[i], of_column[j])) & ~(Taint)TAINT_COPIED;
     }
   }
 }

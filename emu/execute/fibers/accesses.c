@@ -50,7 +50,8 @@ void cuemu_read(const char *address, const char *origin, uint32_t size, uint32_t
   else
     check_poison(&value, size);
   /* One bad byte spoils a whole scalar. */
-  Taint spread = block_site(block, site)->flags & SITE_WHOLE_COPY ? 0 : TAINT_BYTES;
+  Taint spread =
+      block_site(block, site)->flags & (SITE_WHOLE_COPY | SITE_ONLY_MOVES) ? 0 : TAINT_BYTES;
   memcpy(cuemu_now.read.bytes, value.bytes, sizeof value.bytes);
   for (uint32_t word = 0; word < (size + 3) / 4; word++)
     cuemu_now.read.taints[word] = value.taints[word] ? value.taints[word] | spread : 0;
@@ -63,12 +64,12 @@ static void write_object(Block *block, const Object *object, char *address, uint
   Access access = check_describe(object, address, size, site, ACCESS_WRITE);
   /* Two workers may write the same value, and each has to see the other's whole or not at all. */
   SpinLock *lock = lock_if_global(object, address);
-  access.keeps_value = memcmp(address, value->bytes, size) == 0;
+  bool keeps_value = access.keeps_value = memcmp(address, value->bytes, size) == 0;
   check_write(&access, value->taints);
   memcpy(address, value->bytes, size);
   unlock_address(lock);
   if (object->region && block->grid->observed) NOTIFY(accessed, &access);
-  if (access.keeps_value) return;
+  if (keeps_value) return;
   cuemu_made_progress();
   if (is_volatile) schedule_after_signal(block);
 }

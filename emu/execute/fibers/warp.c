@@ -126,7 +126,7 @@ static void complete(Block *block, Warp *warp, uint32_t group) {
   if (op >= CUEMU_REDUCE_ADD) {
     Taint any = 0;
     EACH_BIT(lane, group) any = larger(any, lanes[lane].request.taint);
-    EACH_BIT(lane, group) lanes[lane].request.taint = any;
+    EACH_BIT(lane, group) lanes[lane].request.taint = any & ~(Taint)TAINT_COPIED;
   }
   warp->in_operation &= ~group;
   warp->ready |= group;

@@ -7,7 +7,7 @@ __global__ void afterGraph(int *v) { *v = 4; }  // <- use-after-free
 __global__ void inGraph(int *v) { *v = 5; }     // <- stream-race
 __global__ void beside(int *v) { *v = 6; }      // <- stream-race
 __global__ void pending(int *v) { *v = 7; }     // <- stream-race
-__global__ void padding(const int *v, int *out) { *out = v[4]; } // <- global-uninit
+__global__ void padding(const int *v, int *out) { *out = v[4] + 1; } // <- global-uninit
 
 int main() {
   cudaStream_t a, b;

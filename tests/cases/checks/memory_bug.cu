@@ -65,7 +65,7 @@ __global__ void paddedTile(float4 *out, int row) {
 __global__ void heap() {
   int *p = new int[2];
   p[2] = 1;  // <- global-oob
-  sink[0] = p[1];  // <- global-uninit
+  sink[0] = p[1] + 1;  // <- global-uninit
   delete[] p;
   p[0] = 1;  // <- use-after-free
 }

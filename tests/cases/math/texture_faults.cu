@@ -3,9 +3,9 @@
 #include <cstdio>
 
 __device__ float sink[64];
-__global__ void unwritten(cudaTextureObject_t t) { sink[0] = tex1Dfetch<float>(t, 40); } // <- global-uninit
-__global__ void blended(cudaTextureObject_t t) { sink[0] = tex2D<float>(t, 1.5f, 2.25f); } // <- global-uninit
-__global__ void gathered(cudaTextureObject_t t) { sink[0] = tex2Dgather<float4>(t, 1, 2).x; } // <- global-uninit
+__global__ void unwritten(cudaTextureObject_t t) { sink[0] = tex1Dfetch<float>(t, 40) + 1; } // <- global-uninit
+__global__ void blended(cudaTextureObject_t t) { sink[0] = tex2D<float>(t, 1.5f, 2.25f) + 1; } // <- global-uninit
+__global__ void gathered(cudaTextureObject_t t) { sink[0] = tex2Dgather<float4>(t, 1, 2).x + 1; } // <- global-uninit
 __global__ void too_long(cudaTextureObject_t t) { sink[0] = tex1Dfetch<float>(t, 100); } // <- global-oob
 __global__ void freed(cudaTextureObject_t t) { sink[0] = tex2D<float>(t, 1, 1); } // <- use-after-free
 __global__ void destroyed(cudaTextureObject_t t) { sink[0] = tex1Dfetch<float>(t, 0); } // <- use-after-free

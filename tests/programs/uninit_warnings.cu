@@ -1,0 +1,112 @@
+// Each line that ends in a kind must get a warning of that kind, and no other line any finding.
+#include <cstdio>
+#include <initializer_list>
+
+constexpr int N = 32;
+
+struct Reading {
+  char unit;
+  double value;
+  short sensor;
+};
+struct alignas(16) Point {
+  float x, y, z;
+};
+struct Tagged {
+  int tag;
+  union {
+    short small;
+    int large;
+  };
+};
+
+__device__ void set(Reading &to) { to.unit = 'm', to.value = 1, to.sensor = 2; }
+__device__ void set(Point &to) { to.x = to.y = to.z = 1; }
+__device__ void set(Tagged &to) { to.tag = 0, to.small = 1; }
+__host__ __device__ int total(const Reading &of) { return of.unit + of.value + of.sensor; }
+__host__ __device__ int total(const Point &of) { return of.x + of.y + of.z; }
+__host__ __device__ int total(const Tagged &of) { return of.tag ? of.large : of.small; }
+
+template <class T> __global__ void inPlace(T *out) { set(out[threadIdx.x]); }
+
+template <class T> __global__ void fromLocal(T *out) {
+  T local;
+  set(local);
+  out[threadIdx.x] = local;
+}
+
+template <class T, class Word> __global__ void byWords(T *out) {
+  __shared__ T staged[N];
+  set(staged[threadIdx.x]);
+  __syncthreads();
+  for (int i = threadIdx.x; i < N * sizeof(T) / sizeof(Word); i += N)
+    ((Word *)out)[i] = ((Word *)staged)[i];
+}
+
+template <class T> __global__ void use(const T *in, int *out) {
+  out[threadIdx.x] = total(in[threadIdx.x]);
+}
+
+template <class T> void leavePadding() {
+  for (auto kernel : {inPlace<T>, fromLocal<T>, byWords<T, int>, byWords<T, long long>}) {
+    T *device, *managed, host[N];
+    int *totals;
+    cudaMalloc(&device, sizeof host);
+    cudaMalloc(&totals, N * sizeof(int));
+    cudaMallocManaged(&managed, sizeof host);
+    kernel<<<1, N>>>(device);
+    kernel<<<1, N>>>(managed);
+    use<<<1, N>>>(device, totals);
+    cudaMemcpy(host, device, sizeof host, cudaMemcpyDeviceToHost);
+    for (int i = 0; i < N; i++) host[i] = managed[i];
+    if (total(host[0]) != total(host[N - 1])) printf("wrong\n");
+    cudaFree(device);
+    cudaFree(totals);
+    cudaFree(managed);
+  }
+}
+
+__global__ void sumIntoStruct(Reading *out) {
+  Reading sum;
+  sum.unit = 'm';
+  sum.sensor = 0;
+  for (int i = 0; i < 4; i++) sum.value += i;
+  out[threadIdx.x] = sum;  // local-uninit
+}
+
+__global__ void forgetMember(Reading *out, Reading *unread) {
+  Reading reading;
+  reading.unit = 'm';
+  reading.sensor = 0;
+  out[threadIdx.x] = reading;  // local-uninit
+  unread[threadIdx.x] = reading;
+}
+
+__global__ void inner(double *out) {
+  if (threadIdx.x != 7) out[threadIdx.x] = 1;
+}
+
+__global__ void flag(int *out) { *out = 1; }  // global-race
+
+int main() {
+  leavePadding<Reading>();
+  leavePadding<Point>();
+  leavePadding<Tagged>();
+
+  Reading *readings, host[N];
+  cudaMalloc(&readings, 2 * sizeof host);
+  sumIntoStruct<<<1, N>>>(readings);
+  forgetMember<<<1, N>>>(readings, readings + N);
+  cudaMemcpy(host, readings, sizeof host, cudaMemcpyDeviceToHost);
+  flag<<<1, N>>>((int *)readings);
+  cudaFree(readings);
+
+  double *cells, row[N];
+  cudaMalloc(&cells, 2 * sizeof row);
+  inner<<<1, N>>>(cells);
+  cudaMemcpy(row, cells, 7 * sizeof(double), cudaMemcpyDeviceToHost);
+  cudaMemcpy(row, cells, sizeof row, cudaMemcpyDeviceToHost);     // global-uninit
+  cudaMemcpy2D(row, 16, cells, 32, 16, 8, cudaMemcpyDeviceToHost);
+  cudaMemcpy2D(row, 16, cells + 2, 32, 16, 8, cudaMemcpyDeviceToHost);  // global-uninit
+  cudaFree(cells);
+}
