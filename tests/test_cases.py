@@ -9,7 +9,7 @@ import pytest
 from harness import FINDINGS_STATUS, NVCC, build, execute
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*/*.cu"))
-MARKER = re.compile(r"// <- (.*)$")
+MARKER = re.compile(r"// <([-~]) (.*)$")
 
 
 def header(text, key):
@@ -17,12 +17,12 @@ def header(text, key):
     return shlex.split(line[1]) if line else []
 
 
-def marked(text):
+def marked(text, signs="-~"):
     return {
         (kind, number)
         for number, line in enumerate(text.splitlines(), 1)
-        if (marker := MARKER.search(line))
-        for kind in marker[1].split()
+        if (marker := MARKER.search(line)) and marker[1] in signs
+        for kind in marker[2].split()
     }
 
 
@@ -38,7 +38,8 @@ def judge(case, program, options):
     wanted = marked(text)
     run = program.run(*header(text, "options"), *options)
     context = f"{' '.join(options)}\n{run.stderr}"
-    assert wanted <= run.lines(), context
+    assert marked(text, "-") <= run.lines(), context
+    assert wanted <= run.lines() | run.lines("warning"), context
     assert run.kinds() <= {kind for kind, _ in wanted} | set(header(text, "may")), context
     assert run.status == (FINDINGS_STATUS if run.kinds() else 0), context
     if not wanted:
