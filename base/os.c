@@ -1,5 +1,6 @@
 #include "base/os.h"
 #include "base/util.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <sched.h>
@@ -40,6 +41,23 @@ void os_discard(void *start, size_t bytes) {
 void os_prefer_huge_pages(void *start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
 
 size_t os_page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
+
+/* With MS_ASYNC, msync does nothing but check the range. */
+static bool is_mapped(const char *start, size_t bytes) {
+  size_t before = (uintptr_t)start % os_page_size();
+  return bytes <= PTRDIFF_MAX &&
+         (msync((char *)start - before, before + bytes, MS_ASYNC) == 0 || errno != ENOMEM);
+}
+
+size_t os_mapped_bytes(const void *start, size_t bytes) {
+  if (is_mapped(start, bytes)) return bytes;
+  size_t good = 0;
+  for (size_t bad = bytes; bad - good > 1;) {
+    size_t middle = good + (bad - good) / 2;
+    *(is_mapped(start, middle) ? &good : &bad) = middle;
+  }
+  return good;
+}
 
 uint64_t os_physical_memory(void) { return (uint64_t)sysconf(_SC_PHYS_PAGES) * os_page_size(); }
 

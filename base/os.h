@@ -15,6 +15,8 @@ void os_unreserve(void *start, size_t bytes);
 void os_discard(void *start, size_t bytes);
 void os_prefer_huge_pages(void *start, size_t bytes);
 size_t os_page_size(void);
+/* How many of the bytes from `start` on are mapped, up to the first page that is not. */
+size_t os_mapped_bytes(const void *start, size_t bytes);
 uint64_t os_physical_memory(void);
 /* The bytes that the process may reserve in all; UINT64_MAX if no limit is set. */
 uint64_t os_address_limit(void);

@@ -26,6 +26,10 @@ target_link_libraries(cuemu-shared PRIVATE -Wl,--whole-archive ${CUEMU_SUPPORT}/
                       ${CUEMU_SUPPORT}/libjansson.a Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_options(cuemu-shared PRIVATE -Wl,--exclude-libs,libjansson.a -Wl,-Bsymbolic-functions -Wl,-z,nodelete
                     -Wl,--wrap=stdin)
+# The library has to use whichever allocator the process does, even where that is not its own.
+foreach(function malloc calloc realloc aligned_alloc memalign posix_memalign free)
+  target_link_options(cuemu-shared PRIVATE -Wl,--export-dynamic-symbol=${function})
+endforeach()
 add_dependencies(cuemu-shared cuemu-runtime)
 set_target_properties(cuemu-shared PROPERTIES OUTPUT_NAME cuemu NO_SONAME ON LINK_DEPENDS ${CUEMU_SUPPORT}/libcuemu.a
                       LIBRARY_OUTPUT_DIRECTORY ${CUEMU_SUPPORT})

@@ -90,29 +90,32 @@ static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   return (Buffer){{base, size, buffer.parts[SITE]}};
 }
 
-/* A bit for each argument that may be the host's memory. */
-static unsigned host_arguments(Value call) {
-  static const struct {
-    const char *pattern;
-    unsigned arguments;
-  } copies[] = {{"^cudaMemcpy(Async)?(_|$)", 3},
-                {"^(cudaMemcpyFromSymbol|cuMemcpyDtoH)", 1},
-                {"^(cudaMemcpyToSymbol|cuMemcpyHtoD)", 2}};
-  if (!calls_prefix(call, "cudaMemcpy") && !calls_prefix(call, "cuMemcpy")) return 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(copies); i++)
-    if (g_regex_match_simple(copies[i].pattern, name_of(callee_of(call)), 0, 0))
-      return copies[i].arguments;
-  return 0;
+static void describe_argument(Value call, Value site, GHashTable *shadows, unsigned at,
+                              bool is_destination) {
+  if (at >= LLVMGetNumArgOperands(call) || !is_pointer(operand(call, at))) return;
+  Buffer buffer = buffer_of(shadows, operand(call, at), call);
+  if (LLVMIsNull(buffer.parts[BASE])) return;
+  build_before(call);
+  CALL(VOID, "cuemu_host_buffer", site, i32(is_destination), buffer.parts[BASE], buffer.parts[SIZE],
+       buffer.parts[SITE]);
 }
 
 void describe_host_buffers(Value call, Value site, GHashTable *shadows) {
-  unsigned arguments = host_arguments(call);
-  for (unsigned at = 0; at < 2 && at < LLVMGetNumArgOperands(call); at++) {
-    if (!(arguments >> at & 1) || !is_pointer(operand(call, at))) continue;
-    Buffer buffer = buffer_of(shadows, operand(call, at), call);
-    if (LLVMIsNull(buffer.parts[BASE])) continue;
-    build_before(call);
-    CALL(VOID, "cuemu_host_buffer", site, i32(at == 0), buffer.parts[BASE], buffer.parts[SIZE],
-         buffer.parts[SITE]);
+  enum { NONE = 99 };
+  /* The positions of the arguments that may be the host's memory. */
+  static const struct {
+    const char *pattern;
+    unsigned to, from;
+  } copies[] = {{"^cudaMemcpy(Async)?(_|$)", 0, 1},
+                {"^cudaMemcpy2D(Async)?(_|$)", 0, 2},
+                {"^(cudaMemcpy(2D)?From|cuMemcpy[AD]toH)", 0, NONE},
+                {"^(cudaMemcpyToSymbol|cuMemcpyHtoD)", NONE, 1},
+                {"^cuMemcpyHtoA", NONE, 2},
+                {"^cudaMemcpy(2D)?ToArray", NONE, 3}};
+  if (!calls_prefix(call, "cudaMemcpy") && !calls_prefix(call, "cuMemcpy")) return;
+  for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
+    if (!g_regex_match_simple(copies[i].pattern, name_of(callee_of(call)), 0, 0)) continue;
+    describe_argument(call, site, shadows, copies[i].to, true);
+    describe_argument(call, site, shadows, copies[i].from, false);
   }
 }

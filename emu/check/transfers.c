@@ -65,24 +65,20 @@ bool range_is_in_order(const void *start, uint64_t size, bool writes, const char
 }
 
 static _Thread_local struct {
-  const CuemuSite *call, *allocated_at;
-  const char *base;
-  uint64_t size;
-} host_buffers[2];
+  const CuemuSite *call;
+  HostBuffer buffer;
+} described[2];
 
 void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
                        uint64_t size, const CuemuSite *allocated_at) {
-  host_buffers[is_destination] = (__typeof__(*host_buffers)){call, allocated_at, base, size};
+  described[is_destination].call = call;
+  described[is_destination].buffer = (HostBuffer){base, size, allocated_at};
 }
 
-uint64_t range_within_host_buffer(const void *start, uint64_t size, bool writes, const char *call,
-                                  const CuemuSite *site) {
-  __auto_type buffer = host_buffers[writes];
-  uint64_t offset = (uintptr_t)start - (uintptr_t)buffer.base;
-  if (emu_options.fast || !buffer.base || buffer.call != site || arena_contains(start) ||
-      offset > buffer.size || size <= buffer.size - offset)
-    return size;
-  fault_host_buffer(place_on_host(site, &(TaskRecord){.name = call}, writes ? "write" : "read"),
-                    size, offset, buffer.size, buffer.allocated_at);
-  return buffer.size - offset;
+HostBuffer host_buffer_described(const void *start, bool writes, const CuemuSite *call) {
+  HostBuffer buffer = described[writes].buffer;
+  bool matches =
+      described[writes].call == call && (uintptr_t)start - (uintptr_t)buffer.base <= buffer.size;
+  described[writes].call = NULL;
+  return matches ? buffer : (HostBuffer){0};
 }

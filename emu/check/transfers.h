@@ -12,9 +12,14 @@ void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t 
 bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
                        const CuemuSite *site);
 
-/* Reports a range that leaves the ordinary host buffer that the compiler saw it come from. Returns
- * how many of its bytes lie within. */
-uint64_t range_within_host_buffer(const void *start, uint64_t size, bool writes, const char *call,
-                                  const CuemuSite *site);
+/* An array, a variable or a heap block in ordinary host memory. */
+typedef struct {
+  const char *base; /* NULL if it is unknown */
+  uint64_t size;
+  const CuemuSite *allocated_at; /* or NULL */
+} HostBuffer;
+
+/* The buffer that the compiler saw `start` come from, as one side of the copy at `call`. */
+HostBuffer host_buffer_described(const void *start, bool writes, const CuemuSite *call);
 
 #endif

@@ -3,6 +3,7 @@
 #include "emu/memory/arena.h"
 #include "runtime/core/capture.h"
 #include "runtime/memory/memory.h"
+#include "runtime/memory/transfer_rows.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,27 +13,14 @@ typedef struct {
   void *staged; /* a copy of ordinary host memory, which the caller may reuse at once */
 } TransferTask;
 
-static size_t row_count(const Transfer *transfer) {
-  return transfer->is_box ? transfer->rows * transfer->layers : 1;
-}
-
-static bool is_empty(const Transfer *transfer) {
-  return !transfer->bytes || (transfer->is_box && !(transfer->rows && transfer->layers));
-}
-
-static size_t row_offset(const Transfer *transfer, Pitch pitch, size_t row) {
-  return row ? row / transfer->rows * pitch.layer + row % transfer->rows * pitch.row : 0;
-}
-
-/* The distance from the first byte to the end of the last row, or SIZE_MAX if that overflows. */
-static size_t span(const Transfer *transfer, Pitch pitch) {
-  size_t layers, rows, sum = transfer->bytes;
-  bool overflows =
-      transfer->is_box &&
-      (__builtin_mul_overflow(transfer->layers - 1, pitch.layer, &layers) ||
-       __builtin_mul_overflow(transfer->rows - 1, pitch.row, &rows) ||
-       __builtin_add_overflow(sum, layers, &sum) || __builtin_add_overflow(sum, rows, &sum));
-  return overflows ? SIZE_MAX : sum;
+/* What lies beyond a host buffer reads as poison. If the rest of the destination were left alone,
+ * it would also be reported as uninitialised. */
+static void read_row(char *to, const Transfer *transfer, size_t row, size_t bytes) {
+  size_t readable =
+      smaller(bytes, row_within(transfer, transfer->from_pitch, transfer->from_excess, row));
+  memmove(to, (const char *)transfer->from + row_offset(transfer, transfer->from_pitch, row),
+          readable);
+  memset(to + readable, UINT8_MAX, bytes - readable);
 }
 
 static void fill_row(char *row, const Transfer *transfer) {
@@ -63,9 +51,10 @@ static void run(Task *task) {
     const char *from = transfer->fill_size ? NULL
                                            : (const char *)transfer->from +
                                                  row_offset(transfer, transfer->from_pitch, row);
-    range_transfer(&task->order, to, from, transfer->bytes);
+    size_t bytes = row_within(transfer, transfer->to_pitch, transfer->to_excess, row);
+    range_transfer(&task->order, to, from, bytes);
     if (from)
-      memmove(to, from, transfer->bytes);
+      read_row(to, transfer, row, bytes);
     else
       fill_row(to, transfer);
   }
@@ -79,6 +68,7 @@ static void release(Task *task) {
 Task *transfer_task(const Transfer *transfer, TaskRecord record) {
   TransferTask *work = emu_alloc(sizeof *work);
   *work = (TransferTask){{.record = record, .run = run, .release = release}, *transfer, NULL};
+  transfer_find_faults(&work->transfer, &record);
   return &work->task;
 }
 
@@ -86,9 +76,8 @@ static void stage(TransferTask *work) {
   Transfer *transfer = &work->transfer;
   char *staged = work->staged = emu_resize(NULL, row_count(transfer) * transfer->bytes);
   for (size_t row = 0; row < row_count(transfer); row++)
-    memcpy(staged + row * transfer->bytes,
-           (const char *)transfer->from + row_offset(transfer, transfer->from_pitch, row),
-           transfer->bytes);
+    read_row(staged + row * transfer->bytes, transfer, row, transfer->bytes);
+  transfer->from_excess = 0;
   transfer->from = staged;
   transfer->from_pitch = (Pitch){transfer->bytes, transfer->bytes * transfer->rows};
 }
@@ -164,30 +153,11 @@ static void submit_across(unsigned devices, Stream *stream, Task *task) {
   frontier_clear(&done);
 }
 
-/* Shortens a copy that would write past the end of a host buffer. Returns how many bytes can be
- * read without leaving the source buffer. */
-static size_t keep_within_host_buffers(Transfer *transfer) {
-  if (transfer->is_box || transfer->fill_size) return transfer->bytes;
-  size_t readable = range_within_host_buffer(transfer->from, transfer->bytes, false, api_call.name,
-                                             api_call.site);
-  transfer->bytes =
-      range_within_host_buffer(transfer->to, transfer->bytes, true, api_call.name, api_call.site);
-  return readable;
-}
-
-/* For a copy that reads past the end of its source. The rest of the destination is filled with
- * poison, or it would also be reported as uninitialised. */
-static void stage_with_poison(TransferTask *work, size_t readable) {
-  Transfer *transfer = &work->transfer;
-  work->staged = memset(emu_resize(NULL, transfer->bytes), UINT8_MAX, transfer->bytes);
-  transfer->from = memcpy(work->staged, transfer->from, readable);
-}
-
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
   TRY(stream_find_for_work(transfer.stream, &stream));
   TRY(transfer_check(&transfer));
-  size_t readable = keep_within_host_buffers(&transfer);
+  transfer_find_faults(&transfer, &(TaskRecord){.name = api_call.name, .call_site = api_call.site});
   if (is_empty(&transfer)) return cudaSuccess;
   if (stream->capture) {
     TRY(transfer.is_async ? cudaSuccess : capture_refuse(stream));
@@ -200,9 +170,7 @@ cudaError_t transfer_submit(Transfer transfer) {
       target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
   task->awaited = waits || (device_only && stream_orders_everything(stream));
-  if (readable < transfer.bytes)
-    stage_with_poison((TransferTask *)task, readable);
-  else if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
+  if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
     stage((TransferTask *)task);
   unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
   if (!transfer.is_async && devices != 1U << stream->device)

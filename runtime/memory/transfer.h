@@ -21,9 +21,15 @@ typedef struct Transfer {
   bool is_async;
   bool reads_at_once; /* the source is read before the call returns, as pageable memory always is */
   cudaStream_t stream;
+  /* Set by transfer_find_faults: the bytes at the end of each side that lie beyond a host buffer.
+   */
+  bool is_examined;
+  size_t to_excess, from_excess;
 } Transfer;
 
 cudaError_t transfer_check(const Transfer *transfer);
+/* Reports a copy that leaves a buffer of ordinary host memory, or overlaps itself. */
+void transfer_find_faults(Transfer *transfer, const TaskRecord *call);
 /* Checks it, and puts it into its stream. */
 cudaError_t transfer_submit(Transfer transfer);
 /* A task for a transfer that has passed transfer_check. Unlike transfer_submit, it makes no early

@@ -165,8 +165,33 @@ void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buf
         emu_format("from byte %llu to %llu bytes past the end", (unsigned long long)offset,
                    (unsigned long long)(offset + size - buffer_size)));
   note_history(finding, &(Region){.allocated_at = allocated_at});
-  finding->help = "give the buffer's size and the copy's in bytes, and pass the pointer itself, "
-                  "not its address";
+  finding->help =
+      "make the buffer as large as the copy, whose size is in bytes, and pass the pointer itself, "
+      "not its address";
+  finding_close(finding);
+}
+
+void fault_unmapped_on_host(Place place, uint64_t size, uint64_t mapped) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("%s outside the host's memory", place.access);
+  label(finding, size,
+        emu_format(mapped ? "whose end lies where the process has no memory"
+                          : "at an address where the process has no memory"));
+  finding->help =
+      "check that the pointer was set and not freed, and that its buffer is as large as the copy";
+  finding_close(finding);
+}
+
+void fault_overlapping_copy(Place place, int64_t distance, uint64_t size) {
+  Finding *finding = finding_open(KIND_GLOBAL_RACE, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("the source and the destination of a copy overlap");
+  label(finding, size,
+        emu_format("which starts %lld bytes %s the source", llabs(distance),
+                   distance < 0 ? "before" : "after"));
+  finding->help = "a GPU moves the bytes in no fixed order, so some may be overwritten before they "
+                  "are read; copy through a second buffer";
   finding_close(finding);
 }
 

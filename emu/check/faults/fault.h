@@ -11,6 +11,10 @@ void fault_device_pointer(Place place, const Object *object, const char *address
 /* A copy of `size` bytes from `offset` on leaves a buffer in ordinary host memory. */
 void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buffer_size,
                        const CuemuSite *allocated_at);
+/* Only the first `mapped` bytes of a copy's host side exist. */
+void fault_unmapped_on_host(Place place, uint64_t size, uint64_t mapped);
+/* The destination starts `distance` bytes after the source. */
+void fault_overlapping_copy(Place place, int64_t distance, uint64_t size);
 /* CUDA's memory is given to free or delete. */
 void fault_wrong_release(Place place, const Object *object);
 /* This is a warning. */

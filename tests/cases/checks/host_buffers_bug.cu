@@ -1,28 +1,47 @@
-// Copies that fit the device's allocation, and not the host's buffer.
+// Copies that run past a host buffer, wherever it was allocated, and copies that overlap.
+// seeds: no
 #include <cstdlib>
+#include <cstring>
 #include <string>
+#include <sys/mman.h>
+#include <vector>
 
-__device__ int table[64];
-static int totals[8];
+__device__ char table[4096];
+constexpr auto UP = cudaMemcpyHostToDevice, DOWN = cudaMemcpyDeviceToHost;
 
-int main(int argc, char **) {
-  int n = 63 + argc, *device, few[16] = {}, varying[n / 2];
-  size_t bytes = n * sizeof(int);
-  std::string needs_cleanup(100, ' ');
-  cudaMalloc(&device, bytes);
-  cudaMemset(device, 0, bytes);
+__attribute__((noinline)) void download(void *to, const void *from, size_t bytes) {
+  cudaMemcpy(to, from, bytes, DOWN);  // <- global-oob
+}
 
-  int *in_elements = (int *)malloc(n), *one = new int(n), *halves = new int[n / 2], *later;
-  cudaMemcpy(in_elements, device, bytes, cudaMemcpyDeviceToHost);      // <- global-oob
-  cudaMemcpy(one, device, bytes, cudaMemcpyDeviceToHost);              // <- global-oob
-  cudaMemcpyAsync(halves, device, bytes, cudaMemcpyDeviceToHost);      // <- global-oob
-  int *spare = few;
-  cudaMemcpy(&spare, device, 16, cudaMemcpyDeviceToHost);              // <- global-oob
-  cudaMemcpy(device, few, 17 * sizeof(int), cudaMemcpyHostToDevice);   // <- global-oob
-  cudaMemcpy(varying, device, bytes, cudaMemcpyDeviceToHost);          // <- global-oob
-  cudaMemcpyFromSymbol(totals, table, sizeof table);                   // <- global-oob
-  later = (int *)calloc(n, sizeof(int));
-  later += 1;
-  cudaMemcpyToSymbol(table, later, bytes);                             // <- global-oob
-  cudaFree(device);
+int main() {
+  const size_t big = 8 << 20;
+  char *device, rows[4][16] = {};
+  cudaMalloc(&device, big);
+  cudaMemset(device, 0, big);
+
+  std::vector<char> small(100), large(big / 4);
+  download(large.data(), device, big);
+  cudaMemcpyAsync(device, &small[90], 11, UP);  // <- global-oob
+  cudaMemcpyToSymbol(table, small.data(), 101);  // <- global-oob
+  cudaMemcpy2D(small.data(), 32, device, 32, 8, 4, DOWN);  // <- global-oob
+  cudaMemcpy2D(device, 16, rows, 16, 16, 5, UP);  // <- global-oob
+  cudaMemcpy(device, strdup("from the C library"), 20, UP);  // <- global-oob
+  cudaMemcpy(device, std::string(50, 'x').data(), 200, UP);  // <- global-oob
+  cudaMemcpy(aligned_alloc(256, 512), device, 513, DOWN);  // <- global-oob
+
+  char *pages = (char *)mmap(0, 2 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  munmap(pages + (1 << 20), 1 << 20);
+  cudaMemcpy(device, pages, 2 << 20, UP);  // <- global-oob
+
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphExec_t exec;
+  cudaGraphCreate(&graph, 0);
+  cudaGraphAddMemcpyNode1D(&node, graph, 0, 0, large.data(), device, big, DOWN);  // <- global-oob
+  cudaGraphInstantiate(&exec, graph, 0);
+  cudaGraphLaunch(exec, 0);
+
+  cudaMemcpy(device + 4, device, 400, cudaMemcpyDeviceToDevice);  // <- global-race
+  cudaMemcpy2D(device, 64, device + 64, 64, 16, 4, cudaMemcpyDeviceToDevice);  // <- global-race
+  cudaDeviceSynchronize();
 }

@@ -1,37 +1,38 @@
-// Copies that fill a host buffer exactly, through pointers that change what they point to.
+// Copies that end exactly at the end of their host buffers, or come close to overlapping.
+// seeds: no
 #include <cstdio>
 #include <cstdlib>
-#include <utility>
+#include <thread>
+#include <vector>
 
-struct Pair { int first, second; };
-static void grow(int **buffer) { *buffer = (int *)realloc(*buffer, 256); }
-static int *larger(int *old) { return (int *)realloc(old, 256); }
+constexpr auto UP = cudaMemcpyHostToDevice, DOWN = cudaMemcpyDeviceToHost;
 
-int main(int argc, char **) {
-  int *device, rows[4][16], small[2], sum = 0;
-  cudaMalloc(&device, 256);
-  cudaMemset(device, 1, 256);
-#define FILL(to, bytes) cudaMemcpy(to, device, bytes, cudaMemcpyDeviceToHost), sum += *((char *)(to) + bytes - 1)
-
-  FILL(rows[0], 256);
-  FILL(&rows[3][15], 4);
-  Pair pair;
-  FILL(&pair.first, 8);
-  int *p = (int *)malloc(4), *q = (int *)malloc(4), *r = (int *)malloc(4), *s = small, *t = rows[0];
-  p = (int *)realloc(p, 256), grow(&q), r = larger(r);
-  FILL(p, 256), FILL(q, 256), FILL(r, 256);
-  std::swap(s, t);
-  FILL(s, 256);
-  int *either = small;
-  if (argc) either = argc > 5 ? t : p;
-  FILL(either, 256);
-  int *previous = new int[64], *current = previous;
-  for (int count = 32; count; count /= 2) {
-    previous = current, current = new int[count];
-    FILL(previous, 8 * count);
-    delete[] previous;
+// The allocator hands the same addresses out again, for blocks of other sizes.
+void churn(char *device) {
+  char *grown = nullptr;
+  for (size_t size = 1; size < 3000; size += 7) {
+    std::vector<char> block(size);
+    cudaMemcpy(device, block.data(), size, UP);
+    grown = (char *)realloc(grown, size);
+    cudaMemcpy(grown + size / 2, device, size - size / 2, DOWN);
   }
-  cudaMemcpy(small + 2, device, 0, cudaMemcpyDeviceToHost);
-  printf("%d\n", sum);
+  free(grown);
+}
+
+int main() {
+  char *device;
+  cudaMalloc(&device, 8192);
+  cudaMemset(device, 1, 8192);
+  std::thread(churn, device + 4096).join();
+  churn(device + 4096);
+
+  std::vector<char> rows(3 * 32 + 8);
+  cudaMemcpy2D(rows.data(), 32, device, 8, 8, 4, DOWN);
+  cudaMemcpy(rows.data() + rows.size(), device, 0, DOWN);
+
+  cudaMemcpy(device + 100, device, 100, cudaMemcpyDeviceToDevice);
+  cudaMemcpy(device, device, 100, cudaMemcpyDeviceToDevice);
+  cudaMemcpy2D(device, 64, device + 56, 64, 8, 16, cudaMemcpyDeviceToDevice);
+  printf("%d %d\n", rows[31], rows.back());
   cudaFree(device);
 }

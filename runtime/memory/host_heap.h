@@ -1,0 +1,13 @@
+/* host_heap.h: the blocks that the process has from malloc, new and their relatives.
+ *
+ * The runtime defines those functions, which pass each call on to the real allocator. So it sees
+ * blocks that any library allocates or frees, unless the runtime was loaded with dlopen or the
+ * program defines malloc itself. It then knows no block at all. */
+#ifndef CUEMU_RUNTIME_HOST_HEAP_H
+#define CUEMU_RUNTIME_HOST_HEAP_H
+#include "emu/check/transfers.h"
+
+/* The block that `address` lies in. Its base is NULL if none is known. */
+HostBuffer host_heap_block_at(const void *address);
+
+#endif
