@@ -300,6 +300,7 @@ typedef struct {
   uint64_t given_tag; /* the same if a checked read may set the tag; else 0 */
   const CuemuViewTable *view_table; /* that `views` were opened for */
   struct CheckedBlock *checked;     /* the checker's state of the running block */
+  struct CuemuCarving *carving;     /* of the running block; see abi/carving.h */
   char *shared;
   int32_t budget; /* loop iterations until the machine is polled */
   uint32_t task;  /* the serial of the launch */

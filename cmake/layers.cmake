@@ -53,13 +53,13 @@ layers(base . formats cache LIBRARIES glib|base/options/)
 # The primitives are the part of the ABI that user code includes.
 layers(abi . USES base LIBRARIES cuemu/primitives\\.h)
 layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/device cuemu/groups nvtx3)
-layers(emu memory report check/order check/faults check/races check execute/tasks execute/fibers execute/vectors
+layers(emu memory report check/order check/faults check/carved check/races check execute/tasks execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/notes observe/banks observe/replay observe/record observe
        USES base abi include)
 layers(runtime core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
-layers(compiler . compat ir compat/checks model ptx lower/arithmetic lower/debug lower instrument
+layers(compiler . compat ir compat/checks model ptx lower/arithmetic lower/debug lower/carving lower instrument
        fibers vectors host driver/options driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare grade commands . USES base abi LIBRARIES glib)

@@ -89,6 +89,10 @@ void check_atomic(Checker *checker, Value call);
  * it is still within its object. */
 void check_escape(Checker *checker, Value instruction, Value pointer);
 
+/* carved.c */
+/* Call it before any access is checked, since a check changes the address. */
+void follow_carves(Checker *checker);
+
 /* views.c */
 /* Finds which of its parameters each function may write through. Call it before instrumenting any
  * function. */

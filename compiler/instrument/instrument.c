@@ -84,6 +84,7 @@ static void check_function(Program *program, GHashTable *effects, Value function
   find_maybe_tainted(&checker);
   set_up_locals(&checker);
   receive_argument_taints(&checker);
+  follow_carves(&checker);
   EACH_ITEM(Value, instruction, code) check_instruction(&checker, instruction);
   complete_taint_phis(&checker);
   open_views(&checker);

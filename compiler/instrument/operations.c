@@ -32,6 +32,14 @@ static const struct {
     {"hook_dynamic_size", "l()"},
     {"hook_escape", "v(pp)"},
     {"hook_escape_array", "v(ppl)"},
+    /* Follow the names of arrays that are carved from one buffer. See abi/carving.h. */
+    {"cuemu_carve_buffer", "i(pi)"},
+    {"cuemu_carve", "i(ppii)"},
+    {"cuemu_carve_save", "v(pi)"},
+    {"cuemu_carve_find", "i(p)"},
+    {"cuemu_carved_access", "v(plii)"},
+    {"hook_carved_read", "v(piii)"},
+    {"hook_carved_write", "v(piii)"},
     /* Check the bounds of local variables, and register those whose address escapes. */
     {"hook_local_fits", "b(lliii)"},
     {"hook_locals", "p()"},

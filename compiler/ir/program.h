@@ -73,6 +73,9 @@ Kernel *program_kernel(const Program *program, Value function);
 uint32_t variable_number(Value value);
 /* A variable with the size and the shape of `type`. */
 Variable variable_of_type(const char *name, VariableKind kind, Type type);
+/* The value of CuemuVariable.scalar for this type. LLVM's integer types have no sign, so all count
+ * as signed. */
+uint32_t scalar_of(Type type);
 
 /* The names of globals. A variable's image holds its initial bytes, and its slot holds the address
  * that it gets at run time. */

@@ -3,6 +3,7 @@
  * members, which may be faults. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
+#include "compiler/lower/carving/carving.h"
 #include "compiler/lower/casts.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
@@ -116,6 +117,7 @@ static void empty_unreachable_blocks(Value function) {
 void inline_and_promote(Program *program) {
   g_autoptr(GPtrArray) functions = defined_functions(program->module);
   EACH_ITEM(Value, function, functions) restore_alignment_of_casts(function);
+  label_pointers(program->module);
   EACH_ITEM(Value, function, functions) prepare_variables(program, function);
   module_run_passes(program->module, "function(mem2reg)");
   drop_unused_starts(program->module);
@@ -130,6 +132,7 @@ void inline_and_promote(Program *program) {
   EACH_FUNCTION(function, program->module) {
     if (!LLVMIsDeclaration(function)) empty_unreachable_blocks(function);
   }
+  finish_labels(program->module);
   split_handles(program);
   finish_starts(program->module);
 }

@@ -1,5 +1,6 @@
 #include "compiler/lower/lower.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
+#include "compiler/lower/carving/carving.h"
 #include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/library_code.h"
 #include "compiler/ir/padding.h"
@@ -24,6 +25,7 @@ void lower(Program *program) {
       {"aggregates", split_aggregate_accesses},
       {"function-pointers", describe_function_pointers},
       {"variables", lower_variables},
+      {"carved-arrays", find_carved_arrays},
       {"shared-indices", sign_shared_indices},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},

@@ -37,27 +37,6 @@ static char *source_name(const char *symbol) {
   return start;
 }
 
-/* The value of CuemuVariable.scalar for this type. LLVM's integer types have no sign, so all count
- * as signed. */
-static uint32_t scalar_of(Type type) {
-  const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
-  if (name && strstr(name, "__half")) return 'f' << 8 | 2;
-  if (name && strstr(name, "__nv_bfloat16")) return 'b' << 8 | 2;
-  switch (LLVMGetTypeKind(type)) {
-  case LLVMIntegerTypeKind: return size_of(type) <= 8 ? 'i' << 8 | size_of(type) : 0;
-  case LLVMHalfTypeKind:
-  case LLVMFloatTypeKind:
-  case LLVMDoubleTypeKind: return 'f' << 8 | size_of(type);
-  case LLVMArrayTypeKind: return scalar_of(LLVMGetElementType(type));
-  case LLVMStructTypeKind: break;
-  default: return 0;
-  }
-  uint32_t scalar = member_count(type) ? scalar_of(member_type(type, 0)) : 0;
-  for (unsigned i = 1; scalar && i < member_count(type); i++)
-    if (scalar_of(member_type(type, i)) != scalar) scalar = 0;
-  return scalar;
-}
-
 static void add_variable(Program *program, Value global) {
   VariableKind kind = kind_of(global);
   if (LLVMIsDeclaration(global) && kind != VARIABLE_DYNAMIC_SHARED)

@@ -3,6 +3,7 @@
 #include "base/invariant.h"
 #include "base/os.h"
 #include "emu/check/async_copy.h"
+#include "emu/check/carved/carved.h"
 #include "emu/check/races/race_report.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
@@ -12,11 +13,14 @@
 #include <string.h>
 
 CheckedBlock *check_new(void) {
-  return address_space_reserve(sizeof(CheckedBlock), "the checks of a block");
+  CheckedBlock *block = address_space_reserve(sizeof(CheckedBlock), "the checks of a block");
+  block->carving = carving_new();
+  return block;
 }
 
 void check_free(CheckedBlock *block) {
   copies_free(block);
+  carving_free(block->carving);
   ARRAY_CLEAR(&block->order.private_chunks);
   os_unreserve(block, sizeof *block);
 }
@@ -43,10 +47,14 @@ void check_begin_block(CheckedBlock *block, uint64_t rank) {
   block->is_sequential = true;
   block_change_tag(block);
   views_begin_block(block);
+  carving_begin_block(block->carving,
+                      (CarvingBlock){block->launch.launch, block->launch.task->record,
+                                     block->launch.segment, rank});
 }
 
 void check_end_block(CheckedBlock *block) {
   copies_end(block);
+  carving_end_block(block->carving);
   repeats_flush(&block->repeats);
   for (int id = 0; block->order.uses_clocks && id < NAMED_BARRIERS; id++)
     history_clear(&block->named[id]);
@@ -81,6 +89,7 @@ void check_resume(CheckedBlock *block, bool slow_path_only) {
   /* The fast paths take shared memory to be the block's own. */
   block->slow_path_only = slow_path_only || block->cluster;
   cuemu_now.checked = block;
+  cuemu_now.carving = block->carving;
   cuemu_now.task = block->launch.task->record->serial;
   block_publish(block);
   views_publish(block);
@@ -88,6 +97,7 @@ void check_resume(CheckedBlock *block, bool slow_path_only) {
 
 void check_suspend(void) {
   cuemu_now.checked = NULL;
+  cuemu_now.carving = NULL;
   cuemu_now.given_tag = 0;
 }
 

@@ -32,6 +32,7 @@ struct CheckedBlock {
   const CuemuViewTable *view_table;
   bool is_alone;     /* as the executor has said */
   Span recent_array; /* the shared array that a pointer was last traced to */
+  struct CuemuCarving *carving;
   struct Copies *copies;
   uint32_t copies_in_flight;
   History named[NAMED_BARRIERS];

@@ -1,4 +1,5 @@
 #include "emu/check/races/race_report.h"
+#include "emu/check/carved/carved.h"
 #include "emu/check/races/flags.h"
 #include <stdlib.h>
 
@@ -75,6 +76,8 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
                  "cudaStreamWaitEvent"
                : "launches and asynchronous copies return at once; call cudaDeviceSynchronize() or "
                  "cudaStreamSynchronize() before the host touches the memory";
+  const char *overlap = carving_race_advice(access->address, access->size, access->stamp, earlier);
+  if (overlap) return overlap;
   if (access->stamp & earlier & STAMP_ATOMIC)
     return "a block-scoped atomic is not atomic for other blocks; use the form without _block";
   if ((access->stamp | earlier) & STAMP_ATOMIC)
@@ -194,6 +197,10 @@ void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order
   FindingKind kind = record != access->actor.task->record    ? KIND_STREAM_RACE
                      : access->object->kind == OBJECT_SHARED ? KIND_SHARED_RACE
                                                              : KIND_GLOBAL_RACE;
+  if (kind != KIND_STREAM_RACE &&
+      carving_explains_race(access->address, access->size, access->stamp, earlier,
+                            earlier_writes && kind_writes(access->kind)))
+    return;
   Excuse excuse =
       find_excuse(access, stamp_source(&access->actor, earlier), earlier_writes, order, kind);
   Repeats *repeats = kind == KIND_STREAM_RACE ? NULL : access->repeats;

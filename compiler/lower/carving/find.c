@@ -1,0 +1,127 @@
+/* Decides which kernels carve, and removes every other label. A kernel that does not carve pays
+ * nothing for the check. */
+#include "compiler/ir/pointers.h"
+#include "compiler/lower/carving/carving.h"
+
+/* The pointer that an address was made from, as in `((uintptr_t)p + 15) & ~15`; else NULL. */
+static Value pointer_in_integer(Value integer) {
+  while (LLVMIsABinaryOperator(integer)) integer = operand(integer, 0);
+  return opcode_of(integer) == LLVMPtrToInt ? operand(integer, 0) : NULL;
+}
+
+static Value step_back(Value pointer) {
+  switch (opcode_of(pointer)) {
+  case LLVMGetElementPtr:
+  case LLVMAddrSpaceCast: return operand(pointer, 0);
+  case LLVMIntToPtr: return pointer_in_integer(operand(pointer, 0));
+  default: return NULL;
+  }
+}
+
+Value carved_from(Value pointer) {
+  while (!label_of(pointer) && step_back(pointer)) pointer = step_back(pointer);
+  return pointer;
+}
+
+static Value buffer_of(Value pointer) {
+  while (step_back(pointer)) pointer = step_back(pointer);
+  return pointer;
+}
+
+static VariableKind kind_of(const Program *program, Value value) {
+  return program_variable(program, variable_number(value))->abi.kind;
+}
+
+static bool is_shared(const Program *program, Value buffer) {
+  return kind_of(program, buffer) == VARIABLE_SHARED ||
+         kind_of(program, buffer) == VARIABLE_DYNAMIC_SHARED;
+}
+
+/* Whether the pointer comes from another function or from memory, and so may be shared. */
+static bool is_received(Value buffer) {
+  if (LLVMIsAArgument(buffer)) return !function_tag(LLVMGetParamParent(buffer), KERNEL_TAG);
+  if (!LLVMIsALoadInst(buffer)) return is_device_call(buffer);
+  Value holder = buffer_of(operand(buffer, 0));
+  return LLVMIsAAllocaInst(holder) || is_received(holder);
+}
+
+static bool starts_array(const Program *program, Value label) {
+  Value buffer = buffer_of(label);
+  return (is_shared(program, buffer) || is_received(buffer)) &&
+         is_block_uniform(label, carved_from(operand(label, 0)));
+}
+
+static void remove_label(Value label) { replace_instruction(label, operand(label, 0)); }
+
+/* Each label is judged after those that it was computed from. */
+static void remove_idle_labels(const Program *program, Value function) {
+  g_autoptr(GPtrArray) blocks = blocks_in_order(function);
+  EACH_ITEM(BasicBlock, block, blocks) {
+    EACH_IN_BLOCK(label, block) {
+      if (label_of(label) && !starts_array(program, label)) remove_label(label);
+    }
+  }
+}
+
+/* What the functions of one kernel do. */
+typedef struct {
+  bool uses_shared, has_offset_label, has_second_name;
+  uint32_t dynamic_variable;
+} Survey;
+
+static void survey_function(const Program *program, Value function, Survey *survey) {
+  g_autoptr(GHashTable) labelled = g_hash_table_new(NULL, NULL);
+  EACH_INSTRUCTION(instruction, function) {
+    survey->uses_shared |= is_shared(program, instruction);
+    if (kind_of(program, instruction) == VARIABLE_DYNAMIC_SHARED) {
+      uint32_t number = variable_number(instruction);
+      survey->has_second_name |= survey->dynamic_variable && survey->dynamic_variable != number;
+      survey->dynamic_variable = number;
+    }
+    if (!label_of(instruction)) continue;
+    Value from = carved_from(operand(instruction, 0));
+    int64_t offset;
+    if (!pointer_constant_offset(operand(instruction, 0), from, &offset) || offset)
+      survey->has_offset_label = true;
+    else if (kind_of(program, from) == VARIABLE_DYNAMIC_SHARED)
+      survey->has_second_name |= !g_hash_table_add(labelled, from);
+  }
+}
+
+static bool carves(const Program *program, GHashTable *functions) {
+  Survey survey = {0};
+  EACH_FUNCTION(function, program->module) {
+    if (g_hash_table_contains(functions, function)) survey_function(program, function, &survey);
+  }
+  return survey.uses_shared && (survey.has_offset_label || survey.has_second_name);
+}
+
+/* A write that went unseen could make a later read look wrong, so every function that the kernel
+ * may run is tagged. */
+static void tag_if_carving(const Program *program, const Kernel *kernel) {
+  g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+  add_reachable(functions, LLVMGetNamedFunction(program->module, kernel->abi.symbol));
+  if (!carves(program, functions)) return;
+  EACH_FUNCTION(function, program->module) {
+    if (function_tag(function, POINTED_TO_TAG)) add_reachable(functions, function);
+  }
+  EACH_FUNCTION(function, program->module) {
+    if (g_hash_table_contains(functions, function) && !LLVMIsDeclaration(function))
+      set_function_tag(function, CARVING_TAG, "");
+  }
+}
+
+void find_carved_arrays(Program *program) {
+  g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  EACH_ITEM(Value, function, functions) remove_idle_labels(program, function);
+  EACH_ITEM(const Kernel *, kernel, program->kernels) tag_if_carving(program, kernel);
+  EACH_ITEM(Value, function, functions) {
+    EACH_INSTRUCTION(label, function) {
+      if (!label_of(label)) continue;
+      if (function_tag(function, CARVING_TAG))
+        set_metadata(label, LABEL_METADATA, variable_for_label(program, label));
+      else
+        remove_label(label);
+    }
+  }
+}

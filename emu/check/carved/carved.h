@@ -1,0 +1,44 @@
+/* carved.h: arrays that a kernel carves from one buffer, and that run into each other.
+ *
+ * No bounds are declared for such an array, and correct code often reaches past one on purpose. So
+ * the check goes by what happens to values. A write through one name clobbers a value if that was
+ * written through another name. It is a mistake only if the program then reads the byte through
+ * that other name, as if its value were still there. overlap_rule.c has the details. */
+#ifndef CUEMU_CHECK_CARVED_H
+#define CUEMU_CHECK_CARVED_H
+#include "abi/carving.h"
+#include "emu/memory/launch.h"
+#include "emu/report/finding.h"
+
+/* The block that a Carving serves. */
+typedef struct {
+  const Launch *launch;
+  const TaskRecord *record;
+  Region *segment;
+  uint64_t rank;
+} CarvingBlock;
+
+CuemuCarving *carving_new(void);
+void carving_free(CuemuCarving *carving);
+void carving_begin_block(CuemuCarving *carving, CarvingBlock block);
+/* Reports the overlaps that needed the whole block's evidence. */
+void carving_end_block(CuemuCarving *carving);
+
+/* The running thread's access at `site` races with one at `earlier_site`. If an overlap explains
+ * that, this reports the overlap instead, and returns true. */
+bool carving_explains_race(const char *address, uint32_t size, Stamp stamp, Stamp earlier,
+                           bool both_write);
+/* For a race that an overlap may have caused, advice that names the two arrays; else NULL. The
+ * text is never freed. */
+const char *carving_race_advice(const char *address, uint32_t size, Stamp stamp, Stamp earlier);
+
+/* A carved array as the user would picture it: it ends where the next one starts. */
+typedef struct {
+  const CuemuVariable *variable;
+  uint32_t offset, size; /* in the segment */
+} CarvedArray;
+
+/* Lists the arrays that the block has carved from its shared memory so far. Returns how many. */
+unsigned carving_list(const CuemuCarving *carving, CarvedArray arrays[MAX_CARVES]);
+
+#endif

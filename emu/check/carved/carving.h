@@ -1,0 +1,108 @@
+/* carving.h: what the files of this folder share. See carved.h. */
+#ifndef CUEMU_CHECK_CARVED_CARVING_H
+#define CUEMU_CHECK_CARVED_CARVING_H
+#include "emu/check/carved/carved.h"
+
+/* One name for a place in a buffer. The buffer's own name is a carve too, and has no parent. */
+typedef struct {
+  const CuemuVariable *variable;
+  const char *start;
+  uint32_t site;          /* where the name was given */
+  uint8_t parent, buffer; /* the carve that it was computed from, and the first of that chain */
+  bool is_interior;       /* it is used with negative indices, so no array starts there */
+} Carve;
+
+typedef struct {
+  uint32_t site; /* 0 if the write is unknown */
+  uint32_t call; /* the site of the innermost call that was in progress, or 0 */
+  uint16_t thread;
+  uint8_t size;
+  uint8_t owner; /* what the write left in its cells */
+} Write;
+
+/* One write that replaced the value of another. */
+typedef struct {
+  Write write, victim;
+  bool is_read_by_writer, is_read_by_victim;
+} Clobber;
+
+/* What is known about a byte that was accessed through two carves. */
+typedef struct {
+  Clobber clobber; /* valid while the byte's cell has OWNER_CLOBBERED */
+  /* The last access to it through another carve than its owner, for naming the arrays of a race. */
+  uint64_t crossed_in; /* the value of Carving.blocks_begun */
+  uint32_t crossing_site;
+  uint8_t crossing_carve, crossed_carve;
+} Crossing;
+
+/* A clobbered value that its victim went on to read. */
+typedef struct {
+  Clobber clobber;
+  const char *address;
+  uint32_t read_site; /* 0 for two writes that race */
+  uint16_t reader;
+  bool is_reported;
+} Overlap;
+
+enum { SAVED_CARVES = 16, MAX_OVERLAPS = 16 };
+
+typedef struct {
+  uint32_t count;
+  struct {
+    const char *pointer;
+    uint32_t carve;
+  } items[SAVED_CARVES];
+} SavedCarves;
+
+typedef struct {
+  CuemuCarving fast;
+  CarvingBlock block;
+  uint64_t blocks_begun;
+  uint32_t carve_count; /* with carve 0; 0 until the block names a buffer */
+  Carve carves[MAX_CARVES];
+  /* A bit for each carve that this one has exchanged a value with on purpose. */
+  uint32_t partners[MAX_CARVES];
+  uint32_t overlap_count;
+  Overlap overlaps[MAX_OVERLAPS];
+  Crossing *crossings; /* by offset in the segment */
+  uint32_t capacity;   /* of `crossings` and `fast.owners` */
+  SavedCarves *saved;  /* by thread */
+} Carving;
+
+static inline Carving *running_carving(void) { return (Carving *)cuemu_now.carving; }
+static inline const Carve *carve_of(const Carving *carving, uint8_t owner) {
+  return &carving->carves[owner & OWNER_CARVE];
+}
+static inline const CuemuSite *carving_site(const Carving *carving, uint32_t site) {
+  return &carving->block.launch->module->sites[site];
+}
+static inline uint32_t site_in_stamp(Stamp stamp) { return stamp & (CUEMU_MAX_SITES - 1); }
+static inline uint32_t thread_in_stamp(Stamp stamp) {
+  return (stamp & STAMP_THREADS) >> STAMP_THREAD_SHIFT;
+}
+
+/* carves.c */
+/* Two extern __shared__ names are one buffer. */
+bool are_of_one_buffer(const Carving *carving, const Carve *a, const Carve *b);
+bool descends_from(const Carving *carving, const Carve *carve, const Carve *ancestor);
+/* Whether both are names for the same array. */
+bool are_synonyms(const Carving *carving, const Carve *a, const Carve *b);
+
+/* owners.c */
+Write write_of_running(uint32_t site, uint64_t size, uint8_t owner);
+/* NULL unless the byte has been accessed through two carves. */
+const Crossing *crossing_at(const Carving *carving, const char *address);
+
+/* overlap_rule.c */
+/* Whether, by all that the block has shown so far, the two may be meant as separate arrays. */
+bool may_be_separate(const Carving *carving, const Carve *a, const Carve *b);
+/* Takes note of the overlap, and reports it as soon as it is certain. */
+void overlap_found(Carving *carving, Overlap overlap);
+void overlaps_decide(Carving *carving);
+
+/* overlap_report.c */
+void overlap_report(const Carving *carving, const Overlap *overlap, Severity severity);
+/* "'tile[64]' is where 'weights[0]' starts". `size` is that of an access. */
+Phrase overlap_phrase(const Carve *a, const Carve *b, uint32_t size);
+
+#endif

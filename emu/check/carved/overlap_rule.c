@@ -1,0 +1,225 @@
+/* Which overlaps are mistakes.
+ *
+ * Of two carves, the lower is the one that starts first. It is always the one that has overrun,
+ * whichever of the two wrote last. Correct code reaches past the start of another carve too: it
+ * clears, loads or sums a whole buffer, keeps a pointer to the middle of a tile, or carves the
+ * buffer anew for each phase. Where what a block has done fits both readings, it is not reported.
+ */
+#include "emu/check/carved/carving.h"
+#include <string.h>
+
+static const char *function_of(const Carving *carving, const Carve *carve) {
+  return carve->parent ? carving_site(carving, carve->site)->function : "";
+}
+
+/* Whether `lower` is the buffer that `upper` and an array before it were both carved from. */
+static bool is_base_of(const Carving *carving, const Carve *lower, const Carve *upper) {
+  for (const Carve *first = carving->carves + 1; first < carving->carves + carving->carve_count;
+       first++)
+    if (first != lower && first->start == lower->start && descends_from(carving, first, lower) &&
+        !descends_from(carving, upper, first) && descends_from(carving, upper, lower) &&
+        strcmp(function_of(carving, first), function_of(carving, upper)) == 0)
+      return true;
+  return false;
+}
+
+static uint32_t synonyms_of(const Carving *carving, const Carve *carve) {
+  uint32_t synonyms = 0;
+  for (uint32_t at = 1; at < carving->carve_count; at++) {
+    /* A buffer is no synonym here: what is done through it says nothing about its first array. */
+    const Carve *other = &carving->carves[at];
+    synonyms |= (uint32_t)(other->start == carve->start && descends_from(carving, other, carve))
+                << at;
+  }
+  return synonyms;
+}
+
+static bool are_partners(const Carving *carving, const Carve *a, const Carve *b) {
+  uint32_t partners = 0;
+  EACH_BIT(at, synonyms_of(carving, a)) partners |= carving->partners[at];
+  return partners & synonyms_of(carving, b);
+}
+
+static bool are_siblings(const Carving *carving, const Carve *a, const Carve *b) {
+  return a->parent == b->parent && strcmp(function_of(carving, a), function_of(carving, b)) == 0;
+}
+
+bool may_be_separate(const Carving *carving, const Carve *a, const Carve *b) {
+  if (!are_of_one_buffer(carving, a, b) || are_synonyms(carving, a, b)) return false;
+  if (a->start == b->start) return a->buffer != b->buffer || are_siblings(carving, a, b);
+  const Carve *lower = a->start < b->start ? a : b, *upper = lower == a ? b : a;
+  return !upper->is_interior && !is_base_of(carving, lower, upper);
+}
+
+typedef enum { NO_MISTAKE, LIKELY_MISTAKE, CERTAIN_MISTAKE } Certainty;
+
+static bool is_read_through(const Carving *carving, const Carve *carve) {
+  return carving->fast.read_carves & synonyms_of(carving, carve);
+}
+
+/* The lower carve has overwritten a value of the upper one. A buffer's own name may stand for its
+ * first array or for all of it, so it needs more evidence than a name that was carved. */
+static Certainty judge_overrun(const Carving *carving, const Clobber *clobber) {
+  const Carve *writer = carve_of(carving, clobber->write.owner);
+  bool is_unread = !(clobber->victim.owner & OWNER_READ), fills = clobber->write.owner & OWNER_FILL;
+  if (is_unread && !fills && !(clobber->victim.owner & OWNER_FILL)) return CERTAIN_MISTAKE;
+  bool is_suspect = writer->parent ? is_unread || !fills : is_unread && !fills;
+  return is_suspect && is_read_through(carving, writer) ? LIKELY_MISTAKE : NO_MISTAKE;
+}
+
+/* Patching a part of a longer array through a second pointer is common. It is a mistake only if a
+ * computed value was lost unread, and each name then took the one value for its own. */
+static Certainty judge_lost_value(const Clobber *clobber) {
+  bool is_lost =
+      !(clobber->victim.owner & (OWNER_READ | OWNER_FILL)) && !(clobber->write.owner & OWNER_FILL);
+  return is_lost && clobber->is_read_by_writer && clobber->victim.site ? LIKELY_MISTAKE
+                                                                       : NO_MISTAKE;
+}
+
+/* Clearing through a name of another type is how a buffer is cleared with wide stores. */
+static Certainty judge_extern_names(const Clobber *clobber, const Carve *writer,
+                                    const Carve *victim) {
+  bool was_cleared = clobber->victim.owner & OWNER_FILL &&
+                     writer->variable->element_size != victim->variable->element_size;
+  return clobber->victim.owner & OWNER_READ || was_cleared ? NO_MISTAKE : LIKELY_MISTAKE;
+}
+
+static Certainty judge(const Carving *carving, const Overlap *overlap) {
+  const Clobber *clobber = &overlap->clobber;
+  const Carve *writer = carve_of(carving, clobber->write.owner),
+              *victim = carve_of(carving, clobber->victim.owner);
+  if (overlap->address < writer->start || overlap->address < victim->start ||
+      !may_be_separate(carving, writer, victim))
+    return NO_MISTAKE;
+  if (writer->start == victim->start && writer->buffer != victim->buffer)
+    return judge_extern_names(clobber, writer, victim);
+  if (are_partners(carving, writer, victim)) return NO_MISTAKE;
+  return writer->start < victim->start ? judge_overrun(carving, clobber)
+                                       : judge_lost_value(clobber);
+}
+
+static bool is_between(const Overlap *overlap, uint8_t a, uint8_t b) {
+  uint32_t pair = 1U << (a & OWNER_CARVE) | 1U << (b & OWNER_CARVE);
+  return pair == (1U << (overlap->clobber.write.owner & OWNER_CARVE) |
+                  1U << (overlap->clobber.victim.owner & OWNER_CARVE));
+}
+
+static bool is_reported(const Carving *carving, uint8_t a, uint8_t b) {
+  for (uint32_t at = 0; at < carving->overlap_count; at++)
+    if (carving->overlaps[at].is_reported && is_between(&carving->overlaps[at], a, b)) return true;
+  return false;
+}
+
+/* The rule looks only at these, so one overlap can stand for all that agree in them. */
+static bool are_alike(const Clobber *a, const Clobber *b) {
+  return a->write.owner == b->write.owner &&
+         (a->victim.owner | OWNER_CLOBBERED) == (b->victim.owner | OWNER_CLOBBERED) &&
+         a->is_read_by_writer == b->is_read_by_writer;
+}
+
+static Overlap *remember(Carving *carving, Overlap overlap) {
+  for (uint32_t at = 0; at < carving->overlap_count; at++)
+    if (are_alike(&carving->overlaps[at].clobber, &overlap.clobber)) return &carving->overlaps[at];
+  if (carving->overlap_count < MAX_OVERLAPS) carving->overlap_count++;
+  carving->overlaps[carving->overlap_count - 1] = overlap;
+  return &carving->overlaps[carving->overlap_count - 1];
+}
+
+static void report(Carving *carving, Overlap *overlap) {
+  uint8_t writer = overlap->clobber.write.owner, victim = overlap->clobber.victim.owner;
+  if (is_reported(carving, writer, victim)) return;
+  overlap->is_reported = true;
+  bool is_alias = carve_of(carving, writer)->start == carve_of(carving, victim)->start;
+  overlap_report(carving, overlap,
+                 is_alias && overlap->clobber.is_read_by_victim ? SEVERITY_WARNING
+                                                                : SEVERITY_ERROR);
+}
+
+void overlap_found(Carving *carving, Overlap overlap) {
+  uint32_t known = carving->overlap_count;
+  Overlap *kept = remember(carving, overlap);
+  if (carving->overlap_count > known && judge(carving, kept) == CERTAIN_MISTAKE)
+    report(carving, kept);
+}
+
+void overlaps_decide(Carving *carving) {
+  for (uint32_t at = 0; at < carving->overlap_count; at++)
+    if (judge(carving, &carving->overlaps[at]) != NO_MISTAKE)
+      report(carving, &carving->overlaps[at]);
+}
+
+/* ---- Races ---- */
+
+/* Finds a byte of the access at which one of the two racing sites crossed into another array. */
+static const Crossing *find_crossing(const Carving *carving, const char **address, uint32_t size,
+                                     Stamp stamp, Stamp earlier) {
+  for (const char *end = *address + size; carving && *address < end; ++*address) {
+    const Crossing *crossing = crossing_at(carving, *address);
+    if (crossing &&
+        (crossing->crossing_site == site_in_stamp(stamp) ||
+         crossing->crossing_site == site_in_stamp(earlier)) &&
+        may_be_separate(carving, &carving->carves[crossing->crossing_carve],
+                        &carving->carves[crossing->crossed_carve]))
+      return crossing;
+  }
+  return NULL;
+}
+
+/* Whether a third array starts at the same place as `carve`, as when a buffer is carved anew. */
+static bool has_rival(const Carving *carving, const Carve *carve) {
+  for (uint32_t at = 1; at < carving->carve_count; at++)
+    if (carving->carves[at].start == carve->start &&
+        !are_synonyms(carving, carve, &carving->carves[at]))
+      return true;
+  return false;
+}
+
+/* Two unordered writes through different names are an overlap, unless a barrier is missing after a
+ * clear of the whole buffer, or between two phases. */
+static bool are_overlapping_writes(const Carving *carving, const Clobber *clobber) {
+  const Carve *writer = carve_of(carving, clobber->write.owner),
+              *victim = carve_of(carving, clobber->victim.owner);
+  const Write *lower = writer->start < victim->start ? &clobber->write : &clobber->victim;
+  if (are_partners(carving, writer, victim)) return false;
+  if (clobber->victim.owner & OWNER_READ && has_rival(carving, carve_of(carving, lower->owner)))
+    return false;
+  if (writer->start == victim->start) return !((clobber->write.owner | lower->owner) & OWNER_FILL);
+  return !(lower->owner & OWNER_FILL) || carve_of(carving, lower->owner)->parent;
+}
+
+bool carving_explains_race(const char *address, uint32_t size, Stamp stamp, Stamp earlier,
+                           bool both_write) {
+  Carving *carving = running_carving();
+  const Crossing *crossing = find_crossing(carving, &address, size, stamp, earlier);
+  if (!crossing) return false;
+  if (is_reported(carving, crossing->crossing_carve, crossing->crossed_carve)) return true;
+  Overlap overlap = {.clobber = crossing->clobber, .address = address};
+  Write *write = &overlap.clobber.write, *victim = &overlap.clobber.victim;
+  if (!both_write || write->site != crossing->crossing_site ||
+      !are_overlapping_writes(carving, &overlap.clobber))
+    return false;
+  /* Another thread may have run between a write's change of the owner and its check for races. */
+  Stamp of_victim = write->site == site_in_stamp(stamp) && write->thread == thread_in_stamp(stamp)
+                        ? earlier
+                        : stamp;
+  victim->site = site_in_stamp(of_victim);
+  victim->thread = thread_in_stamp(of_victim);
+  overlap.clobber.is_read_by_victim = false;
+  report(carving, remember(carving, overlap));
+  return true;
+}
+
+const char *carving_race_advice(const char *address, uint32_t size, Stamp stamp, Stamp earlier) {
+  const Carving *carving = running_carving();
+  const Crossing *crossing = find_crossing(carving, &address, size, stamp, earlier);
+  if (!crossing) return NULL;
+  const Carve *crosser = &carving->carves[crossing->crossing_carve],
+              *owner = &carving->carves[crossing->crossed_carve];
+  /* A pointer into an array that reads what the array holds is a view of it, and no overrun. */
+  bool was_written_twice = crossing->clobber.write.site == crossing->crossing_site;
+  if (!was_written_twice && crosser->start > owner->start) return NULL;
+  return emu_format("%s. If they are separate arrays, correct the index or the offsets, since a "
+                    "barrier would only hide the overlap; a barrier is right only if they are "
+                    "meant to share memory",
+                    overlap_phrase(crosser, owner, size).text);
+}
