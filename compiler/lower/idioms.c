@@ -1,11 +1,14 @@
 #include "compiler/lower/idioms.h"
 #include "abi/abi.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/carving/carving.h"
 
 enum { DEEPEST_COMPARISON = 8 };
 
 /* Whether the two values are computed by the same operations from the same inputs. */
 static bool are_alike(Value a, Value b, unsigned depth) {
+  a = without_labels(a);
+  b = without_labels(b);
   if (a == b) return true;
   LLVMOpcode opcode = opcode_of(a);
   if (!depth || !opcode || opcode == LLVMPHI || opcode == LLVMAlloca || opcode != opcode_of(b) ||

@@ -107,6 +107,20 @@ __global__ void one_name_per_phase() {
   }
 }
 
+// The read that starts the loop counts as atomic, although it goes through another name.
+__global__ void swapped_under_a_second_name() {
+  extern __shared__ float pool[];
+  float *largest = pool + 64;
+  int *bits = (int *)largest;
+  if (threadIdx.x == 0) *largest = 0;
+  __syncthreads();
+  int seen = __float_as_int(*largest), assumed;
+  do {
+    assumed = seen;
+    seen = atomicCAS(bits, assumed, __float_as_int(fmaxf(threadIdx.x, __int_as_float(assumed))));
+  } while (seen != assumed);
+}
+
 int main() {
   stencil_with_a_centre<<<1, 64>>>();
   cleared_through_the_buffer<<<1, 64, 512>>>();
@@ -115,5 +129,6 @@ int main() {
   slices_and_stages<<<1, 64, 512>>>();
   tail_patched<<<1, 64, 512>>>();
   one_name_per_phase<<<1, 64, 512>>>();
+  swapped_under_a_second_name<<<1, 64, 512>>>();
   return cudaDeviceSynchronize();
 }

@@ -20,6 +20,10 @@ void finish_labels(Module module);
 static inline uint32_t label_of(Value value) {
   return LLVMIsAGetElementPtrInst(value) ? metadata_of(value, LABEL_METADATA) : 0;
 }
+static inline Value without_labels(Value value) {
+  while (label_of(value)) value = operand(value, 0);
+  return value;
+}
 /* Makes a variable for the label's name, or finds the one that a copy of the label has made. */
 uint32_t variable_for_label(Program *program, Value label);
 
