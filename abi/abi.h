@@ -45,6 +45,7 @@ enum {
   SITE_READS_AHEAD = 256,
   /* A load whose value is only stored again, so that each of its bytes can keep its own taint. */
   SITE_ONLY_MOVES = 1 << 13,
+  SITE_ASYNC_COPY = 1 << 15, /* a part of cp.async or of a bulk copy */
 };
 
 typedef struct {

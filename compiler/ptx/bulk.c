@@ -1,5 +1,5 @@
 /* PTX's bulk copies, of a run of bytes or of a box from a tensor. One into shared memory reports to
- * an mbarrier. One into global memory has ended when its instruction has. */
+ * an mbarrier. One into global memory belongs to a group, which its thread waits for. */
 #include "abi/tensor_map.h"
 #include "compiler/ptx/emit.h"
 
@@ -53,7 +53,7 @@ static void reduce(Instruction *in, const Transfer *how, const PtxType *type, Va
 }
 
 static void copy(Value to, Value from, Value bytes) {
-  LLVMBuildMemCpy(builder, to, BULK_PIECE, from, BULK_PIECE, bytes);
+  mark_as_copy(LLVMBuildMemCpy(builder, to, BULK_PIECE, from, BULK_PIECE, bytes));
 }
 
 void emit_bulk_copy(Instruction *in) {
@@ -61,6 +61,8 @@ void emit_bulk_copy(Instruction *in) {
   Value bytes = resize(read_as(in, 2, "u32"), 64, false);
   begin_receivers(in, &how, 4);
   Value to = at_receiver(&how, pointer_at(in, how.to, 0)), from = pointer_at(in, how.from, 1);
+  if (how.from != SPACE_GENERIC)
+    note_async_read(how.inward ? CUEMU_BULK_TO_PEER : CUEMU_BULK_STORE, from, bytes);
   if (how.reduces)
     reduce(in, &how, type_at(in, 0), to, from, bytes);
   else
@@ -99,14 +101,15 @@ static void copy_piece(Instruction *in, Value to, Value from, Value bytes) {
 static void load_piece(Instruction *in, Value map, const Piece *piece) {
   Value outside = begin_if(in->anchor, compare_with(LLVMIntNE, piece->bytes, BULK_PIECE));
   for (unsigned at = 0; at < BULK_PIECE; at += 8)
-    LLVMBuildStore(builder, FIELD(map, fill), build_offset(piece->shared, i64(at)));
+    mark_as_copy(LLVMBuildStore(builder, FIELD(map, fill), build_offset(piece->shared, i64(at))));
   end_if(in->anchor, outside);
   copy_piece(in, piece->shared, piece->global, piece->bytes);
   Value rounds = if_element_is(in, map, ELEMENT_TF32);
   Repeat each = begin_repeat(in, with(LLVMUDiv, piece->bytes, 4));
   Value word = build_offset(piece->shared, with(LLVMMul, resize(each.index, 64, false), 4));
   Value real = LLVMBuildLoad2(builder, F32, word, "");
-  LLVMBuildStore(builder, encode_real(real, ptx_type("tf32"), NEAREST_EVEN, false), word);
+  mark_as_copy(
+      LLVMBuildStore(builder, encode_real(real, ptx_type("tf32"), NEAREST_EVEN, false), word));
   end_repeat(in, &each);
   end_if(in->anchor, rounds);
   CALL(VOID, "__cuemu_note_copy", piece->shared, i64(BULK_PIECE));
@@ -178,8 +181,10 @@ void emit_tensor_copy(Instruction *in) {
                  as_type(LLVMBuildExtractValue(builder, found, 0, ""), PTR),
                  with(LLVMLShr, rest, 32)};
   /* Where the tensor's edge cuts through a piece, a GPU still writes all of that piece. */
-  if (!how.inward)
+  if (!how.inward) {
     piece.bytes = pick(compare_with(LLVMIntEQ, piece.bytes, 0), i64(0), i64(BULK_PIECE));
+    note_async_read(CUEMU_BULK_STORE, piece.shared, piece.bytes);
+  }
   if (how.inward)
     load_piece(in, box, &piece);
   else if (how.reduces)

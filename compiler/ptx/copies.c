@@ -1,6 +1,13 @@
-/* PTX's asynchronous copies. The bytes are copied at once, and calls of the __cuemu_note_
- * primitives tell the checks when a GPU would have finished. */
+/* PTX's asynchronous copies, and the waits for all asynchronous work. The work is done at once, and
+ * calls of the __cuemu_note_ primitives tell the checks when a GPU would have finished. */
+#include "compiler/ir/program.h"
 #include "compiler/ptx/emit.h"
+
+void mark_as_copy(Value store) { set_metadata(store, ASYNC_COPY_METADATA, 1); }
+
+void note_async_read(unsigned reader, Value from, Value bytes) {
+  CALL(VOID, "__cuemu_note_async_read", i32(reader), from, bytes);
+}
 
 /* How many of the bytes come from the source; the others become zeros. NULL for all. */
 static Value source_size(Instruction *in, uint64_t bytes, bool has_policy) {
@@ -21,12 +28,12 @@ void emit_copy(Instruction *in) {
   Value copied = source_size(in, bytes, has_policy);
   Value whole =
       copied ? begin_if(in->anchor, compare_with(LLVMIntEQ, copied, (int64_t)bytes)) : NULL;
-  LLVMBuildMemCpy(builder, to, bytes, from, bytes, i64(bytes));
+  mark_as_copy(LLVMBuildMemCpy(builder, to, bytes, from, bytes, i64(bytes)));
   if (copied) {
     end_if(in->anchor, whole);
     Value partial = begin_if(in->anchor, compare_with(LLVMIntNE, copied, (int64_t)bytes));
-    LLVMBuildMemSet(builder, to, LLVMConstNull(I8), i64(bytes), bytes);
-    LLVMBuildMemCpy(builder, to, 1, from, 1, copied);
+    mark_as_copy(LLVMBuildMemSet(builder, to, LLVMConstNull(I8), i64(bytes), bytes));
+    mark_as_copy(LLVMBuildMemCpy(builder, to, 1, from, 1, copied));
     end_if(in->anchor, partial);
   }
   CALL(VOID, "__cuemu_note_copy", to, i64(bytes));
@@ -40,4 +47,27 @@ void emit_copy_commit(Instruction *in) {
 void emit_copy_wait(Instruction *in) {
   if (!has_operand(in, 0)) emit_copy_commit(in);
   CALL(VOID, "__cuemu_note_wait", has_operand(in, 0) ? read_as(in, 0, "u32") : i32(0));
+}
+
+void emit_async_commit(Instruction *in) {
+  take_all(in, "sync aligned");
+  CALL(VOID, "__cuemu_note_async_commit", i32(in->variant));
+}
+
+void emit_async_wait(Instruction *in) {
+  take_all(in, "read sync aligned");
+  CALL(VOID, "__cuemu_note_async_wait", i32(in->variant), read_as(in, 0, "u32"));
+}
+
+/* Only a fence for the async proxy that includes shared memory matters to the checks. */
+void emit_proxy_fence(Instruction *in) {
+  if (take_one(in, "async async::generic") >= 0 && !take(in, "global"))
+    build_call(VOID, "__cuemu_note_proxy_fence", NULL, 0);
+  emit_hint(in);
+}
+
+void emit_grid_dependency(Instruction *in) {
+  bool waits = need_one(in, "launch_dependents wait");
+  build_call(VOID, waits ? "__cuemu_note_dependency_wait" : "__cuemu_note_dependency_trigger", NULL,
+             0);
 }

@@ -160,6 +160,11 @@ Value build_update(Instruction *in, const Update *how, Value pointer, Value valu
 /* warp.c */
 Value warp_operation(unsigned op, Value mask, Value value, Value operand);
 
+/* copies.c: tells the checks that this store is a part of an asynchronous copy. */
+void mark_as_copy(Value store);
+/* Precedes the reads that a CuemuAsyncReader makes of these bytes. */
+void note_async_read(unsigned reader, Value from, Value bytes);
+
 /* mbarrier.c: attaches the thread's copies to the current phase, and counts `bytes` as arrived. */
 void mbarrier_complete_bytes(Value barrier, Value bytes);
 
@@ -217,8 +222,9 @@ Emit emit_cvt, emit_pack;
 Emit emit_cvta, emit_isspacep, emit_mapa, emit_getctarank, emit_fence, emit_hint;
 /* accesses.c */
 Emit emit_load, emit_store, emit_atomic, emit_wide_atomic, emit_counted_write;
-/* copies.c */
-Emit emit_copy, emit_copy_commit, emit_copy_wait;
+/* copies.c. The variant of emit_async_commit and emit_async_wait is a CuemuAsyncReader. */
+Emit emit_copy, emit_copy_commit, emit_copy_wait, emit_async_commit, emit_async_wait,
+    emit_proxy_fence, emit_grid_dependency;
 /* bulk.c. The variant is 1 for a reduction. */
 Emit emit_bulk_copy, emit_tensor_copy;
 /* mbarrier.c */

@@ -108,7 +108,7 @@ void emit_fence(Instruction *in) {
   CALL(VOID, "__cuemu_fence", i32(scope), i32(take_order(in, CUEMU_ACQ_REL)));
 }
 
-/* For what concerns only caches, proxies and profilers, none of which exist here. */
+/* For what concerns only caches and profilers, none of which exist here. */
 void emit_hint(Instruction *in) {
   for (char **modifier = in->modifiers; *modifier; modifier++) **modifier = '\0';
 }

@@ -1,5 +1,6 @@
 /* PTX's matrix products. Each is made of steps in which one warp multiplies by 8 columns. */
 #include "abi/mma.h"
+#include "abi/tensor_map.h"
 #include "compiler/ptx/emit.h"
 
 /* A lane's registers, of 32 bits. Those that the shape lacks are NULL. */
@@ -169,7 +170,10 @@ static Value load_word(const Factor *factor, Value outer, unsigned half) {
   for (unsigned i = 0; i < count; i++) {
     Value address = CALL(I32, "__cuemu_mma_locate", factor->descriptor, outer,
                          with(LLVMAdd, inner, 16 * half + 2 * i), i32(factor->turned));
-    parts[i] = LLVMBuildLoad2(builder, int_type(32 / count), pointer_in(SPACE_SHARED, address), "");
+    Value pointer = pointer_in(SPACE_SHARED, address);
+    /* A warp reads whole pieces, and the note counts for the lane that reads a piece's start. */
+    note_async_read(CUEMU_WGMMA, pointer, i64(BULK_PIECE));
+    parts[i] = LLVMBuildLoad2(builder, int_type(32 / count), pointer, "");
   }
   return join_parts(parts, count);
 }
@@ -218,6 +222,6 @@ void emit_wgmma(Instruction *in) {
 /* This wait synchronises the warp group, since afterwards one thread may release the shared memory
  * on behalf of all. */
 void emit_wgmma_wait(Instruction *in) {
-  take_all(in, "sync aligned");
+  emit_async_wait(in);
   CALL(VOID, "__cuemu_tile_barrier", i32(128));
 }

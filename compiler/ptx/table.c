@@ -117,7 +117,7 @@ static const Row rows[] = {
     {"isspacep", NULL, 2, 2, COMPUTES, emit_isspacep, 0},
     {"mapa", "u", 3, 3, ACTS, emit_mapa, 0},
     {"getctarank", "u", 2, 2, ACTS, emit_getctarank, 0},
-    {"fence.proxy", NULL, 0, 2, COMPUTES, emit_hint, 0},
+    {"fence.proxy", NULL, 0, 2, ACTS, emit_proxy_fence, 0},
     {"fence.mbarrier_init", NULL, 0, 0, COMPUTES, emit_hint, 0},
     {"fence", NULL, 0, 0, ACTS, emit_fence, 0},
     {"membar", NULL, 0, 0, ACTS, emit_fence, 0},
@@ -126,7 +126,7 @@ static const Row rows[] = {
     {"applypriority", NULL, 2, 2, COMPUTES, emit_hint, 0},
     {"discard", NULL, 2, 2, COMPUTES, emit_hint, 0},
     {"createpolicy", "b", 1, 4, COMPUTES, emit_hint, 0},
-    {"griddepcontrol", NULL, 0, 0, COMPUTES, emit_hint, 0},
+    {"griddepcontrol", NULL, 0, 0, ACTS, emit_grid_dependency, 0},
     {"setmaxnreg", NULL, 1, 1, COMPUTES, emit_hint, 0},
     {"pmevent", NULL, 1, 1, COMPUTES, emit_hint, 0},
 
@@ -134,8 +134,8 @@ static const Row rows[] = {
     {"cp.reduce.async.bulk.tensor", NULL, 3, 4, ACTS, emit_tensor_copy, true},
     {"cp.reduce.async.bulk", "busf", 3, 4, ACTS, emit_bulk_copy, true},
     {"cp.async.bulk.prefetch", NULL, 2, 3, COMPUTES, emit_hint, 0},
-    {"cp.async.bulk.commit_group", NULL, 0, 0, COMPUTES, emit_hint, 0},
-    {"cp.async.bulk.wait_group", NULL, 1, 1, COMPUTES, emit_hint, 0},
+    {"cp.async.bulk.commit_group", NULL, 0, 0, ACTS, emit_async_commit, CUEMU_BULK_STORE},
+    {"cp.async.bulk.wait_group", NULL, 1, 1, ACTS, emit_async_wait, CUEMU_BULK_STORE},
     {"cp.async.bulk", NULL, 3, 6, ACTS, emit_bulk_copy, false},
     {"cp.async.commit_group", NULL, 0, 0, ACTS, emit_copy_commit, 0},
     {"cp.async.wait_group", NULL, 1, 1, ACTS, emit_copy_wait, 0},
@@ -173,9 +173,9 @@ static const Row rows[] = {
     {"movmatrix", "b", 2, 2, ACTS, emit_movmatrix, 0},
     {"mma.sync", "sf", 4, 4, ACTS, emit_mma, 0},
     {"wgmma.mma_async", "sf", 4, 8, ACTS, emit_wgmma, 0},
-    {"wgmma.wait_group", NULL, 1, 1, ACTS, emit_wgmma_wait, 0},
+    {"wgmma.wait_group", NULL, 1, 1, ACTS, emit_wgmma_wait, CUEMU_WGMMA},
     {"wgmma.fence", NULL, 0, 0, COMPUTES, emit_hint, 0},
-    {"wgmma.commit_group", NULL, 0, 0, COMPUTES, emit_hint, 0},
+    {"wgmma.commit_group", NULL, 0, 0, ACTS, emit_async_commit, CUEMU_WGMMA},
 };
 
 static void take_types(Instruction *in) {

@@ -1,6 +1,7 @@
 /* The slow path of device accesses: races and taints, for an access that is within its object. */
 #include "base/invariant.h"
 #include "emu/check/async_copy.h"
+#include "emu/check/async_reads.h"
 #include "emu/check/races/flags.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/taints.h"
@@ -46,6 +47,7 @@ static void copy_taints(Taint *to, uint64_t to_offset, const Taint *from, uint64
 static bool record(const Access *access, Taint *taints) {
   CheckedBlock *block = cuemu_now.checked;
   if (block->copies_in_flight) copies_check(block, access);
+  if (block->slow_path_only && kind_writes(access->kind)) async_reads_check(block, access);
   if (access->site->flags & SITE_POLL)
     flag_note_access(actor_thread(&access->actor), access->address);
   return shadow_access(access, taints);

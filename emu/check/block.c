@@ -4,6 +4,8 @@
 #include "base/os.h"
 #include "emu/check/async_copy.h"
 #include "emu/check/carved/carved.h"
+#include "emu/check/async_reads.h"
+#include "emu/check/proxy_fence.h"
 #include "emu/check/races/race_report.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
@@ -21,6 +23,8 @@ CheckedBlock *check_new(void) {
 void check_free(CheckedBlock *block) {
   copies_free(block);
   carving_free(block->carving);
+  async_reads_free(block);
+  proxy_free(block);
   ARRAY_CLEAR(&block->order.private_chunks);
   os_unreserve(block, sizeof *block);
 }
@@ -55,6 +59,8 @@ void check_begin_block(CheckedBlock *block, uint64_t rank) {
 void check_end_block(CheckedBlock *block) {
   copies_end(block);
   carving_end_block(block->carving);
+  async_reads_end(block);
+  proxy_end(block);
   repeats_flush(&block->repeats);
   for (int id = 0; block->order.uses_clocks && id < NAMED_BARRIERS; id++)
     history_clear(&block->named[id]);
@@ -86,8 +92,8 @@ void block_publish(const CheckedBlock *block) {
 }
 
 void check_resume(CheckedBlock *block, bool slow_path_only) {
-  /* The fast paths take shared memory to be the block's own. */
-  block->slow_path_only = slow_path_only || block->cluster;
+  /* The fast paths take shared memory to be the block's own, and know of no reads in flight. */
+  block->slow_path_only = slow_path_only || block->cluster || block->reads_in_flight;
   cuemu_now.checked = block;
   cuemu_now.carving = block->carving;
   cuemu_now.task = block->launch.task->record->serial;

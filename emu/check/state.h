@@ -35,6 +35,9 @@ struct CheckedBlock {
   struct CuemuCarving *carving;
   struct Copies *copies;
   uint32_t copies_in_flight;
+  struct AsyncReads *async_reads;
+  uint32_t reads_in_flight;
+  struct ProxyFences *proxy_fences;
   History named[NAMED_BARRIERS];
   Repeats repeats;
   EscapedPointer escaped[MAX_THREADS][MAX_ESCAPED];

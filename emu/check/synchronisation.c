@@ -1,4 +1,5 @@
 /* Barriers, fences and signals. Each updates the order, and then what the fast paths know of it. */
+#include "emu/check/order/early_start.h"
 #include "emu/check/races/flags.h"
 #include "emu/check/state.h"
 #include <string.h>
@@ -58,6 +59,20 @@ void check_signal(const Signal *signal) {
     narrowed.scope = CUEMU_SCOPE_BLOCK;
   order_signal(&actor, &narrowed);
   follow_release(block, tick);
+}
+
+void __cuemu_note_dependency_wait(void) {
+  if (!cuemu_now.checked) return;
+  Actor actor = running_actor(cuemu_now.checked);
+  early_start_wait(&actor);
+}
+
+void __cuemu_note_dependency_trigger(void) {
+  if (!cuemu_now.checked) return;
+  Actor actor = running_actor(cuemu_now.checked);
+  if (actor.task->overlap)
+    task_note_trigger(actor.task,
+                      early_start_has_waited(&actor) ? TRIGGER_AFTER_WAIT : TRIGGER_BEFORE_WAIT);
 }
 
 /* ---- Clusters ----

@@ -10,12 +10,17 @@ typedef enum {
   TASK_HOST      /* the host's own code between two API calls; never submitted */
 } TaskKind;
 
+enum { TRIGGER_BEFORE_WAIT = 1, TRIGGER_AFTER_WAIT = 2 };
+
 /* What a report needs to know about a task, even one long gone. */
 typedef struct {
   uint32_t serial, previous; /* `previous` ran before it in the same queue */
   uint32_t queue;
-  bool may_signal;      /* a callback that can tell the host that it runs */
-  uint32_t met_host_at; /* of such a one: the last serial that was given out before it began */
+  bool may_signal;         /* a callback that can tell the host that it runs */
+  uint32_t met_host_at;    /* of such a one: the last serial that was given out before it began */
+  bool starts_early;       /* a launch that may start before the one before it has ended */
+  uint8_t triggers;        /* of such a one: when its threads have let the next launch start */
+  bool is_pageable_upload; /* a synchronous copy whose call may return before it has ended */
   TaskKind kind;
   uint64_t position, first_tick;
   const char *name; /* of the kernel, or of the API call */

@@ -125,6 +125,20 @@ CUEMU_PRIMITIVE void __cuemu_note_wait(unsigned newest);
 CUEMU_PRIMITIVE void __cuemu_note_attach(const void *barrier, unsigned parity);
 CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity);
 
+/* An asynchronous read of shared memory is a note followed by an ordinary read. Its bytes are then
+ * in use until its thread waits for its group. A copy to a peer's shared memory has no groups. A
+ * note is ignored unless `from` is aligned to 16 bytes. */
+enum CuemuAsyncReader { CUEMU_BULK_STORE, CUEMU_WGMMA, CUEMU_BULK_TO_PEER, CUEMU_ASYNC_READERS };
+CUEMU_PRIMITIVE void __cuemu_note_async_read(unsigned reader, const void *from,
+                                             __SIZE_TYPE__ bytes);
+CUEMU_PRIMITIVE void __cuemu_note_async_commit(unsigned reader);
+CUEMU_PRIMITIVE void __cuemu_note_async_wait(unsigned reader, unsigned newest);
+CUEMU_PRIMITIVE void __cuemu_note_proxy_fence(void);
+
+/* PTX's griddepcontrol.wait and griddepcontrol.launch_dependents. */
+CUEMU_PRIMITIVE void __cuemu_note_dependency_wait(void);
+CUEMU_PRIMITIVE void __cuemu_note_dependency_trigger(void);
+
 /* Values are zero-extended bits. Returns what the location held before. */
 CUEMU_PRIMITIVE unsigned long long __cuemu_atomic(void *address, unsigned long long value,
                                                   unsigned long long expected, unsigned how,

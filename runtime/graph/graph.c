@@ -161,18 +161,19 @@ cudaError_t cudaGraphDestroyNode(cudaGraphNode_t doomed) {
   return cudaSuccess;
 }
 
-/* A programmatic edge lets a kernel start early. Here it never does. */
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
                                      size_t count) {
   GRAPH_BEGIN();
-  (void)edges;
   TRY(graph_check_members(graph, from, count));
   TRY(graph_check_members(graph, to, count));
   for (size_t i = 0; i < count; i++) {
     REQUIRE(from[i] != to[i], cudaErrorInvalidValue, "a node cannot wait for itself");
     REQUIRE(!nodes_has(&to[i]->after, from[i]), cudaErrorInvalidValue, "the edge exists already");
     ARRAY_APPEND(&to[i]->after, from[i]);
+    if (to[i]->work.type == cudaGraphNodeTypeKernel)
+      to[i]->work.kernel.shape.starts_early =
+          edges && edges[i].type == cudaGraphDependencyTypeProgrammatic;
   }
   return cudaSuccess;
 }

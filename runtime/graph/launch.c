@@ -21,13 +21,6 @@ typedef struct {
   size_t shared; /* counts the nodes that found no queue of their own */
 } Branches;
 
-static bool covers(const Frontier *frontier, const Frontier *other) {
-  for (uint32_t slot = other->count; slot-- > 0;)
-    if (other->positions[slot] > (slot < frontier->count ? frontier->positions[slot] : 0))
-      return false;
-  return true;
-}
-
 static Queue *queue_of(Stream *stream, size_t branch) {
   if (!branch) return stream->queue;
   if (branch > stream->side_queues.count) ARRAY_APPEND(&stream->side_queues, queue_new());
@@ -36,7 +29,7 @@ static Queue *queue_of(Stream *stream, size_t branch) {
 
 static size_t choose_branch(Branches *branches, const Frontier *after) {
   for (size_t branch = 0; branch < branches->tails.count; branch++)
-    if (covers(after, &branches->tails.items[branch])) return branch;
+    if (frontier_covers(after, &branches->tails.items[branch])) return branch;
   if (branches->tails.count == MAX_BRANCHES) return branches->shared++ % MAX_BRANCHES;
   ARRAY_APPEND(&branches->tails, (Frontier){0});
   return branches->tails.count - 1;
@@ -84,11 +77,21 @@ static void run_condition(Branches *branches, const Work *work, Frontier *reach)
   }
 }
 
+/* A kernel can start early only if it depends on one other kernel, and on nothing else. */
+static void run_kernel(Branches *branches, const Node *node, Frontier *reach) {
+  Work work = node->work;
+  const Node *earlier = node->after.count == 1 ? node->after.items[0] : NULL;
+  work.kernel.shape.starts_early &=
+      earlier && earlier->work.type == cudaGraphNodeTypeKernel && !earlier->is_disabled;
+  submit(branches, &work, reach);
+}
+
 static void run_node(Branches *branches, const Node *node, Frontier *reach) {
   const Work *work = &node->work;
   if (node->is_disabled) return;
   switch (work->type) {
   case cudaGraphNodeTypeEmpty: break;
+  case cudaGraphNodeTypeKernel: run_kernel(branches, node, reach); break;
   case cudaGraphNodeTypeWaitEvent: event_frontier(work->event, reach); break;
   case cudaGraphNodeTypeGraph: run_graph(branches, work->graphs[0], reach); break;
   case cudaGraphNodeTypeConditional: run_condition(branches, work, reach); break;

@@ -139,9 +139,10 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph, const cud
                              cudaGraphNodeParams *given) {
   GRAPH_BEGIN();
   Work work;
-  (void)edges;
   TRY(check_new_node(node, graph, after, count));
   TRY(work_of(given, &work));
+  if (work.type == cudaGraphNodeTypeKernel && edges && count)
+    work.kernel.shape.starts_early = edges[0].type == cudaGraphDependencyTypeProgrammatic;
   *node = graph_add(graph, after, count, work);
   return cudaSuccess;
 }

@@ -218,7 +218,10 @@ void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *s
                    .cluster = as_dim(cluster_of(call->function, call->shape)),
                    .cooperative = call->shape.is_cooperative};
   if (device_count() > 1) check_reach(call, site);
-  variables_submit(call->device, queue, grid_new(&launch, values_of(call), site));
+  Task *grid = grid_new(&launch, values_of(call), site);
+  /* GPUs before Hopper ignore the attribute, and code for them has no way to wait. */
+  grid->record.starts_early = call->shape.starts_early && launch.module->architecture >= 90;
+  variables_submit(call->device, queue, grid);
 }
 
 /* Waits for the launch under CUDA_LAUNCH_BLOCKING=1. The race checks do not count this wait, so
@@ -288,6 +291,8 @@ cudaError_t launch_apply_attribute(LaunchShape *shape, cudaLaunchAttributeID id,
   REQUIRE((unsigned)id < LAUNCH_ATTRIBUTE_COUNT, cudaErrorInvalidValue,
           "there is no launch attribute %d", (int)id);
   if (id == cudaLaunchAttributeCooperative) shape->is_cooperative = value->cooperative;
+  if (id == cudaLaunchAttributeProgrammaticStreamSerialization)
+    shape->starts_early = value->programmaticStreamSerializationAllowed;
   if (id == cudaLaunchAttributeClusterDimension)
     shape->cluster = (dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
   return cudaSuccess;

@@ -9,6 +9,7 @@ typedef struct {
   cudaStream_t stream;
   dim3 cluster; /* zeros mean the size that the kernel itself specifies */
   bool is_cooperative;
+  bool starts_early; /* a programmatic dependent launch */
 } LaunchShape;
 
 enum { LAUNCH_ATTRIBUTE_COUNT = cudaLaunchAttributeNvlinkUtilCentricScheduling + 1 };

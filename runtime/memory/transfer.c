@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* CUDA's programming guide treats uploads up to this size apart from larger ones, which go through
+ * a staging buffer. */
+enum { LARGEST_DIRECT_UPLOAD = 64 << 10 };
+
 typedef struct {
   Task task;
   Transfer transfer;
@@ -153,6 +157,27 @@ static void submit_across(unsigned devices, Stream *stream, Task *task) {
   frontier_clear(&done);
 }
 
+/* A synchronous copy from pageable memory returns once its last bytes are in the staging buffer. */
+static bool outlasts_call(const Transfer *transfer, const Region *target, const Region *source) {
+  return !transfer->is_async && !transfer->fill_size && !source && is_in_device(target) &&
+         row_count(transfer) * transfer->bytes > LARGEST_DIRECT_UPLOAD;
+}
+
+/* The call waits for the stream's earlier work. It waits for the copy too, since the caller may
+ * reuse the source, but the race checks do not count that wait. */
+static cudaError_t submit_upload(Stream *stream, Task *task) {
+  Frontier work = {0};
+  task->awaited = false;
+  task->record.is_pageable_upload = true;
+  stream_frontier(stream, &work);
+  frontier_wait(&work);
+  stream_submit(stream, task);
+  queue_frontier(stream->queue, &work);
+  frontier_await(&work);
+  frontier_clear(&work);
+  return api_device_status();
+}
+
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
   TRY(stream_find_for_work(transfer.stream, &stream));
@@ -175,6 +200,8 @@ cudaError_t transfer_submit(Transfer transfer) {
   unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
   if (!transfer.is_async && devices != 1U << stream->device)
     submit_across(devices, stream, task);
+  else if (outlasts_call(&transfer, target, source) && !stream_orders_everything(stream))
+    return submit_upload(stream, task);
   else
     stream_submit(stream, task);
   return waits ? stream_synchronize(stream) : cudaSuccess;

@@ -16,6 +16,12 @@ void frontier_join(Frontier *frontier, const Frontier *other) {
     frontier_raise(frontier, slot, other->positions[slot]);
 }
 
+bool frontier_covers(const Frontier *frontier, const Frontier *other) {
+  for (uint32_t slot = other->count; slot-- > 0;)
+    if (other->positions[slot] > frontier_at(frontier, slot)) return false;
+  return true;
+}
+
 void frontier_clear(Frontier *frontier) {
   free(frontier->positions);
   *frontier = (Frontier){0};

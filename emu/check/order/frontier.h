@@ -2,6 +2,7 @@
  * passed. */
 #ifndef CUEMU_CHECK_ORDER_FRONTIER_H
 #define CUEMU_CHECK_ORDER_FRONTIER_H
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Zero is the empty frontier. */
@@ -12,6 +13,7 @@ typedef struct {
 
 void frontier_raise(Frontier *frontier, uint32_t slot, uint64_t position);
 void frontier_join(Frontier *frontier, const Frontier *other);
+bool frontier_covers(const Frontier *frontier, const Frontier *other);
 void frontier_clear(Frontier *frontier);
 
 static inline uint64_t frontier_at(const Frontier *frontier, uint32_t slot) {

@@ -1,4 +1,5 @@
 #include "emu/check/order/happens_before.h"
+#include "emu/check/order/early_start.h"
 
 static bool covers(const Clock *clock, uint32_t actor, Stamp stamp) {
   uint64_t tick = stamp_tick(stamp);
@@ -8,7 +9,7 @@ static bool covers(const Clock *clock, uint32_t actor, Stamp stamp) {
                    tick < clock_get(clock, warp_key(actor, rank)));
 }
 
-static Order order_in(const History *history, uint32_t actor, Stamp stamp) {
+Order order_in(const History *history, uint32_t actor, Stamp stamp) {
   if (covers(history->strong, actor, stamp)) return ORDERED;
   return covers(history->weak, actor, stamp) ? WEAKLY_ORDERED : UNORDERED;
 }
@@ -38,6 +39,7 @@ Order order_of(const Actor *actor, Stamp earlier) {
   if (!actor->block || owner->task != actor->task->record->serial) {
     const TaskRecord *record = task_record(owner->task);
     if (!record || task_follows(actor->task, record)) return ORDERED;
+    if (task_overlaps(actor->task, record) && early_start_has_waited(actor)) return ORDERED;
   }
   if (actor->block) return order_in(&actor_thread(actor)->acquired, owner->actor, earlier);
   History history = order_host_history();

@@ -16,7 +16,14 @@ const TaskRecord *task_record(uint32_t serial) {
   return serial && record->serial == serial ? record : NULL;
 }
 
+void task_note_trigger(const TaskOrder *task, uint8_t trigger) {
+  uint8_t *triggers = &records[task->record->serial % RECORD_COUNT].triggers;
+  if (!(__atomic_load_n(triggers, __ATOMIC_RELAXED) & trigger))
+    __atomic_fetch_or(triggers, trigger, __ATOMIC_RELAXED);
+}
+
 bool task_follows(const TaskOrder *task, const TaskRecord *earlier) {
+  if (task_overlaps(task, earlier)) return false;
   if (earlier->may_signal && (int32_t)(task->record->serial - earlier->met_host_at) > 0)
     return true;
   return earlier->queue == task->record->queue ||

@@ -15,12 +15,20 @@ typedef struct {
   bool has_rivals;       /* at its start, some other task was not ordered before it */
   Stamp start;           /* all stamps below this are from tasks that are ordered before it */
   uint64_t tick;         /* of its own accesses, unless it is a launch; 0 before the first */
+  uint32_t overlap;      /* it does not follow this many tasks before it; see early_start.h */
 } TaskOrder;
+
+static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlier) {
+  return earlier->queue == task->record->queue &&
+         task->record->position - 1 - earlier->position < task->overlap;
+}
 
 /* Keeps a copy of the record of a task that begins. */
 void task_remember(const TaskRecord *record);
 /* NULL once the task is so old that it counts as ordered before everything. */
 const TaskRecord *task_record(uint32_t serial);
+/* Adds to the `triggers` of a running launch. */
+void task_note_trigger(const TaskOrder *task, uint8_t trigger);
 bool task_follows(const TaskOrder *task, const TaskRecord *earlier);
 /* Lowers `task->start` for the tasks of one queue that it does not follow. `last_started` is the
  * serial of that queue's latest task. */

@@ -65,6 +65,14 @@ static bool same_block(const Place *a, const Place *b) {
 
 static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
   const Place *now = &finding->places[0], *before = &finding->places[1];
+  const TaskRecord *other = stamp_task(&access->actor, earlier);
+  if (other && task_overlaps(access->actor.task, other))
+    return "this launch may start before the earlier one has ended; call "
+           "cudaGridDependencySynchronize() before this access";
+  if (other && other->is_pageable_upload)
+    return "a large copy from pageable memory may still be under way when its call returns; call "
+           "cudaDeviceSynchronize() after it, or copy with cudaMemcpyAsync in the stream that "
+           "uses the data";
   /* Waiting for a kernel that waits for this flag would hang. */
   if (finding->kind == KIND_STREAM_RACE && !now->task != !before->task &&
       is_signal(now->task ? access->site : stamp_source(&access->actor, earlier)))
@@ -78,6 +86,11 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
                  "cudaStreamSynchronize() before the host touches the memory";
   const char *overlap = carving_race_advice(access->address, access->size, access->stamp, earlier);
   if (overlap) return overlap;
+  /* A wait for asynchronous work counts as an access, at a site that makes none itself. */
+  if (finding->kind == KIND_SHARED_RACE &&
+      (!access->site->access || !stamp_source(&access->actor, earlier)->access))
+    return "asynchronous work lasts until its own thread has waited for it; other threads need a "
+           "barrier after that wait";
   if (access->stamp & earlier & STAMP_ATOMIC)
     return "a block-scoped atomic is not atomic for other blocks; use the form without _block";
   if ((access->stamp | earlier) & STAMP_ATOMIC)

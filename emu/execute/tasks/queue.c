@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "base/run_options.h"
 #include "emu/check/check.h"
+#include "emu/check/order/early_start.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
 #include <stdlib.h>
@@ -72,6 +73,7 @@ void queue_close(Queue *queue) {
 
 void queue_wait_for(Queue *queue, const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
+  queue->ends_with_launch = queue->ends_with_launch && frontier_covers(&queue->after, frontier);
   frontier_join(&queue->after, frontier);
   pthread_mutex_unlock(&queues.lock);
 }
@@ -200,8 +202,12 @@ void task_submit(Queue *queue, Task *task) {
   pthread_mutex_lock(&queues.lock);
   if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, WAIT);
   end_host_interval();
-  frontier_join(&task->after, &queue->after);
   enroll(queue, task);
+  /* A launch cannot overlap with one that the host has waited for. */
+  task->record.starts_early &=
+      queue->ends_with_launch && frontier_at(&task->after, queue->slot) + 1 < task->record.position;
+  queue->ends_with_launch = task->record.kind == TASK_GRID;
+  frontier_join(&task->after, &queue->after);
   frontier_join(&queue->after, &task->after);
   frontier_raise(&queue->after, queue->slot, task->record.position);
   *(queue->last ? &queue->last->next : &queue->first) = task;
@@ -267,6 +273,8 @@ void queues_begin(Task *task) {
   INVARIANT(task->record.kind == TASK_HOST || queues_reached(&task->after));
   TaskOrder *order = &task->order;
   *order = (TaskOrder){&task->record, &task->after, .is_awaited = task->awaited};
+  order->overlap = early_start_overlap(&task->record, queues.all[task->record.queue]->last_started);
+  order->has_rivals = order->overlap;
   for (uint32_t slot = 0; slot < queues.count; slot++)
     if (slot != task->record.queue)
       order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;

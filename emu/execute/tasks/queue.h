@@ -11,7 +11,8 @@ enum { HOST_QUEUE = 0 };
 struct Queue {
   uint32_t slot;
   bool closed;
-  Frontier after; /* what its next task will follow */
+  bool ends_with_launch; /* and has been told to wait for nothing new since */
+  Frontier after;        /* what its next task will follow */
   Task *first, *last;
   uint64_t submitted, finished;
   uint32_t last_started; /* a serial */

@@ -62,9 +62,9 @@ CUEMU_DEVICE unsigned __cluster_query_shared_rank(const void *shared) {
   return __cuemu_cluster_rank_of(shared);
 }
 
-/* A launch never starts before the one that it depends on has ended. */
-CUEMU_DEVICE void cudaGridDependencySynchronize() {}
-CUEMU_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
+/* A launch never starts before the one that it depends on has ended, so only the checks care. */
+CUEMU_DEVICE void cudaGridDependencySynchronize() { __cuemu_note_dependency_wait(); }
+CUEMU_DEVICE void cudaTriggerProgrammaticLaunchCompletion() { __cuemu_note_dependency_trigger(); }
 
 CUEMU_DEVICE void __nanosleep(unsigned nanoseconds) { __cuemu_sleep(nanoseconds); }
 /* The device's clock runs at 1 GHz. */

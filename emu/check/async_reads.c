@@ -1,0 +1,180 @@
+#include "emu/check/async_reads.h"
+#include "abi/tensor_map.h"
+#include "base/os.h"
+#include "emu/check/proxy_fence.h"
+#include "emu/check/races/shadow.h"
+#include "emu/memory/address_space.h"
+#include <string.h>
+
+/* A read of one piece: BULK_PIECE aligned bytes. */
+typedef struct {
+  uint32_t piece;
+  uint32_t group; /* how many commits came before it */
+  Stamp stamp;
+} Read;
+
+/* One thread's reads in flight, oldest first. */
+typedef struct {
+  ARRAY_OF(Read) reads;
+  uint32_t commits;
+} ReadQueue;
+
+typedef struct {
+  uint32_t count;  /* of its reads in flight */
+  unsigned reader; /* the CuemuAsyncReader of `example` */
+  Stamp example;   /* one of those reads, or 0 if none is at hand */
+} Piece;
+
+typedef struct AsyncReads {
+  ReadQueue queues[CUEMU_ASYNC_READERS][MAX_THREADS];
+  Piece pieces[SHARED_WINDOW / BULK_PIECE];
+} AsyncReads;
+
+#define EACH_QUEUE(queue, reader, block, threads)                                                  \
+  for (unsigned reader = 0; reader < CUEMU_ASYNC_READERS; reader++)                                \
+    for (ReadQueue *queue = (block)->async_reads->queues[reader];                                  \
+         queue < (block)->async_reads->queues[reader] + (threads); queue++)
+
+static const struct {
+  const char *name, *help;
+} readers[CUEMU_ASYNC_READERS] = {
+    [CUEMU_BULK_STORE] =
+        {"a bulk store", "the thread that started the store must commit it, and wait with a "
+                         "cp.async.bulk.wait_group.read N that covers it (the N newest groups stay "
+                         "in flight); other threads need a barrier after that wait"},
+    [CUEMU_WGMMA] = {"a wgmma",
+                     "commit the wgmma, and wait with a wgmma.wait_group N that covers it (the N "
+                     "newest groups stay in flight); other warp groups need a barrier after that "
+                     "wait"}};
+
+static ReadQueue *own_queue(CheckedBlock *block, unsigned reader) {
+  if (!block->async_reads)
+    block->async_reads = address_space_reserve(sizeof(AsyncReads), "asynchronous reads");
+  return &block->async_reads->queues[reader][cuemu_now.thread->rank];
+}
+
+static Access access_to(CheckedBlock *block, Object *object, uint32_t piece, uint32_t site) {
+  const char *address = block->launch.segment->fast.base + (size_t)piece * BULK_PIECE;
+  object_locate(block, address, 0, object);
+  return check_describe(object, address, BULK_PIECE, site, ACCESS_READ);
+}
+
+static void begin_read(CheckedBlock *block, unsigned reader, uint32_t number) {
+  Object object;
+  Access access = access_to(block, &object, number, cuemu_now.site);
+  /* The read itself reports a piece that is out of bounds. */
+  if (!object.region || !object_holds(&object, access.address, BULK_PIECE)) return;
+  if (reader == CUEMU_BULK_TO_PEER) {
+    proxy_check(block, &access, "a bulk copy");
+    return;
+  }
+  ReadQueue *queue = own_queue(block, reader);
+  Piece *piece = &block->async_reads->pieces[number];
+  proxy_check(block, &access, readers[reader].name);
+  *piece = (Piece){piece->count + 1, reader, access.stamp};
+  ARRAY_APPEND(&queue->reads, ((Read){number, queue->commits, access.stamp}));
+  if (!block->reads_in_flight++) check_resume(block, true);
+}
+
+void __cuemu_note_async_read(unsigned reader, const void *from, size_t bytes) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block || (uintptr_t)from % BULK_PIECE || !region_holds(block->launch.segment, from, bytes))
+    return;
+  uint32_t first = ((const char *)from - block->launch.segment->fast.base) / BULK_PIECE;
+  for (uint32_t i = 0; i < bytes / BULK_PIECE; i++) begin_read(block, reader, first + i);
+}
+
+void __cuemu_note_async_commit(unsigned reader) {
+  if (cuemu_now.checked) own_queue(cuemu_now.checked, reader)->commits++;
+}
+
+static void forget_read(CheckedBlock *block, const Read *read) {
+  Piece *piece = &block->async_reads->pieces[read->piece];
+  piece->count--;
+  if (piece->example == read->stamp) piece->example = 0;
+  block->reads_in_flight--;
+}
+
+static void end_read(CheckedBlock *block, const Read *read) {
+  Object object;
+  Taint taints[BULK_PIECE / 4];
+  Access access = access_to(block, &object, read->piece, stamp_site(read->stamp));
+  shadow_access(&access, taints);
+  forget_read(block, read);
+}
+
+void __cuemu_note_async_wait(unsigned reader, unsigned newest) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block || !block->reads_in_flight) return;
+  ReadQueue *queue = own_queue(block, reader);
+  Read *reads = queue->reads.items;
+  size_t count = 0;
+  while (count < queue->reads.count && queue->commits - reads[count].group > newest)
+    end_read(block, &reads[count++]);
+  if (!count) return;
+  queue->reads.count -= count;
+  memmove(reads, reads + count, queue->reads.count * sizeof *reads);
+}
+
+static void find_example(CheckedBlock *block, uint32_t number) {
+  Piece *piece = &block->async_reads->pieces[number];
+  EACH_QUEUE(queue, reader, block, block->order.thread_count) {
+    ARRAY_EACH(read, &queue->reads) {
+      if (read->piece != number) continue;
+      *piece = (Piece){piece->count, reader, read->stamp};
+      return;
+    }
+  }
+}
+
+static void report(const Access *write, const Piece *piece) {
+  Place now = place_of_access(write);
+  Place before = place_of_stamp(write->actor.task->record, piece->example, "read");
+  Finding *finding =
+      finding_open(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before, object_name(write->object));
+  if (!finding) return;
+  finding->message = emu_format("shared memory is overwritten while %s may still read it",
+                                readers[piece->reader].name);
+  finding->places[0].label =
+      emu_format("%u-byte %s by %s", write->size, now.access, place_who(&now).text);
+  finding->places[1].note = emu_format(
+      "%s is still being read for %s, which has not waited for that",
+      object_element(write->object, write->address, write->size).text, place_who(&before).text);
+  finding->help = readers[piece->reader].help;
+  finding_close(finding);
+}
+
+static void check_against(CheckedBlock *owner, const Access *write) {
+  if (!owner || !owner->reads_in_flight || write->object->region != owner->launch.segment) return;
+  uint32_t offset = write->address - owner->launch.segment->fast.base;
+  for (uint32_t number = offset / BULK_PIECE; number * BULK_PIECE < offset + write->size;
+       number++) {
+    const Piece *piece = &owner->async_reads->pieces[number];
+    if (!piece->count) continue;
+    if (!piece->example) find_example(owner, number);
+    report(write, piece);
+    return;
+  }
+}
+
+void async_reads_check(CheckedBlock *block, const Access *write) {
+  if (write->object->region == block->launch.segment)
+    check_against(block, write);
+  else if (block->cluster && write->object->kind == OBJECT_SHARED)
+    for (unsigned rank = 0; rank < MAX_CLUSTER_BLOCKS; rank++)
+      check_against(block->cluster->blocks[rank], write);
+}
+
+void async_reads_end(CheckedBlock *block) {
+  if (!block->reads_in_flight) return;
+  EACH_QUEUE(queue, reader, block, block->order.thread_count) {
+    ARRAY_EACH(read, &queue->reads) forget_read(block, read);
+    queue->reads.count = 0;
+  }
+}
+
+void async_reads_free(CheckedBlock *block) {
+  if (!block->async_reads) return;
+  EACH_QUEUE(queue, reader, block, MAX_THREADS) ARRAY_CLEAR(&queue->reads);
+  os_unreserve(block->async_reads, sizeof(AsyncReads));
+}

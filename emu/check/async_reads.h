@@ -1,0 +1,16 @@
+/* async_reads.h: shared memory that a bulk store or a wgmma has yet to read.
+ *
+ * The executor makes the reads at once. Until the thread waits for their group, any write to those
+ * bytes races with them, even one by the same thread or after a barrier. The wait counts as a last
+ * read, so other threads need a barrier after it. While a block has such reads in flight, all its
+ * accesses take the slow path. See __cuemu_note_async_read in cuemu/primitives.h. */
+#ifndef CUEMU_CHECK_ASYNC_READS_H
+#define CUEMU_CHECK_ASYNC_READS_H
+#include "emu/check/state.h"
+
+/* Reports a write to bytes that are still being read, in this block or another of its cluster. */
+void async_reads_check(CheckedBlock *block, const Access *write);
+void async_reads_end(CheckedBlock *block);
+void async_reads_free(CheckedBlock *block);
+
+#endif

@@ -1,0 +1,114 @@
+#include "emu/check/proxy_fence.h"
+#include "abi/cells.h"
+#include <stdlib.h>
+
+/* A thread's latest proxy fence. */
+typedef struct {
+  Stamp stamp;    /* 0 for none */
+  Stamp previous; /* of its fence before that */
+  History before; /* what happens before it */
+} Fence;
+
+typedef struct ProxyFences {
+  Fence by_thread[MAX_THREADS];
+  uint32_t last_useful; /* the thread whose fence was found last */
+  bool used;            /* by this block */
+} ProxyFences;
+
+void __cuemu_note_proxy_fence(void) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block) return;
+  if (!block->proxy_fences) block->proxy_fences = emu_alloc(sizeof(ProxyFences));
+  block->proxy_fences->used = true;
+  uint32_t rank = cuemu_now.thread->rank;
+  Fence *fence = &block->proxy_fences->by_thread[rank];
+  fence->previous = fence->stamp;
+  fence->stamp = tick_stamp(block->order.tick) | (Stamp)rank << STAMP_THREAD_SHIFT;
+  history_clear(&fence->before);
+  order_release_into(&block->order, rank, &fence->before);
+  check_note_pause();
+}
+
+/* The order of a thread's older fences is not kept, so one that ran after the write gets the
+ * benefit of the doubt. */
+static bool lies_between(const Fence *fence, Stamp write, const Actor *reader) {
+  return fence->stamp && order_in(&fence->before, reader->block->actor, write) != UNORDERED &&
+         (stamp_tick(fence->previous) >= stamp_tick(write) ||
+          order_of(reader, fence->stamp) != UNORDERED);
+}
+
+static bool is_fenced(ProxyFences *fences, Stamp write, const Actor *reader) {
+  if (!fences || !fences->used) return false;
+  if (lies_between(&fences->by_thread[stamp_thread(write)], write, reader)) return true;
+  for (uint32_t i = 0, count = reader->block->thread_count; i < count; i++) {
+    uint32_t rank = (fences->last_useful + i) % count;
+    if (!lies_between(&fences->by_thread[rank], write, reader)) continue;
+    fences->last_useful = rank;
+    return true;
+  }
+  return false;
+}
+
+/* Whether the stamp is of an ordinary store or atomic update by this block. */
+static bool needs_fence(const CheckedBlock *block, Stamp stamp) {
+  uint64_t tick = stamp_tick(stamp);
+  if (tick <= block->order.first_tick || tick_owner(tick)->actor != block->order.actor)
+    return false;
+  const CuemuSite *site = site_in(block, stamp_site(stamp));
+  return kind_writes(site->access) && !(site->flags & SITE_ASYNC_COPY);
+}
+
+static void report(const Access *read, const char *address, Stamp write, const char *reader) {
+  Place now = place_of_access(read);
+  Place before = place_of_stamp(read->actor.task->record, write, "write");
+  Finding *finding =
+      finding_open(KIND_SHARED_RACE, SEVERITY_WARNING, now, &before, object_name(read->object));
+  if (!finding) return;
+  finding->message = emu_format("%s may not see ordinary stores to shared memory", reader);
+  finding->places[0].label = emu_format("asynchronous read for %s", place_who(&now).text);
+  finding->places[1].note =
+      emu_format("%s was written by %s, with no fence.proxy.async in between",
+                 object_element(read->object, address, 1).text, place_who(&before).text);
+  finding->help = "a barrier alone is not enough; let each writer run fence.proxy.async "
+                  "(cuda::ptx::fence_proxy_async) after its stores and before the barrier";
+  finding_close(finding);
+}
+
+/* Returns true if it has reported. A write that is not ordered at all is reported as a race. */
+static bool check_cell(CheckedBlock *block, const Access *read, const char *address, Stamp held,
+                       const char *reader) {
+  const StampList *list = as_list(held);
+  if (list) held = list->stamps.count ? list->stamps.items[0] : 0;
+  Stamp write = held & ~STAMP_TAINTED;
+  if (!needs_fence(block, write) || is_fenced(block->proxy_fences, write, &read->actor) ||
+      order_of(&read->actor, write) == UNORDERED)
+    return false;
+  report(read, address, write, reader);
+  return true;
+}
+
+void proxy_check(CheckedBlock *block, const Access *read, const char *reader) {
+  const Region *segment = block->launch.segment;
+  for (const char *address = read->address; address < read->address + read->size;) {
+    uint64_t at = address - segment->fast.base;
+    bool is_split = segment->fast.writes[at / 4] == SPLIT;
+    Stamp write = is_split ? segment->byte_writes[at] : segment->fast.writes[at / 4];
+    Stamp atomic = is_split ? segment->byte_reads[at] : segment->fast.reads[at / 4];
+    if (check_cell(block, read, address, write, reader) ||
+        check_cell(block, read, address, atomic, reader))
+      return;
+    address += is_split ? 1 : 4;
+  }
+}
+
+void proxy_end(CheckedBlock *block) {
+  ProxyFences *fences = block->proxy_fences;
+  if (!fences || !fences->used) return;
+  for (uint32_t rank = 0; rank < block->order.thread_count; rank++) {
+    history_clear(&fences->by_thread[rank].before);
+    fences->by_thread[rank] = (Fence){0};
+  }
+  fences->used = false;
+}
+
+void proxy_free(CheckedBlock *block) { free(block->proxy_fences); }

@@ -1,0 +1,16 @@
+/* proxy_fence.h: ordinary stores that a bulk copy or a wgmma may not see.
+ *
+ * Those instructions read shared memory through the "async proxy". They are sure to see an ordinary
+ * store only if a fence.proxy.async happens after the store and before them. Any thread may run
+ * that fence: the writer before a barrier, or the reader after it. */
+#ifndef CUEMU_CHECK_PROXY_FENCE_H
+#define CUEMU_CHECK_PROXY_FENCE_H
+#include "emu/check/state.h"
+
+/* For a read of whole words of the block's own shared memory, before it is recorded. `reader` names
+ * the instruction in the report. */
+void proxy_check(CheckedBlock *block, const Access *read, const char *reader);
+void proxy_end(CheckedBlock *block);
+void proxy_free(CheckedBlock *block);
+
+#endif

@@ -1,0 +1,139 @@
+// Work that is still under way: bulk stores, wgmma, dependent launches and uploads.
+// flags: -arch=sm_90a
+#include "async_work.h"
+#include <vector>
+
+__global__ void never_committed(int *out) {
+  __shared__ alignas(16) int tile[32];
+  FILL(tile, 1);
+  FENCE();
+  STORE(out, tile, 128); // <- shared-race
+  WAIT(0);
+  tile[31] = 2; // <- shared-race
+}
+
+__global__ void no_barrier_after_wait(int *out) {
+  __shared__ alignas(16) int tile[64];
+  FILL(tile, 1);
+  FENCE();
+  __syncthreads();
+  if (threadIdx.x == 0) { STORE(out, tile, 256); COMMIT(); } // <- shared-race
+  __syncthreads();
+  if (threadIdx.x == 0) WAIT(0);
+  tile[threadIdx.x] = 2; // <- shared-race
+}
+
+__global__ void wrong_thread_waits(int *out) {
+  __shared__ alignas(16) int tile[64];
+  FILL(tile, 1);
+  FENCE();
+  __syncthreads();
+  if (threadIdx.x == 0) { STORE(out, tile, 256); COMMIT(); } // <- shared-race
+  if (threadIdx.x == 32) WAIT(0);
+  __syncthreads();
+  atomicAdd(&tile[threadIdx.x], 1); // <- shared-race
+}
+
+// The first warp group has waited, and the second has not.
+__global__ void other_group_still_reads() {
+  __shared__ alignas(128) uint32_t a[512], b[128];
+  float d[4] = {};
+  FILL(a, ONES);
+  FILL(b, ONES);
+  FENCE();
+  __syncthreads();
+  MULTIPLY(d, a, b, 1); // <- shared-race
+  if (threadIdx.x < 128) WAIT_FOR_PRODUCTS(0);
+  __syncthreads();
+  if (threadIdx.x == 0) b[3] = 0; // <- shared-race
+  WAIT_FOR_PRODUCTS(0);
+}
+
+__global__ void product_without_fence() {
+  __shared__ alignas(128) uint32_t a[512], b[64];
+  float d[4] = {};
+  FILL(a, ONES);
+  FENCE();
+  FILL(b, ONES); // <~ shared-race
+  __syncthreads();
+  MULTIPLY(d, a, b, 0); // <~ shared-race
+  WAIT_FOR_PRODUCTS(0);
+}
+
+__global__ void only_one_writer_fences(int *out) {
+  __shared__ alignas(16) int tile[64];
+  FILL(tile, 1); // <~ shared-race
+  if (threadIdx.x == 0) FENCE();
+  PTX("fence.proxy.async.global;");
+  __syncthreads();
+  if (threadIdx.x == 0) { STORE(out, tile, 256); COMMIT(); WAIT(0); } // <~ shared-race
+}
+
+__global__ void counts_after_fence(int *out) {
+  __shared__ alignas(16) int bins[4];
+  FILL(bins, 0);
+  FENCE();
+  __syncthreads();
+  atomicAdd(&bins[threadIdx.x % 4], 1); // <~ shared-race
+  __syncthreads();
+  if (threadIdx.x == 0) { STORE(out, bins, 16); COMMIT(); WAIT(0); } // <~ shared-race
+}
+
+__global__ void first(const int *in, int *out) {
+  PTX("griddepcontrol.launch_dependents;");
+  int value = in[threadIdx.x]; // <- stream-race
+  out[threadIdx.x] = value; // <- stream-race
+}
+__global__ void clears_input(int *in) {
+  in[threadIdx.x] = 0; // <- stream-race
+  PTX("griddepcontrol.wait;");
+}
+__global__ void one_thread_waits(int *in, int *out) {
+  if (threadIdx.x == 0) cudaGridDependencySynchronize();
+  out[threadIdx.x] = in[threadIdx.x]; // <- stream-race
+}
+__global__ void triggers_first() {
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+}
+__global__ void third(int *in, int *out) { *out = *in; } // <- stream-race
+__global__ void in_graph(int *in, int *out) { *out = *in; } // <- stream-race
+__global__ void after_upload(int *in, int *out) { *out = *in; } // <- stream-race
+
+int main() {
+  std::vector<int> host(1 << 15);
+  int *a, *b, *c;
+  for (int **buffer : {&a, &b, &c}) cudaMalloc(buffer, 4 << 15), cudaMemset(*buffer, 0, 4 << 15);
+  never_committed<<<1, 1>>>(a);
+  no_barrier_after_wait<<<1, 64>>>(a);
+  wrong_thread_waits<<<1, 64>>>(a);
+  other_group_still_reads<<<1, 256>>>();
+  product_without_fence<<<1, 128>>>();
+  only_one_writer_fences<<<1, 64>>>(a);
+  counts_after_fence<<<1, 64>>>(a);
+
+  first<<<1, 64>>>(a, b);
+  launch_early(clears_input, 64, 0, a);
+  first<<<1, 64>>>(a, b);
+  launch_early(one_thread_waits, 64, 0, b, c);
+  first<<<1, 64>>>(a, b);
+  launch_early(triggers_first, 1, 0);
+  launch_early(third, 1, 0, b, c);
+  cudaDeviceSynchronize();
+
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t exec;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  first<<<1, 64, 0, stream>>>(a, b);
+  launch_early(in_graph, 1, stream, b, c);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&exec, graph);
+  cudaGraphLaunch(exec, stream);
+  cudaDeviceSynchronize();
+
+  cudaMemcpy2D(a, 512, host.data(), 512, 512, 256, cudaMemcpyHostToDevice); // <- stream-race
+  after_upload<<<1, 1, 0, stream>>>(a + 32767, c);
+  cudaDeviceSynchronize();
+}
