@@ -11,6 +11,7 @@
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/memory/arena.h"
+#include "emu/memory/atomic_op.h"
 #include "runtime/plain_c/image.h"
 #include <stdlib.h>
 #include <string.h>
@@ -46,18 +47,26 @@ static bool locate(Target *target, const void *after, AccessKind access, uint8_t
   return true;
 }
 
+static void store(const Target *target, const char *value) {
+  if (!current_block->grid->checked) {
+    memcpy(target->address, value, target->size);
+    return;
+  }
+  for (size_t at = 0; at < target->size; at += CUEMU_MAX_ACCESS) {
+    size_t count = smaller(CUEMU_MAX_ACCESS, target->size - at);
+    cuemu_now.written = (CuemuScratch){0};
+    memcpy(cuemu_now.written.bytes, value + at, count);
+    cuemu_write(target->address + at, target->origin, count, target->site);
+  }
+}
+
 void plain_c_finish_write(void) {
   Target write = pending;
   if (!write.size) return;
   pending.size = 0;
   char *value = memcpy(emu_alloc(write.size), write.staged, write.size);
   memcpy(write.staged, before, write.size);
-  for (size_t at = 0; at < write.size; at += CUEMU_MAX_ACCESS) {
-    size_t count = smaller(CUEMU_MAX_ACCESS, write.size - at);
-    cuemu_now.written = (CuemuScratch){0};
-    memcpy(cuemu_now.written.bytes, value + at, count);
-    cuemu_write(write.address + at, write.origin, count, write.site);
-  }
+  store(&write, value);
   free(value);
 }
 
@@ -75,6 +84,10 @@ static void on_write(void *address, size_t size, const void *after) {
 }
 
 static void fetch(const Target *target) {
+  if (!current_block->grid->checked) {
+    memmove(target->staged, target->address, target->size);
+    return;
+  }
   char *value = emu_alloc(target->size);
   for (size_t at = 0; at < target->size; at += CUEMU_MAX_ACCESS) {
     size_t count = smaller(CUEMU_MAX_ACCESS, target->size - at);
@@ -160,6 +173,17 @@ void __cuemu_c_step(void) {
   cuemu_now.arguments[0] = 0;
 }
 
+static uint64_t apply_atomic(const Target *target, uint64_t value, uint64_t expected,
+                             unsigned how) {
+  if (current_block->grid->checked)
+    return cuemu_atomic(target->address, target->origin, value, expected, how, CUEMU_RELAXED, 0,
+                        target->site);
+  bool changed;
+  uint64_t old = atomic_apply(target->address, value, expected, how, false, &changed);
+  if (!changed) schedule_after_poll(current_block, target->address, target->site);
+  return old;
+}
+
 unsigned long long __cuemu_c_atomic(volatile void *address, const void *value, const void *expected,
                                     unsigned how, void *old) {
   Target target = {.staged = (char *)address, .size = CUEMU_ATOMIC_BYTES(how)};
@@ -169,8 +193,7 @@ unsigned long long __cuemu_c_atomic(volatile void *address, const void *value, c
   plain_c_finish_write();
   if (!locate(&target, CALLER, ACCESS_ATOMIC_WRITE, CUEMU_SCOPE_DEVICE))
     target.site = image_site(CALLER, (CuemuSite){.access = ACCESS_ATOMIC_WRITE});
-  bits =
-      cuemu_atomic(target.address, target.origin, bits, wanted, how, CUEMU_RELAXED, 0, target.site);
+  bits = apply_atomic(&target, bits, wanted, how);
   memcpy(old, &bits, target.size);
   return bits;
 }
