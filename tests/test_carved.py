@@ -65,7 +65,14 @@ def test_a_race_gets_a_barrier_only_if_no_overlap_causes_it(tmp_path):
           tile[t] = t;
           sink[t] = centre[t - 1] + centre[t % 63];
         }
+        __device__ int work[128];
+        __global__ void across_blocks() {
+          int *first = work, *second = work + 32, i = blockIdx.x * 32 + threadIdx.x;
+          first[i] = i;
+          second[i] = -i - 1;
+        }
         int main() {
+          across_blocks<<<2, 32>>>();
           overread<<<1, 64, 512>>>();
           cleared_without_barrier<<<1, 64, 512>>>();
           centre_without_barrier<<<1, 64, 512>>>();
@@ -80,4 +87,5 @@ def test_a_race_gets_a_barrier_only_if_no_overlap_causes_it(tmp_path):
         "centre_without_barrier": True,
     }
     assert "'tile[64]' is where 'sums[0]' starts" in run.stderr
+    assert "'first[32]' is where 'second[0]' starts" in run.stderr
     assert "shared-oob" not in run.kinds()

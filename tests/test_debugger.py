@@ -143,6 +143,15 @@ def test_types_of_variables_and_a_stop_at_a_finding(tmp_path):
     )
 
 
+def test_carved_arrays_are_shown_under_their_names():
+    expect(
+        ROOT / "tests" / "cases" / "faults" / "carve_clobber_bug.cu",
+        ("run", r"'tile\[64\]' is where 'weights\[0\]' starts"),
+        ("info cuda shared", r"extern int pool\[136\]", r"^int tile\[64\] at byte 0 of pool: 64 "),
+        ("info cuda shared weights", r"\Aint weights\[72\] at byte 256 of pool: 64 of 72"),
+    )
+
+
 def test_a_missing_gdb_is_named():
     done = execute(CUEMU, "debug", "--gdb=no-such-gdb", SAMPLE)
     assert done.returncode == 2

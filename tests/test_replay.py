@@ -154,6 +154,13 @@ def test_bank_conflicts(program, tmp_path):
     )
 
 
+def test_carved_arrays_are_shown_under_their_names(tmp_path):
+    program = build(tmp_path, ROOT / "tests" / "cases" / "faults" / "carve_clobber_bug.cu")
+    arrays = recording(trace(program, tmp_path))["arrays"]
+    assert [(a["name"], a["extents"]) for a in arrays] == [("tile", [64]), ("weights", [72])]
+    assert arrays[1]["offset"] == arrays[0]["offset"] + 256
+
+
 @needs_browser
 def test_values_keep_the_types_they_were_written_with(program, tmp_path):
     seen = browse(

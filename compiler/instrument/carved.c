@@ -6,7 +6,9 @@
 
 typedef struct {
   Program *program;
-  GHashTable *carves; /* by label, or by the start of a pointer's computation */
+  Checker *checker;
+  GHashTable *buffers; /* what the function has labels in */
+  GHashTable *carves;  /* by label, or by the start of a pointer's computation */
 } Carver;
 
 static Value carve_of(const Carver *carver, Value pointer);
@@ -20,10 +22,15 @@ static bool is_kernel_parameter(Value value) {
   return LLVMIsAArgument(value) && function_tag(LLVMGetParamParent(value), KERNEL_TAG);
 }
 
+static bool is_labelled(const Carver *carver, Value buffer) {
+  return g_hash_table_contains(carver->buffers, buffer);
+}
+
 static bool may_be_carved(const Carver *carver, Value pointer) {
   if (label_of(carved_from(pointer))) return true;
   g_autoptr(GPtrArray) roots = pointer_roots(pointer);
   EACH_ITEM(Value, root, roots) {
+    if (is_labelled(carver, root)) return true;
     if (variable_number(root)
             ? is_shared(carver, root)
             : !LLVMIsAConstant(root) && !LLVMIsAAllocaInst(root) && !is_kernel_parameter(root) &&
@@ -51,6 +58,15 @@ static Value carve_of_phi(const Carver *carver, Value phi) {
   return carve;
 }
 
+/* 0 for a pointer that has come from another function or from memory. */
+static uint32_t buffer_variable(const Carver *carver, Value source) {
+  if (LLVMIsAAllocaInst(source))
+    return local_variable(carver->checker, local_of(carver->checker, source));
+  if (!is_kernel_parameter(source)) return variable_number(source);
+  CuemuVariable pointer = {.name = g_strdup(name_of(source)), .kind = VARIABLE_POINTER};
+  return program_add_variable(carver->program, (Variable){.abi = pointer});
+}
+
 static Value build_carve(const Carver *carver, Value source) {
   if (label_of(source)) return carve_of_label(carver, source);
   if (!may_be_carved(carver, source)) return i32(0);
@@ -60,13 +76,13 @@ static Value build_carve(const Carver *carver, Value source) {
     build_before(source);
     return LLVMBuildSelect(builder, operand(source, 0), yes, no, "");
   }
-  if (LLVMIsAArgument(source))
-    build_at_entry(LLVMGetParamParent(source));
+  uint32_t variable = buffer_variable(carver, source);
+  if (LLVMIsAArgument(source) || LLVMIsAAllocaInst(source))
+    build_at_entry(carver->checker->function);
   else
     build_after(source);
-  if (is_shared(carver, source))
-    return CALL(I32, "cuemu_carve_buffer", source, i32(variable_number(source)));
-  return CALL(I32, "cuemu_carve_find", source);
+  return variable ? CALL(I32, "cuemu_carve_buffer", source, i32(variable))
+                  : CALL(I32, "cuemu_carve_find", source);
 }
 
 /* Moves the builder. */
@@ -93,9 +109,18 @@ static bool is_fill(Value write) {
          is_block_uniform(operand(write, 0), NULL);
 }
 
+/* A load or a store that is known to stay within a local variable has no site yet. */
+static uint32_t add_site(const Carver *carver, Value access) {
+  uint32_t site = site_add(&carver->program->sites, access, 1);
+  site_entry(&carver->program->sites, site)->access =
+      LLVMIsALoadInst(access) ? ACCESS_READ : ACCESS_WRITE;
+  return site;
+}
+
 static void note_access(const Carver *carver, Value instruction, Value address, Value size,
                         uint32_t site) {
-  if (!site || !may_be_carved(carver, address)) return;
+  if (!may_be_carved(carver, address)) return;
+  if (!site) site = add_site(carver, instruction);
   Value owner = carve_of(carver, address);
   AccessKind kind = site_entry(&carver->program->sites, site)->access;
   build_before(instruction);
@@ -120,7 +145,7 @@ static void follow_instruction(const Carver *carver, Value instruction) {
     bool copies = is_memory_copy(instruction);
     Value size = operand(instruction, 2);
     if (copies) note_access(carver, instruction, operand(instruction, 1), size, site);
-    note_access(carver, instruction, operand(instruction, 0), size, site ? site + copies : 0);
+    note_access(carver, instruction, operand(instruction, 0), size, site + copies);
   } else if (calls(instruction, "__cuemu_atomic")) {
     uint32_t how = LLVMConstIntGetZExtValue(operand(instruction, 3));
     note_access(carver, instruction, operand(instruction, 0), i64(CUEMU_ATOMIC_BYTES(how)), site);
@@ -134,6 +159,10 @@ static void follow_instruction(const Carver *carver, Value instruction) {
 void follow_carves(Checker *checker) {
   if (!function_tag(checker->function, CARVING_TAG)) return;
   g_autoptr(GHashTable) carves = g_hash_table_new(NULL, NULL);
-  Carver carver = {checker->program, carves};
+  g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
+  Carver carver = {checker->program, checker, buffers, carves};
+  EACH_ITEM(Value, label, checker->code) {
+    if (label_of(label)) g_hash_table_add(buffers, carved_buffer(label));
+  }
   EACH_ITEM(Value, instruction, checker->code) follow_instruction(&carver, instruction);
 }

@@ -53,7 +53,7 @@ void check_begin_block(CheckedBlock *block, uint64_t rank) {
   views_begin_block(block);
   carving_begin_block(block->carving,
                       (CarvingBlock){block->launch.launch, block->launch.task->record,
-                                     block->launch.segment, rank});
+                                     block->launch.segment, rank, block->launch.is_observed});
 }
 
 void check_end_block(CheckedBlock *block) {
@@ -122,4 +122,8 @@ void check_forget_history(void) {
     ticks_restart();
   else
     ticks_forget_owners();
+}
+
+const struct CarvedArrays *check_carved_arrays(const CheckedBlock *block) {
+  return carving_arrays(block->carving);
 }

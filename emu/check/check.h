@@ -64,6 +64,10 @@ void check_forget_history(void);
 /* Some writes to global memory went unseen or undone, so "never written" means nothing any more. */
 void check_distrust_global_memory(void);
 
+/* The arrays that the block has carved from its shared memory; see carved/carved.h. The list is
+ * kept up to date, but only if the launch is observed. */
+const struct CarvedArrays *check_carved_arrays(const CheckedBlock *block);
+
 /* ---- Synchronisation ---- */
 
 /* A program's own named barriers come first, then one for each tile of 64 to 1,024 threads. */

@@ -4,6 +4,7 @@
  * machine's structures by their types. There is one worker, so only launches need a lock. */
 #include "abi/debugger.h"
 #include "base/util.h"
+#include "emu/check/carved/carved.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/observe/notes/block_note.h"
 #include <pthread.h>
@@ -20,6 +21,7 @@ typedef struct DebuggedGrid {
 
 typedef struct {
   BlockNote note;
+  const CarvedArrays *carved;
   bool written[]; /* by offset in the segment */
 } DebuggedBlock;
 
@@ -81,6 +83,7 @@ static void block_begins(Block *block) {
   const Launch *launch = &block->grid->launch;
   uint32_t dynamic_offset = launch->kernel->dynamic_offset;
   DebuggedBlock *entry = emu_alloc(sizeof *entry + dynamic_offset + launch->dynamic_shared);
+  entry->carved = check_carved_arrays(block->checked);
   note_add(&cuemu_debugged.blocks, &entry->note, block);
   if (cuemu_debugged.now != &cuemu_now) {
     cuemu_debugged.worker = gettid();

@@ -121,7 +121,25 @@ __global__ void swapped_under_a_second_name() {
   } while (seen != assumed);
 }
 
+__global__ void halves_of_local_and_global_memory(float *work) {
+  float window[8];
+  float *older = window, *newer = window + 4, *low = work + blockIdx.x * 128, *high = low + 64;
+  int t = threadIdx.x;
+  for (int i = 0; i < 8; i++) window[i] = t + i;
+  for (int i = 0; i < 4; i++) older[i] = newer[i], newer[i] = t * i;
+  low[t] = older[t % 4], high[t] = newer[t % 4];
+  __syncthreads();
+  float first = low[2 * t], second = low[2 * t + 1];
+  __syncthreads();
+  low[2 * t] = first + second, low[2 * t + 1] = first - second;
+  __syncthreads();
+  low[t] += high[t];
+}
+
 int main() {
+  float *work;
+  cudaMalloc(&work, 1024);
+  halves_of_local_and_global_memory<<<2, 64>>>(work);
   stencil_with_a_centre<<<1, 64>>>();
   cleared_through_the_buffer<<<1, 64, 512>>>();
   reloaded_through_the_base<<<1, 64, 512>>>();
@@ -130,5 +148,5 @@ int main() {
   tail_patched<<<1, 64, 512>>>();
   one_name_per_phase<<<1, 64, 512>>>();
   swapped_under_a_second_name<<<1, 64, 512>>>();
-  return cudaDeviceSynchronize();
+  return cudaFree(work);
 }

@@ -113,7 +113,29 @@ __global__ void extern_names_that_race() {
   if (t == 1) narrow[t] = t;  // error: 'narrow[0]' is where 'wide[0]' starts
 }
 
+__global__ void local_buffer(int n) {
+  int scratch[16];
+  int *digits = scratch, *carries = scratch + 8, t = threadIdx.x;
+  carries[0] = t;
+  for (int i = 0; i <= n; i++) digits[i] = t + i;  // error: 'digits[8]' is where 'carries[0]' starts
+  sink[t] = digits[t % 8] + carries[0];
+}
+
+__global__ void global_workspace(float *work, int n) {
+  float *means = work + blockIdx.x * 256, *spreads = means + n;
+  int t = threadIdx.x;
+  spreads[t] = t;
+  __syncthreads();
+  means[t] = 2 * t;  // error: 'means[64]' is where 'spreads[0]' starts
+  __syncthreads();
+  sink[t] = means[t] + spreads[t];
+}
+
 int main() {
+  float *work;
+  cudaMalloc(&work, 1024);
+  local_buffer<<<1, 128>>>(8);
+  global_workspace<<<1, 128>>>(work, 64);
   buffer_is_first_array<<<1, 128, 2048>>>();
   longer_array_is_written_first<<<1, 128, 2048>>>(64);
   through_a_helper<<<1, 128, 2048>>>();
@@ -123,5 +145,5 @@ int main() {
   counter_out_of_range<<<1, 128, 2048>>>();
   offset_forgotten<<<1, 128, 2048>>>();
   extern_names_that_race<<<1, 2, 2048>>>();
-  return cudaDeviceSynchronize();
+  return cudaFree(work);
 }

@@ -13,7 +13,7 @@ import gdb
 from cuemu_machine import WARP_SIZE, Block, Thread
 
 # VariableKind in abi/abi.h.
-STATIC_SHARED = 2
+STATIC_SHARED, DYNAMIC_SHARED = 2, 3
 CELLS_PER_ROW, LINE_WIDTH = 8, 100
 UNWRITTEN = "--"
 
@@ -209,10 +209,8 @@ def _print_cells(cells: list[str], extents: list[int]) -> None:
             print(f"  {_subscripts(start, extents).ljust(margin)} {values}")
 
 
-def _print_array(block: Block, variable: gdb.Value) -> None:
-    launch, is_static = block.grid.launch, int(variable["kind"]) == STATIC_SHARED
-    offset = int(variable["offset"] if is_static else launch["kernel"]["dynamic_offset"])
-    size = int(variable["size"] if is_static else launch["dynamic_shared"])
+def _print_array(block: Block, variable: gdb.Value, offset: int, size: int, origin: str) -> None:
+    kind = int(variable["kind"])
     if int(variable["element_size"]):
         element = _element_type(variable, block.segment + offset)
         extents = [int(variable["extents"][level]) for level in range(int(variable["rank"]))]
@@ -221,7 +219,7 @@ def _print_array(block: Block, variable: gdb.Value) -> None:
     else:
         return
     step = max(1, element.sizeof)
-    if not is_static and extents:
+    if kind != STATIC_SHARED and extents:
         extents[0] = size // step // math.prod(extents[1:])
     count = min(math.prod(extents), size // step)
     written = bytes(gdb.selected_inferior().read_memory(block.written + offset, size or 1))
@@ -229,21 +227,38 @@ def _print_array(block: Block, variable: gdb.Value) -> None:
     members = _member_bytes(element)
     cells = [_cell_text(first[i], [written[i * step + at] for at in members]) for i in range(count)]
     shape = "".join(f"[{extent}]" for extent in extents)
-    name = f"{'' if is_static else 'extern '}{element} {machine.text(variable['name'])}{shape}"
-    print(f"{name}: {count - cells.count(UNWRITTEN)} of {count} written")
+    name = (
+        f"{'extern ' * (kind == DYNAMIC_SHARED)}{element} {machine.text(variable['name'])}{shape}"
+    )
+    print(f"{name}{origin}: {count - cells.count(UNWRITTEN)} of {count} written")
     if cells:
         _print_cells(cells, extents)
+
+
+def _arrays(block: Block) -> Iterator[tuple[gdb.Value, int, int, str]]:
+    """Each with its offset, its size and, if it is carved from another, a phrase that says so."""
+    launch = block.grid.launch
+    carved = [block.carved["items"][at] for at in range(int(block.carved["count"]))]
+    for variable in _shared_variables(block):
+        is_static = int(variable["kind"]) == STATIC_SHARED
+        offset = int(variable["offset"] if is_static else launch["kernel"]["dynamic_offset"])
+        yield variable, offset, int(variable["size"] if is_static else launch["dynamic_shared"]), ""
+        for array in carved:
+            if int(array["buffer"]) == int(variable.address):
+                start = int(array["offset"])
+                origin = f" at byte {start - offset} of {machine.text(variable['name'])}"
+                yield array["variable"].dereference(), start, int(array["size"]), origin
 
 
 def shared(argument: str) -> None:
     """Show the shared arrays of the block in focus, or the one that is named.
     A cell that was never written is shown as --, and one written only in part ends in ?."""
     block = focus.current().block
-    variables = [v for v in _shared_variables(block) if argument in ("", machine.text(v["name"]))]
-    if not variables:
+    arrays = [a for a in _arrays(block) if argument in ("", machine.text(a[0]["name"]))]
+    if not arrays:
         raise gdb.GdbError(f"This kernel has no shared variable {argument}".strip() + ".")
-    for variable in variables:
-        _print_array(block, variable)
+    for array in arrays:
+        _print_array(block, *array)
 
 
 class InfoCuda(gdb.Command):  # type: ignore[misc]

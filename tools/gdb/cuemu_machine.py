@@ -103,6 +103,7 @@ class Grid:
 class Block:
     value: gdb.Value
     written: int  # the address of a flag for each byte of its segment
+    carved: gdb.Value  # the arrays that it has carved from its shared memory
 
     @property
     def grid(self) -> Grid:
@@ -190,7 +191,8 @@ def blocks() -> list[Block]:
         return []
     found, entry = [], records()["first_block"]
     while int(entry):
-        found.append(Block(entry["note"]["block"], int(entry["written"].address)))
+        written = int(entry["written"].address)
+        found.append(Block(entry["note"]["block"], written, entry["carved"]))
         entry = entry["note"]["next"].cast(entry.type)
     return sorted(found, key=lambda block: (block.grid.number, block.rank))
 

@@ -31,6 +31,8 @@ uint32_t variable_for_label(Program *program, Value label);
 void find_carved_arrays(Program *program);
 /* The nearest label that `pointer` was computed from; else the start of the computation. */
 Value carved_from(Value pointer);
+/* The start of the computation, before all labels. */
+Value carved_buffer(Value pointer);
 
 /* uniform.c: whether every thread of a block computes the same value, provided that they all have
  * the same `given`, which may be NULL. A value that changes from one round of a loop to the next

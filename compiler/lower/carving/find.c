@@ -23,7 +23,7 @@ Value carved_from(Value pointer) {
   return pointer;
 }
 
-static Value buffer_of(Value pointer) {
+Value carved_buffer(Value pointer) {
   while (step_back(pointer)) pointer = step_back(pointer);
   return pointer;
 }
@@ -41,31 +41,75 @@ static bool is_shared(const Program *program, Value buffer) {
 static bool is_received(Value buffer) {
   if (LLVMIsAArgument(buffer)) return !function_tag(LLVMGetParamParent(buffer), KERNEL_TAG);
   if (!LLVMIsALoadInst(buffer)) return is_device_call(buffer);
-  Value holder = buffer_of(operand(buffer, 0));
+  Value holder = carved_buffer(operand(buffer, 0));
   return LLVMIsAAllocaInst(holder) || is_received(holder);
 }
 
-static bool starts_array(const Program *program, Value label) {
-  Value buffer = buffer_of(label);
-  return (is_shared(program, buffer) || is_received(buffer)) &&
-         is_block_uniform(label, carved_from(operand(label, 0)));
+/* Whether the pointer is written through, or passed to a function that may write through it. */
+static bool may_be_written(Value pointer) {
+  EACH_USE(use, pointer) {
+    Value user = LLVMGetUser(use);
+    bool is_target = is_memory_copy(user) || is_memory_fill(user) || calls(user, "__cuemu_atomic");
+    if (is_target ? operand(user, 0) == pointer
+        : LLVMIsAStoreInst(user)
+            ? operand(user, 1) == pointer
+            : is_device_call(user) || LLVMIsAPHINode(user) ||
+                  (LLVMIsAGetElementPtrInst(user) && !label_of(user) && may_be_written(user)))
+      return true;
+  }
+  return false;
+}
+
+/* The check of a local or global buffer is slow, and programs often name a row of one. So it is
+ * made only if the function writes through two names, one of them with an offset. */
+static bool is_written_twice(Value function, Value buffer) {
+  unsigned writers = may_be_written(buffer);
+  bool has_offset = false;
+  EACH_INSTRUCTION(label, function) {
+    if (!label_of(label) || carved_buffer(label) != buffer || !may_be_written(label)) continue;
+    writers++;
+    has_offset |= without_labels(label) != buffer;
+  }
+  return writers > 1 && has_offset;
+}
+
+static bool is_local_or_global(const Program *program, Value buffer) {
+  return LLVMIsAAllocaInst(buffer) || kind_of(program, buffer) == VARIABLE_DEVICE ||
+         (LLVMIsAArgument(buffer) && !is_received(buffer));
 }
 
 static void remove_label(Value label) { replace_instruction(label, operand(label, 0)); }
 
 /* Each label is judged after those that it was computed from. */
-static void remove_idle_labels(const Program *program, Value function) {
+static void remove_varying_labels(Value function) {
   g_autoptr(GPtrArray) blocks = blocks_in_order(function);
   EACH_ITEM(BasicBlock, block, blocks) {
     EACH_IN_BLOCK(label, block) {
-      if (label_of(label) && !starts_array(program, label)) remove_label(label);
+      if (label_of(label) && !is_block_uniform(label, carved_from(operand(label, 0))))
+        remove_label(label);
     }
+  }
+}
+
+static void remove_idle_labels(const Program *program, Value function) {
+  g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
+  remove_varying_labels(function);
+  EACH_INSTRUCTION(label, function) {
+    if (!label_of(label)) continue;
+    Value buffer = carved_buffer(label);
+    if (!g_hash_table_contains(verdicts, buffer)) {
+      bool is_followed = is_local_or_global(program, buffer)
+                             ? is_written_twice(function, buffer)
+                             : is_shared(program, buffer) || is_received(buffer);
+      g_hash_table_insert(verdicts, buffer, is_followed ? buffer : NULL);
+    }
+    if (!g_hash_table_lookup(verdicts, buffer)) remove_label(label);
   }
 }
 
 /* What the functions of one kernel do. */
 typedef struct {
-  bool uses_shared, has_offset_label, has_second_name;
+  bool uses_shared, has_offset_label, has_second_name, carves_other_memory;
   uint32_t dynamic_variable;
 } Survey;
 
@@ -79,6 +123,7 @@ static void survey_function(const Program *program, Value function, Survey *surv
       survey->dynamic_variable = number;
     }
     if (!label_of(instruction)) continue;
+    survey->carves_other_memory |= is_local_or_global(program, carved_buffer(instruction));
     Value from = carved_from(operand(instruction, 0));
     int64_t offset;
     if (!pointer_constant_offset(operand(instruction, 0), from, &offset) || offset)
@@ -93,7 +138,8 @@ static bool carves(const Program *program, GHashTable *functions) {
   EACH_FUNCTION(function, program->module) {
     if (g_hash_table_contains(functions, function)) survey_function(program, function, &survey);
   }
-  return survey.uses_shared && (survey.has_offset_label || survey.has_second_name);
+  return survey.carves_other_memory ||
+         (survey.uses_shared && (survey.has_offset_label || survey.has_second_name));
 }
 
 /* A write that went unseen could make a later read look wrong, so every function that the kernel

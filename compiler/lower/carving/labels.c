@@ -4,6 +4,8 @@
 
 #define LABEL_CALL "cuemu.label"
 
+enum { DEEPEST_CALL = 3 };
+
 typedef struct {
   const char *name;
   Type element; /* NULL if the function never indexes the pointer */
@@ -14,16 +16,27 @@ static GArray *labels; /* from 1 */
 
 static Label *label_entry(uint32_t number) { return &g_array_index(labels, Label, number); }
 
-static Type element_type(Value home) {
-  EACH_USE(use, home) {
-    if (!LLVMIsALoadInst(LLVMGetUser(use))) continue;
-    EACH_USE(of_pointer, LLVMGetUser(use)) {
-      Value user = LLVMGetUser(of_pointer);
-      if (LLVMIsAGetElementPtrInst(user)) return LLVMGetGEPSourceElementType(user);
-      if (accessed_pointer(user) == LLVMGetUser(use)) return accessed_type(user);
-    }
+/* The type that the pointer is indexed with, here or in a function that it is passed to. */
+static Type element_behind(Value pointer, unsigned depth) {
+  Type element = NULL;
+  EACH_USE(use, pointer) {
+    Value user = LLVMGetUser(use), callee = callee_of(user);
+    if (LLVMIsAGetElementPtrInst(user) && !label_of(user)) return LLVMGetGEPSourceElementType(user);
+    if (accessed_pointer(user) == pointer) return accessed_type(user);
+    if (!callee || !depth || !is_device_call(user)) continue;
+    for (unsigned i = 0; !element && i < LLVMCountParams(callee); i++)
+      if (operand(user, i) == pointer) element = element_behind(LLVMGetParam(callee, i), depth - 1);
   }
-  return NULL;
+  return element;
+}
+
+static Type element_type(Value home) {
+  Type element = NULL;
+  EACH_USE(use, home) {
+    if (!element && LLVMIsALoadInst(LLVMGetUser(use)))
+      element = element_behind(LLVMGetUser(use), 0);
+  }
+  return element;
 }
 
 /* Whether the user has named this variable or struct member. The names of clang's temporaries and
@@ -36,10 +49,13 @@ static bool has_users_name(Value home) {
          strcmp(name, "retval") != 0;
 }
 
+/* A label would keep a smaller local variable, or a table of pointers, out of registers. */
 static bool may_be_carved(Value pointer) {
   Value base = pointer_base(pointer);
-  if (!LLVMIsAConstant(base)) return !LLVMIsAAllocaInst(base);
-  return LLVMIsAGlobalVariable(base) && g_strcmp0(LLVMGetSection(base), SHARED_SECTION) == 0;
+  if (LLVMIsAGlobalVariable(base)) return !LLVMIsGlobalConstant(base);
+  if (!LLVMIsAAllocaInst(base)) return !LLVMIsAConstant(base);
+  Type type = LLVMGetAllocatedType(base);
+  return LLVMGetTypeKind(type) == LLVMArrayTypeKind && scalar_of(type);
 }
 
 /* `assigned` holds the variables that have been labelled. A pointer that is then moved on, or
@@ -95,6 +111,7 @@ void finish_labels(Module module) {
 uint32_t variable_for_label(Program *program, Value label) {
   Label *entry = label_entry(label_of(label));
   if (entry->variable) return entry->variable;
+  if (!entry->element) entry->element = element_behind(label, DEEPEST_CALL);
   Variable variable = {.abi = {.name = entry->name, .kind = VARIABLE_POINTER}};
   if (entry->element) {
     variable = variable_of_type(entry->name, VARIABLE_POINTER, LLVMArrayType2(entry->element, 0));

@@ -16,6 +16,7 @@ typedef struct {
   const TaskRecord *record;
   Region *segment;
   uint64_t rank;
+  bool keeps_list; /* someone looks at carving_arrays */
 } CarvingBlock;
 
 CuemuCarving *carving_new(void);
@@ -35,10 +36,16 @@ const char *carving_race_advice(const char *address, uint32_t size, Stamp stamp,
 /* A carved array as the user would picture it: it ends where the next one starts. */
 typedef struct {
   const CuemuVariable *variable;
+  const CuemuVariable *buffer;
   uint32_t offset, size; /* in the segment */
 } CarvedArray;
 
-/* Lists the arrays that the block has carved from its shared memory so far. Returns how many. */
-unsigned carving_list(const CuemuCarving *carving, CarvedArray arrays[MAX_CARVES]);
+typedef struct CarvedArrays {
+  uint32_t count;
+  CarvedArray items[MAX_CARVES]; /* by rising offset */
+} CarvedArrays;
+
+/* The arrays that the block has carved from its shared memory. The list is kept up to date. */
+const CarvedArrays *carving_arrays(const CuemuCarving *carving);
 
 #endif

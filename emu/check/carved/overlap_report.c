@@ -48,7 +48,7 @@ static void note_other_write(const Carving *carving, Finding *finding, const Ove
   Place place = place_of(carving, *other, "write");
   add_note(finding, place,
            emu_format("the same bytes are %s, which %s writes here",
-                      element_at(carve, overlap->address, other->size).text,
+                      element_at(carve, overlap->position, other->size).text,
                       place_who(&place).text));
 }
 
@@ -59,10 +59,15 @@ static void note_read(const Carving *carving, Finding *finding, const Overlap *o
       place_of(carving, (Write){.site = overlap->read_site, .thread = overlap->reader}, "read");
   add_note(finding, place,
            emu_format("this read of %s gets the value that was written through '%s'",
-                      element_at(carve_of(carving, clobber->victim.owner), overlap->address,
+                      element_at(carve_of(carving, clobber->victim.owner), overlap->position,
                                  clobber->victim.size)
                           .text,
                       carve_of(carving, clobber->write.owner)->variable->name));
+}
+
+static FindingKind kind_for(const CuemuVariable *buffer) {
+  if (is_in_shared(buffer)) return KIND_SHARED_OOB;
+  return buffer->kind == VARIABLE_LOCAL ? KIND_LOCAL_OOB : KIND_GLOBAL_OOB;
 }
 
 void overlap_report(const Carving *carving, const Overlap *overlap, Severity severity) {
@@ -73,13 +78,13 @@ void overlap_report(const Carving *carving, const Overlap *overlap, Severity sev
               *other = is_writer_lower ? victim : write;
   const Carve *lower = carve_of(carving, overrun->owner), *upper = carve_of(carving, other->owner);
   const char *name = lower->variable->name;
-  Finding *finding =
-      finding_open(KIND_SHARED_OOB, severity, place_of(carving, *overrun, "write"), NULL, name);
+  Finding *finding = finding_open(kind_for(buffer_of(carving, lower)), severity,
+                                  place_of(carving, *overrun, "write"), NULL, name);
   if (!finding) return;
   finding->message = emu_format("write through '%s' overlaps '%s': %s", name, upper->variable->name,
                                 overlap_phrase(lower, upper, overrun->size).text);
   finding->places[0].label = emu_format("write by %s, at %s", place_who(finding->places).text,
-                                        element_at(lower, overlap->address, overrun->size).text);
+                                        element_at(lower, overlap->position, overrun->size).text);
   note_other_write(carving, finding, overlap, other);
   note_read(carving, finding, overlap);
   if (upper->site) {

@@ -34,7 +34,7 @@ static uint32_t synonyms_of(const Carving *carving, const Carve *carve) {
   return synonyms;
 }
 
-static bool are_partners(const Carving *carving, const Carve *a, const Carve *b) {
+bool are_partners(const Carving *carving, const Carve *a, const Carve *b) {
   uint32_t partners = 0;
   EACH_BIT(at, synonyms_of(carving, a)) partners |= carving->partners[at];
   return partners & synonyms_of(carving, b);
@@ -46,7 +46,10 @@ static bool are_siblings(const Carving *carving, const Carve *a, const Carve *b)
 
 bool may_be_separate(const Carving *carving, const Carve *a, const Carve *b) {
   if (!are_of_one_buffer(carving, a, b) || are_synonyms(carving, a, b)) return false;
-  if (a->start == b->start) return a->buffer != b->buffer || are_siblings(carving, a, b);
+  /* Elsewhere, two pointers to rows of one matrix may well meet. */
+  if (a->start == b->start)
+    return buffer_of(carving, a)->kind == VARIABLE_DYNAMIC_SHARED &&
+           (a->buffer != b->buffer || are_siblings(carving, a, b));
   const Carve *lower = a->start < b->start ? a : b, *upper = lower == a ? b : a;
   return !upper->is_interior && !is_base_of(carving, lower, upper);
 }
@@ -88,7 +91,7 @@ static Certainty judge(const Carving *carving, const Overlap *overlap) {
   const Clobber *clobber = &overlap->clobber;
   const Carve *writer = carve_of(carving, clobber->write.owner),
               *victim = carve_of(carving, clobber->victim.owner);
-  if (overlap->address < writer->start || overlap->address < victim->start ||
+  if (overlap->position < writer->start || overlap->position < victim->start ||
       !may_be_separate(carving, writer, victim))
     return NO_MISTAKE;
   if (writer->start == victim->start && writer->buffer != victim->buffer)
@@ -104,7 +107,7 @@ static bool is_between(const Overlap *overlap, uint8_t a, uint8_t b) {
                   1U << (overlap->clobber.victim.owner & OWNER_CARVE));
 }
 
-static bool is_reported(const Carving *carving, uint8_t a, uint8_t b) {
+bool overlap_is_reported(const Carving *carving, uint8_t a, uint8_t b) {
   for (uint32_t at = 0; at < carving->overlap_count; at++)
     if (carving->overlaps[at].is_reported && is_between(&carving->overlaps[at], a, b)) return true;
   return false;
@@ -127,7 +130,7 @@ static Overlap *remember(Carving *carving, Overlap overlap) {
 
 static void report(Carving *carving, Overlap *overlap) {
   uint8_t writer = overlap->clobber.write.owner, victim = overlap->clobber.victim.owner;
-  if (is_reported(carving, writer, victim)) return;
+  if (overlap_is_reported(carving, writer, victim)) return;
   overlap->is_reported = true;
   bool is_alias = carve_of(carving, writer)->start == carve_of(carving, victim)->start;
   overlap_report(carving, overlap,
@@ -148,78 +151,6 @@ void overlaps_decide(Carving *carving) {
       report(carving, &carving->overlaps[at]);
 }
 
-/* ---- Races ---- */
-
-/* Finds a byte of the access at which one of the two racing sites crossed into another array. */
-static const Crossing *find_crossing(const Carving *carving, const char **address, uint32_t size,
-                                     Stamp stamp, Stamp earlier) {
-  for (const char *end = *address + size; carving && *address < end; ++*address) {
-    const Crossing *crossing = crossing_at(carving, *address);
-    if (crossing &&
-        (crossing->crossing_site == site_in_stamp(stamp) ||
-         crossing->crossing_site == site_in_stamp(earlier)) &&
-        may_be_separate(carving, &carving->carves[crossing->crossing_carve],
-                        &carving->carves[crossing->crossed_carve]))
-      return crossing;
-  }
-  return NULL;
-}
-
-/* Whether a third array starts at the same place as `carve`, as when a buffer is carved anew. */
-static bool has_rival(const Carving *carving, const Carve *carve) {
-  for (uint32_t at = 1; at < carving->carve_count; at++)
-    if (carving->carves[at].start == carve->start &&
-        !are_synonyms(carving, carve, &carving->carves[at]))
-      return true;
-  return false;
-}
-
-/* Two unordered writes through different names are an overlap, unless a barrier is missing after a
- * clear of the whole buffer, or between two phases. */
-static bool are_overlapping_writes(const Carving *carving, const Clobber *clobber) {
-  const Carve *writer = carve_of(carving, clobber->write.owner),
-              *victim = carve_of(carving, clobber->victim.owner);
-  const Write *lower = writer->start < victim->start ? &clobber->write : &clobber->victim;
-  if (are_partners(carving, writer, victim)) return false;
-  if (clobber->victim.owner & OWNER_READ && has_rival(carving, carve_of(carving, lower->owner)))
-    return false;
-  if (writer->start == victim->start) return !((clobber->write.owner | lower->owner) & OWNER_FILL);
-  return !(lower->owner & OWNER_FILL) || carve_of(carving, lower->owner)->parent;
-}
-
-bool carving_explains_race(const char *address, uint32_t size, Stamp stamp, Stamp earlier,
-                           bool both_write) {
-  Carving *carving = running_carving();
-  const Crossing *crossing = find_crossing(carving, &address, size, stamp, earlier);
-  if (!crossing) return false;
-  if (is_reported(carving, crossing->crossing_carve, crossing->crossed_carve)) return true;
-  Overlap overlap = {.clobber = crossing->clobber, .address = address};
-  Write *write = &overlap.clobber.write, *victim = &overlap.clobber.victim;
-  if (!both_write || write->site != crossing->crossing_site ||
-      !are_overlapping_writes(carving, &overlap.clobber))
-    return false;
-  /* Another thread may have run between a write's change of the owner and its check for races. */
-  Stamp of_victim = write->site == site_in_stamp(stamp) && write->thread == thread_in_stamp(stamp)
-                        ? earlier
-                        : stamp;
-  victim->site = site_in_stamp(of_victim);
-  victim->thread = thread_in_stamp(of_victim);
-  overlap.clobber.is_read_by_victim = false;
+void overlap_is_certain(Carving *carving, Overlap overlap) {
   report(carving, remember(carving, overlap));
-  return true;
-}
-
-const char *carving_race_advice(const char *address, uint32_t size, Stamp stamp, Stamp earlier) {
-  const Carving *carving = running_carving();
-  const Crossing *crossing = find_crossing(carving, &address, size, stamp, earlier);
-  if (!crossing) return NULL;
-  const Carve *crosser = &carving->carves[crossing->crossing_carve],
-              *owner = &carving->carves[crossing->crossed_carve];
-  /* A pointer into an array that reads what the array holds is a view of it, and no overrun. */
-  bool was_written_twice = crossing->clobber.write.site == crossing->crossing_site;
-  if (!was_written_twice && crosser->start > owner->start) return NULL;
-  return emu_format("%s. If they are separate arrays, correct the index or the offsets, since a "
-                    "barrier would only hide the overlap; a barrier is right only if they are "
-                    "meant to share memory",
-                    overlap_phrase(crosser, owner, size).text);
 }

@@ -1,6 +1,7 @@
 /* Keeps the owner cells up to date, and notices when a value passes from one carve to another. */
 #include "abi/cells.h"
 #include "emu/check/carved/carving.h"
+#include "emu/memory/arena.h"
 
 /* One byte of an access. */
 typedef struct {
@@ -9,32 +10,42 @@ typedef struct {
   Crossing *crossing;
 } Byte;
 
-static uint64_t offset_of(const Carving *carving, const char *address) {
-  return (uintptr_t)address - (uintptr_t)carving->block.segment->fast.base;
+const Crossing *crossing_at(Carving *carving, const char *address) {
+  Cells cells = cells_at(carving, address, false);
+  return cells.count && cells.crossings->crossed_in == carving->blocks_begun ? cells.crossings
+                                                                             : NULL;
 }
 
-const Crossing *crossing_at(const Carving *carving, const char *address) {
-  uint64_t offset = offset_of(carving, address);
-  if (offset >= carving->fast.owner_count) return NULL;
-  const Crossing *crossing = &carving->crossings[offset];
-  return crossing->crossed_in == carving->blocks_begun ? crossing : NULL;
-}
-
-Write write_of_running(uint32_t site, uint64_t size, uint8_t owner) {
+static Write write_of_running(uint32_t site, uint64_t size, uint8_t owner) {
   const CuemuThread *thread = cuemu_now.thread;
   uint32_t depth = smaller(thread->depth, CUEMU_MAX_CALL_DEPTH);
   return (Write){site, depth ? thread->calls[depth - 1] : 0, thread->rank,
                  smaller(size, CUEMU_MAX_ACCESS), owner};
 }
 
-/* The fast path keeps no sites, but the race check's stamp of the byte has one. */
+/* The fast path keeps no sites, but the race check's stamp of the byte has one. Returns 0 unless
+ * the last plain write was this block's. */
+static Stamp last_stamp(const Carving *carving, const char *address) {
+  const Region *region = arena_contains(address) ? arena_find(address) : carving->block.segment;
+  if (!region || !region_holds(region, address, 1)) return 0;
+  uint64_t offset = address - region->fast.base;
+  Stamp stamp = cell_load(&region->fast.writes[offset / 4]);
+  if (stamp == SPLIT) stamp = cell_load(&region->byte_writes[offset]);
+  if (stamp & STAMP_LIST) return 0;
+  stamp &= ~STAMP_TAINTED;
+  return stamp >= cuemu_now.block_start ? stamp : 0;
+}
+
 static Write last_write(const Carving *carving, Byte byte, uint32_t size) {
-  const Region *segment = carving->block.segment;
-  uint64_t offset = offset_of(carving, byte.address);
-  Stamp stamp = segment->fast.writes[offset / 4];
-  if (stamp == SPLIT) stamp = segment->byte_writes[offset];
-  if (stamp & STAMP_LIST || (stamp & ~STAMP_TAINTED) < cuemu_now.block_start) stamp = 0;
+  Stamp stamp = last_stamp(carving, byte.address);
   return (Write){site_in_stamp(stamp), 0, thread_in_stamp(stamp), size, *byte.cell};
+}
+
+/* Global memory can also be written by other blocks and through other parameters, which this
+ * block's cells do not show. */
+static bool is_still_there(const Carving *carving, Byte byte, const Write *write) {
+  return !arena_contains(byte.address) ||
+         site_in_stamp(last_stamp(carving, byte.address)) == write->site;
 }
 
 static void note_crossing(const Carving *carving, Byte byte, uint32_t carve, uint32_t site) {
@@ -67,9 +78,10 @@ static bool read_clobbered(Carving *carving, Byte byte, const Carve *reader, uin
   bool *has_read = is_writer ? &clobber->is_read_by_writer : &clobber->is_read_by_victim;
   if (*has_read) return true;
   *has_read = true;
-  if (clobber->is_read_by_victim)
-    overlap_found(carving, (Overlap){*clobber, byte.address, is_victim ? site : 0,
-                                     cuemu_now.thread->rank, false});
+  if (clobber->is_read_by_victim && is_still_there(carving, byte, &clobber->write))
+    overlap_found(carving,
+                  (Overlap){*clobber, position_in(buffer_of(carving, reader), byte.address),
+                            is_victim ? site : 0, cuemu_now.thread->rank, false});
   return true;
 }
 
@@ -97,6 +109,8 @@ static void write_byte(Carving *carving, Byte byte, Write write) {
     note_crossing(carving, byte, carve, write.site);
     *clobber = (Clobber){.write = write, .victim = last_write(carving, byte, write.size)};
     clobbered = OWNER_CLOBBERED;
+  } else if (clobbered) {
+    clobber->write = write;
   }
   *byte.cell = write.owner | clobbered;
 }
@@ -108,20 +122,49 @@ static bool atomic_reads(const Carving *carving, Byte byte, uint32_t carve) {
          carving->carves[carve].start >= carve_of(carving, *byte.cell)->start;
 }
 
+static void note_use(Carving *carving, Carve *carve, const char *address, uint32_t site) {
+  const CuemuVariable *buffer = buffer_of(carving, carve);
+  if (arena_contains(address))
+    carving->site_carves[site % REMEMBERED_SITES] =
+        (SiteCarve){carving->block.record->serial, site, carve->variable, carve->start};
+  if (carve->is_interior || position_in(buffer, address) >= carve->start) return;
+  carve->is_interior = true;
+  list_arrays(carving);
+}
+
+static void access_cells(Carving *carving, Cells cells, const char *address, Write access) {
+  AccessKind kind = carving_site(carving, access.site)->access;
+  bool writes = kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE;
+  uint32_t carve = access.owner & OWNER_CARVE;
+  for (uint32_t at = 0; at < cells.count; at++) {
+    Byte byte = {address + at, cells.owners + at, cells.crossings + at};
+    if (!writes || (kind == ACCESS_ATOMIC_WRITE && atomic_reads(carving, byte, carve)))
+      read_byte(carving, byte, carve, access.site);
+    if (writes) write_byte(carving, byte, access);
+  }
+}
+
+/* An access outside its buffer is refused, and so changes no owner. */
+static bool is_in_buffer(const Carving *carving, const Carve *carve, const char *address,
+                         uint64_t size) {
+  const CuemuVariable *buffer = buffer_of(carving, carve);
+  uint64_t offset = position_in(buffer, address) - carving->carves[carve->buffer].start;
+  uint64_t limit = buffer->kind == VARIABLE_DYNAMIC_SHARED ? carving->block.launch->dynamic_shared
+                                                           : buffer->size;
+  return buffer->kind == VARIABLE_POINTER || (offset <= limit && size <= limit - offset);
+}
+
 void cuemu_carved_access(const char *address, uint64_t size, uint32_t owner, uint32_t site) {
   Carving *carving = running_carving();
-  uint64_t first = offset_of(carving, address), count = carving->fast.owner_count;
-  /* In a cluster, other blocks write here too, and this block's cells do not show that. */
-  if (first >= count || size > count - first || carving->block.segment->kind != MEMORY_SHARED)
-    return;
-  uint32_t carve = owner & OWNER_CARVE;
-  if (carve && address < carving->carves[carve].start) carving->carves[carve].is_interior = true;
-  AccessKind kind = carving_site(carving, site)->access;
-  bool writes = kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE;
-  for (uint64_t at = first; at < first + size; at++) {
-    Byte byte = {address + (at - first), &carving->fast.owners[at], &carving->crossings[at]};
-    if (!writes || (kind == ACCESS_ATOMIC_WRITE && atomic_reads(carving, byte, carve)))
-      read_byte(carving, byte, carve, site);
-    if (writes) write_byte(carving, byte, write_of_running(site, size, owner));
+  Carve *carve = owner & OWNER_CARVE ? &carving->carves[owner & OWNER_CARVE] : NULL;
+  if (carve && !is_in_buffer(carving, carve, address, size)) return;
+  if (carve) note_use(carving, carve, address, site);
+  Write access = write_of_running(site, size, owner);
+  for (uint64_t done = 0; done < size;) {
+    Cells cells = cells_at(carving, address + done, carve);
+    if (!cells.count) return;
+    cells.count = smaller(cells.count, size - done);
+    access_cells(carving, cells, address + done, access);
+    done += cells.count;
   }
 }

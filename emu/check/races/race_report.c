@@ -1,6 +1,7 @@
 #include "emu/check/races/race_report.h"
 #include "emu/check/carved/carved.h"
 #include "emu/check/races/flags.h"
+#include "emu/check/races/race_rule.h"
 #include <stdlib.h>
 
 /* Why a race is only a warning, if it is. */
@@ -204,13 +205,18 @@ void races_decide(const TaskOrder *launch) {
   spin_unlock(&undecided_lock);
 }
 
+static bool is_in_own_block(const Access *access, Stamp earlier) {
+  Newcomer newcomer = newcomer_for(access);
+  return is_of_same_block(&newcomer, earlier);
+}
+
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order) {
   const TaskRecord *record = stamp_task(&access->actor, earlier);
   if (!record) return;
   FindingKind kind = record != access->actor.task->record    ? KIND_STREAM_RACE
                      : access->object->kind == OBJECT_SHARED ? KIND_SHARED_RACE
                                                              : KIND_GLOBAL_RACE;
-  if (kind != KIND_STREAM_RACE &&
+  if (kind != KIND_STREAM_RACE && is_in_own_block(access, earlier) &&
       carving_explains_race(access->address, access->size, access->stamp, earlier,
                             earlier_writes && kind_writes(access->kind)))
     return;

@@ -198,7 +198,7 @@ class ArrayView {
   /** @param {CanvasRenderingContext2D} pen @param {Placement} place */
   drawHeading(pen, {grid, start, left, top, width}) {
     const {array} = grid, shape = grid.extents.map(extent => `[${extent}]`).join("");
-    const names = array.dynamic ? recording.arrays.filter(a => a.dynamic).slice(1) : [];
+    const names = recording.arrays.filter(a => a.offset === array.offset).slice(1);
     const aliases = names.map(a => `, also ${a.name}`).join("");
     pen.textAlign = "left";
     pen.fillStyle = colours.ink;

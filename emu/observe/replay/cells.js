@@ -15,9 +15,7 @@ class Grid {
     this.count = Math.floor(array.size / this.unit);
     /** Cells in an element. */
     this.parts = this.isStorage ? 1 : Math.max(1, array.elementSize / this.unit);
-    const inner = array.extents.slice(1).reduce((a, b) => a * b, 1);
-    this.extents = array.extents.map((extent, level) =>
-      array.dynamic && !level ? Math.floor(array.size / (array.elementSize * inner || 1)) : extent);
+    this.extents = array.extents;
     this.columns = this.chooseColumns();
     this.rows = Math.ceil(this.count / this.columns);
     /**
@@ -177,9 +175,13 @@ function formatScalar(bytes, kind, digits) {
   return isPlain ? String(rounded) : rounded.toExponential().replace("+", "");
 }
 
-/** Every `extern __shared__` array is the same memory, so only the first gets a grid. */
+/**
+ * Of the names that start at one address, as all `extern __shared__` arrays do, only the first gets
+ * a grid.
+ */
 const grids = recording.arrays
-  .filter((array, at) => !array.dynamic || !recording.arrays[at - 1]?.dynamic)
+  .filter(array => recording.arrays.find(other => other.offset === array.offset) === array)
+  .sort((a, b) => a.offset - b.offset)
   .map(array => new Grid(array));
 
 /** @typedef {{grid: Grid, cell: number}} Cell */

@@ -33,7 +33,7 @@
  * @property {?number} seed
  * @property {boolean} ended
  * @property {number} leftOut Steps beyond the limit.
- * @property {Declaration[]} arrays By rising offset.
+ * @property {Declaration[]} arrays The declared ones, and then those carved from them.
  * @property {{name: string, text: ?string}[]} files
  * @property {number[][]} lines Each a file and a line in it. Elsewhere a line is an index into this.
  * @property {Finding[]} findings

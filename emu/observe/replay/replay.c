@@ -96,6 +96,7 @@ static void block_begins(Block *block) {
 
 static void keep_if_best(Replay *replay) {
   request_log_close(replay->log);
+  replay->carved = *check_carved_arrays(replay->note.block->checked);
   Replay *loser = replay;
   if (beats_best(interest_of(replay), replay->launch_number, replay->rank)) {
     loser = best;

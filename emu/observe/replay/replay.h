@@ -1,6 +1,7 @@
 /* replay.h: what one block did to its shared memory, for the page that --trace writes. */
 #ifndef CUEMU_REPLAY_H
 #define CUEMU_REPLAY_H
+#include "emu/check/carved/carved.h"
 #include "emu/observe/banks/requests.h"
 #include "emu/observe/notes/block_note.h"
 
@@ -42,6 +43,7 @@ typedef struct {
   uint64_t launch_number, rank;
   uint32_t serial;
   RequestLog *log;
+  CarvedArrays carved;
   ARRAY_OF(ReplayEvent) events;
   ARRAY_OF(unsigned char) values; /* what each write and atomic left, one after another */
   uint64_t left_out;

@@ -59,22 +59,40 @@ static json_int_t line_number(Sources *sources, const CuemuSite *site) {
 
 static json_t *dim_json(CuemuDim dim) { return json_pack("[iii]", dim.x, dim.y, dim.z); }
 
-static json_t *arrays_json(const Launch *launch) {
+/* The first extent follows from `size`. */
+static void add_array(json_t *arrays, const CuemuVariable *array, uint32_t offset, uint32_t size) {
+  json_t *extents = json_array();
+  uint32_t length = size / larger(1, array->element_size);
+  for (uint32_t level = 1; level < array->rank; level++) length /= larger(1, array->extents[level]);
+  for (uint32_t level = 0; level < array->rank; level++)
+    json_array_append_new(extents, json_integer(level ? array->extents[level] : length));
+  char kind[] = {(char)(array->scalar >> 8), '\0'};
+  json_array_append_new(
+      arrays, json_pack("{so sb si si si so ss si}", "name", json_text(array->name), "dynamic",
+                        array->kind == VARIABLE_DYNAMIC_SHARED, "offset", offset, "size", size,
+                        "elementSize", array->element_size, "extents", extents, "scalarKind", kind,
+                        "scalarSize", array->scalar & 0xff));
+}
+
+/* A buffer keeps its own name up to where the first array that is carved from it starts. */
+static void add_buffer(json_t *arrays, const Replay *replay, const CuemuVariable *buffer) {
+  const Launch *launch = &replay->launch;
+  bool dynamic = buffer->kind == VARIABLE_DYNAMIC_SHARED;
+  uint32_t offset = dynamic ? launch->kernel->dynamic_offset : buffer->offset;
+  uint32_t whole = dynamic ? launch->dynamic_shared : buffer->size, size = whole;
+  for (uint32_t at = 0; at < replay->carved.count; at++)
+    size = smaller(size, (uint32_t)(replay->carved.items[at].offset - offset));
+  if (size || !whole) add_array(arrays, buffer, offset, size);
+}
+
+static json_t *arrays_json(const Replay *replay) {
+  const Launch *launch = &replay->launch;
   json_t *arrays = json_array();
-  for (const uint32_t *number = launch->kernel->shared_variables; *number; number++) {
-    const CuemuVariable *array = &launch->module->variables[*number];
-    bool dynamic = array->kind == VARIABLE_DYNAMIC_SHARED;
-    json_t *extents = json_array();
-    for (uint32_t level = 0; level < array->rank; level++)
-      json_array_append_new(extents, json_integer(array->extents[level]));
-    char kind[] = {(char)(array->scalar >> 8), '\0'};
-    json_array_append_new(
-        arrays,
-        json_pack("{so sb si si si so ss si}", "name", json_text(array->name), "dynamic", dynamic,
-                  "offset", dynamic ? launch->kernel->dynamic_offset : array->offset, "size",
-                  dynamic ? launch->dynamic_shared : (uint32_t)array->size, "elementSize",
-                  array->element_size, "extents", extents, "scalarKind", kind, "scalarSize",
-                  array->scalar & 0xff));
+  for (const uint32_t *number = launch->kernel->shared_variables; *number; number++)
+    add_buffer(arrays, replay, &launch->module->variables[*number]);
+  for (uint32_t at = 0; at < replay->carved.count; at++) {
+    const CarvedArray *array = &replay->carved.items[at];
+    add_array(arrays, array->variable, array->offset, array->size);
   }
   return arrays;
 }
@@ -129,7 +147,7 @@ static json_t *replay_json(const Replay *replay) {
                    "block", dim_json(dim_unrank(launch->grid_dim, replay->rank)), "blockDim",
                    dim_json(launch->block_dim), "schedule", schedule_name(emu_options.schedule),
                    "seed", seed, "ended", replay->ended, "leftOut", (json_int_t)replay->left_out,
-                   "arrays", arrays_json(launch), "files", sources.files, "lines", sources.lines,
+                   "arrays", arrays_json(replay), "files", sources.files, "lines", sources.lines,
                    "findings", findings, "events", events, "values", values_json(replay));
 }
 
