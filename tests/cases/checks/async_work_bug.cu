@@ -1,6 +1,7 @@
 // Work that is still under way: bulk stores, wgmma, dependent launches and uploads.
 // flags: -arch=sm_90a
 #include "async_work.h"
+#include <cuda.h>
 #include <vector>
 
 __global__ void never_committed(int *out) {
@@ -32,6 +33,27 @@ __global__ void wrong_thread_waits(int *out) {
   if (threadIdx.x == 32) WAIT(0);
   __syncthreads();
   atomicAdd(&tile[threadIdx.x], 1); // <- shared-race
+}
+
+__global__ void tensor_store(const __grid_constant__ CUtensorMap map) {
+  __shared__ alignas(128) int tile[32];
+  FILL(tile, 1);
+  FENCE();
+  asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%0, {0}], [%1];" ::"l"(&map), "r"(smem(tile))); // <- shared-race
+  COMMIT();
+  tile[20] = 2; // <- shared-race
+  WAIT(0);
+}
+
+__global__ void __cluster_dims__(2, 1, 1) peer_overwrites(int *out) {
+  __shared__ alignas(16) int tile[4];
+  FILL(tile, 1);
+  FENCE();
+  if (blockIdx.x == 0) { STORE(out, tile, 16); COMMIT(); } // <- shared-race
+  PTX("barrier.cluster.arrive; barrier.cluster.wait;");
+  if (blockIdx.x == 1) *(int *)__cluster_map_shared_rank(tile, 0) = 2; // <- shared-race
+  PTX("barrier.cluster.arrive; barrier.cluster.wait;");
+  WAIT(0);
 }
 
 // The first warp group has waited, and the second has not.
@@ -98,6 +120,7 @@ __global__ void triggers_first() {
 }
 __global__ void third(int *in, int *out) { *out = *in; } // <- stream-race
 __global__ void in_graph(int *in, int *out) { *out = *in; } // <- stream-race
+__global__ void after_edge(int *in, int *out) { *out = *in; } // <- stream-race
 __global__ void after_upload(int *in, int *out) { *out = *in; } // <- stream-race
 
 int main() {
@@ -107,6 +130,13 @@ int main() {
   never_committed<<<1, 1>>>(a);
   no_barrier_after_wait<<<1, 64>>>(a);
   wrong_thread_waits<<<1, 64>>>(a);
+  CUtensorMap map;
+  const cuuint64_t size = 32, no_pitch = 0;
+  const cuuint32_t box = 32, step = 1;
+  cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 1, a, &size, &no_pitch, &box, &step, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                         CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  tensor_store<<<1, 1>>>(map);
+  peer_overwrites<<<2, 1>>>(a);
   other_group_still_reads<<<1, 256>>>();
   product_without_fence<<<1, 128>>>();
   only_one_writer_fences<<<1, 64>>>(a);
@@ -129,6 +159,17 @@ int main() {
   first<<<1, 64, 0, stream>>>(a, b);
   launch_early(in_graph, 1, stream, b, c);
   cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&exec, graph);
+  cudaGraphLaunch(exec, stream);
+  cudaDeviceSynchronize();
+
+  cudaGraphNode_t nodes[2];
+  void *arguments[2][2] = {{&a, &b}, {&b, &c}};
+  const cudaKernelNodeParams kernels[2] = {{(void *)first, 1, 1, 0, arguments[0]}, {(void *)after_edge, 1, 1, 0, arguments[1]}};
+  const cudaGraphEdgeData edge = {cudaGraphKernelNodePortProgrammatic, 0, cudaGraphDependencyTypeProgrammatic};
+  cudaGraphCreate(&graph, 0);
+  for (int i = 0; i < 2; i++) cudaGraphAddKernelNode(&nodes[i], graph, nullptr, 0, &kernels[i]);
+  cudaGraphAddDependencies(graph, &nodes[0], &nodes[1], &edge, 1);
   cudaGraphInstantiate(&exec, graph);
   cudaGraphLaunch(exec, stream);
   cudaDeviceSynchronize();
