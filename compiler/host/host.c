@@ -42,6 +42,9 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
   module_run_passes(module, passes);
   label_non_signalling_callbacks(module);
   check_host_accesses(module);
+  instrument_host_threads(module);
+  module_internalise_hooks(module);
+  module_run_passes(module, "always-inline");
   if (options.openmp) bind_openmp_calls(module);
   if (!options.debug) LLVMStripModuleDebugInfo(module);
   module_checkpoint(module, "host");

@@ -17,6 +17,8 @@ void compile_host_code(Module module, const char *unit, Module device, HostOptio
 void connect_to_device_code(Module module, const char *unit);
 /* callbacks.c */
 void label_non_signalling_callbacks(Module module);
+/* threads.c */
+void instrument_host_threads(Module module);
 /* buffers.c. `shadows` starts empty, and serves all calls of a module. */
 void describe_host_buffers(Value call, Value site, GHashTable *shadows);
 /* host_checks.c */

@@ -208,6 +208,4 @@ void check_host_accesses(Module module) {
     find_cas_loads(function, cas_loads);
     EACH_INSTRUCTION(instruction, function) check_instruction(instruction, cas_loads);
   }
-  module_internalise_hooks(module);
-  module_run_passes(module, "always-inline");
 }

@@ -18,7 +18,8 @@ Access check_describe(const Object *object, const char *address, uint32_t size, 
   /* A library's site is reported at the line of whoever called it, so it may be many findings. */
   bool depends_on_caller = source->flags & SITE_LIBRARY && cuemu_now.thread->depth;
   Repeats *repeats = depends_on_caller || block->launch.is_observed ? NULL : &block->repeats;
-  return (Access){running_actor(block), object, address, size, kind, stamp, source, repeats, false};
+  return (Access){
+      running_actor(block), object, address, size, kind, stamp, source, repeats, false, NULL};
 }
 
 void check_poison(CuemuScratch *value, uint32_t size) {

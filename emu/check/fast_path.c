@@ -3,6 +3,7 @@
  * What it records before it gives up does no harm, since the slow path would record it too. */
 #include "abi/cells.h"
 #include "emu/check/audit.h"
+#include "emu/check/races/overwrites.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
 #include "emu/memory/arena.h"
@@ -62,7 +63,8 @@ INLINE bool begin(Attempt *attempt, const char *address, const char *origin, uin
 
 static bool is_ordered_by_rule(CheckedBlock *block, Stamp earlier) {
   Actor actor = running_actor(block);
-  return !(earlier & SPLIT) && order_of(&actor, earlier) == ORDERED;
+  return !(earlier & SPLIT) && order_of(&actor, earlier) == ORDERED &&
+         !(actor.task->is_interleaved && stamp_is_interleaved(&actor, earlier));
 }
 
 static bool subsumes(CheckedBlock *block, Stamp earlier) {

@@ -18,7 +18,7 @@ Access access_by_task(TaskOrder *task, const Object *object, const char *address
                                   task->record->kind == TASK_HOST ? HOST_ACTOR : NEW_ACTOR, 0);
   Stamp stamp = tick_stamp(task->tick) | host_site_number(site) |
                 (kind >= ACCESS_ATOMIC_READ ? STAMP_ATOMIC : 0);
-  return (Access){{task, NULL, 0}, object, address, 0, kind, stamp, site, NULL, false};
+  return (Access){{task, NULL, 0}, object, address, 0, kind, stamp, site, NULL, false, NULL};
 }
 
 typedef struct {

@@ -25,7 +25,9 @@ static Region *region_of_range(const char *start, uint64_t size) {
   return region && region_holds(region, start, size) ? region : NULL;
 }
 
-void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size) {
+/* Without a source, `filling` is what each CUEMU_MAX_ACCESS bytes will hold, or NULL. */
+static void transfer(TaskOrder *task, const void *to, const void *from, uint64_t size,
+                     const char *filling) {
   if (emu_options.fast) return;
   Region *source = region_of_range(from, size), *target = region_of_range(to, size);
   /* The host can use what it is given in ways that we cannot follow. */
@@ -47,9 +49,22 @@ void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t 
     read.size = write.size = smaller(CUEMU_MAX_ACCESS, size - at);
     read.address = source ? (const char *)from + at : NULL;
     write.address = target ? (const char *)to + at : NULL;
+    write.bytes = from ? (const char *)from + at : filling;
     bool tainted = source && shadow_access(&read, taints) && passes_taints;
     if (target) shadow_access(&write, tainted ? taints : NULL);
   }
+}
+
+void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size) {
+  transfer(task, to, from, size, NULL);
+}
+
+void range_fill(TaskOrder *task, const void *to, uint64_t size, const void *value,
+                uint32_t value_size) {
+  char filling[CUEMU_MAX_ACCESS];
+  for (size_t at = 0; at < sizeof filling; at++)
+    filling[at] = ((const char *)value)[at % value_size];
+  transfer(task, to, NULL, size, filling);
 }
 
 bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,

@@ -6,6 +6,9 @@
 /* Records the accesses of the running task, and leaves the moving of bytes to the caller. A
  * range outside device-visible memory is ignored. `from` is NULL for a memset. */
 void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size);
+/* The same for a memset, which repeats `value`. */
+void range_fill(TaskOrder *task, const void *to, uint64_t size, const void *value,
+                uint32_t value_size);
 
 /* Reports a range that leaves its allocation or has been freed, for the API call named `call`.
  * Ordinary host memory is always in order. */

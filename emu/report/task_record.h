@@ -23,7 +23,9 @@ typedef struct {
   bool is_pageable_upload; /* a synchronous copy whose call may return before it has ended */
   TaskKind kind;
   uint64_t position, first_tick;
-  const char *name; /* of the kernel, or of the API call */
+  uint64_t submission;  /* its number among those of all host threads */
+  uint32_t host_thread; /* that submitted it; of very many threads, some share a number */
+  const char *name;     /* of the kernel, or of the API call */
   const CuemuSite *call_site;
   const CuemuModule *module; /* NULL if its stamps hold host sites */
   CuemuDim grid_dim, block_dim;

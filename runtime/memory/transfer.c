@@ -50,17 +50,21 @@ static bool is_still_there(const Task *task, const Transfer *transfer) {
 static void run(Task *task) {
   const Transfer *transfer = &((TransferTask *)task)->transfer;
   if (is_empty(transfer) || !is_still_there(task, transfer)) return;
+  /* The check for overwrites would read the whole source. */
+  if (transfer->from_excess) task->order.is_interleaved = false;
   for (size_t row = 0; row < row_count(transfer); row++) {
     char *to = (char *)transfer->to + row_offset(transfer, transfer->to_pitch, row);
     const char *from = transfer->fill_size ? NULL
                                            : (const char *)transfer->from +
                                                  row_offset(transfer, transfer->from_pitch, row);
     size_t bytes = row_within(transfer, transfer->to_pitch, transfer->to_excess, row);
-    range_transfer(&task->order, to, from, bytes);
-    if (from)
+    if (from) {
+      range_transfer(&task->order, to, from, bytes);
       read_row(to, transfer, row, bytes);
-    else
+    } else {
+      range_fill(&task->order, to, bytes, &transfer->value, transfer->fill_size);
       fill_row(to, transfer);
+    }
   }
 }
 

@@ -4,7 +4,8 @@
 
 enum {
   RECORD_COUNT = 1 << 14,
-  LONGEST_WALK = 64 /* records that are searched for a tight bound on unordered stamps */
+  RECENT_TASKS = 512, /* that are searched for those of other host threads */
+  LONGEST_WALK = 64   /* records that are searched for a tight bound on unordered stamps */
 };
 
 static TaskRecord records[RECORD_COUNT];
@@ -22,12 +23,40 @@ void task_note_trigger(const TaskOrder *task, uint8_t trigger) {
     __atomic_fetch_or(triggers, trigger, __ATOMIC_RELAXED);
 }
 
-bool task_follows(const TaskOrder *task, const TaskRecord *earlier) {
-  if (task_overlaps(task, earlier)) return false;
-  if (earlier->may_signal && (int32_t)(task->record->serial - earlier->met_host_at) > 0)
-    return true;
+static bool has_signalled(const TaskOrder *task, const TaskRecord *earlier) {
+  return earlier->may_signal && (int32_t)(task->record->serial - earlier->met_host_at) > 0;
+}
+
+static bool follows_in_this_run(const TaskOrder *task, const TaskRecord *earlier) {
   return earlier->queue == task->record->queue ||
          frontier_at(task->after, earlier->queue) >= earlier->position;
+}
+
+/* The device keeps interleaved tasks apart in either order, but not a task and the host's own code.
+ * Races between two host threads' own accesses are left to other tools. */
+bool task_follows(const TaskOrder *task, const TaskRecord *earlier) {
+  if (task_overlaps(task, earlier)) return false;
+  if (has_signalled(task, earlier)) return true;
+  return follows_in_this_run(task, earlier) &&
+         (submissions_include(&task->submitted_before, earlier) ||
+          (task->record->kind == TASK_HOST) == (earlier->kind == TASK_HOST));
+}
+
+bool task_is_interleaved(const TaskOrder *task, const TaskRecord *earlier) {
+  return task->record->kind != TASK_HOST && earlier->kind != TASK_HOST &&
+         !submissions_include(&task->submitted_before, earlier) &&
+         follows_in_this_run(task, earlier) && !has_signalled(task, earlier);
+}
+
+void task_allow_for_host_threads(TaskOrder *task) {
+  if (!task->submitted_before.is_incomplete) return;
+  for (uint32_t back = 1; back <= RECENT_TASKS; back++) {
+    const TaskRecord *record = task_record(task->record->serial - back);
+    if (!record || submissions_include(&task->submitted_before, record)) continue;
+    task->start = smaller(task->start, tick_stamp(record->first_tick));
+    task->has_rivals = true;
+    task->is_interleaved |= task_is_interleaved(task, record);
+  }
 }
 
 void task_allow_for_queue(TaskOrder *task, uint32_t last_started) {

@@ -1,10 +1,10 @@
 /* task_order.h: which launches, copies and host code happen before which.
  *
  * A task follows what its stream, events and the host's waits put before it, whatever happened to
- * finish first in this run. */
+ * finish first in this run. The waits are those that its own host thread knows of. */
 #ifndef CUEMU_CHECK_ORDER_TASK_ORDER_H
 #define CUEMU_CHECK_ORDER_TASK_ORDER_H
-#include "emu/check/order/frontier.h"
+#include "emu/check/order/host_threads.h"
 #include "emu/report/task_record.h"
 
 /* The checker's state of one task. */
@@ -16,6 +16,8 @@ typedef struct {
   Stamp start;           /* all stamps below this are from tasks that are ordered before it */
   uint64_t tick;         /* of its own accesses, unless it is a launch; 0 before the first */
   uint32_t overlap;      /* it does not follow this many tasks before it; see early_start.h */
+  Submissions submitted_before;
+  bool is_interleaved; /* with some recent task */
 } TaskOrder;
 
 static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlier) {
@@ -30,6 +32,11 @@ const TaskRecord *task_record(uint32_t serial);
 /* Adds to the `triggers` of a running launch. */
 void task_note_trigger(const TaskOrder *task, uint8_t trigger);
 bool task_follows(const TaskOrder *task, const TaskRecord *earlier);
+/* Whether it follows the earlier task only because their host threads happened to come in this
+ * order. */
+bool task_is_interleaved(const TaskOrder *task, const TaskRecord *earlier);
+/* Lowers `task->start` for the recent tasks whose submission is not ordered before its own. */
+void task_allow_for_host_threads(TaskOrder *task);
 /* Lowers `task->start` for the tasks of one queue that it does not follow. `last_started` is the
  * serial of that queue's latest task. */
 void task_allow_for_queue(TaskOrder *task, uint32_t last_started);

@@ -12,8 +12,9 @@ typedef struct {
   AccessKind kind;
   Stamp stamp;
   const CuemuSite *site;
-  Repeats *repeats; /* where its findings may be counted; or NULL */
-  bool keeps_value; /* a write of what the memory holds already */
+  Repeats *repeats;  /* where its findings may be counted; or NULL */
+  bool keeps_value;  /* a write of what the memory holds already */
+  const char *bytes; /* what a write is about to store; or NULL */
 } Access;
 
 static inline bool kind_writes(AccessKind kind) {

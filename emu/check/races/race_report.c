@@ -64,8 +64,17 @@ static bool same_block(const Place *a, const Place *b) {
   return a->block.x == b->block.x && a->block.y == b->block.y && a->block.z == b->block.z;
 }
 
+static bool is_between_host_threads(const Access *access, Stamp earlier) {
+  const TaskRecord *other = stamp_task(&access->actor, earlier), *own = access->actor.task->record;
+  return other && other->host_thread != own->host_thread && other->submission < own->submission &&
+         !submissions_include(&access->actor.task->submitted_before, other);
+}
+
 static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
   const Place *now = &finding->places[0], *before = &finding->places[1];
+  if (finding->kind == KIND_STREAM_RACE && is_between_host_threads(access, earlier))
+    return "two host threads do this, and nothing orders them; give each its own memory, or let "
+           "one wait for its work before it signals the other, as with a join or a mutex";
   const TaskRecord *other = stamp_task(&access->actor, earlier);
   if (other && task_overlaps(access->actor.task, other))
     return "this launch may start before the earlier one has ended; call "
@@ -203,6 +212,25 @@ void races_decide(const TaskOrder *launch) {
   }
   undecided = others;
   spin_unlock(&undecided_lock);
+}
+
+void report_overwrite(const Access *access, Stamp earlier, bool earlier_writes) {
+  const TaskRecord *record = stamp_task(&access->actor, earlier);
+  if (!record) return;
+  Place other = place_of_stamp(record, earlier, earlier_writes ? "write" : "read");
+  Finding *finding = finding_open(KIND_STREAM_RACE, SEVERITY_ERROR, place_of_access(access), &other,
+                                  object_name(access->object));
+  if (!finding) return;
+  Place *now = &finding->places[0], *before = &finding->places[1];
+  finding->message = emu_format("another host thread can overwrite the data before %s reads it",
+                                earlier_writes ? now->task : before->task);
+  now->label = emu_format("%u-byte %s by %s", access->size, now->access, place_who(now).text);
+  before->note = emu_format("%s was %s by %s, from a different host thread",
+                            object_element(access->object, access->address, access->size).text,
+                            earlier_writes ? "overwritten" : "read", before->task);
+  finding->help = "a stream takes the threads' calls in whatever order they come; give each thread "
+                  "its own memory, or hold one mutex from the write to the last call that reads it";
+  finding_close(finding);
 }
 
 static bool is_in_own_block(const Access *access, Stamp earlier) {

@@ -1,6 +1,7 @@
 #include "emu/check/races/shadow.h"
 #include "base/invariant.h"
 #include "emu/check/races/cell.h"
+#include "emu/check/races/overwrites.h"
 #include <string.h>
 
 static SpinLock locks[256];
@@ -16,6 +17,8 @@ static Taint visit_cells(const Newcomer *newcomer, Stamp *write_cell, Stamp *rea
                          uint64_t offset, uint32_t size, Taint taint) {
   Region *region = newcomer->region;
   Stamp write = cell_load(write_cell), read = cell_load(read_cell);
+  if (newcomer->access->actor.task->is_interleaved)
+    check_overwrite(newcomer->access, region->fast.base + offset, size, write, read);
   bool ordered = cell_check(newcomer, write, true);
   cell_check(newcomer, read, false);
   if (newcomer->class == PLAIN_WRITE) {

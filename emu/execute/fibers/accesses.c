@@ -65,6 +65,7 @@ static void write_object(Block *block, const Object *object, char *address, uint
   /* Two workers may write the same value, and each has to see the other's whole or not at all. */
   SpinLock *lock = lock_if_global(object, address);
   bool keeps_value = access.keeps_value = memcmp(address, value->bytes, size) == 0;
+  access.bytes = (const char *)value->bytes;
   check_write(&access, value->taints);
   memcpy(address, value->bytes, size);
   unlock_address(lock);

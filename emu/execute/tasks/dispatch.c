@@ -78,7 +78,7 @@ static bool may_run(void) {
 static void release(Task *task) {
   queues.running--;
   queues.changes++;
-  frontier_clear(&task->after);
+  task_clear_order(task);
   task->release(task);
 }
 
@@ -321,7 +321,7 @@ bool task_is_alone(const Task *task) {
     is_alone &= slot == task->record.queue ||
                 frontier_at(&task->after, slot) >= queues.all[slot]->submitted;
   is_alone &= !task->record.starts_early && !(task->next && task->next->record.starts_early);
-  is_alone = is_alone && !some_host_thread_is_free();
+  is_alone = is_alone && !host_threads_may_interleave(&task->record) && !some_host_thread_is_free();
   pthread_mutex_unlock(&queues.lock);
   return is_alone;
 }

@@ -1,8 +1,63 @@
 /* Which task an access by the host's own code belongs to. */
 #include "emu/check/host.h"
-#include "emu/execute/tasks/task.h"
+#include "emu/execute/tasks/queue.h"
 #include "emu/memory/segment.h"
+#include <stdlib.h>
 #include <string.h>
+
+/* One thread's own code, since it last synchronised or any thread submitted work. */
+typedef struct {
+  Task task;
+  uint64_t round, view_version; /* when the task began */
+  uint64_t caught_up_at; /* how many submissions there were when it had waited for them all */
+} Interval;
+
+static pthread_key_t frees_interval;
+static _Thread_local Interval *own_interval;
+
+static void free_interval(void *interval) {
+  task_clear_order(&((Interval *)interval)->task);
+  free(interval);
+  own_interval = NULL;
+}
+
+static void create_key(void) { pthread_key_create(&frees_interval, free_interval); }
+
+static Interval *interval_of_thread(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (own_interval) return own_interval;
+  pthread_once(&once, create_key);
+  pthread_setspecific(frees_interval, own_interval = emu_alloc(sizeof(Interval)));
+  return own_interval;
+}
+
+static bool has_waited_for_all(void) {
+  Frontier seen = {0};
+  bool has_waited = host_knows(&seen);
+  for (uint32_t slot = 1; slot < queues.count; slot++)
+    has_waited &= queue_is_within(queues.all[slot], &seen);
+  frontier_clear(&seen);
+  return has_waited;
+}
+
+/* Needs the queues locked. Returns NULL if the thread has waited for all work. */
+static Task *current_interval(Interval *interval) {
+  Task *task = &interval->task;
+  if (task->started && interval->round == queues.interval_round &&
+      interval->view_version == host_view_version())
+    return task;
+  if (has_waited_for_all()) {
+    interval->caught_up_at = queues.submissions;
+    return NULL;
+  }
+  task_clear_order(task);
+  *task = (Task){.record = {.kind = TASK_HOST}};
+  queues_enroll(queues.all[HOST_QUEUE], task);
+  queues_begin(task);
+  interval->round = queues.interval_round;
+  interval->view_version = host_view_version();
+  return task;
+}
 
 /* Poison for a refused access to read, and room for it to write. */
 static void *harmless_place(uint64_t size) {
@@ -26,10 +81,15 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
     check_host_access(&current_task->order, &object, address, watched, site);
     return address;
   }
-  Task *interval = host_interval_enter();
-  if (!interval) return address;
-  check_host_access(&interval->order, &object, address, watched, site);
-  host_interval_leave();
-  if (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ) tasks_host_is_polling();
+  Interval *interval = interval_of_thread();
+  if (interval->caught_up_at == queues.submissions) return address;
+  bool polls = site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ;
+  /* A kernel's flag may tell this thread what another has submitted. */
+  if (polls) host_threads_meet();
+  pthread_mutex_lock(&queues.lock);
+  Task *task = current_interval(interval);
+  if (task) check_host_access(&task->order, &object, address, watched, site);
+  pthread_mutex_unlock(&queues.lock);
+  if (task && polls) tasks_host_is_polling();
   return address;
 }

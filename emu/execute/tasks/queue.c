@@ -14,7 +14,8 @@
 enum {
   MAX_PENDING = 4096,
   MOST_CLOSED_QUEUES = 256,
-  LONGEST_SPIN = 40000, /* in nanoseconds */
+  MOST_KEPT_FOR_THREADS = 1024, /* tasks */
+  LONGEST_SPIN = 40000,         /* in nanoseconds */
   MOST_MISSES = 4,
   WAITS_PER_RETRY = 64
 };
@@ -23,8 +24,6 @@ Queues queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .host_wakes = PTHREAD_COND_I
 _Thread_local Task *current_task;
 
 static uint32_t last_serial;
-static Task host_interval;
-static atomic_bool host_is_ahead; /* of work that it has not waited for */
 
 static Queue *append_queue(void) {
   Queue *queue = emu_alloc(sizeof *queue);
@@ -33,20 +32,16 @@ static Queue *append_queue(void) {
   return queues.all[queues.count++] = queue;
 }
 
-static bool host_has_seen_all_of(const Queue *queue) {
-  return frontier_at(&queues.host, queue->slot) == queue->submitted;
-}
-
 /* Every task costs time and memory for each queue, so a program that keeps closing them without
  * waiting gets old ones again. Their order stays, which can hide a race but never invents one. */
-static Queue *reusable_queue(void) {
+static Queue *reusable_queue(const Frontier *seen) {
   static unsigned turn;
   Queue *closed[MOST_CLOSED_QUEUES];
   unsigned count = 0;
   for (uint32_t slot = 1; slot < queues.count; slot++) {
     Queue *queue = queues.all[slot];
     if (!queue->closed) continue;
-    if (host_has_seen_all_of(queue)) {
+    if (queue_is_within(queue, seen)) {
       frontier_clear(&queue->after);
       return queue;
     }
@@ -58,7 +53,10 @@ static Queue *reusable_queue(void) {
 Queue *queue_new(void) {
   pthread_mutex_lock(&queues.lock);
   if (!queues.count) append_queue(); /* the host's */
-  Queue *queue = reusable_queue();
+  Frontier seen = {0};
+  host_knows(&seen);
+  Queue *queue = reusable_queue(&seen);
+  frontier_clear(&seen);
   if (!queue) queue = append_queue();
   queue->closed = false;
   pthread_mutex_unlock(&queues.lock);
@@ -184,25 +182,24 @@ void queues_put_in_place_of(Task *task, const Task *other) {
   task->record.position = other->record.position;
   task->awaited = other->awaited;
   frontier_join(&task->after, &other->after);
+  task->record.submission = other->record.submission;
+  task->record.host_thread = other->record.host_thread;
+  submissions_copy(&task->order.submitted_before, &other->order.submitted_before);
 }
 
-static void enroll(Queue *queue, Task *task) {
+void queues_enroll(Queue *queue, Task *task) {
   task->record.serial = next_serial();
   task->record.queue = queue->slot;
   task->record.position = ++queue->submitted;
-  frontier_join(&task->after, &queues.host);
-}
-
-static void end_host_interval(void) {
-  frontier_clear(&host_interval.after);
-  host_interval.started = false;
+  frontier_raise(&task->after, HOST_QUEUE, queues.all[HOST_QUEUE]->submitted);
+  host_submits(&task->record, &task->after, &task->order.submitted_before);
 }
 
 void task_submit(Queue *queue, Task *task) {
   pthread_mutex_lock(&queues.lock);
   if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, WAIT);
-  end_host_interval();
-  enroll(queue, task);
+  queues.interval_round++;
+  queues_enroll(queue, task);
   /* A launch cannot overlap with one that the host has waited for. */
   task->record.starts_early &=
       queue->ends_with_launch && frontier_at(&task->after, queue->slot) + 1 < task->record.position;
@@ -214,24 +211,20 @@ void task_submit(Queue *queue, Task *task) {
   queue->last = task;
   queues.pending++;
   queues.changes++;
-  host_is_ahead = true;
+  queues.submissions++;
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);
 }
 
 static void host_has_seen(const Frontier *frontier) {
-  end_host_interval();
   frontier_join(&queues.host, frontier);
-  bool ahead = false;
-  for (uint32_t slot = 1; slot < queues.count; slot++)
-    ahead |= !host_has_seen_all_of(queues.all[slot]);
-  host_is_ahead = ahead;
   print_flush(&queues.host);
 }
 
 void frontier_wait(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
   await(frontier, WAIT_AND_ORDER);
+  host_has_waited_for(frontier);
   host_has_seen(frontier);
   pthread_mutex_unlock(&queues.lock);
 }
@@ -239,7 +232,10 @@ void frontier_wait(const Frontier *frontier) {
 bool frontier_poll(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
   bool reached = emu_is_repeatable() ? await(frontier, POLL) : queues_reached(frontier);
-  if (reached) host_has_seen(frontier);
+  if (reached) {
+    host_has_waited_for(frontier);
+    host_has_seen(frontier);
+  }
   pthread_mutex_unlock(&queues.lock);
   if (!reached) sched_yield();
   return reached;
@@ -268,25 +264,41 @@ void tasks_drain_at_exit(void) {
 
 /* ---- Order ---- */
 
+/* For a task that follows all others. Another host thread may yet submit one that is unordered with
+ * them, so their history is then kept for as long as memory and ticks allow. */
+static void forget_history(const TaskOrder *order) {
+  static unsigned kept;
+  bool is_needed = host_threads_may_interleave(order->record);
+  if (is_needed && ++kept < MOST_KEPT_FOR_THREADS && !ticks_running_low()) return;
+  kept = 0;
+  queues.interval_round++;
+  check_forget_history();
+}
+
 void queues_begin(Task *task) {
   INVARIANT(!task->started);
   INVARIANT(task->record.kind == TASK_HOST || queues_reached(&task->after));
   TaskOrder *order = &task->order;
-  *order = (TaskOrder){&task->record, &task->after, .is_awaited = task->awaited};
+  *order = (TaskOrder){&task->record, &task->after,
+                       .is_awaited = task->awaited && !host_threads_may_interleave(&task->record),
+                       .submitted_before = order->submitted_before};
   order->overlap = early_start_overlap(&task->record, queues.all[task->record.queue]->last_started);
   order->has_rivals = order->overlap;
   for (uint32_t slot = 0; slot < queues.count; slot++)
     if (slot != task->record.queue)
       order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
   if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
-    check_forget_history();
+    forget_history(order);
   order->start = tick_stamp(task->record.first_tick = ticks_now());
   for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
     task_allow_for_queue(order, queues.all[slot]->last_started);
+  task_allow_for_host_threads(order);
   task->started = true;
   if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
   if (task->record.may_signal) {
     task->record.met_host_at = last_serial;
+    queues.interval_round++;
+    host_threads_all_know(&task->after);
     host_has_seen(&task->after);
   }
   Queue *queue = queues.all[task->record.queue];
@@ -294,17 +306,3 @@ void queues_begin(Task *task) {
   queue->last_started = task->record.serial;
   task_remember(&task->record);
 }
-
-Task *host_interval_enter(void) {
-  if (!atomic_load_explicit(&host_is_ahead, memory_order_relaxed)) return NULL;
-  pthread_mutex_lock(&queues.lock);
-  if (!host_interval.started) {
-    host_interval = (Task){.record = {.kind = TASK_HOST}};
-    enroll(queues.all[HOST_QUEUE], &host_interval);
-    frontier_raise(&queues.host, HOST_QUEUE, host_interval.record.position);
-    queues_begin(&host_interval);
-  }
-  return &host_interval;
-}
-
-void host_interval_leave(void) { pthread_mutex_unlock(&queues.lock); }

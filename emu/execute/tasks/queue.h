@@ -29,7 +29,9 @@ typedef struct {
   pthread_cond_t host_wakes;
   Queue **all;
   uint32_t count;
-  Frontier host; /* what the host has waited for */
+  Frontier host; /* what any host thread has waited for */
+  atomic_ullong submissions;
+  uint64_t interval_round; /* when it changes, every thread begins a new interval of host code */
   Waiter *waiters;
   uint32_t pending, running, callbacks_running;
   atomic_ullong changes; /* counts submissions and completions */
@@ -48,6 +50,16 @@ typedef struct {
 /* Sleeping and waking take longer than a small launch, so a thread first watches the counter for a
  * moment, with the queues unlocked. False if that has not been worth it lately. */
 bool queues_spin(Spinner *spinner, const atomic_ullong *counter);
+/* Gives the task a serial, the next position in the queue, and the order of this host thread. */
+void queues_enroll(Queue *queue, Task *task);
+/* Whether `seen` includes all the queue's tasks. */
+static inline bool queue_is_within(const Queue *queue, const Frontier *seen) {
+  return frontier_at(seen, queue->slot) == queue->submitted;
+}
+static inline void task_clear_order(Task *task) {
+  frontier_clear(&task->after);
+  submissions_clear(&task->order.submitted_before);
+}
 /* Gives the task a serial of its own, and the other's place among the queues. */
 void queues_put_in_place_of(Task *task, const Task *other);
 /* Gives the task its place in time, just before it runs. */

@@ -3,9 +3,10 @@
  * A stream is a queue of tasks. Each task has a frontier, which says how far every queue has to
  * have got before the task may start. The checker takes the same frontier as the task's order.
  *
- * The host counts as one thread: once any host thread has waited for a task, everything that is
- * submitted later follows that task. A callback may signal the host in ways that cuemu cannot see,
- * so the beginning of such a callback counts as a wait too. */
+ * Once a host thread has waited for a task, all that it submits later follows that task, and so
+ * does the work of the threads that it synchronises with (emu/check/order/host_threads.h). A
+ * callback may signal the host in ways that cuemu cannot see, so the beginning of such a callback
+ * counts as a wait by all threads. */
 #ifndef CUEMU_TASK_H
 #define CUEMU_TASK_H
 #include "emu/check/order/task_order.h"
@@ -27,7 +28,7 @@ typedef struct Task {
   Frontier after;
   bool is_ready; /* `after` has been reached */
   bool started;
-  TaskOrder order; /* the checker's state, from the task's start on */
+  TaskOrder order; /* the checker's state; its submissions are known before the task starts */
   struct Task *next;
 } Task;
 
@@ -45,7 +46,7 @@ void device_frontier(Frontier *frontier);
 /* Takes the task over. Blocks while too many are pending. */
 void task_submit(Queue *queue, Task *task);
 
-/* The host synchronises: these order the frontier before all that it does later. */
+/* The thread synchronises: these order the frontier before all that it does later. */
 void frontier_wait(const Frontier *frontier);
 bool frontier_poll(const Frontier *frontier);
 /* The same wait and the same test, ordering nothing. */
@@ -71,10 +72,6 @@ void device_fail(DeviceHealth failure);
  * for it, and no other queue has work that it does not follow. */
 bool task_is_alone(const Task *task);
 
-/* The task for the host's code since its last API call, or NULL if it has waited for all work.
- * Unless it is NULL, the queues are locked until host_interval_leave. */
-Task *host_interval_enter(void);
-void host_interval_leave(void);
 /* The host is polling memory, so the device has to get on. */
 void tasks_host_is_polling(void);
 
