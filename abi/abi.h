@@ -46,6 +46,9 @@ enum {
   /* A load whose value is only stored again, so that each of its bytes can keep its own taint. */
   SITE_ONLY_MOVES = 1 << 13,
   SITE_ASYNC_COPY = 1 << 15, /* a part of cp.async or of a bulk copy */
+  SITE_MAY_LOCK = 1 << 18, /* an atomic that tests and sets, as one that takes a lock does */
+  /* An atomic on the word around a byte or a short, which is all that it is meant to touch. */
+  SITE_WIDENED = 1 << 19,
 };
 
 typedef struct {

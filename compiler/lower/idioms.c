@@ -76,6 +76,13 @@ void find_cas_loads(Value function, GPtrArray *cas_loads) {
   }
 }
 
+bool tests_and_sets(Value atomic) {
+  unsigned op = CUEMU_ATOMIC_OP(LLVMConstIntGetZExtValue(operand(atomic, 3)));
+  if (op == CUEMU_ATOMIC_CAS)
+    return LLVMIsConstant(operand(atomic, 1)) || LLVMIsConstant(operand(atomic, 2));
+  return op == CUEMU_ATOMIC_OR || (op == CUEMU_ATOMIC_EXCH && LLVMIsConstant(operand(atomic, 1)));
+}
+
 static bool reaches_branch(Value value, GHashTable *seen) {
   if (!g_hash_table_add(seen, value)) return false;
   EACH_USE(use, value) {

@@ -11,5 +11,7 @@ void find_cas_loads(Value function, GPtrArray *cas_loads);
  * volatile stores to the same addresses. */
 void find_flag_accesses(Value function, GHashTable *accesses);
 bool has_fence(Value function);
+/* Whether a call of __cuemu_atomic swaps in a constant, sets bits, or expects a constant. */
+bool tests_and_sets(Value atomic);
 
 #endif

@@ -82,6 +82,7 @@ static void number_atomic(Program *program, Value call) {
       site, CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE,
       CUEMU_ATOMIC_BYTES(how), CUEMU_ATOMIC_BYTES(how), is_used(call) ? 0 : SITE_RESULT_UNUSED);
   site->scope = CUEMU_ATOMIC_SCOPE(how);
+  if (is_used(call) && tests_and_sets(call)) site->flags |= SITE_MAY_LOCK;
 }
 
 static bool is_primitive_with_site(Value instruction) {

@@ -210,5 +210,5 @@ void emit_counted_write(Instruction *in) {
     else
       move_piece(&target, i, target.type->bits, value);
   }
-  mbarrier_complete_bytes(pointer_at(in, target.space, 2), i64(bits_of(&target) / 8));
+  mbarrier_complete_bytes(in, pointer_at(in, target.space, 2), i64(bits_of(&target) / 8));
 }

@@ -36,7 +36,7 @@ static Value at_receiver(const Transfer *how, Value pointer) {
 
 static void end_receivers(Instruction *in, const Transfer *how, unsigned barrier_at, Value bytes) {
   if (!how->inward) return;
-  mbarrier_complete_bytes(at_receiver(how, pointer_at(in, how->to, barrier_at)), bytes);
+  mbarrier_complete_bytes(in, at_receiver(how, pointer_at(in, how->to, barrier_at)), bytes);
   if (!how->is_meant) return;
   end_if(in->anchor, how->is_meant);
   end_repeat(in, &how->peers);

@@ -166,7 +166,7 @@ void mark_as_copy(Value store);
 void note_async_read(unsigned reader, Value from, Value bytes);
 
 /* mbarrier.c: attaches the thread's copies to the current phase, and counts `bytes` as arrived. */
-void mbarrier_complete_bytes(Value barrier, Value bytes);
+void mbarrier_complete_bytes(Instruction *in, Value barrier, Value bytes);
 
 /* ---- The instructions, by file ---- */
 

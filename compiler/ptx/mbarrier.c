@@ -39,14 +39,17 @@ static Value load(const Barrier *barrier, unsigned order) {
 }
 
 /* Returns the state before. */
-static Value update(const Barrier *barrier, Value change) {
+static Value update(Instruction *in, const Barrier *barrier, Value change) {
   Value before = add(barrier, change, barrier->order), after = binary(LLVMAdd, before, change);
   Value to_come =
       binary(LLVMOr, with(LLVMAnd, after, COUNT_MASK), with(LLVMLShr, after, BYTES_SHIFT));
   Value flip = pick(parity_of(after), i64(-(1LL << PARITY_SHIFT)), i64(1LL << PARITY_SHIFT));
   Value restart =
       binary(LLVMAdd, flip, with(LLVMAnd, with(LLVMLShr, after, EXPECTED_SHIFT), COUNT_MASK));
-  add(barrier, pick(compare_with(LLVMIntEQ, to_come, 0), restart, i64(0)), CUEMU_RELAXED);
+  /* The others must not touch the barrier again, since its block may have ended by then. */
+  Value is_last = begin_if(in->anchor, compare_with(LLVMIntEQ, to_come, 0));
+  add(barrier, restart, CUEMU_RELAXED);
+  end_if(in->anchor, is_last);
   return before;
 }
 
@@ -69,19 +72,19 @@ void emit_mbarrier_arrive(Instruction *in) {
   Value count = has_operand(in, 2) && !expects_bytes ? count_at(in, 2) : i64(1);
   Value change = with(LLVMMul, count, in->variant ? -1 - (1 << EXPECTED_SHIFT) : -1);
   if (expects_bytes) change = binary(LLVMAdd, change, with(LLVMShl, count_at(in, 2), BYTES_SHIFT));
-  set_result(in, update(&barrier, change));
+  set_result(in, update(in, &barrier, change));
 }
 
 /* The variant is 1 for bytes to expect, and -1 for bytes that came. */
 void emit_mbarrier_bytes(Instruction *in) {
   Barrier barrier = take_barrier(in, 0, CUEMU_RELAXED);
-  update(&barrier, with(LLVMMul, count_at(in, 1), in->variant * (1LL << BYTES_SHIFT)));
+  update(in, &barrier, with(LLVMMul, count_at(in, 1), in->variant * (1LL << BYTES_SHIFT)));
 }
 
-void mbarrier_complete_bytes(Value pointer, Value bytes) {
+void mbarrier_complete_bytes(Instruction *in, Value pointer, Value bytes) {
   Barrier barrier = {pointer, CUEMU_RELEASE};
   attach_copies(&barrier);
-  update(&barrier, with(LLVMMul, bytes, -(1LL << BYTES_SHIFT)));
+  update(in, &barrier, with(LLVMMul, bytes, -(1LL << BYTES_SHIFT)));
 }
 
 /* Without .noinc, the instruction adds an expected arrival and, since copies are already complete
@@ -90,7 +93,7 @@ void emit_mbarrier_track_copies(Instruction *in) {
   Barrier barrier = take_barrier(in, 0, CUEMU_RELEASE);
   attach_copies(&barrier);
   if (take(in, "noinc"))
-    update(&barrier, i64(-1));
+    update(in, &barrier, i64(-1));
   else
     add(&barrier, i64(0), CUEMU_RELEASE);
 }

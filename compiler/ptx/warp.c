@@ -64,35 +64,47 @@ void emit_warp_barrier(Instruction *in) {
   warp_operation(CUEMU_WARP_SYNC, read_as(in, 0, "b32"), i32(0), NULL);
 }
 
+/* Barrier 0 for all threads is that of __syncthreads, which every engine has. */
+static bool is_block_barrier(Value id, Value threads) { return id == i32(0) && threads == i32(0); }
+
 static void emit_barrier_vote(Instruction *in) {
   unsigned kind = CUEMU_BARRIER_COUNT + need_one(in, "popc and or");
   bool has_count = has_operand(in, 3);
+  Value id = read_as(in, 1, "u32"), threads = has_count ? read_as(in, 2, "u32") : i32(0);
   Value vote = resize(read_as(in, 2 + has_count, "pred"), 32, false);
-  set_result(in, has_count ? CALL(I32, "__cuemu_named_barrier_vote", read_as(in, 1, "u32"),
-                                  read_as(in, 2, "u32"), i32(kind), vote)
-                           : CALL(I32, "__cuemu_barrier", i32(kind), vote));
+  set_result(in, is_block_barrier(id, threads)
+                     ? CALL(I32, "__cuemu_barrier", i32(kind), vote)
+                     : CALL(I32, "__cuemu_named_barrier_vote", id, threads, i32(kind), vote));
 }
 
 /* Warps may reach one of these barriers from different places. */
+static void emit_barrier_arrival(Instruction *in, bool waits) {
+  if (has_operand(in, 2)) ptx_fail(in, "has too many operands");
+  Value id = read_as(in, 0, "u32");
+  Value threads = waits && !has_operand(in, 1) ? i32(0) : read_as(in, 1, "u32");
+  if (is_block_barrier(id, threads))
+    CALL(I32, "__cuemu_barrier", i32(CUEMU_BARRIER_ANY_SITE), i32(0));
+  else
+    CALL(VOID, "__cuemu_named_barrier", id, threads, i32(waits));
+}
+
 void emit_barrier(Instruction *in) {
   enum { ARRIVE, SYNC, VOTE };
   take_all(in, "cta aligned");
   int kind = need_one(in, "arrive sync red");
   if (kind == VOTE)
     emit_barrier_vote(in);
-  else if (has_operand(in, 2))
-    ptx_fail(in, "has too many operands");
-  else if (kind == SYNC && !has_operand(in, 1))
-    CALL(I32, "__cuemu_barrier", i32(CUEMU_BARRIER_ANY_SITE), i32(0));
   else
-    CALL(VOID, "__cuemu_named_barrier", read_as(in, 0, "u32"), read_as(in, 1, "u32"),
-         i32(kind == SYNC));
+    emit_barrier_arrival(in, kind == SYNC);
 }
 
 void emit_cluster_barrier(Instruction *in) {
-  take_all(in, "aligned release acquire relaxed");
-  bool waits = need_one(in, "arrive wait");
-  build_call(VOID, waits ? "__cuemu_cluster_wait" : "__cuemu_cluster_arrive", NULL, 0);
+  take_all(in, "aligned");
+  unsigned order = take_order(in, CUEMU_RELEASE);
+  if (need_one(in, "arrive wait"))
+    build_call(VOID, "__cuemu_cluster_wait", NULL, 0);
+  else
+    CALL(VOID, "__cuemu_cluster_arrive", i32(order));
 }
 
 void emit_sleep(Instruction *in) { CALL(VOID, "__cuemu_sleep", source(in, 0)); }

@@ -5,6 +5,7 @@
 #include "emu/check/races/flags.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/taints.h"
+#include "emu/check/visits.h"
 #include "emu/memory/segment.h"
 #include <string.h>
 
@@ -49,6 +50,7 @@ static bool record(const Access *access, Taint *taints) {
   CheckedBlock *block = cuemu_now.checked;
   if (block->copies_in_flight) copies_check(block, access);
   if (block->slow_path_only && kind_writes(access->kind)) async_reads_check(block, access);
+  if (block->cluster) visits_note_access(block, access);
   if (access->site->flags & SITE_POLL)
     flag_note_access(actor_thread(&access->actor), access->address);
   return shadow_access(access, taints);

@@ -64,6 +64,7 @@ void check_end_block(CheckedBlock *block) {
   repeats_flush(&block->repeats);
   for (int id = 0; block->order.uses_clocks && id < NAMED_BARRIERS; id++)
     history_clear(&block->named[id]);
+  order_forget_patterns(&block->order);
   order_end_block(&block->order);
   region_drop_lists(block->launch.segment);
   block->launch.segment->freed = block->cluster != NULL;

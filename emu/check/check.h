@@ -41,6 +41,8 @@ CheckedBlock *check_new(void);
 void check_free(CheckedBlock *block);
 void check_begin_launch(CheckedBlock *block, const CheckedLaunch *launch);
 void check_begin_block(CheckedBlock *block, uint64_t rank);
+/* Just before check_end_block, unless the block was cut short. */
+void check_threads_returned(CheckedBlock *block);
 void check_end_block(CheckedBlock *block);
 /* After the last block of the launch has ended, on any worker. */
 void check_end_launch(const TaskOrder *task);
@@ -80,7 +82,6 @@ void check_named_arrive(unsigned id);
 void check_named_open(unsigned id, const uint32_t lanes[MAX_WARPS]);
 void check_fence(unsigned scope, unsigned order);
 
-enum { MAX_CLUSTER_BLOCKS = 16 };
 typedef struct CheckedCluster CheckedCluster;
 
 CheckedCluster *check_cluster_new(void);
@@ -89,7 +90,8 @@ CheckedCluster *check_cluster_new(void);
 void check_cluster_free(CheckedCluster *cluster);
 /* Just after check_begin_block. */
 void check_cluster_join(CheckedCluster *cluster, CheckedBlock *block, uint32_t rank);
-void check_cluster_arrive(void);
+/* `order` is CUEMU_RELEASE or CUEMU_RELAXED. */
+void check_cluster_arrive(unsigned order);
 void check_cluster_open(CheckedCluster *cluster);
 void check_cluster_pass(void);
 

@@ -82,12 +82,15 @@ INLINE bool is_ordered(const Attempt *attempt, Stamp earlier) {
 }
 
 /* Whether a stamp of the running launch is a plain read, or an atomic update whose scope includes
- * every thread that can reach the memory. This path handles no other atomics. */
+ * every thread that can reach the memory, and is that of the attempt. This path handles no other
+ * atomics. */
 INLINE bool has_common_class(const Attempt *attempt, Stamp earlier) {
   if (!(earlier & STAMP_ATOMIC)) return true;
   const CuemuSite *site = site_in(attempt->block, stamp_site(earlier));
   return site->access == ACCESS_ATOMIC_WRITE &&
-         (attempt->is_shared || site->scope != CUEMU_SCOPE_BLOCK);
+         (attempt->is_shared ||
+          (site->scope >= CUEMU_SCOPE_DEVICE &&
+           site->scope == site_in(attempt->block, stamp_site(attempt->stamp))->scope));
 }
 
 /* For a plain read or such an atomic update, which both go in the read cell. */

@@ -77,10 +77,10 @@ void check_host_access(TaskOrder *task, const Object *object, const char *addres
   if (!is_volatile && site->access < ACCESS_ATOMIC_READ) return;
   bool writes = site->access == ACCESS_WRITE || site->access == ACCESS_ATOMIC_WRITE;
   order_signal(&access.actor, &(Signal){address, site->access != ACCESS_WRITE, writes, is_volatile,
-                                        CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL, false});
+                                        CUEMU_SCOPE_SYSTEM, .order = CUEMU_ACQ_REL});
   if (site->access != ACCESS_WRITE)
     last_poll =
-        (Signal){address, true, false, is_volatile, CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL, false};
+        (Signal){address, true, false, is_volatile, CUEMU_SCOPE_SYSTEM, .order = CUEMU_ACQ_REL};
   if (writes) task->tick = 0; /* what follows was not released */
 }
 

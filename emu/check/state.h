@@ -14,12 +14,14 @@ typedef struct {
 struct CheckedCluster {
   CheckedBlock *blocks[MAX_CLUSTER_BLOCKS]; /* NULL before one begins */
   History arriving, passed;                 /* of its barrier */
+  ClusterOrder order;
 };
 
 struct CheckedBlock {
   CheckedLaunch launch;
   uint64_t blocks_begun; /* in that launch */
   CheckedCluster *cluster;
+  struct Visits *visits; /* within a cluster; see visits.h */
   bool slow_path_only;
 
   /* The filter; see abi/abi.h. */

@@ -2,6 +2,7 @@
 #include "emu/check/order/early_start.h"
 #include "emu/check/races/flags.h"
 #include "emu/check/state.h"
+#include "emu/check/visits.h"
 #include <string.h>
 
 void check_block_barrier(void) {
@@ -96,6 +97,7 @@ void check_cluster_free(CheckedCluster *cluster) {
   for (unsigned rank = 0; rank < MAX_CLUSTER_BLOCKS; rank++) {
     if (!cluster->blocks[rank]) continue;
     set_segment_kind(cluster->blocks[rank], MEMORY_SHARED);
+    visits_free(cluster->blocks[rank]);
     cluster->blocks[rank]->cluster = NULL;
   }
   history_clear(&cluster->arriving);
@@ -106,14 +108,19 @@ void check_cluster_free(CheckedCluster *cluster) {
 void check_cluster_join(CheckedCluster *cluster, CheckedBlock *block, uint32_t rank) {
   cluster->blocks[rank] = block;
   block->cluster = cluster;
+  cluster->order.actors[cluster->order.count++] = block->order.actor;
+  block->order.cluster = &cluster->order;
+  visits_begin(block);
   set_segment_kind(block, MEMORY_CLUSTER);
 }
 
-void check_cluster_arrive(void) {
+/* A relaxed arrival passes on only what an earlier fence has released. */
+void check_cluster_arrive(unsigned order) {
   CheckedBlock *block = cuemu_now.checked;
-  check_fence(CUEMU_SCOPE_CLUSTER, CUEMU_RELEASE);
+  if (order & CUEMU_RELEASE) check_fence(CUEMU_SCOPE_CLUSTER, CUEMU_RELEASE);
+  visits_note_arrival(block);
   history_join(&block->cluster->arriving,
-               &block->order.threads[cuemu_now.thread->rank].released[LEVEL_GRID]);
+               &block->order.threads[cuemu_now.thread->rank].released[CUEMU_SCOPE_CLUSTER]);
 }
 
 void check_cluster_open(CheckedCluster *cluster) {
@@ -124,4 +131,9 @@ void check_cluster_open(CheckedCluster *cluster) {
 void check_cluster_pass(void) {
   CheckedBlock *block = cuemu_now.checked;
   order_acquire(&block->order, cuemu_now.thread->rank, &block->cluster->passed);
+  visits_note_pass(block);
+}
+
+void check_threads_returned(CheckedBlock *block) {
+  if (block->cluster) visits_check_exit(block);
 }

@@ -88,7 +88,7 @@ CUEMU_PRIMITIVE void *__cuemu_shared_base(void) __attribute__((const));
 CUEMU_PRIMITIVE unsigned __cuemu_space(const void *pointer);
 
 CUEMU_PRIMITIVE int __cuemu_barrier(unsigned kind, int predicate);
-/* PTX bar.sync (`wait`) and bar.arrive on barrier `id`, for `threads` threads. */
+/* PTX bar.sync (`wait`) and bar.arrive on barrier `id`, for `threads` threads; 0 means all. */
 CUEMU_PRIMITIVE void __cuemu_named_barrier(unsigned id, unsigned threads, int wait);
 /* PTX bar.red: as bar.sync, with the result of __cuemu_barrier among those threads. */
 CUEMU_PRIMITIVE int __cuemu_named_barrier_vote(unsigned id, unsigned threads, unsigned kind,
@@ -107,7 +107,7 @@ CUEMU_PRIMITIVE unsigned long long __cuemu_cooperative_launch(void);
 
 /* Blocks per cluster along an axis; 1 without clusters. */
 CUEMU_PRIMITIVE unsigned __cuemu_cluster_dim(unsigned axis);
-CUEMU_PRIMITIVE void __cuemu_cluster_arrive(void);
+CUEMU_PRIMITIVE void __cuemu_cluster_arrive(unsigned order);
 CUEMU_PRIMITIVE void __cuemu_cluster_wait(void);
 /* The same place in the shared memory of the cluster's block `rank`. */
 CUEMU_PRIMITIVE void *__cuemu_cluster_map(const void *shared, unsigned rank);

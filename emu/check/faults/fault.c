@@ -70,12 +70,11 @@ static void report_freed(Place place, const Object *object, const char *address,
   finding_close(finding);
 }
 
-static void report_ended_block(Place place, const Object *object, const char *address,
-                               uint64_t size) {
+void fault_ended_block(Place place, const Object *object, const char *address, uint64_t size) {
   Finding *finding =
       finding_open(KIND_SHARED_OOB, SEVERITY_ERROR, place, NULL, object_name(object));
   if (!finding) return;
-  finding->message = emu_format("use of the shared memory of a block that has ended");
+  finding->message = emu_format("use of the shared memory of a block that may have ended");
   label(finding, size, emu_format("at %s", object_element(object, address, size).text));
   finding->help = "a block's shared memory goes when it returns; call cluster.sync() after the "
                   "last remote access, before any block returns";
@@ -119,8 +118,8 @@ static void report_invalid_pointer(Place place, const Object *object, const char
 void fault_report(Place place, const Object *object, const char *address, uint64_t size) {
   bool has_bounds = object->kind <= OBJECT_READ_ONLY;
   if (has_bounds && object->region && object->region->freed)
-    (object->kind == OBJECT_SHARED ? report_ended_block : report_freed)(place, object, address,
-                                                                        size);
+    (object->kind == OBJECT_SHARED ? fault_ended_block : report_freed)(place, object, address,
+                                                                       size);
   else if (has_bounds && !object_holds(object, address, size))
     report_bounds(place, object, address, size);
   else

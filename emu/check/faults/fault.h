@@ -22,5 +22,8 @@ void fault_symbol_on_host(Place place, const char *name);
 
 /* "read", "write" or "atomic". */
 const char *access_name(AccessKind kind);
+/* For an access to a cluster partner's shared memory that is not ordered before that block's end.
+ */
+void fault_ended_block(Place place, const Object *object, const char *address, uint64_t size);
 
 #endif

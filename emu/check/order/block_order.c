@@ -8,8 +8,7 @@ static uint64_t take_chunk(BlockOrder *block, uint32_t actor) {
   return tick;
 }
 
-/* Returns a tick later than all the block's accesses so far. */
-static uint64_t next_tick(BlockOrder *block) {
+uint64_t order_next_tick(BlockOrder *block) {
   uint64_t last = block->tick;
   if (++block->tick % TICKS_PER_CHUNK == 0) block->tick = take_chunk(block, block->actor);
   INVARIANT(block->tick > last);
@@ -51,12 +50,16 @@ void order_end_block(BlockOrder *block) {
   for (uint32_t rank = 0; block->uses_clocks && rank < block->thread_count; rank++) {
     ThreadOrder *thread = &block->threads[rank];
     history_clear(&thread->acquired);
-    for (int level = 0; level < LEVELS; level++) {
-      history_clear(&thread->released[level]);
-      history_clear(&thread->pending[level]);
+    EACH_BIT(scope, block->used_scopes) {
+      history_clear(&thread->released[scope]);
+      history_clear(&thread->pending[scope]);
     }
   }
-  block->uses_clocks = false;
+  for (uint32_t rank = 0; block->has_locked && rank < block->thread_count; rank++)
+    block->threads[rank].lock.address = NULL;
+  block->uses_clocks = block->has_locked = false;
+  block->used_scopes = 0;
+  block->cluster = NULL;
 }
 
 static History *history_at(ThreadOrder *thread, size_t offset) {
@@ -78,17 +81,19 @@ static void share_one(ThreadOrder *threads, uint32_t count, uint32_t lanes, size
 
 /* A barrier also lets one thread's fence serve another's atomic. Programs rely on that when all
  * threads write and fence, and after a barrier thread 0 sets a flag. */
-static void share_among(ThreadOrder *threads, uint32_t count, uint32_t lanes) {
+static void share_among(BlockOrder *block, uint32_t first, uint32_t count, uint32_t lanes) {
+  ThreadOrder *threads = block->threads + first;
   share_one(threads, count, lanes, offsetof(ThreadOrder, acquired));
-  for (size_t at = 0; at < LEVELS * sizeof(History); at += sizeof(History)) {
+  EACH_BIT(scope, block->used_scopes) {
+    size_t at = scope * sizeof(History);
     share_one(threads, count, lanes, offsetof(ThreadOrder, released) + at);
     share_one(threads, count, lanes, offsetof(ThreadOrder, pending) + at);
   }
 }
 
 void order_block_barrier(BlockOrder *block) {
-  if (block->uses_clocks) share_among(block->threads, block->thread_count, UINT32_MAX);
-  block->epoch = next_tick(block);
+  if (block->uses_clocks) share_among(block, 0, block->thread_count, UINT32_MAX);
+  block->epoch = order_next_tick(block);
 }
 
 static void sync_lanes(BlockOrder *block, uint32_t first, uint32_t lanes, uint64_t tick) {
@@ -103,34 +108,44 @@ static void sync_lanes(BlockOrder *block, uint32_t first, uint32_t lanes, uint64
 
 void order_warp_barrier(BlockOrder *block, uint32_t warp, uint32_t lanes) {
   uint32_t first = warp * WARP_SIZE;
-  uint64_t tick = next_tick(block);
+  uint64_t tick = order_next_tick(block);
   EACH_BIT(lane, lanes) block->threads[first + lane].last_release = tick;
   /* Lanes that have returned took no part, so only a whole warp can use the short form. */
   if ((uint64_t)__builtin_popcount(lanes) == smaller(WARP_SIZE, block->thread_count - first))
     block->warp_syncs[warp] = tick;
   else
     sync_lanes(block, first, lanes, tick);
-  if (block->uses_clocks) share_among(block->threads + first, WARP_SIZE, lanes);
+  if (block->uses_clocks) share_among(block, first, WARP_SIZE, lanes);
+}
+
+void order_history_before(const BlockOrder *block, uint32_t rank, uint64_t tick, History *into) {
+  uint64_t epoch = smaller(block->epoch, tick);
+  uint64_t warp_sync = smaller(block->warp_syncs[rank / WARP_SIZE], tick);
+  history_join(into, &block->threads[rank].acquired);
+  clock_raise(&into->strong, thread_key(block->actor, rank), tick);
+  if (warp_sync > epoch) clock_raise(&into->strong, warp_key(block->actor, rank), warp_sync);
+  for (uint32_t lane = 0; block->has_lane_syncs && lane < WARP_SIZE; lane++) {
+    uint64_t synced = smaller(block->lane_syncs[rank][lane], tick);
+    if (synced > larger(epoch, warp_sync))
+      clock_raise(&into->strong, thread_key(block->actor, rank - rank % WARP_SIZE + lane), synced);
+  }
+  if (epoch > block->first_tick + 1) clock_raise(&into->strong, block_key(block->actor), epoch);
 }
 
 void order_release_into(BlockOrder *block, uint32_t rank, History *into) {
-  ThreadOrder *thread = &block->threads[rank];
-  uint64_t warp_sync = block->warp_syncs[rank / WARP_SIZE];
-  block->last_fence = thread->last_release = next_tick(block);
+  block->last_fence = block->threads[rank].last_release = order_next_tick(block);
   block->uses_clocks = true;
-  history_join(into, &thread->acquired);
-  clock_raise(&into->strong, thread_key(block->actor, rank), thread->last_release);
-  if (warp_sync > block->epoch) clock_raise(&into->strong, warp_key(block->actor, rank), warp_sync);
-  for (uint32_t lane = 0; block->has_lane_syncs && lane < WARP_SIZE; lane++) {
-    uint64_t synced = block->lane_syncs[rank][lane];
-    if (synced > larger(block->epoch, warp_sync))
-      clock_raise(&into->strong, thread_key(block->actor, rank - rank % WARP_SIZE + lane), synced);
-  }
-  if (block->epoch > block->first_tick + 1)
-    clock_raise(&into->strong, block_key(block->actor), block->epoch);
+  order_history_before(block, rank, block->last_fence, into);
 }
 
 void order_acquire(BlockOrder *block, uint32_t rank, const History *history) {
   history_join(&block->threads[rank].acquired, history);
   block->uses_clocks = true;
+}
+
+unsigned order_scope_between(const BlockOrder *block, uint32_t actor) {
+  if (actor == block->actor) return CUEMU_SCOPE_BLOCK;
+  for (uint32_t i = 0; block->cluster && i < block->cluster->count; i++)
+    if (block->cluster->actors[i] == actor) return CUEMU_SCOPE_CLUSTER;
+  return CUEMU_SCOPE_DEVICE;
 }

@@ -11,16 +11,34 @@
 #include "emu/check/order/task_order.h"
 #include "emu/check/order/ticks.h"
 
-/* Which threads a fence or an atomic orders for: those of its own block, or all. */
-enum { LEVEL_BLOCK, LEVEL_GRID, LEVELS };
+/* A fence or an atomic orders for the threads within its scope. Arrays by scope have an entry for
+ * each CuemuScope, and what is put in for one scope is put in for the narrower ones too. */
+enum { SCOPES = CUEMU_SCOPE_SYSTEM + 1, MAX_CLUSTER_BLOCKS = 16 };
+
+/* The lock that a thread has taken last; see locks.h. */
+typedef struct {
+  const void *address; /* NULL if it holds none */
+  uint64_t free_value; /* what the lock held before */
+  uint64_t taken_at;   /* the tick just after */
+  uint64_t fenced_at;  /* the tick of the thread's last releasing fence since then, or 0 */
+  /* How many scopes, from the narrowest, the thread has acquired for: by now, and before that
+   * fence. */
+  uint8_t acquired_scopes, scopes_before_fence;
+} HeldLock;
 
 typedef struct {
   History acquired;         /* what happens before the thread's next access */
-  History released[LEVELS]; /* what its last fence lets a later atomic publish */
-  History pending[LEVELS];  /* what its atomics have read, which its next fence acquires */
+  History released[SCOPES]; /* what its last fence lets a later atomic publish */
+  History pending[SCOPES];  /* what its atomics have read, which its next fence acquires */
   uint64_t last_release;    /* the tick of its last fence or __syncwarp */
   const void *flag;         /* the volatile flag that it used last in this launch */
+  HeldLock lock;
 } ThreadOrder;
+
+/* The blocks of one cluster that have begun, by their `actor`. */
+typedef struct {
+  uint32_t count, actors[MAX_CLUSTER_BLOCKS];
+} ClusterOrder;
 
 typedef struct {
   TaskOrder *task;
@@ -31,6 +49,10 @@ typedef struct {
   uint64_t epoch;      /* the tick just after the last barrier */
   uint64_t tick, last_fence;
   bool uses_clocks, has_lane_syncs;
+  bool has_locked;             /* some thread may hold a lock */
+  uint8_t used_scopes;         /* a bit for each scope that a thread may have a history for */
+  const ClusterOrder *cluster; /* NULL if the block is a cluster by itself */
+  void *patterns;              /* see signals.c */
   /* Asks the executor which threads of a warp may still run before the block's next barrier. */
   uint32_t (*unstopped_threads)(void *executor, uint32_t warp);
   void *executor;
@@ -58,8 +80,15 @@ void order_end_block(BlockOrder *block);
 
 void order_block_barrier(BlockOrder *block);
 void order_warp_barrier(BlockOrder *block, uint32_t warp, uint32_t lanes);
+/* Gives the block's later accesses a later tick than those so far, and returns it. */
+uint64_t order_next_tick(BlockOrder *block);
+/* Adds to `into` what the thread has acquired, and those of the block's accesses before `tick` that
+ * it is ordered after. */
+void order_history_before(const BlockOrder *block, uint32_t rank, uint64_t tick, History *into);
 /* Adds to `into` all that the thread has done or acquired. */
 void order_release_into(BlockOrder *block, uint32_t rank, History *into);
 void order_acquire(BlockOrder *block, uint32_t rank, const History *history);
+/* The narrowest scope that includes both the block and another, given by its `actor`. */
+unsigned order_scope_between(const BlockOrder *block, uint32_t actor);
 
 #endif

@@ -4,6 +4,7 @@
  * free, and a join costs only as much as the two differ. NULL is the empty clock. */
 #ifndef CUEMU_CLOCK_H
 #define CUEMU_CLOCK_H
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct Clock Clock;
@@ -26,6 +27,15 @@ typedef struct {
 static inline void history_join(History *into, const History *other) {
   if (other->strong) clock_join(&into->strong, other->strong);
   if (other->weak) clock_join(&into->weak, other->weak);
+}
+
+static inline void history_join_weakly(History *into, const History *other) {
+  clock_join(&into->weak, other->strong);
+  clock_join(&into->weak, other->weak);
+}
+
+static inline bool history_is_empty(const History *history) {
+  return !history->strong && !history->weak;
 }
 
 static inline void history_clear(History *history) {

@@ -1,54 +1,88 @@
 #include "emu/check/order/signals.h"
+#include "emu/check/order/locks.h"
 #include <pthread.h>
 #include <search.h>
+#include <string.h>
 
-#define EVERY_BLOCK UINT32_MAX
+/* The threads within one scope of some thread: a block, a cluster, the device or the system. */
+typedef uint64_t Audience;
 
-/* What has been released through one address, to one block or to all. */
+/* What has been released through one address to one audience. */
 typedef struct {
   const void *address;
-  uint32_t audience;
+  Audience audience;
   History released;
 } Location;
+
+/* One thread's patterns at one address. Each block has a tree of them. */
+typedef struct {
+  const void *address;
+  uint32_t rank;
+  History released[SCOPES]; /* by its releases, which its later writes there publish again */
+  History seen[SCOPES];     /* by its relaxed reads, which a later acquire there takes too */
+} Pattern;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *locations;
 static atomic_bool has_locations, has_grid_releases;
 static History host_history; /* guarded by `lock` */
 
-static void join_weakly(History *into, const History *other) {
-  clock_join(&into->weak, other->strong);
-  clock_join(&into->weak, other->weak);
+/* A bit for `scope`, and for each narrower one. Outside a cluster, that scope is the block's. */
+static uint32_t scopes_within(const Actor *actor, unsigned scope) {
+  uint32_t scopes = (2U << scope) - 1;
+  return actor->block->cluster ? scopes : scopes & ~(1U << CUEMU_SCOPE_CLUSTER);
 }
 
-static int level_of(unsigned scope) {
-  return scope == CUEMU_SCOPE_BLOCK ? LEVEL_BLOCK : LEVEL_GRID;
+static bool reach_other_blocks(uint32_t scopes) { return scopes != 1U << CUEMU_SCOPE_BLOCK; }
+
+static Audience audience_of(const Actor *actor, unsigned scope) {
+  if (scope >= CUEMU_SCOPE_DEVICE) return scope;
+  const BlockOrder *block = actor->block;
+  return (Audience)(scope == CUEMU_SCOPE_BLOCK ? block->actor : block->cluster->actors[0]) *
+             SCOPES +
+         scope;
 }
 
-static uint32_t audience_of(const Actor *actor, int level) {
-  return level == LEVEL_BLOCK ? actor->block->actor : EVERY_BLOCK;
-}
-
-static void release(const Actor *actor, int level, History *into) {
-  if (level == LEVEL_GRID && !has_grid_releases) has_grid_releases = true;
-  if (level == LEVEL_GRID) actor->block->private_chunks.count = 0;
+static void release(const Actor *actor, uint32_t scopes, History *into) {
+  if (reach_other_blocks(scopes)) {
+    if (!has_grid_releases) has_grid_releases = true;
+    actor->block->private_chunks.count = 0;
+  }
   order_release_into(actor->block, actor->rank, into);
+}
+
+static void replace_each(History *by_scope, uint32_t scopes, const History *history) {
+  EACH_BIT(scope, scopes) {
+    history_clear(&by_scope[scope]);
+    history_join(&by_scope[scope], history);
+  }
 }
 
 void order_fence(const Actor *actor, unsigned scope, unsigned order) {
   ThreadOrder *thread = actor_thread(actor);
-  for (int level = 0; order & CUEMU_ACQUIRE && level <= level_of(scope); level++) {
-    history_join(&thread->acquired, &thread->pending[level]);
-    history_clear(&thread->pending[level]);
+  uint32_t scopes = scopes_within(actor, scope);
+  EACH_BIT(within, order & CUEMU_ACQUIRE ? scopes : 0) {
+    history_join(&thread->acquired, &thread->pending[within]);
+    history_clear(&thread->pending[within]);
   }
-  if (!(order & CUEMU_RELEASE)) return;
-  History now = {0};
-  release(actor, level_of(scope), &now);
-  for (int level = 0; level <= level_of(scope); level++) {
-    history_clear(&thread->released[level]);
-    history_join(&thread->released[level], &now);
+  if (order & CUEMU_RELEASE) {
+    History now = {0};
+    release(actor, scopes, &now);
+    replace_each(thread->released, scopes, &now);
+    history_clear(&now);
+    actor->block->used_scopes |= scopes;
   }
-  history_clear(&now);
+  lock_note_fence(actor, scope, order);
+}
+
+/* Finds `wanted` in the tree. With `create`, adds a copy of it if it is not there. */
+static void *look_up(void **tree, const void *wanted, size_t size, bool create,
+                     int (*compare)(const void *, const void *)) {
+  void **found = tfind(wanted, tree, compare);
+  if (found || !create) return found ? *found : NULL;
+  void *entry = memcpy(emu_alloc(size), wanted, size);
+  if (!tsearch(entry, tree, compare)) emu_fail("out of memory");
+  return entry;
 }
 
 static int compare_locations(const void *left, const void *right) {
@@ -57,86 +91,128 @@ static int compare_locations(const void *left, const void *right) {
   return order ? order : three_way(a->audience, b->audience);
 }
 
-static History *released_at(const void *address, uint32_t audience, bool create) {
+static History *released_at(const void *address, Audience audience, bool create) {
   Location wanted = {.address = address, .audience = audience};
-  Location **found = tfind(&wanted, &locations, compare_locations);
-  if (found) return &(*found)->released;
-  if (!create) return NULL;
-  Location *location = emu_alloc(sizeof *location);
-  *location = wanted;
-  if (!tsearch(location, &locations, compare_locations)) emu_fail("out of memory");
-  has_locations = true;
-  return &location->released;
+  Location *location = look_up(&locations, &wanted, sizeof wanted, create, compare_locations);
+  if (create && !has_locations) has_locations = true;
+  return location ? &location->released : NULL;
 }
 
-static void receive(const Actor *actor, const Signal *signal, int level) {
-  const History *released = released_at(signal->address, audience_of(actor, level), false);
+static int compare_patterns(const void *left, const void *right) {
+  const Pattern *a = left, *b = right;
+  int order = three_way((uintptr_t)a->address, (uintptr_t)b->address);
+  return order ? order : three_way(a->rank, b->rank);
+}
+
+static Pattern *pattern_at(const Actor *actor, const void *address, bool create) {
+  Pattern wanted = {.address = address, .rank = actor->rank};
+  return look_up(&actor->block->patterns, &wanted, sizeof wanted, create, compare_patterns);
+}
+
+static void receive(const Actor *actor, const Signal *signal, unsigned scope) {
+  const History *released = released_at(signal->address, audience_of(actor, scope), false);
   if (!released) return;
   ThreadOrder *thread = actor_thread(actor);
   actor->block->uses_clocks = true;
   if (signal->order & CUEMU_ACQUIRE) {
+    const Pattern *pattern = pattern_at(actor, signal->address, false);
     history_join(&thread->acquired, released);
+    if (pattern) history_join(&thread->acquired, &pattern->seen[scope]);
     return;
   }
-  join_weakly(&thread->acquired, released);
-  (signal->is_volatile ? join_weakly : history_join)(&thread->pending[level], released);
+  actor->block->used_scopes |= 1U << scope;
+  history_join_weakly(&thread->acquired, released);
+  (signal->is_volatile ? history_join_weakly : history_join)(&thread->pending[scope], released);
+  if (!signal->is_volatile)
+    history_join(&pattern_at(actor, signal->address, true)->seen[scope], released);
 }
-
-static bool is_empty(const History *history) { return !history->strong && !history->weak; }
 
 /* `pending` is what the sender has read without a fence of its own. Its writer did fence it, so on
  * a GPU it is passed on too, though the memory model does not promise that. */
-static void send(const Signal *signal, uint32_t audience, const History *history,
+static void send(const Signal *signal, Audience audience, const History *history,
                  const History *pending) {
-  History *released = released_at(signal->address, audience, history->strong || !is_empty(pending));
+  History *released =
+      released_at(signal->address, audience, history->strong || !history_is_empty(pending));
   if (!released) return;
   if (!signal->reads) history_clear(released); /* only read-modify-writes continue a sequence */
-  (signal->is_volatile ? join_weakly : history_join)(released, history);
-  join_weakly(released, pending);
+  (signal->is_volatile ? history_join_weakly : history_join)(released, history);
+  history_join_weakly(released, pending);
+}
+
+/* Returns the thread's pattern at the address, or NULL. A release renews it. */
+static const Pattern *release_pattern(const Actor *actor, const Signal *signal, uint32_t scopes) {
+  Pattern *pattern = pattern_at(actor, signal->address, signal->order & CUEMU_RELEASE);
+  if (!(signal->order & CUEMU_RELEASE)) return pattern;
+  History now = {0};
+  release(actor, scopes, &now);
+  replace_each(pattern->released, scopes, &now);
+  history_clear(&now);
+  return pattern;
+}
+
+static void publish(const Actor *actor, const Signal *signal, uint32_t scopes) {
+  ThreadOrder *thread = actor_thread(actor);
+  unsigned unguarded = lock_unguarded_scope(actor, signal);
+  const Pattern *pattern = release_pattern(actor, signal, scopes);
+  EACH_BIT(scope, scopes) {
+    History history = {0};
+    if (pattern) history_join(&history, &pattern->released[scope]);
+    if (!(signal->order & CUEMU_RELEASE)) history_join(&history, &thread->released[scope]);
+    if ((unsigned)scope >= unguarded && history.strong) lock_weaken(actor, &history);
+    send(signal, audience_of(actor, scope), &history, &thread->pending[scope]);
+    history_clear(&history);
+  }
+  /* A store ends the sequence for the threads beyond its scope too. */
+  EACH_BIT(scope, signal->reads ? 0 : scopes_within(actor, CUEMU_SCOPE_SYSTEM) & ~scopes) {
+    send(signal, audience_of(actor, scope), &(History){0}, &(History){0});
+  }
 }
 
 static void signal_from_thread(const Actor *actor, const Signal *signal) {
-  ThreadOrder *thread = actor_thread(actor);
-  int widest = level_of(signal->scope);
+  uint32_t scopes = scopes_within(actor, signal->scope);
   bool learns = signal->reads && (!signal->ignores_result || signal->order & CUEMU_ACQUIRE);
-  for (int level = 0; learns && level <= widest; level++) receive(actor, signal, level);
-  if (!signal->writes) return;
-  History now = {0};
-  if (signal->order & CUEMU_RELEASE) release(actor, widest, &now);
-  for (int level = 0; level <= widest; level++)
-    send(signal, audience_of(actor, level), now.strong ? &now : &thread->released[level],
-         &thread->pending[level]);
-  history_clear(&now);
+  EACH_BIT(scope, learns ? scopes : 0) receive(actor, signal, scope);
+  if (signal->writes) publish(actor, signal, scopes);
 }
 
 /* The host's processor keeps its accesses in order, so it counts as always fenced. */
 static void signal_from_host(const Signal *signal) {
-  const History *released = signal->reads ? released_at(signal->address, EVERY_BLOCK, false) : NULL;
-  if (released) (signal->is_volatile ? join_weakly : history_join)(&host_history, released);
+  const History *released =
+      signal->reads ? released_at(signal->address, CUEMU_SCOPE_SYSTEM, false) : NULL;
+  if (released) (signal->is_volatile ? history_join_weakly : history_join)(&host_history, released);
   if (!signal->writes) return;
   has_grid_releases = true;
   clock_raise(&host_history.strong, block_key(HOST_ACTOR), ticks_now());
-  send(signal, EVERY_BLOCK, &host_history, &(History){0});
+  send(signal, CUEMU_SCOPE_SYSTEM, &host_history, &(History){0});
+}
+
+static bool may_pass_anything(const Actor *actor, const Signal *signal) {
+  bool sends = signal->writes && (!actor->block || signal->order & CUEMU_RELEASE ||
+                                  actor_thread(actor)->released[CUEMU_SCOPE_BLOCK].strong);
+  return sends || atomic_load_explicit(&has_locations, memory_order_relaxed);
 }
 
 void order_signal(const Actor *actor, const Signal *signal) {
-  bool sends = signal->writes && (!actor->block || signal->order & CUEMU_RELEASE ||
-                                  actor_thread(actor)->released[LEVEL_BLOCK].strong);
-  if (!sends && !atomic_load_explicit(&has_locations, memory_order_relaxed)) return;
-  pthread_mutex_lock(&lock);
-  if (actor->block)
-    signal_from_thread(actor, signal);
-  else
-    signal_from_host(signal);
-  pthread_mutex_unlock(&lock);
+  if (may_pass_anything(actor, signal)) {
+    pthread_mutex_lock(&lock);
+    if (actor->block)
+      signal_from_thread(actor, signal);
+    else
+      signal_from_host(signal);
+    pthread_mutex_unlock(&lock);
+  }
+  if (actor->block && (signal->may_lock || actor->block->has_locked))
+    lock_note_signal(actor, signal);
 }
 
 bool order_has_grid_releases(void) { return has_grid_releases; }
 
 bool order_is_released_at(const Actor *actor, const void *address) {
   pthread_mutex_lock(&lock);
-  bool is_released = released_at(address, EVERY_BLOCK, false) ||
-                     (actor->block && released_at(address, actor->block->actor, false));
+  bool is_released = released_at(address, CUEMU_SCOPE_SYSTEM, false);
+  EACH_BIT(scope, actor->block ? scopes_within(actor, CUEMU_SCOPE_DEVICE) : 0) {
+    is_released |= released_at(address, audience_of(actor, scope), false) != NULL;
+  }
   pthread_mutex_unlock(&lock);
   return is_released;
 }
@@ -147,6 +223,20 @@ History order_host_history(void) {
   history_join(&copy, &host_history);
   pthread_mutex_unlock(&lock);
   return copy;
+}
+
+static void free_pattern(void *entry) {
+  Pattern *pattern = entry;
+  for (int scope = 0; scope < SCOPES; scope++) {
+    history_clear(&pattern->released[scope]);
+    history_clear(&pattern->seen[scope]);
+  }
+  free(pattern);
+}
+
+void order_forget_patterns(BlockOrder *block) {
+  if (block->patterns) tdestroy(block->patterns, free_pattern);
+  block->patterns = NULL;
 }
 
 static void free_location(void *location) {

@@ -1,7 +1,9 @@
 /* signals.h: what fences, atomics and volatile flags pass from one thread to another.
  *
  * A write that releases leaves its thread's history at the address, and a read that acquires takes
- * it from there. A relaxed access does the same together with a fence. */
+ * it from there. A relaxed access does the same together with a fence, or with a release or an
+ * acquire that the same thread makes at the same address. These are PTX's release and acquire
+ * patterns. Each part of both has to have a scope that includes the other thread. */
 #ifndef CUEMU_CHECK_ORDER_SIGNALS_H
 #define CUEMU_CHECK_ORDER_SIGNALS_H
 #include "emu/check/order/block_order.h"
@@ -22,7 +24,9 @@ typedef struct {
   const void *address;
   bool reads, writes, is_volatile;
   unsigned scope, order;
-  bool ignores_result; /* so it learns nothing from what it reads */
+  bool ignores_result;  /* so it learns nothing from what it reads */
+  bool may_lock;        /* it tests and sets */
+  uint64_t found, left; /* the values before and after an atomic of a kernel */
 } Signal;
 
 void order_fence(const Actor *actor, unsigned scope, unsigned order);
@@ -35,6 +39,8 @@ bool order_has_grid_releases(void);
 bool order_is_released_at(const Actor *actor, const void *address);
 /* What the host has acquired from kernels' flags. The caller clears it. */
 History order_host_history(void);
+/* Call this before order_end_block. */
+void order_forget_patterns(BlockOrder *block);
 void order_forget_signals(void);
 
 #endif

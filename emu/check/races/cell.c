@@ -25,28 +25,27 @@ static void list_append(StampList *list, Stamp stamp, AccessClass class) {
   list->classes |= 1U << class;
 }
 
-static bool has_same_class(const Newcomer *newcomer, Stamp earlier) {
-  return newcomer->class == PLAIN_WRITE || class_of_stamp(newcomer, earlier) == newcomer->class;
+/* Whether the same accesses conflict with both. For atomics, their scopes have to hold the same
+ * threads. */
+static bool has_same_conflicts(const Newcomer *newcomer, Stamp earlier) {
+  if (newcomer->class == PLAIN_WRITE) return true;
+  return class_of_stamp(newcomer, earlier) == newcomer->class &&
+         (newcomer->class == PLAIN_READ || scope_includes(newcomer, earlier));
 }
 
 /* Whether whatever races with `earlier` from now on races with the new access too. */
 static bool is_superseded(const Newcomer *newcomer, Stamp earlier) {
   if (earlier < newcomer->horizon) return true;
-  if (!has_same_class(newcomer, earlier)) return false;
+  if (!has_same_conflicts(newcomer, earlier)) return false;
   /* An atomic whose result is used has seen all those before it. */
-  bool observes = newcomer->class == ATOMIC_WRITE ||
-                  (newcomer->class == BLOCK_ATOMIC_WRITE && is_of_same_block(newcomer, earlier));
-  if (observes && !(newcomer->access->site->flags & SITE_RESULT_UNUSED)) return true;
+  bool is_update = newcomer->class >= ATOMIC_WRITE && newcomer->class != PLAIN_WRITE;
+  if (is_update && !(newcomer->access->site->flags & SITE_RESULT_UNUSED)) return true;
   return order_of(&newcomer->access->actor, earlier) == ORDERED;
 }
 
 /* Whether whatever races with the new access from now on races with `earlier` too. */
 static bool is_subsumed_by(const Newcomer *newcomer, Stamp earlier) {
-  bool has_block_scope =
-      newcomer->class == BLOCK_ATOMIC_READ || newcomer->class == BLOCK_ATOMIC_WRITE;
-  return has_same_class(newcomer, earlier) &&
-         (!has_block_scope || is_of_same_block(newcomer, earlier)) &&
-         order_subsumes(&newcomer->access->actor, earlier);
+  return has_same_conflicts(newcomer, earlier) && order_subsumes(&newcomer->access->actor, earlier);
 }
 
 static void drop_superseded(const Newcomer *newcomer, StampList *list, size_t from) {
@@ -125,7 +124,7 @@ static bool check_stamp(const Newcomer *newcomer, Stamp earlier, bool is_write_c
 bool cell_check(const Newcomer *newcomer, Stamp held, bool is_write_cell) {
   const StampList *list = as_list(held);
   if (!list) return check_stamp(newcomer, held, is_write_cell);
-  if (!is_write_cell && !(conflicting_classes(newcomer) & list->classes)) return true;
+  if (!is_write_cell && !conflicts_with_any(newcomer, list->classes)) return true;
   /* A race with another site is a finding of its own. Further ones with the same site are not. */
   uint32_t reported = UINT32_MAX;
   for (size_t i = list->stamps.count, races = 0; i-- > 0 && races < MOST_RACES;) {

@@ -15,7 +15,7 @@ static void add_uses(const void *address, unsigned uses) {
 
 void flag_note_access(ThreadOrder *thread, const void *address) {
   thread->flag = address;
-  add_uses(address, POLLED | (thread->released[LEVEL_BLOCK].strong ? FENCED : 0));
+  add_uses(address, POLLED | (thread->released[CUEMU_SCOPE_BLOCK].strong ? FENCED : 0));
 }
 
 void flag_note_fence(const ThreadOrder *thread) {

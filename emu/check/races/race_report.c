@@ -35,7 +35,7 @@ static bool is_waiting_atomic(const CuemuSite *site) {
 
 static bool is_used_with_fence(const Access *access) {
   const Actor *actor = &access->actor;
-  bool has_fenced = !actor->block || actor_thread(actor)->released[LEVEL_BLOCK].strong;
+  bool has_fenced = !actor->block || actor_thread(actor)->released[CUEMU_SCOPE_BLOCK].strong;
   return (kind_writes(access->kind) && has_fenced) || flag_is_fenced(access->address) ||
          order_is_released_at(actor, access->address);
 }
@@ -83,6 +83,12 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
     return "a large copy from pageable memory may still be under way when its call returns; call "
            "cudaDeviceSynchronize() after it, or copy with cudaMemcpyAsync in the stream that "
            "uses the data";
+  if (access->stamp & earlier & STAMP_ATOMIC)
+    return now->task && before->task
+               ? "an atomic of block or cluster scope is not atomic for threads beyond it; give "
+                 "both the device's scope, as atomicAdd without _block has"
+               : "only an atomic of system scope is atomic for the host; use a _system form such "
+                 "as atomicAdd_system, or wait for the kernel first";
   /* Waiting for a kernel that waits for this flag would hang. */
   if (finding->kind == KIND_STREAM_RACE && !now->task != !before->task &&
       is_signal(now->task ? access->site : stamp_source(&access->actor, earlier)))
@@ -101,8 +107,6 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
       (!access->site->access || !stamp_source(&access->actor, earlier)->access))
     return "asynchronous work lasts until its own thread has waited for it; other threads need a "
            "barrier after that wait";
-  if (access->stamp & earlier & STAMP_ATOMIC)
-    return "a block-scoped atomic is not atomic for other blocks; use the form without _block";
   if ((access->stamp | earlier) & STAMP_ATOMIC)
     return same_block(now, before) ? "an atomic is safe only against other atomics; call "
                                      "__syncthreads() between the two, or make both atomic"
@@ -113,7 +117,8 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
     return one_line
                ? "give each block its own element, or update it with an atomic such as atomicAdd"
                : "__syncthreads() does not reach other blocks; split the work into two launches, "
-                 "or hand over with __threadfence() and an atomic";
+                 "or hand over with a fence and an atomic of device scope, such as __threadfence() "
+                 "and atomicExch";
   if (access->site->flags & SITE_VOLATILE &&
       stamp_thread(earlier) / WARP_SIZE == stamp_thread(access->stamp) / WARP_SIZE)
     return "the lanes of a warp need not run in step; call __syncwarp() between the write and the "
@@ -132,8 +137,9 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, Excu
   static const char *const helps[] = {
       [SAME_VALUE] = "if other input can make the values differ, any one of them may win; if they "
                      "are always equal, let one thread write, or use an atomic",
-      [ONE_SIDED_FENCE] = "this works on current GPUs; the memory model also wants an atomic flag, "
-                          "and a __threadfence() after reading it",
+      [ONE_SIDED_FENCE] =
+          "this works on current GPUs; the memory model also wants an atomic flag, "
+          "and a __threadfence() in every thread that has read it or taken the lock",
       [VOLATILE_FLAG] =
           "this works on current GPUs; the memory model wants atomics, such as cuda::atomic_ref"};
   Place *now = &finding->places[0], *before = &finding->places[1];

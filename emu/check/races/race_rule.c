@@ -1,16 +1,17 @@
 #include "emu/check/races/race_rule.h"
 
-static AccessClass class_of_atomic(const CuemuSite *site) {
+static AccessClass class_of_atomic(const CuemuSite *site, bool is_on_host) {
   return (site->access == ACCESS_ATOMIC_WRITE ? ATOMIC_WRITE : ATOMIC_READ) +
-         (site->scope == CUEMU_SCOPE_BLOCK);
+         (is_on_host ? ON_HOST : site->scope);
 }
 
 Newcomer newcomer_for(const Access *access) {
   Region *region = access->object->region;
   bool is_shared = region->kind == MEMORY_SHARED;
-  AccessClass class = access->kind == ACCESS_READ    ? PLAIN_READ
-                      : access->kind == ACCESS_WRITE ? PLAIN_WRITE
-                                                     : class_of_atomic(access->site);
+  AccessClass class = access->kind == ACCESS_READ ? PLAIN_READ
+                      : access->kind == ACCESS_WRITE
+                          ? PLAIN_WRITE
+                          : class_of_atomic(access->site, !access->actor.block);
   return (Newcomer){access, region, class, is_shared,
                     is_shared ? tick_stamp(access->actor.block->epoch) : access->actor.task->start};
 }
@@ -18,10 +19,11 @@ Newcomer newcomer_for(const Access *access) {
 AccessClass class_of_stamp(const Newcomer *newcomer, Stamp earlier) {
   if (!(earlier & STAMP_ATOMIC)) return PLAIN_READ;
   const Actor *actor = &newcomer->access->actor;
-  const CuemuSite *site = newcomer->is_shared
-                              ? &actor->task->record->module->sites[stamp_site(earlier)]
-                              : stamp_source(actor, earlier);
-  return site ? class_of_atomic(site) : ATOMIC_WRITE;
+  const TaskRecord *task = newcomer->is_shared ? actor->task->record : stamp_task(actor, earlier);
+  if (task && task->module)
+    return class_of_atomic(&task->module->sites[stamp_site(earlier)], false);
+  const CuemuSite *site = stamp_source(actor, earlier);
+  return site ? class_of_atomic(site, true) : ATOMIC_WRITE + CUEMU_SCOPE_SYSTEM;
 }
 
 bool is_of_same_block(const Newcomer *newcomer, Stamp earlier) {
@@ -29,28 +31,38 @@ bool is_of_same_block(const Newcomer *newcomer, Stamp earlier) {
   return newcomer->is_shared || (block && tick_owner(stamp_tick(earlier))->actor == block->actor);
 }
 
+/* The narrowest scope that includes both threads, if both are a kernel's. */
+static unsigned scope_between(const Newcomer *newcomer, Stamp earlier) {
+  const BlockOrder *block = newcomer->access->actor.block;
+  if (newcomer->is_shared) return CUEMU_SCOPE_BLOCK;
+  return block ? order_scope_between(block, tick_owner(stamp_tick(earlier))->actor)
+               : CUEMU_SCOPE_SYSTEM;
+}
+
 static bool writes(AccessClass class) { return class >= ATOMIC_WRITE; }
-static bool is_atomic(AccessClass class) { return class != PLAIN_READ && class != PLAIN_WRITE; }
-static bool has_block_scope(AccessClass class) {
-  return class == BLOCK_ATOMIC_READ || class == BLOCK_ATOMIC_WRITE;
+static unsigned scope_of(AccessClass atomic) { return (atomic - ATOMIC_READ) % ATOMIC_CLASSES; }
+
+bool scope_includes(const Newcomer *newcomer, Stamp earlier) {
+  return scope_of(newcomer->class) >= scope_between(newcomer, earlier);
 }
 
-static bool conflict(AccessClass a, AccessClass b, bool in_one_block) {
+static bool conflict(AccessClass a, AccessClass b, unsigned needed_scope) {
   if (!writes(a) && !writes(b)) return false;
-  if (!is_atomic(a) || !is_atomic(b)) return true;
-  return (has_block_scope(a) || has_block_scope(b)) && !in_one_block;
+  if (!class_is_atomic(a) || !class_is_atomic(b)) return true;
+  if (larger(scope_of(a), scope_of(b)) == ON_HOST) needed_scope = CUEMU_SCOPE_SYSTEM;
+  return smaller(scope_of(a), scope_of(b)) < needed_scope;
 }
 
-uint32_t conflicting_classes(const Newcomer *newcomer) {
-  uint32_t classes = 0;
-  for (AccessClass other = 0; other <= PLAIN_WRITE; other++)
-    classes |= (uint32_t)conflict(newcomer->class, other, false) << other;
-  return classes;
+bool conflicts_with_any(const Newcomer *newcomer, uint32_t classes) {
+  EACH_BIT(other, classes) {
+    if (conflict(newcomer->class, other, CUEMU_SCOPE_DEVICE)) return true;
+  }
+  return false;
 }
 
 Order race_rule(const Newcomer *newcomer, Stamp earlier, bool is_plain_write) {
   if (earlier < newcomer->horizon) return ORDERED;
   AccessClass class = is_plain_write ? PLAIN_WRITE : class_of_stamp(newcomer, earlier);
-  if (!conflict(newcomer->class, class, is_of_same_block(newcomer, earlier))) return ORDERED;
+  if (!conflict(newcomer->class, class, scope_between(newcomer, earlier))) return ORDERED;
   return order_of(&newcomer->access->actor, earlier);
 }

@@ -11,15 +11,21 @@
 #define CUEMU_CHECK_RACES_RACE_RULE_H
 #include "emu/check/races/access.h"
 
-/* All that matters about an access for conflicts. A BLOCK_ class is an atomic of block scope. */
+/* The host's atomics have the system's scope, and no narrower one includes the host. */
+enum { ON_HOST = SCOPES, ATOMIC_CLASSES };
+
+/* All that matters about an access for conflicts. An atomic's class is one of these plus its scope,
+ * or plus ON_HOST. */
 typedef enum {
   PLAIN_READ,
   ATOMIC_READ,
-  BLOCK_ATOMIC_READ,
-  ATOMIC_WRITE,
-  BLOCK_ATOMIC_WRITE,
-  PLAIN_WRITE
+  ATOMIC_WRITE = ATOMIC_READ + ATOMIC_CLASSES,
+  PLAIN_WRITE = ATOMIC_WRITE + ATOMIC_CLASSES
 } AccessClass;
+
+static inline bool class_is_atomic(AccessClass class) {
+  return class != PLAIN_READ && class != PLAIN_WRITE;
+}
 
 /* An access, and what the rule needs to know about it for each earlier one. */
 typedef struct {
@@ -36,8 +42,10 @@ Newcomer newcomer_for(const Access *access);
 /* For a stamp in a read cell, which holds every class but PLAIN_WRITE. */
 AccessClass class_of_stamp(const Newcomer *newcomer, Stamp earlier);
 bool is_of_same_block(const Newcomer *newcomer, Stamp earlier);
-/* A bit for each class that the newcomer conflicts with, at least from another block. */
-uint32_t conflicting_classes(const Newcomer *newcomer);
+/* Whether the scope of the newcomer, an atomic, includes the thread that made an earlier access. */
+bool scope_includes(const Newcomer *newcomer, Stamp earlier);
+/* Whether the newcomer conflicts with one of `classes`, a bit for each, at least from far away. */
+bool conflicts_with_any(const Newcomer *newcomer, uint32_t classes);
 
 /* Returns ORDERED if the two accesses do not race. `is_plain_write` tells that `earlier` is from a
  * write cell. */

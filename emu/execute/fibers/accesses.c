@@ -114,15 +114,18 @@ void cuemu_fill(char *to, const char *origin, uint32_t byte, uint64_t size, uint
 
 /* ---- Atomics. The result's taint is left in cuemu_now.results[0]. ---- */
 
-static Signal signal_of(const char *address, uint32_t how, uint32_t order, bool has_matched,
-                        const CuemuSite *site) {
+static Signal signal_of(const char *address, uint32_t how, uint32_t order, uint64_t value,
+                        uint64_t expected, uint64_t old, const CuemuSite *site) {
   unsigned op = CUEMU_ATOMIC_OP(how);
   return (Signal){.address = address,
                   .reads = op != CUEMU_ATOMIC_STORE,
-                  .writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || has_matched),
+                  .writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected),
                   .scope = CUEMU_ATOMIC_SCOPE(how),
                   .order = order,
-                  .ignores_result = site->flags & SITE_RESULT_UNUSED};
+                  .ignores_result = site->flags & SITE_RESULT_UNUSED,
+                  .may_lock = site->flags & SITE_MAY_LOCK,
+                  .found = old,
+                  .left = atomic_combine(how, old, value, expected)};
 }
 
 static void finish_atomic(Block *block, const char *address, uint32_t site, bool changed,
@@ -158,7 +161,7 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
   AtomicEvent event = {&access, how, value, old};
   NOTIFY(applied, &event);
-  Signal signal = signal_of(address, how, order, old == expected, access.site);
+  Signal signal = signal_of(address, how, order, value, expected, old, access.site);
   Taint found = check_atomic(&access, &signal, op, taint);
   unlock_address(lock);
   if (block->grid->observed) NOTIFY(accessed, &access);
@@ -179,7 +182,7 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
                        : NULL;
   uint64_t old = atomic_apply(address, value, expected, how, !is_global, &changed);
   if (is_global && !lock && order_has_grid_releases()) lock = lock_address(address);
-  Signal signal = signal_of(address, how, order, old == expected, block_site(block, site));
+  Signal signal = signal_of(address, how, order, value, expected, old, block_site(block, site));
   check_signal(&signal);
   unlock_address(lock);
   finish_atomic(block, address, site, changed, 0);

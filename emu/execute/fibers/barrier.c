@@ -83,7 +83,7 @@ static void report_divergence(Block *block) {
   label_group(block, &finding->places[1], other);
   finding->places[1].note = emu_format("others wait at this barrier instead");
   finding->help =
-      "move __syncthreads() out of the branch or loop, so that all threads reach the same one";
+      "move the barrier out of the branch or loop, so that all threads reach the same one";
   finding_close(finding);
 }
 
@@ -94,11 +94,12 @@ static void report_early_exit(Block *block) {
                                   place_waiting(block, first), NULL, NULL);
   if (!finding) return;
   finding->message =
-      emu_format("%u of the block's %u threads returned without reaching this barrier",
+      emu_format("%u of the block's %u threads left the kernel without reaching this barrier",
                  block->thread_count - block->live, block->thread_count);
   label_group(block, &finding->places[0], first);
-  finding->help = "current GPUs count them as arrived; to be portable, guard the work with 'if' "
-                  "instead of returning";
+  finding->help =
+      "current GPUs count them as arrived, but CUDA wants every thread to reach it; let "
+      "no branch, loop or return skip the barrier, and put only the work under 'if'";
   finding_close(finding);
 }
 
@@ -122,8 +123,14 @@ static void release(Block *block) {
   }
 }
 
+/* Threads that name different barriers, each for the whole block, wait for each other forever. */
+static bool is_complete(const Block *block) {
+  const Barrier *barrier = &block->barrier;
+  return barrier->arrived == block->live && !(barrier->ids & (barrier->ids - 1));
+}
+
 void barrier_after_exit(Block *block) {
-  if (block->barrier.arrived == block->live) release(block);
+  if (is_complete(block)) release(block);
 }
 
 static int vote_result(unsigned kind, uint32_t votes, uint32_t voters) {
@@ -131,7 +138,7 @@ static int vote_result(unsigned kind, uint32_t votes, uint32_t voters) {
   return kind == CUEMU_BARRIER_AND ? votes == voters : votes != 0;
 }
 
-int __cuemu_barrier(unsigned kind, int predicate) {
+static inline int meet_whole_block(unsigned id, unsigned kind, int predicate) {
   Block *block = current_block;
   Thread *thread = current_thread();
   Barrier *barrier = &block->barrier;
@@ -141,16 +148,20 @@ int __cuemu_barrier(unsigned kind, int predicate) {
     barrier->divergent |= barrier->site != 0;
     barrier->site = thread->site;
   }
+  barrier->ids |= 1U << id;
   barrier->votes += predicate != 0;
   warp_of(block, thread)->at_barrier |= lane_bit(thread);
   if (block->grid->observed) NOTIFY(arrived, block);
-  if (++barrier->arrived == block->live) release(block);
+  barrier->arrived++;
+  if (is_complete(block)) release(block);
   if (barrier->arrived && kind == CUEMU_BARRIER_SYNC)
     thread_wait_and_hand_off(block, thread, HANDOFF_BARRIER);
   else
     thread_wait(block, thread);
   return vote_result(kind, barrier->last_votes, barrier->last_arrived);
 }
+
+int __cuemu_barrier(unsigned kind, int predicate) { return meet_whole_block(0, kind, predicate); }
 
 static void release_named(Block *block, unsigned id) {
   NamedBarrier *barrier = &block->named[id];
@@ -206,12 +217,12 @@ void __cuemu_named_barrier(unsigned id, unsigned threads, int wait) {
   if (threads)
     meet_at_named(id, threads, wait);
   else
-    __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0);
+    meet_whole_block(id, CUEMU_BARRIER_ANY_SITE, 0);
 }
 
 int __cuemu_named_barrier_vote(unsigned id, unsigned threads, unsigned kind, int predicate) {
   check_named(id, threads);
-  if (!threads) return __cuemu_barrier(kind, predicate);
+  if (!threads) return meet_whole_block(id, kind, predicate);
   current_block->named[id].voters++;
   current_block->named[id].votes += predicate != 0;
   meet_at_named(id, threads, true);

@@ -123,6 +123,7 @@ void block_begin(Block *block, Grid *grid, uint64_t rank) {
 void block_end(Block *block) {
   Grid *grid = block->grid;
   if (grid->observed) NOTIFY(block_ends, block);
+  if (grid->checked && !block->live) check_threads_returned(block->checked);
   if (grid->checked) check_end_block(block->checked);
   memset(block->named, 0, sizeof block->named);
   print_end_block(&block->printed, &grid->printed, block->rank);

@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
   uint32_t arrived, site, votes;
+  uint16_t ids; /* a bit for each of PTX's barriers that a waiting thread has named */
   bool divergent, warned;
   uint32_t last_arrived, last_votes;
 } Barrier;

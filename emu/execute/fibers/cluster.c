@@ -111,12 +111,12 @@ static void open_if_all_arrived(Cluster *cluster) {
   current_block->slice.advanced = true;
 }
 
-void __cuemu_cluster_arrive(void) {
+void __cuemu_cluster_arrive(unsigned order) {
   Block *block = current_block;
   uint32_t rank;
   Cluster *cluster = *link_to(block, &rank);
   if (!cluster) return; /* a cluster of one block waits at the block's own barrier */
-  if (cluster->checked) check_cluster_arrive();
+  if (cluster->checked) check_cluster_arrive(order);
   cluster->members[rank].arrived++;
   cluster->members[rank].arrived_in[cuemu_now.thread->rank] = cluster->phase;
   block->slice.advanced = true;

@@ -52,8 +52,8 @@ CUEMU_DEVICE unsigned __clusterRelativeBlockRank() {
   dim3 shape = __clusterDim(), at = __clusterRelativeBlockIdx();
   return (at.z * shape.y + at.y) * shape.x + at.x;
 }
-CUEMU_DEVICE void __cluster_barrier_arrive() { __cuemu_cluster_arrive(); }
-CUEMU_DEVICE void __cluster_barrier_arrive_relaxed() { __cuemu_cluster_arrive(); }
+CUEMU_DEVICE void __cluster_barrier_arrive() { __cuemu_cluster_arrive(CUEMU_RELEASE); }
+CUEMU_DEVICE void __cluster_barrier_arrive_relaxed() { __cuemu_cluster_arrive(CUEMU_RELAXED); }
 CUEMU_DEVICE void __cluster_barrier_wait() { __cuemu_cluster_wait(); }
 CUEMU_DEVICE void *__cluster_map_shared_rank(const void *shared, unsigned rank) {
   return __cuemu_cluster_map(shared, rank);

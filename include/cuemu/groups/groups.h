@@ -38,7 +38,7 @@ public:
 
   CUEMU_DEVICE void sync() { __cuemu::sync_block(); }
   CUEMU_DEVICE arrival_token barrier_arrive() { return {}; }
-  CUEMU_DEVICE void barrier_wait(arrival_token &&) { sync(); }
+  CUEMU_DEVICE void barrier_wait(arrival_token &&) { __cuemu::sync_block_anywhere(); }
   CUEMU_DEVICE unsigned thread_rank() { return __cuemu::thread_rank(); }
   CUEMU_DEVICE unsigned num_threads() { return __cuemu::block_threads(); }
   CUEMU_DEVICE unsigned size() { return num_threads(); }
@@ -53,7 +53,9 @@ public:
   using arrival_token = __cuemu::Arrival;
   CUEMU_METHOD cluster_group() : thread_group(__cuemu::GROUP_CLUSTER) {}
 
-  CUEMU_DEVICE arrival_token barrier_arrive() { return __cuemu_cluster_arrive(), arrival_token(); }
+  CUEMU_DEVICE arrival_token barrier_arrive() {
+    return __cluster_barrier_arrive(), arrival_token();
+  }
   CUEMU_DEVICE void barrier_wait(arrival_token && = {}) { __cuemu_cluster_wait(); }
   CUEMU_DEVICE void sync() { barrier_wait(barrier_arrive()); }
   CUEMU_DEVICE dim3 dim_blocks() { return __clusterDim(); }

@@ -52,7 +52,9 @@ CUEMU_DEVICE unsigned by_rank(unsigned bits, unsigned lanes) {
   return packed;
 }
 
-CUEMU_DEVICE void sync_block() { __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0); }
+CUEMU_DEVICE void sync_block() { __cuemu_barrier(CUEMU_BARRIER_SYNC, 0); }
+/* For the second half of a split barrier, which threads may reach at different places. */
+CUEMU_DEVICE void sync_block_anywhere() { __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0); }
 CUEMU_DEVICE void sync_lanes(unsigned lanes) { __cuemu_warp(CUEMU_WARP_SYNC, lanes, 0, 0, 32); }
 
 template <class T>
@@ -102,7 +104,7 @@ template <class Unused> CUEMU_DEVICE void wait_for_grid(unsigned arrival) {
   while (!thread_rank() &&
          !((at_grid_barrier<CUEMU_ATOMIC_LOAD, Unused>(0) ^ arrival) & GRID_ROUND))
     __cuemu_sleep(0);
-  sync_block();
+  sync_block_anywhere();
 }
 
 } // namespace __cuemu
