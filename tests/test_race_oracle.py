@@ -112,7 +112,9 @@ def in_possible_order(steps, tickets):
     for at, group in enumerate(groups):
         for who in group:
             queues[who].append(at)
-    loads = Counter((step.target, at) for step, at in zip(steps, tickets) if step.kind == LOAD)
+    loads = Counter(
+        (step.target, at) for step, at in zip(steps, tickets, strict=True) if step.kind == LOAD
+    )
 
     def is_due(step, ticket):
         is_awaited = step.kind != LOAD and loads[step.target, ticket]

@@ -1,0 +1,49 @@
+"""Scopes, locks and barriers whose findings must be the same under every schedule."""
+
+from pathlib import Path
+
+import pytest
+from harness import build
+
+NO_FENCE, BLOCK_FENCE, FENCE = range(3)
+
+
+@pytest.fixture(scope="module", params=["-O2", "-G"])
+def program(request, tmp_path_factory):
+    source = Path(__file__).parent / "programs" / "memory_model.cu"
+    return build(tmp_path_factory.mktemp("model"), source, "-arch=sm_90", request.param)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "first", "second", "error", "warning"),
+    [
+        ("locked", 0, FENCE, None, None),
+        ("locked", 0, NO_FENCE, None, "global-race"),
+        ("locked", 1, NO_FENCE, None, "global-race"),
+        ("locked", 0, BLOCK_FENCE, None, "global-race"),
+        ("locked", 1, BLOCK_FENCE, None, "global-race"),
+        ("locked_by_block", 0, 0, None, None),
+        ("elected", 0, 0, None, None),
+        ("acquire_pattern", 0, 0, None, None),
+        ("numbered_barriers", 1, 0, None, None),
+        ("numbered_barriers", 2, 0, "deadlock", None),
+        ("block_syncs", 0, 0, "barrier-divergence", None),
+        ("grid_syncs", 0, 0, "barrier-divergence", None),
+        ("skipped_barrier", 0, 0, None, "barrier-divergence"),
+        ("count", 1, 0, None, None),
+        ("count", 0, 0, "stream-race", None),
+        ("tell_host", 1, 0, None, None),
+        ("tell_host", 0, 0, "stream-race", None),
+    ],
+)
+def test_findings(program, kernel, first, second, error, warning):
+    for options in ([], ["--schedule=random", "--seed=1"], ["--schedule=random", "--seed=2"]):
+        run = program.run(*options, arguments=[kernel, str(first), str(second)])
+        assert run.kinds() == {error} - {None}, run.stderr
+        assert run.kinds("warning") == {warning} - {None}, run.stderr
+
+
+def test_skipped_barrier_is_not_blamed_on_a_return(program):
+    run = program.run(arguments=["skipped_barrier", "0", "0"])
+    assert "let no branch, loop or return skip the barrier" in run.stderr
+    assert "returned" not in run.stderr
