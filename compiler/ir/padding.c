@@ -5,7 +5,7 @@
 static bool is_array(Type type) { return LLVMGetTypeKind(type) == LLVMArrayTypeKind; }
 static bool is_byte_array(Type type) { return is_array(type) && LLVMGetElementType(type) == I8; }
 
-static bool is_union(Type type) {
+bool is_union(Type type) {
   const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
   return name && g_str_has_prefix(name, "union.");
 }

@@ -3,6 +3,8 @@
 #define CUEMU_PADDING_H
 #include "compiler/ir/program.h"
 
+bool is_union(Type type);
+
 /* These add to `program->padding_lengths`. The first runs before inlining, which hides some types.
  * The second runs after it, when most structs of libraries have turned out to be local. */
 void find_users_padding(Program *program);

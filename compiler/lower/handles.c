@@ -134,11 +134,14 @@ static bool pin_others(const Program *program, Value function) {
     while (LLVMIsAAllocaInst(after)) after = LLVMGetNextInstruction(after);
     LLVMPositionBuilderBefore(builder, after);
     LLVMSetCurrentDebugLocation2(builder, NULL);
-    if (g_hash_table_contains(handles, variable)) /* or an unset member would become `undef` */
-      LLVMBuildMemSet(builder, variable, LLVMConstNull(I8),
-                      i64(size_of(LLVMGetAllocatedType(variable))), 1);
-    else
+    if (!g_hash_table_contains(handles, variable)) {
       CALL(VOID, PIN, variable);
+      continue;
+    }
+    /* Otherwise an unset member would become `undef`. */
+    LLVMBuildMemSet(builder, variable, LLVMConstNull(I8),
+                    i64(size_of(LLVMGetAllocatedType(variable))), 1);
+    start_members_unset(variable);
   }
   return g_hash_table_size(handles);
 }

@@ -1,8 +1,40 @@
 /* Until inlining is done, an uninitialised scalar starts as a load from a dummy global. A constant
  * would be folded by the inliner, and would lose its metadata. */
 #include "compiler/lower/unset.h"
+#include "compiler/ir/padding.h"
 
 #define SOURCE "cuemu.unset"
+
+static Value build_unset(Value variable, Type type, const char *name) {
+  Module module = LLVMGetGlobalParent(function_of(variable));
+  Value source = LLVMGetNamedGlobal(module, SOURCE);
+  g_autofree char *label = g_strconcat(name, ".unset", NULL);
+  return LLVMBuildLoad2(builder, type, source ? source : LLVMAddGlobal(module, I8, SOURCE), label);
+}
+
+/* Pointers stay null, so that later passes still see what they point to. Arrays and unions are left
+ * out too, since their parts may be merged into one register. */
+static void start_members(Value variable, Type type, uint64_t offset) {
+  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind || type == PTR || is_union(type)) return;
+  if (!is_aggregate(type))
+    LLVMBuildStore(builder, build_unset(variable, type, name_of(variable)),
+                   build_offset(variable, i64(offset)));
+  for (unsigned i = 0; is_aggregate(type) && i < member_count(type); i++)
+    start_members(variable, member_type(type, i), offset + member_offset(type, i));
+}
+
+/* Once a bit-field is in a register, setting it looks like arithmetic on the word around it. */
+static bool sets_bit_fields(Value function) {
+  EACH_INSTRUCTION(instruction, function) {
+    if (g_str_has_prefix(name_of(instruction), "bf.clear")) return true;
+  }
+  return false;
+}
+
+void start_members_unset(Value variable) {
+  if (metadata_of(variable, UNSET_METADATA) && !sets_bit_fields(function_of(variable)))
+    start_members(variable, LLVMGetAllocatedType(variable), 0);
+}
 
 void start_unset(Value variable, const char *name) {
   Type type = LLVMGetAllocatedType(variable);
@@ -10,16 +42,8 @@ void start_unset(Value variable, const char *name) {
     if (name) set_metadata(variable, UNSET_METADATA, 1);
     return;
   }
-  Value start = LLVMConstNull(type);
   build_at_entry(function_of(variable));
-  if (name) {
-    Module module = LLVMGetGlobalParent(function_of(variable));
-    Value source = LLVMGetNamedGlobal(module, SOURCE);
-    g_autofree char *label = g_strconcat(name, ".unset", NULL);
-    start =
-        LLVMBuildLoad2(builder, type, source ? source : LLVMAddGlobal(module, I8, SOURCE), label);
-  }
-  LLVMBuildStore(builder, start, variable);
+  LLVMBuildStore(builder, name ? build_unset(variable, type, name) : LLVMConstNull(type), variable);
 }
 
 void drop_unused_starts(Module module) {

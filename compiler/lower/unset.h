@@ -7,6 +7,9 @@
  * UNSET_METADATA. Otherwise the scalar would become `undef`, and LLVM could delete whatever depends
  * on it. If `name` is NULL, uses of the uninitialised value are not reported. */
 void start_unset(Value variable, const char *name);
+/* For a struct that is about to be split into registers, where its UNSET_METADATA would be lost.
+ * Gives its numbers their initial values, at the builder's position. */
+void start_members_unset(Value variable);
 /* Removes the initial values that nothing reads. Call it after each promotion of variables to
  * registers. */
 void drop_unused_starts(Module module);

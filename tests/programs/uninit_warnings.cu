@@ -82,6 +82,31 @@ __global__ void forgetMember(Reading *out, Reading *unread) {
   unread[threadIdx.x] = reading;
 }
 
+struct Summer {
+  double *to;
+  int count, spare;
+  double sum;
+};
+
+__global__ void sumBesidePointer(double *out) {
+  Summer summer;
+  summer.to = out;
+  summer.count = 4;
+  Summer copy = summer;
+  for (int i = 0; i < copy.count; i++) copy.sum += i;
+  copy.to[threadIdx.x] = copy.sum;  // local-uninit
+}
+
+__global__ void bitsBesidePointer(double *out) {
+  struct {
+    double *to;
+    unsigned low : 3, high : 5;
+  } packed;
+  packed.to = out;
+  packed.low = 2;
+  packed.to[threadIdx.x] = packed.low;
+}
+
 __global__ void inner(double *out) {
   if (threadIdx.x != 7) out[threadIdx.x] = 1;
 }
@@ -104,6 +129,8 @@ int main() {
   double *cells, row[N];
   cudaMalloc(&cells, 2 * sizeof row);
   inner<<<1, N>>>(cells);
+  bitsBesidePointer<<<1, N>>>(cells + N);
+  sumBesidePointer<<<1, N>>>(cells + N);
   cudaMemcpy(row, cells, 7 * sizeof(double), cudaMemcpyDeviceToHost);
   cudaMemcpy(row, cells, sizeof row, cudaMemcpyDeviceToHost);     // global-uninit
   cudaMemcpy2D(row, 16, cells, 32, 16, 8, cudaMemcpyDeviceToHost);
