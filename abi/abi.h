@@ -46,7 +46,7 @@ enum {
   /* A load whose value is only stored again, so that each of its bytes can keep its own taint. */
   SITE_ONLY_MOVES = 1 << 13,
   SITE_ASYNC_COPY = 1 << 15, /* a part of cp.async or of a bulk copy */
-  SITE_MAY_LOCK = 1 << 18, /* an atomic that tests and sets, as one that takes a lock does */
+  SITE_MAY_LOCK = 1 << 18,   /* an atomic that tests and sets, as one that takes a lock does */
   /* An atomic on the word around a byte or a short, which is all that it is meant to touch. */
   SITE_WIDENED = 1 << 19,
 };
@@ -110,7 +110,7 @@ typedef struct {
   void **address;     /* device variables: where code looks up the storage */
   uint64_t size;
   uint32_t kind;
-  uint32_t offset; /* in the shared segment */
+  uint32_t offset; /* in the shared segment; for a local, the site of its declaration or 0 */
   uint32_t element_size;
   uint32_t rank, extents[CUEMU_MAX_RANK];
   uint32_t points_to_images; /* the image holds addresses within other variables' images */
@@ -263,6 +263,10 @@ typedef struct CuemuLocal {
   char *base;
   Taint *taints; /* one per word */
   uint32_t variable;
+  /* While `*ended & bit` is set, its function runs outside the variable's scope. `ended` is NULL if
+   * the scope is the whole function. */
+  const uint64_t *ended;
+  uint64_t bit;
 } CuemuLocal;
 
 enum { CUEMU_MAX_CALL_DEPTH = 16, CUEMU_MAX_TAINTS = 64, CUEMU_MAX_ACCESS = 64 };
@@ -354,6 +358,8 @@ void cuemu_assert_accepted(bool rules_accept, const char *address, const char *o
 void cuemu_warp_request(uint32_t site);
 void cuemu_open_views(const CuemuViewTable *table);
 void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site);
+/* The access at `site` is to a local variable whose scope has ended. */
+void cuemu_scope_fault(uint32_t variable, uint32_t size, uint32_t site);
 void cuemu_pointer_escapes(const char *pointer, const char *origin);
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);
 /* `state` is a hash of what the loop carries from one iteration to the next. */

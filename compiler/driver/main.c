@@ -1,5 +1,6 @@
 /* cuemu-nvcc: nvcc's command line in, objects and executables for the CPU out. */
 #include "base/output.h"
+#include "compiler/annotate/annotate.h"
 #include "compiler/compat/refusals.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
@@ -60,6 +61,7 @@ static Module read_device_side(const Invocation *invocation, Translation transla
   refuse_invalid_code(device);
   warn_of_removed_calls(device);
   run_nvcc_checks(invocation, translation.job, host, device);
+  annotate(device);
   describe_types(device, host, invocation->device.debug);
   lower_device_launches(device);
   return device;

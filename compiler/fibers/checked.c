@@ -8,9 +8,10 @@
 enum { MOST_INLINED_ACCESSES = 1200 };
 
 static void decide_inlining(const Program *program, Module module) {
-  static const char *const names[] = {"hook_read",         "hook_write",       "hook_read_shared",
-                                      "hook_write_shared", "hook_read_view",   "hook_read_input",
-                                      "hook_write_view",   "hook_carved_read", "hook_carved_write"};
+  static const char *const names[] = {"hook_read",         "hook_write",        "hook_read_shared",
+                                      "hook_write_shared", "hook_read_view",    "hook_read_input",
+                                      "hook_write_view",   "hook_carved_read",  "hook_carved_write",
+                                      "hook_read_element", "hook_write_element"};
   unsigned accesses = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
     EACH_USE(use, LLVMGetNamedFunction(module, names[i])) accesses++;
@@ -58,6 +59,7 @@ void build_checked_engine(Program *program, Module module) {
   EACH_ITEM(Value, function, functions) add_polls(function);
   instrument(program, module);
   module_link_hooks(module, "thread");
+  module_link_hooks(module, "subscripts");
   module_link_hooks(module, "checked");
   module_link_hooks(module, "carved");
   module_link_hooks(module, "handoff");

@@ -1,29 +1,11 @@
 #include "compiler/host/types.h"
 #include "base/formats/report_format.h"
 #include "compiler/ir/backend.h"
+#include "compiler/ir/debug_nodes.h"
 #include "compiler/ir/functions.h"
-#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 
 enum { LONGEST_NAME = 80, BIT_FIELD_FLAG = 1 << 19 };
-
-/* DWARF's tags. */
-enum {
-  TAG_ARRAY = 0x01,
-  TAG_CLASS = 0x02,
-  TAG_ENUMERATION = 0x04,
-  TAG_MEMBER = 0x0d,
-  TAG_POINTER = 0x0f,
-  TAG_REFERENCE = 0x10,
-  TAG_STRUCTURE = 0x13,
-  TAG_TYPEDEF = 0x16,
-  TAG_UNION = 0x17,
-  TAG_INHERITANCE = 0x1c,
-  TAG_BASE = 0x24,
-  TAG_CONST = 0x26,
-  TAG_VOLATILE = 0x35,
-  TAG_RESTRICT = 0x37
-};
 
 /* The C API has no getters for these operands. */
 enum { SUBPROGRAM_TYPE = 4, VARIABLE_TYPE = 3, SUBRANGE_COUNT = 0 };
@@ -47,19 +29,6 @@ static const struct {
     {"cudaTextureObject_t", "handle"},
     {"cudaSurfaceObject_t", "handle"},
 };
-
-static Value part(Value node, unsigned at) {
-  return node && at < LLVMGetMDNodeNumOperands(node) ? operand(node, at) : NULL;
-}
-
-static unsigned part_count(Value node) { return node ? LLVMGetMDNodeNumOperands(node) : 0; }
-static unsigned tag_of(Value node) { return LLVMGetDINodeTag(LLVMValueAsMetadata(node)); }
-static uint64_t bits_of(Value node) { return LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(node)); }
-
-/* LLVM 21 inserted two operands, the size and the offset, before these two. The "base" of a
- * function's type lists its result and its parameters. */
-static Value base_of(Value type) { return part(type, LLVM_VERSION_MAJOR >= 21 ? 5 : 3); }
-static Value elements_of(Value type) { return part(type, LLVM_VERSION_MAJOR >= 21 ? 6 : 4); }
 
 static char *type_name(Value type) {
   size_t length;

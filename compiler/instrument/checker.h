@@ -1,6 +1,7 @@
 /* checker.h: what the files of the instrumentation pass share. See instrument.h. */
 #ifndef CUEMU_INSTRUMENT_CHECKER_H
 #define CUEMU_INSTRUMENT_CHECKER_H
+#include "compiler/annotate/annotate.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/unset.h"
@@ -13,6 +14,7 @@ typedef struct {
   bool escapes;      /* its address leaves the function */
   bool may_be_tainted;
   Value shadow; /* holds a taint for each word; NULL if it is never tainted */
+  Scope scope;
 } Local;
 
 /* The state for one function. */
@@ -38,6 +40,9 @@ typedef struct {
   Value place; /* where the bytes are to be read or written */
   Value origin;
   Value limit; /* the size of the shared array at `origin`; else NULL */
+  /* For an element of a shared array whose subscripts stand in for the test of its offset: the
+   * instruction, the address as the program computed it, and whether they all fit. Else NULL. */
+  Value access, element, fits;
   Value taints[MAX_WORDS];
 } Side;
 
@@ -53,6 +58,23 @@ uint32_t local_variable(Checker *checker, Local *local);
  * needs no check. */
 bool is_plain_transfer(Checker *checker, Value call);
 void access_local(Checker *checker, Local *local, Side *side, bool writes);
+
+/* scopes.c */
+
+/* Lets the machine tell, at each access and call, which escaped variables are out of scope. */
+void track_scopes(Checker *checker);
+void check_scope(Checker *checker, Value instruction, const Side *side);
+
+/* subscripts.c */
+
+/* Finds the arguments and results that another function is sure to access. Call it before
+ * instrumenting any function. */
+void find_accessed_references(GPtrArray *functions);
+/* May set the side's `fits` instead. Then call report_subscripts once its `place` is known. */
+void check_subscripts(Checker *checker, Value instruction, Side *side);
+void report_subscripts(Checker *checker, const Side *side);
+/* For a pointer that a call passes or a function returns. */
+void check_passed_subscripts(Checker *checker, Value instruction, Value pointer, Value origin);
 
 /* taint_flow.c */
 void find_maybe_tainted(Checker *checker);
@@ -81,6 +103,8 @@ void complete_taint_phis(Checker *checker);
 bool carry_out_taint_note(Checker *checker, Value call);
 
 /* memory.c */
+/* The site to report a fault of the side at. An access that needed none so far gets one. */
+uint32_t fault_site(Checker *checker, Value instruction, const Side *side);
 void check_load(Checker *checker, Value load);
 void check_store(Checker *checker, Value store);
 void check_transfer(Checker *checker, Value call);

@@ -9,9 +9,9 @@ void track_device_call(Value call) {
 }
 
 static void check_device_call(Checker *checker, Value call) {
-  track_device_call(call);
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
     check_escape(checker, call, operand(call, i));
+  track_device_call(call);
   build_before(call);
   if (!callee_of(call)) {
     Value pointer = LLVMGetCalledValue(call);
@@ -83,6 +83,7 @@ static void check_function(Program *program, GHashTable *effects, Value function
   find_locals(&checker);
   find_maybe_tainted(&checker);
   set_up_locals(&checker);
+  track_scopes(&checker);
   receive_argument_taints(&checker);
   follow_carves(&checker);
   EACH_ITEM(Value, instruction, code) check_instruction(&checker, instruction);
@@ -93,6 +94,7 @@ static void check_function(Program *program, GHashTable *effects, Value function
 void instrument(Program *program, Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
   declare_operations(module);
+  find_accessed_references(functions);
   g_autoptr(GHashTable) effects = find_write_effects(program, functions);
   EACH_ITEM(Value, function, functions) check_function(program, effects, function);
   module_checkpoint(module, "instrumented");

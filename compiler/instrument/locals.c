@@ -9,7 +9,7 @@ enum { ESCAPE_PADDING = 16 };
 
 static Local *add_local(Checker *checker, Value base, uint64_t size) {
   Local *local = g_new(Local, 1);
-  *local = (Local){.base = base, .size = size};
+  *local = (Local){.base = base, .size = size, .scope = scope_of(base)};
   g_hash_table_insert(checker->locals, base, local);
   return local;
 }
@@ -87,7 +87,11 @@ uint32_t add_local_variable(Program *program, Value named, Type type, uint64_t s
 uint32_t local_variable(Checker *checker, Local *local) {
   if (local->variable) return local->variable;
   Type type = LLVMIsAAllocaInst(local->base) ? LLVMGetAllocatedType(local->base) : I8;
-  return local->variable = add_local_variable(checker->program, local->base, type, local->size);
+  local->variable = add_local_variable(checker->program, local->base, type, local->size);
+  if (local->scope.declaration)
+    program_variable(checker->program, local->variable)->abi.offset =
+        site_add(&checker->program->sites, local->base, 1);
+  return local->variable;
 }
 
 static void pad(Checker *checker, Local *local) {

@@ -82,6 +82,16 @@ static Value shared_size(Checker *checker, Value origin, Value instruction) {
   return size;
 }
 
+uint32_t fault_site(Checker *checker, Value instruction, const Side *side) {
+  if (side->site) return side->site;
+  uint32_t site = site_add(&checker->program->sites, instruction, 1);
+  site_entry(&checker->program->sites, site)->access = LLVMIsALoadInst(instruction) ? ACCESS_READ
+                                                       : LLVMIsAStoreInst(instruction)
+                                                           ? ACCESS_WRITE
+                                                           : ACCESS_NONE;
+  return site;
+}
+
 /* Leaves the builder before `instruction`. */
 static Side side_of(Checker *checker, Value instruction, Value address, uint64_t size,
                     uint32_t site) {
@@ -94,6 +104,8 @@ static Side side_of(Checker *checker, Value instruction, Value address, uint64_t
   }
   side.limit = shared_size(checker, side.origin, instruction);
   check_use(checker, address, USE_ADDRESS, site);
+  check_scope(checker, instruction, &side);
+  check_subscripts(checker, instruction, &side);
   /* Written as origin plus offset, the address lets the optimiser reduce the bounds check to a test
    * of the index. */
   if (side.limit) side.address = build_offset(side.origin, pointer_offset(address, side.origin));
@@ -130,6 +142,11 @@ static void begin_read(Checker *checker, Side *side) {
   if (side->is_volatile) {
     CALL(VOID, "cuemu_read", side->address, side->origin, size, site);
     side->place = build_call(NULL, "hook_read_scratch", NULL, 0);
+  } else if (side->fits) {
+    side->place =
+        HOOK_CALL("hook_read_element", side->address, side->origin, side->fits,
+                  segment_of(checker, side->origin), size, alignment_of(checker, side), site);
+    report_subscripts(checker, side);
   } else if (limit) {
     side->place =
         HOOK_CALL("hook_read_shared", side->address, side->origin, limit,
@@ -157,6 +174,10 @@ static Value surround_write(Checker *checker, Side *side, Value instruction) {
   int view = view_of(checker, side->origin);
   if (side->is_volatile)
     side->place = build_call(NULL, "hook_written_scratch", NULL, 0);
+  else if (side->fits)
+    side->place = HOOK_CALL("hook_write_element", side->address, side->origin, side->fits,
+                            segment_of(checker, side->origin), size, alignment_of(checker, side),
+                            joined_taint(side), site);
   else if (limit)
     side->place = HOOK_CALL("hook_write_shared", side->address, side->origin, limit,
                             segment_of(checker, side->origin), size, alignment_of(checker, side),
@@ -168,6 +189,7 @@ static Value surround_write(Checker *checker, Side *side, Value instruction) {
     side->place = HOOK_CALL("hook_write", side->address, side->origin, size,
                             alignment_of(checker, side), joined_taint(side), site);
   build_after(instruction);
+  if (side->fits) report_subscripts(checker, side);
   for (unsigned word = 0; word < word_count(side); word++)
     HOOK_CALL("hook_written_taint", side->place, side->address, i32(word), side->taints[word]);
   HOOK_CALL("hook_finish_write", side->place, side->address, side->origin, size, site);
@@ -290,6 +312,7 @@ void check_escape(Checker *checker, Value instruction, Value pointer) {
   Value origin = origin_of(checker, pointer);
   const Local *local = local_of(checker, pointer);
   Value limit = shared_size(checker, origin, instruction);
+  check_passed_subscripts(checker, instruction, pointer, origin);
   if (local) limit = i64(local->size);
   if (limit)
     HOOK_CALL("hook_escape_array", build_offset(origin, pointer_offset(pointer, origin)), origin,

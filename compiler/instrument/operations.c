@@ -45,6 +45,13 @@ static const struct {
     {"hook_locals", "p()"},
     {"hook_add_local", "v(pppi)"},
     {"hook_restore_locals", "v(p)"},
+    /* Find the use of a local variable after its scope, and a subscript outside its length. */
+    {"hook_set_scope", "v(ppl)"},
+    {"cuemu_scope_fault", "v(iii)"},
+    {"hook_subscript", "v(bpllpliii)"},
+    /* As hook_read_shared and hook_write_shared, given whether all subscripts fit. */
+    {"hook_read_element", "p(ppbpiii)"},
+    {"hook_write_element", "p(ppbpiiii)"},
     /* Compute taints, and report the use of a tainted value. */
     {"hook_fill_taints", "v(pli)"},
     {"hook_part_taint", "i(ili)"},

@@ -1,6 +1,7 @@
 /* Inlines calls and moves scalar variables into registers, so that later passes can see what each
  * pointer points to. Most structs stay in memory: splitting them would delete the reads of unused
  * members, which may be faults. */
+#include "compiler/annotate/annotate.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/carving/carving.h"
@@ -119,6 +120,7 @@ void inline_and_promote(Program *program) {
   EACH_ITEM(Value, function, functions) restore_alignment_of_casts(function);
   label_pointers(program->module);
   EACH_ITEM(Value, function, functions) prepare_variables(program, function);
+  EACH_ITEM(Value, function, functions) hold_scoped_scalars(function);
   module_run_passes(program->module, "function(mem2reg)");
   drop_unused_starts(program->module);
   g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
@@ -134,5 +136,6 @@ void inline_and_promote(Program *program) {
   }
   finish_labels(program->module);
   split_handles(program);
+  release_scoped_scalars(program->module);
   finish_starts(program->module);
 }

@@ -1,5 +1,6 @@
 /* Which object a pointer belongs to, and whether an access stays within it. */
 #include "emu/check/faults/fault.h"
+#include "emu/check/faults/inner_fault.h"
 #include "emu/check/state.h"
 #include "emu/memory/arena.h"
 #include "emu/memory/module.h"
@@ -7,6 +8,8 @@
 
 /* An address this close to 0 comes from a null pointer, and not from the host's memory. */
 enum { NULL_PAGES = 1 << 24 };
+/* An Occurrence.detail that neither a race nor another fault of an access has. */
+enum { SUBSCRIPT_DETAIL = ~(1 << 16) };
 
 static const CuemuVariable *variable_at(const CheckedBlock *block, uint32_t number) {
   return number ? &block->launch.launch->module->variables[number] : NULL;
@@ -56,6 +59,7 @@ static bool locate_local(const CheckedBlock *block, const char *origin, Object *
     const CuemuVariable *variable = variable_at(block, local->variable);
     if ((uintptr_t)origin - (uintptr_t)local->base > variable->size) continue;
     *object = (Object){OBJECT_LOCAL, local->base, variable->size, NULL, local->taints, variable};
+    if (local->ended && *local->ended & local->bit) object->kind = OBJECT_DEAD_LOCAL;
     return true;
   }
   *object = (Object){.kind = OBJECT_DEAD_LOCAL};
@@ -135,6 +139,9 @@ static void report(const Object *object, const char *address, uint64_t size, uin
   if (repeats_count(access.repeats, access_thread(&access), occurrence)) return;
   if (is_admitted)
     fault_misaligned(place_of_access(&access), object, address, size, access.site->alignment);
+  else if (object->kind == OBJECT_DEAD_LOCAL && object->variable)
+    fault_ended_scope(place_of_access(&access), object->variable,
+                      site_in(cuemu_now.checked, object->variable->offset), size);
   else
     fault_report(place_of_access(&access), object, address, size);
   repeats_learn(access.repeats, access_thread(&access), occurrence);
@@ -157,15 +164,48 @@ Verdict check_bounds(const char *address, const char *origin, uint64_t size, uin
   return judge(object, address, size, site, kind);
 }
 
+/* For a variable whose address the machine does not know. Only distances matter, so any aligned
+ * address can stand for it. */
+static Object stand_in(const CheckedBlock *block, uint32_t number) {
+  const CuemuVariable *variable = variable_at(block, number);
+  return (Object){.kind = variable->kind == VARIABLE_LITERAL ? OBJECT_READ_ONLY : OBJECT_LOCAL,
+                  .base = (char *)block->launch.stacks.start,
+                  .size = variable->size,
+                  .variable = variable};
+}
+
 void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site) {
-  const CheckedBlock *block = cuemu_now.checked;
-  const CuemuSite *source = site_in(block, site);
-  const CuemuVariable *variable = variable_at(block, source->variable);
-  /* Only distances matter, so any aligned address can stand for the variable's. */
-  Object object = {.kind = variable->kind == VARIABLE_LITERAL ? OBJECT_READ_ONLY : OBJECT_LOCAL,
-                   .base = (char *)block->launch.stacks.start,
-                   .size = variable->size,
-                   .variable = variable};
+  const CuemuSite *source = site_in(cuemu_now.checked, site);
+  Object object = stand_in(cuemu_now.checked, source->variable);
   judge(&object, (const char *)((uintptr_t)object.base + offset), size, site, source->access);
   check_poison(&cuemu_now.read, size);
+}
+
+void cuemu_scope_fault(uint32_t variable, uint32_t size, uint32_t site) {
+  Object object = stand_in(cuemu_now.checked, variable);
+  object.kind = OBJECT_DEAD_LOCAL;
+  report(&object, object.base, size, site, site_in(cuemu_now.checked, site)->access, false);
+}
+
+void cuemu_subscript_fault(const CuemuSubscript *subscript, int64_t index, const char *origin,
+                           int64_t offset, uint32_t local, uint32_t site, uint32_t written_at) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (cuemu_now.thread->excused_site == site) return;
+  Object object;
+  if (local)
+    object = stand_in(block, local);
+  else
+    object_locate(block, origin, site, &object);
+  const char *element = (const char *)((uintptr_t)(local ? object.base : origin) + offset);
+  /* What leaves the whole object is reported by the check of the access itself. */
+  if (!object_admits(&object, element, 1, false)) return;
+  AccessKind kind = site_in(block, site)->access;
+  Access access = check_describe(&object, element, 0, site, kind);
+  Occurrence occurrence = {site, SUBSCRIPT_DETAIL, object.variable};
+  if (repeats_count(access.repeats, access_thread(&access), occurrence)) return;
+  SubscriptFault fault = {
+      subscript,         index, &object, element, written_at ? site_in(block, written_at) : NULL,
+      written_at == site};
+  fault_subscript(place_of_running(block, site, kind ? access_name(kind) : "access"), &fault);
+  repeats_learn(access.repeats, access_thread(&access), occurrence);
 }

@@ -331,8 +331,13 @@ HOOK CuemuLocal *hook_locals(void) { return cuemu_now.thread->locals; }
 HOOK void hook_restore_locals(CuemuLocal *locals) { cuemu_now.thread->locals = locals; }
 
 HOOK void hook_add_local(CuemuLocal *local, char *base, Taint *taints, uint32_t variable) {
-  *local = (CuemuLocal){cuemu_now.thread->locals, base, taints, variable};
+  *local = (CuemuLocal){cuemu_now.thread->locals, base, taints, variable, NULL, 0};
   cuemu_now.thread->locals = local;
+}
+
+HOOK void hook_set_scope(CuemuLocal *local, const uint64_t *ended, uint64_t bit) {
+  local->ended = ended;
+  local->bit = bit;
 }
 
 /* ---- Taints of values ---- */
