@@ -123,6 +123,7 @@ void inline_and_promote(Program *program) {
   EACH_ITEM(Value, function, functions) hold_scoped_scalars(function);
   module_run_passes(program->module, "function(mem2reg)");
   drop_unused_starts(program->module);
+  EACH_ITEM(Value, function, functions) inline_widened_atomics(function);
   g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
   EACH_ITEM(Value, function, functions) decide_inlining(program, function, costs);
   /* The inliner folds operations whose arguments are constants, by LLVM's rules. */

@@ -21,6 +21,7 @@ void lower(Program *program) {
       {"library-code", tag_library_code},
       {"library-rules", apply_library_rules},
       {"cas-loads", lower_cas_loads},
+      {"widened-atomics", note_widened_atomics},
       {"arithmetic", lower_arithmetic},
       {"aggregates", split_aggregate_accesses},
       {"function-pointers", describe_function_pointers},

@@ -15,6 +15,7 @@ void lower_assembly(Program *program);
 void lower_calls(Program *program);
 void apply_library_rules(Program *program);
 void lower_cas_loads(Program *program);
+void note_widened_atomics(Program *program);
 void split_aggregate_accesses(Program *program);
 void describe_function_pointers(Program *program);
 void lower_variables(Program *program);
@@ -25,6 +26,10 @@ void number_sites(Program *program);
 /* A part of lower_calls. Replaces an atomic instruction by a primitive; returns false for any
  * other. */
 bool lower_atomic(Value instruction);
+
+/* widened.c, a part of inline_and_promote. Has the functions inlined that get a pointer which was
+ * rounded down to a word, even under -G, so that note_widened_atomics can see their atomics. */
+void inline_widened_atomics(Value function);
 
 /* stringified.c, a part of inline_and_promote. */
 void restore_stringified_operands(Module module);

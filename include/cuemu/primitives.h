@@ -121,6 +121,9 @@ CUEMU_PRIMITIVE void __cuemu_note_copy(void *to, __SIZE_TYPE__ bytes);
 CUEMU_PRIMITIVE void __cuemu_note_commit(void);
 /* For all of the thread's committed groups but the `newest`. */
 CUEMU_PRIMITIVE void __cuemu_note_wait(unsigned newest);
+/* The next atomic is meant for only `bytes` of its word, from `offset` on. With `only_stores`, it
+ * belongs to a loop whose new value does not depend on the old one. */
+CUEMU_PRIMITIVE void __cuemu_note_part(unsigned offset, unsigned bytes, int only_stores);
 /* Attaches the thread's copies to the phase of an mbarrier that has this parity. */
 CUEMU_PRIMITIVE void __cuemu_note_attach(const void *barrier, unsigned parity);
 CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity);

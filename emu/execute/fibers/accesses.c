@@ -139,6 +139,26 @@ static void finish_atomic(Block *block, const char *address, uint32_t site, bool
   cuemu_now.results[0] = found ? found | TAINT_BYTES : 0;
 }
 
+void __cuemu_note_part(unsigned offset, unsigned bytes, int only_stores) {
+  current_block->noted_part = (AtomicPart){offset, bytes, only_stores};
+}
+
+static uint64_t part_mask(AtomicPart part) {
+  return UINT64_MAX >> (64 - 8 * part.size) << 8 * part.offset;
+}
+
+static uint64_t bits_in(AtomicPart part, uint64_t word) {
+  return (word & part_mask(part)) >> 8 * part.offset;
+}
+
+/* An atomic that would change bits outside the noted part is meant for its whole word after all. */
+static AtomicPart meant_part(const Block *block, uint32_t site, uint32_t size, uint64_t changes) {
+  AtomicPart part = block->noted_part;
+  bool is_part = block_site(block, site)->flags & SITE_WIDENED && part.offset + part.size <= size &&
+                 !(changes & ~part_mask(part));
+  return is_part ? part : (AtomicPart){0, size, false};
+}
+
 static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
                             uint32_t how, uint32_t order, Taint taint, uint32_t site) {
   Block *block = current_block;
@@ -146,7 +166,9 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
   AccessKind kind = op == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE;
   Object object;
   bool changed;
-  if (!resolve(address, origin, size, site, kind, &object) || (uintptr_t)address % size) {
+  AtomicPart part = meant_part(block, site, size, value ^ expected);
+  char *meant = address + part.offset;
+  if (!resolve(meant, origin, part.size, site, kind, &object) || (uintptr_t)address % size) {
     cuemu_now.results[0] = TAINT_POISONED;
     /* Pretending success lets a compare-and-swap loop or a lock end. */
     return op == CUEMU_ATOMIC_CAS ? expected : 0;
@@ -156,16 +178,18 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
     return atomic_apply(address, value, expected, how, false, &changed);
   }
   schedule_before_access(block, site, false);
-  Access access = check_describe(&object, address, size, site, kind);
-  SpinLock *lock = lock_if_global(&object, address);
+  Access access = check_describe(&object, meant, part.size, site, kind);
+  SpinLock *lock = lock_if_global(&object, meant);
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
-  AtomicEvent event = {&access, how, value, old};
+  AtomicEvent event = {&access, CUEMU_ATOMIC_HOW(op, part.size, CUEMU_ATOMIC_SCOPE(how)),
+                       bits_in(part, value), bits_in(part, old)};
   NOTIFY(applied, &event);
-  Signal signal = signal_of(address, how, order, value, expected, old, access.site);
-  Taint found = check_atomic(&access, &signal, op, taint);
+  Signal signal = signal_of(meant, how, order, value, expected, old, access.site);
+  bool stores = part.only_stores && op == CUEMU_ATOMIC_CAS;
+  Taint found = check_atomic(&access, &signal, stores ? CUEMU_ATOMIC_EXCH : op, taint);
   unlock_address(lock);
   if (block->grid->observed) NOTIFY(accessed, &access);
-  finish_atomic(block, address, site, changed, found);
+  finish_atomic(block, address, site, changed, part.only_stores ? 0 : found);
   return old;
 }
 
@@ -173,6 +197,7 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
                       uint32_t how, uint32_t order, Taint taint, uint32_t site) {
   uint32_t size = CUEMU_ATOMIC_BYTES(how);
   if (taint || observers_hear_atomics || (uintptr_t)address & (size - 1) ||
+      block_site(current_block, site)->flags & SITE_WIDENED ||
       !check_try_update(address, origin, size, site))
     return slow_atomic(address, origin, value, expected, how, order, taint, site);
   Block *block = current_block;

@@ -72,6 +72,12 @@ typedef struct {
   uint32_t first; /* the states lag behind for the threads from this rank to the running one */
 } Handoff;
 
+/* The bytes of its word that an atomic is meant for; see __cuemu_note_part. */
+typedef struct {
+  uint32_t offset, size;
+  bool only_stores;
+} AtomicPart;
+
 typedef struct Block {
   Grid *grid;
   CheckedBlock *checked; /* NULL until this Block first serves a checked launch */
@@ -91,6 +97,7 @@ typedef struct Block {
   struct Share *share;
   PrintBuffer printed;
   NamedBarrier named[NAMED_BARRIERS];
+  AtomicPart noted_part;
   CuemuDim shape; /* that the threads' indices are set for */
   Stacks stacks;
   RandomOrder random;
