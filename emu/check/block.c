@@ -7,6 +7,7 @@
 #include "emu/check/async_reads.h"
 #include "emu/check/proxy_fence.h"
 #include "emu/check/races/race_report.h"
+#include "emu/check/races/overwrites.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
 #include "emu/check/taints.h"
@@ -86,7 +87,7 @@ void block_publish(const CheckedBlock *block) {
   cuemu_now.block_start = tick_stamp(order->first_tick);
   cuemu_now.epoch_start = tick_stamp(order->epoch) & open;
   cuemu_now.ordered_span = (tick_stamp(order->epoch) - cuemu_now.block_start) & open;
-  cuemu_now.launch_start = block->launch.task->start & open;
+  cuemu_now.launch_start = horizon_for_overwrites(block->launch.task, order->rank) & open;
   cuemu_now.tag = IN_EACH_BYTE(block->slow_path_only ? UNUSED_FILTER_TAG : block->tag);
   cuemu_now.given_tag = block->is_sequential ? cuemu_now.tag : 0;
   if (cuemu_now.thread) check_switch_to(cuemu_now.thread);

@@ -50,12 +50,15 @@ bool task_is_interleaved(const TaskOrder *task, const TaskRecord *earlier) {
 
 void task_allow_for_host_threads(TaskOrder *task) {
   if (!task->submitted_before.is_incomplete) return;
+  task->interleaved_start = task->start;
   for (uint32_t back = 1; back <= RECENT_TASKS; back++) {
     const TaskRecord *record = task_record(task->record->serial - back);
     if (!record || submissions_include(&task->submitted_before, record)) continue;
-    task->start = smaller(task->start, tick_stamp(record->first_tick));
+    bool is_interleaved = task_is_interleaved(task, record);
+    Stamp *start = is_interleaved ? &task->interleaved_start : &task->start;
+    *start = smaller(*start, tick_stamp(record->first_tick));
     task->has_rivals = true;
-    task->is_interleaved |= task_is_interleaved(task, record);
+    task->is_interleaved |= is_interleaved;
   }
 }
 

@@ -17,7 +17,8 @@ typedef struct {
   uint64_t tick;         /* of its own accesses, unless it is a launch; 0 before the first */
   uint32_t overlap;      /* it does not follow this many tasks before it; see early_start.h */
   Submissions submitted_before;
-  bool is_interleaved; /* with some recent task */
+  bool is_interleaved;     /* with some recent task */
+  Stamp interleaved_start; /* if so, no stamp of such a task is below this */
 } TaskOrder;
 
 static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlier) {
@@ -35,7 +36,7 @@ bool task_follows(const TaskOrder *task, const TaskRecord *earlier);
 /* Whether it follows the earlier task only because their host threads happened to come in this
  * order. */
 bool task_is_interleaved(const TaskOrder *task, const TaskRecord *earlier);
-/* Lowers `task->start` for the recent tasks whose submission is not ordered before its own. */
+/* Allows for the recent tasks whose submission is not ordered before its own. */
 void task_allow_for_host_threads(TaskOrder *task);
 /* Lowers `task->start` for the tasks of one queue that it does not follow. `last_started` is the
  * serial of that queue's latest task. */

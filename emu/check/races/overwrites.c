@@ -17,8 +17,15 @@ static const TaskRecord *task_of(const Actor *actor, Stamp stamp) {
   return stamp <= LONG_AGO || as_list(stamp) ? NULL : stamp_task(actor, stamp);
 }
 
+Stamp horizon_for_overwrites(const TaskOrder *task, uint64_t block) {
+  bool is_searched = task->is_interleaved &&
+                     block * dim_volume(task->record->block_dim) < OVERWRITE_SEARCH_THREADS;
+  return is_searched ? smaller(task->start, task->interleaved_start) : task->start;
+}
+
 bool stamp_is_interleaved(const Actor *actor, Stamp earlier) {
-  const TaskRecord *task = earlier < actor->task->start ? NULL : task_of(actor, earlier);
+  const TaskRecord *task =
+      earlier < actor->task->interleaved_start ? NULL : task_of(actor, earlier);
   return task && task_is_interleaved(actor->task, task);
 }
 

@@ -88,6 +88,7 @@ static bool try_without_lock(const Newcomer *newcomer, uint64_t offset, Taint wr
   const CuemuRegion *region = &newcomer->region->fast;
   Stamp *write = &region->writes[offset / 4], *read = &region->reads[offset / 4];
   Stamp last_write = cell_load(write);
+  if (newcomer->access->actor.task->is_interleaved) return false;
   if (written || last_write >= newcomer->horizon || cell_load(read) >= newcomer->horizon)
     return false;
   if (newcomer->class != PLAIN_WRITE && is_unwritten(newcomer, last_write) &&
