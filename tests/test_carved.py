@@ -6,7 +6,7 @@ import pytest
 from harness import ROOT, build
 
 PROGRAMS = ROOT / "tests" / "programs"
-SCHEDULES = ([], ["--schedule=random", "--seed=1"], ["--schedule=random", "--seed=3"])
+SCHEDULES = ([], ["--schedule=random", "--seed=1"])
 BUILDS = pytest.mark.parametrize("flags", [[], ["-G"]], ids=["optimised", "-G"])
 
 

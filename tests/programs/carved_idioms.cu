@@ -49,9 +49,24 @@ __global__ void reloaded_through_the_base() {
   sink[t] = imaginary[t] + all[t];
 }
 
+__device__ void load_pairs(float *to) {
+  float2 *pairs = (float2 *)to;
+  pairs[threadIdx.x].x = threadIdx.x, pairs[threadIdx.x].y = -threadIdx.x;
+}
+
+__global__ void loaded_by_a_helper() {
+  extern __shared__ float pool[];
+  float *left = pool, *right = pool + 64;
+  right[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  load_pairs(pool);
+  __syncthreads();
+  sink[threadIdx.x] = left[threadIdx.x] + right[threadIdx.x];
+}
+
 __global__ void scanned_as_a_whole() {
   extern __shared__ float pool[];
-  float *low = pool, *high = pool + 64;
+  float *low = pool, *high = low + 64;
   int t = threadIdx.x;
   low[t] = t, high[t] = 2 * t;
   __syncthreads();
@@ -143,6 +158,7 @@ int main() {
   stencil_with_a_centre<<<1, 64>>>();
   cleared_through_the_buffer<<<1, 64, 512>>>();
   reloaded_through_the_base<<<1, 64, 512>>>();
+  loaded_by_a_helper<<<1, 64, 512>>>();
   scanned_as_a_whole<<<1, 64, 512>>>();
   slices_and_stages<<<1, 64, 512>>>();
   tail_patched<<<1, 64, 512>>>();

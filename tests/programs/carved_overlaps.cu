@@ -96,6 +96,16 @@ __global__ void counter_out_of_range() {
   sink[t] = bins[t % 16] + limits[t % 16];
 }
 
+__global__ void sum_out_of_range() {
+  extern __shared__ int pool[];
+  int *totals = pool, *factors = pool + 64, t = threadIdx.x;
+  if (t < 64) totals[t] = 0, factors[t] = t;
+  __syncthreads();
+  if (t <= 64) totals[t] += t;  // error: 'totals[64]' is where 'factors[0]' starts
+  __syncthreads();
+  sink[t] = totals[t % 64] * factors[t % 64];
+}
+
 __global__ void offset_forgotten() {
   extern __shared__ int pool[];
   int *evens = pool, *odds = pool, t = threadIdx.x;
@@ -143,6 +153,7 @@ int main() {
   static_buffer_in_second_round<<<1, 128>>>();
   members_that_race<<<1, 128, 2048>>>();
   counter_out_of_range<<<1, 128, 2048>>>();
+  sum_out_of_range<<<1, 128, 2048>>>();
   offset_forgotten<<<1, 128, 2048>>>();
   extern_names_that_race<<<1, 2, 2048>>>();
   return cudaFree(work);

@@ -109,3 +109,11 @@ bool descends_from(const Carving *carving, const Carve *carve, const Carve *ance
 bool are_synonyms(const Carving *carving, const Carve *a, const Carve *b) {
   return a->start == b->start && (descends_from(carving, a, b) || descends_from(carving, b, a));
 }
+
+bool has_rival(const Carving *carving, const Carve *carve) {
+  for (uint32_t at = 1; at < carving->carve_count; at++)
+    if (carving->carves[at].start == carve->start &&
+        !are_synonyms(carving, carve, &carving->carves[at]))
+      return true;
+  return false;
+}

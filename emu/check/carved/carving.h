@@ -128,6 +128,8 @@ bool are_of_one_buffer(const Carving *carving, const Carve *a, const Carve *b);
 bool descends_from(const Carving *carving, const Carve *carve, const Carve *ancestor);
 /* Whether both are names for the same array. */
 bool are_synonyms(const Carving *carving, const Carve *a, const Carve *b);
+/* Whether a third array starts at the same place as `carve`, as when a buffer is carved anew. */
+bool has_rival(const Carving *carving, const Carve *carve);
 
 /* owners.c */
 /* NULL unless the byte has been accessed through two carves. */
@@ -143,6 +145,8 @@ void overlap_is_certain(Carving *carving, Overlap overlap);
 bool overlap_is_reported(const Carving *carving, uint8_t a, uint8_t b);
 /* Whether one has read a value that the other wrote, with no overlap to explain it. */
 bool are_partners(const Carving *carving, const Carve *a, const Carve *b);
+/* Whether one function has carved both from the same pointer. */
+bool are_siblings(const Carving *carving, const Carve *a, const Carve *b);
 void overlaps_decide(Carving *carving);
 
 /* overlap_report.c */

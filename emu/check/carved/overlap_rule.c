@@ -12,6 +12,17 @@ static const char *function_of(const Carving *carving, const Carve *carve) {
   return carve->parent ? carving_site(carving, carve->site)->function : "";
 }
 
+/* The name that `lower` has in the function that carved `upper`. A helper that gives its parameter
+ * a second name has carved nothing. */
+static const Carve *as_carved(const Carving *carving, const Carve *lower, const Carve *upper) {
+  while (lower->parent && carving->carves[lower->parent].start == lower->start &&
+         strcmp(function_of(carving, lower), function_of(carving, upper)) != 0 &&
+         descends_from(carving, upper, &carving->carves[lower->parent]) &&
+         !descends_from(carving, upper, lower))
+    lower = &carving->carves[lower->parent];
+  return lower;
+}
+
 /* Whether `lower` is the buffer that `upper` and an array before it were both carved from. */
 static bool is_base_of(const Carving *carving, const Carve *lower, const Carve *upper) {
   for (const Carve *first = carving->carves + 1; first < carving->carves + carving->carve_count;
@@ -40,7 +51,7 @@ bool are_partners(const Carving *carving, const Carve *a, const Carve *b) {
   return partners & synonyms_of(carving, b);
 }
 
-static bool are_siblings(const Carving *carving, const Carve *a, const Carve *b) {
+bool are_siblings(const Carving *carving, const Carve *a, const Carve *b) {
   return a->parent == b->parent && strcmp(function_of(carving, a), function_of(carving, b)) == 0;
 }
 
@@ -51,7 +62,7 @@ bool may_be_separate(const Carving *carving, const Carve *a, const Carve *b) {
     return buffer_of(carving, a)->kind == VARIABLE_DYNAMIC_SHARED &&
            (a->buffer != b->buffer || are_siblings(carving, a, b));
   const Carve *lower = a->start < b->start ? a : b, *upper = lower == a ? b : a;
-  return !upper->is_interior && !is_base_of(carving, lower, upper);
+  return !upper->is_interior && !is_base_of(carving, as_carved(carving, lower, upper), upper);
 }
 
 typedef enum { NO_MISTAKE, LIKELY_MISTAKE, CERTAIN_MISTAKE } Certainty;

@@ -61,12 +61,17 @@ static bool are_of_different_types(const Carve *a, const Carve *b) {
          a->variable->element_size == b->variable->element_size;
 }
 
-/* Reading a value through another name shows that the two are meant to share memory, unless it
- * takes the bits of a float for an integer or the other way round. */
-static void note_partners(Carving *carving, uint32_t a, uint32_t b) {
-  if (are_of_different_types(&carving->carves[a], &carving->carves[b])) return;
-  carving->partners[a] |= 1U << b;
-  carving->partners[b] |= 1U << a;
+/* Reading a value through another name shows that the two are meant to share memory. That is not so
+ * if it takes the bits of a float for an integer, or if the reader is the one array that was carved
+ * before the owner: `sums[i] += x` reads before it writes, also where `i` is too large. */
+static void note_partners(Carving *carving, uint32_t owner, uint32_t reader) {
+  const Carve *wrote = &carving->carves[owner], *reads = &carving->carves[reader];
+  if (are_of_different_types(wrote, reads) ||
+      (reads->start < wrote->start && are_siblings(carving, reads, wrote) &&
+       !has_rival(carving, reads)))
+    return;
+  carving->partners[owner] |= 1U << reader;
+  carving->partners[reader] |= 1U << owner;
 }
 
 /* Returns true if the reader is one of the two parties. */

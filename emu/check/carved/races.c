@@ -17,15 +17,6 @@ static const Crossing *find_crossing(Carving *carving, const char **address, uin
   return NULL;
 }
 
-/* Whether a third array starts at the same place as `carve`, as when a buffer is carved anew. */
-static bool has_rival(const Carving *carving, const Carve *carve) {
-  for (uint32_t at = 1; at < carving->carve_count; at++)
-    if (carving->carves[at].start == carve->start &&
-        !are_synonyms(carving, carve, &carving->carves[at]))
-      return true;
-  return false;
-}
-
 /* Two unordered writes through different names are an overlap, unless a barrier is missing after a
  * clear of the whole buffer, or between two phases. */
 static bool are_overlapping_writes(const Carving *carving, const Clobber *clobber) {
