@@ -53,7 +53,8 @@ layers(base . formats cache LIBRARIES glib|base/options/)
 # The primitives are the part of the ABI that user code includes.
 layers(abi . USES base LIBRARIES cuemu/primitives\\.h)
 layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/device cuemu/groups nvtx3)
-layers(emu memory report check/order check/faults check/carved check/races check execute/tasks execute/fibers execute/vectors
+layers(emu memory report check/order check/faults check/carved check/races check check/hazards
+       execute/tasks execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/notes observe/banks observe/replay observe/record observe
        USES base abi include)

@@ -6,7 +6,8 @@
 #include "compiler/vectors/vectors.h"
 
 Module compile_device_code(Module module, DeviceOptions options) {
-  Program program = {options, module, g_ptr_array_new(), g_ptr_array_new(), site_table_new(), 0};
+  Program program = {options, module, g_ptr_array_new(), g_ptr_array_new(),
+                     .sites = site_table_new()};
   program_add_variable(&program, (Variable){0});
   lower(&program);
   describe_combining(&program);

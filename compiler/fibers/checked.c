@@ -62,6 +62,7 @@ void build_checked_engine(Program *program, Module module) {
   module_link_hooks(module, "subscripts");
   module_link_hooks(module, "checked");
   module_link_hooks(module, "carved");
+  module_link_hooks(module, "hazards");
   module_link_hooks(module, "handoff");
   EACH_ITEM(Value, function, functions) lower_function(program, function);
   decide_inlining(program, module);

@@ -1,4 +1,5 @@
 #include "compiler/instrument/checker.h"
+#include "compiler/instrument/hazards.h"
 
 void track_device_call(Value call) {
   if (!site_of(call)) return;
@@ -86,6 +87,7 @@ static void check_function(Program *program, GHashTable *effects, Value function
   track_scopes(&checker);
   receive_argument_taints(&checker);
   follow_carves(&checker);
+  check_hazards(&checker);
   EACH_ITEM(Value, instruction, code) check_instruction(&checker, instruction);
   complete_taint_phis(&checker);
   open_views(&checker);
@@ -96,6 +98,8 @@ void instrument(Program *program, Module module) {
   declare_operations(module);
   find_accessed_references(functions);
   g_autoptr(GHashTable) effects = find_write_effects(program, functions);
+  program->constants_escape = constants_escape(program, functions);
+  count_recursive_frames(program, functions);
   EACH_ITEM(Value, function, functions) check_function(program, effects, function);
   module_checkpoint(module, "instrumented");
 }

@@ -27,6 +27,13 @@ static const struct {
     {"cuemu_fill", "v(ppili)"},
     {"cuemu_atomic", "l(pplliiii)"},
     {"hook_atomic_shared", "l(pplllibii)"},
+    /* Check for what only a GPU punishes; see abi/hazards.h. */
+    {"hook_reread", "v(ppibpi)"},
+    {"hook_non_coherent_read", "v(ppii)"},
+    {"hook_check_overlap", "v(pppli)"},
+    {"cuemu_write_if_constant", "v(ppi)"},
+    {"cuemu_push_frame", "v(iii)"},
+    {"cuemu_pop_frame", "v(ii)"},
     /* Describe objects, and the pointers into them that leave a function. */
     {"hook_open_views", "v(p)"},
     {"hook_dynamic_size", "l()"},

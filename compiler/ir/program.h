@@ -27,6 +27,7 @@
 /* On an uninitialised array or struct in the user's code, and on the zero that an uninitialised
  * scalar starts as. */
 #define UNSET_METADATA "cuemu.unset"
+#define NON_COHERENT_METADATA "cuemu.non_coherent" /* on a read through the read-only cache */
 
 /* String attributes on functions. */
 #define KERNEL_TAG "cuemu-kernel"
@@ -62,6 +63,7 @@ typedef struct {
   GPtrArray *variables; /* of Variable, from 1 */
   SiteTable sites;
   uint64_t padding_lengths; /* as in CuemuModule */
+  bool constants_escape; /* see instrument/hazards.h */
 } Program;
 
 uint32_t program_add_variable(Program *program, Variable variable);

@@ -8,6 +8,7 @@
 #include "compiler/lower/casts.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/promises.h"
 #include "compiler/lower/unset.h"
 
 /* A function is inlined up to this many instructions, counting all that is inlined into it. */
@@ -129,6 +130,7 @@ void inline_and_promote(Program *program) {
   /* The inliner folds operations whose arguments are constants, by LLVM's rules. */
   define_clangs_results(program->module);
   restore_stringified_operands(program->module);
+  mark_promises(program->module);
   module_run_passes(
       program->module,
       "always-inline,globaldce,function(lower-constant-intrinsics,lower-expect,mem2reg)");
@@ -136,6 +138,7 @@ void inline_and_promote(Program *program) {
     if (!LLVMIsDeclaration(function)) empty_unreachable_blocks(function);
   }
   finish_labels(program->module);
+  finish_promises(program->module);
   split_handles(program);
   release_scoped_scalars(program->module);
   finish_starts(program->module);

@@ -3,6 +3,7 @@
  * would use them to delete the very accesses that we have to report. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/promises.h"
 
 static void drop_promises(Value holder, unsigned parameter_count) {
   static const char *const of_values[] = {
@@ -78,6 +79,7 @@ static void retarget_function(Value function) {
   bool is_kernel = function_tag(function, KERNEL_TAG);
   if (is_kernel) copy_kernel_parameters(function);
   EACH_INSTRUCTION(instruction, function) retarget_instruction(instruction);
+  remember_promises(function);
   drop_promises(function, LLVMCountParams(function));
   LLVMSetFunctionCallConv(function, LLVMCCallConv);
   function_use_native_cpu(function);

@@ -1,4 +1,5 @@
 /* PTX's loads, stores and atomics. */
+#include "compiler/ir/program.h"
 #include "compiler/ptx/emit.h"
 
 enum { WEAK = -1, WIDEST_ATOMIC = 64 };
@@ -10,12 +11,14 @@ typedef struct {
   unsigned count; /* of elements */
   unsigned scope;
   int order; /* or WEAK */
-  bool is_volatile;
+  bool is_volatile, is_non_coherent;
 } Target;
 
 static Target take_target(Instruction *in, unsigned address_at) {
+  bool is_non_coherent = take(in, "nc");
   take_cache_hints(in);
-  Target target = {.space = take_space(in), .type = type_at(in, 0)};
+  Target target = {
+      .space = take_space(in), .type = type_at(in, 0), .is_non_coherent = is_non_coherent};
   target.pointer = pointer_at(in, target.space, address_at);
   target.count = 1U << (take_one(in, "v2 v4 v8") + 1);
   if (target.type->kind == 'B') target.type = ptx_type("b64"), target.count = 2;
@@ -42,6 +45,7 @@ static Value move_piece(const Target *target, unsigned at, unsigned bits, Value 
                        : LLVMBuildLoad2(builder, int_type(bits), pointer, "");
   LLVMSetAlignment(access, bits / 8);
   LLVMSetVolatile(access, target->is_volatile);
+  if (target->is_non_coherent) set_metadata(access, NON_COHERENT_METADATA, 1);
   return access;
 }
 
@@ -57,6 +61,7 @@ static bool needs_lock(const Target *target) {
  * checked, while each element keeps a taint of its own. */
 static Target local_vector(Instruction *in, const Target *target) {
   Target local = *target;
+  local.is_non_coherent = false;
   local.pointer =
       build_alloca(in->function->function, LLVMArrayType(I8, bits_of(target) / 8), 32, "vector");
   return local;
@@ -64,7 +69,8 @@ static Target local_vector(Instruction *in, const Target *target) {
 
 static void copy_vector(const Target *to, const Target *from) {
   unsigned bytes = bits_of(to) / 8;
-  LLVMBuildMemCpy(builder, to->pointer, bytes, from->pointer, bytes, i64(bytes));
+  Value copy = LLVMBuildMemCpy(builder, to->pointer, bytes, from->pointer, bytes, i64(bytes));
+  if (from->is_non_coherent) set_metadata(copy, NON_COHERENT_METADATA, 1);
 }
 
 static unsigned piece_bits(const Target *target) {

@@ -95,7 +95,8 @@ void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
 
 void cuemu_stack_overflow(uint32_t site) {
   end_launch(KIND_STACK_OVERFLOW, site,
-             emu_format("device stack overflow, %u calls deep", cuemu_now.thread->depth),
+             emu_format("device stack overflow, %u calls deep, with a limit of %u bytes",
+                        cuemu_now.thread->depth, current_block->grid->launch.stack_limit),
              "check that the recursion ends; if it has to go this deep, raise cudaLimitStackSize "
              "with cudaDeviceSetLimit");
 }

@@ -1,5 +1,6 @@
 /* Carrying out the accesses of checked code that the fast paths have not accepted. Each may let
  * other threads run first, and is shown to the checker and the observers. */
+#include "emu/check/hazards/misuse.h"
 #include "emu/execute/fibers/abort.h"
 #include "emu/execute/fibers/cluster.h"
 #include "emu/execute/fibers/deadlock.h"
@@ -174,6 +175,8 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
     return op == CUEMU_ATOMIC_CAS ? expected : 0;
   }
   if (!object.region) {
+    if (op != CUEMU_ATOMIC_LOAD && op != CUEMU_ATOMIC_STORE)
+      check_atomic_on_local(&object, address, size, site);
     cuemu_now.results[0] = 0;
     return atomic_apply(address, value, expected, how, false, &changed);
   }

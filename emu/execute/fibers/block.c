@@ -101,6 +101,7 @@ static void fill_shared_memory(Block *block) {
 }
 
 void block_begin(Block *block, Grid *grid, uint64_t rank) {
+  if (grid->launch.kernel->recursive) memset(block->gpu_stacks, 0, sizeof block->gpu_stacks);
   block->grid = grid;
   if (block->launch != grid->number + 1) begin_launch(block, grid);
   block->blocks_begun++;

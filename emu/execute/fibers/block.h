@@ -78,6 +78,12 @@ typedef struct {
   bool only_stores;
 } AtomicPart;
 
+/* The bytes that a thread's recursive calls would take on a GPU; see gpu_stack.c. */
+typedef struct {
+  uint32_t least, likely;
+  uint32_t overflow_site; /* where `likely` has passed the limit, until that is reported */
+} GpuStack;
+
 typedef struct Block {
   Grid *grid;
   CheckedBlock *checked; /* NULL until this Block first serves a checked launch */
@@ -102,6 +108,7 @@ typedef struct Block {
   Stacks stacks;
   RandomOrder random;
   Thread threads[MAX_THREADS + 4]; /* a handoff prefetches a few threads ahead */
+  GpuStack gpu_stacks[MAX_THREADS];
 } Block;
 
 /* NULL outside device code. */

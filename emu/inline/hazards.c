@@ -1,0 +1,33 @@
+/* The quick tests in front of the calls in abi/hazards.h. */
+#include "abi/hazards.h"
+#include "abi/cells.h"
+#include "emu/inline/hooks.h"
+
+HOOK void hook_reread(const char *address, const char *origin, uint32_t reuse, bool has_changed,
+                      const char *name, uint32_t site) {
+  if (RARELY(reuse & REUSE_SYNCHRONISED && reuse & REUSE_SITE &&
+             (has_changed || reuse & REUSE_SKIPPED)))
+    cuemu_stale_read(address, origin, reuse, name, site);
+}
+
+/* `view` is negative if the pointer has none. */
+HOOK void hook_non_coherent_read(const char *address, const char *origin, int32_t view,
+                                 uint32_t site) {
+  if (view >= 0 && cuemu_now.views[view].read_only_bytes) return;
+  uintptr_t in_arena = (uintptr_t)origin - cuemu_arena.base;
+  if (RARELY(in_arena >= cuemu_arena.size)) return;
+  const CuemuRegion *region = cuemu_arena.directory[in_arena >> ARENA_GRANULE_SHIFT];
+  if (RARELY(!region)) return;
+  uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
+  if (RARELY(offset >= region->open_bytes) ||
+      RARELY(cell_load(region->writes + offset / 4) >= cuemu_now.launch_start))
+    cuemu_non_coherent_read(address, origin, site);
+}
+
+/* A copy onto itself is allowed, since the assignment of a struct to itself becomes one. */
+HOOK void hook_check_overlap(const char *to, const char *origin, const char *from, uint64_t size,
+                             uint32_t site) {
+  uint64_t distance = (uintptr_t)to - (uintptr_t)from;
+  if (RARELY(distance < size || -distance < size) && distance)
+    cuemu_copy_overlaps(to, origin, from, size, site);
+}
