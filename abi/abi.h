@@ -49,6 +49,7 @@ enum {
   SITE_MAY_LOCK = 1 << 18,   /* an atomic that tests and sets, as one that takes a lock does */
   /* An atomic on the word around a byte or a short, which is all that it is meant to touch. */
   SITE_WIDENED = 1 << 19,
+  SITE_ALLOWS_LOCAL = 1 << 20, /* an atomic of a library that supports local variables */
 };
 
 typedef struct {
@@ -143,8 +144,10 @@ typedef struct {
   uint32_t stack_bytes; /* enough for every chain of calls without recursion */
   uint32_t largest_frame;
   uint32_t recursive;
-  uint32_t local_bytes;    /* the variables that a GPU too would keep in a thread's memory */
-  uint32_t polls_in_loops; /* its loops call cuemu_poll; those of plain C do not */
+  uint32_t local_bytes;         /* the variables that a GPU too would keep in a thread's memory */
+  uint32_t polls_in_loops;      /* its loops call cuemu_poll; those of plain C do not */
+  uint32_t registers;           /* that each thread needs on a GPU; 0 if unknown */
+  uint32_t registers_are_exact; /* the count is ptxas's, and not a low estimate */
 } CuemuKernel;
 
 enum { CUEMU_LONGEST_PADDING = 63 };

@@ -19,6 +19,7 @@ const LibraryRule library_rules[] = {
 
     {FILE_READS_AHEAD, "/thrust/system/cuda/detail/set_operations\\.", NULL},
     {FILE_MOVES_WORDS, "/cub/thread/thread_(load|store)\\.", NULL},
+    {FILE_HAS_LOCAL_ATOMICS, "/cuda/std/(__atomic|detail/libcxx/include/support/atomic)/", NULL},
     {FILE_LOOKS_BACK, "/cub/agent/single_pass_scan_operators\\.", NULL},
     {KERNEL_COMPACTS, "DeviceSelectSweep|UniqueAgent|UniqueByKey", NULL},
 

@@ -16,9 +16,10 @@ typedef enum {
   ROOT_OF_SYSTEM_LIBRARY,
 
   /* The absolute path of a library's file. */
-  FILE_READS_AHEAD, /* reads shared memory that nothing wrote, and ignores the value */
-  FILE_MOVES_WORDS, /* loads and stores objects of any type as integers, padding and all */
-  FILE_LOOKS_BACK,  /* passes counts from block to block, without a fence */
+  FILE_READS_AHEAD,       /* reads shared memory that nothing wrote, and ignores the value */
+  FILE_MOVES_WORDS,       /* loads and stores objects of any type as integers, padding and all */
+  FILE_HAS_LOCAL_ATOMICS, /* its atomics work on local variables too */
+  FILE_LOOKS_BACK,        /* passes counts from block to block, without a fence */
 
   /* A kernel's symbol. The kernel relies on FILE_LOOKS_BACK to order its reads and writes. */
   KERNEL_COMPACTS,

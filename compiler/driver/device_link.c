@@ -52,6 +52,11 @@ static void unify_static_variables(Module device) {
 
 char *embed_device_code(Module host, Module device, DeviceOptions options) {
   unify_static_variables(device);
+  g_autofree char *limit = g_strdup_printf("%u", options.max_registers);
+  EACH_FUNCTION(function, device) {
+    if (options.max_registers && !LLVMIsDeclaration(function))
+      set_function_tag(function, MAX_REGISTERS_TAG, limit);
+  }
   LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(device);
   const char *bytes = LLVMGetBufferStart(bitcode);
   size_t size = LLVMGetBufferSize(bitcode);

@@ -10,6 +10,7 @@
 #include "compiler/driver/nvcc_checks.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/driver/plain_c.h"
+#include "compiler/driver/ptxas.h"
 #include "compiler/driver/toolkit.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/host/types.h"
@@ -85,7 +86,7 @@ static void make_object(const Invocation *invocation, const char *path, Language
   if (device && invocation->relocatable)
     unit = embed_device_code(host, g_steal_pointer(&device), invocation->device);
   else if (device)
-    device = compile_device_code(device, invocation->device);
+    device = compile_device_code(device, options_with_nvcc(invocation, path));
   compile_host_code(host, unit, device, invocation->host);
   if (invocation->goal == GOAL_PROGRAM)
     module_emit_object(host, object);
@@ -100,7 +101,7 @@ static void make_module(const Invocation *invocation, const char *path, Language
   Translation translation = run_frontend(invocation, path, language, output, NULL);
   backend_start();
   Module device = read_device_side(invocation, translation, module_read(translation.host));
-  link_module(compile_device_code(device, invocation->device), output);
+  link_module(compile_device_code(device, options_with_nvcc(invocation, path)), output);
 }
 
 /* Like nvcc, shows the device's side. */

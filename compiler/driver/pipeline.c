@@ -1,5 +1,6 @@
 /* The passes over device code, in order. */
 #include "compiler/driver/pipeline.h"
+#include "compiler/driver/ptxas.h"
 #include "compiler/fibers/fibers.h"
 #include "compiler/lower/lower.h"
 #include "compiler/model/model.h"
@@ -11,6 +12,8 @@ Module compile_device_code(Module module, DeviceOptions options) {
   program_add_variable(&program, (Variable){0});
   lower(&program);
   describe_combining(&program);
+  estimate_registers(&program);
+  count_registers(&program);
 
   Module fast = options.debug ? NULL : build_fast_engine(&program);
   Module plain = program_copy_module(&program), checked = program.module;

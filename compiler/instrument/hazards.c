@@ -106,6 +106,9 @@ void check_hazards(Checker *checker) {
   EACH_ITEM(Value, instruction, checker->code) {
     if (!site_of(instruction)) continue;
     check_constant_write(checker, instruction);
+    if (calls(instruction, "__cuemu_atomic") &&
+        location_has_rule(LLVMInstructionGetDebugLoc(instruction), FILE_HAS_LOCAL_ATOMICS))
+      site_entry(&checker->program->sites, site_of(instruction))->flags |= SITE_ALLOWS_LOCAL;
     if (LLVMIsAMemCpyInst(instruction)) check_overlap(instruction);
     if (metadata_of(instruction, NON_COHERENT_METADATA))
       check_non_coherent_read(checker, instruction);

@@ -31,13 +31,19 @@ static bool is_plain_access(Value access) {
   return site_of(access) && !LLVMGetVolatile(access) && !is_aggregate(accessed_type(access));
 }
 
+/* nvcc reads again after a barrier if the pointer is given to an atomic, even on another path. */
+static bool lets_escape(Value user, Value pointer) {
+  if (LLVMIsAStoreInst(user)) return operand(user, 0) == pointer;
+  return LLVMIsACallInst(user) && !is_memory_copy(user) && !is_memory_fill(user);
+}
+
 /* After a phi or a select the pointer is not exact: it may be another one. */
 static void follow_uses(Scope *scope, Value pointer, bool is_exact) {
   if (!g_hash_table_add(scope->seen, pointer)) return;
   EACH_USE(use, pointer) {
     Value user = LLVMGetUser(use);
     if (metadata_of(user, UNCHECKED_METADATA) || metadata_of(user, ENGINE_METADATA)) continue;
-    if (LLVMIsAStoreInst(user) && operand(user, 0) == pointer)
+    if (lets_escape(user, pointer))
       scope->escapes = true;
     else if (accessed_pointer(user) && is_exact && is_plain_access(user))
       g_ptr_array_add(scope->accesses, user);

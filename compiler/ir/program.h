@@ -31,6 +31,7 @@
 
 /* String attributes on functions. */
 #define KERNEL_TAG "cuemu-kernel"
+#define MAX_REGISTERS_TAG "cuemu-max-registers" /* the -maxrregcount of its file, under -rdc */
 #define RECURSIVE_TAG "cuemu-recursive"   /* on at least one function of every cycle of calls */
 #define POINTED_TO_TAG "cuemu-pointed-to" /* its value is the number of its descriptor */
 
@@ -40,7 +41,10 @@ typedef struct {
   bool debug;     /* -G: keep every function and variable for the debugger */
   bool line_info; /* keep debug information in the object */
   bool verbose;
-  unsigned architecture; /* 80 for code that saw a __CUDA_ARCH__ of 800 */
+  unsigned architecture;  /* 80 for code that saw a __CUDA_ARCH__ of 800 */
+  unsigned max_registers; /* from -maxrregcount, or 0 */
+  bool wants_resource_usage;
+  GPtrArray *nvcc_arguments; /* that compile the same code; NULL if there are none */
 } DeviceOptions;
 
 typedef struct {
@@ -50,10 +54,11 @@ typedef struct {
 } Variable;
 
 typedef struct {
-  CuemuKernel abi;    /* without its entries and arrays */
-  GArray *parameters; /* of CuemuParameter */
-  GArray *by_address; /* of bool: whether that parameter is passed as a pointer to its bytes */
-  GArray *shared;     /* of variable numbers, by rising offset */
+  CuemuKernel abi;        /* without its entries and arrays */
+  GArray *parameters;     /* of CuemuParameter */
+  GArray *by_address;     /* of bool: whether that parameter is passed as a pointer to its bytes */
+  GArray *shared;         /* of variable numbers, by rising offset */
+  unsigned max_registers; /* from __maxnreg__, or 0 */
 } Kernel;
 
 typedef struct {

@@ -35,7 +35,7 @@ static void add_kernel(Program *program, Value function) {
       (Kernel){{.symbol = g_strdup(name_of(function)), .name = display_name(name_of(function))},
                g_array_new(false, false, sizeof(CuemuParameter)),
                g_array_new(false, false, sizeof(bool)),
-               g_array_new(false, false, sizeof(uint32_t))};
+               .shared = g_array_new(false, false, sizeof(uint32_t))};
   for (unsigned i = 0; i < LLVMCountParams(function); i++) add_parameter(kernel, function, i);
   g_autofree char *number = g_strdup_printf("%u", program->kernels->len);
   set_function_tag(function, KERNEL_TAG, number);
@@ -56,7 +56,7 @@ static uint32_t launch_bound(Value annotation) {
   return threads <= MAX_BLOCK_THREADS ? threads : 0;
 }
 
-/* Our headers turn __launch_bounds__ and __cluster_dims__ into annotations. */
+/* Our headers turn __launch_bounds__, __maxnreg__ and __cluster_dims__ into annotations. */
 static void read_annotations(Program *program) {
   Value all = LLVMGetNamedGlobal(program->module, "llvm.global.annotations");
   if (!all) return;
@@ -67,6 +67,8 @@ static void read_annotations(Program *program) {
     const char *key = string_of(operand(annotation, 1));
     if (kernel && g_strcmp0(key, "cuemu.launch_bounds") == 0)
       kernel->abi.max_threads = launch_bound(annotation);
+    if (kernel && g_strcmp0(key, "cuemu.maxnreg") == 0)
+      kernel->max_registers = annotation_number(annotation, 0, 0);
     if (kernel && g_strcmp0(key, "cuemu.cluster_dims") == 0)
       kernel->abi.cluster =
           (CuemuDim){annotation_number(annotation, 0, 1), annotation_number(annotation, 1, 1),

@@ -4,9 +4,10 @@
 /* The inliner would fold a getelementptr that adds nothing, so a call stands in for it until then.
  */
 #define MARKER "cuemu.restrict"
-#define LDG_SYMBOL "_ZL5__ldgI"       /* how each instance of our __ldg starts */
-#define RESTRICT_TAG "cuemu-restrict" /* an 'r' for each such parameter, and a '-' for any other   \
-                                       */
+#define LDG_SYMBOL "_ZL5__ldgI" /* how each instance of our __ldg starts */
+#define RESTRICT_TAG                                                                               \
+  "cuemu-restrict" /* an 'r' for each such parameter, and a '-' for any other                      \
+                    */
 
 /* Whether a pointer computed from this one may be used after its function has returned. */
 static bool may_outlive_call(Value pointer, GHashTable *seen) {

@@ -1,5 +1,5 @@
 /* unrolling.h: a function's control flow and addresses, as a GPU's compiler sees them once it has
- * unrolled loops. Only the counts of --banks depend on this; it changes no code. */
+ * unrolled loops. It changes no code. */
 #ifndef CUEMU_UNROLLING_H
 #define CUEMU_UNROLLING_H
 #include "compiler/ir/loops.h"

@@ -23,6 +23,7 @@ constexpr long __cuemu_nth(int at, long x = 1, long y = 1, long z = 1) {
 }
 #define __launch_bounds__(...)                                                                     \
   __attribute__((annotate("cuemu.launch_bounds", __cuemu_nth(0, __VA_ARGS__))))
+#define __maxnreg__(count) __attribute__((annotate("cuemu.maxnreg", __cuemu_nth(0, count))))
 #define __cluster_dims__(...)                                                                      \
   __attribute__((annotate("cuemu.cluster_dims", __cuemu_nth(0, ##__VA_ARGS__),                     \
                           __cuemu_nth(1, ##__VA_ARGS__), __cuemu_nth(2, ##__VA_ARGS__))))
@@ -34,11 +35,11 @@ constexpr long __cuemu_nth(int at, long x = 1, long y = 1, long z = 1) {
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)
+#define __maxnreg__(count)
 #define __cluster_dims__(...)
 #endif
 
 #define __grid_constant__
-#define __maxnreg__(count)
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __inline_hint__ __inline__
 #define __align__(bytes) __attribute__((aligned(bytes)))

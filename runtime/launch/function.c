@@ -1,9 +1,10 @@
 #include "runtime/launch/function.h"
+#include "runtime/launch/registers.h"
 #include "runtime/core/device.h"
 
 enum {
   WARP_THREADS = 32,
-  REGISTERS = 32, /* so few that they never limit occupancy */
+  REGISTERS = 32, /* for a kernel that is not known to need more */
   ARCHITECTURE = 90,
   SHARED_GRANULE = 128,
   PORTABLE_CLUSTER = 8,
@@ -12,6 +13,11 @@ enum {
 
 unsigned function_max_threads(const Registered *function) {
   return function->kernel->max_threads ? function->kernel->max_threads : MAX_THREADS_PER_BLOCK;
+}
+
+/* A program that asks gets a block size that its registers allow too. */
+static unsigned usable_threads(const Registered *function) {
+  return smaller(function_max_threads(function), registers_max_threads(function->kernel));
 }
 
 dim3 function_cluster(const Registered *function) {
@@ -43,8 +49,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *ke
       (cudaFuncAttributes){.sharedSizeBytes = function->kernel->static_shared_bytes,
                            .constSizeBytes = constant_bytes(function->module),
                            .localSizeBytes = function->kernel->local_bytes,
-                           .maxThreadsPerBlock = (int)function_max_threads(function),
-                           .numRegs = REGISTERS,
+                           .maxThreadsPerBlock = (int)usable_threads(function),
+                           .numRegs = function->kernel->registers_are_exact
+                                          ? (int)function->kernel->registers
+                                          : (int)larger(REGISTERS, function->kernel->registers),
                            .ptxVersion = compiled_for,
                            .binaryVersion = (int)larger(compiled_for, ARCHITECTURE),
                            .maxDynamicSharedSizeBytes = (int)function->max_dynamic_shared,
@@ -191,8 +199,8 @@ cudaError_t cuemuBestBlockSize(int *blocks, int *threads, const void *kernel,
   REQUIRE_POINTER(threads);
   REQUIRE(most_threads >= 0, cudaErrorInvalidValue, "the limit on threads is negative");
   TRY(find_kernel(kernel, &function));
-  int limit = (int)smaller(most_threads ? most_threads : MAX_THREADS_PER_BLOCK,
-                           function_max_threads(function));
+  int limit =
+      (int)smaller(most_threads ? most_threads : MAX_THREADS_PER_BLOCK, usable_threads(function));
   *blocks = *threads = 0;
   for (int size = limit; size > 0; size = (size - 1) / WARP_THREADS * WARP_THREADS) {
     int resident = device_multiprocessors() *

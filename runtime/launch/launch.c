@@ -6,6 +6,7 @@
 #include "emu/report/finding.h"
 #include "runtime/core/capture.h"
 #include "runtime/launch/function.h"
+#include "runtime/launch/registers.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/variables.h"
@@ -119,6 +120,7 @@ static cudaError_t check_cluster(const Registered *function, LaunchShape shape) 
 
 cudaError_t launch_check(const Registered *function, LaunchShape shape) {
   TRY(check_shape(function, shape));
+  TRY(registers_check(function->kernel, dim_volume(as_dim(shape.block))));
   TRY(check_local_memory(function->kernel));
   TRY(check_cluster(function, shape));
   if (!shape.is_cooperative) return cudaSuccess;

@@ -102,6 +102,14 @@ TAKER(device_debug) {
   to->device.debug = to->device.line_info = true;
   set_macro(to, "__CUDACC_DEBUG__", true);
 }
+TAKER(max_registers) { to->device.max_registers = strtoul(value, NULL, 10); }
+TAKER(resource_usage) { to->device.wants_resource_usage = true; }
+TAKER(ptxas_option) {
+  const char *limit = strstr(value, "-maxrregcount=");
+  if (limit) max_registers(to, flag, strchr(limit, '=') + 1);
+  if (strcmp(value, "-v") == 0 || strcmp(value, "--verbose") == 0) resource_usage(to, flag, value);
+  add_words(to->ptxas_options, g_strdup(value), NULL);
+}
 TAKER(line_info) { to->device.line_info = true; }
 TAKER(optimisation) {
   if (!g_ascii_isdigit(*value) || value[1]) fail("-O takes a level from 0 to 3, not '%s'", value);
@@ -299,7 +307,7 @@ const Flag nvcc_flags[] = {
     {"-m", "--machine", VALUE, NULL},
     {BOTH("-m64"), BARE, NULL},
     {"-Xarchive", "--archive-options", VALUE, NULL},
-    {"-Xptxas", "--ptxas-options", VALUE, NULL},
+    {"-Xptxas", "--ptxas-options", LIST, ptxas_option},
     {"-Xnvlink", "--nvlink-options", VALUE, NULL},
     {BOTH("-static-global-template-stub"), VALUE, NULL},
     {BOTH("-device-entity-has-hidden-visibility"), VALUE, NULL},
@@ -323,7 +331,7 @@ const Flag nvcc_flags[] = {
     {"-nodlink", "--no-device-link", BARE, NULL},
     {"-code", "--gpu-code", VALUE, NULL},
     {"-e", "--entries", VALUE, NULL},
-    {BOTH("-maxrregcount"), VALUE, NULL},
+    {BOTH("-maxrregcount"), VALUE, max_registers},
     {BOTH("-extra-device-vectorization"), BARE, NULL},
     {BOTH("-keep-device-functions"), BARE, NULL},
     {"-src-in-ptx", "--source-in-ptx", BARE, NULL},
@@ -331,7 +339,7 @@ const Flag nvcc_flags[] = {
     {BOTH("-Wdefault-stream-launch"), BARE, NULL},
     {BOTH("-Wmissing-launch-bounds"), BARE, NULL},
     {BOTH("-Wext-lambda-captures-this"), BARE, NULL},
-    {"-res-usage", "--resource-usage", BARE, NULL},
+    {"-res-usage", "--resource-usage", BARE, resource_usage},
     {"-ewp", "--extensible-whole-program", BARE, NULL},
     {BOTH("-no-compress"), BARE, NULL},
     {BOTH("-qpp-config"), VALUE, NULL},

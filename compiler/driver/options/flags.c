@@ -93,10 +93,10 @@ Invocation parse_flags(char **words) {
   Invocation invocation = {
       .standard = "c++17", .host.optimisation = '0', .host_options = g_string_new("")};
   GPtrArray **lists[] = {
-      &invocation.inputs,         &invocation.both_sides,    &invocation.host_side,
-      &invocation.device_side,    &invocation.macros,        &invocation.include_folders,
-      &invocation.system_folders, &invocation.pre_includes,  &invocation.linker,
-      &invocation.run_arguments,  &invocation.gencode_values};
+      &invocation.inputs,         &invocation.both_sides,     &invocation.host_side,
+      &invocation.device_side,    &invocation.macros,         &invocation.include_folders,
+      &invocation.system_folders, &invocation.pre_includes,   &invocation.linker,
+      &invocation.run_arguments,  &invocation.gencode_values, &invocation.ptxas_options};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = g_ptr_array_new();
   take_variable(&invocation, "NVCC_PREPEND_FLAGS");
   take_words(&invocation, words);

@@ -35,7 +35,7 @@ typedef struct {
   GPtrArray *macros;                               /* each starts with -D or -U */
   GPtrArray *include_folders, *system_folders, *pre_includes;
   GPtrArray *linker;
-  GPtrArray *run_arguments;
+  GPtrArray *run_arguments, *ptxas_options;
   const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
   const char *read_files;        /* where to list every path that the result depends on */
   unsigned architecture;         /* 90 for sm_90 */

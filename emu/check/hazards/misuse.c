@@ -18,6 +18,7 @@ static void label(Finding *finding, const Object *object, const char *address, u
 
 void check_atomic_on_local(const Object *object, const char *address, uint32_t size,
                            uint32_t site) {
+  if (site_in(cuemu_now.checked, site)->flags & SITE_ALLOWS_LOCAL) return;
   Finding *finding = open_finding(KIND_LOCAL_OOB, object, site, "atomic");
   if (!finding) return;
   finding->message = emu_format("atomic on %s", object_description(object).text);

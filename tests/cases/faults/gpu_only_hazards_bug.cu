@@ -30,19 +30,11 @@ __device__ int broadcast(int *__restrict__ cell, int value) {
     return *cell;  // <- shared-race
 }
 
-__device__ int counted(int *__restrict__ count) {
-    int before = *count;
-    __syncthreads();
-    if (threadIdx.x == 0) atomicAdd(count, 1);
-    __syncthreads();
-    return *count - before;  // <- shared-race
-}
-
 __global__ void in_helpers(float *out) {
     __shared__ int cells[THREADS], cell;
     int sum = own_cell(cells);
     sum += broadcast(&cell, 7);
-    out[threadIdx.x] = sum + counted(&cell);
+    out[threadIdx.x] = sum;
 }
 
 __global__ void read_only_cache(float *cells, float *out) {

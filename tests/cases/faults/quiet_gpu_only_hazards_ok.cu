@@ -23,6 +23,15 @@ __device__ void scan(int *__restrict__ cells) {
     }
 }
 
+// nvcc reads again once the pointer has been given to an atomic.
+__device__ int counted(int *__restrict__ count) {
+    int before = *count;
+    __syncthreads();
+    if (threadIdx.x == 0) atomicAdd(count, 1);
+    __syncthreads();
+    return *count - before;
+}
+
 // A promise ends with its call, and nvcc takes none from a local variable.
 __device__ int get(const int *__restrict__ cells, int at) { return cells[at]; }
 __device__ int *row(int *__restrict__ cells, int at) { return cells + at; }
@@ -42,6 +51,7 @@ __global__ void exchange(const int *__restrict__ in, int *__restrict__ out, int 
     __syncthreads();
     scan(cells);
     out[t] += sum + reduce(cells);
+    out[t] += counted(cells) - 1;
 }
 
 // What an earlier launch wrote, and what the thread itself overwrites afterwards.
