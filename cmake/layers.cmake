@@ -61,7 +61,7 @@ layers(emu memory report check/order check/faults check/carved check/races check
 layers(runtime core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(compiler . compat ir annotate compat/checks model ptx lower/arithmetic lower/debug lower/carving lower instrument
-       fibers vectors host driver/options driver
+       fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare grade commands . USES base abi LIBRARIES glib)
 layers(recorder . LIBRARIES cuda|base/formats/record_stream\\.h)

@@ -10,7 +10,7 @@
 #include "compiler/driver/nvcc_checks.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/driver/plain_c.h"
-#include "compiler/driver/ptxas.h"
+#include "compiler/driver/nvidia/ptxas.h"
 #include "compiler/driver/toolkit.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/host/types.h"

@@ -1,6 +1,6 @@
 /* The passes over device code, in order. */
 #include "compiler/driver/pipeline.h"
-#include "compiler/driver/ptxas.h"
+#include "compiler/driver/nvidia/ptxas.h"
 #include "compiler/fibers/fibers.h"
 #include "compiler/lower/lower.h"
 #include "compiler/model/model.h"

@@ -68,7 +68,7 @@ typedef struct {
   GPtrArray *variables; /* of Variable, from 1 */
   SiteTable sites;
   uint64_t padding_lengths; /* as in CuemuModule */
-  bool constants_escape; /* see instrument/hazards.h */
+  bool constants_escape;    /* see instrument/hazards.h */
 } Program;
 
 uint32_t program_add_variable(Program *program, Variable variable);

@@ -107,7 +107,6 @@ TAKER(resource_usage) { to->device.wants_resource_usage = true; }
 TAKER(ptxas_option) {
   const char *limit = strstr(value, "-maxrregcount=");
   if (limit) max_registers(to, flag, strchr(limit, '=') + 1);
-  if (strcmp(value, "-v") == 0 || strcmp(value, "--verbose") == 0) resource_usage(to, flag, value);
   add_words(to->ptxas_options, g_strdup(value), NULL);
 }
 TAKER(line_info) { to->device.line_info = true; }

@@ -1,5 +1,4 @@
-#include "compiler/driver/ptxas.h"
-#include "compiler/driver/dependencies.h"
+#include "compiler/driver/nvidia/ptxas.h"
 #include "compiler/system.h"
 #include <stdlib.h>
 
@@ -41,7 +40,6 @@ static char *find_nvcc(void) {
   if (!real) return NULL;
   g_autofree char *folder = g_path_get_dirname(real);
   g_autofree char *nvcc = g_build_filename(folder, "nvcc", NULL);
-  depend_on_path(nvcc);
   return g_file_test(nvcc, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer(&nvcc) : NULL;
 }
 
