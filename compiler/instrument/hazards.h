@@ -3,6 +3,7 @@
 #ifndef CUEMU_INSTRUMENT_HAZARDS_H
 #define CUEMU_INSTRUMENT_HAZARDS_H
 #include "compiler/instrument/checker.h"
+#include "compiler/ir/loops.h"
 
 /* hazards.c */
 /* Whether the address of a __constant__ variable is stored, returned or passed to a function. */
@@ -11,6 +12,15 @@ void check_hazards(Checker *checker);
 
 /* rereads.c */
 void check_rereads(Checker *checker);
+
+/* availability.c. What a function does about the value at one address. */
+typedef struct {
+  GHashTable *provides; /* the loads and stores of it */
+  GHashTable *loses;    /* the instructions that may change it, or its address */
+  const GPtrArray *loops;
+} Availability;
+
+bool is_served_from_earlier(const Availability *facts, Value load);
 
 /* recursion.c. Call it before instrumenting any function. */
 void count_recursive_frames(const Program *program, GPtrArray *functions);

@@ -7,7 +7,6 @@
  * the compiler cannot change gets no finding. */
 #include "abi/hazards.h"
 #include "compiler/instrument/hazards.h"
-#include "compiler/ir/loops.h"
 #include "compiler/ir/values.h"
 #include "compiler/lower/promises.h"
 
@@ -23,7 +22,9 @@ typedef struct {
 /* The accesses to one address, and the two variables that follow its value. */
 typedef struct {
   const Scope *scope;
-  GPtrArray *accesses, *inputs;
+  GPtrArray *accesses;
+  GPtrArray *losses;  /* what may change the value, or the address */
+  GPtrArray *rereads; /* the loads that nvcc removes */
   Value reuse, value;
 } Cell;
 
@@ -83,23 +84,6 @@ static bool may_synchronise(Value instruction) {
   return is_device_call(instruction);
 }
 
-static bool contains_any(const Loop *loop, const GPtrArray *instructions) {
-  EACH_ITEM(Value, instruction, instructions) {
-    if (loop_contains(loop, instruction)) return true;
-  }
-  return false;
-}
-
-static bool may_be_read_again(const Cell *cell, const GPtrArray *loops) {
-  bool is_read = false;
-  EACH_ITEM(Value, access, cell->accesses) is_read |= LLVMIsALoadInst(access) != NULL;
-  if (!is_read || cell->accesses->len > 1) return is_read;
-  EACH_ITEM(const Loop *, loop, loops) {
-    if (contains_any(loop, cell->accesses) && !contains_any(loop, cell->inputs)) return true;
-  }
-  return false;
-}
-
 static Value load_reuse(const Cell *cell) { return LLVMBuildLoad2(builder, I32, cell->reuse, ""); }
 
 static void build_after_phis(Value instruction) {
@@ -115,7 +99,7 @@ static void forget_after(const Cell *cell, Value instruction) {
 
 static void follow_access(const Cell *cell, Value access) {
   build_after(access);
-  if (LLVMIsALoadInst(access)) {
+  if (g_ptr_array_find(cell->rereads, access, NULL)) {
     Value kept = LLVMBuildLoad2(builder, LLVMTypeOf(access), cell->value, "");
     Value name =
         add_string(LLVMGetGlobalParent(function_of(access)), restrict_name(cell->scope->pointer));
@@ -141,8 +125,7 @@ static void follow_skipped_store(const Cell *cell, Value store) {
   Value jump = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(store));
   BasicBlock join = LLVMGetNumSuccessors(jump) == 1 ? LLVMGetSuccessor(jump, 0) : NULL;
   bool is_read_there = false;
-  EACH_ITEM(Value, access, cell->accesses)
-  is_read_there |= LLVMIsALoadInst(access) && LLVMGetInstructionParent(access) == join;
+  EACH_ITEM(Value, load, cell->rereads) is_read_there |= LLVMGetInstructionParent(load) == join;
   if (!is_read_there || predecessor_count(join) != 2) return;
   Value first = LLVMGetFirstInstruction(join);
   LLVMIsAPHINode(first) ? build_after_phis(first) : build_before(first);
@@ -152,23 +135,42 @@ static void follow_skipped_store(const Cell *cell, Value store) {
 }
 
 static void follow_cell(Cell *cell, const GPtrArray *synchronising) {
-  const Scope *scope = cell->scope;
   Value first = cell->accesses->pdata[0];
   cell->reuse = build_alloca(function_of(first), I32, 4, "");
   cell->value = build_alloca(function_of(first), accessed_type(first), 16, "");
-  EACH_ITEM(Value, access, scope->accesses) {
-    if (!is_same_cell(scope, first, access)) {
-      if (LLVMIsAStoreInst(access) && may_overlap(scope, first, access)) forget_after(cell, access);
-      continue;
-    }
+  EACH_ITEM(Value, access, cell->accesses) {
     follow_access(cell, access);
     if (LLVMIsAStoreInst(access)) follow_skipped_store(cell, access);
   }
-  EACH_ITEM(Value, writer, scope->writers) forget_after(cell, writer);
-  EACH_ITEM(Value, input, cell->inputs) forget_after(cell, input);
+  EACH_ITEM(Value, loss, cell->losses) forget_after(cell, loss);
   EACH_ITEM(Value, call, synchronising) {
     build_before(call);
     LLVMBuildStore(builder, with(LLVMOr, load_reuse(cell), REUSE_SYNCHRONISED), cell->reuse);
+  }
+}
+
+static void find_cell(Cell *cell, Value first) {
+  const Scope *scope = cell->scope;
+  EACH_ITEM(Value, access, scope->accesses) {
+    if (is_same_cell(scope, first, access))
+      g_ptr_array_add(cell->accesses, access);
+    else if (LLVMIsAStoreInst(access) && may_overlap(scope, first, access))
+      g_ptr_array_add(cell->losses, access);
+  }
+  g_ptr_array_extend(cell->losses, scope->writers, NULL, NULL);
+  g_ptr_array_add(cell->losses, scope->pointer);
+  add_inputs(cell->losses, accessed_pointer(first));
+}
+
+static void find_rereads(Cell *cell, const GPtrArray *loops) {
+  g_autoptr(GHashTable) provides = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) loses = g_hash_table_new(NULL, NULL);
+  EACH_ITEM(Value, access, cell->accesses) g_hash_table_add(provides, access);
+  EACH_ITEM(Value, loss, cell->losses) g_hash_table_add(loses, loss);
+  EACH_ITEM(Value, access, cell->accesses) {
+    if (LLVMIsALoadInst(access) &&
+        is_served_from_earlier(&(Availability){provides, loses, loops}, access))
+      g_ptr_array_add(cell->rereads, access);
   }
 }
 
@@ -177,16 +179,13 @@ static void check_scope(const Scope *scope, const GPtrArray *synchronising) {
   g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
   EACH_ITEM(Value, first, scope->accesses) {
     if (g_hash_table_contains(done, first)) continue;
-    g_autoptr(GPtrArray) accesses = g_ptr_array_new(), inputs = g_ptr_array_new();
-    EACH_ITEM(Value, access, scope->accesses) {
-      if (!is_same_cell(scope, first, access)) continue;
-      g_hash_table_add(done, access);
-      g_ptr_array_add(accesses, access);
-    }
-    g_ptr_array_add(inputs, scope->pointer);
-    add_inputs(inputs, accessed_pointer(first));
-    Cell cell = {.scope = scope, .accesses = accesses, .inputs = inputs};
-    if (may_be_read_again(&cell, loops)) follow_cell(&cell, synchronising);
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new(), losses = g_ptr_array_new(),
+                         rereads = g_ptr_array_new();
+    Cell cell = {.scope = scope, .accesses = accesses, .losses = losses, .rereads = rereads};
+    find_cell(&cell, first);
+    EACH_ITEM(Value, access, accesses) g_hash_table_add(done, access);
+    find_rereads(&cell, loops);
+    if (rereads->len) follow_cell(&cell, synchronising);
   }
 }
 

@@ -23,6 +23,19 @@ __device__ void scan(int *__restrict__ cells) {
     }
 }
 
+// nvcc keeps a load that an iteration may skip.
+__device__ void sort(int *__restrict__ cells) {
+    int t = threadIdx.x;
+    for (int phase = 0; phase < THREADS; phase++) {
+        if (t % 2 == phase % 2 && t + 1 < THREADS && cells[t] < cells[t + 1]) {
+            int smaller = cells[t];
+            cells[t] = cells[t + 1];
+            cells[t + 1] = smaller;
+        }
+        __syncthreads();
+    }
+}
+
 // nvcc reads again once the pointer has been given to an atomic.
 __device__ int counted(int *__restrict__ count) {
     int before = *count;
@@ -50,6 +63,7 @@ __global__ void exchange(const int *__restrict__ in, int *__restrict__ out, int 
     }
     __syncthreads();
     scan(cells);
+    sort(cells);
     out[t] += sum + reduce(cells);
     out[t] += counted(cells) - 1;
 }
