@@ -8,7 +8,7 @@
 #include "abi/hazards.h"
 #include "compiler/instrument/hazards.h"
 #include "compiler/ir/values.h"
-#include "compiler/lower/promises.h"
+#include "compiler/model/promises.h"
 
 /* One __restrict__ pointer, and what the function does with it. */
 typedef struct {
@@ -17,11 +17,11 @@ typedef struct {
   GPtrArray *writers;  /* whatever else may write through it */
   bool escapes;        /* nvcc then assumes that a barrier may write through it */
   GHashTable *seen, *known;
-} Scope;
+} Promise;
 
 /* The accesses to one address, and the two variables that follow its value. */
 typedef struct {
-  const Scope *scope;
+  const Promise *promise;
   GPtrArray *accesses;
   GPtrArray *losses;  /* what may change the value, or the address */
   GPtrArray *rereads; /* the loads that nvcc removes */
@@ -39,40 +39,44 @@ static bool lets_escape(Value user, Value pointer) {
 }
 
 /* After a phi or a select the pointer is not exact: it may be another one. */
-static void follow_uses(Scope *scope, Value pointer, bool is_exact) {
-  if (!g_hash_table_add(scope->seen, pointer)) return;
+static void follow_uses(Promise *promise, Value pointer, bool is_exact) {
+  if (!g_hash_table_add(promise->seen, pointer)) return;
   EACH_USE(use, pointer) {
     Value user = LLVMGetUser(use);
-    if (metadata_of(user, UNCHECKED_METADATA) || metadata_of(user, ENGINE_METADATA)) continue;
+    if (metadata_of(user, UNCHECKED_METADATA) || metadata_of(user, ENGINE_METADATA) ||
+        is_note(user))
+      continue;
     if (lets_escape(user, pointer))
-      scope->escapes = true;
+      promise->escapes = true;
     else if (accessed_pointer(user) && is_exact && is_plain_access(user))
-      g_ptr_array_add(scope->accesses, user);
+      g_ptr_array_add(promise->accesses, user);
     else if (LLVMIsAStoreInst(user) ||
              (LLVMIsACallInst(user) && (!is_memory_copy(user) || operand(user, 0) == pointer)))
-      g_ptr_array_add(scope->writers, user);
+      g_ptr_array_add(promise->writers, user);
     else if (is_pointer(user) && !LLVMIsALoadInst(user))
-      follow_uses(scope, user, is_exact && LLVMIsAGetElementPtrInst(user));
+      follow_uses(promise, user, is_exact && LLVMIsAGetElementPtrInst(user));
   }
 }
 
 /* How far the second access lies after the first. False if that is no constant. */
-static bool find_distance(const Scope *scope, Value first, Value second, int64_t *distance) {
-  Symbolic a = symbolic_of(scope->known, accessed_pointer(first)),
-           b = symbolic_of(scope->known, accessed_pointer(second));
+static bool find_distance(const Promise *promise, Value first, Value second, int64_t *distance) {
+  Symbolic a = symbolic_of(promise->known, accessed_pointer(first)),
+           b = symbolic_of(promise->known, accessed_pointer(second));
   *distance = (int64_t)((uint64_t)b.constant - a.constant);
   return a.unknown == b.unknown;
 }
 
-static bool is_same_cell(const Scope *scope, Value a, Value b) {
+static bool is_same_cell(const Promise *promise, Value a, Value b) {
   int64_t distance;
-  return accessed_type(a) == accessed_type(b) && find_distance(scope, a, b, &distance) && !distance;
+  return accessed_type(a) == accessed_type(b) && find_distance(promise, a, b, &distance) &&
+         !distance;
 }
 
-static bool may_overlap(const Scope *scope, Value a, Value b) {
+static bool may_overlap(const Promise *promise, Value a, Value b) {
   int64_t distance;
-  return !find_distance(scope, a, b, &distance) || (distance < (int64_t)size_of(accessed_type(a)) &&
-                                                    distance > -(int64_t)size_of(accessed_type(b)));
+  return !find_distance(promise, a, b, &distance) ||
+         (distance < (int64_t)size_of(accessed_type(a)) &&
+          distance > -(int64_t)size_of(accessed_type(b)));
 }
 
 static bool may_synchronise(Value instruction) {
@@ -102,7 +106,7 @@ static void follow_access(const Cell *cell, Value access) {
   if (g_ptr_array_find(cell->rereads, access, NULL)) {
     Value kept = LLVMBuildLoad2(builder, LLVMTypeOf(access), cell->value, "");
     Value name =
-        add_string(LLVMGetGlobalParent(function_of(access)), restrict_name(cell->scope->pointer));
+        add_string(LLVMGetGlobalParent(function_of(access)), restrict_name(cell->promise->pointer));
     /* The variable has no value until the first access. */
     Value differs =
         compare(LLVMIntNE, as_bits(LLVMBuildFreeze(builder, kept, "")), as_bits(access));
@@ -150,15 +154,15 @@ static void follow_cell(Cell *cell, const GPtrArray *synchronising) {
 }
 
 static void find_cell(Cell *cell, Value first) {
-  const Scope *scope = cell->scope;
-  EACH_ITEM(Value, access, scope->accesses) {
-    if (is_same_cell(scope, first, access))
+  const Promise *promise = cell->promise;
+  EACH_ITEM(Value, access, promise->accesses) {
+    if (is_same_cell(promise, first, access))
       g_ptr_array_add(cell->accesses, access);
-    else if (LLVMIsAStoreInst(access) && may_overlap(scope, first, access))
+    else if (LLVMIsAStoreInst(access) && may_overlap(promise, first, access))
       g_ptr_array_add(cell->losses, access);
   }
-  g_ptr_array_extend(cell->losses, scope->writers, NULL, NULL);
-  g_ptr_array_add(cell->losses, scope->pointer);
+  g_ptr_array_extend(cell->losses, promise->writers, NULL, NULL);
+  g_ptr_array_add(cell->losses, promise->pointer);
   add_inputs(cell->losses, accessed_pointer(first));
 }
 
@@ -174,14 +178,14 @@ static void find_rereads(Cell *cell, const GPtrArray *loops) {
   }
 }
 
-static void check_scope(const Scope *scope, const GPtrArray *synchronising) {
-  g_autoptr(GPtrArray) loops = find_loops(function_of(scope->pointer));
+static void check_promise(const Promise *promise, const GPtrArray *synchronising) {
+  g_autoptr(GPtrArray) loops = find_loops(function_of(promise->pointer));
   g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-  EACH_ITEM(Value, first, scope->accesses) {
+  EACH_ITEM(Value, first, promise->accesses) {
     if (g_hash_table_contains(done, first)) continue;
     g_autoptr(GPtrArray) accesses = g_ptr_array_new(), losses = g_ptr_array_new(),
                          rereads = g_ptr_array_new();
-    Cell cell = {.scope = scope, .accesses = accesses, .losses = losses, .rereads = rereads};
+    Cell cell = {.promise = promise, .accesses = accesses, .losses = losses, .rereads = rereads};
     find_cell(&cell, first);
     EACH_ITEM(Value, access, accesses) g_hash_table_add(done, access);
     find_rereads(&cell, loops);
@@ -203,13 +207,13 @@ void check_rereads(Checker *checker) {
       continue;
     g_autoptr(GPtrArray) accesses = g_ptr_array_new(), writers = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Scope scope = {pointer, accesses, writers, false, seen, known};
-    follow_uses(&scope, pointer, true);
-    if (scope.escapes) continue;
+    Promise promise = {pointer, accesses, writers, false, seen, known};
+    follow_uses(&promise, pointer, true);
+    if (promise.escapes) continue;
     EACH_ITEM(Value, access, accesses) {
       for (Value step = accessed_pointer(access); step != pointer; step = operand(step, 0))
         g_hash_table_add(covered, step);
     }
-    check_scope(&scope, synchronising);
+    check_promise(&promise, synchronising);
   }
 }

@@ -8,7 +8,7 @@
 #include "compiler/lower/casts.h"
 #include "compiler/lower/handles.h"
 #include "compiler/lower/lower.h"
-#include "compiler/lower/promises.h"
+#include "compiler/model/promises.h"
 #include "compiler/lower/unset.h"
 
 /* A function is inlined up to this many instructions, counting all that is inlined into it. */

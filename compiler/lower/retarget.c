@@ -3,7 +3,7 @@
  * would use them to delete the very accesses that we have to report. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
-#include "compiler/lower/promises.h"
+#include "compiler/model/promises.h"
 
 static void drop_promises(Value holder, unsigned parameter_count) {
   static const char *const of_values[] = {

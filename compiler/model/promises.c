@@ -1,4 +1,4 @@
-#include "compiler/lower/promises.h"
+#include "compiler/model/promises.h"
 #include "compiler/ir/pointers.h"
 
 /* The inliner would fold a getelementptr that adds nothing, so a call stands in for it until then.

@@ -3,8 +3,8 @@
  * nvcc relies on __restrict__ only for parameters, and only within one call. So each call gets a
  * pointer of its own, which survives inlining: a getelementptr that adds nothing, and
  * carries RESTRICT_METADATA. */
-#ifndef CUEMU_LOWER_PROMISES_H
-#define CUEMU_LOWER_PROMISES_H
+#ifndef CUEMU_MODEL_PROMISES_H
+#define CUEMU_MODEL_PROMISES_H
 #include "compiler/ir/program.h"
 
 #define RESTRICT_METADATA "cuemu.restrict"
