@@ -64,7 +64,8 @@ static Container container_of_step(Value step) {
 static Container container_of(Value pointer, Type array) {
   while (opcode_of(pointer) == LLVMAddrSpaceCast) pointer = operand(pointer, 0);
   Type type = pointee_of(pointer);
-  if (!type) return (Container){0};
+  /* A pointer that was loaded or returned, such as a reference to an array, has its own length. */
+  if (!type) return (Container){.is_unchecked = LLVMIsAConstant(pointer) || is_step(pointer)};
   Container container =
       is_step(pointer) ? container_of_step(pointer) : (Container){.is_unchecked = true};
   if (type == array || LLVMIsAConstant(pointer)) return container_at_start(container, type, array);

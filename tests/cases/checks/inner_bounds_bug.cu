@@ -38,6 +38,7 @@ __global__ void rows(int *out, int zero, int four) {
     vectors[zero][four].y = 1;                      // <- shared-oob
     vectors[zero][four] = make_float4(1, 2, 3, 4);  // <- shared-oob
     cube[zero][four][1] = 1;                        // <- shared-oob
+    out[2] = four ? tile[1][four] : tile[1][zero];  // <- shared-oob
     out[2] = cell(tile, 1, four);
     int mine[2][4] = {};
     mine[zero][four] = 1;                       // <- local-oob
