@@ -122,6 +122,8 @@ Taint check_atomic(const Access *access, const Signal *signal, unsigned op, Tain
  * call check_signal. */
 bool check_try_update(const char *address, const char *origin, uint32_t size, uint32_t site);
 void check_signal(const Signal *signal);
+/* False if check_signal would do nothing for an atomic at `site` that has this order. */
+bool check_needs_signal(uint32_t site, unsigned order);
 
 /* The value of a read that was refused. */
 void check_poison(CuemuScratch *value, uint32_t size);

@@ -50,6 +50,12 @@ void check_fence(unsigned scope, unsigned order) {
   follow_release(block, tick);
 }
 
+bool check_needs_signal(uint32_t site, unsigned order) {
+  const CheckedBlock *block = cuemu_now.checked;
+  return order != CUEMU_RELAXED || site_in(block, site)->flags & SITE_MAY_LOCK ||
+         !order_is_idle(&block->order);
+}
+
 void check_signal(const Signal *signal) {
   CheckedBlock *block = cuemu_now.checked;
   Actor actor = running_actor(block);

@@ -205,6 +205,11 @@ void order_signal(const Actor *actor, const Signal *signal) {
     lock_note_signal(actor, signal);
 }
 
+bool order_is_idle(const BlockOrder *block) {
+  return !block->uses_clocks && !block->has_locked &&
+         !atomic_load_explicit(&has_locations, memory_order_relaxed);
+}
+
 bool order_has_grid_releases(void) { return has_grid_releases; }
 
 bool order_is_released_at(const Actor *actor, const void *address) {

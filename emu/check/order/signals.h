@@ -32,6 +32,8 @@ typedef struct {
 void order_fence(const Actor *actor, unsigned scope, unsigned order);
 /* Call this after the access has its stamp, and under the same lock as the access itself. */
 void order_signal(const Actor *actor, const Signal *signal);
+/* If this is true, a relaxed atomic of the block has no effect on the order, unless it may lock. */
+bool order_is_idle(const BlockOrder *block);
 /* Until something is released to other blocks, a relaxed atomic passes nothing between them, and
  * needs no lock. Ask again after the atomic. */
 bool order_has_grid_releases(void);

@@ -11,7 +11,7 @@ Newcomer newcomer_for(const Access *access) {
   AccessClass class = access->kind == ACCESS_READ ? PLAIN_READ
                       : access->kind == ACCESS_WRITE
                           ? PLAIN_WRITE
-                          : class_of_atomic(access->site, !access->actor.block);
+                          : class_of_atomic(access->site, !access->actor.task->record->module);
   return (Newcomer){access, region, class, is_shared,
                     is_shared ? tick_stamp(access->actor.block->epoch) : access->actor.task->start};
 }

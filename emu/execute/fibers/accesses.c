@@ -210,8 +210,10 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
                        : NULL;
   uint64_t old = atomic_apply(address, value, expected, how, !is_global, &changed);
   if (is_global && !lock && order_has_grid_releases()) lock = lock_address(address);
-  Signal signal = signal_of(address, how, order, value, expected, old, block_site(block, site));
-  check_signal(&signal);
+  if (check_needs_signal(site, order)) {
+    Signal signal = signal_of(address, how, order, value, expected, old, block_site(block, site));
+    check_signal(&signal);
+  }
   unlock_address(lock);
   finish_atomic(block, address, site, changed, 0);
   return old;
