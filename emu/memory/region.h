@@ -19,6 +19,7 @@ typedef struct Region {
   uint64_t size;
   MemoryKind kind;
   bool freed;
+  bool is_read_only; /* a registered range that device code may not write */
   bool has_taints; /* some bytes hold copies of uninitialised values, whatever `initialised` says */
   const CuemuVariable *variable;
   const CuemuSite *allocated_at, *freed_at;

@@ -15,6 +15,7 @@ cudaError_t cudaHostRegister(void *start, size_t bytes, unsigned flags) {
   Region *region = arena_register(start, bytes, api_call.site);
   REQUIRE(region, cudaErrorHostMemoryAlreadyRegistered, "part of the range is registered already");
   region->flags = flags & (cudaHostRegisterPortable | cudaHostRegisterMapped);
+  region->is_read_only = flags & cudaHostRegisterReadOnly;
   region->device = context_current_number();
   return cudaSuccess;
 }

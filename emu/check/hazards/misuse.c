@@ -29,6 +29,17 @@ void check_atomic_on_local(const Object *object, const char *address, uint32_t s
   finding_close(finding);
 }
 
+void check_write_to_read_only(const Object *object, const char *address, uint32_t site) {
+  Finding *finding = open_finding(KIND_GLOBAL_OOB, object, site, "write");
+  if (!finding) return;
+  finding->message = emu_format("write to %s, which is read-only", object_description(object).text);
+  label(finding, object, address, site_in(cuemu_now.checked, site)->alignment);
+  finding_add_note(finding, place_on_host(object->region->allocated_at, NULL, "allocation"),
+                   "it was registered here");
+  finding->help = "register memory that kernels write without cudaHostRegisterReadOnly";
+  finding_close(finding);
+}
+
 /* cudaGetSymbolAddress gives a pointer to global memory, through which a kernel can prepare the
  * constants of a later one. */
 static bool is_given_to_launch(const CheckedLaunch *launch, const Region *region) {

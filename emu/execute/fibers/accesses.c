@@ -15,6 +15,11 @@
 static bool resolve(const char *address, const char *origin, uint64_t size, uint32_t site,
                     AccessKind kind, Object *object) {
   Verdict verdict = check_bounds(address, origin, size, site, kind, object);
+  if (verdict == VERDICT_ALLOWED && kind_writes(kind) && object->region &&
+      object->region->is_read_only) {
+    check_write_to_read_only(object, address, site);
+    return false;
+  }
   if (verdict == VERDICT_MISALIGNED) abort_after_block(current_block, DEVICE_MISALIGNED_ADDRESS);
   if (verdict == VERDICT_ILLEGAL_ADDRESS) abort_after_block(current_block, DEVICE_ILLEGAL_ADDRESS);
   return verdict == VERDICT_ALLOWED || verdict == VERDICT_MISALIGNED;

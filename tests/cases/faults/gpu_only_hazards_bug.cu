@@ -56,6 +56,8 @@ __global__ void constants() {
     atomicAdd(&calls, 1);  // <- global-oob
 }
 
+__global__ void registered(int *input) { input[1] = input[0]; }  // <- global-oob
+
 __device__ __noinline__ void bump(int *count) { atomicAdd(count, 1); }  // <- local-oob
 
 __global__ void locals(float *out, int count) {
@@ -77,6 +79,10 @@ int main() {
     read_only_cache<<<1, THREADS>>>(cells, out);
     constants<<<1, THREADS>>>();
     locals<<<1, 1>>>(out, 8);
+    static int input[2];
+    cudaHostRegister(input, sizeof input, cudaHostRegisterReadOnly);
+    registered<<<1, 1>>>(input);
+    cudaHostUnregister(input);
     cudaFree(cells);
     cudaFree(out);
 }
