@@ -1,6 +1,10 @@
-/* Each power of two has a table for the blocks whose usable size is between it and the next. At
- * most one such block starts in each stretch of that many bytes, so the number of the stretch picks
- * the slot. A table wraps around, and a new block then replaces an old one, which goes unchecked.
+/* Finds the block of the host's heap that an address lies in.
+ *
+ * Each power of two has a table for the blocks whose usable size is between it and the next. Cut
+ * the address space into intervals of that many bytes: at most one such block starts in each, so
+ * the number of the interval picks the slot. A table wraps around, and a new block then replaces an
+ * old one, which goes unchecked.
+ *
  * There is no lock, since malloc may be called anywhere, and fork at any time. */
 #include "runtime/memory/host_heap.h"
 #include <dlfcn.h>
@@ -18,14 +22,14 @@ typedef struct {
 
 static Slot tables[ORDERS - SMALLEST_ORDER][SLOTS];
 
-static Slot *slot_at(unsigned order, uintptr_t stretch) {
-  return &tables[order - SMALLEST_ORDER][stretch % SLOTS];
+static Slot *slot_at(unsigned order, uintptr_t interval) {
+  return &tables[order - SMALLEST_ORDER][interval % SLOTS];
 }
 
 HostBuffer host_heap_block_at(const void *address) {
   uintptr_t at = (uintptr_t)address;
   for (unsigned order = SMALLEST_ORDER; order < ORDERS; order++) {
-    /* A block is shorter than two stretches, so it may have started two before this one. */
+    /* A block is shorter than two intervals, so it may have started two before this one. */
     for (unsigned back = 0; back <= 2; back++) {
       Slot *slot = slot_at(order, (at >> order) - back);
       uintptr_t base = slot->base;

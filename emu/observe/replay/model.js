@@ -135,7 +135,7 @@ function countUpTo(list, limit) {
 }
 
 /**
- * The last barrier before a step, or -1. A barrier belongs to the stretch that it ends.
+ * The last barrier before a step, or -1. A barrier belongs to the epoch that it ends.
  * @param {number} now
  */
 function barrierBefore(now) {
