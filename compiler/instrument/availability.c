@@ -44,20 +44,32 @@ static bool is_available_at_join(const Availability *facts, BasicBlock block) {
   return lacking <= 1 && lacking < predecessors->len;
 }
 
-static bool loses_in(const Availability *facts, const Loop *loop) {
+static bool any_is_in(GHashTable *instructions, const Loop *loop) {
   GHashTableIter all;
   void *instruction;
-  for (g_hash_table_iter_init(&all, facts->loses);
+  for (g_hash_table_iter_init(&all, instructions);
        g_hash_table_iter_next(&all, &instruction, NULL);)
     if (loop_contains(loop, instruction)) return true;
   return false;
 }
 
+/* nvcc keeps the value in a register only if it may store it after the loop, and it may not add a
+ * store to a thread that would have made none. */
+static bool has_only_conditional_stores(const Availability *facts, const Loop *loop) {
+  g_autoptr(GHashTable) stores = g_hash_table_new(NULL, NULL);
+  GHashTableIter all;
+  void *access;
+  for (g_hash_table_iter_init(&all, facts->provides); g_hash_table_iter_next(&all, &access, NULL);)
+    if (LLVMIsAStoreInst(access) && loop_contains(loop, access)) g_hash_table_add(stores, access);
+  return g_hash_table_size(stores) &&
+         !is_available_after(&(Availability){stores, facts->loses, facts->loops}, loop->latch);
+}
+
 /* A load that each iteration makes moves out of its loop, if nothing there loses the value. */
 static bool is_invariant(const Availability *facts, Value load) {
   EACH_ITEM(const Loop *, loop, facts->loops) {
-    if (loop_contains(loop, load) && !loses_in(facts, loop) &&
-        is_available_after(facts, loop->latch))
+    if (loop_contains(loop, load) && !any_is_in(facts->loses, loop) &&
+        is_available_after(facts, loop->latch) && !has_only_conditional_stores(facts, loop))
       return true;
   }
   return false;
