@@ -1,7 +1,8 @@
 /* abi.h: what compiled code and the machine agree on.
  *
  * The compiler emits the descriptors as constants, and reaches CuemuNow only through the functions
- * of emu/inline/, which it links into device code. Raise CUEMU_ABI_VERSION with any change here. */
+ * of emu/inline/, which it links into device code. Raise CUEMU_ABI_VERSION in each release that
+ * changes anything here. */
 #ifndef CUEMU_ABI_H
 #define CUEMU_ABI_H
 #include "cuemu/primitives.h"

@@ -30,25 +30,22 @@ def test_only_set_operations_may_read_ahead(tmp_path, name, is_clean):
     assert (not build(tmp_path, source).run().kinds()) == is_clean
 
 
-@pytest.mark.parametrize(
-    ("name", "is_clean"), [("thread_load", True), ("thread_store", True), ("other", False)]
-)
-def test_a_move_as_words_keeps_padding_apart(tmp_path, name, is_clean):
-    header = f"cub/thread/{name}.cuh"
-    move = "__device__ void move(void *to, void *from) { *(long *)to = *(long *)from; }"
-    write(tmp_path, {header: move})
-    source = f"""
-        #include "{header}"
+def test_a_move_as_words_keeps_padding_apart(tmp_path):
+    """CUB moves objects this way. The general rule for pure copies covers it."""
+    source = """
         __device__ int out;
-        __global__ void k() {{
+        __device__ void move(void *to, void *from) { *(long *)to = *(long *)from; }
+        __global__ void k(int member) {
           __shared__ __align__(8) int from[2], to[2];
           from[0] = 1;
           move(to, from);
-          if (to[0]) out = 1;
-        }}
-        int main() {{ k<<<1, 1>>>(); }}
+          if (to[member]) out = 1;
+        }
+        int main(int count, char **) { k<<<1, 1>>>(count - 1); }
     """
-    assert (not build(tmp_path, source).run().kinds()) == is_clean
+    program = build(tmp_path, source)
+    assert program.run().kinds() == set()
+    assert program.run(arguments=["padding"]).kinds() == {"shared-uninit"}
 
 
 def test_a_look_back_orders_only_kernels_that_compact(tmp_path):

@@ -18,7 +18,6 @@ const LibraryRule library_rules[] = {
     {ROOT_OF_SYSTEM_LIBRARY, "", "__clang_cuda_builtin_vars.h"}, /* clang's own headers */
 
     {FILE_READS_AHEAD, "/thrust/system/cuda/detail/set_operations\\.", NULL},
-    {FILE_MOVES_WORDS, "/cub/thread/thread_(load|store)\\.", NULL},
     {FILE_HAS_LOCAL_ATOMICS, "/cuda/std/(__atomic|detail/libcxx/include/support/atomic)/", NULL},
     {FILE_LOOKS_BACK, "/cub/agent/single_pass_scan_operators\\.", NULL},
     {KERNEL_COMPACTS, "DeviceSelectSweep|UniqueAgent|UniqueByKey", NULL},

@@ -17,7 +17,6 @@ typedef enum {
 
   /* The absolute path of a library's file. */
   FILE_READS_AHEAD,       /* reads shared memory that nothing wrote, and ignores the value */
-  FILE_MOVES_WORDS,       /* loads and stores objects of any type as integers, padding and all */
   FILE_HAS_LOCAL_ATOMICS, /* its atomics work on local variables too */
   FILE_LOOKS_BACK,        /* passes counts from block to block, without a fence */
 

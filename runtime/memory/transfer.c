@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* CUDA's programming guide treats uploads up to this size apart from larger ones, which go through
- * a staging buffer. */
+ * a staging buffer. On an H200, a kernel saw stale data after uploads of 256 KiB to 4 MiB, and
+ * never after smaller ones. */
 enum { LARGEST_DIRECT_UPLOAD = 64 << 10 };
 
 typedef struct {

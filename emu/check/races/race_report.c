@@ -132,7 +132,8 @@ static const char *advice(const Finding *finding, const Access *access, Stamp ea
 static void describe(Finding *finding, const Access *access, Stamp earlier, Excuse excuse) {
   static const char *const messages[] = {
       [SAME_VALUE] = "unordered writes to %s memory, whose values were equal in this run",
-      [ONE_SIDED_FENCE] = "accesses to %s memory are ordered only by the writer's fence",
+      [ONE_SIDED_FENCE] =
+          "accesses to %s memory are ordered only by a volatile flag, or by a fence on one side",
       [VOLATILE_FLAG] = "a volatile flag in %s memory is used to synchronise"};
   static const char *const helps[] = {
       [SAME_VALUE] = "if other input can make the values differ, any one of them may win; if they "

@@ -1,7 +1,6 @@
 /* thread.h: one thread of a block.
  *
- * Compiled code hands off from thread to thread by itself, so raise CUEMU_ABI_VERSION with any
- * change here. */
+ * Compiled code hands off from thread to thread by itself, so this layout is part of the ABI. */
 #ifndef CUEMU_EXECUTE_FIBERS_THREAD_H
 #define CUEMU_EXECUTE_FIBERS_THREAD_H
 #include "abi/abi.h"
