@@ -1,5 +1,4 @@
 #include "base/util.h"
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,11 +11,15 @@ void *emu_alloc(size_t bytes) { return or_fail(calloc(1, larger(bytes, 1))); }
 
 void *emu_resize(void *memory, size_t bytes) { return or_fail(realloc(memory, larger(bytes, 1))); }
 
+char *emu_format_list(const char *format, va_list arguments) {
+  char *text;
+  return or_fail(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *emu_format(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text;
-  int length = vasprintf(&text, format, arguments);
+  char *text = emu_format_list(format, arguments);
   va_end(arguments);
-  return or_fail(length < 0 ? NULL : text);
+  return text;
 }

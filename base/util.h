@@ -2,6 +2,7 @@
 #ifndef CUEMU_UTIL_H
 #define CUEMU_UTIL_H
 #include <sched.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,10 +20,11 @@ enum { EXIT_CUEMU_FAILURE = 2, EXIT_FINDINGS = 66 };
 /* Ends the run as cuemu's own failure: bad usage, something unsupported, or a limit. */
 _Noreturn void emu_fail(const char *format, ...) PRINTF_LIKE(1);
 
-/* These three call emu_fail rather than return NULL. */
+/* These call emu_fail rather than return NULL. */
 void *emu_alloc(size_t bytes); /* zeroed */
 void *emu_resize(void *memory, size_t bytes);
 char *emu_format(const char *format, ...) PRINTF_LIKE(1);
+char *emu_format_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 static inline uint64_t round_up(uint64_t value, uint64_t step) {
   return (value + step - 1) / step * step;

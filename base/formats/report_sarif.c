@@ -104,13 +104,17 @@ static json_t *result_of(const json_t *finding, const json_t *report, const char
       json_array_append_new(related, location);
     }
   }
-  const char *help = report_string(finding, "help");
-  return json_pack(
-      "{sO sO s{so} s[o] so}", "ruleId", json_object_get(finding, "kind"), "level",
-      json_object_get(finding, "severity"), "message", "text",
-      json_sprintf("%s%s%s", report_string(finding, "message"), *help ? "\nhelp: " : "", help),
-      "locations", first ? first : location_of_program(finding, report, base), "relatedLocations",
-      related);
+  const char *cause = report_string(finding, "explanation"), *help = report_string(finding, "help");
+  bool follows = report_cause_of(json_object_get(report, "findings"), finding);
+  json_t *text =
+      follows
+          ? json_sprintf("%s, which follows from another result", report_string(finding, "message"))
+          : json_sprintf("%s%s%s%s%s", report_string(finding, "message"), *cause ? "\ncause: " : "",
+                         cause, *help ? "\nhelp: " : "", help);
+  return json_pack("{sO ss s{so} s[o] so}", "ruleId", json_object_get(finding, "kind"), "level",
+                   follows ? "note" : report_string(finding, "severity"), "message", "text", text,
+                   "locations", first ? first : location_of_program(finding, report, base),
+                   "relatedLocations", related);
 }
 
 static json_t *base_of(const char *base) {

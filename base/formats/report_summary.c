@@ -5,12 +5,36 @@
 
 enum { SHOWN_NAMES = 8 };
 
+static const json_t *followed_by(const json_t *findings, const json_t *finding) {
+  const json_t *id = json_object_get(finding, "follows"), *other;
+  if (!json_is_string(id)) return NULL;
+  size_t i;
+  json_array_foreach(findings, i, other) {
+    if (json_equal(json_object_get(other, "id"), id)) return other;
+  }
+  return NULL;
+}
+
+/* Merged reports can hold chains. A circle can only come from an edited file, and is ignored. */
+const json_t *report_cause_of(const json_t *findings, const json_t *finding) {
+  const json_t *cause = NULL;
+  for (size_t steps = 0; steps < json_array_size(findings); steps++) {
+    const json_t *next = followed_by(findings, cause ? cause : finding);
+    if (!next) return cause;
+    cause = next;
+  }
+  return NULL;
+}
+
+static bool is_counted(const json_t *findings, const json_t *finding, const char *severity) {
+  return strcmp(report_string(finding, "severity"), severity) == 0 &&
+         !report_cause_of(findings, finding);
+}
+
 size_t report_count(const json_t *report, const char *severity) {
   size_t i, count = 0;
-  const json_t *finding;
-  json_array_foreach(json_object_get(report, "findings"), i, finding) {
-    count += strcmp(report_string(finding, "severity"), severity) == 0;
-  }
+  const json_t *findings = json_object_get(report, "findings"), *finding;
+  json_array_foreach(findings, i, finding) count += is_counted(findings, finding, severity);
   return count;
 }
 
@@ -80,8 +104,10 @@ void report_print_summary(const json_t *report, FILE *out) {
   fprintf(out, "cuemu: %zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s", warnings,
           warnings == 1 ? "" : "s");
   if (suppressed) fprintf(out, ", %lld suppressed", suppressed);
-  const json_t *first = json_array_get(json_object_get(report, "findings"), 0);
-  if (errors) fprintf(out, "; 'cuemu explain %s' tells more", report_string(first, "kind"));
+  const json_t *findings = json_object_get(report, "findings"),
+               *first = json_array_get(findings, 0), *cause = report_cause_of(findings, first);
+  if (errors)
+    fprintf(out, "; 'cuemu explain %s' tells more", report_string(cause ? cause : first, "kind"));
   fputc('\n', out);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TAB_STOP = 8, SHOWN_CALLERS = 6 };
+enum { TAB_STOP = 8, SHOWN_CALLERS = 6, SHOWN_CONSEQUENCES = 6 };
 
 typedef struct {
   FILE *out;
@@ -82,21 +82,62 @@ static void print_headline(const Printer *printer, const json_t *site, const cha
   fputs(printer->plain, printer->out);
 }
 
-static void print_finding(const Printer *printer, const json_t *finding, CountWording wording) {
+static void print_remark(const Printer *printer, const char *label, const char *text) {
+  if (!*text) return;
+  fprintf(printer->out, "%s%s:%s ", printer->note, label, printer->plain);
+  print_safely(printer, text);
+  fputc('\n', printer->out);
+}
+
+/* One line, such as "k.cu:9:5: note: the same mistake causes: data race on ...". */
+static void print_consequence(const Printer *printer, const json_t *finding, const char *link) {
+  const json_t *sites = json_object_get(finding, "sites"), *other = json_array_get(sites, 1);
+  char *message = emu_format("%s: %s", link, report_string(finding, "message"));
+  print_headline(printer, json_array_get(sites, 0), "note", message);
+  free(message);
+  if (json_is_array(json_object_get(other, "thread")) &&
+      report_number(other, "line") != report_number(json_array_get(sites, 0), "line")) {
+    fputs(", with ", printer->out);
+    print_location(printer, other);
+  }
+  fprintf(printer->out, " [%s]\n", report_string(finding, "kind"));
+}
+
+static void print_consequences(const Printer *printer, const json_t *findings,
+                               const json_t *cause) {
+  size_t i, count = 0;
+  const json_t *finding;
+  json_array_foreach(findings, i, finding) {
+    if (report_cause_of(findings, finding) == cause && count++ < SHOWN_CONSEQUENCES)
+      print_consequence(printer, finding, "from the same mistake");
+  }
+  if (count > SHOWN_CONSEQUENCES)
+    fprintf(printer->out, "%snote:%s and %zu more from the same mistake; --json lists them\n",
+            printer->note, printer->plain, count - SHOWN_CONSEQUENCES);
+}
+
+static void print_sites(const Printer *printer, const json_t *finding) {
   size_t i;
   const json_t *site;
   json_array_foreach(json_object_get(finding, "sites"), i, site) {
     if (i) {
       print_headline(printer, site, "note", report_string(site, "note"));
+      fputc('\n', printer->out);
     } else {
       print_headline(printer, site, report_string(finding, "severity"),
                      report_string(finding, "message"));
-      fprintf(printer->out, " [%s]", report_string(finding, "kind"));
+      fprintf(printer->out, " [%s]\n", report_string(finding, "kind"));
+      print_remark(printer, "cause", report_string(finding, "explanation"));
     }
-    fputc('\n', printer->out);
     print_source(printer, site);
     print_callers(printer, site);
   }
+}
+
+static void print_finding(const Printer *printer, const json_t *findings, const json_t *finding,
+                          CountWording wording) {
+  print_sites(printer, finding);
+  print_consequences(printer, findings, finding);
   const char *kernel = report_string(finding, "kernel");
   long long count = report_number(finding, "count");
   if (*kernel || count > 1) {
@@ -105,11 +146,7 @@ static void print_finding(const Printer *printer, const json_t *finding, CountWo
     print_safely(printer, kernel);
     fputc('\n', printer->out);
   }
-  if (*report_string(finding, "help")) {
-    fprintf(printer->out, "%shelp:%s ", printer->note, printer->plain);
-    print_safely(printer, report_string(finding, "help"));
-    fputc('\n', printer->out);
-  }
+  print_remark(printer, "help", report_string(finding, "help"));
   fputc('\n', printer->out);
 }
 
@@ -133,10 +170,14 @@ void report_print_findings(const json_t *findings, CountWording wording, FILE *o
   printer.out = buffer ? buffer : out;
   const json_t *finding;
   json_array_foreach(findings, i, finding) {
-    if (wording == COUNT_ONLY)
+    if (*report_string(finding, "follows")) {
+      if (wording != COUNT_ONLY && !report_cause_of(findings, finding))
+        print_consequence(&printer, finding, "from a mistake that is reported above");
+    } else if (wording == COUNT_ONLY) {
       print_total(&printer, finding);
-    else
-      print_finding(&printer, finding, wording);
+    } else {
+      print_finding(&printer, findings, finding, wording);
+    }
   }
   if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
   free(text);

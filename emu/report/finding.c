@@ -1,6 +1,7 @@
 #include "emu/report/finding.h"
 #include "base/array.h"
 #include "base/run_options.h"
+#include "emu/report/consequences.h"
 #include "emu/report/listener.h"
 #include "emu/report/report.h"
 #include "emu/report/suppress.h"
@@ -39,7 +40,13 @@ static bool comes_before(const Place *a, const Place *b) {
 
 static void forget_texts(Finding *finding) {
   free(finding->message);
-  finding->message = NULL;
+  free(finding->advice);
+  free(finding->explanation);
+  json_decref(finding->evidence);
+  finding->help = finding->message = finding->advice = finding->explanation = NULL;
+  finding->evidence = NULL;
+  finding->cause = CAUSE_UNKNOWN;
+  finding->span = (RaceSpan){0};
   for (unsigned i = 0; i < finding->place_count; i++) {
     free(finding->places[i].label);
     free(finding->places[i].note);
@@ -65,8 +72,17 @@ static bool is_suppressed(FindingKind kind, const Place *place) {
   return place && suppressions_match(kind, place_site(place));
 }
 
+static bool tells_more(const Finding *finding, const Place *first, unsigned rank) {
+  return rank != finding->rank ? rank > finding->rank : comes_before(first, finding->places);
+}
+
 Finding *finding_open(FindingKind kind, Severity severity, Place first, const Place *second,
                       const char *variable) {
+  return finding_open_ranked(kind, severity, first, second, variable, 0);
+}
+
+Finding *finding_open_ranked(FindingKind kind, Severity severity, Place first, const Place *second,
+                             const char *variable, unsigned rank) {
   last_counted = NULL;
   if (emu_options.disabled >> kind & 1) return NULL;
   if (kind == KIND_LEAK && report_journal.leaks_are_errors) severity = SEVERITY_ERROR;
@@ -76,7 +92,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
   if (finding) finding->count++;
   if (finding && variable) finding->variable = variable;
   if (finding) TELL_LISTENERS(occurred, finding);
-  if (finished || (finding && !comes_before(&first, finding->places))) {
+  if (finished || (finding && !tells_more(finding, &first, rank))) {
     pthread_mutex_unlock(&lock);
     return NULL;
   }
@@ -90,6 +106,7 @@ Finding *finding_open(FindingKind kind, Severity severity, Place first, const Pl
                          .suppressed = is_suppressed(kind, &first) || is_suppressed(kind, second)};
   }
   forget_texts(finding);
+  finding->rank = rank;
   finding->places[0] = first;
   if (second) finding->places[1] = *second;
   finding->place_count = finding->key_places = second ? 2 : 1;
@@ -106,6 +123,24 @@ void finding_add_occurrences(Finding *finding, uint64_t count) {
   pthread_mutex_lock(&lock);
   if (!finished) finding->count += count;
   pthread_mutex_unlock(&lock);
+}
+
+void finding_explain(Finding *finding, Cause cause, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  free(finding->explanation);
+  finding->explanation = emu_format_list(format, arguments);
+  finding->cause = cause;
+  va_end(arguments);
+}
+
+void finding_advise(Finding *finding, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *advice = emu_format_list(format, arguments);
+  free(finding->advice);
+  finding->help = finding->advice = advice;
+  va_end(arguments);
 }
 
 Place *finding_add_note(Finding *finding, Place place, const char *note) {
@@ -169,5 +204,6 @@ Finding **findings_list(size_t *count, size_t *suppressed) {
       shown[(*count)++] = findings.items[i];
   }
   qsort((void *)shown, *count, sizeof(Finding *), compare_findings);
+  link_consequences(shown, *count);
   return shown;
 }

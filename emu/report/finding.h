@@ -6,6 +6,7 @@
 #define CUEMU_FINDING_H
 #include "base/kinds.h"
 #include "base/util.h"
+#include "emu/report/cause.h"
 #include "emu/report/place.h"
 #include <jansson.h>
 
@@ -13,11 +14,25 @@ enum { MAX_PLACES = 8 };
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
 
+/* Where the two accesses of a race within a block stand in the program, counted from the barrier
+ * before them. A new barrier anywhere from just after `from` up to `to` orders them. */
 typedef struct {
+  uint32_t barrier;  /* its site; 0 for the start of the kernel */
+  uint32_t from, to; /* both 0 if they are unknown */
+} RaceSpan;
+
+typedef struct Finding {
   FindingKind kind;
   Severity severity;
   char *message;
-  const char *help;
+  const char *help; /* a literal, or `advice` */
+  char *advice;
+  Cause cause;
+  char *explanation; /* the cause in the program's own names and numbers, without the repair */
+  json_t *evidence;  /* those numbers, for `cuemu fix`; or NULL */
+  RaceSpan span;
+  const struct Finding *follows; /* see consequences.h */
+  unsigned rank;                 /* of the occurrence that it describes */
   const char *kernel, *variable;
   uint64_t count;
   bool suppressed, is_in_journal;
@@ -30,6 +45,13 @@ typedef struct {
  * texts and then calls finding_close. `second` and `variable` may be NULL. */
 Finding *finding_open(FindingKind kind, Severity severity, Place first, const Place *second,
                       const char *variable);
+/* The same where some occurrences tell more than others. One of the highest rank is described. */
+Finding *finding_open_ranked(FindingKind kind, Severity severity, Place first, const Place *second,
+                             const char *variable, unsigned rank);
+/* Only where the run gives evidence for the cause. */
+void finding_explain(Finding *finding, Cause cause, const char *format, ...) PRINTF_LIKE(3);
+/* Sets `help` to a text that depends on the occurrence. */
+void finding_advise(Finding *finding, const char *format, ...) PRINTF_LIKE(2);
 Place *finding_add_note(Finding *finding, Place place, const char *note);
 void finding_close(Finding *finding);
 /* For emu/check/faults/repeats.c. What this thread's last finding_open counted, or NULL. */

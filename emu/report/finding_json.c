@@ -1,6 +1,8 @@
 /* A finding in the form that the JSON report has. */
 #include "base/formats/report_format.h"
 #include "emu/report/finding.h"
+#include <stdlib.h>
+#include <string.h>
 
 static json_t *dim_json(CuemuDim dim) {
   return json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z);
@@ -26,13 +28,33 @@ static json_t *place_json(const Place *place) {
   return json;
 }
 
+/* It is made of what tells findings apart, so it is the same in every run and every process. */
+static json_t *id_json(const Finding *finding) {
+  const CuemuSite *one = place_site(finding->places),
+                  *other = place_site(finding->places + finding->key_places - 1);
+  int order = strcmp(one->file->name, other->file->name);
+  const CuemuSite *first = (order ? order < 0 : one->line <= other->line) ? one : other,
+                  *last = first == one ? other : one;
+  char *id =
+      emu_format("%s %s:%u %s:%u %s", kind_tag(finding->kind), first->file->name, first->line,
+                 last->file->name, last->line, finding->variable ? finding->variable : "-");
+  json_t *json = json_text(id);
+  free(id);
+  return json;
+}
+
 json_t *finding_as_json(const Finding *finding) {
+#define AS_TAG(cause, tag) [CAUSE_##cause] = (tag),
+  static const char *const causes[] = {CAUSES(AS_TAG)};
   json_t *sites = json_array();
   for (unsigned i = 0; i < finding->place_count; i++)
     json_array_append_new(sites, place_json(&finding->places[i]));
-  return json_pack("{ss ss so so so sI so so}", "kind", kind_tag(finding->kind), "severity",
+  return json_pack("{so ss ss so ss? so sO? so so so sI so so}", "id", id_json(finding), "kind",
+                   kind_tag(finding->kind), "severity",
                    finding->severity == SEVERITY_ERROR ? "error" : "warning", "message",
-                   json_text(finding->message), "kernel", json_text(finding->kernel), "variable",
-                   json_text(finding->variable), "count", (json_int_t)finding->count, "sites",
-                   sites, "help", json_text(finding->help));
+                   json_text(finding->message), "cause", causes[finding->cause], "explanation",
+                   json_text(finding->explanation), "evidence", finding->evidence, "follows",
+                   finding->follows ? id_json(finding->follows) : json_null(), "kernel",
+                   json_text(finding->kernel), "variable", json_text(finding->variable), "count",
+                   (json_int_t)finding->count, "sites", sites, "help", json_text(finding->help));
 }

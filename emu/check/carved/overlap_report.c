@@ -35,6 +35,19 @@ static const char *advice(const Carve *lower, const Carve *upper) {
              : "point the second array past the end of the first";
 }
 
+static void explain(Finding *finding, const Carve *lower, const Carve *upper, uint32_t size,
+                    const char *address) {
+  const char *first = lower->variable->name, *second = upper->variable->name;
+  if (lower->start == upper->start)
+    finding_explain(finding, CAUSE_CARVED_OVERLAP,
+                    "'%s' and '%s' start at the same address, so they are one array", first,
+                    second);
+  else
+    finding_explain(finding, CAUSE_CARVED_OVERLAP,
+                    "'%s' has only %td bytes before '%s' starts, and the kernel writes %s", first,
+                    upper->start - lower->start, second, element_at(lower, address, size).text);
+}
+
 /* Takes over `text`. */
 static void add_note(Finding *finding, Place place, char *text) {
   finding_add_note(finding, place, text);
@@ -91,6 +104,7 @@ void overlap_report(const Carving *carving, const Overlap *overlap, Severity sev
     Place place = place_on_host(carving_site(carving, upper->site), NULL, "declaration");
     add_note(finding, place, emu_format("'%s' gets its place here", upper->variable->name));
   }
+  explain(finding, lower, upper, overrun->size, overlap->position);
   finding->help = advice(lower, upper);
   finding_close(finding);
 }

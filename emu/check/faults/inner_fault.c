@@ -40,7 +40,7 @@ static char *member_reached(const CuemuSubscript *subscript, int64_t index) {
   return NULL;
 }
 
-static char *subscript_label(const Place *place, const SubscriptFault *fault) {
+static void explain_subscript(Finding *finding, const SubscriptFault *fault) {
   const CuemuSubscript *subscript = fault->subscript;
   const Object *object = fault->object;
   const char *element = fault->element;
@@ -51,15 +51,15 @@ static char *subscript_label(const Place *place, const SubscriptFault *fault) {
   char *meant = array ? emu_format("'%s[%lld]'", array, (long long)index)
                       : emu_format("index %lld", (long long)index);
   char *reached = member ? member_reached(subscript, index) : NULL;
-  char *label =
-      emu_format("%s by %s at %s, but the %s has %llu element%s; that is where %s lies",
-                 place->access, place_who(place).text, meant, subscript->is_row ? "row" : "array",
-                 (unsigned long long)subscript->length, subscript->length == 1 ? "" : "s",
-                 reached ? reached : object_element(object, element, 1).text);
+  Place *place = finding->places;
+  place->label = emu_format("%s by %s at %s", place->access, place_who(place).text, meant);
+  finding_explain(finding, CAUSE_INNER_BOUND, "the %s has %llu element%s, so %s is where %s lies",
+                  subscript->is_row ? "row" : "array", (unsigned long long)subscript->length,
+                  subscript->length == 1 ? "" : "s", meant,
+                  reached ? reached : object_element(object, element, 1).text);
   free(array);
   free(meant);
   free(reached);
-  return label;
 }
 
 /* The finding names both the subscript and the access, whether or not one was inlined. */
@@ -87,7 +87,7 @@ void fault_subscript(Place place, const SubscriptFault *fault) {
                           subscript->is_row ? "a row of " : "", member->name, whole.text)
              : emu_format("%s outside %s %s", place.access,
                           subscript->is_row ? "a row of" : "an array in", whole.text);
-  finding->places[0].label = subscript_label(&place, fault);
+  explain_subscript(finding, fault);
   note_other_line(finding, &place, fault);
   finding->help = subscript->is_row
                       ? "check this index against the row's length, and the order of the "

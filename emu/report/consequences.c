@@ -1,0 +1,136 @@
+/* A consequence is still printed, as a note, and comes back as a finding of its own if it outlives
+ * the repair of its cause. So a wrong link costs the user one more run, and hides nothing. */
+#include "emu/report/consequences.h"
+#include <stdlib.h>
+#include <string.h>
+
+static bool same_name(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
+
+static bool same_kernel(const Finding *a, const Finding *b) {
+  return same_name(a->kernel, b->kernel);
+}
+
+static bool same_variable(const Finding *a, const Finding *b) {
+  return same_name(a->variable, b->variable) || (!a->variable && !b->variable);
+}
+
+static bool share_a_line(const Finding *a, const Finding *b) {
+  for (unsigned i = 0; i < a->key_places; i++)
+    for (unsigned j = 0; j < b->key_places; j++)
+      if (place_same_line(&a->places[i], &b->places[j])) return true;
+  return false;
+}
+
+static bool is_race(const Finding *finding) {
+  return finding->kind == KIND_SHARED_RACE || finding->kind == KIND_GLOBAL_RACE ||
+         finding->kind == KIND_STREAM_RACE;
+}
+
+static bool is_uninitialised_read(const Finding *finding) {
+  return finding->kind == KIND_SHARED_UNINIT || finding->kind == KIND_GLOBAL_UNINIT;
+}
+
+static bool is_out_of_bounds(const Finding *finding) {
+  return finding->kind == KIND_SHARED_OOB || finding->kind == KIND_GLOBAL_OOB ||
+         finding->kind == KIND_LOCAL_OOB;
+}
+
+/* ---- The rules. Each tells whether `later` comes from the same mistake as `first`. ---- */
+
+/* The barrier that `first` is told to add also separates the two accesses of `later`. */
+static bool one_barrier_orders_both(const Finding *first, const Finding *later) {
+  const RaceSpan *own = &first->span, *other = &later->span;
+  if (first->follows || !own->to || !other->to || own->barrier != other->barrier ||
+      first->cause == CAUSE_SEVERAL_WRITERS || !same_kernel(first, later))
+    return false;
+  /* Two writes with no read between them are a mistake of their own. */
+  if (later->cause == CAUSE_SEVERAL_WRITERS && !same_variable(first, later)) return false;
+  return other->from <= own->from && own->from < other->to;
+}
+
+static bool is_same_mistake_on_another_line(const Finding *first, const Finding *later) {
+  if (first->cause != later->cause || !same_kernel(first, later)) return false;
+  switch (first->cause) {
+  case CAUSE_DYNAMIC_SIZE:
+  case CAUSE_MISSING_GUARD:
+  case CAUSE_GRID_INDEX: return true;
+  case CAUSE_WARP_SYNCHRONOUS:
+  case CAUSE_CARVED_OVERLAP:
+  case CAUSE_SIZE_IN_ELEMENTS:
+  case CAUSE_UNCLEARED_ACCUMULATOR:
+  case CAUSE_PARTLY_WRITTEN: return same_variable(first, later);
+  case CAUSE_NEEDS_ATOMIC:
+  case CAUSE_ACROSS_BLOCKS:
+  case CAUSE_MISSING_FENCE: return same_variable(first, later) && share_a_line(first, later);
+  case CAUSE_INDEX_OVERFLOW: return share_a_line(first, later);
+  default: return false;
+  }
+}
+
+/* A read that comes too early finds nothing written yet. */
+static bool read_came_too_early(const Finding *first, const Finding *later) {
+  bool lacks_order = first->cause == CAUSE_MISSING_BARRIER || first->cause == CAUSE_ACROSS_BLOCKS ||
+                     first->cause == CAUSE_WARP_SYNCHRONOUS || first->cause == CAUSE_MISSING_WAIT ||
+                     first->cause == CAUSE_MISSING_FENCE;
+  return lacks_order && is_uninitialised_read(later) && same_variable(first, later) &&
+         share_a_line(first, later);
+}
+
+static bool comes_from_wrong_size_or_index(const Finding *first, const Finding *later) {
+  bool misplaces_values = first->cause == CAUSE_GRID_INDEX || first->cause == CAUSE_DYNAMIC_SIZE ||
+                          first->cause == CAUSE_SIZE_IN_ELEMENTS ||
+                          first->cause == CAUSE_INNER_BOUND || first->cause == CAUSE_CARVED_OVERLAP;
+  if (!misplaces_values || !same_kernel(first, later) || !same_variable(first, later)) return false;
+  if (is_race(later)) return share_a_line(first, later);
+  if (is_out_of_bounds(later))
+    return first->cause != CAUSE_CARVED_OVERLAP && (!later->cause || later->cause == first->cause);
+  return is_uninitialised_read(later) && later->cause != CAUSE_UNCLEARED_ACCUMULATOR;
+}
+
+static bool (*const rules[])(const Finding *first, const Finding *later) = {
+    one_barrier_orders_both,
+    is_same_mistake_on_another_line,
+    read_came_too_early,
+    comes_from_wrong_size_or_index,
+};
+
+/* ---- Linking ---- */
+
+typedef struct {
+  Finding *finding;
+  size_t position; /* in the report */
+} Candidate;
+
+/* A finding can follow only one that comes before it in this order. */
+static unsigned precedence(const Finding *finding) {
+  if (is_out_of_bounds(finding)) return finding->cause ? 1 : 2;
+  if (is_race(finding)) return finding->cause == CAUSE_SEVERAL_WRITERS ? 4 : 3;
+  return is_uninitialised_read(finding) ? 5 : 0;
+}
+
+static int compare_candidates(const void *left, const void *right) {
+  const Candidate *a = left, *b = right;
+  int order = three_way(a->finding->severity, b->finding->severity);
+  if (!order) order = three_way(precedence(a->finding), precedence(b->finding));
+  /* A barrier after the last of several writes covers the earlier ones too. */
+  if (!order) order = three_way(b->finding->span.from, a->finding->span.from);
+  return order ? order : three_way(a->position, b->position);
+}
+
+static const Finding *find_cause(const Candidate *earlier, size_t count, const Finding *later) {
+  for (size_t i = 0; i < count; i++) {
+    const Finding *first = earlier[i].finding;
+    for (size_t rule = 0; rule < COUNT_OF(rules); rule++)
+      if (rules[rule](first, later)) return first->follows ? first->follows : first;
+  }
+  return NULL;
+}
+
+void link_consequences(Finding **findings, size_t count) {
+  Candidate *order = emu_alloc(count * sizeof *order);
+  for (size_t i = 0; i < count; i++) order[i] = (Candidate){findings[i], i};
+  qsort(order, count, sizeof *order, compare_candidates);
+  for (size_t i = 0; i < count; i++)
+    order[i].finding->follows = find_cause(order, i, order[i].finding);
+  free(order);
+}
