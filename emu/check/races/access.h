@@ -21,6 +21,11 @@ static inline bool kind_writes(AccessKind kind) {
   return kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE;
 }
 
+/* Whether the site is one that threads can signal each other with. */
+static inline bool site_is_signal(const CuemuSite *site) {
+  return site && (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ);
+}
+
 /* The accessing thread's number within its whole grid. */
 static inline uint64_t access_thread(const Access *access) {
   return access->actor.block->rank * MAX_THREADS + access->actor.rank;

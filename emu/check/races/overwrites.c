@@ -1,6 +1,6 @@
 #include "emu/check/races/overwrites.h"
 #include "emu/check/races/cell.h"
-#include "emu/check/races/race_report.h"
+#include "emu/check/races/stream_report.h"
 #include <string.h>
 
 /* Bytes that one task overwrote, and that the thread which had written them may yet read. */

@@ -2,6 +2,7 @@
 #include "emu/check/carved/carved.h"
 #include "emu/check/races/flags.h"
 #include "emu/check/races/race_rule.h"
+#include "emu/check/races/stream_report.h"
 #include <stdlib.h>
 
 /* Why a race is only a warning, if it is. */
@@ -25,10 +26,6 @@ enum { MOST_UNDECIDED_FLAGS = 16 };
 static SpinLock undecided_lock;
 static _Atomic(Undecided *) undecided;
 
-static bool is_signal(const CuemuSite *site) {
-  return site && (site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ);
-}
-
 static bool is_waiting_atomic(const CuemuSite *site) {
   return site->access >= ACCESS_ATOMIC_READ && !(site->flags & SITE_RESULT_UNUSED);
 }
@@ -42,7 +39,7 @@ static bool is_used_with_fence(const Access *access) {
 
 static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool earlier_writes,
                           Order order, FindingKind kind) {
-  bool is_flag = is_signal(access->site) && is_signal(earlier) &&
+  bool is_flag = site_is_signal(access->site) && site_is_signal(earlier) &&
                  (access->site->flags | earlier->flags) & SITE_VOLATILE;
   /* Between the host and a kernel, a volatile flag is the documented way to talk. */
   if (is_flag && kind == KIND_STREAM_RACE && region_is_host_visible(access->object->region))
@@ -64,42 +61,11 @@ static bool same_block(const Place *a, const Place *b) {
   return a->block.x == b->block.x && a->block.y == b->block.y && a->block.z == b->block.z;
 }
 
-static bool is_between_host_threads(const Access *access, Stamp earlier) {
-  const TaskRecord *other = stamp_task(&access->actor, earlier), *own = access->actor.task->record;
-  return other && other->host_thread != own->host_thread && other->submission < own->submission &&
-         !submissions_include(&access->actor.task->submitted_before, other);
-}
-
 static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
   const Place *now = &finding->places[0], *before = &finding->places[1];
-  if (finding->kind == KIND_STREAM_RACE && is_between_host_threads(access, earlier))
-    return "two host threads do this, and nothing orders them; give each its own memory, or let "
-           "one wait for its work before it signals the other, as with a join or a mutex";
-  const TaskRecord *other = stamp_task(&access->actor, earlier);
-  if (other && task_overlaps(access->actor.task, other))
-    return "this launch may start before the earlier one has ended; call "
-           "cudaGridDependencySynchronize() before this access";
-  if (other && other->is_pageable_upload)
-    return "a large copy from pageable memory may still be under way when its call returns; call "
-           "cudaDeviceSynchronize() after it, or copy with cudaMemcpyAsync in the stream that "
-           "uses the data";
   if (access->stamp & earlier & STAMP_ATOMIC)
-    return now->task && before->task
-               ? "an atomic of block or cluster scope is not atomic for threads beyond it; give "
-                 "both the device's scope, as atomicAdd without _block has"
-               : "only an atomic of system scope is atomic for the host; use a _system form such "
-                 "as atomicAdd_system, or wait for the kernel first";
-  /* Waiting for a kernel that waits for this flag would hang. */
-  if (finding->kind == KIND_STREAM_RACE && !now->task != !before->task &&
-      is_signal(now->task ? access->site : stamp_source(&access->actor, earlier)))
-    return "to talk to a running kernel, make the host's access volatile or atomic too; otherwise "
-           "call cudaDeviceSynchronize() before the host touches the memory";
-  if (finding->kind == KIND_STREAM_RACE)
-    return now->task && before->task
-               ? "put both in one stream, or make one wait for the other with an event and "
-                 "cudaStreamWaitEvent"
-               : "launches and asynchronous copies return at once; call cudaDeviceSynchronize() or "
-                 "cudaStreamSynchronize() before the host touches the memory";
+    return "an atomic of block or cluster scope is not atomic for threads beyond it; give both the "
+           "device's scope, as atomicAdd without _block has";
   const char *overlap = carving_race_advice(access->address, access->size, access->stamp, earlier);
   if (overlap) return overlap;
   /* A wait for asynchronous work counts as an access, at a site that makes none itself. */
@@ -167,7 +133,10 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, Excu
   if (!object_name(access->object) && region->allocated_at)
     finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
                      "it was allocated here");
-  finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
+  if (streams && !excuse)
+    explain_stream_race(finding, access, earlier);
+  else
+    finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
 }
 
 static void open_race(const Access *access, Stamp earlier, Place now, Place before,
@@ -219,25 +188,6 @@ void races_decide(const TaskOrder *launch) {
   }
   undecided = others;
   spin_unlock(&undecided_lock);
-}
-
-void report_overwrite(const Access *access, Stamp earlier, bool earlier_writes) {
-  const TaskRecord *record = stamp_task(&access->actor, earlier);
-  if (!record) return;
-  Place other = place_of_stamp(record, earlier, earlier_writes ? "write" : "read");
-  Finding *finding = finding_open(KIND_STREAM_RACE, SEVERITY_ERROR, place_of_access(access), &other,
-                                  object_name(access->object));
-  if (!finding) return;
-  Place *now = &finding->places[0], *before = &finding->places[1];
-  finding->message = emu_format("another host thread can overwrite the data before %s reads it",
-                                earlier_writes ? now->task : before->task);
-  now->label = emu_format("%u-byte %s by %s", access->size, now->access, place_who(now).text);
-  before->note = emu_format("%s was %s by %s, from a different host thread",
-                            object_element(access->object, access->address, access->size).text,
-                            earlier_writes ? "overwritten" : "read", before->task);
-  finding->help = "a stream takes the threads' calls in whatever order they come; give each thread "
-                  "its own memory, or hold one mutex from the write to the last call that reads it";
-  finding_close(finding);
 }
 
 static bool is_in_own_block(const Access *access, Stamp earlier) {

@@ -5,8 +5,6 @@
 
 /* `earlier_writes` tells that the stamp is from a write cell. */
 void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order order);
-/* One of the two accesses overwrites what the other's host thread meant it to read. */
-void report_overwrite(const Access *access, Stamp earlier, bool earlier_writes);
 /* At the end of a launch: reports the races whose severity depended on what else it would do. */
 void races_decide(const TaskOrder *launch);
 
