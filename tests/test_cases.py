@@ -42,6 +42,13 @@ def judge(case, program, options):
     assert wanted <= run.lines() | run.lines("warning"), context
     assert run.kinds() <= {kind for kind, _ in wanted} | set(header(text, "may")), context
     assert run.status == (FINDINGS_STATUS if run.kinds() else 0), context
+    mistakes = [finding for finding in run.report["findings"] if not finding["follows"]]
+    assert set(header(text, "cause")) <= {finding["cause"] for finding in mistakes}, context
+    for count in header(text, "errors"):
+        assert sum(finding["severity"] == "error" for finding in mistakes) == int(count), context
+    if not options:
+        for sentence in re.findall(r"^// says: (.*)", text, re.MULTILINE):
+            assert sentence in run.stderr, context
     if not wanted:
         assert run.stdout == case.with_suffix(".out").read_text(), context
 
