@@ -93,6 +93,8 @@ char *text_read_plain(const char *path) {
 }
 
 char *text_read_line(const char *path, long long number) {
+  if (strncmp(path, LAUNCH_FILE "=", sizeof LAUNCH_FILE) == 0)
+    return emu_format("%s", path + sizeof LAUNCH_FILE);
   char *text = number > 0 ? text_read(path, NULL) : NULL, *line = text;
   while (line && --number > 0) {
     line += strcspn(line, "\r\n");

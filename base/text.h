@@ -15,7 +15,10 @@ typedef struct {
 Text text_load(const char *path);
 /* The bytes of text_load. `length` may be NULL. */
 char *text_read(const char *path, size_t *length);
-/* One line of text_read, counted from 1, without its end. NULL if there is none. */
+/* The file's name for code that a --launch option stands for. Its path is the whole option. */
+#define LAUNCH_FILE "--launch"
+/* One line of text_read, counted from 1, without its end. NULL if there is none. Every line of a
+ * --launch option is that option's text. */
 char *text_read_line(const char *path, long long number);
 /* A copy that is valid UTF-8, as JSON needs: a text that is not is read as Latin-1. */
 char *text_as_utf8(const char *text);

@@ -58,9 +58,9 @@ layers(emu memory report check/order check/faults check/carved check/races check
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/notes observe/banks observe/replay observe/record observe
        USES base abi include)
-layers(runtime core memory launch texture graph driver shared plain_c
+layers(runtime values core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
-layers(compiler . compat ir annotate compat/checks model ptx lower/arithmetic lower/debug lower/carving lower instrument
+layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare grade commands . USES base abi LIBRARIES glib)

@@ -2,7 +2,10 @@
 #include "base/cache/includes.h"
 #include "base/text.h"
 #include "compiler/compat/libraries.h"
+#include "compiler/driver/launching.h"
 #include "compiler/system.h"
+#include <stdio.h>
+#include <stdlib.h>
 
 #define EACH_IN_SET(item, set)                                                                     \
   for (char **item = (char **)g_hash_table_get_keys_as_array(set, NULL); *item; item++)
@@ -150,10 +153,20 @@ static void add_linked_file(Search search, const char *path) {
   g_hash_table_add(search.folders, g_path_get_dirname(path));
 }
 
+/* For kernels without a `main`, advice takes the place of the linker's message. */
+static void run_linker(GPtrArray *command) {
+  g_autofree char *errors = temporary_path("errors"), *messages = NULL;
+  int status = finish_command(start_command(command, errors));
+  if (!g_file_get_contents(errors, &messages, NULL, NULL)) messages = g_strdup("");
+  bool lacks_main = text_matches(messages, "undefined (reference to .main'|symbol: main$)");
+  if (!(lacks_main && explain_missing_main())) fputs(messages, stderr);
+  if (status) exit(EXIT_CUEMU_FAILURE);
+}
+
 void link_and_depend(const Invocation *invocation, GPtrArray *command) {
   g_autofree char *rule = invocation->read_files ? temporary_path("link.d") : NULL;
   if (rule) add_words(command, "-Xlinker", g_strconcat("--dependency-file=", rule, NULL), NULL);
-  run_or_exit(command);
+  run_linker(command);
   if (!rule) return;
   Search search = search_of(command, "^(?:-L|--library-path=?)");
   g_autofree char *text = NULL;

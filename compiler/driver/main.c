@@ -6,6 +6,7 @@
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
 #include "compiler/driver/invalid_code.h"
+#include "compiler/driver/launching.h"
 #include "compiler/driver/link.h"
 #include "compiler/driver/nvcc_checks.h"
 #include "compiler/driver/pipeline.h"
@@ -14,6 +15,7 @@
 #include "compiler/driver/toolkit.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/host/types.h"
+#include "compiler/launch/entry.h"
 #include "compiler/overwrites.h"
 #include "compiler/system.h"
 #include <errno.h>
@@ -31,6 +33,7 @@ static Language language_of(const Invocation *invocation, const char *path) {
   if (is_among(kind, (const char *[]){"o", "obj", "a", "lib", "so", NULL}) ||
       g_regex_match_simple("\\.so[.0-9]+$", path, G_REGEX_RAW, 0))
     return LANGUAGE_NONE;
+  if (path == invocation->launch_source) return LANGUAGE_CUDA;
   if (invocation->language) kind = invocation->language;
   if (g_ascii_strcasecmp(kind, "cu") == 0) return LANGUAGE_CUDA;
   if (strcmp(kind, "c") == 0) return LANGUAGE_C;
@@ -82,6 +85,7 @@ static void make_object(const Invocation *invocation, const char *path, Language
   backend_start();
   Module host = module_read(translation.host), device = NULL;
   if (translation.device) device = read_device_side(invocation, translation, host);
+  if (invocation->launch_source) replace_main(host, invocation->inputs->len == 1);
   const char *unit = device ? UNIT_SYMBOL : NULL;
   if (device && invocation->relocatable)
     unit = embed_device_code(host, g_steal_pointer(&device), invocation->device);
@@ -192,6 +196,7 @@ int main(int argc, char **argv) {
   if (show_commands || invocation.dry_run) describe_toolkit(&invocation);
   if (invocation.dry_run) return 0;
   check_invocation(&invocation);
+  prepare_launches(&invocation);
   g_autoptr(GPtrArray) objects = g_ptr_array_new();
   EACH_ITEM(const char *, path, invocation.inputs)
   add_words(objects, process(&invocation, path), NULL);

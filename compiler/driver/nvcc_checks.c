@@ -20,19 +20,19 @@ static void check_oldest_architecture(const Invocation *invocation, const Job *j
   check_architecture(path ? module_read(path) : device, oldest);
 }
 
-static void check_preprocessed_text(const Job *job, const GPtrArray *texts) {
-  if (!may_lack_includes(texts) && !may_break_restrictions(texts)) return;
+static void check_preprocessed_text(const Job *job, const GPtrArray *texts, bool is_fragment) {
+  if ((is_fragment || !may_lack_includes(texts)) && !may_break_restrictions(texts)) return;
   g_autofree char *text = preprocess_without_prelude(job), *own = support_path("include");
   if (!text) return;
   g_autoptr(GArray) lines = preprocessed_lines(text, own);
-  check_includes(lines);
+  if (!is_fragment) check_includes(lines);
   check_restrictions(lines, texts);
 }
 
 void run_nvcc_checks(const Invocation *invocation, const Job *job, Module host, Module device) {
   if (refusals_wanted()) {
     g_autoptr(GPtrArray) texts = source_texts(job);
-    check_preprocessed_text(job, texts);
+    check_preprocessed_text(job, texts, invocation->launch_source);
     check_against_nvcc(&(CheckedFile){host, device, texts, invocation->extended_lambdas,
                                       invocation->relaxed_constexpr, invocation->relocatable});
     check_oldest_architecture(invocation, job, device);

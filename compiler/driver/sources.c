@@ -8,6 +8,7 @@
 #include "compiler/compat/pasted.h"
 #include "compiler/compat/refusals.h"
 #include "compiler/ir/ir.h"
+#include "compiler/launch/fragments.h"
 #include "compiler/system.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -186,6 +187,29 @@ static bool apply_table(Sources *sources, const Fixit *table, const char *severi
 
 bool sources_apply_fixits(Sources *sources, const char *messages) {
   return add_refused_headers(sources, messages) || apply_table(sources, fixits, "error", messages);
+}
+
+void sources_append(Sources *sources, const char *code) {
+  Source *source = sources->files->pdata[0];
+  g_string_append(source->text, code);
+  source->changed = true;
+}
+
+bool sources_leave_out(Sources *sources, const char *messages) {
+  g_autoptr(GRegex) pattern = g_regex_new("^" DIAGNOSTIC_PLACE "(?:fatal )?error: (.*)",
+                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  bool changed = false;
+  for (g_regex_match(pattern, messages, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    Source *source = find(sources, parts[1]);
+    unsigned line = strtoul(parts[2], NULL, 10);
+    char *at = source ? position(source->text, line, strtoul(parts[3], NULL, 10)) : NULL;
+    if (at && leave_out(source->text, source->path, line, at, parts[4]))
+      changed = source->changed = true;
+  }
+  return changed;
 }
 
 bool sources_rewrite_constant_operands(Sources *sources, const char *messages) {

@@ -12,6 +12,10 @@ void sources_remap(const Sources *sources, GPtrArray *command);
 bool sources_apply_fixits(Sources *sources, const char *messages);
 /* The same for the warnings that compat/constant_operands.h describes. */
 bool sources_rewrite_constant_operands(Sources *sources, const char *messages);
+/* For --launch: adds code at the end of the source file. */
+void sources_append(Sources *sources, const char *code);
+/* For --launch: returns true if it left out something that clang's `messages` complain of. */
+bool sources_leave_out(Sources *sources, const char *messages);
 /* The text of each file. `sources` still owns them. */
 GPtrArray *sources_texts(const Sources *sources);
 /* After a failure, names the characters that may have caused it. */

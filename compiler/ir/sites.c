@@ -1,4 +1,5 @@
 #include "compiler/ir/sites.h"
+#include "base/text.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   if (file) return file;
   unsigned length;
   const char *text = LLVMDIFileGetFilename(node, &length);
-  char *name = g_strndup(text, length);
+  char *given_name = g_strndup(text, length), *name = given_name;
   text = LLVMDIFileGetDirectory(node, &length);
   g_autofree char *given = length ? g_strndup(text, length) : g_strdup("."),
                   *folder = g_canonicalize_filename(given, NULL), *current = g_get_current_dir();
@@ -26,6 +27,10 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   /* clang splits an absolute path into the part that it shares with the current folder and the
    * rest, so the name alone would mislead. */
   if (strcmp(folder, current) != 0) name = path;
+  if (g_str_has_prefix(given_name, LAUNCH_FILE "=")) {
+    path = given_name;
+    name = LAUNCH_FILE;
+  }
   file = g_hash_table_lookup(by_path, path);
   if (!file) {
     file = g_new(SourceFile, 1);

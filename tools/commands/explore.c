@@ -131,6 +131,7 @@ COMMAND(explore, "runs many random schedules, and shows how their results differ
   Exploration exploration = {
       .seeds = 100, .first_seed = 1, .shard = WHOLE, .report = outcomes_new()};
   Request request = parse_request(words, usage, own_option, &exploration);
+  request_results(&request);
   const char *outputs[] = {request.options.json, request.options.sarif};
   for (size_t i = 0; exploration.input && i < COUNT_OF(outputs); i++)
     if (outputs[i]) output_check_input(outputs[i], exploration.input);

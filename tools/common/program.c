@@ -32,6 +32,8 @@ char *program_executable(const GPtrArray *program) {
     if (!is_executable(word)) continue;
     if (program->len == 1) return g_canonicalize_filename(word, NULL);
     const char *other = program->pdata[i ? 0 : 1];
+    if (g_str_has_prefix(other, "--launch="))
+      fail("--launch needs the kernel's source file, and '%s' is an executable", word);
     fail("%s '%s'; arguments for '%s' go after --",
          *other == '-' ? "unknown option" : "unexpected argument", other, word);
   }

@@ -30,6 +30,37 @@ static int take_run_option(Request *request, char **words) {
   return taken;
 }
 
+static const char launch_help[] =
+    "\nFor a kernel without a program:\n"
+    "  --launch='KERNEL<<<BLOCKS, THREADS, BYTES>>>(ARGUMENTS)'\n"
+    "                    runs that launch in place of main; may be repeated\n"
+    "    int[64]         is a buffer of small, distinct values\n"
+    "    int a[64]       names it, so that later launches can pass a\n"
+    "    int[64] = FILL  zero, 7, {1, 2, 3}, ramp(FIRST, STEP), random(LOW, HIGH, SEED), uninit\n"
+    "  --print[=NAME,...]\n"
+    "                    prints the buffers that changed, or those that are named\n";
+
+/* The compiler carries a launch out, so it is among the program's words, as one word. */
+static int take_launch_option(Request *request, char **words) {
+  char *line;
+  int taken = take_option(words, "--launch", &line);
+  if (taken) g_ptr_array_add(request->program, g_strconcat("--launch=", line, NULL));
+  return taken;
+}
+
+bool request_has(const Request *request, const char *option) {
+  for (guint i = 0; i < request->program->len; i++) {
+    const char *word = request->program->pdata[i];
+    if (g_str_has_prefix(word, option) && strchr("=", word[strlen(option)])) return true;
+  }
+  return false;
+}
+
+void request_results(Request *request) {
+  if (request_has(request, "--launch") && !request_has(request, "--print"))
+    g_ptr_array_add(request->program, "--print");
+}
+
 Options options_in_effect(const GPtrArray *words) {
   Options options = DEFAULT_OPTIONS;
   g_autofree char *text = options_variable(words);
@@ -76,10 +107,12 @@ Request parse_request(char **words, const char *usage, OwnOption *own, void *con
              "Arguments after -- go to the program.\n\nRun options:\n",
              usage);
       options_print_help(stdout);
+      fputs(launch_help, stdout);
       exit(0);
     }
     int taken = own ? own(words, context) : 0;
     if (!taken) taken = take_run_option(&request, words);
+    if (!taken) taken = take_launch_option(&request, words);
     if (!taken) g_ptr_array_add(request.program, *words++);
     words += taken;
   }

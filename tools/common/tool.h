@@ -42,6 +42,11 @@ typedef int OwnOption(char **words, void *context);
 
 /* `own` may be NULL. --help prints `usage`, and exits. */
 Request parse_request(char **words, const char *usage, OwnOption *own, void *context);
+/* Whether the program's words have this option, with or without a value. */
+bool request_has(const Request *request, const char *option);
+/* For commands that compare the outputs of runs: a --launch prints the buffers that it changed,
+ * unless the request says which to print. */
+void request_results(Request *request);
 /* For an OwnOption: matches "--name=value" and "--name value". Returns how many words that is, or
  * 0. */
 int take_option(char **words, const char *name, char **value);

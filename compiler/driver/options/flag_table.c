@@ -76,6 +76,8 @@ TAKER(run_argument) {
   for (char **word = split_words(value, flag->name); *word; word++)
     add_words(to->run_arguments, *word, NULL);
 }
+TAKER(launch) { g_ptr_array_add(to->launches, value); }
+TAKER(print) { g_ptr_array_add(to->printed, value); }
 TAKER(dry_run) { to->dry_run = true; }
 TAKER(unsupported) { fail("%s is not supported: it makes code for a GPU", flag->name); }
 
@@ -189,7 +191,7 @@ static void list_flags(const char *heading, bool effective) {
   for (const Flag *each = nvcc_flags; each->name; each++)
     if (each->take != unsupported && (each->take != NULL) == effective)
       printf("  %s, %s%s\n", each->name, each->long_name,
-             (const char *[]){"", " VALUE", " VALUE,..."}[each->form]);
+             (const char *[]){"", " VALUE", " VALUE,...", "[=VALUE,...]"}[each->form]);
 }
 TAKER(help) {
   puts("usage: cuemu-nvcc [flags] FILE...\n\nBuilds CUDA programs for the CPU.");
@@ -284,6 +286,8 @@ const Flag nvcc_flags[] = {
     {BOTH("-ltoir"), BARE, unsupported},
     {"-r", "--relocatable-link", BARE, unsupported},
     {BOTH("-cuemu-read-files"), VALUE, read_files},
+    {BOTH("-launch"), VALUE, launch},
+    {BOTH("-print"), OPTIONAL_LIST, print},
     {BOTH("-link"), BARE, NULL},
     {"-objtemp", "--objdir-as-tempdir", BARE, NULL},
     {BOTH("-allow-unsupported-compiler"), BARE, NULL},

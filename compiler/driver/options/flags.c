@@ -38,10 +38,11 @@ static int take_flag(Invocation *invocation, char **words) {
          words[0]);
   if (!flag) return take_host_flag(invocation, words);
   if (flag->form == BARE && value) fail("%s takes no value", flag->name);
-  bool separate = flag->form != BARE && !value;
+  bool separate = flag->form != BARE && flag->form != OPTIONAL_LIST && !value;
   if (separate && !(value = words[1])) fail("%s needs a value", words[0]);
-  if (flag->take && flag->form != LIST) flag->take(invocation, flag, value);
-  if (flag->take && flag->form == LIST) take_list(invocation, flag, value);
+  bool is_list = value && flag->form != VALUE;
+  if (flag->take && !is_list) flag->take(invocation, flag, value);
+  if (flag->take && is_list) take_list(invocation, flag, value);
   return 1 + separate;
 }
 
@@ -90,13 +91,16 @@ static void apply_host_options(Invocation *invocation) {
 }
 
 Invocation parse_flags(char **words) {
-  Invocation invocation = {
-      .standard = "c++17", .host.optimisation = '0', .host_options = g_string_new("")};
+  Invocation invocation = {.words = words,
+                           .standard = "c++17",
+                           .host.optimisation = '0',
+                           .host_options = g_string_new("")};
   GPtrArray **lists[] = {
       &invocation.inputs,         &invocation.both_sides,     &invocation.host_side,
       &invocation.device_side,    &invocation.macros,         &invocation.include_folders,
       &invocation.system_folders, &invocation.pre_includes,   &invocation.linker,
-      &invocation.run_arguments,  &invocation.gencode_values, &invocation.ptxas_options};
+      &invocation.run_arguments,  &invocation.gencode_values, &invocation.ptxas_options,
+      &invocation.launches,       &invocation.printed};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = g_ptr_array_new();
   take_variable(&invocation, "NVCC_PREPEND_FLAGS");
   take_words(&invocation, words);

@@ -30,7 +30,10 @@ typedef struct {
 
 typedef struct {
   Goal goal;
+  char **words; /* as they were given */
   GPtrArray *inputs;
+  GPtrArray *launches, *printed; /* the values of --launch and --print; NULL for a bare --print */
+  const char *launch_source;     /* the input that the launches are added to */
   GPtrArray *both_sides, *host_side, *device_side; /* for clang */
   GPtrArray *macros;                               /* each starts with -D or -U */
   GPtrArray *include_folders, *system_folders, *pre_includes;
@@ -63,8 +66,9 @@ Invocation parse_flags(char **words);
 
 typedef enum {
   BARE,
-  VALUE, /* after '=' or in the next word; for a one-letter flag, also right after it */
-  LIST   /* the same, with commas between values */
+  VALUE,        /* after '=' or in the next word; for a one-letter flag, also right after it */
+  LIST,         /* the same, with commas between values */
+  OPTIONAL_LIST /* a list after '=', or nothing */
 } FlagForm;
 
 typedef struct Flag {

@@ -1,0 +1,86 @@
+#include "compiler/launch/fragments.h"
+#include "compiler/launch/spans.h"
+#include <stdio.h>
+
+#define UNDECLARED                                                                                 \
+  "error: (?:unknown type name|use of undeclared identifier|no template named|"                    \
+  "no (?:member|type) named) '(?:%s)'"
+
+static const struct {
+  const char *names, *header;
+} known_names[] = {
+    {"(__)?half2?|__\\w*(2half|half2)\\w*|__h(add|sub|mul|fma)2?", "cuda_fp16.h"},
+    {"(__)?nv_bfloat162?|__\\w*bfloat16\\w*", "cuda_bf16.h"},
+    {"__nv_fp8\\w+", "cuda_fp8.h"},
+    {"cu(Float|Double)?Complex", "cuComplex.h"},
+    {"CUDART_\\w+", "math_constants.h"},
+    {"cooperative_groups", "cooperative_groups.h"},
+    {"nvcuda", "mma.h"},
+    {"__pipeline_\\w+", "cuda_pipeline.h"},
+    {"(FLT|DBL)_\\w+", "cfloat"},
+    {"numeric_limits", "limits"},
+    {"curandState\\w*", "curand_kernel.h"},
+    {"cub", "cub/cub.cuh"},
+};
+
+void add_missing_headers(GPtrArray *headers, const char *messages) {
+  for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++) {
+    const char *header = known_names[i].header;
+    g_autofree char *error = g_strdup_printf(UNDECLARED, known_names[i].names);
+    /* clang does not say which namespace is unknown, but it shows the line. */
+    g_autofree char *no_namespace =
+        g_strdup_printf("error: expected namespace name\\n.*\\b(%s)\\b", known_names[i].names);
+    if ((text_matches(messages, error) || text_matches(messages, no_namespace)) &&
+        !g_ptr_array_find_with_equal_func(headers, header, g_str_equal, NULL))
+      g_ptr_array_add(headers, (char *)header);
+  }
+}
+
+/* Directives stay, since a macro that a function defines may be used after it. */
+static void blank(Span span) {
+  for (Token token = token_at(span.start); token.length && token.start < span.end;) {
+    Token next = is(token, "#") ? token_at(end_of_line(token.start)) : after(token);
+    for (char *at = token.start; !is(token, "#") && at < end_of(token); at++)
+      if (*at != '\n') *at = ' ';
+    token = next;
+  }
+}
+
+/* A function without a word that may put it on the device, or a call outside any function. A
+ * macro's name in capitals may hide such a word, unless it is all that precedes the parenthesis. */
+static bool is_host_code(Declaration declaration) {
+  const char *start = text_capture(span_text(declaration.head), "^([^(=]*)\\(");
+  return start &&
+         !text_matches(span_text(declaration.head),
+                       "\\b(__(global|device|shared|constant|managed)__|constexpr|typedef|using|"
+                       "struct|class|static_assert)\\b") &&
+         !text_matches(start, "\\b[A-Z_]{3,} .*\\w ?$") &&
+         !text_matches(span_text(declaration.body), "\\b(threadIdx|blockIdx|__global__)\\b");
+}
+
+bool leave_out(GString *text, const char *path, unsigned line, char *at, const char *message) {
+  static bool has_told;
+  const char *header = text_capture(message, "^('.*') file not found");
+  if (header) {
+    while (at > text->str && at[-1] != '\n') at--;
+    if (!is(token_at(at), "#")) return false;
+    memset(at, ' ', strcspn(at, "\r\n"));
+    fprintf(stderr,
+            "%s:%u: warning: %s was not found, and is left out; if the kernels need it, add its "
+            "folder with -I\n",
+            path, line, header);
+    return true;
+  }
+  EACH_DECLARATION(each, text->str) {
+    if (at >= each.whole.end) continue;
+    if (at < each.whole.start || !is_host_code(each)) return false;
+    blank(each.whole);
+    if (!has_told)
+      fprintf(stderr,
+              "%s:%u: note: host code that does not compile is left out; the first error is: %s\n",
+              path, line, message);
+    has_told = true;
+    return true;
+  }
+  return false;
+}
