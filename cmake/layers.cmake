@@ -63,5 +63,5 @@ layers(runtime values core memory launch texture graph driver shared plain_c
 layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
-layers(tools common recording record diff compare grade commands . USES base abi LIBRARIES glib)
+layers(tools common recording record diff compare grade fix/preload fix/source fix/repairs fix commands . USES base abi LIBRARIES glib)
 layers(recorder . LIBRARIES cuda|base/formats/record_stream\\.h)

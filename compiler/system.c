@@ -67,18 +67,27 @@ static void show(const GPtrArray *command) {
   fputc('\n', stderr);
 }
 
+static int open_for_child(const char *path) {
+  return path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : -1;
+}
+
 GPid start_command(GPtrArray *command, const char *errors) {
+  return start_command_into(command, NULL, errors);
+}
+
+GPid start_command_into(GPtrArray *command, const char *output, const char *errors) {
   if (show_commands) show(command);
-  int file = errors ? open(errors, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : -1;
+  int out = open_for_child(output), file = open_for_child(errors);
   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                       G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
   GError *error = NULL;
   GPid child;
   g_ptr_array_add(command, NULL);
   if (!g_spawn_async_with_fds(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, &child, -1,
-                              -1, file, &error))
+                              out, file, &error))
     fail("%s", error->message);
   g_ptr_array_set_size(command, (int)command->len - 1);
+  if (out >= 0) close(out);
   if (file >= 0) close(file);
   return child;
 }

@@ -23,6 +23,8 @@ char **split_words(const char *text, const char *origin);
 extern bool show_commands;
 /* With `errors`, its standard error goes to that file. */
 GPid start_command(GPtrArray *command, const char *errors);
+/* The same, and its standard output goes to the file `output`. */
+GPid start_command_into(GPtrArray *command, const char *output, const char *errors);
 /* The exit status, or 128 and the signal. */
 int await_command(GPid child);
 /* The same for a step of the build, and says so if a signal ended it. */

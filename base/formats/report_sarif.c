@@ -92,6 +92,36 @@ static json_t *location_of_program(const json_t *finding, const json_t *report, 
   return location;
 }
 
+/* A replacement covers whole lines. The last line of a file may have no end to include. */
+static json_t *replacement_of(const json_t *replacement) {
+  json_int_t line = report_number(replacement, "line"),
+             end = line + report_number(replacement, "removed_lines");
+  json_t *region = json_pack("{sI si}", "startLine", line, "startColumn", 1);
+  json_object_update_new(region, json_is_true(json_object_get(replacement, "no_last_line_end"))
+                                     ? json_pack("{sI}", "endLine", end - 1)
+                                     : json_pack("{sI si}", "endLine", end, "endColumn", 1));
+  return json_pack("{so s{sO}}", "deletedRegion", region, "insertedContent", "text",
+                   json_object_get(replacement, "text"));
+}
+
+/* NULL unless `cuemu fix` has given the finding one. */
+static json_t *fixes_of(const json_t *finding, const char *base) {
+  json_t *fix = json_object_get(finding, "fix"), *file, *replacement;
+  if (!fix) return NULL;
+  json_t *changes = json_array();
+  size_t i, j;
+  json_array_foreach(json_object_get(fix, "files"), i, file) {
+    json_t *replacements = json_array();
+    json_array_foreach(json_object_get(file, "replacements"), j, replacement)
+        json_array_append_new(replacements, replacement_of(replacement));
+    json_array_append_new(changes, json_pack("{so so}", "artifactLocation",
+                                             artifact_of(report_string(file, "path"), base),
+                                             "replacements", replacements));
+  }
+  return json_pack("[{s{ss} so}]", "description", "text", report_string(fix, "description"),
+                   "artifactChanges", changes);
+}
+
 static json_t *result_of(const json_t *finding, const json_t *report, const char *base) {
   json_t *first = NULL, *related = json_array(), *site;
   size_t i;
@@ -111,10 +141,10 @@ static json_t *result_of(const json_t *finding, const json_t *report, const char
           ? json_sprintf("%s, which follows from another result", report_string(finding, "message"))
           : json_sprintf("%s%s%s%s%s", report_string(finding, "message"), *cause ? "\ncause: " : "",
                          cause, *help ? "\nhelp: " : "", help);
-  return json_pack("{sO ss s{so} s[o] so}", "ruleId", json_object_get(finding, "kind"), "level",
+  return json_pack("{sO ss s{so} s[o] so so*}", "ruleId", json_object_get(finding, "kind"), "level",
                    follows ? "note" : report_string(finding, "severity"), "message", "text", text,
                    "locations", first ? first : location_of_program(finding, report, base),
-                   "relatedLocations", related);
+                   "relatedLocations", related, "fixes", fixes_of(finding, base));
 }
 
 static json_t *base_of(const char *base) {

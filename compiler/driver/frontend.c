@@ -70,8 +70,12 @@ static Run start(const Job *job, Side side, Prelude prelude) {
   add_program_flags(invocation, job->language, command);
   sources_remap(job->sources, command);
   ask_for_rule(invocation, command, run.rule);
+  const char *filter = invocation->syntax_filter;
+  if (filter)
+    add_words(command, "-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang",
+              g_strconcat("-ast-dump-filter=", filter, NULL), NULL);
   add_words(command, "-o", run.output, job->path, NULL);
-  run.child = start_command(command, run.errors);
+  run.child = start_command_into(command, filter ? run.output : NULL, run.errors);
   return run;
 }
 
@@ -231,8 +235,8 @@ static bool tell_of_launches(const Launches *launches, const Run *failed, Run *h
   return true;
 }
 
-Translation run_frontend(const Invocation *invocation, const char *path, Language language,
-                         const char *product, const char *spare_object) {
+static Job job_for(const Invocation *invocation, const char *path, Language language,
+                   const char *product) {
   bool is_cuda = language == LANGUAGE_CUDA;
   Job job = {g_memdup2(invocation, sizeof *invocation),
              path,
@@ -243,6 +247,13 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
              .may_precompile = is_cuda && !only_preprocesses(invocation),
              .launch_headers = g_ptr_array_new()};
   if (path == invocation->launch_source) add_launches(&job);
+  return job;
+}
+
+Translation run_frontend(const Invocation *invocation, const char *path, Language language,
+                         const char *product, const char *spare_object) {
+  bool is_cuda = language == LANGUAGE_CUDA;
+  Job job = job_for(invocation, path, language, product);
   if (is_cuda) remember_cuda_source(invocation, g_memdup2(&job, sizeof job), path);
   Run host, device = {0};
   const Run *failed;
@@ -274,6 +285,17 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
   deliver_rules(invocation, language, host.rule, device.rule, product);
   if (is_cuda) device.output = recompile_for_constant_operands(&job, device);
   return (Translation){host.output, device.output, g_memdup2(&job, sizeof job)};
+}
+
+char *dump_syntax(const Invocation *invocation, const char *path, Language language) {
+  Job job = job_for(invocation, path, language, path);
+  Side side = language == LANGUAGE_CUDA ? SIDE_DEVICE : SIDE_HOST;
+  Run run;
+  do {
+    run = start(&job, side, request_prelude(&job, side));
+    finish(&run);
+  } while (run.status && prepare_retry(&job, &run));
+  return run.status ? NULL : run.output;
 }
 
 char *translate_device_side(const Job *job, unsigned architecture) {

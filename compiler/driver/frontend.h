@@ -18,6 +18,10 @@ typedef struct {
 Translation run_frontend(const Invocation *invocation, const char *path, Language language,
                          const char *product, const char *spare_object);
 
+/* A file with clang's syntax trees, as JSON, of the declarations whose names contain the
+ * invocation's `syntax_filter`. NULL if clang refuses the source. */
+char *dump_syntax(const Invocation *invocation, const char *path, Language language);
+
 /* These run clang again, and show none of its messages. They return NULL if it fails. */
 char *translate_device_side(const Job *job, unsigned architecture);
 /* The text, with its #include lines kept. */

@@ -117,6 +117,13 @@ static void preprocess(const Invocation *invocation, const char *path, Language 
   write_file(invocation->output, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
+static void print_syntax(const Invocation *invocation, const char *path, Language language) {
+  const char *dump = dump_syntax(invocation, path, language);
+  if (!dump) return;
+  g_autoptr(GBytes) text = read_file(dump);
+  write_file(NULL, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+}
+
 /* Some Makefiles produce the output of -cuda only for people to read. So the build goes on, and
  * writes a file that fails if it is ever compiled. */
 static void refuse_host_source(const Invocation *invocation, const char *path) {
@@ -131,7 +138,9 @@ static const char *process(const Invocation *invocation, const char *path) {
   Language language = language_of(invocation, path);
   const char *object = NULL;
   if (!language) return path;
-  if (invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_RULE)
+  if (invocation->syntax_filter)
+    print_syntax(invocation, path, language);
+  else if (invocation->goal == GOAL_PREPROCESSED || invocation->goal == GOAL_RULE)
     preprocess(invocation, path, language);
   else if (invocation->goal == GOAL_HOST_SOURCE)
     refuse_host_source(invocation, path);
@@ -200,6 +209,7 @@ int main(int argc, char **argv) {
   g_autoptr(GPtrArray) objects = g_ptr_array_new();
   EACH_ITEM(const char *, path, invocation.inputs)
   add_words(objects, process(&invocation, path), NULL);
+  if (invocation.syntax_filter) return 0;
   if (invocation.goal == GOAL_ARCHIVE) link_archive(objects, output_for(&invocation, "a", "a"));
   if (invocation.goal == GOAL_DEVICE_LINK)
     link_device_object(&invocation, objects, output_for(&invocation, "a_dlink", "o"));

@@ -23,6 +23,7 @@ typedef struct {
 struct Sources {
   GPtrArray *files;
   const GPtrArray *include_folders;
+  const char *overlay;
   bool is_cuda;
 };
 
@@ -52,8 +53,17 @@ static Source *read_source(const char *path) {
   return source;
 }
 
+static void take_overlay(const Sources *sources, Source *source) {
+  if (!sources->overlay || !source->real_path) return;
+  g_autofree char *copy = g_build_filename(sources->overlay, source->real_path, NULL), *text = NULL;
+  if (!g_file_get_contents(copy, &text, NULL, NULL)) return;
+  g_string_assign(source->text, text);
+  source->changed = true;
+}
+
 static void add(Sources *sources, const char *path) {
   Source *source = read_source(path);
+  take_overlay(sources, source);
   g_ptr_array_add(sources->files, source);
   source->changed |= pasted_tidy(source->text, path);
   if (sources->is_cuda) source->changed |= dialect_rewrite(source->text);
@@ -68,7 +78,8 @@ static void add(Sources *sources, const char *path) {
 
 Sources *sources_read(const char *path, const Invocation *invocation, bool is_cuda) {
   Sources *sources = g_new(Sources, 1);
-  *sources = (Sources){g_ptr_array_new(), invocation->include_folders, is_cuda};
+  *sources =
+      (Sources){g_ptr_array_new(), invocation->include_folders, invocation->overlay, is_cuda};
   add(sources, path);
   EACH_ITEM(char *, header, invocation->pre_includes) {
     Include include = {.name = header, .is_quoted = true};

@@ -82,7 +82,7 @@ static void supervise(const Limits *limits, GPid child, struct pollfd *pipes, Jo
 }
 
 JobResult job_run(const Job *job) {
-  JobResult result = {JOB_ENDED, 0, g_string_new(""), g_string_new("")};
+  JobResult result = {JOB_ENDED, 0, g_string_new(""), g_string_new(""), false};
   g_autoptr(GPtrArray) words = g_ptr_array_new();
   g_ptr_array_extend(words, (GPtrArray *)job->command, NULL, NULL);
   g_ptr_array_add(words, NULL);
@@ -102,6 +102,7 @@ JobResult job_run(const Job *job) {
     result.ending = JOB_NOT_STARTED;
     g_string_append(result.errors, error->message);
   }
+  result.has_read_input = lseek(input, 0, SEEK_CUR) > 0;
   close(input);
   return result;
 }

@@ -33,6 +33,7 @@ typedef struct {
   JobEnding ending;
   int status; /* the exit status, or 128 and the signal */
   GString *out, *errors;
+  bool has_read_input;
 } JobResult;
 
 JobResult job_run(const Job *job);

@@ -71,6 +71,8 @@ TAKER(phony_targets) { to->rule.phony_targets = true; }
 TAKER(output) { to->output = value; }
 TAKER(output_folder) { to->output_folder = value; }
 TAKER(read_files) { to->read_files = value; }
+TAKER(syntax_filter) { to->syntax_filter = value; }
+TAKER(overlay) { to->overlay = value; }
 TAKER(run) { to->run = true; }
 TAKER(run_argument) {
   for (char **word = split_words(value, flag->name); *word; word++)
@@ -288,6 +290,8 @@ const Flag nvcc_flags[] = {
     {BOTH("-cuemu-read-files"), VALUE, read_files},
     {BOTH("-launch"), VALUE, launch},
     {BOTH("-print"), OPTIONAL_LIST, print},
+    {BOTH("-cuemu-syntax"), VALUE, syntax_filter},
+    {BOTH("-cuemu-overlay"), VALUE, overlay},
     {BOTH("-link"), BARE, NULL},
     {"-objtemp", "--objdir-as-tempdir", BARE, NULL},
     {BOTH("-allow-unsupported-compiler"), BARE, NULL},

@@ -41,6 +41,8 @@ typedef struct {
   GPtrArray *run_arguments, *ptxas_options;
   const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
   const char *read_files;        /* where to list every path that the result depends on */
+  const char *syntax_filter;     /* for `cuemu fix`: print the syntax trees of such functions */
+  const char *overlay;           /* for `cuemu fix`: a folder whose /a/b.cu is read for /a/b.cu */
   unsigned architecture;         /* 90 for sm_90 */
   unsigned oldest_architecture;  /* of those that are named; 0 if none is */
   const char *architecture_list; /* the value of __CUDA_ARCH_LIST__ */
