@@ -46,10 +46,12 @@ def test_other_failures_that_are_not_the_students(tmp_path, keys, source, cause)
 
 
 def test_a_killed_compiler(tmp_path):
-    """clang waits at the pipe until it is killed. The macro hides the pipe from cuemu-nvcc."""
+    """clang waits at the pipe until it is killed. The macro hides the pipe from cuemu-nvcc, which
+    starts clang again if it suspects a precompiled header."""
     build = (
         "mkfifo h.c; nvcc -c ada.cu & exec 3>h.c;"
-        " kill -KILL $(cat /proc/$!/task/$!/children); wait $!"
+        " while kill -0 $!; do kill -KILL $(cat /proc/$!/task/$!/children); sleep 0.1; done 2>&-;"
+        " wait $!"
     )
     done = grade(tmp_path, f"program = p\nbuild = {build}", '#define PIPE "h.c"\n#include PIPE\n')
     assert stores_nothing(tmp_path, done) and "ended by a signal: Killed" in done.stderr

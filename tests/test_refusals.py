@@ -120,7 +120,7 @@ def refusals(folder, text, *flags):
 
 def marked(text):
     lines = enumerate(text.splitlines(), 1)
-    return {number: marker[1] for number, line in lines if (marker := MARKER.search(line))}
+    return {number: marker[2] for number, line in lines if (marker := MARKER.search(line))}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)

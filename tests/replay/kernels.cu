@@ -15,7 +15,7 @@ __global__ void faulty(int *out) {
   __syncthreads();
   if (threadIdx.x == 0) cell[1] = -5;
   if (threadIdx.x == 3) out[0] = cell[1];
-  out[1 + threadIdx.x] = unset;
+  out[1 + threadIdx.x] = unset + 1;
 }
 
 __global__ void carved() {
