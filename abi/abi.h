@@ -5,6 +5,7 @@
  * changes anything here. */
 #ifndef CUEMU_ABI_H
 #define CUEMU_ABI_H
+#include "abi/site_context.h"
 #include "cuemu/primitives.h"
 #include <stdbool.h>
 #include <stddef.h>
@@ -89,6 +90,7 @@ typedef struct {
   uint32_t flags;
   uint32_t number; /* host sites only: assigned by the machine on first use */
   CuemuCombining combining;
+  CuemuContext context;
 } CuemuSite;
 
 typedef enum {

@@ -53,14 +53,15 @@ layers(base . formats cache LIBRARIES glib|base/options/)
 # The primitives are the part of the ABI that user code includes.
 layers(abi . USES base LIBRARIES cuemu/primitives\\.h)
 layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/device cuemu/groups nvtx3)
-layers(emu memory report check/order check/faults check/carved check/races check check/hazards
+layers(emu memory report check/order check/causes check/faults check/carved check/races check check/hazards
        execute/tasks execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/notes observe/banks observe/replay observe/record observe
        USES base abi include)
 layers(runtime values core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
-layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving lower instrument
+layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving
+       lower/context lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare grade fix/preload fix/source fix/repairs fix commands . USES base abi LIBRARIES glib)

@@ -5,7 +5,7 @@
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/frontend.h"
-#include "compiler/driver/invalid_code.h"
+#include "compiler/compat/checks/invalid_code.h"
 #include "compiler/driver/launching.h"
 #include "compiler/driver/link.h"
 #include "compiler/driver/nvcc_checks.h"

@@ -116,6 +116,15 @@ static Value combining_constant(const CuemuCombining *facts) {
                                   false);
 }
 
+static Value context_constant(const CuemuContext *facts) {
+  return LLVMConstStructInContext(
+      context,
+      VALUES(i32(facts->construct), i32(facts->store),
+             LLVMConstInt(LLVMInt16TypeInContext(context), facts->inputs, false),
+             LLVMConstInt(I8, facts->update, false), LLVMConstInt(I8, facts->traits, false)),
+      false);
+}
+
 Value site_constant(Module module, const CuemuSite *site) {
   Value constant = LLVMConstStructInContext(
       context,
@@ -123,7 +132,7 @@ Value site_constant(Module module, const CuemuSite *site) {
              i32(site->column), i32(site->caller), i32(site->variable),
              LLVMConstInt(I8, site->access, false), LLVMConstInt(I8, site->scope, false),
              LLVMConstInt(I8, site->alignment, false), i32(site->flags), i32(0),
-             combining_constant(&site->combining)),
+             combining_constant(&site->combining), context_constant(&site->context)),
       false);
   g_assert(size_of(LLVMTypeOf(constant)) == sizeof *site);
   return constant;

@@ -1,6 +1,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/carving/carving.h"
+#include "compiler/lower/context/context.h"
 #include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/library_code.h"
 #include "compiler/ir/padding.h"
@@ -30,6 +31,7 @@ void lower(Program *program) {
       {"shared-indices", sign_shared_indices},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},
+      {"contexts", describe_contexts},
       {"debug-variables", describe_variables},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {

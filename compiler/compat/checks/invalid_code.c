@@ -1,4 +1,4 @@
-#include "compiler/driver/invalid_code.h"
+#include "compiler/compat/checks/invalid_code.h"
 #include "compiler/ir/backend.h"
 #include "compiler/ir/functions.h"
 #include "compiler/ir/sites.h"
