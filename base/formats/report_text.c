@@ -95,7 +95,7 @@ static void print_consequence(const Printer *printer, const json_t *finding, con
   char *message = emu_format("%s: %s", link, report_string(finding, "message"));
   print_headline(printer, json_array_get(sites, 0), "note", message);
   free(message);
-  if (json_is_array(json_object_get(other, "thread")) &&
+  if (strstr(report_string(finding, "kind"), "-race") && report_number(other, "line") &&
       report_number(other, "line") != report_number(json_array_get(sites, 0), "line")) {
     fputs(", with ", printer->out);
     print_location(printer, other);

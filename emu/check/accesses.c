@@ -63,14 +63,13 @@ static void signal_if_volatile(const Access *access) {
 }
 
 /* Replaces each TAINT_UNWRITTEN by a taint that names this read. */
-static void name_sources(const Access *access, Taint *taints, bool is_computed) {
+static void name_sources(const Access *access, Taint *taints, Stamp update) {
   bool is_whole = access->site->flags & SITE_WHOLE_COPY;
   for (uint32_t at = 0; at < access->size; at += 4) {
     Taint *taint = &taints[at / 4];
     if (!taint_is_unwritten(*taint)) continue;
-    Taint named = is_whole ? taint_of_read(access, at, smaller(4, access->size - at))
-                           : taint_of_read(access, 0, access->size);
-    if (is_computed) named &= ~(Taint)TAINT_COPIED;
+    Taint named = is_whole ? taint_of_read(access, at, smaller(4, access->size - at), 0)
+                           : taint_of_read(access, 0, access->size, update);
     *taint = named ? (named & ~(Taint)TAINT_BYTES) | (*taint & TAINT_BYTES) : 0;
   }
 }
@@ -83,11 +82,10 @@ void check_read(const Access *access, Taint *taints) {
       copy_taints(taints, 0, object->taints, access->address - object->base, access->size);
     return;
   }
-  bool is_computed =
-      taint_last_update(access, access->address) && !(access->site->flags & SITE_WHOLE_COPY);
+  Stamp update = taint_last_update(access, access->address);
   bool is_tainted = record(access, taints);
   signal_if_volatile(access);
-  if (is_tainted) name_sources(access, taints, is_computed);
+  if (is_tainted) name_sources(access, taints, update);
 }
 
 void check_write(Access *access, Taint *taints) {
@@ -109,7 +107,8 @@ static Taint follow_atomic_taints(const Access *access, unsigned op, Taint found
   bool replaces = op == CUEMU_ATOMIC_STORE || op == CUEMU_ATOMIC_EXCH;
   uint32_t site = stamp_site(access->stamp);
   bool was_unwritten = taint_is_unwritten(found);
-  if (was_unwritten) found = taint_of_read(access, 0, access->size);
+  if (was_unwritten)
+    found = taint_of_read(access, 0, access->size, taint_last_update(access, access->address));
   if (op == CUEMU_ATOMIC_LOAD) return found;
   if (access->object->kind == OBJECT_SHARED) {
     if (replaces)

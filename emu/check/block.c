@@ -5,6 +5,7 @@
 #include "emu/check/async_copy.h"
 #include "emu/check/carved/carved.h"
 #include "emu/check/async_reads.h"
+#include "emu/check/causes/indices.h"
 #include "emu/check/proxy_fence.h"
 #include "emu/check/races/race_report.h"
 #include "emu/check/races/overwrites.h"
@@ -63,6 +64,8 @@ void check_end_block(CheckedBlock *block) {
   async_reads_end(block);
   proxy_end(block);
   repeats_flush(&block->repeats);
+  if (block->dynamic_reach) dynamic_size_reaches(block->launch.task->record, block->dynamic_reach);
+  block->dynamic_reach = 0;
   for (int id = 0; block->order.uses_clocks && id < NAMED_BARRIERS; id++)
     history_clear(&block->named[id]);
   order_forget_patterns(&block->order);

@@ -123,12 +123,42 @@ void cuemu_pointer_escapes(const char *pointer, const char *origin) {
   if (escaped) *escaped = (EscapedPointer){pointer, object.base};
 }
 
+static bool is_outside(const Object *object, const char *address, uint64_t size) {
+  return object->kind <= OBJECT_READ_ONLY && !(object->region && object->region->freed) &&
+         !object_holds(object, address, size);
+}
+
+static void report_outside(const Access *access, uint64_t size) {
+  const CheckedLaunch *launch = &cuemu_now.checked->launch;
+  const Object *object = access->object;
+  WrongIndex index = {launch->launch,
+                      launch->task->record,
+                      launch->parameters,
+                      access->site,
+                      object,
+                      (int64_t)((uintptr_t)access->address - (uintptr_t)object->base),
+                      size,
+                      access->actor.block->rank,
+                      access->actor.rank};
+  fault_out_of_bounds(place_of_access(access), object, access->address, size, &index);
+}
+
+static void note_dynamic_reach(const Object *object, const char *address, uint64_t size) {
+  CheckedBlock *block = cuemu_now.checked;
+  uint64_t end = (uintptr_t)address - (uintptr_t)object->base + size;
+  if (object->kind == OBJECT_SHARED && end <= SHARED_WINDOW &&
+      object->base ==
+          block->launch.segment->fast.base + block->launch.launch->kernel->dynamic_offset)
+    block->dynamic_reach = larger(block->dynamic_reach, end);
+}
+
 static void report(const Object *object, const char *address, uint64_t size, uint32_t site,
                    AccessKind kind, bool is_admitted) {
   CuemuThread *thread = cuemu_now.thread;
   bool is_excused = thread->excused_site == site;
   thread->excused_site = 0;
   if (is_excused) return;
+  if (kind_writes(kind) && !is_admitted) note_dynamic_reach(object, address, size);
   Access access = check_describe(object, address, 0, site, kind);
   bool is_freed = object->region && object->region->freed;
   /* The complement keeps these details apart from those of races. */
@@ -142,6 +172,8 @@ static void report(const Object *object, const char *address, uint64_t size, uin
   else if (object->kind == OBJECT_DEAD_LOCAL && object->variable)
     fault_ended_scope(place_of_access(&access), object->variable,
                       site_in(cuemu_now.checked, object->variable->offset), size);
+  else if (is_outside(object, address, size))
+    report_outside(&access, size);
   else
     fault_report(place_of_access(&access), object, address, size);
   repeats_learn(access.repeats, access_thread(&access), occurrence);

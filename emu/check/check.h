@@ -75,8 +75,8 @@ const struct CarvedArrays *check_carved_arrays(const CheckedBlock *block);
 /* A program's own named barriers come first, then one for each tile of 64 to 1,024 threads. */
 enum { PROGRAM_BARRIERS = 16, NAMED_BARRIERS = PROGRAM_BARRIERS + 32 };
 
-void check_block_barrier(void);
-void check_warp_barrier(uint32_t warp, uint32_t lanes);
+void check_block_barrier(uint32_t site);
+void check_warp_barrier(uint32_t warp, uint32_t lanes, uint32_t site);
 /* The running thread arrives, for its warp. Then the barrier opens for some lanes of each warp. */
 void check_named_arrive(unsigned id);
 void check_named_open(unsigned id, const uint32_t lanes[MAX_WARPS]);

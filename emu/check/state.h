@@ -42,6 +42,7 @@ struct CheckedBlock {
   struct ProxyFences *proxy_fences;
   History named[NAMED_BARRIERS];
   Repeats repeats;
+  uint64_t dynamic_reach; /* the end of its furthest write beyond dynamic shared memory, or 0 */
   EscapedPointer escaped[MAX_THREADS][MAX_ESCAPED];
   BlockOrder order;
 };

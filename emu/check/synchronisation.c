@@ -5,16 +5,18 @@
 #include "emu/check/visits.h"
 #include <string.h>
 
-void check_block_barrier(void) {
+void check_block_barrier(uint32_t site) {
   CheckedBlock *block = cuemu_now.checked;
   order_block_barrier(&block->order);
+  block->order.barrier_site = site;
   block->is_sequential = true;
   block_change_tag(block);
   block_publish(block);
 }
 
-void check_warp_barrier(uint32_t warp, uint32_t lanes) {
+void check_warp_barrier(uint32_t warp, uint32_t lanes, uint32_t site) {
   CheckedBlock *block = cuemu_now.checked;
+  block->order.warp_barriers[warp] = (WarpBarrier){site, block->order.tick};
   order_warp_barrier(&block->order, warp, lanes);
   block_publish(block);
 }

@@ -18,6 +18,9 @@ typedef struct {
   Phrase what;
   uint32_t last_atomic; /* the site of one that updated the never-written value */
   Place atomic;
+  /* Of shared memory: the array, while the block that read it first is running. */
+  Object array;
+  uint32_t actor, element_size;
 } TaintSource;
 
 static SpinLock lock;
@@ -73,20 +76,22 @@ Stamp taint_last_update(const Access *access, const char *address) {
 }
 
 static void describe_read(TaintSource *source, const Access *access, const char *address,
-                          uint32_t size) {
+                          uint32_t size, Stamp atomic) {
   const Object *object = access->object;
   bool is_shared = object->kind == OBJECT_SHARED;
   uint32_t site = stamp_site(access->stamp);
   source->kind = is_shared ? KIND_SHARED_UNINIT : KIND_GLOBAL_UNINIT;
   source->place = place_of_running(cuemu_now.checked, site, "read");
   source->what = object_element(object, address, size);
-  Stamp atomic = taint_last_update(access, address);
+  source->array = *object;
+  source->actor = access->actor.block->actor;
+  source->element_size = size;
   if (!atomic || stamp_site(atomic) == site) return;
   source->last_atomic = stamp_site(atomic);
   source->atomic = place_of_stamp(access->actor.task->record, atomic, "atomic");
 }
 
-Taint taint_of_read(const Access *access, uint32_t at, uint32_t size) {
+Taint taint_of_read(const Access *access, uint32_t at, uint32_t size, Stamp update) {
   const Object *object = access->object;
   const char *address = access->address + at;
   bool is_shared = object->kind == OBJECT_SHARED;
@@ -94,10 +99,10 @@ Taint taint_of_read(const Access *access, uint32_t at, uint32_t size) {
   TaintSource *fresh;
   spin_lock(&lock);
   Taint taint = intern(access->site, object_name(object), address - object->base, &fresh);
-  if (fresh) describe_read(fresh, access, address, size);
+  if (fresh) describe_read(fresh, access, address, size, update);
   spin_unlock(&lock);
   /* An atomic has done arithmetic on the value already. */
-  return taint_last_update(access, address) ? taint : taint | TAINT_COPIED;
+  return update ? taint : taint | TAINT_COPIED;
 }
 
 Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane) {
@@ -114,6 +119,43 @@ Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane)
   return taint;
 }
 
+/* How many elements of the shared array the running block has written. 0 if it did not read it. */
+static uint64_t written_elements(const TaintSource *source) {
+  const CheckedBlock *block = cuemu_now.checked;
+  if (source->kind != KIND_SHARED_UNINIT || !block || block->order.actor != source->actor ||
+      source->element_size % 4)
+    return 0;
+  const CuemuRegion *segment = &source->array.region->fast;
+  const Stamp *writes = segment->writes + (source->array.base - segment->base) / 4;
+  uint64_t count = 0;
+  for (uint64_t at = 0; at + source->element_size <= source->array.size; at += source->element_size)
+    count += (writes[at / 4] & ~STAMP_TAINTED) >= tick_stamp(block->order.first_tick);
+  return count;
+}
+
+static void explain_uninitialised(Finding *finding, const TaintSource *source) {
+  bool is_shared = source->kind == KIND_SHARED_UNINIT;
+  uint64_t written = written_elements(source);
+  if (source->last_atomic || source->site->access == ACCESS_ATOMIC_WRITE ||
+      (source->site->context.store && !written)) {
+    finding_explain(finding, CAUSE_UNCLEARED_ACCUMULATOR,
+                    "%s is updated, but nothing has given it a starting value", source->what.text);
+    finding->help = is_shared ? "shared memory starts as garbage in every block; set the starting "
+                                "value, and call __syncthreads(), before the first update"
+                              : "cudaMalloc does not clear memory; set the starting value with "
+                                "cudaMemset or cudaMemcpy before the launch";
+  } else if (written) {
+    finding_explain(finding, CAUSE_PARTLY_WRITTEN,
+                    "the block had written %llu of the array's %llu elements, but not %s",
+                    (unsigned long long)written,
+                    (unsigned long long)(source->array.size / source->element_size),
+                    source->what.text);
+    finding->help =
+        "if the index is right, write this element too, such as a halo or the part "
+        "beyond the end of the input; else keep the read to the elements that are written";
+  }
+}
+
 static void describe_uninitialised(Finding *finding, const TaintSource *source) {
   bool is_shared = source->kind == KIND_SHARED_UNINIT;
   Place *read = &finding->places[0];
@@ -127,6 +169,7 @@ static void describe_uninitialised(Finding *finding, const TaintSource *source) 
                               "__syncthreads(), before it is read"
                             : "cudaMalloc does not clear memory; fill it with cudaMemset, "
                               "cudaMemcpy or a kernel first";
+  explain_uninitialised(finding, source);
 }
 
 static void describe_absent_lane(Finding *finding, const TaintSource *source) {

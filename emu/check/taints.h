@@ -8,8 +8,8 @@ static inline bool taint_is_unwritten(Taint taint) {
 }
 
 /* The taint for `size` never-written bytes, from byte `at` of a read by the running thread. It is 0
- * if such a read is no fault. */
-Taint taint_of_read(const Access *access, uint32_t at, uint32_t size);
+ * if such a read is no fault. `update` is what taint_last_update gave before the read. */
+Taint taint_of_read(const Access *access, uint32_t at, uint32_t size, Stamp update);
 /* An atomic of this block that has updated the shared word at `address`, or 0. The next plain read
  * of the word may erase that record. */
 Stamp taint_last_update(const Access *access, const char *address);

@@ -12,6 +12,15 @@ const char *object_name(const Object *object) {
   return *name && strcmp(name, "this") != 0 ? name : NULL;
 }
 
+Phrase phrase_of(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Phrase phrase;
+  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+  va_end(arguments);
+  return phrase;
+}
+
 static int64_t floor_divide(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 
 /* Appends "[2][3]". The first index takes whatever lies outside the array. */

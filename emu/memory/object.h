@@ -1,6 +1,7 @@
 /* object.h: the array, variable or allocation that a pointer belongs to. */
 #ifndef CUEMU_OBJECT_H
 #define CUEMU_OBJECT_H
+#include "base/util.h"
 #include "emu/memory/region.h"
 
 typedef enum {
@@ -39,6 +40,8 @@ typedef struct {
   char text[160];
 } Phrase;
 
+/* A longer text is cut short. */
+Phrase phrase_of(const char *format, ...) PRINTF_LIKE(1);
 /* What the user would call the `size` bytes at `address`: "'tile[2][3]'" or "byte 40". */
 Phrase object_element(const Object *object, const char *address, uint32_t size);
 /* "the 256-byte shared array 'tile'", and so on. */

@@ -43,6 +43,8 @@ static bool one_barrier_orders_both(const Finding *first, const Finding *later) 
   if (first->follows || !own->to || !other->to || own->barrier != other->barrier ||
       first->cause == CAUSE_SEVERAL_WRITERS || !same_kernel(first, later))
     return false;
+  if (first->cause == CAUSE_WARP_SYNCHRONOUS && later->cause != CAUSE_WARP_SYNCHRONOUS)
+    return false;
   /* Two writes with no read between them are a mistake of their own. */
   if (later->cause == CAUSE_SEVERAL_WRITERS && !same_variable(first, later)) return false;
   return other->from <= own->from && own->from < other->to;
@@ -55,6 +57,7 @@ static bool is_same_mistake_on_another_line(const Finding *first, const Finding 
   case CAUSE_MISSING_GUARD:
   case CAUSE_GRID_INDEX: return true;
   case CAUSE_WARP_SYNCHRONOUS:
+    return same_variable(first, later) || first->span.barrier == later->span.barrier;
   case CAUSE_CARVED_OVERLAP:
   case CAUSE_SIZE_IN_ELEMENTS:
   case CAUSE_UNCLEARED_ACCUMULATOR:
@@ -87,11 +90,25 @@ static bool comes_from_wrong_size_or_index(const Finding *first, const Finding *
   return is_uninitialised_read(later) && later->cause != CAUSE_UNCLEARED_ACCUMULATOR;
 }
 
+/* As in `list[count++] = x`: threads that got the same count write the same element. */
+static bool index_came_from_lost_update(const Finding *first, const Finding *later) {
+  const Place *now = &later->places[0], *before = &later->places[1];
+  return first->cause == CAUSE_NEEDS_ATOMIC && is_race(later) && same_kernel(first, later) &&
+         later->cause != CAUSE_NEEDS_ATOMIC && place_same_line(now, before) &&
+         strcmp(now->access, before->access) == 0 && place_site(now)->context.inputs & INPUT_MEMORY;
+}
+
+/* Threads whose reads were out of bounds go on with the same poison, and store it to one place. */
+static bool comes_from_poison(const Finding *first, const Finding *later) {
+  return (first->cause == CAUSE_GRID_INDEX || first->cause == CAUSE_DYNAMIC_SIZE) &&
+         is_race(later) && same_kernel(first, later) &&
+         place_same_line(&later->places[0], &later->places[1]) &&
+         place_site(later->places)->context.inputs & (INPUT_MEMORY | INPUT_UNKNOWN);
+}
+
 static bool (*const rules[])(const Finding *first, const Finding *later) = {
-    one_barrier_orders_both,
-    is_same_mistake_on_another_line,
-    read_came_too_early,
-    comes_from_wrong_size_or_index,
+    one_barrier_orders_both,        is_same_mistake_on_another_line, read_came_too_early,
+    comes_from_wrong_size_or_index, index_came_from_lost_update,     comes_from_poison,
 };
 
 /* ---- Linking ---- */
@@ -104,8 +121,10 @@ typedef struct {
 /* A finding can follow only one that comes before it in this order. */
 static unsigned precedence(const Finding *finding) {
   if (is_out_of_bounds(finding)) return finding->cause ? 1 : 2;
-  if (is_race(finding)) return finding->cause == CAUSE_SEVERAL_WRITERS ? 4 : 3;
-  return is_uninitialised_read(finding) ? 5 : 0;
+  if (finding->cause == CAUSE_NEEDS_ATOMIC || finding->cause == CAUSE_MISSING_FENCE) return 3;
+  if (finding->cause == CAUSE_WARP_SYNCHRONOUS) return 5;
+  if (is_race(finding)) return finding->cause == CAUSE_SEVERAL_WRITERS ? 6 : 4;
+  return is_uninitialised_read(finding) ? 7 : 0;
 }
 
 static int compare_candidates(const void *left, const void *right) {
@@ -113,7 +132,8 @@ static int compare_candidates(const void *left, const void *right) {
   int order = three_way(a->finding->severity, b->finding->severity);
   if (!order) order = three_way(precedence(a->finding), precedence(b->finding));
   /* A barrier after the last of several writes covers the earlier ones too. */
-  if (!order) order = three_way(b->finding->span.from, a->finding->span.from);
+  if (!order && a->finding->cause != CAUSE_WARP_SYNCHRONOUS)
+    order = three_way(b->finding->span.from, a->finding->span.from);
   return order ? order : three_way(a->position, b->position);
 }
 

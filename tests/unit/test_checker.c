@@ -15,7 +15,7 @@ Test(checker, a_read_of_another_threads_write_races) {
 
 Test(checker, a_barrier_orders_its_block) {
   write_word(shared_word(0));
-  check_block_barrier();
+  check_block_barrier(0);
   run_as(0, 40);
   cr_assert_eq(read_word(shared_word(0)), 0);
   EXPECT_ERRORS("");
@@ -23,9 +23,9 @@ Test(checker, a_barrier_orders_its_block) {
 
 Test(checker, a_barrier_does_not_order_other_blocks) {
   write_word(global_word(0));
-  check_block_barrier();
+  check_block_barrier(0);
   run_as(1, 0);
-  check_block_barrier();
+  check_block_barrier(0);
   read_word(global_word(0));
   EXPECT_ERRORS("global-race");
 }
@@ -41,7 +41,7 @@ Test(checker, a_block_that_has_ended_still_races_with_later_ones) {
 
 Test(checker, a_write_races_with_each_earlier_reader) {
   write_word(shared_word(0));
-  check_block_barrier();
+  check_block_barrier(0);
   for (unsigned thread = 1; thread <= 3; thread++) {
     run_as(0, thread);
     read_word(shared_word(0));
@@ -53,7 +53,7 @@ Test(checker, a_write_races_with_each_earlier_reader) {
 
 Test(checker, a_warp_barrier_orders_only_its_lanes) {
   write_word(shared_word(0));
-  check_warp_barrier(0, 0x3);
+  check_warp_barrier(0, 0x3, 0);
   run_as(0, 1);
   read_word(shared_word(0));
   EXPECT_ERRORS("");
@@ -64,8 +64,8 @@ Test(checker, a_warp_barrier_orders_only_its_lanes) {
 
 Test(checker, warp_barriers_chain) {
   write_word(shared_word(0));
-  check_warp_barrier(0, 0x3);
-  check_warp_barrier(0, 0x6);
+  check_warp_barrier(0, 0x3, 0);
+  check_warp_barrier(0, 0x6, 0);
   run_as(0, 2);
   read_word(shared_word(0));
   EXPECT_ERRORS("");

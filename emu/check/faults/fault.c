@@ -34,17 +34,8 @@ static char *distance(const Object *object, const char *address, uint64_t size) 
                 : emu_format("at %s, just past the end", element.text);
 }
 
-static const char *bounds_help(const Object *object) {
-  if (object->kind == OBJECT_SHARED &&
-      (!object->variable || object->variable->kind != VARIABLE_SHARED))
-    return "the third value in <<<...>>> is the size of dynamic shared memory in bytes, not in "
-           "elements; check it and the index";
-  if (object->kind == OBJECT_GLOBAL && !object->region->variable)
-    return "guard the access with the array's length, and check that the size was given in bytes";
-  return "check the index against the array's length";
-}
-
-static void report_bounds(Place place, const Object *object, const char *address, uint64_t size) {
+void fault_out_of_bounds(Place place, const Object *object, const char *address, uint64_t size,
+                         const WrongIndex *index) {
   FindingKind kind = object->kind == OBJECT_SHARED  ? KIND_SHARED_OOB
                      : object->kind == OBJECT_LOCAL ? KIND_LOCAL_OOB
                                                     : KIND_GLOBAL_OOB;
@@ -53,7 +44,10 @@ static void report_bounds(Place place, const Object *object, const char *address
   finding->message = emu_format("%s outside %s", place.access, object_description(object).text);
   label(finding, size, distance(object, address, size));
   note_history(finding, object->region);
-  finding->help = bounds_help(object);
+  finding->help = object->kind == OBJECT_GLOBAL && !object->region->variable
+                      ? "check the index, and that the allocation's size in bytes covers it"
+                      : "check the index against the array's length";
+  if (index) explain_index(finding, index);
   finding_close(finding);
 }
 
@@ -121,7 +115,7 @@ void fault_report(Place place, const Object *object, const char *address, uint64
     (object->kind == OBJECT_SHARED ? fault_ended_block : report_freed)(place, object, address,
                                                                        size);
   else if (has_bounds && !object_holds(object, address, size))
-    report_bounds(place, object, address, size);
+    fault_out_of_bounds(place, object, address, size, NULL);
   else
     report_invalid_pointer(place, object, address, size);
 }

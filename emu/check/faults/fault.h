@@ -1,10 +1,13 @@
 /* fault.h: accesses that have no right to the memory that they touch. */
 #ifndef CUEMU_FAULT_H
 #define CUEMU_FAULT_H
-#include "emu/report/finding.h"
+#include "emu/check/causes/indices.h"
 
 /* Reports an access that the object does not admit. */
 void fault_report(Place place, const Object *object, const char *address, uint64_t size);
+/* A part of fault_report. `index` is NULL unless a thread makes the access. */
+void fault_out_of_bounds(Place place, const Object *object, const char *address, uint64_t size,
+                         const WrongIndex *index);
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
                       uint32_t alignment);
 void fault_device_pointer(Place place, const Object *object, const char *address, uint64_t size);

@@ -34,11 +34,12 @@ bool order_begin_block(BlockOrder *block, uint64_t rank) {
   /* Otherwise ticks only grow, and what earlier blocks left in these tables orders nothing. */
   if (has_started_over) {
     memset(block->warp_syncs, 0, sizeof block->warp_syncs);
+    memset(block->warp_barriers, 0, sizeof block->warp_barriers);
     memset(block->lane_syncs, 0, sizeof block->lane_syncs);
   }
   block->actor = block->first_tick / TICKS_PER_CHUNK;
   block->epoch = block->tick = block->first_tick + 1;
-  block->last_fence = 0;
+  block->last_fence = block->barrier_site = 0;
   block->has_lane_syncs = false;
   return has_started_over;
 }

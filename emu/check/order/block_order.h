@@ -41,6 +41,11 @@ typedef struct {
 } ClusterOrder;
 
 typedef struct {
+  uint32_t site;
+  uint64_t tick;
+} WarpBarrier;
+
+typedef struct {
   TaskOrder *task;
   uint64_t rank; /* in the grid */
   uint32_t thread_count;
@@ -59,6 +64,9 @@ typedef struct {
   ChunkStock stock;
   ARRAY_OF(uint32_t) private_chunks; /* that the block has not released to other blocks */
   uint64_t warp_syncs[MAX_WARPS];    /* the tick of the last __syncwarp of all its lanes */
+  /* Where the last barrier of the block and of each warp stands, for explaining a race. */
+  uint32_t barrier_site;
+  WarpBarrier warp_barriers[MAX_WARPS];
   ThreadOrder threads[MAX_THREADS];
   /* By thread and lane: the lane's accesses before this tick are ordered before the thread's. */
   uint64_t lane_syncs[MAX_THREADS][WARP_SIZE];

@@ -1,5 +1,6 @@
 #include "emu/check/races/race_report.h"
 #include "emu/check/carved/carved.h"
+#include "emu/check/causes/race.h"
 #include "emu/check/races/flags.h"
 #include "emu/check/races/race_rule.h"
 #include "emu/check/races/stream_report.h"
@@ -14,6 +15,7 @@ typedef struct Undecided {
   Access access;
   Object object;
   Stamp earlier;
+  Race sides;
   FindingKind kind;
   Place now, before;
   uint64_t count;
@@ -57,45 +59,44 @@ static Excuse find_excuse(const Access *access, const CuemuSite *earlier, bool e
              : REAL;
 }
 
-static bool same_block(const Place *a, const Place *b) {
-  return a->block.x == b->block.x && a->block.y == b->block.y && a->block.z == b->block.z;
+static RaceSide side_of(Stamp stamp, uint64_t block, bool writes) {
+  return (RaceSide){stamp_site(stamp), writes, stamp & STAMP_ATOMIC, stamp_thread(stamp), block};
 }
 
-static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
-  const Place *now = &finding->places[0], *before = &finding->places[1];
+/* For two accesses of one launch, while the later one is being made. */
+static Race race_of(const Access *access, Stamp earlier, bool earlier_writes) {
+  const BlockOrder *block = access->actor.block;
+  bool updates = stamp_source(&access->actor, earlier)->access == ACCESS_ATOMIC_WRITE;
+  Race race = {
+      access->actor.task->record,
+      {side_of(access->stamp, block->rank, kind_writes(access->kind)),
+       side_of(earlier, tick_owner(stamp_tick(earlier))->block, earlier_writes || updates)},
+      block->barrier_site,
+      access->object->kind == OBJECT_SHARED,
+      block->uses_clocks};
+  const WarpBarrier *last = &block->warp_barriers[access->actor.rank / WARP_SIZE];
+  if (race_reach(&race) == REACH_WARP && last->tick >= block->epoch && last->site)
+    race.barrier = last->site;
+  return race;
+}
+
+/* Advice for the races whose reason is not a missing order between two plain statements. */
+static const char *special_advice(const Access *access, Stamp earlier, const Race *race) {
   if (access->stamp & earlier & STAMP_ATOMIC)
     return "an atomic of block or cluster scope is not atomic for threads beyond it; give both the "
            "device's scope, as atomicAdd without _block has";
   const char *overlap = carving_race_advice(access->address, access->size, access->stamp, earlier);
   if (overlap) return overlap;
   /* A wait for asynchronous work counts as an access, at a site that makes none itself. */
-  if (finding->kind == KIND_SHARED_RACE &&
-      (!access->site->access || !stamp_source(&access->actor, earlier)->access))
+  if (race->is_shared && (!access->site->access || !stamp_source(&access->actor, earlier)->access))
     return "asynchronous work lasts until its own thread has waited for it; other threads need a "
            "barrier after that wait";
-  if ((access->stamp | earlier) & STAMP_ATOMIC)
-    return same_block(now, before) ? "an atomic is safe only against other atomics; call "
-                                     "__syncthreads() between the two, or make both atomic"
-                                   : "an atomic is safe only against other atomics; make both "
-                                     "atomic, or move one into another launch";
-  bool one_line = place_same_line(now, before);
-  if (!same_block(now, before))
-    return one_line
-               ? "give each block its own element, or update it with an atomic such as atomicAdd"
-               : "__syncthreads() does not reach other blocks; split the work into two launches, "
-                 "or hand over with a fence and an atomic of device scope, such as __threadfence() "
-                 "and atomicExch";
-  if (access->site->flags & SITE_VOLATILE &&
-      stamp_thread(earlier) / WARP_SIZE == stamp_thread(access->stamp) / WARP_SIZE)
-    return "the lanes of a warp need not run in step; call __syncwarp() between the write and the "
-           "read, or use a shuffle";
-  return one_line ? "use an atomic, or let each thread read into a variable, call __syncthreads(), "
-                    "and then write"
-                  : "call __syncthreads() between the two accesses; in a loop, also before the "
-                    "next round";
+  return NULL;
 }
 
-static void describe(Finding *finding, const Access *access, Stamp earlier, Excuse excuse) {
+/* `race` is all zeros for a stream race. */
+static void describe(Finding *finding, const Access *access, Stamp earlier, const Race *race,
+                     Excuse excuse) {
   static const char *const messages[] = {
       [SAME_VALUE] = "unordered writes to %s memory, whose values were equal in this run",
       [ONE_SIDED_FENCE] =
@@ -123,32 +124,34 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, Excu
   const char *verb = *before->access == 'r'   ? "read"
                      : *before->access == 'w' ? "written"
                                               : "accessed atomically";
-  before->note = emu_format("%s was %s by %s, with %s in between",
-                            object_element(access->object, access->address, access->size).text,
-                            verb, place_who(before).text,
-                            streams                   ? "no wait"
-                            : same_block(now, before) ? "no barrier"
-                                                      : "no synchronisation");
+  Phrase element = object_element(access->object, access->address, access->size);
+  const char *relation = streams ? "with no wait in between" : "with nothing to order the two";
+  if (!streams && !excuse) finding->help = special_advice(access, earlier, race);
+  if (!streams && !excuse && !finding->help) relation = explain_race(finding, race, element.text);
+  before->note =
+      emu_format("%s was %s by %s, %s", element.text, verb, place_who(before).text, relation);
   const Region *region = access->object->region;
   if (!object_name(access->object) && region->allocated_at)
     finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
                      "it was allocated here");
-  if (streams && !excuse)
+  if (excuse)
+    finding->help = helps[excuse];
+  else if (streams)
     explain_stream_race(finding, access, earlier);
-  else
-    finding->help = excuse ? helps[excuse] : advice(finding, access, earlier);
 }
 
-static void open_race(const Access *access, Stamp earlier, Place now, Place before,
-                      FindingKind kind, Excuse excuse) {
-  Finding *finding = finding_open(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR, now, &before,
-                                  object_name(access->object));
+static void open_race(const Access *access, Stamp earlier, const Race *race, Place now,
+                      Place before, FindingKind kind, Excuse excuse) {
+  Finding *finding = finding_open_ranked(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR, now,
+                                         &before, object_name(access->object),
+                                         race->launch && !excuse ? race_rank(race) : 0);
   if (!finding) return;
-  describe(finding, access, earlier, excuse);
+  describe(finding, access, earlier, race, excuse);
   finding_close(finding);
 }
 
-static void put_off(const Access *access, Stamp earlier, Place before, FindingKind kind) {
+static void put_off(const Access *access, Stamp earlier, const Race *sides, Place before,
+                    FindingKind kind) {
   static Region ended_segment;
   spin_lock(&undecided_lock);
   Undecided *race = undecided;
@@ -160,8 +163,9 @@ static void put_off(const Access *access, Stamp earlier, Place before, FindingKi
   }
   if (!race) {
     race = emu_alloc(sizeof *race);
-    *race = (Undecided){*access, *access->object, earlier, kind, place_of_access(access), before,
-                        0,       undecided};
+    *race = (Undecided){*access,  *access->object,         earlier, *sides,
+                        kind,     place_of_access(access), before,  0,
+                        undecided};
     race->access.object = &race->object;
     if (kind == KIND_SHARED_RACE) race->object.region = &ended_segment;
     undecided = race;
@@ -181,7 +185,7 @@ void races_decide(const TaskOrder *launch) {
       others = race;
       continue;
     }
-    open_race(&race->access, race->earlier, race->now, race->before, race->kind,
+    open_race(&race->access, race->earlier, &race->sides, race->now, race->before, race->kind,
               flag_is_fenced(race->access.address) ? VOLATILE_FLAG : REAL);
     if (finding_last_counted()) finding_add_occurrences(finding_last_counted(), race->count - 1);
     free(race);
@@ -209,8 +213,10 @@ void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order
       find_excuse(access, stamp_source(&access->actor, earlier), earlier_writes, order, kind);
   Repeats *repeats = kind == KIND_STREAM_RACE ? NULL : access->repeats;
   uint64_t thread = repeats ? access_thread(access) : 0;
+  Race race = kind == KIND_STREAM_RACE ? (Race){0} : race_of(access, earlier, earlier_writes);
   Occurrence occurrence = {stamp_site(access->stamp),
-                           kind << 24 | excuse << 20 | stamp_site(earlier),
+                           race_reach(&race) << 26 | kind << 24 | excuse << 20 |
+                               stamp_site(earlier),
                            access->object->variable};
   if (repeats_count(repeats, thread, occurrence)) return;
   Place before = place_of_stamp(record, earlier,
@@ -218,9 +224,9 @@ void report_race(const Access *access, Stamp earlier, bool earlier_writes, Order
                                 : earlier_writes       ? "write"
                                                        : "read");
   if (excuse == UNDECIDED) {
-    put_off(access, earlier, before, kind);
+    put_off(access, earlier, &race, before, kind);
     return;
   }
-  open_race(access, earlier, place_of_access(access), before, kind, excuse);
+  open_race(access, earlier, &race, place_of_access(access), before, kind, excuse);
   repeats_learn(repeats, thread, occurrence);
 }

@@ -111,7 +111,7 @@ static void release(Block *block) {
     if (block->live < block->thread_count && barrier->site && !barrier->warned)
       report_early_exit(block);
     if (block->grid->observed) NOTIFY(barrier_opens, block);
-    check_block_barrier();
+    check_block_barrier(barrier->site);
     block_choose_paths(block);
   }
   *barrier = (Barrier){

@@ -110,7 +110,8 @@ static void complete(Block *block, Warp *warp, uint32_t group) {
   Thread *lanes = lanes_of(block, warp);
   uint32_t op = lanes[__builtin_ctz(group)].request.op;
   if (op == CUEMU_WARP_SYNC) {
-    if (block->grid->checked) check_warp_barrier(warp - block->warps, group);
+    if (block->grid->checked)
+      check_warp_barrier(warp - block->warps, group, lanes[__builtin_ctz(group)].site);
   } else if (is_shuffle(op)) {
     shuffle(block, lanes, group);
   } else if (op == CUEMU_MATCH_ANY) {

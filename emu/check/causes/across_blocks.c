@@ -1,0 +1,63 @@
+/* Races between blocks. No __syncthreads() helps here, so none is advised. */
+#include "emu/check/causes/race.h"
+
+static void explain_two_writers(const Story *story) {
+  finding_explain(story->finding, CAUSE_ACROSS_BLOCKS, "%s and %s both write %s%s",
+                  story_block(story, story->first).text, story_block(story, story->second).text,
+                  story->element, story_ignored_index(story).text);
+  story->finding->help = "give each block its own elements; to combine the blocks' results in one, "
+                         "use an atomic or a second launch";
+}
+
+static void advise(const Story *story) {
+  const CuemuModule *module = story->module;
+  const RaceSide *first = story->first, *second = story->second;
+  Finding *finding = story->finding;
+  uint32_t loop = construct_around(module, first->site, second->site, CONSTRUCT_LOOP);
+  if (story->race->is_shared)
+    finding->help = "call cluster.sync() between the two accesses, in every block of the cluster";
+  else if (!story->is_in_one_function)
+    finding->help = "split the work into two launches, so that one access is in each";
+  else if (second->is_atomic && story_site(story, first)->context.traits & STORE_OF_CONSTANT)
+    finding->help = "set the starting value before the launch, with cudaMemset or cudaMemcpy";
+  else if (second->is_atomic)
+    finding->help = "an atomic is safe only against other atomics; make both accesses atomic, or "
+                    "move one into another launch";
+  else if (loop && context_at(module, loop)->traits & CONSTRUCT_HAS_BARRIER)
+    finding_advise(finding,
+                   "move %s to the host, with a launch for each step; where a step overwrites what "
+                   "other blocks read, write to a second array",
+                   story_statement(story, loop).text);
+  else if (!first->writes)
+    finding->help = "write the results to a second array, and leave this one as it is during the "
+                    "launch";
+  else
+    finding_advise(finding, "end the kernel before %s, and do the rest in a second launch",
+                   story_statement(story, in_common_function(
+                                              module,
+                                              statement_within(module,
+                                                               construct_around(module, first->site,
+                                                                                second->site, 0),
+                                                               second->site),
+                                              first->site))
+                       .text);
+}
+
+void explain_across_blocks(const Story *story) {
+  const RaceSide *first = story->first, *second = story->second;
+  if (first->writes && second->writes && !first->is_atomic && !second->is_atomic) {
+    explain_two_writers(story);
+    return;
+  }
+  const CuemuContext *function =
+      context_at(story->module, function_around(story->module, first->site));
+  finding_explain(story->finding, CAUSE_ACROSS_BLOCKS,
+                  "%s %s %s at %s, and %s %s it at %s; blocks run in any order%s",
+                  story_block(story, first).text, story_verb(first), story->element,
+                  story_line(story, first->site).text, story_block(story, second).text,
+                  story_verb(second), story_line(story, second->site).text,
+                  function->traits & CONSTRUCT_HAS_BARRIER
+                      ? ", and __syncthreads() waits only for the threads of its own block"
+                      : "");
+  advise(story);
+}

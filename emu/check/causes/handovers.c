@@ -1,0 +1,81 @@
+/* Data that is handed over with a flag, a counter or a lock, but without the fences that such a
+ * handover needs. The evidence is a wait before one access, and a signal on the same variable after
+ * the other. */
+#include "emu/check/causes/race.h"
+
+enum { DECIDED_AT_RUN_TIME = INPUT_MEMORY | INPUT_UNKNOWN };
+
+static bool reads_flag(const CuemuSite *site) {
+  return site->access == ACCESS_READ
+             ? site->flags & SITE_POLL
+             : site->access >= ACCESS_ATOMIC_READ && !(site->flags & SITE_RESULT_UNUSED);
+}
+
+static bool sets_flag(const CuemuSite *site) {
+  return site->access == ACCESS_ATOMIC_WRITE ||
+         (site->access == ACCESS_WRITE && site->flags & SITE_VOLATILE);
+}
+
+static bool is_in_spin(const CuemuModule *module, uint32_t site) {
+  const CuemuContext *around = context_at(module, context_at(module, site)->construct);
+  return around->traits & CONSTRUCT_LOOP && around->inputs & DECIDED_AT_RUN_TIME;
+}
+
+/* As in `if (is_last_block)`, which follows the atomic that has decided it. */
+static bool depends_on_outcome(const CuemuModule *module, uint32_t access, uint32_t wait) {
+  uint32_t common = construct_around(module, access, wait, 0);
+  const CuemuContext *guard = context_at(module, statement_within(module, common, access));
+  return guard->traits & CONSTRUCT_CONDITIONAL && guard->inputs & DECIDED_AT_RUN_TIME;
+}
+
+static uint32_t signal_after(const CuemuModule *module, uint32_t access, uint32_t variable) {
+  uint32_t function = function_around(module, access);
+  for (uint32_t site = access + 1; site < module->site_count; site++)
+    if (sets_flag(&module->sites[site]) && module->sites[site].variable == variable &&
+        function_around(module, site) == function)
+      return site;
+  return 0;
+}
+
+/* Returns the site of the signal, or 0. */
+static uint32_t find_handover(const Story *story, uint32_t giver, uint32_t taker) {
+  const CuemuModule *module = story->module;
+  bool spans_blocks = race_reach(story->race) == REACH_GRID;
+  for (uint32_t wait = taker; --wait;) {
+    const CuemuSite *site = &module->sites[wait];
+    if (!reads_flag(site) || site->variable == module->sites[taker].variable ||
+        function_around(module, wait) != function_around(module, taker))
+      continue;
+    if (!is_in_spin(module, wait) && !(spans_blocks && depends_on_outcome(module, taker, wait)))
+      continue;
+    uint32_t signal = signal_after(module, giver, site->variable);
+    if (signal) return signal;
+  }
+  return 0;
+}
+
+bool explain_missing_fence(const Story *story) {
+  bool spans_blocks = race_reach(story->race) == REACH_GRID;
+  /* Within a block, a fence or an mbarrier that has run reaches far enough. */
+  if (!story->is_in_one_function || story->race->is_shared == spans_blocks ||
+      (!spans_blocks && story->race->block_uses_signals))
+    return false;
+  const RaceSide *writer = story->first->writes ? story->first : story->second,
+                 *other = writer == story->first ? story->second : story->first;
+  uint32_t handover = find_handover(story, writer->site, other->site);
+  if (!handover) return false;
+  Phrase signal = story_line(story, handover);
+  story->finding->span = (RaceSpan){0};
+  finding_explain(
+      story->finding, CAUSE_MISSING_FENCE,
+      "%s tells another %s that %s is ready, but no fence that reaches it has run since "
+      "the write at %s, so the signal can arrive before the data",
+      signal.text, spans_blocks ? "block" : "thread", story->element,
+      story_line(story, writer->site).text);
+  finding_advise(
+      story->finding,
+      "call __threadfence() just before %s, and again in the %s that has seen the signal, "
+      "before %s; if other threads wrote the data, add __syncthreads() before the first fence",
+      signal.text, spans_blocks ? "block" : "thread", story_line(story, other->site).text);
+  return true;
+}

@@ -1,0 +1,116 @@
+#include "emu/check/causes/program_text.h"
+#include "base/text.h"
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_SUBSCRIPT = 80 };
+
+static uint32_t parent_of(const CuemuModule *module, uint32_t site) {
+  return context_at(module, site)->construct;
+}
+
+uint32_t function_around(const CuemuModule *module, uint32_t site) {
+  uint32_t outermost = parent_of(module, site);
+  while (parent_of(module, outermost)) outermost = parent_of(module, outermost);
+  return outermost;
+}
+
+bool construct_contains(const CuemuModule *module, uint32_t construct, uint32_t site) {
+  while (site && site != construct) site = parent_of(module, site);
+  return site != 0;
+}
+
+uint32_t construct_around(const CuemuModule *module, uint32_t a, uint32_t b, unsigned traits) {
+  for (uint32_t at = parent_of(module, a); at; at = parent_of(module, at))
+    if ((!traits || context_at(module, at)->traits & traits) && construct_contains(module, at, b))
+      return at;
+  return 0;
+}
+
+uint32_t divergent_construct(const CuemuModule *module, uint32_t construct) {
+  uint32_t found = 0;
+  for (; construct; construct = parent_of(module, construct)) {
+    const CuemuContext *context = context_at(module, construct);
+    if (context->traits & CONSTRUCT_HAS_BARRIER) break;
+    if (context->inputs & INPUT_THREAD) found = construct;
+  }
+  return found;
+}
+
+uint32_t statement_within(const CuemuModule *module, uint32_t construct, uint32_t site) {
+  while (parent_of(module, site) && parent_of(module, site) != construct)
+    site = parent_of(module, site);
+  return site;
+}
+
+uint32_t in_users_code(const CuemuModule *module, uint32_t site) {
+  while (module->sites[site].flags & SITE_LIBRARY && module->sites[site].caller)
+    site = module->sites[site].caller;
+  return site;
+}
+
+static bool is_within_call(const CuemuModule *module, uint32_t call, uint32_t site) {
+  while (site && site != call) site = module->sites[site].caller;
+  return site == call;
+}
+
+uint32_t in_common_function(const CuemuModule *module, uint32_t site, uint32_t other) {
+  while (!is_within_call(module, module->sites[site].caller, other))
+    site = module->sites[site].caller;
+  return in_users_code(module, site);
+}
+
+Phrase position_phrase(const char *noun, CuemuDim shape, uint64_t rank) {
+  CuemuDim at = dim_unrank(shape, rank);
+  if (shape.z > 1) return phrase_of("%s (%u,%u,%u)", noun, at.x, at.y, at.z);
+  return shape.y > 1 ? phrase_of("%s (%u,%u)", noun, at.x, at.y) : phrase_of("%s %u", noun, at.x);
+}
+
+Phrase line_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
+  if (!site->file || !seen_from->file || strcmp(site->file->path, seen_from->file->path) == 0)
+    return phrase_of("line %u", site->line);
+  const char *slash = strrchr(site->file->name, '/');
+  return phrase_of("line %u of %s", site->line, slash ? slash + 1 : site->file->name);
+}
+
+Phrase statement_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
+  unsigned traits = site->context.traits;
+  return phrase_of("%s%s",
+                   traits & CONSTRUCT_LOOP          ? "the loop at "
+                   : traits & CONSTRUCT_CONDITIONAL ? "the 'if' at "
+                                                    : "",
+                   line_phrase(site, seen_from).text);
+}
+
+/* The length of the text from `open` to its closing bracket; 0 if the line ends first. */
+static size_t bracketed_length(const char *open) {
+  int depth = 0;
+  for (const char *at = open; *at; at++)
+    if (!(depth += (*at == '[') - (*at == ']'))) return at - open - 1;
+  return 0;
+}
+
+/* A load stands at its array's name, and a store at the operator after it. */
+static Phrase find_subscript(const char *line, const char *array, size_t column) {
+  size_t name_length = strlen(array);
+  Phrase found = {""};
+  for (const char *at = line; (at = strstr(at, array)) && (size_t)(at - line) < column; at++) {
+    const char *open = at + name_length;
+    if (*open != '[' || (at > line && (isalnum((unsigned char)at[-1]) || at[-1] == '_'))) continue;
+    size_t length = bracketed_length(open);
+    if (!length || length > LONGEST_SUBSCRIPT || open[length + 2] == '[') return (Phrase){""};
+    const char *after = open + length + 2;
+    after += strspn(after, " \t");
+    if ((size_t)(at - line) + 1 == column || (size_t)(after - line) + 1 == column)
+      found = phrase_of("%.*s", (int)length, open + 1);
+  }
+  return found;
+}
+
+Phrase subscript_phrase(const CuemuSite *site, const char *array) {
+  char *line = array && site->file ? text_read_line(site->file->path, site->line) : NULL;
+  Phrase phrase = line ? find_subscript(line, array, site->column) : (Phrase){""};
+  free(line);
+  return phrase;
+}

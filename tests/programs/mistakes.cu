@@ -1,0 +1,315 @@
+// Each kernel has one mistake. The comments above it give the cause of its only error, and a part of
+// each text. "line +2" counts from the kernel's first line.
+#include <cstdio>
+
+constexpr int THREADS = 128;
+
+// missing-barrier: before thread 64 is sure to have written it at line +2
+// help: add __syncthreads() after line +2
+__global__ void reverse(int *out) {
+  __shared__ int cells[THREADS];
+  cells[threadIdx.x] = threadIdx.x;
+  out[threadIdx.x] = cells[THREADS - 1 - threadIdx.x] > 3 ? 1 : 2;
+}
+
+// missing-barrier: reads
+// help: add __syncthreads() between the two accesses at line +2
+__global__ void on_one_line(int *out) {
+  __shared__ int cells[THREADS];
+  cells[threadIdx.x] = threadIdx.x; out[threadIdx.x] = cells[(threadIdx.x + 1) % THREADS];
+}
+
+// missing-barrier: reads
+// help: add __syncthreads() after the 'if' at line +4
+__global__ void halo(const int *in, int *out) {
+  __shared__ int tile[THREADS + 1];
+  int t = threadIdx.x;
+  tile[t] = in[t];
+  if (t == 0)
+    tile[THREADS] = in[THREADS];
+  int sum = tile[t];
+  sum += tile[t + 1];
+  out[t] = sum;
+}
+
+// missing-barrier: reads
+// help: so end the 'if' at line +3 there, and begin it again after the barrier
+__global__ void under_a_guard(int *out, int n) {
+  __shared__ int cells[THREADS];
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) {
+    cells[i] = i;
+    out[i] = cells[n - 1 - i];
+  }
+}
+
+// missing-barrier: reads
+// help: add __syncthreads() after line +4, and another at the end of each round of the loop at line +3
+__global__ void tiles_without_barriers(const int *in, int *out) {
+  __shared__ int tile[THREADS];
+  int sum = 0;
+  for (int round = 0; round < 2; round++) {
+    tile[threadIdx.x] = in[round * THREADS + threadIdx.x];
+    for (int k = 0; k < THREADS; k++) sum += tile[k];
+  }
+  out[threadIdx.x] = sum;
+}
+
+// reuse-before-barrier: is already in the next round of the loop at line +3, and overwrites
+// help: add __syncthreads() after the loop at line +7
+__global__ void two_tiles(const int *in, int *out) {
+  __shared__ int left[THREADS], right[THREADS];
+  int sum = 0;
+  for (int round = 0; round < 2; round++) {
+    left[threadIdx.x] = in[round * THREADS + threadIdx.x];
+    right[threadIdx.x] = in[round + threadIdx.x];
+    __syncthreads();
+    for (int k = 0; k < THREADS; k++)
+      sum += left[k] * right[k];
+  }
+  out[threadIdx.x] = sum;
+}
+
+__device__ int from_the_mirror(int *cells, int value) {
+  cells[threadIdx.x] = value;
+  __syncthreads();
+  return cells[THREADS - 1 - threadIdx.x];
+}
+
+// reuse-before-barrier: is already in the call at line +3
+// help: add __syncthreads() after line +2
+__global__ void called_twice(int *out) {
+  __shared__ int cells[THREADS];
+  int first = from_the_mirror(cells, threadIdx.x);
+  out[threadIdx.x] = from_the_mirror(cells, first + 1000);
+}
+
+// missing-barrier: nothing separates the rounds of the loop at line +5
+// help: add __syncthreads() after the 'if' at line +6
+__global__ void reduction(const int *in, int *out) {
+  __shared__ int part[THREADS];
+  int t = threadIdx.x;
+  part[t] = in[t];
+  __syncthreads();
+  for (int gap = THREADS / 2; gap; gap /= 2) {
+    if (t < gap) part[t] += part[t + gap];
+  }
+  if (t == 0) *out = part[0];
+}
+
+// missing-barrier: nothing separates the rounds of the loop at line +4
+// help: add __syncthreads() after the 'if' at line +6
+__global__ void interleaved_reduction(const int *in, int *out) {
+  __shared__ int part[THREADS];
+  part[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  for (int gap = 1; gap < THREADS; gap *= 2) {
+    int at = 2 * gap * threadIdx.x;
+    if (at < THREADS) part[at] += part[at + gap];
+  }
+  if (threadIdx.x == 0) *out = part[0];
+}
+
+// in-place-update: one statement reads other threads' elements and writes its own
+// help: split line +6 in two
+__global__ void scan(const int *in, int *out) {
+  __shared__ int sums[THREADS];
+  int t = threadIdx.x;
+  sums[t] = in[t];
+  __syncthreads();
+  for (int gap = 1; gap < THREADS; gap *= 2) {
+    if (t >= gap) sums[t] += sums[t - gap];
+    __syncthreads();
+  }
+  out[t] = sums[t];
+}
+
+// warp-synchronous: volatile does not change that
+// help: call __syncwarp()
+__global__ void warp_tail(const int *in, int *out) {
+  __shared__ volatile int part[THREADS];
+  int t = threadIdx.x;
+  part[t] = in[t];
+  __syncthreads();
+  if (t < 32) {
+    part[t] += part[t + 32];
+    part[t] += part[t + 16];
+    part[t] += part[t + 8];
+    part[t] += part[t + 4];
+    part[t] += part[t + 2];
+    part[t] += part[t + 1];
+  }
+  if (t == 0) *out = part[0];
+}
+
+// warp-synchronous: as if the lanes of a warp ran in step
+// help: add __syncwarp() after line +3
+__global__ void slice_per_warp(int *out) {
+  __shared__ int slices[THREADS / 32][32];
+  int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  slices[warp][lane] = lane;
+  out[threadIdx.x] = slices[warp][31 - lane];
+}
+
+// needs-atomic: both update
+// help: with atomicMax or atomicMin
+__global__ void maximum(const int *in, int *out) {
+  int value = in[threadIdx.x];
+  if (value > *out)
+    *out = value;
+}
+
+// needs-atomic: both update
+// help: make the update at line +1 with atomicAdd
+__global__ void append(int *count, int *list) {
+  int slot = (*count)++;
+  list[slot % 2] = threadIdx.x;
+}
+
+// needs-atomic: every thread of a block adds the same value
+// help: let only its first thread do that, with atomicAdd
+__global__ void add_block_sum(const int *in, int *total) {
+  *total += in[blockIdx.x + 1];
+}
+
+// several-writers: since the index does not depend on threadIdx.y
+// help: give each element only one thread
+__global__ void one_row_for_all(int *out) {
+  out[threadIdx.x] = threadIdx.y;
+}
+
+// across-blocks: blocks run in any order
+// help: write the results to a second array
+__global__ void smooth_in_place(int *data) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i > 0) data[i] = data[i - 1] + 7;
+}
+
+// across-blocks: since the index does not depend on blockIdx.x
+// help: give each block its own elements
+__global__ void forgets_the_block(int *out) {
+  out[threadIdx.x] = blockIdx.x;
+}
+
+// across-blocks: updates it at line +2
+// help: set the starting value before the launch
+__global__ void clears_in_the_kernel(int *total) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) *total = 0;
+  if (blockIdx.x == 1) atomicAdd(total, 1);
+}
+
+// missing-fence: line +2 tells another block
+// help: call __threadfence() just before line +2
+__global__ void last_block(int *sums, unsigned *tickets, int *out) {
+  sums[blockIdx.x] = blockIdx.x + 5;
+  bool is_last = atomicAdd(tickets, 1) == gridDim.x - 1;
+  if (is_last) *out = sums[0] + sums[1];
+}
+
+// grid-index: the index 'i' counts through the whole grid, and is 128 in thread 0 of block 1, but each block has its own 'cache' of 128 elements
+// help: index shared memory with threadIdx alone
+__global__ void grid_index(const int *in, int *out) {
+  __shared__ int cache[THREADS];
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  cache[i] = in[i];
+  __syncthreads();
+  out[i] = cache[i];
+}
+
+// dynamic-size: gives 128 bytes of dynamic shared memory, and the kernel writes 512 bytes: 128 elements of 4 bytes each
+// help: is in bytes, not in elements
+__global__ void size_in_elements(int *out) {
+  extern __shared__ int cells[];
+  cells[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = cells[THREADS - 1 - threadIdx.x];
+}
+
+// dynamic-size: gives 512 bytes of dynamic shared memory, and the kernel writes 1024 bytes
+// help: this launch needs 1024
+__global__ void room_for_one_array(int *out) {
+  extern __shared__ int pool[];
+  int *keys = pool, *values = pool + THREADS;
+  keys[threadIdx.x] = 1;
+  values[threadIdx.x] = 2;
+  out[threadIdx.x] = keys[threadIdx.x] + values[threadIdx.x];
+}
+
+// negative-index: the index 'threadIdx.x - 1' is -1 in thread 0 of block 0, which an unsigned type turns into 4294967295
+// help: test them before you subtract
+__global__ void left_edge(const int *in, int *out) {
+  out[threadIdx.x] = in[threadIdx.x - 1];
+}
+
+// missing-guard: the launch has 256 threads for the 200 elements
+// help: only if the index is less than 'n'
+__global__ void no_guard(const int *a, int *b, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  b[i] = a[i] + 1;
+}
+
+// size-in-elements: 'n' is 128, and 'out' was allocated with 128 bytes, which hold only 32
+// help: sizes are in bytes
+__global__ void allocated_in_elements(int *out, int n) {
+  if (threadIdx.x < n) out[threadIdx.x] = 1;
+}
+
+// uncleared-accumulator: 'total' is updated, but nothing has given it a starting value
+// help: before the first update
+__global__ void uncleared(int *out) {
+  __shared__ int total;
+  atomicAdd(&total, 1);
+  __syncthreads();
+  if (threadIdx.x == 0) *out = total;
+}
+
+// partly-written: the block had written 128 of the array's 130 elements, but not 'tile[0]'
+// help: such as a halo
+__global__ void halo_not_loaded(const int *in, int *out) {
+  __shared__ int tile[THREADS + 2];
+  tile[threadIdx.x + 1] = in[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = 2 * tile[threadIdx.x];
+  out[threadIdx.x] += tile[threadIdx.x + 2];
+}
+
+int *numbers(int count, int step = 1) {
+  int *values;
+  cudaMallocManaged(&values, count * sizeof(int));
+  for (int i = 0; i < count; i++) values[i] = i * step;
+  return values;
+}
+
+int main() {
+  auto in = [] { return numbers(2 * THREADS); };
+  auto out = [] { return numbers(2 * THREADS, 0); };
+  reverse<<<1, THREADS>>>(out());
+  on_one_line<<<1, THREADS>>>(out());
+  halo<<<1, THREADS>>>(in(), out());
+  under_a_guard<<<1, THREADS>>>(out(), 100);
+  tiles_without_barriers<<<1, THREADS>>>(in(), out());
+  two_tiles<<<1, THREADS>>>(in(), out());
+  called_twice<<<1, THREADS>>>(out());
+  reduction<<<1, THREADS>>>(in(), out());
+  interleaved_reduction<<<1, THREADS>>>(in(), out());
+  scan<<<1, THREADS>>>(in(), out());
+  warp_tail<<<1, THREADS>>>(in(), out());
+  slice_per_warp<<<1, THREADS>>>(out());
+  maximum<<<1, THREADS>>>(in(), out());
+  append<<<1, THREADS>>>(out(), out());
+  add_block_sum<<<2, THREADS>>>(in(), out());
+  one_row_for_all<<<1, dim3(32, 4)>>>(out());
+  smooth_in_place<<<2, THREADS>>>(in());
+  forgets_the_block<<<2, THREADS>>>(out());
+  clears_in_the_kernel<<<2, THREADS>>>(out());
+  last_block<<<2, 1>>>(out(), (unsigned *)out(), out());
+  grid_index<<<2, THREADS>>>(in(), out());
+  size_in_elements<<<1, THREADS, THREADS>>>(out());
+  room_for_one_array<<<1, THREADS, THREADS * sizeof(int)>>>(out());
+  left_edge<<<1, THREADS>>>(in(), out());
+  no_guard<<<2, THREADS>>>(numbers(200), numbers(200), 200);
+  allocated_in_elements<<<1, THREADS>>>(numbers(THREADS / sizeof(int)), THREADS);
+  uncleared<<<1, THREADS>>>(out());
+  halo_not_loaded<<<1, THREADS>>>(in(), out());
+  return cudaDeviceSynchronize();
+}
