@@ -8,7 +8,6 @@
 #include "compiler/driver/rules.h"
 #include "compiler/driver/sources.h"
 #include "compiler/driver/toolkit.h"
-#include "compiler/launch/fragments.h"
 #include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -30,8 +29,7 @@ struct Job {
   char *identity;          /* makes its file-local names unique under -rdc */
   GPtrArray *late_headers; /* those of ours that errors have asked for */
   bool may_precompile;
-  Launches *launches;        /* NULL unless --launch adds code to this file */
-  GPtrArray *launch_headers; /* for that code, and those that the file takes for granted */
+  Launches *launches; /* NULL unless --launch adds code to this file */
 };
 
 /* One run of clang. */
@@ -66,7 +64,7 @@ static Run start(const Job *job, Side side, Prelude prelude) {
   EACH_ITEM(const char *, header, job->late_headers) {
     add_words(command, "-include", support_path(header), NULL);
   }
-  EACH_ITEM(char *, header, job->launch_headers) add_words(command, "-include", header, NULL);
+  if (job->launches) launches_add_flags(job->launches, command);
   add_program_flags(invocation, job->language, command);
   sources_remap(job->sources, command);
   ask_for_rule(invocation, command, run.rule);
@@ -154,19 +152,11 @@ static bool raise_standard(Job *job, const Run *run) {
   return true;
 }
 
-/* A file for --launch may be a fragment, of which only the kernels have to compile. */
-static bool complete_fragment(const Job *job, const Run *run) {
-  if (!job->launches) return false;
-  guint before = job->launch_headers->len;
-  add_missing_headers(job->launch_headers, run->messages);
-  return job->launch_headers->len > before || sources_leave_out(job->sources, run->messages);
-}
-
 /* Returns true if another try could end differently. */
 static bool prepare_retry(Job *job, const Run *run) {
   return drop_prelude(job, run) || drop_flags_of_gcc(job, run) || raise_standard(job, run) ||
          add_late_header(job, run) || sources_apply_fixits(job->sources, run->messages) ||
-         complete_fragment(job, run);
+         (job->launches && launches_complete(job->launches, run->messages));
 }
 
 /* See compat/constant_operands.h. The user has seen the warnings by now. */
@@ -191,50 +181,6 @@ static char *identity_flag(const char *path, const char *product) {
   return g_strdup_printf("-cuid=%.16s", g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1));
 }
 
-/* Returns NULL if clang fails, and then sets `*messages`. */
-static char *preprocess(const Job *job, char **messages) {
-  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, SIDE_HOST);
-  g_autofree char *prelude = support_path(PRELUDE), *output = temporary_path("code.ii"),
-                  *errors = temporary_path("errors");
-  guint at;
-  if (g_ptr_array_find_with_equal_func(command, prelude, g_str_equal, &at))
-    g_ptr_array_remove_range(command, at - 1, 2);
-  add_program_flags(job->invocation, job->language, command);
-  sources_remap(job->sources, command);
-  add_words(command, "-D__CUDACC__", "-E", "-dI", "-o", output, job->path, NULL);
-  char *text = NULL;
-  if (finish_command(start_command(command, errors)) == 0)
-    g_file_get_contents(output, &text, NULL, NULL);
-  else
-    g_file_get_contents(errors, messages, NULL, NULL);
-  return text;
-}
-
-static void add_launches(Job *job) {
-  char *text, *messages = "";
-  while (!(text = preprocess(job, &messages)) && messages &&
-         sources_leave_out(job->sources, messages)) {
-  }
-  Launches *launches = job->launches = g_new(Launches, 1);
-  launches->outline = text ? outline_read(text) : outline_of(job, job->path);
-  launches->statements = parse_launch_lines(job->invocation->launches);
-  Generated generated =
-      generate_launches(launches->statements, job->invocation->printed, &launches->outline);
-  launches->defaults = generated.defaults;
-  sources_append(job->sources, generated.code);
-  add_words(job->launch_headers, LAUNCH_HEADER, NULL);
-}
-
-/* Returns false if the messages need not be shown, since they are about a launch line. */
-static bool tell_of_launches(const Launches *launches, const Run *failed, Run *host, Run *device) {
-  if (failed && explain_launch_mistake(failed->messages, launches->statements, &launches->outline))
-    return false;
-  if (!failed) note_unsuitable_defaults(launches->defaults);
-  host->messages = without_generated_code(host->messages);
-  device->messages = without_generated_code(device->messages);
-  return true;
-}
-
 static Job job_for(const Invocation *invocation, const char *path, Language language,
                    const char *product) {
   bool is_cuda = language == LANGUAGE_CUDA;
@@ -244,9 +190,8 @@ static Job job_for(const Invocation *invocation, const char *path, Language lang
              sources_read(path, invocation, is_cuda),
              identity_flag(path, product),
              g_ptr_array_new(),
-             .may_precompile = is_cuda && !only_preprocesses(invocation),
-             .launch_headers = g_ptr_array_new()};
-  if (path == invocation->launch_source) add_launches(&job);
+             .may_precompile = is_cuda && !only_preprocesses(invocation)};
+  if (path == invocation->launch_source) job.launches = launches_add(invocation, &job, job.sources);
   return job;
 }
 
@@ -254,7 +199,7 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
                          const char *product, const char *spare_object) {
   bool is_cuda = language == LANGUAGE_CUDA;
   Job job = job_for(invocation, path, language, product);
-  if (is_cuda) remember_cuda_source(invocation, g_memdup2(&job, sizeof job), path);
+  if (is_cuda) remember_cuda_source(invocation, g_memdup2(&job, sizeof job), job.sources, path);
   Run host, device = {0};
   const Run *failed;
   do {
@@ -271,8 +216,11 @@ Translation run_frontend(const Invocation *invocation, const char *path, Languag
   if (failed && spare_object &&
       compile_with_host_compiler(invocation, path, language, spare_object, product))
     return (Translation){0};
-  if (job.launches && !tell_of_launches(job.launches, failed, &host, &device))
-    exit(EXIT_CUEMU_FAILURE);
+  if (job.launches) {
+    launches_conclude(job.launches, failed ? failed->messages : NULL);
+    host.messages = without_generated_code(host.messages);
+    device.messages = without_generated_code(device.messages);
+  }
   if (is_cuda) device.messages = report_clang_refusals(device.messages);
   host.messages = report_clang_refusals(host.messages);
   if (failed || !invocation->no_warnings) show_messages(&host, &device);
@@ -307,9 +255,21 @@ char *translate_device_side(const Job *job, unsigned architecture) {
   return finish_command(run.child) ? NULL : run.output;
 }
 
-char *preprocess_without_prelude(const Job *job) {
-  g_autofree char *messages = NULL;
-  return preprocess(job, &messages);
+char *preprocess_without_prelude(const Job *job, char **messages) {
+  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, SIDE_HOST);
+  g_autofree char *prelude = support_path(PRELUDE), *output = temporary_path("code.ii"),
+                  *errors = temporary_path("errors");
+  guint at;
+  if (g_ptr_array_find_with_equal_func(command, prelude, g_str_equal, &at))
+    g_ptr_array_remove_range(command, at - 1, 2);
+  add_program_flags(job->invocation, job->language, command);
+  sources_remap(job->sources, command);
+  add_words(command, "-D__CUDACC__", "-E", "-dI", "-o", output, job->path, NULL);
+  char *text = NULL;
+  if (finish_command(start_command(command, errors)) == 0)
+    g_file_get_contents(output, &text, NULL, NULL);
+  if (messages) g_file_get_contents(errors, messages, NULL, NULL);
+  return text;
 }
 
 GPtrArray *source_texts(const Job *job) { return sources_texts(job->sources); }

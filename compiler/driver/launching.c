@@ -4,9 +4,18 @@
 #include "compiler/compat/dialect.h"
 #include "compiler/system.h"
 #include <stdio.h>
+#include <stdlib.h>
+
+struct Launches {
+  Sources *sources;
+  Outline outline;
+  GPtrArray *statements, *defaults, *headers;
+  Omissions omissions;
+};
 
 typedef struct {
   const Job *job;
+  Sources *sources;
   const char *path;
 } CudaSource;
 
@@ -48,18 +57,52 @@ void prepare_launches(Invocation *invocation) {
     fail("--launch needs the .cu file that has the kernel; for another kind of name, add -x cu");
 }
 
-Outline outline_of(const Job *job, const char *path) {
-  g_autofree char *text = preprocess_without_prelude(job), *name = g_strescape(path, NULL);
-  if (text) return outline_read(text);
-  g_autoptr(GPtrArray) texts = source_texts(job);
-  text = g_strdup_printf("# 1 \"%s\"\n%s", name, (char *)texts->pdata[0]);
-  return outline_read(text);
+/* Headers that cannot be found are left out on the way. */
+static Outline read_outline(const Job *job, Sources *sources, Omissions *omissions) {
+  for (;;) {
+    g_autofree char *messages = NULL, *text = preprocess_without_prelude(job, &messages);
+    if (text || !messages || !sources_leave_out(sources, omissions, messages))
+      return outline_read(text);
+  }
 }
 
-void remember_cuda_source(const Invocation *invocation, const Job *job, const char *path) {
+Launches *launches_add(const Invocation *invocation, const Job *job, Sources *sources) {
+  Launches *launches = g_new0(Launches, 1);
+  launches->sources = sources;
+  launches->outline = read_outline(job, sources, &launches->omissions);
+  launches->statements = parse_launch_lines(invocation->launches);
+  Generated generated =
+      generate_launches(launches->statements, invocation->printed, &launches->outline);
+  launches->defaults = generated.defaults;
+  launches->headers = g_ptr_array_new();
+  add_words(launches->headers, LAUNCH_HEADER, NULL);
+  sources_append(sources, generated.code);
+  return launches;
+}
+
+void launches_add_flags(const Launches *launches, GPtrArray *clang) {
+  EACH_ITEM(char *, header, launches->headers) add_words(clang, "-include", header, NULL);
+}
+
+bool launches_complete(Launches *launches, const char *messages) {
+  guint before = launches->headers->len;
+  add_missing_headers(launches->headers, messages);
+  return launches->headers->len > before ||
+         sources_leave_out(launches->sources, &launches->omissions, messages);
+}
+
+void launches_conclude(const Launches *launches, const char *failure) {
+  tell_omissions(&launches->omissions);
+  if (!failure) note_unsuitable_defaults(launches->defaults);
+  if (failure && explain_launch_mistake(failure, launches->statements, &launches->outline))
+    exit(EXIT_CUEMU_FAILURE);
+}
+
+void remember_cuda_source(const Invocation *invocation, const Job *job, Sources *sources,
+                          const char *path) {
   if (!cuda_sources) cuda_sources = g_ptr_array_new();
   command = invocation;
-  g_ptr_array_add(cuda_sources, g_memdup2(&(CudaSource){job, path}, sizeof(CudaSource)));
+  g_ptr_array_add(cuda_sources, g_memdup2(&(CudaSource){job, sources, path}, sizeof(CudaSource)));
 }
 
 /* This command line as one for `cuemu run`, with a space at its end. */
@@ -83,7 +126,7 @@ static bool suggest(const char *level) {
   if (!cuda_sources || command->launches->len) return false;
   g_autofree char *start = run_command();
   EACH_ITEM(const CudaSource *, source, cuda_sources) {
-    Outline outline = outline_of(source->job, source->path);
+    Outline outline = read_outline(source->job, source->sources, &(Omissions){0});
     if (!outline.kernels->len) continue;
     fprintf(stderr,
             "cuemu-nvcc: %s: '%s' has kernels, but there is no 'main'; --launch runs a kernel "

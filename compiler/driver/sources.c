@@ -8,7 +8,6 @@
 #include "compiler/compat/pasted.h"
 #include "compiler/compat/refusals.h"
 #include "compiler/ir/ir.h"
-#include "compiler/launch/fragments.h"
 #include "compiler/system.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -206,7 +205,7 @@ void sources_append(Sources *sources, const char *code) {
   source->changed = true;
 }
 
-bool sources_leave_out(Sources *sources, const char *messages) {
+bool sources_leave_out(Sources *sources, Omissions *omissions, const char *messages) {
   g_autoptr(GRegex) pattern = g_regex_new("^" DIAGNOSTIC_PLACE "(?:fatal )?error: (.*)",
                                           G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
@@ -217,7 +216,8 @@ bool sources_leave_out(Sources *sources, const char *messages) {
     Source *source = find(sources, parts[1]);
     unsigned line = strtoul(parts[2], NULL, 10);
     char *at = source ? position(source->text, line, strtoul(parts[3], NULL, 10)) : NULL;
-    if (at && leave_out(source->text, source->path, line, at, parts[4]))
+    g_autofree char *place = g_strdup_printf("%s:%u", parts[1], line);
+    if (at && leave_out(omissions, source->text, at, place, parts[4]))
       changed = source->changed = true;
   }
   return changed;

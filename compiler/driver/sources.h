@@ -2,6 +2,7 @@
 #ifndef CUEMU_SOURCES_H
 #define CUEMU_SOURCES_H
 #include "compiler/driver/options/flags.h"
+#include "compiler/launch/fragments.h"
 
 typedef struct Sources Sources;
 
@@ -15,7 +16,7 @@ bool sources_rewrite_constant_operands(Sources *sources, const char *messages);
 /* For --launch: adds code at the end of the source file. */
 void sources_append(Sources *sources, const char *code);
 /* For --launch: returns true if it left out something that clang's `messages` complain of. */
-bool sources_leave_out(Sources *sources, const char *messages);
+bool sources_leave_out(Sources *sources, Omissions *omissions, const char *messages);
 /* The text of each file. `sources` still owns them. */
 GPtrArray *sources_texts(const Sources *sources);
 /* After a failure, names the characters that may have caused it. */

@@ -58,29 +58,44 @@ static bool is_host_code(Declaration declaration) {
          !text_matches(span_text(declaration.body), "\\b(threadIdx|blockIdx|__global__)\\b");
 }
 
-bool leave_out(GString *text, const char *path, unsigned line, char *at, const char *message) {
-  static bool has_told;
-  const char *header = text_capture(message, "^('.*') file not found");
-  if (header) {
-    while (at > text->str && at[-1] != '\n') at--;
-    if (!is(token_at(at), "#")) return false;
-    memset(at, ' ', strcspn(at, "\r\n"));
-    fprintf(stderr,
-            "%s:%u: warning: %s was not found, and is left out; if the kernels need it, add its "
-            "folder with -I\n",
-            path, line, header);
-    return true;
+static bool leave_out_header(Omissions *omissions, const GString *text, char *at, const char *place,
+                             const char *header) {
+  while (at > text->str && at[-1] != '\n') at--;
+  if (!is(token_at(at), "#")) return false;
+  memset(at, ' ', strcspn(at, "\r\n"));
+  if (omissions->headers) {
+    g_string_append_printf(omissions->headers, ", %s", header);
+  } else {
+    omissions->headers = g_string_new(header);
+    omissions->first_header = g_strdup(place);
   }
+  return true;
+}
+
+bool leave_out(Omissions *omissions, GString *text, char *at, const char *place,
+               const char *error) {
+  const char *header = text_capture(error, "^('.*') file not found$");
+  if (header) return leave_out_header(omissions, text, at, place, header);
   EACH_DECLARATION(each, text->str) {
     if (at >= each.whole.end) continue;
     if (at < each.whole.start || !is_host_code(each)) return false;
     blank(each.whole);
-    if (!has_told)
-      fprintf(stderr,
-              "%s:%u: note: host code that does not compile is left out; the first error is: %s\n",
-              path, line, message);
-    has_told = true;
+    if (omissions->first_error) return true;
+    omissions->first_host_code = g_strdup(place);
+    omissions->first_error = g_strdup(error);
     return true;
   }
   return false;
+}
+
+void tell_omissions(const Omissions *omissions) {
+  if (omissions->headers)
+    fprintf(stderr,
+            "%s: warning: going on without %s, which cannot be found; if the kernels need a "
+            "header, add its folder with -I\n",
+            omissions->first_header, omissions->headers->str);
+  if (omissions->first_error)
+    fprintf(stderr,
+            "%s: note: host code that does not compile is left out; its first error is: %s\n",
+            omissions->first_host_code, omissions->first_error);
 }

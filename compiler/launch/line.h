@@ -6,6 +6,9 @@
 #define CUEMU_LAUNCH_LINE_H
 #include "compiler/launch/spans.h"
 
+#define FILLS                                                                                      \
+  "a fill is zero, a value, {a, b, ...}, ramp(FIRST, STEP), random(LOW, HIGH, SEED) or uninit"
+
 typedef struct {
   char *text;
   unsigned number; /* among the --launch options, from 1 */

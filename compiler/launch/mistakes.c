@@ -36,50 +36,77 @@ static void locate(Mistake *mistake, const char *place, const GPtrArray *stateme
   }
 }
 
-static const char *plural(unsigned count) { return count == 1 ? "" : "s"; }
+/* The position of the argument that has the wrong type, or -1. */
+static int unfitting_argument(const Mistake *mistake) {
+  const GArray *arguments = mistake->statement->arguments;
+  const char *ordinal = text_capture(mistake->notes, "not viable: .* for (\\d+)\\w\\w argument");
+  if (strstr(mistake->message, "no matching function"))
+    return ordinal ? (int)strtol(ordinal, NULL, 10) - 1 : -1;
+  for (guint i = 0; text_matches(mistake->notes, "note: passing argument to") && i < arguments->len;
+       i++) {
+    Span argument = g_array_index(arguments, Span, i);
+    if (mistake->at >= argument.start && mistake->at < argument.end) return (int)i;
+  }
+  return -1;
+}
 
-/* clang's reason why the one candidate does not fit, which says more than its error. */
-static void explain_call(Mistake *mistake, const GPtrArray *kernels) {
+/* Returns false if the mistake is not that the launch does not fit its kernel. */
+static bool explain_call(Mistake *mistake, const GPtrArray *kernels) {
   const Statement *launch = mistake->statement;
   const KernelText *kernel = kernels->pdata[0];
   unsigned given = launch->arguments->len, wanted = kernel->parameters->len;
+  unsigned at = unfitting_argument(mistake);
   const char *reason =
       text_capture(mistake->notes, "note: candidate [\\w ]+?(?:viable|ignored): (.*)");
-  const char *position = reason ? text_capture(reason, " for (\\d+)\\w\\w argument") : NULL;
-  unsigned long at = position ? strtoul(position, NULL, 10) - 1 : G_MAXUINT;
-  if (kernels->len > 1) {
+  bool is_at_name = mistake->at < launch->name.end;
+  if (is_at_name && kernels->len > 1 && strstr(mistake->message, "no matching function")) {
     mistake->message = g_strdup_printf("no kernel '%s' takes these arguments", kernel->name);
-  } else if (at < MIN(given, wanted)) {
+  } else if (kernels->len == 1 && at < MIN(given, wanted)) {
     const Declarator *parameter = kernel->parameters->pdata[at];
     Span argument = g_array_index(launch->arguments, Span, at);
     mistake->at = argument.start;
     mistake->message = g_strdup_printf("'%s' does not fit the parameter '%s'", span_text(argument),
                                        parameter->text);
-  } else if (reason && given != wanted && strstr(reason, "requires")) {
+  } else if (given != wanted &&
+             text_matches(mistake->notes,
+                          "error: too (few|many) arguments to|not viable: requires") &&
+             kernels->len == 1) {
+    mistake->at = launch->name.start;
     mistake->message = g_strdup_printf("'%s' takes %u argument%s, and the launch gives %u",
-                                       kernel->name, wanted, plural(wanted), given);
-  } else if (reason) {
+                                       kernel->name, wanted, wanted == 1 ? "" : "s", given);
+  } else if (is_at_name && reason) {
     mistake->message = g_strdup_printf("the launch does not fit '%s': %s", kernel->name, reason);
+  } else {
+    return is_at_name;
   }
+  return true;
+}
+
+static bool is_in_fill(const Mistake *mistake) {
+  g_autofree char *before =
+      g_strndup(mistake->statement->whole.start, mistake->at - mistake->statement->whole.start);
+  return text_matches(before, "(\\]|^[\\w:]+) *= *$");
 }
 
 static void report(Mistake mistake, const Outline *outline) {
   const Statement *statement = mistake.statement;
-  bool is_at_name = statement->form == STATEMENT_LAUNCH && mistake.at < statement->name.end;
-  g_autoptr(GPtrArray) kernels = outline_kernels_named(outline, span_text(statement->name));
-  bool is_unknown = is_at_name && mistake.at == statement->name.start && !kernels->len;
+  bool is_launch = statement->form == STATEMENT_LAUNCH;
+  const char *name = span_text(statement->name);
+  g_autoptr(GPtrArray) kernels = outline_kernels_named(outline, name);
+  bool is_unknown = is_launch && !kernels->len && mistake.at < statement->name.end;
+  bool is_fill = is_in_fill(&mistake) || strstr(mistake.message, "'__constant'");
+  bool is_misfit = is_launch && !is_fill && kernels->len && explain_call(&mistake, kernels);
   if (is_unknown)
-    mistake.message = g_strdup_printf("there is no kernel '%s'", span_text(statement->name));
-  else if (is_at_name && kernels->len && strstr(mistake.message, "no matching function"))
-    explain_call(&mistake, kernels);
-  else if (text_matches(mistake.message, "__cuemu_launch|__cuemu_type|__cuemu_element|'constant'"))
-    mistake.message =
-        "this is no fill for these elements; the fills are zero, a value, {a, b, ...}, "
-        "ramp(FIRST, STEP), random(LOW, HIGH, SEED) and uninit";
-  launch_message(statement->line, mistake.at, "error", "%s", mistake.message);
+    mistake.message = g_strdup_printf("there is no kernel '%s'", name);
+  else if (is_fill)
+    mistake.message = "this is no fill for these elements; " FILLS;
+  /* clang names our alias for a buffer's type, and then the type. */
+  g_autoptr(GRegex) alias =
+      g_regex_new("'[^']*__cuemu_[^']*' \\(aka ('[^']*')\\)", G_REGEX_RAW, 0, NULL);
+  g_autofree char *message = g_regex_replace(alias, mistake.message, -1, 0, "\\1", 0, NULL);
+  launch_message(statement->line, mistake.at, "error", "%s", message);
   if (is_unknown) suggest_launches(outline, "");
-  if (is_at_name)
-    EACH_ITEM(const KernelText *, kernel, kernels) suggest_launch(kernel, outline, "");
+  if (is_misfit) EACH_ITEM(const KernelText *, kernel, kernels) suggest_launch(kernel, outline, "");
 }
 
 bool explain_launch_mistake(const char *messages, const GPtrArray *statements,

@@ -1,22 +1,11 @@
-/* A launch line made from a kernel's signature. Its sizes are guesses, which aim to keep a right
- * kernel within its buffers. */
+/* A launch line made from a kernel's signature. */
 #include "compiler/ir/ir.h"
 #include "compiler/launch/advice.h"
+#include "compiler/launch/sizes.h"
 #include <stdio.h>
-#include <stdlib.h>
 
-enum {
-  WARP = 32,
-  SQUARE_SIDE = 16,
-  CUBE_SIDE = 8,
-  MOST_THREADS = 1024,
-  SHOWN_KERNELS = 8,
-  DEEPEST = 8
-};
+enum { SHOWN_KERNELS = 8, DEEPEST = 8 };
 
-#define INTEGER                                                                                    \
-  "^(std::)?((unsigned|signed|char|short|int|long| )+|u?int\\d+_t|s?size_t|ptrdiff_t|"             \
-  "u(char|short|int|long))$"
 #define REAL "^(float|double|(__)?half|(__)?nv_bfloat16)$"
 #define VECTOR "^(dim3|(u?(char|short|int|long|longlong)|float|double)[1-4])$"
 #define PAIR "^((__)?half2|(__)?nv_bfloat162|cu(Float|Double)?Complex)$"
@@ -25,50 +14,9 @@ enum {
 typedef struct {
   const KernelText *kernel;
   const Outline *outline;
-  unsigned dimensions, side, threads; /* of the block */
-  unsigned number, length;            /* for an integer, and for a buffer */
+  Sizes sizes;
   const char *refusal;
 } Guess;
-
-static unsigned number_in(const char *text, const char *pattern) {
-  const char *digits = text_capture(text, pattern);
-  return digits ? MIN(strtoul(digits, NULL, 10), G_MAXINT) : 0;
-}
-
-/* A kernel is usually written for the block that its bounds or its first shared array have. */
-static void guess_block(Guess *guess) {
-  const char *body = guess->kernel->body;
-  guess->dimensions =
-      text_matches(body, "threadIdx ?\\. ?z") ? 3 : 1 + text_matches(body, "threadIdx ?\\. ?y");
-  unsigned bound =
-      number_in(guess->kernel->head, "launch_bounds(?:__ ?|\", __cuemu_nth\\(0, ?)[( ]*(\\d+)");
-  unsigned extent = number_in(body, "(?:__shared__|\\(shared\\))[^;\\[]*\\[[( ]*(\\d+)");
-  unsigned usual = (unsigned[]){WARP, SQUARE_SIDE, CUBE_SIDE}[guess->dimensions - 1];
-  unsigned most = (unsigned[]){MOST_THREADS, WARP, CUBE_SIDE}[guess->dimensions - 1];
-  /* An array with a cell for each warp says only how many warps there may be. */
-  if (guess->dimensions == 1 && extent < WARP && strstr(body, "__shfl")) extent *= WARP;
-  guess->side = guess->dimensions == 1 && bound ? bound : extent && extent <= most ? extent : usual;
-  for (;; guess->side /= 2) {
-    guess->threads = 1;
-    for (unsigned i = 0; i < guess->dimensions; i++) guess->threads *= guess->side;
-    if (!bound || guess->threads <= bound) break;
-  }
-}
-
-/* A lone integer that is never multiplied is a length. Any others may be the sides of matrices. */
-static void guess_sizes(Guess *guess) {
-  unsigned integers = 0;
-  bool is_multiplied = false;
-  EACH_ITEM(const Declarator *, each, guess->kernel->parameters) {
-    if (each->stars || *each->extents || !text_matches(each->type, INTEGER)) continue;
-    g_autofree char *product = g_strdup_printf("\\* ?%s\\b|\\b%s ?\\*", each->name, each->name);
-    is_multiplied |= text_matches(guess->kernel->body, product);
-    integers++;
-  }
-  bool is_length = guess->dimensions == 1 && integers == 1 && !is_multiplied;
-  guess->number = is_length || guess->dimensions > 1 ? guess->side : MIN(guess->side, WARP);
-  guess->length = is_length ? guess->threads : guess->number * guess->threads;
-}
 
 static const Declarator *template_parameter(const Guess *guess, const char *name) {
   EACH_ITEM(const Declarator *, each, guess->kernel->template_parameters) {
@@ -111,10 +59,10 @@ static void add_buffer(Guess *guess, GString *line, Declarator declarator) {
     guess->refusal =
         "points to structs that hold pointers; list them, as in Row[] = {{4, float[4]}}";
   if (*declarator.rows)
-    g_string_append_printf(line, "%s[%u]%s", declarator.type, MAX(guess->number, guess->side),
-                           declarator.rows);
+    g_string_append_printf(line, "%s[%u]%s", declarator.type,
+                           MAX(guess->sizes.number, guess->sizes.side), declarator.rows);
   else
-    g_string_append_printf(line, "%s[%u]", declarator.type, guess->length);
+    g_string_append_printf(line, "%s[%u]", declarator.type, guess->sizes.length);
   if (*declarator.name && is_updated_atomically(guess->kernel, declarator.name))
     g_string_append(line, " = zero");
 }
@@ -140,7 +88,7 @@ static void add_struct(Guess *guess, GString *line, const NamedType *type, unsig
 static void add_vector(const Guess *guess, GString *line, const char *type) {
   g_string_append_printf(line, "%s{", type);
   for (int count = type[strlen(type) - 1] - '0'; count > 0; count--)
-    g_string_append_printf(line, "%u%s", strstr(type, "char") ? 1 : guess->number,
+    g_string_append_printf(line, "%u%s", strstr(type, "char") ? 1 : guess->sizes.number,
                            count > 1 ? ", " : "}");
 }
 
@@ -162,8 +110,8 @@ static void add_value(Guess *guess, GString *line, Declarator given, unsigned de
     guess->refusal = "is an object of a type that the template leaves open; pass one, as in Add{}";
   else if (declarator.stars)
     add_buffer(guess, line, declarator);
-  else if (text_matches(type, INTEGER))
-    g_string_append_printf(line, "%u", text_matches(type, "char|int8") ? 1 : guess->number);
+  else if (text_matches(type, INTEGER_TYPE))
+    g_string_append_printf(line, "%u", text_matches(type, "char|int8") ? 1 : guess->sizes.number);
   else if (strcmp(type, "bool") == 0)
     g_string_append(line, "true");
   else if (text_matches(type, REAL))
@@ -192,8 +140,8 @@ static void add_template_arguments(Guess *guess, GString *line) {
       g_string_append(line, "int");
     else if (fallback && !text_matches(fallback, "\\b[A-Za-z_](?<!\\bt(?=rue)|\\bf(?=alse))"))
       g_string_append(line, fallback);
-    else if (text_matches(resolved(guess, *each).type, INTEGER))
-      g_string_append_printf(line, "%u", guess->side);
+    else if (text_matches(resolved(guess, *each).type, INTEGER_TYPE))
+      g_string_append_printf(line, "%u", guess->sizes.side);
     else
       add_value(guess, line, *each, 0);
   }
@@ -201,26 +149,25 @@ static void add_template_arguments(Guess *guess, GString *line) {
 }
 
 static void add_shape(const Guess *guess, GString *line) {
-  g_string_append(line, guess->dimensions > 1 ? "<<<1, dim3(" : "<<<1, ");
-  for (unsigned i = 0; i < guess->dimensions; i++)
-    g_string_append_printf(line, "%s%u", i ? ", " : "", guess->side);
-  if (guess->dimensions > 1) g_string_append_c(line, ')');
+  g_string_append(line, guess->sizes.dimensions > 1 ? "<<<1, dim3(" : "<<<1, ");
+  for (unsigned i = 0; i < guess->sizes.dimensions; i++)
+    g_string_append_printf(line, "%s%u", i ? ", " : "",
+                           guess->sizes.dimensions > 1 ? guess->sizes.side : guess->sizes.threads);
+  if (guess->sizes.dimensions > 1) g_string_append_c(line, ')');
   g_autofree char *dynamic = g_strdup(text_capture(
       guess->kernel->body, "extern (?:__shared__|__attribute__\\(\\(shared\\)\\))([^;]*)"));
   if (dynamic) {
     Declarator array = resolved(guess, declarator_in((Span){dynamic, dynamic + strlen(dynamic)}));
     /* An array of bytes is cast to something wider. */
-    g_string_append_printf(line, ", %u * sizeof(%s)", guess->threads,
+    g_string_append_printf(line, ", %u * sizeof(%s)", guess->sizes.elements,
                            text_matches(array.type, "char|int8|byte") ? "double" : array.type);
   }
   g_string_append(line, ">>>");
 }
 
 void suggest_launch(const KernelText *kernel, const Outline *outline, const char *command) {
-  Guess guess = {.kernel = kernel, .outline = outline};
+  Guess guess = {kernel, outline, guess_sizes(kernel), NULL};
   g_autoptr(GString) line = g_string_new(kernel->name);
-  guess_block(&guess);
-  guess_sizes(&guess);
   fprintf(stderr, "%s:%u: note: %s\n", kernel->place.file, kernel->place.line,
           kernel_signature(kernel));
   add_template_arguments(&guess, line);

@@ -2,7 +2,8 @@
  *
  * It is included before the user's file, whose macros could break it, and it adds no standard
  * header, whose names could break that file. Whatever calls the CUDA API is inlined, so that
- * findings point into the launch line. */
+ * findings point into the launch line. The generated code comes after the macros, so the names that
+ * it uses are reserved ones. */
 #ifndef CUEMU_LAUNCH_LINE_H
 #define CUEMU_LAUNCH_LINE_H
 #pragma GCC system_header
@@ -10,8 +11,8 @@
 
 namespace __cuemu_launch {
 
-template <class T> using Plain = __remove_cv(T);
-template <class T> using Element = __remove_all_extents(T);
+template <class T> using _Plain = __remove_cv(T);
+template <class T> using _Element = __remove_all_extents(T);
 template <bool> struct Flag {};
 
 /* ---- The scalars that an element consists of ---- */
@@ -40,7 +41,7 @@ struct Layout {
     cuemu_values_add_scalar(values, member, (const char *)at - element, bytes, kind);
   }
   template <class T, size_t length> void describe(const char *member, T (*at)[length]) {
-    for (size_t i = 0; i < length; i++) describe(member, (Plain<T> *)&(*at)[i]);
+    for (size_t i = 0; i < length; i++) describe(member, (_Plain<T> *)&(*at)[i]);
   }
   template <class T> void describe(const char *member, T *at) {
     describe(member, at, Flag<!Traits<T>::is_scalar>());
@@ -56,12 +57,12 @@ struct Layout {
 inline void visit(Layout *, const char *, const char * = 0, const char * = 0, const char * = 0) {}
 template <class T>
 void visit(Layout *layout, const char *, const char *, const char *, const char *name, T &member) {
-  layout->describe(name, (Plain<T> *)&member);
+  layout->describe(name, (_Plain<T> *)&member);
 }
 template <class T>
 void visit(Layout *layout, const char *, const char *, const char *, const char *name,
            T *&&member) {
-  layout->describe(name, (Plain<T> *)member);
+  layout->describe(name, (_Plain<T> *)member);
 }
 template <class T>
 void visit(Layout *layout, const char *, const char *, const char *, const char *name, size_t, T) {
@@ -82,23 +83,23 @@ template <class T> CuemuValues *values_of(const char *label, long long length) {
 
 /* ---- Fills ---- */
 
-inline CuemuFill distinct() { return {CUEMU_FILL_DISTINCT}; }
-inline CuemuFill uninit() { return {CUEMU_FILL_UNINIT}; }
-inline CuemuFill zero() { return {CUEMU_FILL_ZERO}; }
-inline CuemuFill ramp(long double first = 0, long double step = 1) {
+inline CuemuFill __distinct() { return {CUEMU_FILL_DISTINCT}; }
+inline CuemuFill __uninit() { return {CUEMU_FILL_UNINIT}; }
+inline CuemuFill __zero() { return {CUEMU_FILL_ZERO}; }
+inline CuemuFill __ramp(long double first = 0, long double step = 1) {
   return {CUEMU_FILL_RAMP, first, step};
 }
-inline CuemuFill random(long double low, long double high, long long seed = -1) {
+inline CuemuFill __random(long double low, long double high, long long seed = -1) {
   return {CUEMU_FILL_RANDOM, low, high, seed};
 }
-template <class T, size_t length> CuemuFill list(const T (&elements)[length]) {
+template <class T, size_t length> CuemuFill __list(const T (&elements)[length]) {
   return {CUEMU_FILL_LIST, 0, 0, 0, (const void *)elements, length};
 }
 
-template <class T, class Value> CuemuFill constant(Value number, Flag<true>) {
-  return ramp((long double)number, 0);
+template <class T, class Value> CuemuFill __constant(Value number, Flag<true>) {
+  return __ramp((long double)number, 0);
 }
-template <class T> CuemuFill constant(const T &element, Flag<false>) {
+template <class T> CuemuFill __constant(const T &element, Flag<false>) {
   return {CUEMU_FILL_REPEATED,
           0,
           0,
@@ -107,43 +108,44 @@ template <class T> CuemuFill constant(const T &element, Flag<false>) {
           1};
 }
 /* A number is for each scalar, and anything else for each element. */
-template <class T, class Value> CuemuFill constant(Value value) {
-  return constant<T>(value, Flag<__is_arithmetic(Value) || __is_enum(Value)>());
+template <class T, class Value> CuemuFill __constant(Value value) {
+  return __constant<T>(value, Flag<__is_arithmetic(Value) || __is_enum(Value)>());
 }
 
 /* ---- Buffers ---- */
 
-template <class T> struct Buffer {
+template <class T> struct _Buffer {
   static_assert(!__is_void(T), "cuemu needs the type of a buffer's elements, and void is none");
   CuemuValues *values;
   size_t bytes;
-  T *device;
+  T *__address;
 
-  CUEMU_INLINE Buffer(const char *label, long long length, CuemuFill fill) {
+  CUEMU_INLINE _Buffer(const char *label, long long length, CuemuFill fill) {
     values = values_of<T>(label, length);
     bytes = length * sizeof(T);
-    cuemu_values_check_allocation(values, ::cudaMalloc((void **)&device, bytes));
+    cuemu_values_check_allocation(values, ::cudaMalloc((void **)&__address, bytes));
     if (const void *start = cuemu_values_fill(values, &fill))
-      ::cudaMemcpy((void *)device, start, bytes, cudaMemcpyHostToDevice);
+      ::cudaMemcpy((void *)__address, start, bytes, cudaMemcpyHostToDevice);
   }
-  CUEMU_INLINE Buffer(const char *label, CuemuFill list)
-      : Buffer(label, list.element_count, list) {}
-  Buffer(const Buffer &) = delete;
-  CUEMU_INLINE ~Buffer() {
-    ::cudaFree((void *)device);
+  CUEMU_INLINE _Buffer(const char *label, CuemuFill list)
+      : _Buffer(label, list.element_count, list) {}
+  _Buffer(const _Buffer &) = delete;
+  CUEMU_INLINE ~_Buffer() {
+    ::cudaFree((void *)__address);
     cuemu_values_free(values);
   }
-  template <class Row> Row *rows() { return (Row *)device; }
+  template <class Row> Row *__rows() { return (Row *)__address; }
 };
 
-template <class T> CUEMU_INLINE void collect(Buffer<T> &buffer, CuemuShowing showing) {
-  ::cudaMemcpy(cuemu_values_results(buffer.values), (const void *)buffer.device, buffer.bytes,
+template <class T> CUEMU_INLINE void __collect(_Buffer<T> &buffer, CuemuShowing showing) {
+  ::cudaMemcpy(cuemu_values_results(buffer.values), (const void *)buffer.__address, buffer.bytes,
                cudaMemcpyDeviceToHost);
   cuemu_values_show(buffer.values, showing);
 }
 
-template <class T> CUEMU_INLINE void fill_variable(const char *name, T &variable, CuemuFill fill) {
-  CuemuValues *values = values_of<Plain<Element<T>>>(name, sizeof(T) / sizeof(Element<T>));
+template <class T>
+CUEMU_INLINE void __fill_variable(const char *name, T &variable, CuemuFill fill) {
+  CuemuValues *values = values_of<_Plain<_Element<T>>>(name, sizeof(T) / sizeof(_Element<T>));
   if (const void *start = cuemu_values_fill(values, &fill))
     ::cudaMemcpyToSymbol((const void *)&variable, start, sizeof(T));
   cuemu_values_free(values);
@@ -152,7 +154,7 @@ template <class T> CUEMU_INLINE void fill_variable(const char *name, T &variable
 /* ---- Launches ---- */
 
 template <class... Parameters>
-CUEMU_INLINE void allow_shared(void (*kernel)(Parameters...), size_t bytes) {
+CUEMU_INLINE void __allow_shared(void (*kernel)(Parameters...), size_t bytes) {
   cudaFuncAttributes attributes;
   int most;
   ::cudaFuncGetAttributes(&attributes, (const void *)kernel);
@@ -168,21 +170,20 @@ template <class... Parameters> struct Cooperative {
   dim3 grid, block;
   size_t shared_bytes;
 
-  CUEMU_INLINE void launch(Parameters... arguments) {
+  CUEMU_INLINE void __launch(Parameters... arguments) {
     void *addresses[] = {(void *)&arguments..., 0};
     ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, addresses, shared_bytes, 0);
   }
 };
 
 template <class... Parameters>
-Cooperative<Parameters...> cooperative(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                                       size_t shared_bytes = 0, cudaStream_t = 0) {
+Cooperative<Parameters...> __cooperative(void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                                         size_t shared_bytes = 0, cudaStream_t = 0) {
   return {kernel, grid, block, shared_bytes};
 }
 
-static CUEMU_INLINE bool failed() {
-  return ::cudaDeviceSynchronize() != cudaSuccess || ::cudaPeekAtLastError() != cudaSuccess;
-}
+/* Nothing asks whether a launch could start, so that one which could not becomes a finding. */
+static CUEMU_INLINE bool __device_has_stopped() { return ::cudaDeviceSynchronize() != cudaSuccess; }
 
 } // namespace __cuemu_launch
 

@@ -1,4 +1,5 @@
 /* The last error, and the failures that the program never looked at. */
+#include "base/text.h"
 #include "cuda.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
@@ -7,6 +8,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Failure {
   ApiCall call;
@@ -175,13 +177,16 @@ static void report_unseen(const Failure *failure) {
   if (!finding) return;
   const char *code = failure->call.is_driver ? driver_error_name(failure->code) : NULL;
   finding->count = failure->count;
-  finding->message = emu_format("%s failed with %s, and the program never checked",
-                                is_launch ? "a launch" : failure->call.name,
-                                code ? code : cudaGetErrorName(failure->code));
+  const CuemuFile *file = failure->call.site->file;
+  bool has_program = !file || strcmp(file->name, LAUNCH_FILE) != 0;
+  finding->message = emu_format("%s failed with %s%s", is_launch ? "a launch" : failure->call.name,
+                                code ? code : cudaGetErrorName(failure->code),
+                                has_program ? ", and the program never checked" : "");
   finding->places[0].label = emu_format("%s", failure->reason);
   finding->help = is_launch && !failure->call.is_driver
                       ? "the kernel did not run; call cudaGetLastError() after each launch"
                       : "check what each CUDA call returns";
+  if (!has_program) finding->help = "the kernel did not run; correct the launch line";
   finding_close(finding);
 }
 

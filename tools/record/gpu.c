@@ -6,6 +6,7 @@
 
 void require_sources(const Request *request, const char *why) {
   bool has_source = false;
+  if (request_has(request, "--launch")) fail("--launch cannot be used here, since %s", why);
   for (guint i = 0; i < request->program->len; i++) {
     const char *word = request->program->pdata[i];
     bool is_source = g_regex_match_simple("^[^-].*\\.(cu|c|cc|cpp|cxx)$", word, G_REGEX_RAW, 0);
