@@ -1,4 +1,5 @@
 #include "emu/check/taints.h"
+#include "emu/check/causes/unwritten.h"
 #include "emu/check/races/shadow.h"
 #include <stdlib.h>
 #include <string.h>
@@ -119,41 +120,30 @@ Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane)
   return taint;
 }
 
-/* How many elements of the shared array the running block has written. 0 if it did not read it. */
-static uint64_t written_elements(const TaintSource *source) {
-  const CheckedBlock *block = cuemu_now.checked;
-  if (source->kind != KIND_SHARED_UNINIT || !block || block->order.actor != source->actor ||
-      source->element_size % 4)
-    return 0;
-  const CuemuRegion *segment = &source->array.region->fast;
-  const Stamp *writes = segment->writes + (source->array.base - segment->base) / 4;
+static uint64_t count_written(const Object *array, uint64_t element_size, Stamp block_start) {
+  const CuemuRegion *segment = &array->region->fast;
+  const Stamp *writes = segment->writes + (array->base - segment->base) / 4;
   uint64_t count = 0;
-  for (uint64_t at = 0; at + source->element_size <= source->array.size; at += source->element_size)
-    count += (writes[at / 4] & ~STAMP_TAINTED) >= tick_stamp(block->order.first_tick);
+  for (uint64_t at = 0; at + element_size <= array->size; at += element_size)
+    count += writes[at / 4] >= block_start && writes[at / 4] < STAMP_TAINTED;
   return count;
 }
 
-static void explain_uninitialised(Finding *finding, const TaintSource *source) {
-  bool is_shared = source->kind == KIND_SHARED_UNINIT;
-  uint64_t written = written_elements(source);
-  if (source->last_atomic || source->site->access == ACCESS_ATOMIC_WRITE ||
-      (source->site->context.store && !written)) {
-    finding_explain(finding, CAUSE_UNCLEARED_ACCUMULATOR,
-                    "%s is updated, but nothing has given it a starting value", source->what.text);
-    finding->help = is_shared ? "shared memory starts as garbage in every block; set the starting "
-                                "value, and call __syncthreads(), before the first update"
-                              : "cudaMalloc does not clear memory; set the starting value with "
-                                "cudaMemset or cudaMemcpy before the launch";
-  } else if (written) {
-    finding_explain(finding, CAUSE_PARTLY_WRITTEN,
-                    "the block had written %llu of the array's %llu elements, but not %s",
-                    (unsigned long long)written,
-                    (unsigned long long)(source->array.size / source->element_size),
-                    source->what.text);
-    finding->help =
-        "if the index is right, write this element too, such as a halo or the part "
-        "beyond the end of the input; else keep the read to the elements that are written";
+static void explain_source(Finding *finding, const TaintSource *source) {
+  const CheckedBlock *block = cuemu_worker ? cuemu_now.checked : NULL;
+  UnwrittenRead read = {source->site, source->what.text, source->kind == KIND_SHARED_UNINIT,
+                        .follows_atomic = source->last_atomic != 0};
+  if (read.is_shared && block && block->order.actor == source->actor) {
+    const CuemuVariable *variable = source->array.variable;
+    uint64_t size = larger(variable ? variable->element_size : 0, source->element_size);
+    read.module = block->launch.launch->module;
+    read.threads = block->order.thread_count;
+    read.length = source->array.size / size;
+    /* Shadow memory has a stamp for each word. */
+    if (size % 4 == 0)
+      read.written = count_written(&source->array, size, tick_stamp(block->order.first_tick));
   }
+  explain_unwritten(finding, &read);
 }
 
 static void describe_uninitialised(Finding *finding, const TaintSource *source) {
@@ -169,7 +159,7 @@ static void describe_uninitialised(Finding *finding, const TaintSource *source) 
                               "__syncthreads(), before it is read"
                             : "cudaMalloc does not clear memory; fill it with cudaMemset, "
                               "cudaMemcpy or a kernel first";
-  explain_uninitialised(finding, source);
+  explain_source(finding, source);
 }
 
 static void describe_absent_lane(Finding *finding, const TaintSource *source) {

@@ -12,6 +12,7 @@
   X(ACROSS_BLOCKS, "across-blocks")                                                                \
   X(SEVERAL_WRITERS, "several-writers")                                                            \
   X(MISSING_FENCE, "missing-fence")                                                                \
+  X(NARROW_SCOPE, "narrow-scope")                                                                  \
   X(CARVED_OVERLAP, "carved-overlap")                                                              \
   X(INNER_BOUND, "inner-bound")                                                                    \
   X(GRID_INDEX, "grid-index")                                                                      \
@@ -19,6 +20,9 @@
   X(INDEX_OVERFLOW, "index-overflow")                                                              \
   X(NEGATIVE_INDEX, "negative-index")                                                              \
   X(MISSING_GUARD, "missing-guard")                                                                \
+  X(BLOCK_TOO_LARGE, "block-too-large")                                                            \
+  X(THREAD_INDEX, "thread-index")                                                                  \
+  X(LOOP_OVERRUN, "loop-overrun")                                                                  \
   X(SIZE_IN_ELEMENTS, "size-in-elements")                                                          \
   X(UNCLEARED_ACCUMULATOR, "uncleared-accumulator")                                                \
   X(PARTLY_WRITTEN, "partly-written")                                                              \

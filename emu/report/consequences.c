@@ -35,6 +35,13 @@ static bool is_out_of_bounds(const Finding *finding) {
          finding->kind == KIND_LOCAL_OOB;
 }
 
+/* These causes say how an index left its array, which a wrong size or another line may explain. */
+static bool is_plain_overrun(const Finding *finding) {
+  return is_out_of_bounds(finding) &&
+         (!finding->cause || finding->cause == CAUSE_LOOP_OVERRUN ||
+          finding->cause == CAUSE_BLOCK_TOO_LARGE || finding->cause == CAUSE_THREAD_INDEX);
+}
+
 /* ---- The rules. Each tells whether `later` comes from the same mistake as `first`. ---- */
 
 /* The barrier that `first` is told to add also separates the two accesses of `later`. */
@@ -58,13 +65,15 @@ static bool is_same_mistake_on_another_line(const Finding *first, const Finding 
   case CAUSE_GRID_INDEX: return true;
   case CAUSE_WARP_SYNCHRONOUS:
     return same_variable(first, later) || first->span.barrier == later->span.barrier;
+  case CAUSE_BLOCK_TOO_LARGE:
+  case CAUSE_THREAD_INDEX:
   case CAUSE_CARVED_OVERLAP:
   case CAUSE_SIZE_IN_ELEMENTS:
   case CAUSE_UNCLEARED_ACCUMULATOR:
   case CAUSE_PARTLY_WRITTEN: return same_variable(first, later);
   case CAUSE_NEEDS_ATOMIC:
-  case CAUSE_ACROSS_BLOCKS:
-  case CAUSE_MISSING_FENCE: return same_variable(first, later) && share_a_line(first, later);
+  case CAUSE_ACROSS_BLOCKS: return same_variable(first, later) && share_a_line(first, later);
+  case CAUSE_LOOP_OVERRUN:
   case CAUSE_INDEX_OVERFLOW: return share_a_line(first, later);
   default: return false;
   }
@@ -86,8 +95,17 @@ static bool comes_from_wrong_size_or_index(const Finding *first, const Finding *
   if (!misplaces_values || !same_kernel(first, later) || !same_variable(first, later)) return false;
   if (is_race(later)) return share_a_line(first, later);
   if (is_out_of_bounds(later))
-    return first->cause != CAUSE_CARVED_OVERLAP && (!later->cause || later->cause == first->cause);
+    return first->cause != CAUSE_CARVED_OVERLAP &&
+           (is_plain_overrun(later) || later->cause == first->cause);
   return is_uninitialised_read(later) && later->cause != CAUSE_UNCLEARED_ACCUMULATOR;
+}
+
+/* An array that is too small is overrun when it is filled, and again when it is read. */
+static bool reads_what_did_not_fit(const Finding *first, const Finding *later) {
+  return is_plain_overrun(first) && is_plain_overrun(later) && first->variable &&
+         same_variable(first, later) && same_kernel(first, later) &&
+         strcmp(first->places[0].access, "write") == 0 &&
+         strcmp(later->places[0].access, "read") == 0;
 }
 
 /* As in `list[count++] = x`: threads that got the same count write the same element. */
@@ -106,9 +124,16 @@ static bool comes_from_poison(const Finding *first, const Finding *later) {
          place_site(later->places)->context.inputs & (INPUT_MEMORY | INPUT_UNKNOWN);
 }
 
+/* A handover that fails shows on its flag and on all the data. */
+static bool is_same_handover(const Finding *first, const Finding *later) {
+  return (first->cause == CAUSE_MISSING_FENCE || first->cause == CAUSE_NARROW_SCOPE) &&
+         later->cause == CAUSE_MISSING_FENCE && same_kernel(first, later);
+}
+
 static bool (*const rules[])(const Finding *first, const Finding *later) = {
-    one_barrier_orders_both,        is_same_mistake_on_another_line, read_came_too_early,
-    comes_from_wrong_size_or_index, index_came_from_lost_update,     comes_from_poison,
+    one_barrier_orders_both,         is_same_handover,    reads_what_did_not_fit,
+    is_same_mistake_on_another_line, read_came_too_early, comes_from_wrong_size_or_index,
+    index_came_from_lost_update,     comes_from_poison,
 };
 
 /* ---- Linking ---- */
@@ -120,7 +145,8 @@ typedef struct {
 
 /* A finding can follow only one that comes before it in this order. */
 static unsigned precedence(const Finding *finding) {
-  if (is_out_of_bounds(finding)) return finding->cause ? 1 : 2;
+  if (is_out_of_bounds(finding)) return is_plain_overrun(finding) ? 2 : 1;
+  if (finding->cause == CAUSE_NARROW_SCOPE) return 2;
   if (finding->cause == CAUSE_NEEDS_ATOMIC || finding->cause == CAUSE_MISSING_FENCE) return 3;
   if (finding->cause == CAUSE_WARP_SYNCHRONOUS) return 5;
   if (is_race(finding)) return finding->cause == CAUSE_SEVERAL_WRITERS ? 6 : 4;

@@ -206,6 +206,25 @@ __global__ void last_block(int *sums, unsigned *tickets, int *out) {
   if (is_last) *out = sums[0] + sums[1];
 }
 
+// missing-fence: the loop at line +6 waits for element 0 of 'flag', which line +3 sets
+// help: set the flag with atomicExch
+__global__ void volatile_flag(volatile int *flag, int *data, int *out) {
+  if (threadIdx.x == 0) {
+    *data = 5;
+    *flag = 1;
+  }
+  if (threadIdx.x == 32) {
+    while (!*flag) continue;
+    *out = *data;
+  }
+}
+
+// narrow-scope: the atomic at line +1 has the scope of one block
+// help: the device's scope
+__global__ void atomic_for_one_block(int *total) {
+  atomicAdd_block(total, 1);
+}
+
 // grid-index: the index 'i' counts through the whole grid, and is 128 in thread 0 of block 1, but each block has its own 'cache' of 128 elements
 // help: index shared memory with threadIdx alone
 __global__ void grid_index(const int *in, int *out) {
@@ -248,19 +267,54 @@ __global__ void no_guard(const int *a, int *b, int n) {
   b[i] = a[i] + 1;
 }
 
+// block-too-large: which has 64, but the block has 128 threads
+// help: from one constant
+__global__ void small_array(int *out) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = 1;
+  out[threadIdx.x] = cells[threadIdx.x];
+}
+
+// thread-index: but each thread has its own 'items' of 4 elements
+// help: declare it __shared__
+__global__ void not_shared(int *out) {
+  int items[4] = {};
+  items[threadIdx.x] = 1;
+  out[threadIdx.x] = items[0];
+}
+
+// loop-overrun: the index 'k' reaches 256 in the loop at line +2, but 'in' has only 256 elements
+// help: compare the bound of that loop with
+__global__ void one_round_too_many(const int *in, int *out) {
+  int sum = 0;
+  for (int k = 0; k <= 2 * THREADS; k++) sum += in[k];
+  out[threadIdx.x] = sum;
+}
+
 // size-in-elements: 'n' is 128, and 'out' was allocated with 128 bytes, which hold only 32
 // help: sizes are in bytes
 __global__ void allocated_in_elements(int *out, int n) {
   if (threadIdx.x < n) out[threadIdx.x] = 1;
 }
 
-// uncleared-accumulator: 'total' is updated, but nothing has given it a starting value
+// uncleared-accumulator: 'total' has no starting value
 // help: before the first update
 __global__ void uncleared(int *out) {
   __shared__ int total;
   atomicAdd(&total, 1);
   __syncthreads();
   if (threadIdx.x == 0) *out = total;
+}
+
+// uncleared-accumulator: the block had set only 128 of the array's 256 elements
+// help: set them all in a loop
+__global__ void half_cleared(int *out) {
+  __shared__ int bins[2 * THREADS];
+  bins[threadIdx.x] = 0;
+  __syncthreads();
+  atomicAdd(&bins[threadIdx.x % 7], 1);
+  __syncthreads();
+  out[threadIdx.x] = bins[threadIdx.x] + bins[THREADS + threadIdx.x];
 }
 
 // partly-written: the block had written 128 of the array's 130 elements, but not 'tile[0]'
@@ -303,13 +357,19 @@ int main() {
   forgets_the_block<<<2, THREADS>>>(out());
   clears_in_the_kernel<<<2, THREADS>>>(out());
   last_block<<<2, 1>>>(out(), (unsigned *)out(), out());
+  volatile_flag<<<1, THREADS>>>(out(), out(), out());
+  atomic_for_one_block<<<2, THREADS>>>(out());
   grid_index<<<2, THREADS>>>(in(), out());
   size_in_elements<<<1, THREADS, THREADS>>>(out());
   room_for_one_array<<<1, THREADS, THREADS * sizeof(int)>>>(out());
   left_edge<<<1, THREADS>>>(in(), out());
   no_guard<<<2, THREADS>>>(numbers(200), numbers(200), 200);
+  small_array<<<1, THREADS>>>(out());
+  not_shared<<<1, 8>>>(out());
+  one_round_too_many<<<1, 1>>>(in(), out());
   allocated_in_elements<<<1, THREADS>>>(numbers(THREADS / sizeof(int)), THREADS);
   uncleared<<<1, THREADS>>>(out());
+  half_cleared<<<1, THREADS>>>(out());
   halo_not_loaded<<<1, THREADS>>>(in(), out());
   return cudaDeviceSynchronize();
 }

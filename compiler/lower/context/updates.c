@@ -100,5 +100,7 @@ void describe_store(const Survey *survey, Value store) {
   if (search.reads_neighbour) facts->traits |= UPDATE_FROM_NEIGHBOUR;
   if (facts->update == UPDATE_ADD && adds_uniform_value(survey, &search))
     facts->traits |= UPDATE_BY_UNIFORM;
-  context_of(survey, site_of(search.load))->store = site_of(store);
+  CuemuContext *load = context_of(survey, site_of(search.load));
+  load->store = site_of(store);
+  load->traits = facts->traits & UPDATE_FROM_NEIGHBOUR;
 }

@@ -1,6 +1,19 @@
 /* Races between blocks. No __syncthreads() helps here, so none is advised. */
 #include "emu/check/causes/race.h"
 
+void explain_narrow_scope(const Story *story) {
+  const CuemuSite *a = story_site(story, story->first), *b = story_site(story, story->second);
+  const RaceSide *narrow = a->scope <= b->scope ? story->first : story->second;
+  finding_explain(story->finding, CAUSE_NARROW_SCOPE,
+                  "the atomic at %s has the scope of one %s, but %s and %s share %s",
+                  story_line(story, narrow->site).text,
+                  story_site(story, narrow)->scope == CUEMU_SCOPE_BLOCK ? "block" : "cluster",
+                  story_block(story, story->first).text, story_block(story, story->second).text,
+                  story->element);
+  story->finding->help = "give both atomics, and the fences that go with them, the device's scope, "
+                         "as atomicAdd without _block has, or .gpu in PTX";
+}
+
 static void explain_two_writers(const Story *story) {
   finding_explain(story->finding, CAUSE_ACROSS_BLOCKS, "%s and %s both write %s%s",
                   story_block(story, story->first).text, story_block(story, story->second).text,

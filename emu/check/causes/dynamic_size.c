@@ -50,13 +50,13 @@ static Shortfall *shortfall_of(Finding *finding) {
   return &shortfalls.items[shortfalls.count - 1];
 }
 
-void explain_dynamic_size(Finding *finding, const WrongIndex *fault) {
+bool explain_dynamic_size(Finding *finding, const WrongIndex *fault) {
   const CuemuVariable *variable = fault->object->variable;
   bool writes = fault->site->access == ACCESS_WRITE || fault->site->access == ACCESS_ATOMIC_WRITE;
   uint64_t end = fault->offset + fault->size;
   if (fault->object->kind != OBJECT_SHARED || (variable && variable->kind == VARIABLE_SHARED) ||
       fault->offset < 0 || end > SHARED_WINDOW || (!writes && fault->object->size))
-    return;
+    return false;
   const CuemuSite *call = fault->record->call_site;
   Shortfall *shortfall = shortfall_of(finding);
   shortfall->needed =
@@ -71,6 +71,7 @@ void explain_dynamic_size(Finding *finding, const WrongIndex *fault) {
   if (call && call->line)
     finding_add_note(finding, place_on_host(call, NULL, "launch"), "the kernel is launched here");
   word(shortfall);
+  return true;
 }
 
 void dynamic_size_reaches(const TaskRecord *launch, uint64_t bytes) {

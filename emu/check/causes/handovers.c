@@ -54,14 +54,35 @@ static uint32_t find_handover(const Story *story, uint32_t giver, uint32_t taker
   return 0;
 }
 
-bool explain_missing_fence(const Story *story) {
-  bool spans_blocks = race_reach(story->race) == REACH_GRID;
-  /* Within a block, a fence or an mbarrier that has run reaches far enough. */
-  if (!story->is_in_one_function || story->race->is_shared == spans_blocks ||
-      (!spans_blocks && story->race->block_uses_signals))
+/* The race is on the flag itself. A barrier here would make the spinning thread wait for ever. */
+static bool explain_plain_flag(const Story *story, const RaceSide *writer, const RaceSide *reader) {
+  const CuemuContext *read = context_at(story->module, reader->site),
+                     *loop = context_at(story->module, read->construct);
+  bool decides_loop = story_site(story, reader)->flags & SITE_POLL || !(loop->inputs & INPUT_LOOP);
+  if (!decides_loop || reader->writes || read->store || read->inputs & INPUT_LOOP ||
+      !is_in_spin(story->module, reader->site) || loop->traits & CONSTRUCT_HAS_BARRIER ||
+      construct_contains(story->module, read->construct, writer->site))
     return false;
+  story->finding->span = (RaceSpan){0};
+  finding_explain(
+      story->finding, CAUSE_MISSING_FENCE,
+      "%s waits for %s, which %s sets; such a flag has to be atomic, with a fence on each side",
+      story_statement(story, read->construct).text, story->element,
+      story_line(story, writer->site).text);
+  story->finding->help = "call __threadfence() and then set the flag with atomicExch; read it with "
+                         "atomicAdd(&flag, 0), and call __threadfence() after the loop";
+  return true;
+}
+
+bool explain_missing_fence(const Story *story) {
   const RaceSide *writer = story->first->writes ? story->first : story->second,
                  *other = writer == story->first ? story->second : story->first;
+  if (explain_plain_flag(story, writer, other)) return true;
+  bool spans_blocks = race_reach(story->race) == REACH_GRID;
+  /* Within a block, a fence or an mbarrier that has run reaches far enough. */
+  if (!story->is_in_one_function || (story->race->is_shared && spans_blocks) ||
+      (!spans_blocks && story->race->block_uses_signals))
+    return false;
   uint32_t handover = find_handover(story, writer->site, other->site);
   if (!handover) return false;
   Phrase signal = story_line(story, handover);

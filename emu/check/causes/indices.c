@@ -135,10 +135,72 @@ static bool explain_missing_guard(Finding *finding, const WrongIndex *fault) {
   return true;
 }
 
+static bool is_flat(const WrongIndex *fault) {
+  const CuemuVariable *variable = fault->object->variable;
+  return !variable || variable->rank <= 1;
+}
+
+static bool explain_large_block(Finding *finding, const WrongIndex *fault) {
+  unsigned inputs = fault->site->context.inputs;
+  if (fault->object->kind != OBJECT_SHARED || !(inputs & INPUT_THREAD) ||
+      inputs & (INPUT_LOOP | INPUT_MEMORY) || index_of(fault) != fault->thread ||
+      fault->thread != length_of(fault))
+    return false;
+  finding_explain(
+      finding, CAUSE_BLOCK_TOO_LARGE,
+      "each thread uses its own element of %s, which has %llu, but the block has %llu threads",
+      array_phrase(fault).text, length_of(fault),
+      (unsigned long long)dim_volume(fault->launch->block_dim));
+  finding->help = "take the array's length and the block's size from one constant";
+  return true;
+}
+
+static bool explain_thread_index(Finding *finding, const WrongIndex *fault) {
+  unsigned inputs = fault->site->context.inputs;
+  if (fault->object->kind != OBJECT_LOCAL || !(inputs & INPUT_THREAD) || inputs & INPUT_MEMORY ||
+      fault->offset < 0 || !is_flat(fault))
+    return false;
+  finding_explain(
+      finding, CAUSE_THREAD_INDEX,
+      "%s depends on threadIdx, and is %lld in %s, but each thread has its own %s of %llu elements",
+      index_phrase(fault).text, index_of(fault), thread_phrase(fault).text,
+      array_phrase(fault).text, length_of(fault));
+  finding->help = "number a thread's own elements from 0; if the threads are meant to share the "
+                  "array, declare it __shared__";
+  return true;
+}
+
+static uint32_t loop_around(const CuemuModule *module, uint32_t construct) {
+  while (construct && !(context_at(module, construct)->traits & CONSTRUCT_LOOP))
+    construct = context_at(module, construct)->construct;
+  return construct;
+}
+
+static bool explain_loop_overrun(Finding *finding, const WrongIndex *fault) {
+  const CuemuModule *module = fault->launch->module;
+  const CuemuContext *context = &fault->site->context;
+  uint32_t loop = loop_around(module, context->construct);
+  if (!loop || !(context->inputs & INPUT_LOOP) ||
+      context->inputs & (INPUT_MEMORY | INPUT_UNKNOWN) || fault->offset < 0 || !is_flat(fault))
+    return false;
+  uint32_t outer = loop_around(module, context_at(module, loop)->construct);
+  finding_explain(finding, CAUSE_LOOP_OVERRUN,
+                  "%s reaches %lld in %s, but %s has only %llu elements", index_phrase(fault).text,
+                  index_of(fault),
+                  statement_phrase(&module->sites[loop], place_site(finding->places)).text,
+                  array_phrase(fault).text, length_of(fault));
+  finding_advise(finding,
+                 "compare the bound of that loop%s with the array's length, and correct "
+                 "the one that is wrong",
+                 outer ? ", and of those around it," : "");
+  return true;
+}
+
 void explain_index(Finding *finding, const WrongIndex *fault) {
-  if (explain_grid_index(finding, fault) || explain_overflow(finding, fault) ||
-      explain_negative(finding, fault) || explain_size_in_elements(finding, fault) ||
-      explain_missing_guard(finding, fault))
-    return;
-  explain_dynamic_size(finding, fault);
+  static bool (*const explainers[])(Finding *, const WrongIndex *) = {
+      explain_grid_index,       explain_overflow,      explain_negative,
+      explain_size_in_elements, explain_missing_guard, explain_dynamic_size,
+      explain_large_block,      explain_thread_index,  explain_loop_overrun};
+  for (size_t i = 0; i < COUNT_OF(explainers); i++)
+    if (explainers[i](finding, fault)) return;
 }

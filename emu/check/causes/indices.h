@@ -19,8 +19,8 @@ typedef struct {
 /* Sets the cause and its help, if there is evidence for one. */
 void explain_index(Finding *finding, const WrongIndex *fault);
 
-/* dynamic_size.c */
-void explain_dynamic_size(Finding *finding, const WrongIndex *fault);
+/* dynamic_size.c. Returns false, and changes nothing, unless that cause fits. */
+bool explain_dynamic_size(Finding *finding, const WrongIndex *fault);
 /* A block of the launch has written this far into dynamic shared memory. Its findings describe only
  * the first faulty access, and learn here how large the memory has to be. */
 void dynamic_size_reaches(const TaskRecord *launch, uint64_t bytes);

@@ -65,6 +65,10 @@ static const char *general_advice(const Story *story) {
 
 const char *explain_race(Finding *finding, const Race *race, const char *element) {
   Story story = story_of(finding, race, element);
+  if (race->sides[0].is_atomic && race->sides[1].is_atomic) {
+    explain_narrow_scope(&story);
+    return "with nothing to order the two";
+  }
   if (explain_missing_fence(&story)) return "with no fence to order the two";
   bool is_in_block = race_reach(race) != REACH_GRID;
   if (explain_lost_update(&story)) {

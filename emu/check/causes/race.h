@@ -71,6 +71,7 @@ bool explain_missing_fence(const Story *story); /* handovers.c */
 bool explain_lost_update(const Story *story);   /* updates.c */
 
 /* across_blocks.c */
+void explain_narrow_scope(const Story *story);
 void explain_across_blocks(const Story *story);
 /* within_block.c. Returns false if the evidence does not decide. */
 bool explain_within_block(const Story *story);

@@ -82,9 +82,6 @@ static Race race_of(const Access *access, Stamp earlier, bool earlier_writes) {
 
 /* Advice for the races whose reason is not a missing order between two plain statements. */
 static const char *special_advice(const Access *access, Stamp earlier, const Race *race) {
-  if (access->stamp & earlier & STAMP_ATOMIC)
-    return "an atomic of block or cluster scope is not atomic for threads beyond it; give both the "
-           "device's scope, as atomicAdd without _block has";
   const char *overlap = carving_race_advice(access->address, access->size, access->stamp, earlier);
   if (overlap) return overlap;
   /* A wait for asynchronous work counts as an access, at a site that makes none itself. */
