@@ -83,6 +83,34 @@ def test_advice_replaces_the_linkers_message(small, tmp_path):
     assert "(int[1024], int[1024] = zero)" in done.stderr
 
 
+def test_advice_follows_the_files_constants_and_its_own_launches(small, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        """constexpr int WARPS = 2, THREADS = WARPS << 5, HALO = 3;
+        __global__ void blur(float *a, int n) { __shared__ float s[2 * HALO + THREADS]; }
+        template <class T> __global__ void tile(T *a) { extern __shared__ T t[]; }
+        void solve(double *a, int n) {
+          dim3 block(THREADS / 4, 2);
+          tile<double><<<n, block, (THREADS + 1) * sizeof(double)>>>(a);
+        }"""
+    )
+    advice = small().stderr
+    assert "'blur<<<1, 64>>>(float[64], 64)'" in advice
+    assert "'tile<double><<<1, dim3(16, 2), 520>>>(double[1024])'" in advice
+
+
+def test_fix_repairs_a_kernel_that_has_no_program(small, tmp_path):
+    source = """__global__ void reverse(int *a) {
+  __shared__ int s[64];
+  s[threadIdx.x] = a[threadIdx.x];
+  a[threadIdx.x] = s[63 - threadIdx.x];
+}
+"""
+    (tmp_path / "k.cu").write_text(source)
+    done = small("--write", "--seeds=1", "--launch=reverse<<<1, 64>>>(int[64])", command="fix")
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "k.cu").read_text() == source.replace("  a[", "  __syncthreads();\n  a[")
+
+
 def test_findings_point_into_the_file_and_the_launch_line(small, tmp_path):
     words = [
         "--launch=count<<<1, 8>>>(int[8], int[8] = zero); leak<<<1, 4>>>(int[4])",

@@ -255,21 +255,31 @@ char *translate_device_side(const Job *job, unsigned architecture) {
   return finish_command(run.child) ? NULL : run.output;
 }
 
-char *preprocess_without_prelude(const Job *job, char **messages) {
-  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, SIDE_HOST);
-  g_autofree char *prelude = support_path(PRELUDE), *output = temporary_path("code.ii"),
-                  *errors = temporary_path("errors");
-  guint at;
-  if (g_ptr_array_find_with_equal_func(command, prelude, g_str_equal, &at))
-    g_ptr_array_remove_range(command, at - 1, 2);
+static char *run_preprocessor(const Job *job, GPtrArray *command, char **messages) {
+  g_autofree char *output = temporary_path("code.ii"), *errors = temporary_path("errors");
   add_program_flags(job->invocation, job->language, command);
   sources_remap(job->sources, command);
-  add_words(command, "-D__CUDACC__", "-E", "-dI", "-o", output, job->path, NULL);
+  add_words(command, "-E", "-o", output, job->path, NULL);
   char *text = NULL;
   if (finish_command(start_command(command, errors)) == 0)
     g_file_get_contents(output, &text, NULL, NULL);
   if (messages) g_file_get_contents(errors, messages, NULL, NULL);
   return text;
+}
+
+char *preprocess_host_side(const Job *job, char **messages) {
+  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, SIDE_HOST);
+  return run_preprocessor(job, command, messages);
+}
+
+char *preprocess_without_prelude(const Job *job) {
+  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, SIDE_HOST);
+  g_autofree char *prelude = support_path(PRELUDE);
+  guint at;
+  if (g_ptr_array_find_with_equal_func(command, prelude, g_str_equal, &at))
+    g_ptr_array_remove_range(command, at - 1, 2);
+  add_words(command, "-D__CUDACC__", "-dI", NULL);
+  return run_preprocessor(job, command, NULL);
 }
 
 GPtrArray *source_texts(const Job *job) { return sources_texts(job->sources); }

@@ -24,8 +24,10 @@ char *dump_syntax(const Invocation *invocation, const char *path, Language langu
 
 /* These run clang again, and show none of its messages. They return NULL if it fails. */
 char *translate_device_side(const Job *job, unsigned architecture);
-/* The text, with its #include lines kept. Sets `*messages` to clang's, unless that is NULL. */
-char *preprocess_without_prelude(const Job *job, char **messages);
+/* Sets `*messages` to clang's. */
+char *preprocess_host_side(const Job *job, char **messages);
+/* The text, with its #include lines kept. */
+char *preprocess_without_prelude(const Job *job);
 /* The texts of the file and of the user's headers. */
 GPtrArray *source_texts(const Job *job);
 

@@ -8,6 +8,7 @@
 
 struct Launches {
   Sources *sources;
+  const char *path;
   Outline outline;
   GPtrArray *statements, *defaults, *headers;
   Omissions omissions;
@@ -60,7 +61,7 @@ void prepare_launches(Invocation *invocation) {
 /* Headers that cannot be found are left out on the way. */
 static Outline read_outline(const Job *job, Sources *sources, Omissions *omissions) {
   for (;;) {
-    g_autofree char *messages = NULL, *text = preprocess_without_prelude(job, &messages);
+    g_autofree char *messages = NULL, *text = preprocess_host_side(job, &messages);
     if (text || !messages || !sources_leave_out(sources, omissions, messages))
       return outline_read(text);
   }
@@ -69,6 +70,7 @@ static Outline read_outline(const Job *job, Sources *sources, Omissions *omissio
 Launches *launches_add(const Invocation *invocation, const Job *job, Sources *sources) {
   Launches *launches = g_new0(Launches, 1);
   launches->sources = sources;
+  launches->path = invocation->launch_source;
   launches->outline = read_outline(job, sources, &launches->omissions);
   launches->statements = parse_launch_lines(invocation->launches);
   Generated generated =
@@ -94,7 +96,8 @@ bool launches_complete(Launches *launches, const char *messages) {
 void launches_conclude(const Launches *launches, const char *failure) {
   tell_omissions(&launches->omissions);
   if (!failure) note_unsuitable_defaults(launches->defaults);
-  if (failure && explain_launch_mistake(failure, launches->statements, &launches->outline))
+  if (failure &&
+      explain_launch_mistake(failure, launches->statements, &launches->outline, launches->path))
     exit(EXIT_CUEMU_FAILURE);
 }
 

@@ -22,7 +22,7 @@ static void check_oldest_architecture(const Invocation *invocation, const Job *j
 
 static void check_preprocessed_text(const Job *job, const GPtrArray *texts, bool is_fragment) {
   if ((is_fragment || !may_lack_includes(texts)) && !may_break_restrictions(texts)) return;
-  g_autofree char *text = preprocess_without_prelude(job, NULL), *own = support_path("include");
+  g_autofree char *text = preprocess_without_prelude(job), *own = support_path("include");
   if (!text) return;
   g_autoptr(GArray) lines = preprocessed_lines(text, own);
   if (!is_fragment) check_includes(lines);

@@ -16,7 +16,7 @@ bool is_updated_atomically(const KernelText *kernel, const char *pointer);
 /* mistakes.c: if the first error in clang's `messages` is in a launch line, explains it and returns
  * true. */
 bool explain_launch_mistake(const char *messages, const GPtrArray *statements,
-                            const Outline *outline);
+                            const Outline *outline, const char *path);
 /* mistakes.c: the messages without excerpts of generated code, and without errors in it, which
  * only follow from an earlier one. */
 char *without_generated_code(const char *messages);

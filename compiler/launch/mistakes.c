@@ -88,7 +88,7 @@ static bool is_in_fill(const Mistake *mistake) {
   return text_matches(before, "(\\]|^[\\w:]+) *= *$");
 }
 
-static void report(Mistake mistake, const Outline *outline) {
+static void report(Mistake mistake, const Outline *outline, const char *path) {
   const Statement *statement = mistake.statement;
   bool is_launch = statement->form == STATEMENT_LAUNCH;
   const char *name = span_text(statement->name);
@@ -97,7 +97,7 @@ static void report(Mistake mistake, const Outline *outline) {
   bool is_fill = is_in_fill(&mistake) || strstr(mistake.message, "'__constant'");
   bool is_misfit = is_launch && !is_fill && kernels->len && explain_call(&mistake, kernels);
   if (is_unknown)
-    mistake.message = g_strdup_printf("there is no kernel '%s'", name);
+    mistake.message = g_strdup_printf("there is no kernel '%s' in '%s'", name, path);
   else if (is_fill)
     mistake.message = "this is no fill for these elements; " FILLS;
   /* clang names our alias for a buffer's type, and then the type. */
@@ -110,7 +110,7 @@ static void report(Mistake mistake, const Outline *outline) {
 }
 
 bool explain_launch_mistake(const char *messages, const GPtrArray *statements,
-                            const Outline *outline) {
+                            const Outline *outline, const char *path) {
   const char *error =
       text_capture(messages, "^(\\S.*: (?:fatal )?error: .*(?:\\n(?!.*: error: ).*)*)");
   if (!error) return false;
@@ -129,6 +129,6 @@ bool explain_launch_mistake(const char *messages, const GPtrArray *statements,
   locate(&mistake, place, statements);
   const char *assertion = text_capture(mistake.message, "^static assertion failed.*?: (cuemu .*)");
   if (assertion) mistake.message = assertion;
-  report(mistake, outline);
+  report(mistake, outline, path);
   return true;
 }

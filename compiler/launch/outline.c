@@ -5,10 +5,9 @@
 #include "compiler/system.h"
 
 #define QUALIFIER                                                                                  \
-  "^(const|volatile|struct|enum|union|typedef|register|mutable|__grid_constant__|"                 \
+  "^(const|volatile|struct|enum|union|typedef|register|mutable|"                                   \
   "__restrict(__)?)$"
-#define ATTRIBUTE                                                                                  \
-  "^(__attribute__|__launch_bounds__|__cluster_dims__|__maxnreg__|__align__|alignas)$"
+#define ATTRIBUTE "^(__attribute__|alignas)$"
 #define KEYWORD_OF_TYPE "^(void|bool|char|short|int|long|unsigned|signed|float|double)$"
 
 static bool token_matches(Token token, const char *pattern) {
@@ -73,8 +72,7 @@ static void add_declarators(GPtrArray *list, Span span, bool share_type) {
 /* NULL for what is no kernel, and for a template's specialisation or instantiation. */
 static KernelText *read_kernel(Declaration declaration, const char *scope) {
   Span head = declaration.head;
-  if (!text_matches(span_text(head), "\\b__global__\\b|__attribute__\\(\\(global\\)\\)"))
-    return NULL;
+  if (!text_matches(span_text(head), "__attribute__\\(\\(global\\)\\)")) return NULL;
   KernelText kernel = {NULL, span_text(head),   span_text(declaration.body),
                        {0},  g_ptr_array_new(), g_ptr_array_new()};
   Token previous = {head.start, 0};
@@ -162,7 +160,7 @@ static void read_declarations(Outline *outline, char *text, const GArray *places
 }
 
 Outline outline_read(char *preprocessed) {
-  Outline outline = {g_ptr_array_new(), g_ptr_array_new()};
+  Outline outline = {g_ptr_array_new(), g_ptr_array_new(), ""};
   if (!preprocessed) return outline;
   g_autofree char *own = support_path("include");
   g_autoptr(GArray) lines = preprocessed_lines(preprocessed, own);
@@ -181,6 +179,7 @@ Outline outline_read(char *preprocessed) {
     g_array_append_val(places, line->place);
   }
   read_declarations(&outline, text->str, places);
+  outline.text = g_strdup(text->str);
   return outline;
 }
 

@@ -37,9 +37,10 @@ typedef struct {
 
 typedef struct {
   GPtrArray *kernels, *types;
+  const char *text; /* without the libraries' headers */
 } Outline;
 
-/* `preprocessed` is as for preprocessed_lines. If it is NULL, the outline is empty. */
+/* `preprocessed` is what clang -E makes of the file. If it is NULL, the outline is empty. */
 Outline outline_read(char *preprocessed);
 /* `name` may leave out namespaces and have template arguments. */
 GPtrArray *outline_kernels_named(const Outline *outline, const char *name);

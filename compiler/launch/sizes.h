@@ -9,13 +9,15 @@
   "u(char|short|int|long))$"
 
 typedef struct {
-  unsigned dimensions, threads;
-  unsigned side;     /* of the block, or of the square tile that it covers */
-  unsigned elements; /* that the block works on at a time */
-  unsigned number;   /* for an integer parameter */
-  unsigned length;   /* of a buffer */
+  unsigned blocks; /* one, or one cluster */
+  unsigned block[3], dimensions, threads;
+  unsigned shared_bytes; /* 0 unless the file launches the kernel itself */
+  unsigned side;         /* of the block, or of the square tile that it covers */
+  unsigned elements;     /* that the block works on at a time */
+  unsigned number;       /* for an integer parameter */
+  unsigned length;       /* of a buffer */
 } Sizes;
 
-Sizes guess_sizes(const KernelText *kernel);
+Sizes guess_sizes(const KernelText *kernel, const Outline *outline);
 
 #endif

@@ -25,10 +25,21 @@ static const Declarator *template_parameter(const Guess *guess, const char *name
   return NULL;
 }
 
-/* Every template's type becomes int, with which the most code compiles. */
+/* A number type that the file itself gives the template, or else int, with which the most code
+ * compiles. */
+static const char *type_argument(const Guess *guess, const Declarator *parameter) {
+  g_autofree char *use = g_strdup_printf("\\b%s\\s*<\\s*([\\w ]*\\w)\\s*[,>]",
+                                         text_capture(guess->kernel->name, "([^:]+)$"));
+  const char *type = parameter == guess->kernel->template_parameters->pdata[0]
+                         ? text_capture(guess->outline->text, use)
+                         : NULL;
+  return type && text_matches(type, INTEGER_TYPE "|" REAL) ? type : "int";
+}
+
 static Declarator resolved(const Guess *guess, Declarator declarator) {
   for (unsigned depth = 0; depth < DEEPEST; depth++) {
-    if (template_parameter(guess, declarator.type)) declarator.type = "int";
+    const Declarator *open = template_parameter(guess, declarator.type);
+    if (open) declarator.type = type_argument(guess, open);
     const NamedType *type = outline_type(guess->outline, declarator.type);
     if (type) declarator.type = type->name;
     if (!type || type->form != TYPE_ALIAS) break;
@@ -137,7 +148,7 @@ static void add_template_arguments(Guess *guess, GString *line) {
     const char *fallback = text_capture(each->text, "= ?(.*)");
     if (each_at) g_string_append(line, ", ");
     if (is_type)
-      g_string_append(line, "int");
+      g_string_append(line, type_argument(guess, each));
     else if (fallback && !text_matches(fallback, "\\b[A-Za-z_](?<!\\bt(?=rue)|\\bf(?=alse))"))
       g_string_append(line, fallback);
     else if (text_matches(resolved(guess, *each).type, INTEGER_TYPE))
@@ -149,14 +160,16 @@ static void add_template_arguments(Guess *guess, GString *line) {
 }
 
 static void add_shape(const Guess *guess, GString *line) {
-  g_string_append(line, guess->sizes.dimensions > 1 ? "<<<1, dim3(" : "<<<1, ");
-  for (unsigned i = 0; i < guess->sizes.dimensions; i++)
-    g_string_append_printf(line, "%s%u", i ? ", " : "",
-                           guess->sizes.dimensions > 1 ? guess->sizes.side : guess->sizes.threads);
-  if (guess->sizes.dimensions > 1) g_string_append_c(line, ')');
-  g_autofree char *dynamic = g_strdup(text_capture(
-      guess->kernel->body, "extern (?:__shared__|__attribute__\\(\\(shared\\)\\))([^;]*)"));
-  if (dynamic) {
+  const Sizes *sizes = &guess->sizes;
+  g_string_append_printf(line, "<<<%u, %s", sizes->blocks, sizes->dimensions > 1 ? "dim3(" : "");
+  for (unsigned i = 0; i < sizes->dimensions; i++)
+    g_string_append_printf(line, "%s%u", i ? ", " : "", sizes->block[i]);
+  if (sizes->dimensions > 1) g_string_append_c(line, ')');
+  g_autofree char *dynamic =
+      g_strdup(text_capture(guess->kernel->body, "extern __attribute__\\(\\(shared\\)\\)([^;]*)"));
+  if (sizes->shared_bytes) {
+    g_string_append_printf(line, ", %u", sizes->shared_bytes);
+  } else if (dynamic) {
     Declarator array = resolved(guess, declarator_in((Span){dynamic, dynamic + strlen(dynamic)}));
     /* An array of bytes is cast to something wider. */
     g_string_append_printf(line, ", %u * sizeof(%s)", guess->sizes.elements,
@@ -166,7 +179,7 @@ static void add_shape(const Guess *guess, GString *line) {
 }
 
 void suggest_launch(const KernelText *kernel, const Outline *outline, const char *command) {
-  Guess guess = {kernel, outline, guess_sizes(kernel), NULL};
+  Guess guess = {kernel, outline, guess_sizes(kernel, outline), NULL};
   g_autoptr(GString) line = g_string_new(kernel->name);
   fprintf(stderr, "%s:%u: note: %s\n", kernel->place.file, kernel->place.line,
           kernel_signature(kernel));
