@@ -54,7 +54,7 @@ static bool is_host_code(Declaration declaration) {
          !text_matches(span_text(declaration.head),
                        "\\b(__(global|device|shared|constant|managed)__|constexpr|typedef|using|"
                        "struct|class|static_assert)\\b") &&
-         !text_matches(start, "\\b[A-Z_]{3,} .*\\w ?$") &&
+         !text_matches(start, "\\b[A-Z_]{2,} .*\\w ?$") &&
          !text_matches(span_text(declaration.body), "\\b(threadIdx|blockIdx|__global__)\\b");
 }
 
