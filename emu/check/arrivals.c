@@ -94,17 +94,15 @@ static void report_copies(Place place, const Region *region, Run run) {
   }
 }
 
-/* Padding lies beside a member, so a run that is all of the range is none. */
 /* The host may read padding on its own, or only a part of a longer run, so this measures the run
- * beyond the range that was read. */
-static bool is_padding(const Region *region, Run run) {
+ * beyond the range that was read. It stops once the run is too long to be padding. */
+static uint64_t whole_length(const Region *region, Run run) {
   for (uint64_t at; run.start && run.end - run.start <= CUEMU_LONGEST_PADDING; run.start--) {
     at = run.start - 1;
     if (!are_alike(run.taint, shadow_taint_at(region, &at))) break;
   }
   uint64_t limit = smaller(region->size, run.start + CUEMU_LONGEST_PADDING + 1);
-  uint64_t length = run_at(region, run.start, limit).end - run.start;
-  return length < region->size && taint_may_be_padding(run.taint, length);
+  return run_at(region, run.start, limit).end - run.start;
 }
 
 void check_arrival(Place place, const TaskRecord *copy, Region *region, const char *start,
@@ -115,8 +113,11 @@ void check_arrival(Place place, const TaskRecord *copy, Region *region, const ch
   bool has_unwritten = false;
   for (Run run; at < end; at = run.end) {
     run = run_at(region, at, end);
-    if (!run.taint || is_padding(region, run)) continue;
-    if (!taint_is_unwritten(run.taint)) {
+    if (!run.taint) continue;
+    uint64_t length = whole_length(region, run);
+    /* Padding lies beside a member, so a run that is all of the region is none. */
+    if (length < region->size && taint_may_be_padding(run.taint, length)) continue;
+    if (!taint_is_unwritten(run.taint) && !taint_is_rest_of_word(run.taint, length)) {
       report_copies(place, region, run);
     } else if (!has_unwritten) {
       report_unwritten(place, copy, region, run);

@@ -276,6 +276,12 @@ bool taint_may_be_padding(Taint taint, uint64_t length) {
   return taint & TAINT_COPIED && !(source && source->site->flags & SITE_FLOATING);
 }
 
+bool taint_is_rest_of_word(Taint taint, uint64_t length) {
+  const TaintSource *source = source_of(taint);
+  return source && !(source->site->flags & (SITE_FLOATING | SITE_WHOLE_COPY)) &&
+         length < source->element_size;
+}
+
 bool taints_hold_garbage(const Taint *taints, uint32_t size) {
   for (uint32_t start = 0, end; start < size; start = end + 1) {
     for (end = start; end < size && taints[end / 4] >> end % 4 & 1;) end++;

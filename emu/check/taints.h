@@ -25,6 +25,9 @@ void taint_reaches_host(Taint taint, Place place);
  * of just that many bytes. */
 void taints_learn_padding(const CuemuModule *module);
 bool taint_may_be_padding(Taint taint, uint64_t length);
+/* Whether `length` bytes are only what filled up an integer, as when 11 chars are copied as three
+ * ints. */
+bool taint_is_rest_of_word(Taint taint, uint64_t length);
 /* Whether `size` bytes hold an uninitialised value that is neither padding nor poison. */
 bool taints_hold_garbage(const Taint *taints, uint32_t size);
 

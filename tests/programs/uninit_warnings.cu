@@ -111,6 +111,12 @@ __global__ void inner(double *out) {
   if (threadIdx.x != 7) out[threadIdx.x] = 1;
 }
 
+__global__ void lettersByWords(long long *out) {
+  __shared__ long long words[2];
+  for (int i = 0; i < 11; i++) ((char *)words)[i] = 'a' + i;
+  for (int i = 0; i < 2; i++) out[i] = words[i];
+}
+
 __global__ void flag(int *out) { *out = 1; }  // global-race
 
 int main() {
@@ -135,5 +141,7 @@ int main() {
   cudaMemcpy(row, cells, sizeof row, cudaMemcpyDeviceToHost);     // global-uninit
   cudaMemcpy2D(row, 16, cells, 32, 16, 8, cudaMemcpyDeviceToHost);
   cudaMemcpy2D(row, 16, cells + 2, 32, 16, 8, cudaMemcpyDeviceToHost);  // global-uninit
+  lettersByWords<<<1, 1>>>((long long *)cells);
+  cudaMemcpy(row, cells, 16, cudaMemcpyDeviceToHost);  // global-uninit
   cudaFree(cells);
 }
