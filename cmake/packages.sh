@@ -25,6 +25,7 @@ python:pytest      python3-pytest        pytest
 python:xdist       python3-pytest-xdist  pytest-xdist
 library:criterion  libcriterion-dev      -
 command:gdb        gdb                   gdb
+command:patch      patch                 patch
 '
 
 say() { echo "quickstart: $*" >&2; }

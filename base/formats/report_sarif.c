@@ -118,7 +118,8 @@ static json_t *fixes_of(const json_t *finding, const char *base) {
                                              artifact_of(report_string(file, "path"), base),
                                              "replacements", replacements));
   }
-  return json_pack("[{s{ss} so}]", "description", "text", report_string(fix, "description"),
+  return json_pack("[{s{ss} so}]", "description", "text",
+                   "The repair that cuemu fix built and ran, for all the results that carry it.",
                    "artifactChanges", changes);
 }
 

@@ -49,54 +49,41 @@ static void check_options(const Options *options, const char *input) {
 static char *scratch;
 static void remove_scratch(void) { folder_remove(scratch); }
 
-static char *description_of(const Repaired *repaired) {
-  GString *text = g_string_new("the fix");
-  for (guint i = 0, count = repaired->repairs->len; i < count; i++)
-    g_string_append_printf(text, "%s%s",
-                           !i              ? " "
-                           : i + 1 < count ? ", "
-                                           : " and ",
-                           (char *)repaired->repairs->pdata[i]);
-  return g_string_free(text, false);
-}
-
 /* The edits were checked only together, so each finding that they remove gets them all. */
-static void attach_fix(const Trial *original, const Repaired *repaired, const Revision *revision) {
-  g_autofree char *description = description_of(repaired);
-  json_t *fix = json_pack("{ss so}", "description", description, "files", patch_as_json(revision));
+static void attach_fix(const Trial *original, const Trial *last, const Revision *revision) {
+  json_t *fix = json_pack("{so}", "files", patch_as_json(revision));
   EACH_JSON(finding, json_object_get(original->report, "findings")) {
-    if (!json_is_integer(json_object_get(finding, "follows")) &&
-        !trial_has_finding(&repaired->trial, finding, original->revision))
+    if (is_root(finding) && !trial_has_finding(last, finding, original->revision))
       json_object_set(finding, "fix", fix);
   }
   json_decref(fix);
 }
 
-static void explain_fix(const Repaired *repaired, uint64_t seeds) {
-  g_autofree char *description = description_of(repaired);
+static void explain_fix(const Trial *last, uint64_t seeds) {
   fprintf(stderr,
-          "cuemu: %s\ncuemu: with it, the default schedule and %llu random one%s give no error and "
-          "the same output%s\n",
-          description, (unsigned long long)seeds, seeds == 1 ? "" : "s",
-          repaired->trial.has_noise ? ", apart from numbers that vary in any case, such as timings"
-                                    : "");
+          "cuemu: with this fix, the default schedule and %llu random one%s give no error and the "
+          "same output%s\n",
+          (unsigned long long)seeds, seeds == 1 ? "" : "s",
+          last->has_noise ? ", apart from numbers that vary in any case, such as timings" : "");
 }
 
-static void explain_refusal(const Repaired *repaired) {
-  const Trial *last = &repaired->trial;
-  const char *when = repaired->repairs->len ? "with the repairs that fit, " : "";
+static void explain_refusal(const Trial *last, bool has_repairs) {
+  const char *when = has_repairs ? "after the repairs that fit, " : "";
   if (last->trouble) {
     fprintf(stderr, "cuemu: no fix: %s%s\n", when, last->trouble);
     return;
   }
+  fprintf(stderr, "cuemu: no fix: %sany repair of the following would be a guess\n", when);
   EACH_JSON(finding, json_object_get(last->report, "findings")) {
-    if (strcmp(report_string(finding, "severity"), "error") != 0 ||
-        json_is_integer(json_object_get(finding, "follows")))
-      continue;
-    fprintf(stderr,
-            "cuemu: no fix: %sthis is left, and only you can know what was meant: %s [%s]\n", when,
-            report_string(finding, "message"), report_string(finding, "kind"));
-    return;
+    if (!is_error(finding) || !is_root(finding)) continue;
+    const json_t *site = json_array_get(json_object_get(finding, "sites"), 0);
+    const Source *source = revision_source(last->revision, report_string(site, "path"));
+    g_autofree char *place =
+        source ? g_strdup_printf("%s:%d: ", report_string(site, "file"),
+                                 patch_original_line(source, (int)report_number(site, "line")))
+               : g_strdup("");
+    fprintf(stderr, "  %s%s [%s]\n", place, report_string(finding, "message"),
+            report_string(finding, "kind"));
   }
 }
 
@@ -106,10 +93,10 @@ static void save_reports(const json_t *report, const Options *options) {
 }
 
 static int conclude(const Trial *original, const Settings *settings, const Options *options) {
-  Repaired repaired = search_repairs(*original);
-  const Revision *revision = revision_without_marks(repaired.trial.revision);
-  bool has_fix = trial_is_clean(&repaired.trial) && g_tree_nnodes((Revision *)revision);
-  if (has_fix) attach_fix(original, &repaired, revision);
+  Trial last = search_repairs(*original);
+  const Revision *revision = revision_without_marks(last.revision);
+  bool has_fix = trial_is_clean(&last) && g_tree_nnodes((Revision *)revision);
+  if (has_fix) attach_fix(original, &last, revision);
   save_reports(original->report, options);
   if (!has_fix && !report_count(original->report, "error")) {
     fprintf(stderr, "cuemu: no error was found, so there is nothing to fix%s%s\n",
@@ -117,10 +104,10 @@ static int conclude(const Trial *original, const Settings *settings, const Optio
     return 0;
   }
   if (!has_fix) {
-    explain_refusal(&repaired);
+    explain_refusal(&last, g_tree_nnodes((Revision *)revision));
     return EXIT_FINDINGS;
   }
-  explain_fix(&repaired, settings->trials.seeds);
+  explain_fix(&last, settings->trials.seeds);
   patch_print(revision, stdout);
   if (fflush(stdout) != 0) fail("cannot print the diff; no file was changed");
   if (settings->writes) patch_write(revision);

@@ -57,8 +57,9 @@ static bool numbers_agree(const char *one, const char *other) {
   const char *point = strchr(one, '.') ? strchr(one, '.') : strchr(other, '.');
   if (!point) return false;
   double x = g_ascii_strtod(one, NULL), y = g_ascii_strtod(other, NULL);
-  double last_digit = strpbrk(point, "eE") ? 0 : pow(10, -(double)strlen(point + 1));
-  return fabs(x - y) <= last_digit + tolerance * fmax(1, fmax(fabs(x), fabs(y)));
+  /* Rounding can turn the last digit, which must not be all that there is to compare. */
+  double size = fmax(fabs(x), fabs(y)), last_digit = pow(10, -(double)strlen(point + 1));
+  return fabs(x - y) <= tolerance * fmax(1, size) + fmin(last_digit, sqrt(tolerance) * size);
 }
 
 /* With `learns`, a number that differs becomes noise instead. */

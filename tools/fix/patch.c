@@ -133,6 +133,15 @@ void patch_print(const Revision *revision, FILE *out) {
   for (guint i = 0; i < sources->len; i++) print_file(sources->pdata[i], out);
 }
 
+int patch_original_line(const Source *source, int line) {
+  const GArray *changes = difference_of(source, "").changes;
+  for (guint i = changes->len; i-- > 0;) {
+    Change change = g_array_index(changes, Change, i);
+    if (line > change.new_begin) return change.old_end + MAX(line - change.new_end, 0);
+  }
+  return line;
+}
+
 static json_t *replacement_of(const Difference *difference, Change change) {
   g_autoptr(GString) text = g_string_new("");
   for (int i = change.new_begin; i < change.new_end; i++)

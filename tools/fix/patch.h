@@ -9,6 +9,8 @@
 void patch_print(const Revision *revision, FILE *out);
 /* The `files` of a finding's `fix`; see docs/fixing.md. */
 json_t *patch_as_json(const Revision *revision);
+/* The number that a line had before the edits, or that of the line which it was added after. */
+int patch_original_line(const Source *source, int line);
 /* Changes all the files, or none and fails. */
 void patch_write(const Revision *revision);
 

@@ -5,26 +5,12 @@
 enum { MAX_STEPS = 100 };
 
 /* Earlier rows go first, since their mistakes may show as those of later rows. */
-static const struct {
-  bool (*repair)(Attempt *attempt);
-  const char *description;
-} kinds[] = {
-    {repair_opt_in, "opts in to more dynamic shared memory"},
-    {repair_dynamic_size, "corrects the size of dynamic shared memory"},
-    {repair_divergent_barrier, "moves a barrier to where all threads reach it"},
-    {repair_with_atomic, "makes an update atomic"},
-    {repair_with_fence, "adds a fence"},
-    {repair_with_barrier, "adds a barrier"},
-    {repair_with_wait, "makes the host wait"},
-    {repair_by_clearing, "clears an accumulator"},
-};
+static bool (*const repairs[])(Attempt *attempt) = {
+    repair_opt_in,     repair_dynamic_size, repair_divergent_barrier, repair_with_atomic,
+    repair_with_fence, repair_with_barrier, repair_with_wait,         repair_by_clearing};
 
 static json_t *findings_of(const Trial *trial) {
   return json_object_get(trial->report, "findings");
-}
-
-static bool is_root(const json_t *finding) {
-  return !json_is_integer(json_object_get(finding, "follows"));
 }
 
 /* The text of the site's statement, as far as it is on the line, and how often that stands above.
@@ -84,65 +70,93 @@ static bool has_wrong_index(const Trial *trial) {
 }
 
 typedef struct {
+  Trial current;
+  GHashTable *tried; /* the trial of each text so far */
+} Search;
+
+/* The search for one finding's repair. */
+typedef struct {
   Attempt attempt;
-  const Trial *current;
-  GHashTable *tried; /* the texts that were offered since the last step */
-  Trial cure, help;
+  Search *search;
+  const Trial *cure, *help;
 } Step;
 
-static bool try_edit(Attempt *attempt, const Source *edited, Promise promise) {
-  Step *step = (Step *)attempt;
-  if (!edited) return false;
-  Trial *trial = g_hash_table_lookup(step->tried, edited->text);
-  if (!trial) {
-    trial = g_new(Trial, 1);
-    *trial = trial_run(edited->revision);
-    g_hash_table_insert(step->tried, (char *)edited->text, trial);
+static char *key_of(const Revision *revision) {
+  g_autoptr(GPtrArray) sources = revision_sources(revision);
+  GString *key = g_string_new("");
+  for (guint i = 0; i < sources->len; i++) {
+    const Source *source = sources->pdata[i];
+    if (strcmp(source->text, original_text(source->path)) != 0)
+      g_string_append_printf(key, "%s\n%s", source->path, source->text);
   }
-  if (!trial->is_whole || count_misplaced(trial) > count_misplaced(step->current)) return false;
-  if (!trial_has_finding(trial, attempt->finding, attempt->revision)) {
-    step->cure = *trial;
-    return true;
+  return g_string_free(key, false);
+}
+
+static const Trial *trial_of(Search *search, const Revision *revision) {
+  char *key = key_of(revision);
+  if (!g_hash_table_contains(search->tried, key)) {
+    Trial trial = trial_run(revision);
+    g_hash_table_insert(search->tried, key, g_memdup2(&trial, sizeof trial));
   }
-  if (promise == MAY_HELP && !step->help.revision) step->help = *trial;
+  return g_hash_table_lookup(search->tried, key);
+}
+
+static bool has_the_like(const Trial *trial, const Attempt *attempt) {
+  EACH_JSON(other, findings_of(trial)) {
+    if (finding_has(attempt, "kind", report_string(other, "kind")) &&
+        finding_has(attempt, "kernel", report_string(other, "kernel")))
+      return true;
+  }
   return false;
 }
 
-/* Makes one repair. A warning gets one only if that cures it. */
-static bool take_step(Repaired *repaired, const char *severity) {
-  g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-  const Trial *current = &repaired->trial;
-  for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++)
-    EACH_JSON(finding, findings_of(current)) {
-      if (!is_root(finding) || strcmp(report_string(finding, "severity"), severity) != 0) continue;
-      Step step = {{current->revision, finding, try_edit}, current, .tried = tried};
-      bool is_cured = kinds[kind].repair(&step.attempt);
-      if (*severity == 'w' ? !is_cured || !trial_is_clean(&step.cure)
-                           : !is_cured && !step.help.revision)
-        continue;
-      repaired->trial = is_cured ? step.cure : step.help;
-      if (!g_ptr_array_find(repaired->repairs, kinds[kind].description, NULL))
-        g_ptr_array_add(repaired->repairs, (char *)kinds[kind].description);
+static bool try_edit(Attempt *attempt, const Source *edited, Promise promise) {
+  Step *step = (Step *)attempt;
+  const Trial *trial = edited ? trial_of(step->search, edited->revision) : NULL;
+  if (!trial || !trial->is_whole ||
+      count_misplaced(trial) > count_misplaced(&step->search->current))
+    return false;
+  bool remains = promise == CURES_KERNEL
+                     ? has_the_like(trial, attempt)
+                     : trial_has_finding(trial, attempt->finding, attempt->revision);
+  if (!remains) step->cure = trial;
+  if (promise == MAY_HELP && !step->help) step->help = trial;
+  return step->cure != NULL;
+}
+
+/* Makes one repair. Warnings wait until no error is left, and their repairs must keep it so. */
+static bool take_step(Search *search) {
+  bool is_clean = trial_is_clean(&search->current);
+  for (size_t i = 0; i < G_N_ELEMENTS(repairs); i++)
+    EACH_JSON(finding, findings_of(&search->current)) {
+      if (!is_root(finding) || is_error(finding) == is_clean) continue;
+      Step step = {{search->current.revision, finding, try_edit}, .search = search};
+      const Trial *next = repairs[i](&step.attempt) || is_clean ? step.cure : step.help;
+      if (!next || (is_clean && !trial_is_clean(next))) continue;
+      search->current = *next;
       return true;
     }
   return false;
 }
 
-static void drop_needless(Trial *trial) {
-  for (unsigned index = 0; index < revision_count_optional(trial->revision);) {
-    Trial without = trial_run(revision_without_optional(trial->revision, index));
-    if (trial_is_clean(&without) &&
-        json_array_size(findings_of(&without)) <= json_array_size(findings_of(trial)))
-      *trial = without;
+static void drop_needless(Search *search) {
+  Trial *current = &search->current;
+  for (unsigned index = 0; index < revision_count_optional(current->revision);) {
+    const Trial *without = trial_of(search, revision_without_optional(current->revision, index));
+    if (trial_is_clean(without) &&
+        json_array_size(findings_of(without)) <= json_array_size(findings_of(current)))
+      *current = *without;
     else
       index++;
   }
 }
 
-Repaired search_repairs(Trial original) {
-  Repaired repaired = {original, g_ptr_array_new()};
-  for (int steps = 0; steps < MAX_STEPS && !has_wrong_index(&repaired.trial); steps++)
-    if (!take_step(&repaired, trial_is_clean(&repaired.trial) ? "warning" : "error")) break;
-  if (trial_is_clean(&repaired.trial)) drop_needless(&repaired.trial);
-  return repaired;
+Trial search_repairs(Trial original) {
+  g_autoptr(GHashTable) tried = g_hash_table_new(g_str_hash, g_str_equal);
+  Search search = {original, tried};
+  g_hash_table_insert(tried, "", &original);
+  for (int steps = 0; steps < MAX_STEPS && !has_wrong_index(&search.current); steps++)
+    if (!take_step(&search)) break;
+  if (trial_is_clean(&search.current)) drop_needless(&search);
+  return search.current;
 }

@@ -13,6 +13,7 @@ enum { MAX_OUTPUT = 256 << 20, NOISE_RUNS = 3, DEFAULT_SCHEDULE = 0 };
 
 static TrialSettings settings;
 static Noise *noise;
+static char *guard;
 
 typedef struct {
   JobResult result;
@@ -25,20 +26,34 @@ static void run_clear(Run *run) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
+/* LD_PRELOAD cannot hold a path with a space or a colon, so such a path gets a link. */
+static char *loadable_guard(void) {
+  char *library = installed_path("lib/cuemu/libcuemu-trial.so");
+  if (access(library, R_OK) != 0) fail("'%s' is missing; install cuemu again", library);
+  if (!strpbrk(library, " :")) return library;
+  char *link = g_build_filename(settings.scratch, "guard.so", NULL);
+  if (strpbrk(link, " :") || symlink(library, link) != 0)
+    fail("fix needs a TMPDIR whose name has no space or colon");
+  return link;
+}
+
+static char **prepend_variable(char **environment, const char *name, const char *value) {
+  g_autofree char *joined = g_strjoin(":", value, g_environ_getenv(environment, name), NULL);
+  return g_environ_setenv(environment, name, joined, true);
+}
+
 static char **environment_for(const char *folder, uint64_t seed) {
   g_autofree char *given = options_variable(settings.request->run_options),
-                  *quoted = g_shell_quote(folder),
-                  *schedule =
-                      seed ? g_strdup_printf("--schedule=random --seed=%" G_GUINT64_FORMAT, seed)
-                           : g_strdup(""),
-                  *options = g_strdup_printf("%s %s --json=%s/report.json --sarif=%s/report.sarif",
-                                             given, schedule, quoted, quoted),
-                  *guard = installed_path("lib/cuemu/libcuemu-trial.so"),
-                  *preload = g_strjoin(" ", guard, g_getenv("LD_PRELOAD"), NULL);
-  char **environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options, true);
+                  *quoted = g_shell_quote(folder);
+  g_autoptr(GString) options = g_string_new(given);
+  g_string_append_printf(options, " --json=%s/report.json --sarif=%s/report.sarif", quoted, quoted);
+  if (seed) g_string_append_printf(options, " --schedule=random --seed=%" G_GUINT64_FORMAT, seed);
+  char **environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options->str, true);
   environment = g_environ_setenv(environment, "CUEMU_TRIAL", folder, true);
   environment = g_environ_setenv(environment, "TMPDIR", folder, true);
-  return g_environ_setenv(environment, "LD_PRELOAD", preload, true);
+  /* AddressSanitizer would refuse to start after another preloaded library. */
+  environment = prepend_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  return prepend_variable(environment, "LD_PRELOAD", guard);
 }
 
 static Run run_once(const char *executable, uint64_t seed) {
@@ -112,12 +127,19 @@ static Trial run_schedules(const Revision *revision, const char *executable) {
  * the program reads its input: the pipe may never end, or be meant for the next command. */
 static char *replayable_input(const char *executable) {
   struct stat status;
-  if (fstat(STDIN_FILENO, &status) != 0 || isatty(STDIN_FILENO)) return NULL;
-  if (S_ISCHR(status.st_mode)) return NULL;
+  if (fstat(STDIN_FILENO, &status) != 0 || (S_ISCHR(status.st_mode) && !isatty(STDIN_FILENO)))
+    return NULL;
+  char *file = S_ISREG(status.st_mode) ? os_path_behind(STDIN_FILENO) : NULL;
+  if (file && access(file, R_OK) == 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0) return file;
   char *copy = g_build_filename(settings.scratch, "input", NULL);
   file_save(settings.input = copy, "\n");
   g_auto(Run) probe = run_once(executable, DEFAULT_SCHEDULE);
   if (!probe.result.has_read_input) return NULL;
+  if (isatty(STDIN_FILENO)) {
+    fputs("cuemu: note: the program reads its input, and gets none; --input=FILE gives it some\n",
+          stderr);
+    return NULL;
+  }
   g_autoptr(GString) bytes = g_string_new("");
   char buffer[1 << 16];
   for (ssize_t count; (count = read(STDIN_FILENO, buffer, sizeof buffer)) > 0;)
@@ -130,6 +152,7 @@ static char *replayable_input(const char *executable) {
 Trial trial_begin(TrialSettings given, const char *executable) {
   settings = given;
   noise = noise_new();
+  guard = loadable_guard();
   if (!settings.input) settings.input = replayable_input(executable);
   return run_schedules(revision_new(), executable);
 }

@@ -160,3 +160,8 @@ ALSO_NAMED(creat64, creat);
 ALSO_NAMED(fopen64, fopen);
 ALSO_NAMED(freopen64, freopen);
 ALSO_NAMED(truncate64, truncate);
+/* Programs that were built with _FORTIFY_SOURCE may call these. */
+ALSO_NAMED(__open_2, open);
+ALSO_NAMED(__open64_2, open);
+ALSO_NAMED(__openat_2, openat);
+ALSO_NAMED(__openat64_2, openat);

@@ -72,7 +72,44 @@ static bool may_leave(const Node *statement) {
   return false;
 }
 
-/* As late as it can be, so that one barrier serves several writes, but before threads leave. */
+/* Whether the statement reads the array that `update` writes. */
+static bool reads_target(const Node *statement, Update update) {
+  const char *array = update.whole ? node_variable(base_variable(update.target)) : "";
+  EACH_NODE(node, statement) {
+    if (*array && strcmp(node_variable(node), array) == 0 &&
+        base_variable(update_around(node).target) != node)
+      return true;
+  }
+  return false;
+}
+
+/* The index of the statement to put the barrier before. It is late, so that one barrier serves
+ * several writes, but before threads leave, and before the declarations that set up the reader. */
+static int place_between(const Race *race, const Node *block, int first, int last) {
+  int at = first;
+  while (at < last && !may_leave(node_child(block, at)) &&
+         !reads_target(node_child(block, at), update_around(race->early)))
+    at++;
+  while (at > first && node_is(node_child(block, at - 1), "DeclStmt") &&
+         !node_find(node_child(block, at - 1), "ArraySubscriptExpr " CALLS))
+    at--;
+  return at;
+}
+
+/* A loop whose rounds build on each other, such as a reduction's, wants its barrier inside, even if
+ * it has only one round with this input. */
+static bool offer_in_earlier_loop(const Race *race, const Node *block) {
+  const Node *loop = node_enclosing(race->early, LOOPS);
+  Update update = update_around(race->early);
+  if (!loop || loop->is_macro || !node_contains(block, loop) || is_strided(loop) || !update.value ||
+      !reads_target(update.value, update) || may_differ_by_round(update.target, loop) ||
+      !node_contains(loop_body(loop), update.whole))
+    return false;
+  const Node *body = loop_body(loop);
+  return race->attempt->offer(race->attempt,
+                              insert_last(body, barrier_near(update.whole, race->scope)), CURES);
+}
+
 static bool offer_between(const Race *race) {
   const Node *block = common_ancestor(race->early, race->late);
   if (!node_is(block, "CompoundStmt") || block->is_macro) return false;
@@ -83,8 +120,8 @@ static bool offer_between(const Race *race) {
       (race->is_read_first && race->is_write_last && loop && is_strided(loop) &&
        moves_through_array(race->late)))
     return false;
-  while (at < last && !may_leave(node_child(block, at))) at++;
-  const Node *next = node_child(block, at);
+  if (offer_in_earlier_loop(race, block)) return true;
+  const Node *next = node_child(block, place_between(race, block, at, last));
   return offer_barrier(race, next, insert_before(next, barrier_near(next, race->scope)), MAY_HELP);
 }
 
@@ -103,7 +140,7 @@ static bool offer_in_loops(const Race *race, const Node *early, const Node *late
     if (rounds_are_apart(body, early, late, race->scope)) return false;
     /* The end of the body is the usual place, but `continue` would pass it. */
     bool is_at_start = node_find(body, "ContinueStmt");
-    char *barrier = barrier_near(is_at_start ? body : child_holding(body, late) ?: body, race->scope);
+    char *barrier = barrier_near(is_at_start ? body : late, race->scope);
     const Source *edited = is_at_start ? insert_first(body, barrier) : insert_last(body, barrier);
     if (race->attempt->offer(race->attempt, edited, promise)) return true;
   }
@@ -129,12 +166,23 @@ static bool offer_split(const Race *race) {
                        split_update(update, barrier_near(update.whole, race->scope)), CURES);
 }
 
+/* Two calls in one statement have no place between them, so the function waits before it writes. */
+static bool offer_in_callee(const Race *race) {
+  const json_t *site = finding_site_of(race->attempt, "write");
+  const Node *write = site ? syntax_of_site(race->attempt->revision, site) : NULL;
+  if (!write || race->early == race->late || function_body(write) == function_body(race->late))
+    return false;
+  const Node *statement = child_holding(function_body(write), write);
+  return race->attempt->offer(
+      race->attempt, insert_before(statement, barrier_near(statement, race->scope)), CURES);
+}
+
 static bool offer_barriers(Race *race, BarrierScope scope) {
   race->scope = scope;
   if (statement_of(race->early) != statement_of(race->late))
     return offer_between(race) || offer_between_rounds(race, MAY_HELP);
   /* The statement may race only with its own next round, and need not be split then. */
-  return offer_between_rounds(race, CURES) || offer_split(race) ||
+  return offer_between_rounds(race, CURES) || offer_in_callee(race) || offer_split(race) ||
          offer_between_rounds(race, MAY_HELP);
 }
 

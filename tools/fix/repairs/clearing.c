@@ -133,9 +133,25 @@ static const Node *only_allocation(const Node *launch, const Node *pointer) {
       return NULL;
     allocation = call;
   }
-  return allocation && node_enclosing(allocation, LOOPS) == node_enclosing(launch, LOOPS)
+  return allocation &&
+                 node_enclosing(statement_of(allocation), LOOPS) == node_enclosing(launch, LOOPS)
              ? allocation
              : NULL;
+}
+
+/* Whether this mention of a host variable gives it values other than zero. */
+static bool fills(const Node *mention) {
+  if (node_is(mention, "VarDecl")) {
+    const Node *value = node_bare(node_child(mention, 0));
+    if (node_is(value, "CXXConstructExpr")) value = node_bare(node_child(value, 1));
+    return node_is(value, "InitListExpr IntegerLiteral FloatingLiteral") && !is_zero(value);
+  }
+  const Node *call = node_enclosing(mention, "CallExpr");
+  if (call) return !count_matches("^(cuda|memset$|printf$)", node_name(call));
+  Update update = update_around(mention);
+  if (!update.value || base_variable(update.target) != mention) return false;
+  const char *type = node_type(update.target);
+  return !is_zero(update.value) && !(type && strchr(type, '*'));
 }
 
 /* Whether the host array that takes the result was filled first, as if to be copied in. */
@@ -145,11 +161,10 @@ static bool has_host_input(const Node *launch, const Node *pointer) {
     if (!node_is(copy, "CallExpr") || !g_str_has_prefix(node_name(copy), "cudaMemcpy") ||
         !is_reference_to(base_variable(node_operand(copy, 1)), pointer))
       continue;
-    const Node *host = base_variable(node_operand(copy, 0));
+    const Node *host = node_find(node_operand(copy, 0), "DeclRefExpr");
     EACH_NODE(node, body) {
-      if (host && node->begin < launch->begin && is_assignment(node) &&
-          is_reference_to(base_variable(node), host) && !node_find(node, CALLS " CXXNewExpr") &&
-          !(node_operand(node, 1) && is_zero(node_operand(node, 1))))
+      if (host && node->begin < launch->begin &&
+          strcmp(node_variable(node), node_variable(host)) == 0 && fills(node))
         return true;
     }
   }

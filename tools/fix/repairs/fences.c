@@ -42,17 +42,25 @@ static const Node *wait_before(const Node *read) {
   return wait && !node_contains(wait, read) ? wait : NULL;
 }
 
+/* A handover needs a fence on both sides, also where a run cannot show it, as with a volatile flag.
+ * So a fence is optional only in a function that may have its own. */
+static char *fence_for(const Node *statement) {
+  g_autofree char *text = node_text(function_body(statement));
+  return strstr(text, "__threadfence") ? optional_statement("__threadfence();")
+                                       : "__threadfence();";
+}
+
 /* The edit that is later in the text is made first, so that the other place stays where it was. */
 static const Source *insert_both(const Node *store, const Node *next, bool is_after) {
-  char *fence = optional_statement("__threadfence();");
+  char *release = fence_for(store), *acquire = fence_for(next);
   bool is_store_later = store->begin > next->begin;
-  const Source *(*acquire)(const Node *, const char *) = is_after ? insert_after : insert_before;
-  const Source *source = is_store_later ? insert_after(store, fence) : acquire(next, fence);
+  const Source *(*insert)(const Node *, const char *) = is_after ? insert_after : insert_before;
+  const Source *source = is_store_later ? insert_after(store, release) : insert(next, acquire);
   const Node *other = is_store_later ? next : store;
   other = syntax_at(revision_source(source->revision, other->source->path), other->begin);
   if (!other) return NULL;
-  return is_store_later ? acquire(statement_of(other), fence)
-                        : insert_after(statement_of(other), fence);
+  return is_store_later ? insert(statement_of(other), acquire)
+                        : insert_after(statement_of(other), release);
 }
 
 static bool offer_proxy_fence(Attempt *attempt, const Node *store) {

@@ -136,7 +136,7 @@ static bool move_declarations(Split *split, const Node *declarations, GString *h
     bool is_number = !node_is(node_bare(value), "CXXConstructExpr InitListExpr") &&
                      count_matches("\\b(char|short|int|long|float|double|\\w+_t)$", type);
     add_line(split, g_strdup_printf("%s%s%s%s;", type, g_str_has_suffix(type, "*") ? "" : " ", name,
-                                    is_number ? " = 0" : ""));
+                                    is_number ? " = 0" : "{}"));
     if (has_value) g_string_append_printf(half, "%s%s = %s;", gap, name, node_text(value));
     gap = separator_at(declarations);
   }

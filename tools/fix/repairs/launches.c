@@ -53,7 +53,7 @@ static bool offer_missing_size(Attempt *attempt, const Node *launch, const char 
         attempt->offer(attempt,
                        source_replace(launch->source, block->end, (zero ? zero : block)->end,
                                       g_strdup_printf(", %s * %s", size, element)),
-                       CURES))
+                       CURES_KERNEL))
       return true;
   }
   return false;
@@ -83,12 +83,12 @@ bool repair_dynamic_size(Attempt *attempt) {
   if (unit)
     return strcmp(node_text(unit), element) != 0 &&
            attempt->offer(attempt, source_replace(unit->source, unit->begin, unit->end, element),
-                          CURES);
+                          CURES_KERNEL);
   /* The size counts elements. */
   if (needed > given * bytes || 2 * needed <= given * bytes) return false;
   char *product = g_strdup_printf("%s * %s", as_factor(size), element);
   return attempt->offer(attempt, source_replace(size->source, size->begin, size->end, product),
-                        CURES);
+                        CURES_KERNEL);
 }
 
 bool repair_opt_in(Attempt *attempt) {

@@ -11,8 +11,9 @@
 #include <string.h>
 
 typedef enum {
-  CURES,   /* the edit counts only if the finding goes away */
-  MAY_HELP /* the finding may need another edit too, as in a loop that lacks two barriers */
+  CURES,        /* the edit counts only if the finding goes away */
+  CURES_KERNEL, /* and every other of its kind in that kernel */
+  MAY_HELP      /* the finding may need another edit too, as in a loop that lacks two barriers */
 } Promise;
 
 typedef struct Attempt {

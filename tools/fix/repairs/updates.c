@@ -110,7 +110,8 @@ static const Source *make_atomic(Update update) {
   /* An atomic returns the old value. */
   if (call && !is_whole_statement(update.whole) && !node_has(update.whole, "isPostfix"))
     call = update.value ? NULL : g_strdup_printf("(%s %s 1)", call, symbol);
-  return call ? source_replace(update.whole->source, update.whole->begin, update.whole->end, call)
+  return call ? source_replace(update.whole->source, update.whole->begin, update.whole->end,
+                               optional_code(text_without_marks(call), node_text(update.whole)))
               : NULL;
 }
 
@@ -143,13 +144,38 @@ static bool is_to_target(Update update, const Node *access) {
   return false;
 }
 
+/* Whether the two accesses differ along an axis of `index` that the kernel never looks at. */
+static bool repeats_work(const Attempt *attempt, const Node *body, const char *key,
+                         const char *index) {
+  g_autofree char *text = node_text(body);
+  for (size_t axis = 0; axis < 3; axis++) {
+    g_autofree char *pattern = g_strdup_printf("\\b%s\\b(?!\\.[^%c])", index, "xyz"[axis]);
+    if (!json_equal(json_array_get(json_object_get(finding_site(attempt, 0), key), axis),
+                    json_array_get(json_object_get(finding_site(attempt, 1), key), axis)) &&
+        !count_matches(pattern, text))
+      return true;
+  }
+  return false;
+}
+
+/* As in `c[threadIdx.x] += a[threadIdx.x]` with several blocks: the index lacks a term, and an
+ * atomic would add each value several times. */
+static bool may_lack_a_term(const Attempt *attempt, Update update) {
+  const Node *body = function_body(update.whole);
+  return node_find(body->parent, "CUDAGlobalAttr") && count_matches("threadIdx", node_text(body)) &&
+         may_differ_by_thread(update.target) &&
+         (is_within_block(attempt) ? repeats_work(attempt, body, "thread", "threadIdx")
+                                   : repeats_work(attempt, body, "block", "blockIdx"));
+}
+
 bool repair_with_atomic(Attempt *attempt) {
   if (!is_race_of_threads(attempt)) return false;
   const Node *accesses[] = {syntax_of_site(attempt->revision, finding_site(attempt, 0)),
                             syntax_of_site(attempt->revision, finding_site(attempt, 1))};
   for (size_t i = 0; i < G_N_ELEMENTS(accesses); i++) {
     Update update = accesses[i] ? update_around(accesses[i]) : (Update){0};
-    if (!update.whole || !is_to_target(update, accesses[i])) continue;
+    if (!update.whole || !is_to_target(update, accesses[i]) || may_lack_a_term(attempt, update))
+      continue;
     const Node *other = accesses[!i], *branch = node_enclosing(update.whole, "IfStmt");
     bool meets_itself = node_contains(update.whole, other) && is_to_target(update, other);
     bool is_named = finding_has(attempt, "cause", "needs-atomic");

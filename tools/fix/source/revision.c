@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The number of the statement's bytes before the comment follows, then the number after it. */
+/* A mark goes on with the number of the code's bytes before it, the number after it, and in base 64
+ * the code to go back to. */
 #define MARK "/*cuemu-optional "
 
 Revision *revision_new(void) { return g_tree_new((GCompareFunc)strcmp); }
@@ -64,11 +65,14 @@ void revision_save_overlay(const Revision *revision, const char *folder) {
   }
 }
 
-char *optional_statement(const char *statement) {
-  int before = (int)strcspn(statement, "(");
-  return g_strdup_printf("%.*s" MARK "%d %zu*/%s", before, statement, before,
-                         strlen(statement + before), statement + before);
+char *optional_code(const char *code, const char *former) {
+  int before = (int)strcspn(code, "(");
+  g_autofree char *encoded = g_base64_encode((const guchar *)former, strlen(former));
+  return g_strdup_printf("%.*s" MARK "%d %zu %s*/%s", before, code, before, strlen(code + before),
+                         encoded, code + before);
 }
+
+char *optional_statement(const char *statement) { return optional_code(statement, ""); }
 
 /* Counts `*index` down by the marks that it passes. */
 static const char *find_mark(const char *text, unsigned *index) {
@@ -84,12 +88,19 @@ unsigned revision_count_optional(const Revision *revision) {
   return G_MAXUINT - left;
 }
 
-static const Source *remove_statement(const Source *source, const char *mark) {
+static const Source *take_back(const Source *source, const char *mark) {
   const char *text = source->text;
   char *rest;
   size_t begin = (size_t)(mark - text) - strtoul(mark + strlen(MARK), &rest, 10);
   size_t end = strtoul(rest, &rest, 10);
-  end += (size_t)(rest - text) + strlen("*/");
+  g_autofree char *former = g_strndup(rest + 1, strcspn(rest + 1, "*"));
+  end += (size_t)(rest - text) + strlen(former) + strlen(" */");
+  if (*former) {
+    gsize length;
+    g_base64_decode_inplace(former, &length);
+    former[length] = '\0';
+    return source_replace(source, begin, end, former);
+  }
   if (starts_line(text, begin) && end == line_end(text, end))
     return source_replace(source, line_start(text, begin), next_line(text, end), "");
   return source_replace(source, begin - (text[begin - 1] == ' '), end, "");
@@ -100,7 +111,7 @@ const Revision *revision_without_optional(const Revision *revision, unsigned ind
   for (guint i = 0; i < sources->len; i++) {
     const Source *source = sources->pdata[i];
     const char *mark = find_mark(source->text, &index);
-    if (mark) return remove_statement(source, mark)->revision;
+    if (mark) return take_back(source, mark)->revision;
   }
   return revision;
 }

@@ -30,6 +30,8 @@ void revision_save_overlay(const Revision *revision, const char *folder);
 
 /* Marks a statement that is to stay only if it proves to be needed. The mark is a comment in it. */
 char *optional_statement(const char *statement);
+/* The same for code that replaces `former`. */
+char *optional_code(const char *code, const char *former);
 /* A position in the first such statement whose mark is at `from` or later. */
 size_t next_optional(const char *text, size_t from);
 unsigned revision_count_optional(const Revision *revision);
