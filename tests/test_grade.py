@@ -117,6 +117,10 @@ def test_feedback_names_the_cause(tmp_path):
     feedback = {path.stem: path.read_text() for path in (tmp_path / "grades/feedback").iterdir()}
     assert "uncoalesced" in feedback["direct"] and "32.0 sectors" in feedback["direct"]
     assert "See 'correct'" in feedback["racy"]
+    assert "\ncause: " in feedback["racy"] and "help:" not in feedback["racy"]
+    assert "__syncthreads" not in "".join(
+        path.read_text() for path in (tmp_path / "grades").rglob("*") if path.is_file()
+    )
     assert "'main.cu' was replaced" in feedback["own main"]
     assert "'packed.zip' is not among them" in feedback["packed.zip"]
 

@@ -49,7 +49,9 @@ void report_forget_path(json_t *site);
 /* The one of `findings` that this finding is a consequence of. NULL if it is none's, or if that one
  * is not among them. */
 const json_t *report_cause_of(const json_t *findings, const json_t *finding);
-/* Consequences are not counted. */
+/* Leaks that are only warnings share one line of the text. */
+bool report_is_mere_leak(const json_t *finding);
+/* Consequences are not counted, and mere leaks count as one. */
 size_t report_count(const json_t *report, const char *severity);
 bool report_is_interrupted(const json_t *report);
 /* Errors first, then by place. */

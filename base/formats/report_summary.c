@@ -31,10 +31,20 @@ static bool is_counted(const json_t *findings, const json_t *finding, const char
          !report_cause_of(findings, finding);
 }
 
+bool report_is_mere_leak(const json_t *finding) {
+  return strcmp(report_string(finding, "kind"), "leak") == 0 &&
+         strcmp(report_string(finding, "severity"), "warning") == 0;
+}
+
 size_t report_count(const json_t *report, const char *severity) {
   size_t i, count = 0;
   const json_t *findings = json_object_get(report, "findings"), *finding;
-  json_array_foreach(findings, i, finding) count += is_counted(findings, finding, severity);
+  bool has_leak = false;
+  json_array_foreach(findings, i, finding) {
+    if (is_counted(findings, finding, severity))
+      count += !(report_is_mere_leak(finding) && has_leak);
+    has_leak |= report_is_mere_leak(finding);
+  }
   return count;
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TAB_STOP = 8, SHOWN_CALLERS = 6, SHOWN_CONSEQUENCES = 6 };
+enum { TAB_STOP = 8, SHOWN_CALLERS = 6, SHOWN_CONSEQUENCES = 6, SHOWN_LEAKS = 6 };
 
 typedef struct {
   FILE *out;
@@ -60,6 +60,8 @@ static void print_callers(const Printer *printer, const json_t *site) {
   const json_t *callers = json_object_get(site, "callers");
   for (size_t i = 0; i < smaller(json_array_size(callers), SHOWN_CALLERS); i++) {
     const json_t *caller = json_array_get(callers, i);
+    /* A recursion would repeat one line. */
+    if (i && json_equal(caller, site)) continue;
     fputs("      = in ", printer->out);
     print_safely(printer, report_string(site, "function"));
     fputs(", called at ", printer->out);
@@ -157,6 +159,28 @@ static void print_total(const Printer *printer, const json_t *finding) {
   free(message);
 }
 
+static const json_t *first_site(const json_t *finding) {
+  return json_array_get(json_object_get(finding, "sites"), 0);
+}
+
+static void print_leaks(const Printer *printer, const json_t *leaks) {
+  const json_t *first = json_array_get(leaks, 0), *leak;
+  long long count = 0;
+  size_t i, places = json_array_size(leaks);
+  json_array_foreach(leaks, i, leak) count += report_number(leak, "count");
+  char *message = count > 1 ? emu_format("%lld allocations%s were never freed", count,
+                                         places > 1 ? "" : " from this line")
+                            : emu_format("%s", report_string(first, "message"));
+  print_headline(printer, first_site(first), "warning", message);
+  free(message);
+  for (i = 1; i < smaller(places, SHOWN_LEAKS); i++) {
+    fputs(i == 1 ? "; they were made here and at " : ", ", printer->out);
+    print_location(printer, first_site(json_array_get(leaks, i)));
+  }
+  if (places > SHOWN_LEAKS) fprintf(printer->out, " and %zu more", places - SHOWN_LEAKS);
+  fputs(" [leak]\n\n", printer->out);
+}
+
 void report_print_findings(const json_t *findings, CountWording wording, FILE *out) {
   /* Written in one piece, so that no other output lands within a line. */
   char *text = NULL;
@@ -168,9 +192,11 @@ void report_print_findings(const json_t *findings, CountWording wording, FILE *o
     printer = (Printer){NULL,         "\033[1m",    "\033[1;31m", "\033[1;35m",
                         "\033[1;36m", "\033[1;32m", "\033[0m"};
   printer.out = buffer ? buffer : out;
-  const json_t *finding;
+  json_t *finding, *leaks = json_array();
   json_array_foreach(findings, i, finding) {
-    if (*report_string(finding, "follows")) {
+    if (report_is_mere_leak(finding)) {
+      json_array_append(leaks, finding);
+    } else if (*report_string(finding, "follows")) {
       if (wording != COUNT_ONLY && !report_cause_of(findings, finding))
         print_consequence(&printer, finding, "from a mistake that is reported above");
     } else if (wording == COUNT_ONLY) {
@@ -179,6 +205,8 @@ void report_print_findings(const json_t *findings, CountWording wording, FILE *o
       print_finding(&printer, findings, finding, wording);
     }
   }
+  if (json_array_size(leaks)) print_leaks(&printer, leaks);
+  json_decref(leaks);
   if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
   free(text);
   fflush(out);

@@ -1,14 +1,10 @@
 /* PTX's mbarrier, as atomics on its 64 bits, so that the checks see the order that it gives.
  *
- *      63 .. 41        40      39 .. 20     19 .. 0
- *    bytes to come   parity    expected     pending
- *
  * Every change is one addition. Whoever leaves no arrivals and no bytes to come makes a second one,
  * which starts the next phase. All have the cluster's scope, since a GPU has no narrower one for
  * them, and kernels that wait for a peer rely on that. */
 #include "compiler/ptx/emit.h"
-
-enum { EXPECTED_SHIFT = 20, PARITY_SHIFT = 40, BYTES_SHIFT = 41, COUNT_MASK = (1 << 20) - 1 };
+#include "abi/mbarrier.h"
 
 typedef struct {
   Value pointer;
@@ -105,6 +101,8 @@ void emit_mbarrier_wait(Instruction *in) {
   Value over = compare(LLVMIntNE, parity_of(load(&barrier, barrier.order)), parity);
   CALL(VOID, "__cuemu_note_phase_end", pick(over, barrier.pointer, LLVMConstNull(PTR)),
        resize(parity, 32, false));
+  CALL(VOID, "__cuemu_note_phase_wait", barrier.pointer, resize(parity, 32, false),
+       resize(over, 32, false));
   set_result(in, over);
 }
 

@@ -1,6 +1,8 @@
 #include "emu/check/arrivals.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/taints.h"
+#include "emu/check/faults/pointer_fault.h"
+#include "emu/report/wording.h"
 
 enum { COPIES_AFTER_A_LAUNCH = 4, WIDEST_ELEMENT = 16 };
 
@@ -43,13 +45,22 @@ static const TaskRecord *short_launch(const TaskRecord *copy, const Region *regi
 static void describe_short_launch(Finding *finding, const TaskRecord *launch, Run run) {
   unsigned long long threads = dim_volume(launch->grid_dim) * dim_volume(launch->block_dim);
   finding->message = emu_format("the host is given memory whose end nothing has written");
+  unsigned long long elements = run.end / (run.start / threads),
+                     block = dim_volume(launch->block_dim);
   finding->places[0].label =
-      emu_format("%s copies %llu elements, and the last launch had %llu threads",
-                 place_who(finding->places).text, run.end / (run.start / threads), threads);
+      emu_format("%s copies %llu elements", place_who(finding->places).text, elements);
   finding_add_note(finding, place_on_host(launch->call_site, NULL, "launch"),
                    "that launch is here");
-  finding->help = "round the number of blocks up, as in (n + threads - 1) / threads, and guard the "
-                  "access with n";
+  finding_explain(
+      finding, CAUSE_GRID_TOO_SMALL,
+      "%s has %llu threads, and only the first %llu of the %llu elements were written%s",
+      task_phrase(launch, finding->places).text, threads, threads, elements,
+      elements - threads < block ? ", as when the number of blocks is rounded down" : "");
+  finding_advise(finding,
+                 "launch %llu blocks of %llu threads, as (n + threads - 1) / threads gives; index "
+                 "with blockIdx.x * blockDim.x + threadIdx.x, and guard the accesses with n",
+                 (elements + block - 1) / block, block);
+  finding->mistake = (Mistake){launch->call_site, CAUSE_GRID_TOO_SMALL};
 }
 
 static void describe_unwritten(Finding *finding, Region *region, Run run) {
@@ -77,6 +88,7 @@ static void report_unwritten(Place place, const TaskRecord *copy, Region *region
     describe_short_launch(finding, launch, run);
   else
     describe_unwritten(finding, region, run);
+  if (!launch) explain_failed_writer(finding, region->failed_call, region->refused_host_write);
   if (region->allocated_at)
     finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
                      "it was allocated here");

@@ -2,6 +2,8 @@
 #include "base/os.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
+#include "emu/check/faults/async_groups.h"
+#include "emu/report/wording.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +12,7 @@ enum { PIECE_BYTES = 16, PIECE_WORDS = PIECE_BYTES / 4 };
 /* Part of a copy, within one aligned run of 16 bytes. */
 typedef struct {
   uint32_t offset, size;
-  uint32_t group; /* how many commits came before it */
+  uint32_t group, waits_before; /* how many commits and waits came before it */
   Stamp stamp;
   Taint taints[PIECE_WORDS];
 } Piece;
@@ -18,7 +20,7 @@ typedef struct {
 /* One thread's pieces in flight, oldest first. */
 typedef struct {
   ARRAY_OF(Piece) pieces;
-  uint32_t commits;
+  GroupHistory groups;
   uint64_t landed; /* how many pieces came before these */
 } PieceQueue;
 
@@ -76,7 +78,8 @@ static void launch_piece(CheckedBlock *block, Piece piece) {
   set_traps(access, &piece, TAINT_POISONED);
   for (uint32_t i = 0; i < piece.size; i++) copies->in_flight[piece.offset + i] = piece.stamp;
   PieceQueue *queue = own_queue(block);
-  piece.group = queue->commits;
+  piece.group = queue->groups.commits;
+  piece.waits_before = queue->groups.waits;
   ARRAY_APPEND(&queue->pieces, piece);
   block->copies_in_flight++;
 }
@@ -112,16 +115,17 @@ void __cuemu_note_copy(void *to, size_t bytes) {
 }
 
 void __cuemu_note_commit(void) {
-  if (cuemu_now.checked) own_queue(cuemu_now.checked)->commits++;
+  if (cuemu_now.checked) groups_commit(&own_queue(cuemu_now.checked)->groups, cuemu_now.site);
 }
 
 void __cuemu_note_wait(unsigned newest) {
   CheckedBlock *block = cuemu_now.checked;
-  if (!block || !block->copies_in_flight) return;
+  if (!block) return;
   PieceQueue *queue = own_queue(block);
-  uint32_t count = 0;
-  while (count < queue->pieces.count && queue->commits - queue->pieces.items[count].group > newest)
-    count++;
+  const Piece *pieces = queue->pieces.items;
+  uint32_t count = 0, total = queue->pieces.count, commits = queue->groups.commits;
+  groups_wait(&queue->groups, cuemu_now.site, newest, total && pieces[total - 1].group == commits);
+  while (count < total && commits - pieces[count].group > newest) count++;
   land(block, queue, count, true);
 }
 
@@ -161,11 +165,67 @@ void __cuemu_note_phase_end(const void *barrier, unsigned parity) {
   drop_phase(link);
 }
 
-static void report(const Access *access, Stamp copy) {
+static bool is_attached(const Copies *copies, uint32_t rank, const Piece *piece) {
+  const PieceQueue *queue = &copies->queues[rank];
+  for (const Phase *phase = copies->phases; phase; phase = phase->next)
+    if (phase->before[rank] > queue->landed + (piece - queue->pieces.items)) return true;
+  return false;
+}
+
+static void explain_attached(Finding *finding) {
+  const Place *access = finding->places;
+  Phrase used = at_line(place_site(access), access);
+  finding_explain(finding, CAUSE_ASYNC_NOT_AWAITED,
+                  "the copy%s completes on an mbarrier, and no wait has seen that phase end before "
+                  "the %s%s",
+                  at_line(place_site(access + 1), access).text, access->access, used.text);
+  finding_advise(
+      finding,
+      "wait for that mbarrier before the %s%s; if there is a wait, check its parity, which "
+      "is 0 for the barrier's first phase and flips with each use, and that expect_tx "
+      "counts all the bytes",
+      access->access, used.text);
+  finding->mistake = (Mistake){finding->kernel, (uintptr_t)finding->variable};
+}
+
+/* The copy's thread may only be behind. The running thread's own copies then show what its wait
+ * would have done. */
+static void explain_piece(Finding *finding, const CheckedBlock *block, uint32_t rank,
+                          const Piece *piece) {
+  const PieceQueue *queue = &block->copies->queues[rank],
+                   *own = &block->copies->queues[cuemu_now.thread->rank];
+  PendingWork work = {block->launch.task->record,
+                      "copy",
+                      "__pipeline_commit() or cp.async.commit_group",
+                      "__pipeline_wait_prior(0) or cp.async.wait_group 0",
+                      &queue->groups,
+                      piece->group,
+                      piece->waits_before};
+  bool is_behind = own->groups.waits > queue->groups.waits, has_twin = false;
+  ARRAY_EACH(twin, &own->pieces) has_twin |= twin->group == piece->group;
+  if (is_behind) work.history = &own->groups;
+  if (is_attached(block->copies, rank, piece))
+    explain_attached(finding);
+  else
+    (is_behind && !has_twin ? explain_wait_of_other_thread : explain_pending_work)(finding, &work);
+}
+
+static void explain(Finding *finding, const CheckedBlock *block, const Access *access, Stamp copy) {
+  uint32_t rank = stamp_thread(copy), offset = access->address - block->launch.segment->fast.base;
+  const PieceQueue *queue = &block->copies->queues[rank];
+  for (size_t i = queue->pieces.count; i-- > 0;) {
+    const Piece *piece = &queue->pieces.items[i];
+    if (piece->offset >= offset + access->size || offset >= piece->offset + piece->size) continue;
+    explain_piece(finding, block, rank, piece);
+    return;
+  }
+}
+
+static void report(const CheckedBlock *block, const Access *access, Stamp copy) {
   Place now = place_of_access(access);
   Place before = place_of_stamp(access->actor.task->record, copy, "write");
-  Finding *finding =
-      finding_open(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before, object_name(access->object));
+  Finding *finding = finding_open_ranked(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before,
+                                         object_name(access->object), RANK_OF_PENDING_WORK);
   if (!finding) return;
   finding->message =
       emu_format("shared memory is used before its asynchronous copy was waited for");
@@ -177,6 +237,7 @@ static void report(const Access *access, Stamp copy) {
   finding->help =
       "commit the copy and wait for it first; __syncthreads() does not wait for copies, "
       "but is needed after the wait if other threads use the data";
+  if (block == cuemu_now.checked) explain(finding, block, access, copy);
   finding_close(finding);
 }
 
@@ -191,7 +252,7 @@ Stamp copies_find(const CheckedBlock *block, const Access *access) {
 
 void copies_check(const CheckedBlock *block, const Access *access) {
   Stamp copy = copies_find(block, access);
-  if (copy) report(access, copy);
+  if (copy) report(block, access, copy);
 }
 
 void copies_end(CheckedBlock *block) {
@@ -203,6 +264,7 @@ void copies_end(CheckedBlock *block) {
       memset(copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
     }
     queue->pieces.count = 0;
+    queue->groups = (GroupHistory){0};
   }
   while (copies->phases) drop_phase(&copies->phases);
   copies->used = false;

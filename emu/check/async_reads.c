@@ -4,19 +4,20 @@
 #include "emu/check/proxy_fence.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
+#include "emu/check/faults/async_groups.h"
 #include <string.h>
 
 /* A read of one piece: BULK_PIECE aligned bytes. */
 typedef struct {
   uint32_t piece;
-  uint32_t group; /* how many commits came before it */
+  uint32_t group, waits_before; /* how many commits and waits came before it */
   Stamp stamp;
 } Read;
 
 /* One thread's reads in flight, oldest first. */
 typedef struct {
   ARRAY_OF(Read) reads;
-  uint32_t commits;
+  GroupHistory groups;
 } ReadQueue;
 
 typedef struct {
@@ -36,16 +37,11 @@ typedef struct AsyncReads {
          queue < (block)->async_reads->queues[reader] + (threads); queue++)
 
 static const struct {
-  const char *name, *help;
+  const char *name, *noun, *commit, *wait;
 } readers[CUEMU_ASYNC_READERS] = {
-    [CUEMU_BULK_STORE] =
-        {"a bulk store", "the thread that started the store must commit it, and wait with a "
-                         "cp.async.bulk.wait_group.read N that covers it (the N newest groups stay "
-                         "in flight); other threads need a barrier after that wait"},
-    [CUEMU_WGMMA] = {"a wgmma",
-                     "commit the wgmma, and wait with a wgmma.wait_group N that covers it (the N "
-                     "newest groups stay in flight); other warp groups need a barrier after that "
-                     "wait"}};
+    [CUEMU_BULK_STORE] = {"a bulk store", "bulk store", "cp.async.bulk.commit_group",
+                          "cp.async.bulk.wait_group.read 0"},
+    [CUEMU_WGMMA] = {"a wgmma", "wgmma", "wgmma.commit_group", "wgmma.wait_group 0"}};
 
 static ReadQueue *own_queue(CheckedBlock *block, unsigned reader) {
   if (!block->async_reads)
@@ -72,7 +68,8 @@ static void begin_read(CheckedBlock *block, unsigned reader, uint32_t number) {
   Piece *piece = &block->async_reads->pieces[number];
   proxy_check(block, &access, readers[reader].name);
   *piece = (Piece){piece->count + 1, reader, access.stamp};
-  ARRAY_APPEND(&queue->reads, ((Read){number, queue->commits, access.stamp}));
+  ARRAY_APPEND(&queue->reads,
+               ((Read){number, queue->groups.commits, queue->groups.waits, access.stamp}));
   if (!block->reads_in_flight++) check_resume(block, true);
 }
 
@@ -85,7 +82,8 @@ void __cuemu_note_async_read(unsigned reader, const void *from, size_t bytes) {
 }
 
 void __cuemu_note_async_commit(unsigned reader) {
-  if (cuemu_now.checked) own_queue(cuemu_now.checked, reader)->commits++;
+  if (cuemu_now.checked)
+    groups_commit(&own_queue(cuemu_now.checked, reader)->groups, cuemu_now.site);
 }
 
 static void forget_read(CheckedBlock *block, const Read *read) {
@@ -108,9 +106,10 @@ void __cuemu_note_async_wait(unsigned reader, unsigned newest) {
   if (!block || !block->reads_in_flight) return;
   ReadQueue *queue = own_queue(block, reader);
   Read *reads = queue->reads.items;
-  size_t count = 0;
-  while (count < queue->reads.count && queue->commits - reads[count].group > newest)
-    end_read(block, &reads[count++]);
+  size_t count = 0, total = queue->reads.count;
+  uint32_t commits = queue->groups.commits;
+  groups_wait(&queue->groups, cuemu_now.site, newest, total && reads[total - 1].group == commits);
+  while (count < total && commits - reads[count].group > newest) end_read(block, &reads[count++]);
   if (!count) return;
   queue->reads.count -= count;
   memmove(reads, reads + count, queue->reads.count * sizeof *reads);
@@ -127,11 +126,23 @@ static void find_example(CheckedBlock *block, uint32_t number) {
   }
 }
 
-static void report(const Access *write, const Piece *piece) {
+static void explain(Finding *finding, const CheckedBlock *owner, const Piece *piece) {
+  const ReadQueue *queue = &owner->async_reads->queues[piece->reader][stamp_thread(piece->example)];
+  ARRAY_EACH(read, &queue->reads) {
+    if (&owner->async_reads->pieces[read->piece] != piece) continue;
+    explain_pending_work(finding,
+                         &(PendingWork){owner->launch.task->record, readers[piece->reader].noun,
+                                        readers[piece->reader].commit, readers[piece->reader].wait,
+                                        &queue->groups, read->group, read->waits_before});
+    return;
+  }
+}
+
+static void report(const CheckedBlock *owner, const Access *write, const Piece *piece) {
   Place now = place_of_access(write);
   Place before = place_of_stamp(write->actor.task->record, piece->example, "read");
-  Finding *finding =
-      finding_open(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before, object_name(write->object));
+  Finding *finding = finding_open_ranked(KIND_SHARED_RACE, SEVERITY_ERROR, now, &before,
+                                         object_name(write->object), RANK_OF_PENDING_WORK);
   if (!finding) return;
   finding->message = emu_format("shared memory is overwritten while %s may still read it",
                                 readers[piece->reader].name);
@@ -140,7 +151,7 @@ static void report(const Access *write, const Piece *piece) {
   finding->places[1].note = emu_format(
       "%s is still being read for %s, which has not waited for that",
       object_element(write->object, write->address, write->size).text, place_who(&before).text);
-  finding->help = readers[piece->reader].help;
+  explain(finding, owner, piece);
   finding_close(finding);
 }
 
@@ -152,7 +163,7 @@ static void check_against(CheckedBlock *owner, const Access *write) {
     const Piece *piece = &owner->async_reads->pieces[number];
     if (!piece->count) continue;
     if (!piece->example) find_example(owner, number);
-    report(write, piece);
+    report(owner, write, piece);
     return;
   }
 }

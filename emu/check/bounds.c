@@ -106,8 +106,8 @@ void object_locate(CheckedBlock *block, const char *origin, uint32_t site, Objec
   if (region)
     *object = object_of_region(region);
   else
-    *object =
-        (Object){.kind = arena_contains(origin) || is_null ? OBJECT_UNALLOCATED : OBJECT_HOST};
+    *object = (Object){.kind = arena_contains(origin) || is_null ? OBJECT_UNALLOCATED : OBJECT_HOST,
+                       .base = (char *)origin};
   if (!object->variable) object->variable = named;
 }
 
@@ -152,6 +152,13 @@ static void note_dynamic_reach(const Object *object, const char *address, uint64
     block->dynamic_reach = larger(block->dynamic_reach, end);
 }
 
+static void report_bad_pointer(const Access *access, uint64_t size) {
+  const CheckedLaunch *launch = &cuemu_now.checked->launch;
+  fault_invalid_pointer(
+      place_of_access(access), access->object, access->address, size,
+      &(PointerSource){launch->task->record, launch->launch->kernel, launch->parameters});
+}
+
 static void report(const Object *object, const char *address, uint64_t size, uint32_t site,
                    AccessKind kind, bool is_admitted) {
   CuemuThread *thread = cuemu_now.thread;
@@ -174,6 +181,8 @@ static void report(const Object *object, const char *address, uint64_t size, uin
                       site_in(cuemu_now.checked, object->variable->offset), size);
   else if (is_outside(object, address, size))
     report_outside(&access, size);
+  else if (object->kind == OBJECT_HOST || object->kind == OBJECT_UNALLOCATED)
+    report_bad_pointer(&access, size);
   else
     fault_report(place_of_access(&access), object, address, size);
   repeats_learn(access.repeats, access_thread(&access), occurrence);

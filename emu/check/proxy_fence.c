@@ -1,5 +1,6 @@
 #include "emu/check/proxy_fence.h"
 #include "abi/cells.h"
+#include "emu/report/wording.h"
 #include <stdlib.h>
 
 /* A thread's latest proxy fence. */
@@ -69,8 +70,16 @@ static void report(const Access *read, const char *address, Stamp write, const c
   finding->places[1].note =
       emu_format("%s was written by %s, with no fence.proxy.async in between",
                  object_element(read->object, address, 1).text, place_who(&before).text);
-  finding->help = "a barrier alone is not enough; let each writer run fence.proxy.async "
-                  "(cuda::ptx::fence_proxy_async) after its stores and before the barrier";
+  Phrase stored = at_line(place_site(&before), &now);
+  finding_explain(finding, CAUSE_MISSING_PROXY_FENCE,
+                  "%s reads by another path than the store%s takes, and a barrier alone does not "
+                  "order the two",
+                  reader, stored.text);
+  finding_advise(finding,
+                 "let each writing thread run fence.proxy.async (cuda::ptx::fence_proxy_async) "
+                 "after the store%s, and before the barrier that follows it",
+                 stored.text);
+  finding->mistake = (Mistake){place_site(&now), CAUSE_MISSING_PROXY_FENCE};
   finding_close(finding);
 }
 

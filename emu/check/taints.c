@@ -1,6 +1,7 @@
 #include "emu/check/taints.h"
 #include "emu/check/causes/unwritten.h"
 #include "emu/check/races/shadow.h"
+#include "emu/check/faults/pointer_fault.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,8 @@ typedef struct {
   /* Of shared memory: the array, while the block that read it first is running. */
   Object array;
   uint32_t actor, element_size;
+  const FailedCall *failed_call; /* these two are the region's, which may be gone */
+  const CuemuSite *refused_host_write;
 } TaintSource;
 
 static SpinLock lock;
@@ -85,6 +88,8 @@ static void describe_read(TaintSource *source, const Access *access, const char 
   source->place = place_of_running(cuemu_now.checked, site, "read");
   source->what = object_element(object, address, size);
   source->array = *object;
+  source->failed_call = object->region->failed_call;
+  source->refused_host_write = object->region->refused_host_write;
   source->actor = access->actor.block->actor;
   source->element_size = size;
   if (!atomic || stamp_site(atomic) == site) return;
@@ -160,6 +165,7 @@ static void describe_uninitialised(Finding *finding, const TaintSource *source) 
                             : "cudaMalloc does not clear memory; fill it with cudaMemset, "
                               "cudaMemcpy or a kernel first";
   explain_source(finding, source);
+  explain_failed_writer(finding, source->failed_call, source->refused_host_write);
 }
 
 static void describe_absent_lane(Finding *finding, const TaintSource *source) {

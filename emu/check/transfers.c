@@ -6,6 +6,7 @@
 #include "emu/check/races/overwrites.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/arena.h"
+#include "emu/check/faults/copy_fault.h"
 
 /* A task that everything earlier precedes and everything later follows can race with nothing. */
 static bool needs_stamps(const TaskOrder *task) { return !task->is_awaited || task->has_rivals; }
@@ -69,15 +70,15 @@ void range_fill(TaskOrder *task, const void *to, uint64_t size, const void *valu
   transfer(task, to, NULL, size, filling);
 }
 
-bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
-                       const CuemuSite *site) {
+bool range_is_in_order(const void *start, uint64_t size, bool writes, const TaskRecord *call) {
   Region *region = arena_contains(start) ? arena_find(start) : NULL;
   if (!region) return !arena_contains(start);
   Object object = object_of_region(region);
   if (object_admits(&object, start, size, writes)) return true;
-  if (!emu_options.fast)
-    fault_report(place_on_host(site, &(TaskRecord){.name = call}, writes ? "write" : "read"),
-                 &object, start, size);
+  if (emu_options.fast) return false;
+  Place place = place_on_host(call->call_site, call, writes ? "write" : "read");
+  bool overruns = !region->freed && object_holds(&object, start, 1);
+  (overruns ? fault_copy_overrun : fault_report)(place, &object, start, size);
   return false;
 }
 

@@ -10,10 +10,9 @@ void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t 
 void range_fill(TaskOrder *task, const void *to, uint64_t size, const void *value,
                 uint32_t value_size);
 
-/* Reports a range that leaves its allocation or has been freed, for the API call named `call`.
+/* Reports a range that leaves its allocation or has been freed.
  * Ordinary host memory is always in order. */
-bool range_is_in_order(const void *start, uint64_t size, bool writes, const char *call,
-                       const CuemuSite *site);
+bool range_is_in_order(const void *start, uint64_t size, bool writes, const TaskRecord *call);
 
 /* An array, a variable or a heap block in ordinary host memory. */
 typedef struct {

@@ -2,10 +2,14 @@
 #include "emu/execute/fibers/block.h"
 #include "emu/memory/heap.h"
 #include "emu/report/finding.h"
+#include "emu/check/faults/pointer_fault.h"
 
 void *__cuemu_malloc(size_t bytes) {
   Place place = place_of_caller("allocation");
-  return heap_allocate(bytes, place_site(&place), current_block->grid->checked);
+  void *memory = heap_allocate(bytes, place_site(&place), current_block->grid->checked);
+  if (!memory)
+    null_allocation_note((NullAllocation){"allocation", place_site(&place), bytes, true});
+  return memory;
 }
 
 static void report_bad_free(Place place, const CuemuSite *freed_at) {

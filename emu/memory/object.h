@@ -16,7 +16,7 @@ typedef enum {
 
 typedef struct {
   ObjectKind kind;
-  char *base;
+  char *base; /* where there is no object, the pointer that the address came from */
   uint64_t size;
   Region *region;                /* global and shared */
   Taint *taints;                 /* local */

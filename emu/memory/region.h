@@ -14,6 +14,13 @@ typedef enum {
   MEMORY_CLUSTER     /* a segment that other blocks can reach; checked as global memory is */
 } MemoryKind;
 
+/* A launch or a copy that has failed. It lasts to the end of the run. */
+typedef struct FailedCall {
+  const CuemuSite *site;
+  const char *name, *reason;
+  const char *help; /* or NULL */
+} FailedCall;
+
 typedef struct Region {
   CuemuRegion fast;
   uint64_t size;
@@ -23,7 +30,11 @@ typedef struct Region {
   bool has_taints; /* some bytes hold copies of uninitialised values, whatever `initialised` says */
   const CuemuVariable *variable;
   const CuemuSite *allocated_at, *freed_at;
-  unsigned device, flags; /* for the runtime's use */
+  uint32_t freed_by; /* the serial of the task, if a stream freed it; else 0 */
+  /* These tell why some of it may have stayed unwritten. Either may be NULL. */
+  const FailedCall *failed_call;       /* the last that was given it */
+  const CuemuSite *refused_host_write; /* the first */
+  unsigned device, flags;              /* for the runtime's use */
 
   Stamp *byte_writes, *byte_reads; /* for words whose bytes have different histories */
   uint64_t split_words;            /* in shared memory, no split word lies beyond */

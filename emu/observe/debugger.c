@@ -124,8 +124,16 @@ static void accessed(const Access *access) {
              true, access->size);
 }
 
+static bool is_consequence(const Finding *finding) {
+  size_t count, suppressed;
+  free((void *)findings_list(&count, &suppressed)); /* which links them */
+  return finding->follows;
+}
+
 static void described(const Finding *finding) {
-  if (finding->count > 1 || finding->suppressed || finding->severity != SEVERITY_ERROR) return;
+  if (finding->count > 1 || finding->suppressed || finding->severity != SEVERITY_ERROR ||
+      is_consequence(finding))
+    return;
   cuemu_debugged.finding = finding;
   cuemu_debugged.finding_kind = kind_tag(finding->kind);
   cuemu_stop_at_finding();

@@ -26,7 +26,38 @@
   X(SIZE_IN_ELEMENTS, "size-in-elements")                                                          \
   X(UNCLEARED_ACCUMULATOR, "uncleared-accumulator")                                                \
   X(PARTLY_WRITTEN, "partly-written")                                                              \
-  X(MISSING_WAIT, "missing-wait")
+  X(MISSING_WAIT, "missing-wait")                                                                  \
+  X(SHARED_BUFFER, "shared-buffer")                                                                \
+  X(HOST_THREADS, "host-threads")                                                                  \
+  X(FREED_TOO_EARLY, "freed-too-early")                                                            \
+  X(HOST_ARGUMENT, "host-argument")                                                                \
+  X(DEVICE_MEMORY_ON_HOST, "device-memory-on-host")                                                \
+  X(NULL_POINTER, "null-pointer")                                                                  \
+  X(UNSET_POINTER, "unset-pointer")                                                                \
+  X(FAILED_CALL, "failed-call")                                                                    \
+  X(BLOCK_OUT_OF_RANGE, "block-out-of-range")                                                      \
+  X(SHARED_TOO_LARGE, "shared-too-large")                                                          \
+  X(TOO_MANY_REGISTERS, "too-many-registers")                                                      \
+  X(GRID_OUT_OF_RANGE, "grid-out-of-range")                                                        \
+  X(COPY_DIRECTION, "copy-direction")                                                              \
+  X(ADDRESS_OF_POINTER, "address-of-pointer")                                                      \
+  X(COPY_TOO_LONG, "copy-too-long")                                                                \
+  X(GRID_TOO_SMALL, "grid-too-small")                                                              \
+  X(MISALIGNED_OFFSET, "misaligned-offset")                                                        \
+  X(MISALIGNED_ROWS, "misaligned-rows")                                                            \
+  X(DIVERGENT_BARRIER, "divergent-barrier")                                                        \
+  X(EARLY_RETURN, "early-return")                                                                  \
+  X(WRONG_MASK, "wrong-mask")                                                                      \
+  X(WRONG_PHASE, "wrong-phase")                                                                    \
+  X(ARRIVAL_COUNT, "arrival-count")                                                                \
+  X(BYTE_COUNT, "byte-count")                                                                      \
+  X(BARRIER_NUMBER, "barrier-number")                                                              \
+  X(FLAG_NEVER_SET, "flag-never-set")                                                              \
+  X(ASYNC_NOT_AWAITED, "async-not-awaited")                                                        \
+  X(MISSING_PROXY_FENCE, "missing-proxy-fence")                                                    \
+  X(BLOCK_ENDS_EARLY, "block-ends-early")                                                          \
+  X(RESTRICT_EXCHANGE, "restrict-exchange")                                                        \
+  X(DEEP_RECURSION, "deep-recursion")
 
 #define AS_ENUM(cause, tag) CAUSE_##cause,
 typedef enum { CAUSE_UNKNOWN, CAUSES(AS_ENUM) } Cause;

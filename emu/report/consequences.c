@@ -1,6 +1,7 @@
 /* A consequence is still printed, as a note, and comes back as a finding of its own if it outlives
  * the repair of its cause. So a wrong link costs the user one more run, and hides nothing. */
 #include "emu/report/consequences.h"
+#include "emu/report/mistakes.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,9 +132,12 @@ static bool is_same_handover(const Finding *first, const Finding *later) {
 }
 
 static bool (*const rules[])(const Finding *first, const Finding *later) = {
-    one_barrier_orders_both,         is_same_handover,    reads_what_did_not_fit,
-    is_same_mistake_on_another_line, read_came_too_early, comes_from_wrong_size_or_index,
-    index_came_from_lost_update,     comes_from_poison,
+    one_barrier_orders_both,     is_same_handover,
+    reads_what_did_not_fit,      is_same_mistake_on_another_line,
+    read_came_too_early,         comes_from_wrong_size_or_index,
+    index_came_from_lost_update, comes_from_poison,
+    names_same_mistake,          one_wait_orders_both,
+    comes_from_host_mistake,     comes_after_divergence,
 };
 
 /* ---- Linking ---- */
@@ -145,6 +149,10 @@ typedef struct {
 
 /* A finding can follow only one that comes before it in this order. */
 static unsigned precedence(const Finding *finding) {
+  if (finding->kind == KIND_DEADLOCK) return UINT8_MAX;
+  /* A copy that leaves its buffer has both sizes at hand. */
+  if (is_out_of_bounds(finding) && !finding->kernel) return 0;
+  if (finding->kind == KIND_API_ERROR) return 1;
   if (is_out_of_bounds(finding)) return is_plain_overrun(finding) ? 2 : 1;
   if (finding->cause == CAUSE_NARROW_SCOPE) return 2;
   if (finding->cause == CAUSE_NEEDS_ATOMIC || finding->cause == CAUSE_MISSING_FENCE) return 3;
@@ -160,6 +168,8 @@ static int compare_candidates(const void *left, const void *right) {
   /* A barrier after the last of several writes covers the earlier ones too. */
   if (!order && a->finding->cause != CAUSE_WARP_SYNCHRONOUS)
     order = three_way(b->finding->span.from, a->finding->span.from);
+  if (!order) order = three_way(b->finding->wait.from, a->finding->wait.from);
+  if (!order) order = three_way(a->finding->wait.to, b->finding->wait.to);
   return order ? order : three_way(a->position, b->position);
 }
 

@@ -47,6 +47,9 @@ static void forget_texts(Finding *finding) {
   finding->evidence = NULL;
   finding->cause = CAUSE_UNKNOWN;
   finding->span = (RaceSpan){0};
+  finding->wait = (WaitSpan){0};
+  finding->mistake = (Mistake){0};
+  finding->memory = NULL;
   for (unsigned i = 0; i < finding->place_count; i++) {
     free(finding->places[i].label);
     free(finding->places[i].note);
@@ -103,6 +106,7 @@ Finding *finding_open_ranked(FindingKind kind, Severity severity, Place first, c
                          .severity = severity,
                          .variable = variable,
                          .count = 1,
+                         .number = findings.count - 1,
                          .suppressed = is_suppressed(kind, &first) || is_suppressed(kind, second)};
   }
   forget_texts(finding);

@@ -21,6 +21,20 @@ typedef struct {
   uint32_t from, to; /* both 0 if they are unknown */
 } RaceSpan;
 
+/* The same for two tasks, by their queues and serials. A wait right after the task `from` orders
+ * them. */
+typedef struct {
+  uint32_t first_queue, second_queue;
+  uint32_t from, to; /* both 0 if no wait is missing */
+} WaitSpan;
+
+/* What has to be repaired, such as the line that frees some memory. Findings that name the same are
+ * one mistake. The pointers are only compared. */
+typedef struct {
+  const void *what; /* NULL if it is unknown */
+  uintptr_t detail;
+} Mistake;
+
 typedef struct Finding {
   FindingKind kind;
   Severity severity;
@@ -31,6 +45,10 @@ typedef struct Finding {
   char *explanation; /* the cause in the program's own names and numbers, without the repair */
   json_t *evidence;  /* those numbers, for `cuemu fix`; or NULL */
   RaceSpan span;
+  WaitSpan wait;
+  Mistake mistake;
+  const Region *memory;          /* that it is about, or NULL; only compared */
+  size_t number;                 /* how many findings were first seen before it */
   const struct Finding *follows; /* see consequences.h */
   unsigned rank;                 /* of the occurrence that it describes */
   const char *kernel, *variable;

@@ -168,6 +168,12 @@ static void flush_program_output(void) {
   funlockfile(stdout);
 }
 
+/* Whether a failed call is ever checked shows only at the end, and its consequences go under it. */
+static bool waits_for_its_cause(const Finding *finding) {
+  return !is_finished && finding->cause == CAUSE_FAILED_CALL &&
+         finding->kind == KIND_GLOBAL_UNINIT && !finding->follows;
+}
+
 static void print_findings(CountWording wording) {
   size_t count, suppressed;
   Finding **findings = findings_list(&count, &suppressed);
@@ -176,6 +182,7 @@ static void print_findings(CountWording wording) {
     Finding *finding = findings[i];
     if (wording == COUNT_ONLY ? finding->printed_count == finding->count : finding->printed_count)
       continue;
+    if (waits_for_its_cause(finding)) continue;
     finding->printed_count = finding->count;
     json_array_append_new(list, finding_as_json(finding));
   }

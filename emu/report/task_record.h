@@ -12,6 +12,20 @@ typedef enum {
 
 enum { TRIGGER_BEFORE_WAIT = 1, TRIGGER_AFTER_WAIT = 2 };
 
+typedef enum {
+  STREAM_NONE, /* a queue that is no stream of the program's */
+  STREAM_LEGACY,
+  STREAM_PER_THREAD,
+  STREAM_BLOCKING,
+  STREAM_NON_BLOCKING,
+  STREAM_GRAPH_BRANCH
+} StreamKind;
+
+typedef struct {
+  StreamKind kind;
+  const CuemuSite *created_at; /* or NULL */
+} StreamLabel;
+
 /* What a report needs to know about a task, even one long gone. */
 typedef struct {
   uint32_t serial, previous; /* `previous` ran before it in the same queue */
@@ -21,7 +35,9 @@ typedef struct {
   bool starts_early;       /* a launch that may start before the one before it has ended */
   uint8_t triggers;        /* of such a one: when its threads have let the next launch start */
   bool is_pageable_upload; /* a synchronous copy whose call may return before it has ended */
+  bool frees_memory;
   TaskKind kind;
+  StreamLabel stream;
   uint64_t position, first_tick;
   uint64_t submission;  /* its number among those of all host threads */
   uint32_t host_thread; /* that submitted it; of very many threads, some share a number */

@@ -127,6 +127,8 @@ CUEMU_PRIMITIVE void __cuemu_note_part(unsigned offset, unsigned bytes, int only
 /* Attaches the thread's copies to the phase of an mbarrier that has this parity. */
 CUEMU_PRIMITIVE void __cuemu_note_attach(const void *barrier, unsigned parity);
 CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity);
+/* One test of whether that phase is over. It tells a deadlock's report what is awaited. */
+CUEMU_PRIMITIVE void __cuemu_note_phase_wait(const void *barrier, unsigned parity, int is_over);
 
 /* An asynchronous read of shared memory is a note followed by an ordinary read. Its bytes are then
  * in use until its thread waits for its group. A copy to a peer's shared memory has no groups. A

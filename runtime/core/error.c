@@ -1,10 +1,12 @@
 /* The last error, and the failures that the program never looked at. */
 #include "base/text.h"
+#include "base/array.h"
 #include "cuda.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
 #include "runtime/core/context.h"
 #include "runtime/core/device.h"
+#include "runtime/core/diagnosis.h"
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@ typedef struct Failure {
   cudaError_t code;
   pthread_t thread;
   char *reason;
+  Diagnosis diagnosis;
   uint64_t count;
   struct Failure *next;
 } Failure;
@@ -44,7 +47,8 @@ const char *cudaGetErrorString(cudaError_t error) { return describe(error, false
 bool api_enter(const char *name, bool is_driver) {
   HostThread *thread = host_thread();
   if (thread->is_in_call) return false;
-  thread->call = (ApiCall){name, cuemu_call_site, false, is_driver, cuemu_next_call_is_per_thread};
+  thread->call =
+      (ApiCall){name, cuemu_call_site, false, is_driver, cuemu_next_call_is_per_thread, NULL};
   cuemu_next_call_is_per_thread = false;
   cuemu_call_site = NULL;
   if (!is_driver) context_start_implicitly();
@@ -99,8 +103,23 @@ cudaError_t api_device_status(void) {
   return code;
 }
 
+static void diagnosis_clear(Diagnosis *diagnosis) {
+  free(diagnosis->explanation);
+  free(diagnosis->help);
+  json_decref(diagnosis->evidence);
+  *diagnosis = (Diagnosis){0};
+}
+
+static void add_diagnosis(Finding *finding, const Diagnosis *diagnosis, const CuemuSite *call) {
+  if (diagnosis->cause) finding_explain(finding, diagnosis->cause, "%s", diagnosis->explanation);
+  if (diagnosis->help) finding_advise(finding, "%s", diagnosis->help);
+  finding->evidence = json_incref(diagnosis->evidence);
+  finding->mistake = diagnosis->mistake.what ? diagnosis->mistake : (Mistake){.what = call};
+}
+
 /* compute-sanitizer counts every failed call, whether or not the program looks. */
-static void report_failed_call(cudaError_t code, const char *format, va_list arguments) {
+static void report_failed_call(cudaError_t code, const Diagnosis *diagnosis, const char *format,
+                               va_list arguments) {
   Finding *finding = finding_open(KIND_API_ERROR, SEVERITY_ERROR,
                                   place_on_host(api_call.site, NULL, "call"), NULL, NULL);
   if (!finding) return;
@@ -109,23 +128,42 @@ static void report_failed_call(cudaError_t code, const char *format, va_list arg
       emu_format("%s failed with %s", api_call.is_launch ? "a launch" : api_call.name,
                  name ? name : cudaGetErrorName(code));
   if (vasprintf(&finding->places[0].label, format, arguments) < 0) emu_fail("out of memory");
+  add_diagnosis(finding, diagnosis, api_call.site);
   finding_close(finding);
 }
 
-cudaError_t api_fail(int value, const char *format, ...) {
-  cudaError_t code = value;
+/* One record serves all the failures of a line, so that a loop of them needs no more memory. */
+static const FailedCall *remember(const Diagnosis *diagnosis, const char *format,
+                                  va_list arguments) {
+  static ARRAY_OF(FailedCall *) known;
+  HOLD(&lock);
+  ARRAY_EACH(call, &known) {
+    if ((*call)->site == api_call.site) return *call;
+  }
+  va_list copy;
+  va_copy(copy, arguments);
+  FailedCall *call = emu_alloc(sizeof *call);
+  *call = (FailedCall){api_call.site, api_call.is_launch ? "launch" : api_call.name,
+                       diagnosis->cause ? emu_format("%s", diagnosis->explanation)
+                                        : emu_format_list(format, copy),
+                       diagnosis->help ? emu_format("%s", diagnosis->help) : NULL};
+  va_end(copy);
+  ARRAY_APPEND(&known, call);
+  return call;
+}
+
+/* If it keeps the diagnosis for a later report, it leaves the caller's empty. */
+static void fail(cudaError_t code, Diagnosis *diagnosis, const char *format, va_list arguments) {
   if (!api_call.is_driver && code != cudaErrorNotReady) host_thread()->last_error = code;
+  if (api_call.site) api_call.failure = remember(diagnosis, format, arguments);
   if (report_journal.failed_calls_are_errors && code != cudaErrorNotReady) {
-    va_list arguments;
-    va_start(arguments, format);
-    report_failed_call(code, format, arguments);
-    va_end(arguments);
-    return code;
+    report_failed_call(code, diagnosis, format, arguments);
+    return;
   }
   if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) {
     /* In a forked child all calls fail for one reason, so to check one is to check them all. */
     if (is_forked) cudaPeekAtLastError();
-    return code;
+    return;
   }
   pthread_mutex_lock(&lock);
   Failure *failure = unseen;
@@ -134,15 +172,29 @@ cudaError_t api_fail(int value, const char *format, ...) {
     failure = failure->next;
   if (!failure) {
     failure = emu_alloc(sizeof *failure);
-    *failure = (Failure){api_call, code, pthread_self(), NULL, 0, unseen};
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&failure->reason, format, arguments) < 0) emu_fail("out of memory");
-    va_end(arguments);
+    *failure = (Failure){api_call,   code, pthread_self(), emu_format_list(format, arguments),
+                         *diagnosis, 0,    unseen};
+    *diagnosis = (Diagnosis){0};
     unseen = failure;
   }
   failure->count++;
   pthread_mutex_unlock(&lock);
+}
+
+cudaError_t api_fail(int code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fail(code, &(Diagnosis){0}, format, arguments);
+  va_end(arguments);
+  return code;
+}
+
+cudaError_t api_fail_because(int code, Diagnosis diagnosis, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fail(code, &diagnosis, format, arguments);
+  va_end(arguments);
+  diagnosis_clear(&diagnosis);
   return code;
 }
 
@@ -158,6 +210,7 @@ cudaError_t cudaPeekAtLastError(void) {
     }
     *link = failure->next;
     free(failure->reason);
+    diagnosis_clear(&failure->diagnosis);
     free(failure);
   }
   pthread_mutex_unlock(&lock);
@@ -187,6 +240,7 @@ static void report_unseen(const Failure *failure) {
                       ? "the kernel did not run; call cudaGetLastError() after each launch"
                       : "check what each CUDA call returns";
   if (!has_program) finding->help = "the kernel did not run; correct the launch line";
+  add_diagnosis(finding, &failure->diagnosis, failure->call.site);
   finding_close(finding);
 }
 

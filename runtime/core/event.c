@@ -84,6 +84,7 @@ void event_record(cudaEvent_t event, Queue *queue) {
   *marker = (Marker){
       {.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker}, 2, 0};
   task_submit(queue, &marker->task);
+  queue_log_call(queue, (WaitCall){CALL_RECORDS_EVENT, .event = event, .site = api_call.site});
   HOLD(&lock);
   forget(event);
   /* Read under the lock, or a slow thread could put the event back before a later recording. */
@@ -132,10 +133,17 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
   return done ? api_device_status() : cudaErrorNotReady;
 }
 
+/* Without a queue, it is the host that waits. */
+static void log_wait(const Queue *queue, cudaEvent_t event, bool was_recorded) {
+  queue_log_call(queue, (WaitCall){CALL_AWAITS_EVENT, !queue, .event = event,
+                                   .was_recorded = was_recorded, .site = api_call.site});
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   API_ENTER();
   Event copy;
   TRY(snapshot_to_await(event, &copy));
+  log_wait(NULL, event, copy.marker);
   frontier_wait(&copy.frontier);
   forget(&copy);
   return api_device_status();
@@ -156,6 +164,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   if (!stream->capture) {
     stream_join_default(stream);
     queue_wait_for(stream->queue, &awaited);
+    log_wait(stream->queue, event, was_recorded);
   }
   frontier_clear(&awaited);
   return stream->capture && was_recorded ? capture_refuse_outside_event(stream) : cudaSuccess;

@@ -14,6 +14,7 @@ typedef struct {
   bool is_launch;
   bool is_driver;     /* a driver call's failure does not become the runtime's last error */
   bool is_per_thread; /* stream 0 means the per-thread default stream, not the legacy one */
+  const struct FailedCall *failure; /* once it has failed, unless it has no site */
 } ApiCall;
 
 /* What stands between <<< and >>>. */

@@ -20,12 +20,17 @@ static atomic_bool had_non_blocking;
 
 static bool is_blocking(const Stream *stream) { return !(stream->flags & cudaStreamNonBlocking); }
 
-static Stream *create(int device, unsigned flags) {
+static Stream *create(int device, StreamKind kind) {
   static uint64_t last_id;
   Stream *stream = emu_alloc(sizeof *stream);
+  unsigned flags = kind == STREAM_NON_BLOCKING ? cudaStreamNonBlocking : cudaStreamDefault;
   HOLD(&lock);
-  *stream = (Stream){queue_new(),     flags,          device, context_current_number(),
-                     .id = ++last_id, .next = streams};
+  *stream = (Stream){queue_new((StreamLabel){kind, api_call.site}),
+                     flags,
+                     device,
+                     context_current_number(),
+                     .id = ++last_id,
+                     .next = streams};
   stream->attributes[cudaStreamAttributeSynchronizationPolicy].syncPolicy = cudaSyncPolicyAuto;
   queue_wait_for(stream->queue, &devices[device].fence);
   had_non_blocking |= !is_blocking(stream);
@@ -53,7 +58,7 @@ static void destroy(void *doomed) {
 
 static void start(void) {
   for (int device = 0; device < device_count(); device++) {
-    devices[device].legacy = create(device, cudaStreamDefault);
+    devices[device].legacy = create(device, STREAM_LEGACY);
     devices[device].legacy->is_legacy = true;
     pthread_key_create(&devices[device].per_thread, destroy);
   }
@@ -67,7 +72,7 @@ cudaError_t stream_find(cudaStream_t handle, Stream **stream) {
     *stream = devices[device].legacy;
   } else if (handle == cudaStreamPerThread) {
     pthread_key_t key = devices[device].per_thread;
-    if (!pthread_getspecific(key)) pthread_setspecific(key, create(device, cudaStreamDefault));
+    if (!pthread_getspecific(key)) pthread_setspecific(key, create(device, STREAM_PER_THREAD));
     *stream = pthread_getspecific(key);
   } else {
     HOLD(&lock);
@@ -152,7 +157,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
   REQUIRE_POINTER(stream);
   REQUIRE_FLAGS(flags, cudaStreamNonBlocking);
   pthread_once(&started, start);
-  *stream = create(device_current(), flags);
+  *stream = create(device_current(), flags ? STREAM_NON_BLOCKING : STREAM_BLOCKING);
   return cudaStreamSetAttribute(*stream, cudaStreamAttributePriority,
                                 &(cudaStreamAttrValue){.priority = priority});
 }
@@ -181,6 +186,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   Stream *stream;
   TRY(stream_find_for_work(handle, &stream));
   TRY(stream->capture ? capture_refuse(stream) : capture_check_unsafe_call());
+  queue_log_call(stream->queue, (WaitCall){CALL_AWAITS_STREAM, true, .site = api_call.site});
   return stream_synchronize(stream);
 }
 

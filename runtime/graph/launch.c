@@ -23,7 +23,8 @@ typedef struct {
 
 static Queue *queue_of(Stream *stream, size_t branch) {
   if (!branch) return stream->queue;
-  if (branch > stream->side_queues.count) ARRAY_APPEND(&stream->side_queues, queue_new());
+  if (branch > stream->side_queues.count)
+    ARRAY_APPEND(&stream->side_queues, queue_new((StreamLabel){STREAM_GRAPH_BRANCH, NULL}));
   return stream->side_queues.items[branch - 1];
 }
 

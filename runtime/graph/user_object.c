@@ -20,7 +20,7 @@ typedef struct Ownership {
 static void release(UserObject *object, uint64_t count) {
   static Queue *destructors;
   if ((object->references -= count)) return;
-  if (!destructors) destructors = queue_new();
+  if (!destructors) destructors = queue_new((StreamLabel){0});
   Task *task = callback_task(object->destructor, api_task_record(TASK_CALLBACK));
   device_frontier(&task->after);
   task_submit(destructors, task);

@@ -10,7 +10,7 @@
 #include "runtime/memory/memory.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/variables.h"
-#include <limits.h>
+#include "runtime/launch/shape.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,29 +59,6 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
 
 static CuemuDim as_dim(dim3 dim) { return (CuemuDim){dim.x, dim.y, dim.z}; }
 
-static cudaError_t check_shape(const Registered *function, LaunchShape shape) {
-  const CuemuKernel *kernel = function->kernel;
-  dim3 grid = shape.grid, block = shape.block;
-  REQUIRE(grid.x && grid.y && grid.z && grid.x <= INT_MAX && grid.y <= MAX_GRID_HEIGHT &&
-              grid.z <= MAX_GRID_HEIGHT,
-          cudaErrorInvalidValue,
-          "%s gets a grid of (%u,%u,%u) blocks; it must be from (1,1,1) to (%d,%d,%d)",
-          kernel->name, grid.x, grid.y, grid.z, INT_MAX, MAX_GRID_HEIGHT, MAX_GRID_HEIGHT);
-  uint64_t threads = smaller((uint64_t)block.x * block.y, UINT32_MAX) * block.z;
-  REQUIRE(threads && threads <= function_max_threads(function), cudaErrorInvalidValue,
-          "%s gets blocks of (%u,%u,%u), which is %llu threads; it can have 1 to %u", kernel->name,
-          block.x, block.y, block.z, (unsigned long long)threads, function_max_threads(function));
-  REQUIRE(block.z <= MAX_BLOCK_DEPTH, cudaErrorInvalidValue,
-          "%s gets blocks %u threads deep; the limit in z is %d", kernel->name, block.z,
-          MAX_BLOCK_DEPTH);
-  REQUIRE(shape.shared_bytes <= function->max_dynamic_shared, cudaErrorInvalidValue,
-          "%s gets %zu bytes of dynamic shared memory; its limit is %u, which cudaFuncSetAttribute "
-          "can raise to %u",
-          kernel->name, shape.shared_bytes, (unsigned)function->max_dynamic_shared,
-          OPT_IN_SHARED_BYTES - kernel->static_shared_bytes);
-  return cudaSuccess;
-}
-
 /* A GPU sets a frame aside for every thread that could be resident, whatever the launch's size. */
 static cudaError_t check_local_memory(const CuemuKernel *kernel) {
   static const uint64_t largest_frame = 511 << 10, h100_threads = 132 * 2048ULL,
@@ -119,7 +96,7 @@ static cudaError_t check_cluster(const Registered *function, LaunchShape shape) 
 }
 
 cudaError_t launch_check(const Registered *function, LaunchShape shape) {
-  TRY(check_shape(function, shape));
+  TRY(shape_check(function, shape));
   TRY(registers_check(function->kernel, dim_volume(as_dim(shape.block))));
   TRY(check_local_memory(function->kernel));
   TRY(check_cluster(function, shape));
@@ -237,6 +214,12 @@ static cudaError_t await_if_blocking(Stream *stream) {
   return api_device_status();
 }
 
+static void note_unwritten_arguments(const CuemuKernel *kernel, void **arguments) {
+  for (uint32_t i = 0; arguments && i < kernel->parameter_count; i++)
+    if (kernel->parameters[i].is_pointer && arguments[i])
+      memory_note_failed_call(*(void **)arguments[i]);
+}
+
 static cudaError_t launch(const Registered *function, LaunchShape shape, Arguments arguments) {
   Stream *stream;
   KernelCall call;
@@ -246,6 +229,7 @@ static cudaError_t launch(const Registered *function, LaunchShape shape, Argumen
   cudaError_t code = kernel_call_new(function, shape, arguments, &call);
   if (code != cudaSuccess) {
     capture_invalidate(stream);
+    note_unwritten_arguments(function->kernel, arguments.each);
     return code;
   }
   if (stream->capture) return graph_builder->add_kernel(stream, &call);

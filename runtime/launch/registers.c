@@ -1,6 +1,8 @@
 #include "runtime/launch/registers.h"
 #include "emu/report/finding.h"
 #include "runtime/core/device.h"
+#include "runtime/core/diagnosis.h"
+#include "emu/report/wording.h"
 
 /* A multiprocessor has four register files. Each warp lives in one of them, and gets registers for
  * its threads in multiples of 8. */
@@ -28,12 +30,21 @@ static void warn_of_estimate(const CuemuKernel *kernel, unsigned threads) {
   finding_close(finding);
 }
 
+static cudaError_t refuse(const CuemuKernel *kernel, unsigned threads) {
+  Diagnosis diagnosis = {
+      .cause = CAUSE_TOO_MANY_REGISTERS,
+      emu_format(
+          "each block has %u threads; ptxas gives each %u registers, so a block's 65,536 allow %u",
+          threads, kernel->registers, registers_max_threads(kernel)),
+      emu_format(
+          "declare %s with __launch_bounds__(%u), or launch more blocks of at most %u threads",
+          short_name(kernel->name).text, threads, registers_max_threads(kernel))};
+  return api_fail_because(cudaErrorLaunchOutOfResources, diagnosis, "%s did not run", kernel->name);
+}
+
 cudaError_t registers_check(const CuemuKernel *kernel, unsigned threads) {
   if (threads <= registers_max_threads(kernel)) return cudaSuccess;
-  REQUIRE(!kernel->registers_are_exact, cudaErrorLaunchOutOfResources,
-          "%s gets blocks of %u threads; ptxas gives each %u registers, so a block's 65,536 allow "
-          "%u; use smaller blocks, or __launch_bounds__(%u)",
-          kernel->name, threads, kernel->registers, registers_max_threads(kernel), threads);
+  if (kernel->registers_are_exact) return refuse(kernel, threads);
   warn_of_estimate(kernel, threads);
   return cudaSuccess;
 }

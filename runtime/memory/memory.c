@@ -5,6 +5,7 @@
 #include "runtime/core/capture.h"
 #include "runtime/core/context.h"
 #include "runtime/memory/pool.h"
+#include "emu/check/faults/pointer_fault.h"
 #include <stdlib.h>
 
 /* Each device has its own capacity. In addition, all devices and pinned memory together must fit in
@@ -30,12 +31,17 @@ cudaError_t memory_allocate_in(unsigned context, void **pointer, size_t bytes, M
                                unsigned flags) {
   REQUIRE_POINTER(pointer);
   *pointer = NULL;
-  if (!bytes) return cudaSuccess;
+  NullAllocation null = {api_call.name, api_call.site, bytes, false};
+  if (!bytes) {
+    null_allocation_note(null);
+    return cudaSuccess;
+  }
   Region *region = try_to_allocate(bytes, kind, context);
   if (!region) {
     pools_await_frees();
     region = try_to_allocate(bytes, kind, context);
   }
+  if (!region) null_allocation_note(null);
   REQUIRE(region, cudaErrorMemoryAllocation, "%zu bytes were asked for, and %zu are free", bytes,
           bytes_free(kind, context));
   region->flags = flags;
@@ -52,6 +58,11 @@ void memory_free(Region *region, const CuemuSite *site) {
   if (region->kind == MEMORY_DEVICE) bytes_in_use[region_device(region)] -= region->size;
   if (region->kind == MEMORY_MANAGED) managed_forget(region);
   arena_free(region, site);
+}
+
+void memory_note_failed_call(const void *pointer) {
+  Region *region = arena_find_live(pointer);
+  if (region && api_call.failure) region->failed_call = api_call.failure;
 }
 
 static cudaError_t allocate_now(void **pointer, size_t bytes, MemoryKind kind, unsigned flags) {

@@ -33,5 +33,8 @@ void memory_report_leak(Region *region, const char *help);
 void memory_free_context(unsigned number);
 /* What cudaDeviceReset does. */
 void device_reset(int device);
+/* The current call was given this pointer and has failed, which explains why the memory may later
+ * be found unwritten. */
+void memory_note_failed_call(const void *pointer);
 
 #endif

@@ -106,6 +106,7 @@ static void run_free(Task *task) {
   /* The free needs a race check only if unordered work is in flight. Unordered work that is
    * submitted later is reported as a use after free. */
   if (task->order.has_rivals) range_transfer(&task->order, region->fast.base, NULL, region->size);
+  region->freed_by = task->record.serial;
   set_live(region, false, task->record.call_site);
 }
 
@@ -125,6 +126,7 @@ Task *pooled_take(Pooled *pooled, TaskRecord record) {
 }
 
 Task *pooled_give_back(Pooled *pooled, TaskRecord record) {
+  record.frees_memory = true;
   return set_taken(pooled, false) ? life_task(pooled, record, run_free) : NULL;
 }
 
@@ -140,7 +142,7 @@ cudaError_t pooled_free_now(void *pointer) {
   device_frontier(&work);
   frontier_await(&work);
   frontier_clear(&work);
-  Queue *queue = queue_new();
+  Queue *queue = queue_new((StreamLabel){0});
   task_submit(queue, task);
   queue_frontier(queue, &work);
   frontier_wait(&work);

@@ -41,11 +41,9 @@ static void fill_row(char *row, const Transfer *transfer) {
 /* A stream may have freed the memory since the transfer was submitted. */
 static bool is_still_there(const Task *task, const Transfer *transfer) {
   const TaskRecord *call = &task->record;
-  return range_is_in_order(transfer->to, span(transfer, transfer->to_pitch), true, call->name,
-                           call->call_site) &&
+  return range_is_in_order(transfer->to, span(transfer, transfer->to_pitch), true, call) &&
          (transfer->fill_size ||
-          range_is_in_order(transfer->from, span(transfer, transfer->from_pitch), false, call->name,
-                            call->call_site));
+          range_is_in_order(transfer->from, span(transfer, transfer->from_pitch), false, call));
 }
 
 static void run(Task *task) {
@@ -89,46 +87,6 @@ static void stage(TransferTask *work) {
   transfer->from_excess = 0;
   transfer->from = staged;
   transfer->from_pitch = (Pitch){transfer->bytes, transfer->bytes * transfer->rows};
-}
-
-static cudaError_t check_side(const Transfer *transfer, bool writes, bool on_device) {
-  const char *side = writes ? "destination" : "source";
-  const void *start = writes ? transfer->to : transfer->from;
-  size_t bytes = span(transfer, writes ? transfer->to_pitch : transfer->from_pitch);
-  REQUIRE(start, cudaErrorInvalidValue, "the %s is null", side);
-  /* A graph's allocation is live only while the graph runs, so only its bounds can be checked
-   * now. */
-  const Region *region = arena_find(start);
-  if (region && region->flags & REGION_IN_GRAPH && region_holds(region, start, bytes))
-    return cudaSuccess;
-  REQUIRE(range_is_in_order(start, bytes, writes, api_call.name, api_call.site),
-          cudaErrorInvalidValue, "the %s is not within one live allocation", side);
-  REQUIRE(!region || region->kind != MEMORY_HEAP || transfer->fill_size, cudaErrorInvalidValue,
-          "the %s is from malloc or new in device code, which the host's copies cannot reach; let "
-          "a kernel copy it to or from memory that cudaMalloc gave",
-          side);
-  REQUIRE(!on_device || region, cudaErrorInvalidValue,
-          "the %s is host memory, and should be on the device; are the arguments swapped?", side);
-  return cudaSuccess;
-}
-
-cudaError_t transfer_check(const Transfer *transfer) {
-  cudaMemcpyKind kind = transfer->kind;
-  if (is_empty(transfer)) return cudaSuccess;
-  REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
-          "%d is not a cudaMemcpyKind", (int)kind);
-  TRY(check_side(transfer, true,
-                 transfer->fill_size || kind == cudaMemcpyHostToDevice ||
-                     kind == cudaMemcpyDeviceToDevice));
-  if (!transfer->fill_size)
-    return check_side(transfer, false,
-                      kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
-  REQUIRE(row_count(transfer) == 1 || transfer->bytes <= transfer->to_pitch.row,
-          cudaErrorInvalidValue, "rows of %zu bytes do not fit a pitch of %zu", transfer->bytes,
-          transfer->to_pitch.row);
-  REQUIRE(((uintptr_t)transfer->to | transfer->to_pitch.row) % transfer->fill_size == 0,
-          cudaErrorInvalidValue, "the destination is not aligned to %u bytes", transfer->fill_size);
-  return cudaSuccess;
 }
 
 static bool is_in_device(const Region *region) { return region && !region_is_host_visible(region); }
@@ -186,7 +144,9 @@ static cudaError_t submit_upload(Stream *stream, Task *task) {
 cudaError_t transfer_submit(Transfer transfer) {
   Stream *stream;
   TRY(stream_find_for_work(transfer.stream, &stream));
-  TRY(transfer_check(&transfer));
+  cudaError_t refusal = transfer_check(&transfer);
+  if (refusal) memory_note_failed_call(transfer.to);
+  TRY(refusal);
   transfer_find_faults(&transfer, &(TaskRecord){.name = api_call.name, .call_site = api_call.site});
   if (is_empty(&transfer)) return cudaSuccess;
   if (stream->capture) {

@@ -1,7 +1,7 @@
 /* The faults of a copy that CUDA accepts without an error. */
 #include "base/os.h"
 #include "base/run_options.h"
-#include "emu/check/faults/fault.h"
+#include "emu/check/faults/copy_fault.h"
 #include "emu/memory/arena.h"
 #include "runtime/memory/host_heap.h"
 #include "runtime/memory/transfer_rows.h"
@@ -16,7 +16,8 @@ static size_t excess_of(const char *start, size_t size, bool writes, const TaskR
   if (within == size) return 0;
   Place place = place_on_host(call->call_site, call, writes ? "write" : "read");
   if (buffer.base)
-    fault_host_buffer(place, size, start - buffer.base, buffer.size, buffer.allocated_at);
+    fault_host_buffer(place, &(Object){OBJECT_HOST, (char *)buffer.base, .size = buffer.size},
+                      start, size, buffer.allocated_at);
   else
     fault_unmapped_on_host(place, size, within);
   return size - within;

@@ -38,7 +38,7 @@ static const char *launch(CuemuEntry *body, uint32_t threads) {
   static CuemuKernel kernel = {
       .name = "test", .shared_variables = no_arrays, .stack_bytes = 1 << 16};
   static Queue *queue;
-  if (!queue) queue = queue_new();
+  if (!queue) queue = queue_new((StreamLabel){0});
   kernel.plain = body;
   emu_options.fast = true;
   emu_options.jobs = 1;

@@ -32,15 +32,17 @@ static FILE *open_log(const SanitizerOptions *options, char **command) {
   return log;
 }
 
-/* Counts the occurrences of the errors of one kind, and takes those errors off `findings`. */
+/* Counts the occurrences of the errors of one kind, and takes those errors off `findings`, which
+ * includes no consequences. */
 static long long occurrences(const json_t *report, const char *kind, long long *findings) {
+  const json_t *all = json_object_get(report, "findings");
   long long count = 0;
-  EACH_JSON(finding, json_object_get(report, "findings")) {
+  EACH_JSON(finding, all) {
     if (!is(report_string(finding, "kind"), kind) ||
         !is(report_string(finding, "severity"), "error"))
       continue;
     count += report_number(finding, "count");
-    --*findings;
+    *findings -= !report_cause_of(all, finding);
   }
   return count;
 }
@@ -60,7 +62,8 @@ static void summarise(const SanitizerOptions *options, const Journal *rules, con
   long long warnings = 0;
   EACH_JSON(finding, json_object_get(report, "findings")) {
     warnings += is(report_string(finding, "severity"), "warning") &&
-                g_str_has_suffix(report_string(finding, "kind"), "-race");
+                g_str_has_suffix(report_string(finding, "kind"), "-race") &&
+                !report_cause_of(json_object_get(report, "findings"), finding);
   }
   if (is(options->tool, "racecheck"))
     fprintf(log, "%s RACECHECK SUMMARY: %lld hazard%s displayed (%lld error%s, %lld warning%s)\n",

@@ -66,6 +66,8 @@ def _show_finding() -> None:
     finding = records["finding"]
     message, kind = machine.text(finding["message"]), machine.text(records["finding_kind"])
     print(f"\ncuemu: error: {message} [{kind}]")
+    if explanation := machine.text(finding["explanation"]):
+        print(f"cause: {explanation}")
     for at in range(int(finding["place_count"])):
         place = finding["places"][at]
         label = machine.text(place["label"]) or machine.text(place["note"])

@@ -191,6 +191,13 @@ static void show_zero_bytes(GString *text) {
     if (!text->str[i]) text->str[i] = '\1';
 }
 
+/* Feedback names a fault and its cause, and leaves the repair to the student. */
+static void remove_help(GString *errors) {
+  g_autoptr(GRegex) help = g_regex_new("^help: .*\n", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autofree char *rest = g_regex_replace_literal(help, errors->str, -1, 0, "", 0, NULL);
+  if (rest) g_string_assign(errors, rest);
+}
+
 static TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
   g_autoptr(GPtrArray) command = run_command(workspace, attempt);
   g_auto(GStrv) environment = workspace_environment(workspace);
@@ -200,10 +207,12 @@ static TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
   JobResult result =
       job_run(&(Job){command, workspace->folder, attempt.test->input, environment, limits});
   show_zero_bytes(result.out);
+  remove_help(result.errors);
   json_t *report = result.ending == JOB_ENDED ? json_load_file(workspace->report, 0, NULL) : NULL;
   TestOutcome outcome = judge_run(workspace, attempt, &result, report);
   if (outcome.verdict) workspace->obstacle = obstacle_behind(workspace, outcome, &result, &limits);
   EACH_JSON(finding, json_object_get(report, "findings")) {
+    json_object_set_new(finding, "help", json_null());
     EACH_JSON(site, json_object_get(finding, "sites")) {
       report_forget_path(site); /* the file is deleted with the workspace */
       json_object_del(site, "callers");

@@ -1,21 +1,23 @@
 #include "emu/check/faults/fault.h"
 #include "base/util.h"
+#include "emu/check/faults/pointer_fault.h"
+#include "emu/report/wording.h"
 #include <stdlib.h>
 
 const char *access_name(AccessKind kind) {
   return kind == ACCESS_WRITE ? "write" : kind >= ACCESS_ATOMIC_READ ? "atomic" : "read";
 }
 
-/* Takes over `detail`. */
-static void label(Finding *finding, uint64_t size, char *detail) {
+void label_access(Finding *finding, uint64_t size, char *detail) {
   Place *place = &finding->places[0];
   place->label = emu_format("%llu-byte %s by %s, %s", (unsigned long long)size, place->access,
                             place_who(place).text, detail);
   free(detail);
 }
 
-static void note_history(Finding *finding, const Region *region) {
+void note_history(Finding *finding, const Region *region) {
   if (!region) return;
+  finding->memory = region;
   if (region->freed && region->freed_at)
     finding_add_note(finding, place_on_host(region->freed_at, NULL, "free"), "it was freed here");
   if (region->allocated_at)
@@ -42,7 +44,7 @@ void fault_out_of_bounds(Place place, const Object *object, const char *address,
   Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, object_name(object));
   if (!finding) return;
   finding->message = emu_format("%s outside %s", place.access, object_description(object).text);
-  label(finding, size, distance(object, address, size));
+  label_access(finding, size, distance(object, address, size));
   note_history(finding, object->region);
   finding->help = object->kind == OBJECT_GLOBAL && !object->region->variable
                       ? "check the index, and that the allocation's size in bytes covers it"
@@ -57,10 +59,9 @@ static void report_freed(Place place, const Object *object, const char *address,
   if (!finding) return;
   finding->message =
       emu_format("%s of %s after it was freed", place.access, object_description(object).text);
-  label(finding, size, emu_format("at %s", object_element(object, address, size).text));
+  label_access(finding, size, emu_format("at %s", object_element(object, address, size).text));
   note_history(finding, object->region);
-  finding->help =
-      "free memory only after its last use, and pass the new pointer if it was allocated again";
+  explain_use_after_free(finding, object->region);
   finding_close(finding);
 }
 
@@ -69,14 +70,19 @@ void fault_ended_block(Place place, const Object *object, const char *address, u
       finding_open(KIND_SHARED_OOB, SEVERITY_ERROR, place, NULL, object_name(object));
   if (!finding) return;
   finding->message = emu_format("use of the shared memory of a block that may have ended");
-  label(finding, size, emu_format("at %s", object_element(object, address, size).text));
-  finding->help = "a block's shared memory goes when it returns; call cluster.sync() after the "
-                  "last remote access, before any block returns";
+  label_access(finding, size, emu_format("at %s", object_element(object, address, size).text));
+  finding_explain(finding, CAUSE_BLOCK_ENDS_EARLY,
+                  "a block's shared memory goes when it returns, and nothing keeps the block that "
+                  "owns this memory from returning before the %s%s",
+                  place.access, at_line(place_site(&place), &place).text);
+  finding->help = "let every thread of the cluster call cluster.sync() after the last access to "
+                  "another block's memory, and before it returns";
+  finding->mistake = (Mistake){finding->kernel, CAUSE_BLOCK_ENDS_EARLY};
   finding_close(finding);
 }
 
-static void report_invalid_pointer(Place place, const Object *object, const char *address,
-                                   uint64_t size) {
+void fault_invalid_pointer(Place place, const Object *object, const char *address, uint64_t size,
+                           const PointerSource *source) {
   static const struct {
     FindingKind kind;
     const char *message, *help;
@@ -91,8 +97,8 @@ static void report_invalid_pointer(Place place, const Object *object, const char
       [OBJECT_UNALLOCATED] = {KIND_GLOBAL_OOB, "access through a pointer to no allocation",
                               "check that the pointer was set, and that its cudaMalloc succeeded"},
       [OBJECT_HOST] = {KIND_HOST_POINTER, "device code touches host memory",
-                       "a kernel needs memory from cudaMalloc or cudaMallocManaged; copy the data "
-                       "there, and pass that pointer"},
+                       "a kernel needs memory from cudaMalloc or cudaMallocManaged, and so does "
+                       "every pointer within a struct or an array that is copied to the device"},
   };
   Finding *finding =
       finding_open(texts[object->kind].kind, SEVERITY_ERROR, place, NULL, object_name(object));
@@ -101,11 +107,12 @@ static void report_invalid_pointer(Place place, const Object *object, const char
   finding->message = name ? emu_format("%s: '%s'", texts[object->kind].message, name)
                           : emu_format("%s", texts[object->kind].message);
   /* Other addresses differ from run to run, and reports should not. */
-  label(finding, size,
-        object->kind == OBJECT_UNALLOCATED
-            ? emu_format("at address 0x%llx", (unsigned long long)(uintptr_t)address)
-            : emu_format("which a GPU would refuse"));
+  label_access(finding, size,
+               object->kind == OBJECT_UNALLOCATED
+                   ? emu_format("at address 0x%llx", (unsigned long long)(uintptr_t)address)
+                   : emu_format("which a GPU would refuse"));
   finding->help = texts[object->kind].help;
+  if (source) explain_bad_pointer(finding, object, source);
   finding_close(finding);
 }
 
@@ -117,7 +124,7 @@ void fault_report(Place place, const Object *object, const char *address, uint64
   else if (has_bounds && !object_holds(object, address, size))
     fault_out_of_bounds(place, object, address, size, NULL);
   else
-    report_invalid_pointer(place, object, address, size);
+    fault_invalid_pointer(place, object, address, size, NULL);
 }
 
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
@@ -127,11 +134,10 @@ void fault_misaligned(Place place, const Object *object, const char *address, ui
   if (!finding) return;
   finding->message =
       emu_format("misaligned %s of %s", place.access, object_description(object).text);
-  label(finding, size,
-        emu_format("at byte %lld, which is not a multiple of %u",
-                   (long long)(address - object->base), alignment));
-  finding->help = "a GPU needs each value aligned to its type; when carving one buffer, put the "
-                  "widest types first or round the offsets up";
+  label_access(finding, size,
+               emu_format("at byte %lld, which is not a multiple of %u",
+                          (long long)(address - object->base), alignment));
+  explain_misalignment(finding, object, address, alignment);
   finding_close(finding);
 }
 
@@ -140,51 +146,11 @@ void fault_device_pointer(Place place, const Object *object, const char *address
       finding_open(KIND_DEVICE_POINTER, SEVERITY_ERROR, place, NULL, object_name(object));
   if (!finding) return;
   finding->message = emu_format("host code touches device memory");
-  label(finding, size,
-        emu_format("at byte %lld of %s", (long long)(address - object->base),
-                   object_description(object).text));
+  label_access(finding, size,
+               emu_format("at byte %lld of %s", (long long)(address - object->base),
+                          object_description(object).text));
   note_history(finding, object->region);
-  finding->help = "copy the data with cudaMemcpy, or allocate it with cudaMallocManaged";
-  finding_close(finding);
-}
-
-void fault_host_buffer(Place place, uint64_t size, uint64_t offset, uint64_t buffer_size,
-                       const CuemuSite *allocated_at) {
-  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
-  if (!finding) return;
-  finding->message = emu_format("%s outside the %llu-byte buffer on the host", place.access,
-                                (unsigned long long)buffer_size);
-  label(finding, size,
-        emu_format("from byte %llu to %llu bytes past the end", (unsigned long long)offset,
-                   (unsigned long long)(offset + size - buffer_size)));
-  note_history(finding, &(Region){.allocated_at = allocated_at});
-  finding->help =
-      "make the buffer as large as the copy, whose size is in bytes, and pass the pointer itself, "
-      "not its address";
-  finding_close(finding);
-}
-
-void fault_unmapped_on_host(Place place, uint64_t size, uint64_t mapped) {
-  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
-  if (!finding) return;
-  finding->message = emu_format("%s outside the host's memory", place.access);
-  label(finding, size,
-        emu_format(mapped ? "whose end lies where the process has no memory"
-                          : "at an address where the process has no memory"));
-  finding->help =
-      "check that the pointer was set and not freed, and that its buffer is as large as the copy";
-  finding_close(finding);
-}
-
-void fault_overlapping_copy(Place place, int64_t distance, uint64_t size) {
-  Finding *finding = finding_open(KIND_GLOBAL_RACE, SEVERITY_ERROR, place, NULL, NULL);
-  if (!finding) return;
-  finding->message = emu_format("the source and the destination of a copy overlap");
-  label(finding, size,
-        emu_format("which starts %lld bytes %s the source", llabs(distance),
-                   distance < 0 ? "before" : "after"));
-  finding->help = "a GPU moves the bytes in no fixed order, so some may be overwritten before they "
-                  "are read; copy through a second buffer";
+  explain_device_memory_on_host(finding, object->region);
   finding_close(finding);
 }
 

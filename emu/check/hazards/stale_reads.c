@@ -85,8 +85,12 @@ void cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, c
   if (!(reuse & REUSE_SKIPPED))
     finding_add_note(finding, place_of_running(block, reuse & REUSE_SITE, "access"),
                      "the compiler may keep the value that the reading thread had here");
-  finding->help = "remove __restrict__ from a pointer through which threads exchange values; it "
-                  "lets the compiler move reads and writes across barriers and fences";
+  finding_explain(finding, CAUSE_RESTRICT_EXCHANGE,
+                  "threads exchange values through '%s', but its __restrict__ lets the compiler "
+                  "assume that no other thread writes there, even across a barrier or a fence",
+                  name);
+  finding_advise(finding, "remove __restrict__ from '%s'", name);
+  finding->mistake = (Mistake){finding->kernel, (uintptr_t)name};
   finding_close(finding);
 }
 

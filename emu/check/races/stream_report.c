@@ -1,44 +1,75 @@
 #include "emu/check/races/stream_report.h"
+#include "emu/check/faults/missing_wait.h"
+#include "emu/report/wording.h"
+#include "emu/check/faults/pointer_fault.h"
 
-static bool is_between_host_threads(const Access *access, Stamp earlier) {
-  const TaskRecord *other = stamp_task(&access->actor, earlier), *own = access->actor.task->record;
-  return other && other->host_thread != own->host_thread && other->submission < own->submission &&
-         !submissions_include(&access->actor.task->submitted_before, other);
+static bool is_between_host_threads(const TaskOrder *task, const TaskRecord *other) {
+  return other->host_thread != task->record->host_thread &&
+         other->submission < task->record->submission &&
+         !submissions_include(&task->submitted_before, other);
 }
 
-static const char *advice(const Finding *finding, const Access *access, Stamp earlier) {
-  const Place *now = &finding->places[0], *before = &finding->places[1];
-  if (is_between_host_threads(access, earlier))
-    return "two host threads do this, and nothing orders them; give each its own memory, or let "
-           "one wait for its work before it signals the other, as with a join or a mutex";
-  const TaskRecord *other = stamp_task(&access->actor, earlier);
-  if (other && task_overlaps(access->actor.task, other))
-    return "this launch may start before the earlier one has ended; call "
-           "cudaGridDependencySynchronize() before this access";
-  if (other && other->is_pageable_upload)
-    return "a large copy from pageable memory may still be under way when its call returns; call "
-           "cudaDeviceSynchronize() after it, or copy with cudaMemcpyAsync in the stream that "
-           "uses the data";
-  if (access->stamp & earlier & STAMP_ATOMIC)
-    return now->task && before->task
-               ? "an atomic of block or cluster scope is not atomic for threads beyond it; give "
-                 "both the device's scope, as atomicAdd without _block has"
-               : "only an atomic of system scope is atomic for the host; use a _system form such "
-                 "as atomicAdd_system, or wait for the kernel first";
-  /* Waiting for a kernel that waits for this flag would hang. */
-  if (!now->task != !before->task &&
-      site_is_signal(now->task ? access->site : stamp_source(&access->actor, earlier)))
-    return "to talk to a running kernel, make the host's access volatile or atomic too; otherwise "
-           "call cudaDeviceSynchronize() before the host touches the memory";
-  return now->task && before->task
-             ? "put both in one stream, or make one wait for the other with an event and "
-               "cudaStreamWaitEvent"
-             : "launches and asynchronous copies return at once; call cudaDeviceSynchronize() or "
-               "cudaStreamSynchronize() before the host touches the memory";
+static Side side_of(const TaskRecord *task, const Place *access) {
+  return (Side){task, task->kind == TASK_HOST ? place_site(access) : task->call_site};
+}
+
+static void explain_host_threads(Finding *finding, Side first, Side second) {
+  finding_explain(finding, CAUSE_HOST_THREADS,
+                  "one host thread makes the access or call%s and another the one%s, and nothing "
+                  "orders the two threads",
+                  at_line(first.site, finding->places).text,
+                  at_line(second.site, finding->places).text);
+  finding->help = "give each thread its own memory, or let one wait for its work on the device "
+                  "before it signals the other, as with a join or a mutex";
+}
+
+static void explain_early_start(Finding *finding, Side first, Side second) {
+  const Place *access = finding->places;
+  finding_explain(finding, CAUSE_MISSING_WAIT,
+                  "%s is allowed to start before %s has ended, and this thread has not waited for "
+                  "that",
+                  task_phrase(second.task, access).text, task_phrase(first.task, access).text);
+  finding_advise(finding, "in %s, call cudaGridDependencySynchronize() before the %s%s",
+                 short_name(second.task->name).text, access->access,
+                 at_line(place_site(access), access).text);
+  finding->mistake = (Mistake){second.task->name, CAUSE_MISSING_WAIT};
+}
+
+static void explain_narrow_atomics(Finding *finding, bool with_host) {
+  finding_explain(finding, CAUSE_NARROW_SCOPE,
+                  "both accesses are atomic, but the scope of one does not reach as far as %s",
+                  with_host ? "the host" : "another launch");
+  finding->help = with_host ? "use a _system form such as atomicAdd_system, or wait for the kernel "
+                              "first"
+                            : "give both the device's scope, as atomicAdd without _block has";
 }
 
 void explain_stream_race(Finding *finding, const Access *access, Stamp earlier) {
-  finding->help = advice(finding, access, earlier);
+  const TaskOrder *task = access->actor.task;
+  const TaskRecord *other = stamp_task(&access->actor, earlier);
+  if (!other) return;
+  Side own = side_of(task->record, &finding->places[0]),
+       rival = side_of(other, &finding->places[1]);
+  /* Which of the two happened to run first says nothing about the program. */
+  bool own_is_first = (int32_t)(own.task->serial - other->serial) < 0;
+  Side first = own_is_first ? own : rival, second = own_is_first ? rival : own;
+  bool with_host = first.task->kind == TASK_HOST || second.task->kind == TASK_HOST;
+  const CuemuSite *on_device =
+      own.task->kind == TASK_HOST ? stamp_source(&access->actor, earlier) : access->site;
+  if (is_between_host_threads(task, other) || first.task->kind == TASK_HOST)
+    explain_host_threads(finding, first, second);
+  else if (task_overlaps(task, other))
+    explain_early_start(finding, first, second);
+  else if (access->stamp & earlier & STAMP_ATOMIC)
+    explain_narrow_atomics(finding, with_host);
+  else if (with_host && site_is_signal(on_device))
+    /* The kernel may be waiting for this flag, and then to wait for the kernel would hang. */
+    finding->help = "to talk to a running kernel, make the host's access volatile or atomic too; "
+                    "otherwise call cudaDeviceSynchronize() before the host touches the memory";
+  else if (first.task->frees_memory)
+    explain_freed_before(finding, first.site, second.task);
+  else
+    explain_missing_wait(finding, first, second);
 }
 
 void report_overwrite(const Access *access, Stamp earlier, bool earlier_writes) {
@@ -55,7 +86,15 @@ void report_overwrite(const Access *access, Stamp earlier, bool earlier_writes) 
   before->note = emu_format("%s was %s by %s, from a different host thread",
                             object_element(access->object, access->address, access->size).text,
                             earlier_writes ? "overwritten" : "read", before->task);
-  finding->help = "a stream takes the threads' calls in whatever order they come; give each thread "
-                  "its own memory, or hold one mutex from the write to the last call that reads it";
+  const TaskRecord *own = access->actor.task->record;
+  Phrase writer = task_phrase(earlier_writes ? record : own, now),
+         reader = task_phrase(earlier_writes ? own : record, now);
+  finding_explain(finding, CAUSE_HOST_THREADS,
+                  "a stream takes calls in whatever order the host's threads make them, so one "
+                  "thread can make %s just before another makes %s",
+                  writer.text, reader.text);
+  finding_advise(finding,
+                 "give each thread its own memory, or hold one mutex from before %s until after %s",
+                 writer.text, reader.text);
   finding_close(finding);
 }

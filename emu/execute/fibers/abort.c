@@ -4,6 +4,7 @@
 #include "emu/execute/tasks/run.h"
 #include "emu/memory/module.h"
 #include "emu/report/listener.h"
+#include "emu/report/wording.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,8 @@ static void report(FindingKind kind, Place place, char *message, const char *hel
   finding->message = message;
   finding->places[0].label = emu_format("in %s", place_who(&place).text);
   finding->help = help;
+  if (kind == KIND_STACK_OVERFLOW)
+    explain_deep_recursion(finding, current_block, cuemu_now.thread->depth + 1);
   finding_close(finding);
 }
 
@@ -93,10 +96,30 @@ void *cuemu_callee(const void *pointer, Taint taint, uint32_t site) {
              "device code");
 }
 
+void explain_deep_recursion(Finding *finding, const Block *block, uint32_t depth) {
+  const TaskRecord *launch = &block->grid->task.record;
+  unsigned frame = block->gpu_stacks[cuemu_now.thread->rank].likely / larger(depth, 1);
+  if (!block->grid->launch.kernel->recursive || !frame) {
+    finding->help = "check that the recursion ends; if it has to go this deep, raise "
+                    "cudaLimitStackSize with cudaDeviceSetLimit";
+    return;
+  }
+  finding_explain(
+      finding, CAUSE_DEEP_RECURSION,
+      "each call takes about %u bytes of a thread's stack, which has %u, and %s goes at "
+      "least %u calls deep",
+      frame, block->grid->launch.stack_limit, place_site(finding->places)->function, depth);
+  finding_advise(finding,
+                 "check that the recursion ends; if it does, call "
+                 "cudaDeviceSetLimit(cudaLimitStackSize, bytes) before %s, with well over %u bytes "
+                 "for each level of its greatest depth",
+                 task_phrase(launch, finding->places).text, frame);
+  finding->mistake = (Mistake){finding->kernel, CAUSE_DEEP_RECURSION};
+}
+
 void cuemu_stack_overflow(uint32_t site) {
   end_launch(KIND_STACK_OVERFLOW, site,
              emu_format("device stack overflow, %u calls deep, with a limit of %u bytes",
                         cuemu_now.thread->depth, current_block->grid->launch.stack_limit),
-             "check that the recursion ends; if it has to go this deep, raise cudaLimitStackSize "
-             "with cudaDeviceSetLimit");
+             NULL);
 }

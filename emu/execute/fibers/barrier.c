@@ -6,6 +6,7 @@
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/observer.h"
 #include "emu/report/finding.h"
+#include "emu/report/wording.h"
 
 static bool is_same_source(const CuemuSite *a, const CuemuSite *b) {
   return a->file == b->file && a->line == b->line && a->column == b->column;
@@ -38,6 +39,19 @@ static void label_group(Block *block, Place *place, const Thread *first) {
   uint32_t count = count_waiting_at(block, block_site(block, first->site));
   place->label = emu_format("%u of %u threads wait%s here, starting with %s", count,
                             block->thread_count, count == 1 ? "s" : "", place_who(place).text);
+}
+
+/* Those that wait at the same barrier as `first`; or, if that is NULL, those that have returned. */
+static Phrase threads_like(Block *block, const Thread *first) {
+  uint32_t bits[MAX_WARPS] = {0};
+  for (Thread *thread = block->threads; thread < block->threads + block->thread_count; thread++) {
+    bool is_live = warp_of(block, thread)->live & lane_bit(thread);
+    if (first ? is_live &&
+                    is_same_source(block_site(block, thread->site), block_site(block, first->site))
+              : !is_live)
+      bits[thread->abi.rank / WARP_SIZE] |= lane_bit(thread);
+  }
+  return numbers_phrase("thread", bits, block->thread_count);
 }
 
 static bool calls_differ(const Place *a, const Place *b) {
@@ -82,8 +96,16 @@ static void report_divergence(Block *block) {
   label_group(block, &finding->places[0], one);
   label_group(block, &finding->places[1], other);
   finding->places[1].note = emu_format("others wait at this barrier instead");
-  finding->help =
-      "move the barrier out of the branch or loop, so that all threads reach the same one";
+  const Place *here = &finding->places[0], *there = &finding->places[1];
+  finding_explain(
+      finding, CAUSE_DIVERGENT_BARRIER,
+      "a branch or a loop splits block (%u,%u,%u), with %s at the barrier%s and %s at the one%s",
+      here->block.x, here->block.y, here->block.z, threads_like(block, one).text,
+      at_line(place_site(here), here).text, threads_like(block, other).text,
+      at_line(place_site(there), here).text);
+  finding->help = "let all threads reach the same barriers: close the 'if' before the barrier and "
+                  "open it again after it, and give a loop with a barrier the same number of "
+                  "rounds in every thread";
   finding_close(finding);
 }
 
@@ -97,9 +119,16 @@ static void report_early_exit(Block *block) {
       emu_format("%u of the block's %u threads left the kernel without reaching this barrier",
                  block->thread_count - block->live, block->thread_count);
   label_group(block, &finding->places[0], first);
+  const Place *here = finding->places;
+  finding_explain(
+      finding, CAUSE_EARLY_RETURN,
+      "in block (%u,%u,%u), a branch, a loop's end or a return takes %s past the barrier%s",
+      here->block.x, here->block.y, here->block.z, threads_like(block, NULL).text,
+      at_line(place_site(here), here).text);
   finding->help =
       "current GPUs count them as arrived, but CUDA wants every thread to reach it; let "
       "no branch, loop or return skip the barrier, and put only the work under 'if'";
+  finding->mistake = (Mistake){finding->kernel, CAUSE_EARLY_RETURN};
   finding_close(finding);
 }
 
@@ -194,6 +223,7 @@ static void meet_at_named(unsigned id, unsigned threads, bool wait) {
   if (warp->at_named_barrier == warp->live) {
     if (block->grid->checked) check_named_arrive(id);
     barrier->arrived += WARP_SIZE;
+    barrier->expected = threads;
     if (wait)
       barrier->waiting_warps |= 1U << (warp - block->warps);
     else {

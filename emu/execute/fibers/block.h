@@ -35,9 +35,16 @@ typedef struct {
 } Barrier;
 
 typedef struct {
-  uint32_t arrived, waiting_warps;
+  uint32_t arrived, expected, waiting_warps;
   uint32_t voters, votes;
 } NamedBarrier;
+
+/* An mbarrier that a thread of the block has waited for; see deadlock_cause.c. */
+typedef struct {
+  const void *address;
+  bool has_passed;        /* some wait has found its phase over */
+  unsigned passed_parity; /* of the last such wait */
+} AwaitedMbarrier;
 
 typedef struct {
   char *slab;
@@ -103,6 +110,8 @@ typedef struct Block {
   struct Share *share;
   PrintBuffer printed;
   NamedBarrier named[NAMED_BARRIERS];
+  uint32_t mbarrier_count;
+  AwaitedMbarrier mbarriers[64];
   AtomicPart noted_part;
   CuemuDim shape; /* that the threads' indices are set for */
   Stacks stacks;

@@ -2,7 +2,7 @@
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/execute/tasks/run.h"
-#include "emu/report/finding.h"
+#include "emu/execute/fibers/deadlock_cause.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -121,25 +121,19 @@ void watch_confirm(Block **blocks, unsigned count) {
   if (tasks_worker_is_stuck(true, was_stuck)) deadlock_report(blocks, count);
 }
 
-typedef struct {
-  Place place;
-  const char *doing;
-  uint64_t threads;
-} Group;
-
 static const char *doing(const Warp *warp, uint32_t lane) {
   if ((warp->at_barrier | warp->at_named_barrier) >> lane & 1) return "wait at this barrier";
   if (warp->in_operation >> lane & 1) return "wait here for other lanes";
   return NULL;
 }
 
-static unsigned add_to_group(Group *groups, unsigned count, Place place, const char *what) {
-  Group *group = groups;
+static unsigned add_to_group(WaitingGroup *groups, unsigned count, WaitingGroup own) {
+  WaitingGroup *group = groups;
   while (group < groups + count &&
-         !(group->doing == what && place_same_line(&group->place, &place)))
+         !(group->doing == own.doing && place_same_line(&group->place, &own.place)))
     group++;
   if (group == groups + MAX_PLACES) return count;
-  if (group == groups + count) groups[count++] = (Group){place, what, 0};
+  if (group == groups + count) groups[count++] = own;
   group->threads++;
   return count;
 }
@@ -152,7 +146,7 @@ static Place place_of_spin(const Block *block, const Thread *thread) {
 }
 
 /* Spinning threads come first, since the others usually wait for them. */
-static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups) {
+static unsigned find_groups(Block **blocks, unsigned block_count, WaitingGroup *groups) {
   unsigned count = 0;
   for (int spinners = 1; spinners >= 0; spinners--) {
     for (Block **block = blocks; block < blocks + block_count; block++) {
@@ -161,10 +155,11 @@ static unsigned find_groups(Block **blocks, unsigned block_count, Group *groups)
         const Warp *warp = warp_of(*block, thread);
         const char *what = doing(warp, rank % WARP_SIZE);
         if (!(warp->live & lane_bit(thread)) || !thread->site || spinners != !what) continue;
+        Place place = what ? place_in_block(*block, thread, thread->site, "wait")
+                           : place_of_spin(*block, thread);
         count = add_to_group(groups, count,
-                             what ? place_in_block(*block, thread, thread->site, "wait")
-                                  : place_of_spin(*block, thread),
-                             what ? what : "spin here, and nothing changes");
+                             (WaitingGroup){place, what ? what : "spin here, and nothing changes",
+                                            0, !what, *block, thread});
       }
     }
   }
@@ -176,7 +171,7 @@ void deadlock_report(Block **blocks, unsigned count) {
   static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&reporting);
   for (unsigned i = 0; i < count; i++) check_end_launch(&blocks[i]->grid->task.order);
-  Group groups[MAX_PLACES] = {0};
+  WaitingGroup groups[MAX_PLACES] = {0};
   unsigned group_count = find_groups(blocks, count, groups);
   Finding *finding = finding_open(KIND_DEADLOCK, SEVERITY_ERROR, groups[0].place, NULL, NULL);
   if (!finding) emu_fail("no thread of %s can make progress", blocks[0]->grid->launch.kernel->name);
@@ -188,8 +183,7 @@ void deadlock_report(Block **blocks, unsigned count) {
         emu_format("%llu thread(s) %s, starting with %s", (unsigned long long)groups[i].threads,
                    groups[i].doing, place_who(place).text);
   }
-  finding->help = "find the thread that should end the wait; it has returned, or waits itself, or "
-                  "never writes the awaited value";
+  explain_deadlock(finding, groups, group_count);
   finding_close(finding);
   for (unsigned i = 0; i < count; i++) {
     print_end_block(&blocks[i]->printed, &blocks[i]->grid->printed, blocks[i]->rank);

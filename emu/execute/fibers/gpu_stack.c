@@ -12,8 +12,7 @@ static void warn_of_overflow(const Block *block, uint32_t bytes, uint32_t site) 
   finding->places[0].label =
       emu_format("%s is %u calls deep, which takes an estimated %u bytes",
                  place_who(&finding->places[0]).text, cuemu_now.thread->depth + 1, bytes);
-  finding->help = "raise cudaLimitStackSize with cudaDeviceSetLimit, or use a loop; nvcc "
-                  "-Xptxas -v prints the size of each function's frame";
+  explain_deep_recursion(finding, block, cuemu_now.thread->depth + 1);
   finding_close(finding);
 }
 

@@ -5,6 +5,7 @@
 #include "emu/execute/fibers/block.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/report/finding.h"
+#include "emu/report/wording.h"
 
 static bool is_shuffle(uint32_t op) { return op >= CUEMU_SHFL_IDX && op <= CUEMU_SHFL_XOR; }
 
@@ -163,6 +164,27 @@ void warp_after_exit(Block *block, Warp *warp) {
   }
 }
 
+static Phrase lanes_phrase(uint32_t mask) { return numbers_phrase("lane", &mask, WARP_SIZE); }
+
+static void explain_missing_from_mask(Finding *finding, uint32_t mask, uint32_t lane) {
+  finding_explain(finding, CAUSE_WRONG_MASK,
+                  "the mask 0x%08x names %s of the warp, and lane %u makes the call with it too",
+                  mask, lanes_phrase(mask).text, lane);
+  uint32_t width = __builtin_popcount(mask);
+  if (width > 1 && !(mask & (mask + 1)) && WARP_SIZE % width == 0)
+    finding_advise(
+        finding,
+        "if the lanes work in groups of %u, pass each group its own mask, 0x%xu << (lane "
+        "/ %u * %u), where lane is the thread's number %% 32; if only %s should take "
+        "part, keep the others from making the call",
+        width, mask, width, width, lanes_phrase(mask).text);
+  else
+    finding->help =
+        "pass the mask of all the lanes that make the call: 0xffffffff for a whole warp, "
+        "or what __ballot_sync gives for the condition before the branch";
+  finding->mistake = (Mistake){finding->kernel, (uintptr_t)mask << 32 | CAUSE_WRONG_MASK};
+}
+
 static void report_missing_from_mask(Block *block, const Thread *thread) {
   Finding *finding = finding_open(KIND_WARP_MASK, SEVERITY_ERROR,
                                   place_in_block(block, thread, thread->site, "warp"), NULL, NULL);
@@ -170,8 +192,7 @@ static void report_missing_from_mask(Block *block, const Thread *thread) {
   finding->message = emu_format("a lane is missing from the mask that it passes");
   finding->places[0].label = emu_format("lane %u, %s, passes 0x%08x", thread->abi.rank % WARP_SIZE,
                                         place_who(&finding->places[0]).text, thread->request.mask);
-  finding->help = "a mask names lanes of the whole warp; include the caller's own, for example "
-                  "with __ballot_sync before the branch";
+  explain_missing_from_mask(finding, thread->request.mask, thread->abi.rank % WARP_SIZE);
   finding_close(finding);
 }
 
@@ -188,6 +209,12 @@ static void report_never_arrives(Block *block, const Thread *thread, const Threa
   there->note = emu_format("lane %u waits here instead", absent->abi.rank % WARP_SIZE);
   if (warp_of(block, absent)->in_operation & lane_bit(absent))
     there->label = emu_format("%s passes 0x%08x", place_who(there).text, absent->request.mask);
+  finding_explain(finding, CAUSE_WRONG_MASK,
+                  "the mask 0x%08x names %s, but the call%s is not made with it by %s",
+                  thread->request.mask, lanes_phrase(thread->request.mask).text,
+                  at_line(place_site(here), here).text, lanes_phrase(missing).text);
+  finding->mistake =
+      (Mistake){finding->kernel, (uintptr_t)thread->request.mask << 32 | CAUSE_WRONG_MASK};
   finding->help = "every lane in the mask must make the same call with the same mask; move the "
                   "call out of the branch, or get the mask from __ballot_sync before it";
   finding_close(finding);

@@ -50,7 +50,7 @@ static Queue *reusable_queue(const Frontier *seen) {
   return count == COUNT_OF(closed) ? closed[turn++ % count] : NULL;
 }
 
-Queue *queue_new(void) {
+Queue *queue_new(StreamLabel label) {
   pthread_mutex_lock(&queues.lock);
   if (!queues.count) append_queue(); /* the host's */
   Frontier seen = {0};
@@ -59,6 +59,7 @@ Queue *queue_new(void) {
   frontier_clear(&seen);
   if (!queue) queue = append_queue();
   queue->closed = false;
+  queue->label = label;
   pthread_mutex_unlock(&queues.lock);
   return queue;
 }
@@ -179,6 +180,7 @@ static uint32_t next_serial(void) {
 void queues_put_in_place_of(Task *task, const Task *other) {
   task->record.serial = next_serial();
   task->record.queue = other->record.queue;
+  task->record.stream = other->record.stream;
   task->record.position = other->record.position;
   task->awaited = other->awaited;
   frontier_join(&task->after, &other->after);
@@ -190,6 +192,7 @@ void queues_put_in_place_of(Task *task, const Task *other) {
 void queues_enroll(Queue *queue, Task *task) {
   task->record.serial = next_serial();
   task->record.queue = queue->slot;
+  task->record.stream = queue->label;
   task->record.position = ++queue->submitted;
   frontier_raise(&task->after, HOST_QUEUE, queues.all[HOST_QUEUE]->submitted);
   host_submits(&task->record, &task->after, &task->order.submitted_before);
@@ -213,6 +216,15 @@ void task_submit(Queue *queue, Task *task) {
   queues.changes++;
   queues.submissions++;
   dispatch_wake();
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void queue_log_call(const Queue *queue, WaitCall call) {
+  if (emu_options.fast) return;
+  pthread_mutex_lock(&queues.lock);
+  call.queue = queue ? queue->slot : HOST_QUEUE;
+  call.serial = last_serial;
+  wait_log_add(call);
   pthread_mutex_unlock(&queues.lock);
 }
 

@@ -10,6 +10,7 @@ enum { HOST_QUEUE = 0 };
 
 struct Queue {
   uint32_t slot;
+  StreamLabel label;
   bool closed;
   bool ends_with_launch; /* and has been told to wait for nothing new since */
   Frontier after;        /* what its next task will follow */

@@ -10,6 +10,7 @@
 #ifndef CUEMU_TASK_H
 #define CUEMU_TASK_H
 #include "emu/check/order/task_order.h"
+#include "emu/check/order/wait_log.h"
 
 typedef struct Queue Queue;
 
@@ -35,7 +36,7 @@ typedef struct Task {
 /* The task that this thread is carrying out, unless that is a grid. */
 extern _Thread_local Task *current_task;
 
-Queue *queue_new(void);
+Queue *queue_new(StreamLabel label);
 /* Its tasks still run. */
 void queue_close(Queue *queue);
 /* Makes the queue's future tasks wait. */
@@ -45,6 +46,9 @@ void queue_frontier(Queue *queue, Frontier *frontier);
 void device_frontier(Frontier *frontier);
 /* Takes the task over. Blocks while too many are pending. */
 void task_submit(Queue *queue, Task *task);
+
+/* Enters a call in the log of waits. `queue` is that of its stream, or NULL. */
+void queue_log_call(const Queue *queue, WaitCall call);
 
 /* The thread synchronises: these order the frontier before all that it does later. */
 void frontier_wait(const Frontier *frontier);

@@ -18,6 +18,8 @@
  * @property {string} kind
  * @property {boolean} error
  * @property {?string} message
+ * @property {?string} cause
+ * @property {boolean} follows It comes from the same mistake as another finding.
  * @property {?string} help
  * @property {?string} variable
  * @property {boolean} thread Whether it is about the thread that ran at its step.

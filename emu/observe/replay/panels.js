@@ -90,9 +90,12 @@ function listFindings(jump) {
   recording.findings.forEach((finding, at) => {
     const lines = [...new Set(finding.lines)].map(lineName).join(", ");
     const variable = finding.variable && !finding.message?.includes("'") ? `'${finding.variable}', ` : "";
-    const button = element("button", "", element("b", "", finding.error ? "error: " : "warning: "),
+    const level = finding.follows ? "consequence: " : finding.error ? "error: " : "warning: ";
+    const remarks = finding.follows ? [] : [["cause", finding.cause], ["help", finding.help]];
+    const button = element("button", "", element("b", "", level),
       `${finding.message ?? finding.kind} (${variable}${lines})`,
-      moments[at] < 0 ? ", after the steps that were kept" : "", element("small", "", finding.help ?? ""));
+      moments[at] < 0 ? ", after the steps that were kept" : "",
+      ...remarks.filter(([, text]) => text).map(([label, text]) => element("small", "", `${label}: ${text}`)));
     button.toggleAttribute("disabled", moments[at] < 0);
     button.onclick = () => jump(moments[at]);
     byId("findings").append(button);

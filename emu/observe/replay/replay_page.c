@@ -125,8 +125,9 @@ static json_t *finding_json(const ReplayFinding *entry, Sources *sources) {
   for (unsigned i = 0; i < finding->place_count; i++)
     json_array_append_new(lines,
                           json_integer(line_number(sources, place_site(&finding->places[i]))));
-  return json_pack("{ss sb so so so sb so sI}", "kind", kind_tag(finding->kind), "error",
+  return json_pack("{ss sb so so sb so so sb so sI}", "kind", kind_tag(finding->kind), "error",
                    finding->severity == SEVERITY_ERROR, "message", json_text(finding->message),
+                   "cause", json_text(finding->explanation), "follows", finding->follows != NULL,
                    "help", json_text(finding->help), "variable", json_text(finding->variable),
                    "thread",
                    finding->kind != KIND_BARRIER_DIVERGENCE && finding->kind != KIND_DEADLOCK,

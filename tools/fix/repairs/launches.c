@@ -93,8 +93,7 @@ bool repair_dynamic_size(Attempt *attempt) {
 
 bool repair_opt_in(Attempt *attempt) {
   const json_t *site = finding_site(attempt, 0);
-  if (!finding_has(attempt, "kind", "api-error") ||
-      !strstr(report_string(site, "label"), "cudaFuncSetAttribute can raise"))
+  if (!finding_has(attempt, "kind", "api-error") || !finding_has(attempt, "cause", "dynamic-size"))
     return false;
   const Node *launch = launch_at(attempt->revision, site),
              *size = launch ? launch_setting(launch, 2) : NULL;

@@ -1,0 +1,104 @@
+"""Each mistake in programs/call_mistakes.cu is one error, which names its cause and its repair."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import CUEMU, build, execute
+
+SOURCE = Path(__file__).parent / "programs" / "call_mistakes.cu"
+
+# A word in braces stands for the number of the line that ends with it as a comment.
+MISTAKES = {
+    "two_results_unawaited": (
+        "missing-wait",
+        "fill at line {second fill} and the launch of add at line {first add} are in different",
+        "after the launch of fill at line {second fill}, call cudaEventRecord",
+    ),
+    "non_blocking": (
+        "missing-wait",
+        "created at line {non-blocking} is non-blocking",
+        "cudaStreamWaitEvent(0, event)",
+    ),
+    "recorded_early": ("missing-wait", "recorded at line {early record}, which is before", "after"),
+    "waits_early": (
+        "missing-wait",
+        "before the event is recorded at line {late record}",
+        "after the record at line {late record}",
+    ),
+    "wrong_waiter": ("missing-wait", "holds back the stream that recorded", "line {wrong waiter}"),
+    "other_stream": (
+        "missing-wait",
+        "the wait at line {other stream} is for another stream",
+        "cudaDeviceSynchronize()",
+    ),
+    "one_buffer_for_all": ("shared-buffer", "in several streams", "its own buffer"),
+    "freed_early": ("freed-too-early", "freed at line {early free} before", "only after"),
+    "host_argument": (
+        "host-argument",
+        "argument 2 ('y') of the launch of add at line {host argument}",
+        "cudaMalloc",
+    ),
+    "failed_allocation": ("failed-call", "the cudaMalloc at line {huge} had failed", "that size"),
+    "null_argument": ("null-pointer", "argument 1 ('out')", "cudaMalloc"),
+    "host_fills_device_memory": ("device-memory-on-host", "the host", "cudaMemcpyHostToDevice"),
+    "padded_rows": ("misaligned-rows", "each row of 'tile' has 132 bytes", "36 elements"),
+    "large_block": ("block-out-of-range", "32 x 33 = 1056 threads", "at most 1024 threads"),
+    "empty_grid": ("grid-out-of-range", "0 blocks", "round the number of blocks up"),
+    "no_opt_in": ("dynamic-size", "65536 bytes", "cudaFuncSetAttribute(fill, "),
+    "swapped_copy": ("failed-call", "the cudaMemcpy at line {swapped}", "swap the two pointers"),
+    "size_in_elements": (
+        "size-in-elements",
+        "at line {elements} has 64 bytes, and cudaMemcpy is given 256",
+        "give the buffer 256 bytes",
+    ),
+    "address_of_pointer": ("address-of-pointer", "the destination is the address", "without '&'"),
+    "wrong_phase": ("wrong-phase", "the wait at line {phase} is for the wrong phase", "parity 0"),
+    "too_few_arrivals": ("arrival-count", "'full' expects 128 arrivals", "initialise it"),
+    "too_few_bytes": ("byte-count", "128 bytes more", "expect_tx"),
+    "named_barriers": ("arrival-count", "waits for 64 threads, and only 32", "the same barrier"),
+    "kept_lock": ("flag-never-set", "'lock', which stays 1", "release it"),
+    "no_commit": ("async-not-awaited", "only for committed groups", "the wait at line {copy wait}"),
+    "no_wait": ("async-not-awaited", "has not waited for it", "__pipeline_wait_prior(0)"),
+}
+
+
+def with_lines(text):
+    lines = [line.rpartition("// ")[2] for line in SOURCE.read_text().splitlines()]
+    return re.sub(r"\{(.*?)\}", lambda mark: str(lines.index(mark[1]) + 1), text)
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("calls"), SOURCE, "-arch=sm_90")
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+@pytest.mark.parametrize(
+    "options", [[], ["--schedule=random", "--seed=1"]], ids=["default", "seed"]
+)
+def test_one_error_has_the_cause_and_the_repair(program, name, options):
+    cause, explanation, repair = MISTAKES[name]
+    run = program.run("--disable=leak", *options, arguments=[name])
+    (error,) = (finding for finding in run.report["findings"] if not finding["follows"])
+    assert (error["severity"], error["cause"]) == ("error", cause)
+    assert with_lines(explanation) in error["explanation"]
+    assert with_lines(repair) in error["help"]
+    # Launches that overlap may each print their part before the mistake as a whole is known.
+    assert options or run.stderr.count(": error: ") == 1
+    assert "cuemu: 1 error, 0 warnings" in run.stderr
+
+
+def test_leaks_take_one_line_and_count_once(program):
+    run = program.run()
+    assert [leak["count"] for leak in run.findings("warning")] == [2, 1]
+    line, summary = filter(None, run.stderr.splitlines())
+    assert "warning: 3 allocations were never freed" in line
+    assert line.count("call_mistakes.cu:") == 2
+    assert summary == "cuemu: 0 errors, 1 warning"
+
+
+def test_the_sanitizer_counts_each_leak_and_failed_call_but_a_fault_once(program):
+    done = execute(CUEMU, "sanitize", "--leak-check", "full", program.path, "size_in_elements")
+    assert "leaked in 4 allocations" in done.stdout
+    assert "ERROR SUMMARY: 6 errors" in done.stdout
