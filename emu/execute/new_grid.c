@@ -18,8 +18,8 @@ static void release(Task *task) {
 
 /* Why blocks that need no checks run on fibers; NULL if they do not. */
 static const char *obstacle(const Grid *grid) {
-  if (grid->observed) return "its accesses are being watched";
-  if (!grid->checked && emu_is_repeatable()) return "only fibers follow this schedule";
+  if (grid->checked) return sample_obstacle(grid);
+  if (emu_is_repeatable()) return "only fibers follow this schedule";
   return fast_obstacle(grid);
 }
 

@@ -7,11 +7,15 @@
 
 static atomic_ullong all_blocks, checked_blocks, whole_launches;
 
+const char *sample_obstacle(const Grid *grid) {
+  return grid->needs_every_block ? "its accesses are being watched" : fast_obstacle(grid);
+}
+
 bool sample_leaves_out_blocks(const Grid *grid) {
   uint64_t wanted = emu_options.sample_blocks;
   if (!wanted) return false;
   bool has_more = grid->block_count > wanted;
-  bool leaves_out = has_more && !grid->observed && !fast_obstacle(grid);
+  bool leaves_out = has_more && !sample_obstacle(grid);
   all_blocks += grid->block_count;
   checked_blocks += leaves_out ? wanted : grid->block_count;
   whole_launches += has_more && !leaves_out;

@@ -3,6 +3,8 @@
 #define CUEMU_SAMPLE_H
 #include "emu/execute/tasks/grid.h"
 
+/* Why all the blocks of a checked grid have to be checked; NULL if they need not. */
+const char *sample_obstacle(const Grid *grid);
 /* Decides whether a new, checked grid leaves blocks unchecked, and counts them for the report. */
 bool sample_leaves_out_blocks(const Grid *grid);
 /* Whether this is one of the blocks that such a grid checks. */

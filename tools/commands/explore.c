@@ -1,4 +1,5 @@
 /* cuemu explore */
+#include "base/duration.h"
 #include "base/formats/report_format.h"
 #include "base/os.h"
 #include "base/output.h"
@@ -21,7 +22,7 @@ static const char usage[] =
     "  --timeout=N     seconds of processor time for one run\n"
     "  --jobs=N        runs at a time (default: the cores that it may use)\n";
 
-enum { MAX_SEEDS = 1000000, MAX_OUTPUT = 256 << 20 };
+enum { MAX_SEEDS = 1000000, MAX_OUTPUT = 256 << 20, PATIENCE = 3 /* seconds */ };
 
 typedef struct {
   uint64_t seeds, first_seed, seconds, done;
@@ -29,6 +30,8 @@ typedef struct {
   char *input, *scratch, *failure;
   GPtrArray *options, *command;
   GMutex lock;
+  GCond ends;
+  bool has_ended;
   json_t *report;
 } Exploration;
 
@@ -82,8 +85,9 @@ static void run_seed(uint64_t index, void *context) {
                                           (unsigned long long)seed),
                   *quoted = g_shell_quote(path);
   g_autofree char *given = options_variable(exploration->options);
-  g_autofree char *options = g_strdup_printf("%s --schedule=random --seed=%llu --json=%s", given,
-                                             (unsigned long long)seed, quoted);
+  g_autofree char *options =
+      g_strdup_printf("%s --no-progress --schedule=random --seed=%llu --json=%s", given,
+                      (unsigned long long)seed, quoted);
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CUEMU_OPTIONS", options, true);
   JobResult result = job_run(&(Job){exploration->command,
                                     NULL,
@@ -95,11 +99,47 @@ static void run_seed(uint64_t index, void *context) {
   g_mutex_lock(&exploration->lock);
   if (!exploration->failure) g_atomic_pointer_set(&exploration->failure, failure_of(&result, seed));
   outcomes_join(exploration->report, report);
+  exploration->done++;
   if (isatty(STDERR_FILENO))
-    fprintf(stderr, "cuemu: %llu schedules so far\r", (unsigned long long)++exploration->done);
+    fprintf(stderr, "cuemu: %llu schedules so far\r", (unsigned long long)exploration->done);
   g_mutex_unlock(&exploration->lock);
   json_decref(report);
   job_result_clear(&result);
+}
+
+static void print_forecast(const Exploration *exploration) {
+  uint64_t all = exploration->seeds / exploration->shard.count, done = exploration->done;
+  if (2 * done > all) return;
+  if (done)
+    fprintf(stderr, "cuemu: note: %llu schedules will take about %s\n", (unsigned long long)all,
+            duration_of((double)PATIENCE * (double)all / (double)done).text);
+  else
+    fprintf(stderr, "cuemu: note: each of the %llu schedules takes more than %d s\n",
+            (unsigned long long)all, PATIENCE);
+  fputs("help: a smaller input makes each shorter, and --seeds=N tries fewer\n", stderr);
+}
+
+static void *forecast(void *context) {
+  Exploration *exploration = context;
+  gint64 until = g_get_monotonic_time() + PATIENCE * G_TIME_SPAN_SECOND;
+  g_mutex_lock(&exploration->lock);
+  while (!exploration->has_ended &&
+         g_cond_wait_until(&exploration->ends, &exploration->lock, until)) {
+  }
+  if (!exploration->has_ended) print_forecast(exploration);
+  g_mutex_unlock(&exploration->lock);
+  return NULL;
+}
+
+static void run_seeds(Exploration *exploration, const Options *options) {
+  GThread *forecaster =
+      options->no_progress ? NULL : g_thread_try_new("forecast", forecast, exploration, NULL);
+  in_parallel(exploration->seeds, options->jobs, run_seed, exploration);
+  g_mutex_lock(&exploration->lock);
+  exploration->has_ended = true;
+  g_cond_signal(&exploration->ends);
+  g_mutex_unlock(&exploration->lock);
+  if (forecaster) g_thread_join(forecaster);
 }
 
 /* The run options, without those that apply to the exploration as a whole. */
@@ -148,9 +188,9 @@ COMMAND(explore, "runs many random schedules, and shows how their results differ
   exploration.command = request.arguments;
   g_ptr_array_insert(exploration.command, 0, program_executable(request.program));
   exploration.scratch = folder_make_temporary();
-  in_parallel(exploration.seeds, request.options.jobs, run_seed, &exploration);
+  run_seeds(&exploration, &request.options);
   folder_remove(exploration.scratch);
-  if (exploration.done) fputs("\033[K", stderr);
+  if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
   if (exploration.failure) fail("%s", exploration.failure);
   return outcomes_conclude(exploration.report, &request.options);
 }

@@ -102,6 +102,7 @@ static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
   if (attempt.seed)
     g_ptr_array_add(command, g_strdup_printf("--seed=%llu", (unsigned long long)attempt.seed));
   g_ptr_array_add(command, g_strdup("--jobs=1"));
+  g_ptr_array_add(command, g_strdup("--no-progress")); /* feedback must not depend on the load */
   g_ptr_array_add(command, g_strconcat("--json=", workspace->report, NULL));
   g_ptr_array_add(command, g_strconcat("./", workspace->assignment->program, NULL));
   g_ptr_array_add(command, g_strdup("--"));

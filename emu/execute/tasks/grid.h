@@ -19,6 +19,7 @@ typedef struct Grid {
   bool checked;
   bool fast;     /* its blocks run on the fast engine; if it is checked, all but a sample do */
   bool observed; /* see observer.h; it has to be checked too */
+  bool needs_every_block; /* an observer does, so --sample-blocks leaves none out */
   uint64_t seed;
   atomic_bool abandoned; /* its blocks stop where they are */
   atomic_bool faulted;   /* its running blocks may end, and no other starts */
@@ -28,7 +29,7 @@ typedef struct Grid {
   uint64_t shuffled_end;            /* the turn after that window */
   PrintQueue printed;
   _Alignas(64) atomic_ullong next_block;
-  atomic_ullong ended; /* blocks; counted only for progress.h */
+  atomic_ullong ended; /* blocks, roughly; see progress_count */
 } Grid;
 
 /* Claims some consecutive turns to run a block. Returns how many; 0 when none are left. */

@@ -1,4 +1,6 @@
 #include "emu/execute/tasks/progress.h"
+#include "base/duration.h"
+#include "base/run_options.h"
 #include "base/util.h"
 #include "emu/execute/tasks/queue.h"
 #include <stdio.h>
@@ -8,13 +10,15 @@
 
 /* With the rest of the line, it has to fit 80 columns, or a carriage return would not wipe it. */
 enum { LONGEST_NAME = 20 };
+enum { HELD_SHARE = 4096 };
 
 bool progress_is_wanted;
 static bool is_drawn;
 
-__attribute__((constructor(101))) static void look_for_terminal(void) {
+__attribute__((constructor(102))) static void look_for_terminal(void) {
   const char *terminal = getenv("TERM");
-  progress_is_wanted = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+  progress_is_wanted = !emu_options.no_progress && isatty(STDERR_FILENO) &&
+                       !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 const Grid *oldest_running_grid(void) {
@@ -28,15 +32,17 @@ const Grid *oldest_running_grid(void) {
   return oldest;
 }
 
-static void print_duration(double seconds) {
-  static const struct {
-    const char *name;
-    double seconds;
-  } units[] = {{"years", 365 * 86400}, {"days", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}};
-  size_t at = 0;
-  while (at + 1 < COUNT_OF(units) && seconds < 2 * units[at].seconds) at++;
-  fprintf(stderr, "%.0f %s", seconds / units[at].seconds, units[at].name);
+/* A worker holds back a small share, so that many workers do not fight over the counter. */
+void progress_count(Grid *grid, uint64_t blocks) {
+  static _Thread_local uint64_t launch, held_back;
+  held_back = (launch == grid->number ? held_back : 0) + blocks;
+  launch = grid->number;
+  if (held_back <= atomic_load_explicit(&grid->ended, memory_order_relaxed) / HELD_SHARE) return;
+  atomic_fetch_add_explicit(&grid->ended, held_back, memory_order_relaxed);
+  held_back = 0;
 }
+
+int short_name_length(const char *name) { return (int)strcspn(name + 1, "<(") + 1; }
 
 void progress_draw(void) {
   const Grid *grid = oldest_running_grid();
@@ -47,10 +53,10 @@ void progress_draw(void) {
   double ended = (double)grid->ended, all = (double)grid->block_count;
   double seconds = (double)elapsed / SECOND;
   fprintf(stderr, "cuemu: %.*s: %d%% of %llu block%s, ",
-          (int)smaller(LONGEST_NAME, strcspn(name + 1, "<(") + 1), name, (int)(100 * ended / all),
+          (int)smaller(LONGEST_NAME, short_name_length(name)), name, (int)(100 * ended / all),
           (unsigned long long)grid->block_count, grid->block_count == 1 ? "" : "s");
   if (ended > 0) fputs("about ", stderr);
-  print_duration(ended > 0 ? seconds * (all - ended) / ended : seconds);
+  fputs(duration_of(ended > 0 ? seconds * (all - ended) / ended : seconds).text, stderr);
   fputs(ended > 0 ? " left" : " so far", stderr);
   is_drawn = true;
 }

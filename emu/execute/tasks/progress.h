@@ -15,9 +15,10 @@ extern atomic_bool announcer_is_running;
 /* Whether standard error is a terminal. */
 extern bool progress_is_wanted;
 
-static inline void progress_count(Grid *grid, uint64_t blocks) {
-  if (progress_is_wanted) atomic_fetch_add_explicit(&grid->ended, blocks, memory_order_relaxed);
-}
+/* Tells that some more blocks have ended. */
+void progress_count(Grid *grid, uint64_t blocks);
+/* Of a kernel's name without its template arguments and parameters. */
+int short_name_length(const char *name);
 /* NULL if none runs. */
 const Grid *oldest_running_grid(void);
 void progress_draw(void);

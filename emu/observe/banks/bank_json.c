@@ -57,9 +57,13 @@ json_t *launch_tally_json(const LaunchTally *launch) {
       json_pack("{sI so so so sb}", "launch", (json_int_t)launch->number, "kernel",
                 json_text(launch->launch.kernel->name), "grid", dim_json(launch->launch.grid_dim),
                 "block", dim_json(launch->launch.block_dim), "approximate", tally->approximate);
+  json_object_update_new(json, json_pack("{sb sb sI}", "finished", launch->is_finished, "scaled",
+                                         is_sampled(launch), "counted_blocks",
+                                         (json_int_t)launch->counted_blocks));
   for (Traffic traffic = 0; traffic < TRAFFIC_KINDS; traffic++)
     json_object_set_new(json, traffic_keys[traffic],
-                        counts_json(tally_total(tally, traffic), traffic));
+                        launch->is_finished ? counts_json(tally_total(tally, traffic), traffic)
+                                            : json_null());
   json_t *lines = json_array();
   for (uint32_t i = 0; i < tally->line_count; i++)
     json_array_append_new(lines, line_json(&tally->lines[i]));

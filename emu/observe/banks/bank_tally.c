@@ -132,6 +132,16 @@ void tally_merge(Tally *tally, const Tally *other) {
   tally->approximate |= other->approximate;
 }
 
+void tally_scale(Tally *tally, uint64_t all, uint64_t counted) {
+  for (LineTally *line = tally->lines; line < tally->lines + tally->line_count; line++) {
+    Counts *counts = &line->counts;
+    uint64_t *fields[] = {&counts->requests, &counts->wavefronts, &counts->conflicts,
+                          &counts->sectors, &counts->bytes};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+      *fields[i] = ((__uint128_t)*fields[i] * all + counted / 2) / counted;
+  }
+}
+
 static int compare_trials(const void *left, const void *right) {
   const PaddingTrial *a = left, *b = right;
   return three_way((uintptr_t)a->array, (uintptr_t)b->array);

@@ -51,6 +51,8 @@ typedef struct {
 
 void tally_request(Tally *tally, const Block *block, const WarpAccess *request);
 void tally_merge(Tally *tally, const Tally *other);
+/* From the counts of some blocks to an estimate for all. */
+void tally_scale(Tally *tally, uint64_t all, uint64_t counted);
 void tally_sort(Tally *tally);
 void tally_clear(Tally *tally);
 Counts tally_total(const Tally *tally, Traffic traffic);
@@ -60,8 +62,17 @@ uint32_t best_padding(const PaddingTrial *trial, uint64_t *conflicts_left);
 typedef struct {
   Launch launch;
   uint64_t number;
+  uint64_t counted_blocks;
+  bool is_finished;
   Tally tally;
 } LaunchTally;
+
+static inline uint64_t launch_blocks(const LaunchTally *launch) {
+  return dim_volume(launch->launch.grid_dim);
+}
+static inline bool is_sampled(const LaunchTally *launch) {
+  return launch->is_finished && launch->counted_blocks < launch_blocks(launch);
+}
 
 /* bank_json.c and bank_text.c */
 json_t *launch_tally_json(const LaunchTally *launch);

@@ -130,30 +130,46 @@ static void print_padding(FILE *out, const PaddingTrial *trial) {
 }
 
 static void print_launch(FILE *out, const LaunchTally *launch) {
+  if (!launch->is_finished) {
+    fprintf(out, "launch %" PRIu64 ": did not finish, so it has no counts\n", launch->number);
+    return;
+  }
   Counts loads = tally_total(&launch->tally, SHARED_LOADS),
          stores = tally_total(&launch->tally, SHARED_STORES);
   fprintf(out,
           "launch %" PRIu64 ": %" PRIu64 " shared requests, %" PRIu64 " wavefronts, %" PRIu64
-          " conflicts; %" PRIu64 " global sectors\n",
+          " conflicts; %" PRIu64 " global sectors",
           launch->number, loads.requests + stores.requests, loads.wavefronts + stores.wavefronts,
           loads.conflicts + stores.conflicts,
           tally_total(&launch->tally, GLOBAL_LOADS).sectors +
               tally_total(&launch->tally, GLOBAL_STORES).sectors);
+  if (is_sampled(launch))
+    fprintf(out, " (estimated from %" PRIu64 " of %" PRIu64 " blocks)", launch->counted_blocks,
+            launch_blocks(launch));
+  fputc('\n', out);
 }
 
 static void print_kernel(FILE *out, const LaunchTally *first, const LaunchTally *end) {
   const CuemuKernel *kernel = first->launch.kernel;
   Tally sum = {0};
-  size_t count = 0;
+  size_t count = 0, sampled = 0, unfinished = 0;
   print_name(out, 0, emu_format("cuemu: memory requests of %s", kernel->name));
   fputc('\n', out);
   for (const LaunchTally *launch = first; launch < end; launch++) {
     if (launch->launch.kernel != kernel) continue;
     tally_merge(&sum, &launch->tally);
+    sampled += is_sampled(launch);
+    unfinished += !launch->is_finished;
     if (count++ < SHOWN_LAUNCHES) print_launch(out, launch);
   }
   if (count > SHOWN_LAUNCHES)
     fprintf(out, "and %zu more launches, which --json lists\n", count - SHOWN_LAUNCHES);
+  if (sampled)
+    fputs("note: the tables are estimates, scaled up from the blocks that --sample-blocks chose\n",
+          out);
+  if (unfinished && unfinished < count)
+    fprintf(out, "note: the tables leave out %zu unfinished launch%s\n", unfinished,
+            unfinished == 1 ? "" : "es");
   tally_sort(&sum);
   print_table(out, &sum, true);
   print_table(out, &sum, false);

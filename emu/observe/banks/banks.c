@@ -53,22 +53,37 @@ static int compare_numbers(const void *number, const void *launch) {
   return three_way(*(const uint64_t *)number, ((const LaunchTally *)launch)->number);
 }
 
+static LaunchTally *tally_of(const Grid *grid) {
+  return bsearch(&grid->number, launches, launch_count, sizeof *launches, compare_numbers);
+}
+
 static void block_ends(Block *block) {
   Counter *counter = note_take(&counters, block);
   counter->tally.approximate = !request_log_close(counter->log);
   pthread_mutex_lock(&lock);
-  LaunchTally *launch =
-      bsearch(&block->grid->number, launches, launch_count, sizeof *launches, compare_numbers);
+  LaunchTally *launch = tally_of(block->grid);
   tally_merge(&launch->tally, &counter->tally);
+  launch->counted_blocks += !block->live;
   pthread_mutex_unlock(&lock);
   tally_clear(&counter->tally);
   free(counter);
+}
+
+/* After a fault, even the blocks that did end may have gone another way. */
+static void grid_ends(Grid *grid) {
+  if (!grid->checked) return;
+  pthread_mutex_lock(&lock);
+  tally_of(grid)->is_finished = !grid->abandoned && !grid->faulted;
+  pthread_mutex_unlock(&lock);
 }
 
 static void reports(json_t *report) {
   json_t *list = json_array();
   pthread_mutex_lock(&lock);
   for (size_t i = 0; i < launch_count; i++) {
+    if (!launches[i].is_finished) tally_clear(&launches[i].tally);
+    if (is_sampled(&launches[i]))
+      tally_scale(&launches[i].tally, launch_blocks(&launches[i]), launches[i].counted_blocks);
     tally_sort(&launches[i].tally);
     if (emu_options.json) json_array_append_new(list, launch_tally_json(&launches[i]));
   }
@@ -79,6 +94,7 @@ static void reports(json_t *report) {
 
 __attribute__((constructor(103))) static void start_counting(void) {
   static Observer observer = {.launched = launched,
+                              .grid_ends = grid_ends,
                               .block_begins = block_begins,
                               .block_ends = block_ends,
                               .accessed = accessed,

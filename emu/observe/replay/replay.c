@@ -62,7 +62,8 @@ static bool beats_best(Interest interest, uint64_t launch, uint64_t rank) {
 
 static void launched(Grid *grid) {
   pthread_mutex_lock(&lock);
-  grid->observed |= is_wanted_launch(grid) && beats_best(HAS_ERROR, grid->number, 0);
+  if (is_wanted_launch(grid) && beats_best(HAS_ERROR, grid->number, 0))
+    grid->observed = grid->needs_every_block = true;
   pthread_mutex_unlock(&lock);
 }
 
