@@ -41,6 +41,9 @@ def test_report_reads_like_a_compilers(program):
     for text in [
         (
             "case.cu:5:14: error: data race on shared memory [shared-race]\n"
+            "cause: thread 0 and thread 1 both write 'tile[1][2]'"
+        ),
+        (
             "    5 |   tile[1][2] = threadIdx.x;\n"
             "      |              ^ 4-byte write by thread (1,0,0) of block (0,0,0)\n"
         ),

@@ -181,10 +181,38 @@ static void print_leaks(const Printer *printer, const json_t *leaks) {
   fputs(" [leak]\n\n", printer->out);
 }
 
+static void print_late_consequences(const Printer *printer, const json_t *findings) {
+  size_t i, count = 0;
+  const json_t *finding;
+  json_array_foreach(findings, i, finding) {
+    if (!*report_string(finding, "follows") || report_cause_of(findings, finding)) continue;
+    print_consequence(printer, finding, "from a mistake that is reported above");
+    count++;
+  }
+  if (count) fputc('\n', printer->out);
+}
+
+static void print_findings(const Printer *printer, const json_t *findings, CountWording wording) {
+  if (wording != COUNT_ONLY) print_late_consequences(printer, findings);
+  size_t i;
+  json_t *finding, *leaks = json_array();
+  json_array_foreach(findings, i, finding) {
+    if (*report_string(finding, "follows")) continue;
+    if (report_is_mere_leak(finding))
+      json_array_append(leaks, finding);
+    else if (wording == COUNT_ONLY)
+      print_total(printer, finding);
+    else
+      print_finding(printer, findings, finding, wording);
+  }
+  if (json_array_size(leaks)) print_leaks(printer, leaks);
+  json_decref(leaks);
+}
+
 void report_print_findings(const json_t *findings, CountWording wording, FILE *out) {
   /* Written in one piece, so that no other output lands within a line. */
   char *text = NULL;
-  size_t size = 0, i;
+  size_t size = 0;
   FILE *buffer = open_memstream(&text, &size);
   Printer printer = {NULL, "", "", "", "", "", ""};
   const char *terminal = getenv("TERM");
@@ -192,21 +220,7 @@ void report_print_findings(const json_t *findings, CountWording wording, FILE *o
     printer = (Printer){NULL,         "\033[1m",    "\033[1;31m", "\033[1;35m",
                         "\033[1;36m", "\033[1;32m", "\033[0m"};
   printer.out = buffer ? buffer : out;
-  json_t *finding, *leaks = json_array();
-  json_array_foreach(findings, i, finding) {
-    if (report_is_mere_leak(finding)) {
-      json_array_append(leaks, finding);
-    } else if (*report_string(finding, "follows")) {
-      if (wording != COUNT_ONLY && !report_cause_of(findings, finding))
-        print_consequence(&printer, finding, "from a mistake that is reported above");
-    } else if (wording == COUNT_ONLY) {
-      print_total(&printer, finding);
-    } else {
-      print_finding(&printer, findings, finding, wording);
-    }
-  }
-  if (json_array_size(leaks)) print_leaks(&printer, leaks);
-  json_decref(leaks);
+  print_findings(&printer, findings, wording);
   if (buffer && fclose(buffer) == 0) fwrite(text, 1, size, out);
   free(text);
   fflush(out);
