@@ -1,5 +1,6 @@
 """Each mistake in programs/call_mistakes.cu is one error, which names its cause and its repair."""
 
+import json
 import re
 from pathlib import Path
 
@@ -87,6 +88,32 @@ def test_one_error_has_the_cause_and_the_repair(program, name, options):
     # Launches that overlap may each print their part before the mistake as a whole is known.
     assert options or run.stderr.count(": error: ") == 1
     assert "cuemu: 1 error, 0 warnings" in run.stderr
+
+
+def test_a_barrier_for_a_copy_goes_after_its_wait(program):
+    for seed in range(4):
+        options = ["--schedule=random", f"--seed={seed}"] if seed else []
+        run = program.run("--disable=leak", *options, arguments=["no_barrier"])
+        (error,) = (finding for finding in run.report["findings"] if not finding["follows"])
+        assert re.search(r"wait for it,? and (then )?call __syncthreads", error["help"])
+
+
+def test_a_second_free_names_the_first(program):
+    (warning,) = program.run("--disable=leak", arguments=["freed_twice"]).findings("warning")
+    assert warning["cause"] == "freed-twice"
+    assert with_lines("at line {first free}") in warning["explanation"]
+
+
+def test_saved_reports_fold_and_those_without_causes_still_open(program, tmp_path):
+    report = program.run("--disable=leak", arguments=["padded_rows"]).report
+    (tmp_path / "new.json").write_text(json.dumps(report))
+    for finding in report["findings"]:
+        for key in ("id", "cause", "explanation", "evidence", "follows"):
+            del finding[key]
+    (tmp_path / "old.json").write_text(json.dumps(report))
+    new, old = (execute(CUEMU, "merge", tmp_path / f"{age}.json").stderr for age in ("new", "old"))
+    assert "cause: each row" in new and "cuemu: 1 error," in new
+    assert "cause:" not in old and "cuemu: 2 errors," in old
 
 
 def test_leaks_take_one_line_and_count_once(program):

@@ -124,15 +124,16 @@ static void accessed(const Access *access) {
              true, access->size);
 }
 
-static bool is_consequence(const Finding *finding) {
+/* A deadlock ends the run, so it is the last chance to look at the threads. */
+static bool is_passed_over(const Finding *finding) {
   size_t count, suppressed;
   free((void *)findings_list(&count, &suppressed)); /* which links them */
-  return finding->follows;
+  return finding->follows && finding->kind != KIND_DEADLOCK;
 }
 
 static void described(const Finding *finding) {
   if (finding->count > 1 || finding->suppressed || finding->severity != SEVERITY_ERROR ||
-      is_consequence(finding))
+      is_passed_over(finding))
     return;
   cuemu_debugged.finding = finding;
   cuemu_debugged.finding_kind = kind_tag(finding->kind);

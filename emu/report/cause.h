@@ -30,6 +30,7 @@
   X(SHARED_BUFFER, "shared-buffer")                                                                \
   X(HOST_THREADS, "host-threads")                                                                  \
   X(FREED_TOO_EARLY, "freed-too-early")                                                            \
+  X(FREED_TWICE, "freed-twice")                                                                    \
   X(HOST_ARGUMENT, "host-argument")                                                                \
   X(DEVICE_MEMORY_ON_HOST, "device-memory-on-host")                                                \
   X(NULL_POINTER, "null-pointer")                                                                  \

@@ -6,6 +6,8 @@
 #include "runtime/core/context.h"
 #include "runtime/memory/pool.h"
 #include "emu/check/faults/pointer_fault.h"
+#include "runtime/core/diagnosis.h"
+#include "emu/report/wording.h"
 #include <stdlib.h>
 
 /* Each device has its own capacity. In addition, all devices and pinned memory together must fit in
@@ -120,6 +122,17 @@ static bool is_allocation(const Region *region) {
   return !region->variable && region->kind <= MEMORY_PINNED;
 }
 
+static cudaError_t refuse_second_free(const Region *region) {
+  Place here = place_on_host(api_call.site, NULL, "call");
+  Diagnosis diagnosis = {.cause = CAUSE_FREED_TWICE,
+                         emu_format("the call%s has freed the same pointer before",
+                                    at_line(region->freed_at, &here).text),
+                         emu_format("free it once, after its last use; an object whose destructor "
+                                    "frees it must not be copied"),
+                         .mistake = {.what = region->freed_at}};
+  return api_fail_because(cudaErrorInvalidValue, diagnosis, "the memory has been freed already");
+}
+
 static cudaError_t free_allocation(void *pointer, bool pinned) {
   TRY(capture_check_unsafe_call());
   if (!pointer) return cudaSuccess;
@@ -127,7 +140,7 @@ static cudaError_t free_allocation(void *pointer, bool pinned) {
   REQUIRE(region && region->fast.base == pointer && is_allocation(region), cudaErrorInvalidValue,
           "the pointer is not the start of a CUDA allocation");
   if (region->flags & REGION_POOLED && !pinned) return pooled_free_now(pointer);
-  REQUIRE(!region->freed, cudaErrorInvalidValue, "the memory has been freed already");
+  if (region->freed) return refuse_second_free(region);
   REQUIRE(!(region->flags & REGION_RESERVED), cudaErrorInvalidValue,
           "this memory is freed with cuMemAddressFree");
   REQUIRE((region->kind == MEMORY_PINNED) == pinned, cudaErrorInvalidValue,

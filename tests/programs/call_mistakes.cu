@@ -73,6 +73,11 @@ void freed_early() {
   cudaMemcpy(host, a, BYTES, cudaMemcpyDeviceToHost);
 }
 
+void freed_twice() {
+  cudaFree(a);  // first free
+  cudaFree(a);
+}
+
 void host_argument() {
   cudaMemset(a, 0, BYTES);
   add<<<1, N>>>(a, host, c);  // host argument
@@ -175,6 +180,7 @@ void copy(bool commits, bool waits) {
   stage<<<1, N>>>(a, c, commits, waits);
 }
 void no_commit() { copy(false, true); }
+void no_barrier() { copy(true, true); }
 void no_wait() { copy(true, false); }
 
 #define MISTAKE(name) {#name, name}
@@ -184,12 +190,13 @@ const struct {
 } mistakes[] = {
     MISTAKE(two_results_unawaited), MISTAKE(non_blocking), MISTAKE(recorded_early),
     MISTAKE(waits_early), MISTAKE(wrong_waiter), MISTAKE(other_stream), MISTAKE(one_buffer_for_all),
-    MISTAKE(freed_early), MISTAKE(host_argument), MISTAKE(failed_allocation), MISTAKE(null_argument),
+    MISTAKE(freed_early), MISTAKE(freed_twice),
+    MISTAKE(host_argument), MISTAKE(failed_allocation), MISTAKE(null_argument),
     MISTAKE(host_fills_device_memory), MISTAKE(padded_rows), MISTAKE(large_block),
     MISTAKE(empty_grid), MISTAKE(no_opt_in), MISTAKE(swapped_copy), MISTAKE(size_in_elements),
     MISTAKE(address_of_pointer), MISTAKE(wrong_phase), MISTAKE(too_few_arrivals),
     MISTAKE(too_few_bytes), MISTAKE(named_barriers), MISTAKE(kept_lock), MISTAKE(no_commit),
-    MISTAKE(no_wait)};
+    MISTAKE(no_barrier), MISTAKE(no_wait)};
 
 int main(int argc, char **argv) {
   for (int **buffer : {&a, &b}) cudaMalloc(buffer, BYTES);

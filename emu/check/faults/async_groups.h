@@ -42,5 +42,8 @@ void explain_pending_work(Finding *finding, const PendingWork *work);
 /* The thread that touches the memory has passed a wait which the work's own thread has yet to
  * reach. `history` is the former's. */
 void explain_wait_of_other_thread(Finding *finding, const PendingWork *work);
+/* Corrects the advice for a missing barrier between two sites, the finding's first two places, if
+ * the write is an asynchronous copy. A barrier right after that would publish nothing. */
+void advise_if_copy_is_async(Finding *finding, const CuemuModule *module, const CuemuSite *one, const CuemuSite *other);
 
 #endif

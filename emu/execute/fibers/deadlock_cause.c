@@ -157,12 +157,14 @@ static bool explain_arrivals(const Deadlock *deadlock, const WaitingGroup *group
 static bool advise_on_idle_mbarrier(const Deadlock *deadlock, const WaitingGroup *group) {
   Mbarrier barrier;
   if (!find_awaited(group, &barrier)) return false;
+  bool is_first = !find_mbarrier(group->block, group->thread->polled)->has_passed;
   finding_advise(
       deadlock->finding,
-      "no thread has arrived at the phase of %s that is awaited%s; let the producer "
-      "arrive there, or check the parity: a first wait that is meant to pass at once, as "
-      "for an empty slot, needs parity 1",
-      barrier.name.text, line_of(deadlock, group).text);
+      "no thread has arrived at the phase of %s that is awaited%s; let the thread that "
+      "should arrive do so, or check the parities: %s",
+      barrier.name.text, line_of(deadlock, group).text,
+      is_first ? "a first wait that is meant to pass at once, as for an empty slot, needs parity 1"
+               : "every wait, on each barrier, must flip its parity with each use");
   return true;
 }
 
