@@ -93,6 +93,17 @@ static bool is_primitive_with_site(Value instruction) {
          !calls(instruction, "__cuemu_shared_base");
 }
 
+/* Our headers have no lines of their own, so a copy and its note both stand at the user's call. */
+static void flag_noted_copy(Program *program, uint32_t note) {
+  const CuemuSite *call = site_entry(&program->sites, note);
+  for (uint32_t number = note - 1; number; number--) {
+    CuemuSite *site = site_entry(&program->sites, number);
+    if (site->file != call->file || site->line != call->line || site->column != call->column)
+      return;
+    if (site->access == ACCESS_WRITE) site->flags |= SITE_NOTED_COPY;
+  }
+}
+
 static void number_function(Program *program, Value function) {
   g_autoptr(GHashTable) flag_accesses = g_hash_table_new(NULL, NULL);
   find_flag_accesses(function, flag_accesses);
@@ -110,6 +121,8 @@ static void number_function(Program *program, Value function) {
       number_transfer(program, instruction);
     else if (calls(instruction, "__cuemu_atomic"))
       number_atomic(program, instruction);
+    else if (calls(instruction, "__cuemu_note_copy"))
+      flag_noted_copy(program, assign_site(program, instruction, 1));
     else if (is_device_call(instruction) || is_primitive_with_site(instruction) ||
              g_hash_table_contains(backward, instruction))
       assign_site(program, instruction, 1);

@@ -3,8 +3,8 @@
  * Every change is one addition. Whoever leaves no arrivals and no bytes to come makes a second one,
  * which starts the next phase. All have the cluster's scope, since a GPU has no narrower one for
  * them, and kernels that wait for a peer rely on that. */
-#include "compiler/ptx/emit.h"
 #include "abi/mbarrier.h"
+#include "compiler/ptx/emit.h"
 
 typedef struct {
   Value pointer;

@@ -1,7 +1,7 @@
 #include "emu/check/arrivals.h"
+#include "emu/check/faults/pointer_fault.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/taints.h"
-#include "emu/check/faults/pointer_fault.h"
 #include "emu/report/wording.h"
 
 enum { COPIES_AFTER_A_LAUNCH = 4, WIDEST_ELEMENT = 16 };

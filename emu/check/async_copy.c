@@ -1,8 +1,8 @@
 #include "emu/check/async_copy.h"
 #include "base/os.h"
+#include "emu/check/faults/async_groups.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
-#include "emu/check/faults/async_groups.h"
 #include "emu/report/wording.h"
 #include <stdlib.h>
 #include <string.h>

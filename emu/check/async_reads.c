@@ -1,10 +1,10 @@
 #include "emu/check/async_reads.h"
 #include "abi/tensor_map.h"
 #include "base/os.h"
+#include "emu/check/faults/async_groups.h"
 #include "emu/check/proxy_fence.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
-#include "emu/check/faults/async_groups.h"
 #include <string.h>
 
 /* A read of one piece: BULK_PIECE aligned bytes. */

@@ -1,7 +1,7 @@
 #include "emu/check/taints.h"
 #include "emu/check/causes/unwritten.h"
-#include "emu/check/races/shadow.h"
 #include "emu/check/faults/pointer_fault.h"
+#include "emu/check/races/shadow.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,12 +1,12 @@
 #include "emu/check/transfers.h"
 #include "base/run_options.h"
 #include "emu/check/arrivals.h"
+#include "emu/check/faults/copy_fault.h"
 #include "emu/check/faults/fault.h"
 #include "emu/check/host.h"
 #include "emu/check/races/overwrites.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/arena.h"
-#include "emu/check/faults/copy_fault.h"
 
 /* A task that everything earlier precedes and everything later follows can race with nothing. */
 static bool needs_stamps(const TaskOrder *task) { return !task->is_awaited || task->has_rivals; }

@@ -1,8 +1,8 @@
 /* malloc and free in device code. */
+#include "emu/check/faults/pointer_fault.h"
 #include "emu/execute/fibers/block.h"
 #include "emu/memory/heap.h"
 #include "emu/report/finding.h"
-#include "emu/check/faults/pointer_fault.h"
 
 void *__cuemu_malloc(size_t bytes) {
   Place place = place_of_caller("allocation");

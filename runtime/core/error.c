@@ -1,6 +1,6 @@
 /* The last error, and the failures that the program never looked at. */
-#include "base/text.h"
 #include "base/array.h"
+#include "base/text.h"
 #include "cuda.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"

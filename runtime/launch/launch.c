@@ -7,10 +7,10 @@
 #include "runtime/core/capture.h"
 #include "runtime/launch/function.h"
 #include "runtime/launch/registers.h"
+#include "runtime/launch/shape.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/variables.h"
-#include "runtime/launch/shape.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "runtime/launch/registers.h"
 #include "emu/report/finding.h"
+#include "emu/report/wording.h"
 #include "runtime/core/device.h"
 #include "runtime/core/diagnosis.h"
-#include "emu/report/wording.h"
 
 /* A multiprocessor has four register files. Each warp lives in one of them, and gets registers for
  * its threads in multiples of 8. */

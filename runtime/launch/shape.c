@@ -1,8 +1,8 @@
 #include "runtime/launch/shape.h"
 #include "emu/report/wording.h"
+#include "runtime/core/device.h"
 #include "runtime/core/diagnosis.h"
 #include "runtime/launch/function.h"
-#include "runtime/core/device.h"
 #include <limits.h>
 
 static Phrase extent_phrase(dim3 extent) {

@@ -1,13 +1,13 @@
 #include "runtime/memory/memory.h"
 #include "base/array.h"
+#include "emu/check/faults/pointer_fault.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
+#include "emu/report/wording.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/context.h"
-#include "runtime/memory/pool.h"
-#include "emu/check/faults/pointer_fault.h"
 #include "runtime/core/diagnosis.h"
-#include "emu/report/wording.h"
+#include "runtime/memory/pool.h"
 #include <stdlib.h>
 
 /* Each device has its own capacity. In addition, all devices and pinned memory together must fit in

@@ -1,6 +1,5 @@
 #include "emu/check/faults/async_groups.h"
 #include "emu/report/wording.h"
-#include <string.h>
 
 static Phrase line_in(const Finding *finding, const PendingWork *work, uint32_t site) {
   Place place = place_in_launch(work->launch, 0, 0, site, "wait");
@@ -72,19 +71,14 @@ void explain_wait_of_other_thread(Finding *finding, const PendingWork *work) {
   finding->mistake = (Mistake){.what = &work->launch->module->sites[work->history->wait_site]};
 }
 
-/* The memcpy_async functions of our headers make an ordinary copy, whose site has no flag. */
-static bool is_copy_write(const CuemuModule *module, const CuemuSite *site) {
-  if (site->access != ACCESS_WRITE) return false;
-  if (site->flags & SITE_ASYNC_COPY) return true;
-  for (; site != module->sites && site->flags & SITE_LIBRARY; site = &module->sites[site->caller])
-    if (site->function && strstr(site->function, "memcpy_async")) return true;
-  return false;
+static bool is_copy_write(const CuemuSite *site) {
+  return site->access == ACCESS_WRITE && site->flags & (SITE_ASYNC_COPY | SITE_NOTED_COPY);
 }
 
-void advise_if_copy_is_async(Finding *finding, const CuemuModule *module, const CuemuSite *one, const CuemuSite *other) {
+void advise_if_copy_is_async(Finding *finding, const CuemuSite *one, const CuemuSite *other) {
   if (finding->cause != CAUSE_MISSING_BARRIER && finding->cause != CAUSE_WARP_SYNCHRONOUS) return;
-  bool is_first = is_copy_write(module, one);
-  if (is_first == is_copy_write(module, other)) return;
+  bool is_first = is_copy_write(one);
+  if (is_first == is_copy_write(other)) return;
   const Place *copy = &finding->places[!is_first], *use = &finding->places[is_first];
   finding_advise(finding,
                  "the copy%s is asynchronous; before the %s%s, let the thread that starts it wait "

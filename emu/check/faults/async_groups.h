@@ -44,6 +44,6 @@ void explain_pending_work(Finding *finding, const PendingWork *work);
 void explain_wait_of_other_thread(Finding *finding, const PendingWork *work);
 /* Corrects the advice for a missing barrier between two sites, the finding's first two places, if
  * the write is an asynchronous copy. A barrier right after that would publish nothing. */
-void advise_if_copy_is_async(Finding *finding, const CuemuModule *module, const CuemuSite *one, const CuemuSite *other);
+void advise_if_copy_is_async(Finding *finding, const CuemuSite *one, const CuemuSite *other);
 
 #endif

@@ -1,10 +1,10 @@
 #include "emu/check/races/race_report.h"
 #include "emu/check/carved/carved.h"
 #include "emu/check/causes/race.h"
+#include "emu/check/faults/async_groups.h"
 #include "emu/check/races/flags.h"
 #include "emu/check/races/race_rule.h"
 #include "emu/check/races/stream_report.h"
-#include "emu/check/faults/async_groups.h"
 #include <stdlib.h>
 
 /* Why a race is only a warning, if it is. */
@@ -126,7 +126,8 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, cons
   const char *relation = streams ? "with no wait in between" : "with nothing to order the two";
   if (!streams && !excuse) finding->help = special_advice(access, earlier, race);
   if (!streams && !excuse && !finding->help) relation = explain_race(finding, race, element.text);
-  if (!streams && finding->cause) advise_if_copy_is_async(finding, race->launch->module, access->site, stamp_source(&access->actor, earlier));
+  if (!streams && finding->cause)
+    advise_if_copy_is_async(finding, access->site, stamp_source(&access->actor, earlier));
   before->note =
       emu_format("%s was %s by %s, %s", element.text, verb, place_who(before).text, relation);
   const Region *region = access->object->region;

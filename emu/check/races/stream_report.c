@@ -1,7 +1,7 @@
 #include "emu/check/races/stream_report.h"
 #include "emu/check/faults/missing_wait.h"
-#include "emu/report/wording.h"
 #include "emu/check/faults/pointer_fault.h"
+#include "emu/report/wording.h"
 
 static bool is_between_host_threads(const TaskOrder *task, const TaskRecord *other) {
   return other->host_thread != task->record->host_thread &&

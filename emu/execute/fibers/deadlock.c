@@ -1,8 +1,8 @@
 #include "emu/execute/fibers/deadlock.h"
 #include "base/os.h"
 #include "base/util.h"
-#include "emu/execute/tasks/run.h"
 #include "emu/execute/fibers/deadlock_cause.h"
+#include "emu/execute/tasks/run.h"
 #include <pthread.h>
 #include <stdlib.h>
 
