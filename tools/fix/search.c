@@ -6,8 +6,9 @@ enum { MAX_STEPS = 100 };
 
 /* Earlier rows go first, since their mistakes may show as those of later rows. */
 static bool (*const repairs[])(Attempt *attempt) = {
-    repair_opt_in,     repair_dynamic_size, repair_divergent_barrier, repair_with_atomic,
-    repair_with_fence, repair_with_barrier, repair_with_wait,         repair_by_clearing};
+    repair_opt_in,       repair_dynamic_size, repair_divergent_barrier,
+    repair_with_atomic,  repair_with_fence,   repair_with_barrier,
+    repair_cluster_exit, repair_with_wait,    repair_by_clearing};
 
 static json_t *findings_of(const Trial *trial) {
   return json_object_get(trial->report, "findings");

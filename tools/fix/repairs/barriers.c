@@ -43,9 +43,9 @@ static bool offer_barrier(const Race *race, const Node *near, const Source *edit
   Attempt *attempt = race->attempt;
   if (!edited) return false;
   if (race->scope == WARP_BARRIER && attempt->offer(attempt, edited, promise)) return true;
-  const Source *hoisted =
-      node_enclosing(near, "IfStmt") ? hoist_added_barrier(near->source, edited) : edited;
-  return (race->scope == BLOCK_BARRIER || hoisted != edited) &&
+  bool may_diverge = node_enclosing(near, "IfStmt") || node_find(function_body(near), "ReturnStmt");
+  const Source *hoisted = may_diverge ? hoist_added_barrier(near->source, edited) : edited;
+  return (race->scope != WARP_BARRIER || hoisted != edited) &&
          attempt->offer(attempt, hoisted, promise);
 }
 
@@ -187,18 +187,35 @@ static bool offer_barriers(Race *race, BarrierScope scope) {
 }
 
 bool repair_with_barrier(Attempt *attempt) {
-  static const char *const hopeless[] = {"across-blocks", "several-writers", "needs-atomic",
-                                         "missing-fence", NULL};
+  static const char *const hopeless[] = {"several-writers", "needs-atomic", "missing-fence", NULL};
   Race race = {.attempt = attempt};
-  if (!is_race_of_threads(attempt) || !is_within_block(attempt) ||
-      g_strv_contains(hopeless, report_string(attempt->finding, "cause")))
+  if (!is_race_of_threads(attempt)) return false;
+  /* Only the blocks of a cluster can meet in shared memory. */
+  bool is_in_cluster = !is_within_block(attempt) && finding_has(attempt, "kind", "shared-race");
+  if (g_strv_contains(hopeless, report_string(attempt->finding, "cause")) ||
+      (!is_in_cluster &&
+       (!is_within_block(attempt) || finding_has(attempt, "cause", "across-blocks"))))
     return false;
   /* A barrier between two writes would only choose which value is lost. */
-  if (finding_has(attempt, "cause", "") && site_is(finding_site(attempt, 0), "write") &&
-      site_is(finding_site(attempt, 1), "write"))
+  if ((is_in_cluster || finding_has(attempt, "cause", "")) &&
+      site_is(finding_site(attempt, 0), "write") && site_is(finding_site(attempt, 1), "write"))
     return false;
   if (!locate(&race)) return false;
+  if (is_in_cluster) return offer_barriers(&race, CLUSTER_BARRIER);
   bool is_warp_first = finding_has(attempt, "cause", "warp-synchronous");
   return offer_barriers(&race, is_warp_first ? WARP_BARRIER : BLOCK_BARRIER) ||
          offer_barriers(&race, is_warp_first ? BLOCK_BARRIER : WARP_BARRIER);
+}
+
+/* A block must not end while the others of its cluster use its shared memory. */
+bool repair_cluster_exit(Attempt *attempt) {
+  if (!finding_has(attempt, "kind", "shared-oob") ||
+      !strstr(report_string(attempt->finding, "help"), "cluster.sync()"))
+    return false;
+  g_autoptr(GPtrArray) frames = site_frames(finding_site(attempt, 0));
+  const Node *access = syntax_of_site(attempt->revision, frames->pdata[0]);
+  return access &&
+         attempt->offer(attempt,
+                        insert_last(function_body(access), barrier_near(access, CLUSTER_BARRIER)),
+                        CURES);
 }

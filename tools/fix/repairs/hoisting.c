@@ -5,51 +5,12 @@
  *       __syncthreads();   =>    __syncthreads();
  *       b = x;                   if (c) { b = x; }
  *     }
- */
+ *
+ * An earlier `if (c) return;` is moved past the barrier, and what was between runs only if !c. */
 #include "tools/fix/repairs/repairs.h"
 
 /* Finds the barrier again after each edit. It stands before the barrier's semicolon. */
 #define CURSOR "/*cuemu-here*/"
-
-bool is_barrier(const Node *statement, BarrierScope scope) {
-  const Node *call = node_bare(statement);
-  if (!node_is(call, CALLS)) return false;
-  const char *name = node_name(call);
-  if (strcmp(name, "__syncthreads") == 0) return true;
-  if (strcmp(name, "__syncwarp") == 0) return scope == WARP_BARRIER;
-  if (strcmp(name, "sync") != 0) return false;
-  EACH_NODE(node, call) {
-    const char *type =
-        node_is(node, "DeclRefExpr") && *node_variable(node) ? node_type(node) : NULL;
-    if (type && count_matches("\\bthread_block\\b", type)) return true;
-  }
-  return scope == WARP_BARRIER;
-}
-
-static bool is_in_scope(const Node *barrier, const Node *place) {
-  const Node *function = function_body(place)->parent;
-  EACH_NODE(node, barrier) {
-    const Node *declaration = declaration_in(function, node);
-    if (node_is(declaration, "VarDecl") &&
-        (declaration->end > place->begin ||
-         !node_contains(node_enclosing(declaration, "CompoundStmt"), place)))
-      return false;
-  }
-  return true;
-}
-
-char *barrier_near(const Node *node, BarrierScope scope) {
-  if (scope == WARP_BARRIER) return optional_statement("__syncwarp();");
-  const Node *body = function_body(node);
-  EACH_NODE(other, body) {
-    if (other != statement_of(other) || !is_barrier(other, scope) || !is_in_scope(other, node))
-      continue;
-    char *text = text_without_marks(node_text(other));
-    if (count_matches("^[\\w:.]+ ?\\(\\w*\\)\\z", text))
-      return optional_statement(g_strconcat(text, ";", NULL));
-  }
-  return optional_statement("__syncthreads();");
-}
 
 /* The `if` whose first branch is, or directly holds, the statement. */
 static const Node *guard_of(const Node *statement) {
@@ -143,12 +104,12 @@ static bool move_declarations(Split *split, const Node *declarations, GString *h
   return true;
 }
 
-/* From the opening brace to the end of the statement before the barrier. NULL if a variable that
+/* The text from `at`, just before statement `first`, up to the barrier. NULL if a variable that
  * both halves use cannot be moved. */
-static char *first_half(Split *split, size_t end) {
+static char *first_half(Split *split, int first, size_t at) {
   GString *half = g_string_new("");
-  size_t at = split->body->begin + 1;
-  for (int i = 0; i < node_index(split->barrier); i++) {
+  size_t end = split->barrier->begin;
+  for (int i = first; i < node_index(split->barrier); i++) {
     const Node *statement = node_child(split->body, i);
     if (!node_is(statement, "DeclStmt") || !is_used_after_barrier(split, statement)) continue;
     g_string_append_len(half, split->text + at, (gssize)(statement->begin - at));
@@ -192,7 +153,8 @@ static const Source *split_branch(const Node *branch, const Node *barrier) {
                ? NULL
                : replace_statement(branch, slice(&split, barrier->begin, end), true);
   if (ends_line(split.text, end)) end = line_end(split.text, end);
-  char *first = first_half(&split, barrier->begin), *condition = node_text(if_condition(branch));
+  char *first = first_half(&split, 0, split.body->begin + 1),
+       *condition = node_text(if_condition(branch));
   if (!first) return NULL;
   bool has_first = *first || node_has(branch, "hasElse"),
        has_second = barrier != node_child(split.body, -1), may_drop_braces = !had_braces(branch);
@@ -211,17 +173,54 @@ static const Source *split_branch(const Node *branch, const Node *barrier) {
   return replace_statement(branch, split.code->str, true);
 }
 
+/* The last `if (c) return;` before the barrier, unless another barrier stands between. */
+static const Node *early_exit(const Node *barrier) {
+  if (barrier->parent != function_body(barrier)) return NULL;
+  for (int i = node_index(barrier); i-- > 0;) {
+    const Node *statement = node_child(barrier->parent, i), *leave = node_child(statement, 1);
+    EACH_NODE(node, statement) if (is_barrier(node, BLOCK_BARRIER)) return NULL;
+    if (!node_find(statement, "ReturnStmt")) continue;
+    if (node_is(leave, "CompoundStmt")) leave = node_child(leave, 0);
+    bool is_plain = node_is(statement, "IfStmt") && !statement->is_macro &&
+                    statement->children->len == 2 && node_is(leave, "ReturnStmt");
+    return is_plain && may_differ_by_thread(if_condition(statement)) &&
+                   can_be_repeated(if_condition(statement), barrier->parent)
+               ? statement
+               : NULL;
+  }
+  return NULL;
+}
+
+static const Source *pass_exit(const Node *exit, const Node *barrier) {
+  Split split = {
+      exit, exit->parent, barrier, exit->source->text, separator_at(exit), g_string_new("")};
+  size_t exit_end = statement_end(exit), end = statement_end(barrier);
+  if (ends_line(split.text, exit_end)) exit_end = line_end(split.text, exit_end);
+  if (ends_line(split.text, end)) end = line_end(split.text, end);
+  char *half = first_half(&split, node_index(exit) + 1, exit_end);
+  if (!half || count_matches("^\\s*#\\s*(if|el|endif)", half)) return NULL;
+  if (*half) add_line(&split, guarded_lines(exit, negation_of(if_condition(exit)), half));
+  add_line(&split, slice(&split, barrier->begin, end));
+  add_line(&split, slice(&split, exit->begin, exit_end));
+  return source_replace(exit->source, exit->begin, end, split.code->str);
+}
+
+static bool is_in_branch(const Node *barrier) {
+  return is_under_divergent_guard(barrier) && can_be_split(guard_of(barrier), barrier);
+}
+
 /* `at` is in the barrier. */
 static const Source *hoist(const Source *source, size_t at) {
   const Node *barrier = statement_of(syntax_at(source, at));
-  while (barrier && is_under_divergent_guard(barrier) && can_be_split(guard_of(barrier), barrier)) {
+  while (barrier && (is_in_branch(barrier) || early_exit(barrier))) {
     size_t end = statement_end(barrier) - 1;
-    const Source *marked = source_replace(source, end, end, CURSOR);
-    barrier = statement_of(syntax_at(marked, barrier->begin));
-    const Source *split = barrier ? split_branch(guard_of(barrier), barrier) : NULL;
-    if (!split) break;
-    at = (size_t)(strstr(split->text, CURSOR) - split->text);
-    source = source_replace(split, at, at + strlen(CURSOR), "");
+    barrier = statement_of(syntax_at(source_replace(source, end, end, CURSOR), barrier->begin));
+    if (!barrier) break;
+    const Source *moved = is_in_branch(barrier) ? split_branch(guard_of(barrier), barrier)
+                                                : pass_exit(early_exit(barrier), barrier);
+    if (!moved) break;
+    at = (size_t)(strstr(moved->text, CURSOR) - moved->text);
+    source = source_replace(moved, at, at + strlen(CURSOR), "");
     barrier = statement_of(syntax_at(source, at - 1));
   }
   return source;

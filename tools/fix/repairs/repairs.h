@@ -29,6 +29,7 @@ bool repair_opt_in(Attempt *attempt);
 bool repair_divergent_barrier(Attempt *attempt);
 bool repair_with_atomic(Attempt *attempt);
 bool repair_with_barrier(Attempt *attempt);
+bool repair_cluster_exit(Attempt *attempt);
 bool repair_with_fence(Attempt *attempt);
 bool repair_by_clearing(Attempt *attempt);
 bool repair_with_wait(Attempt *attempt);
@@ -52,16 +53,19 @@ bool is_within_block(const Attempt *attempt);
 /* The site's callers from the outermost, and then the site. */
 GPtrArray *site_frames(const json_t *site);
 
-/* ---- hoisting.c ---- */
+/* ---- barrier_calls.c ---- */
 
-typedef enum { BLOCK_BARRIER, WARP_BARRIER } BarrierScope;
+typedef enum { WARP_BARRIER, BLOCK_BARRIER, CLUSTER_BARRIER } BarrierScope;
 
-/* A block's barrier is one for its warps too. */
+/* A barrier is one for the narrower scopes too. */
 bool is_barrier(const Node *statement, BarrierScope scope);
 /* An optional statement, spelled as the function spells its barriers. */
 char *barrier_near(const Node *node, BarrierScope scope);
-/* Moves the barrier that `edited` has and `before` has not out of the branches that only some
- * threads take, as far as that is possible. */
+
+/* ---- hoisting.c ---- */
+
+/* Moves the barrier that `edited` has and `before` has not out of the code that only some
+ * threads run, as far as that is possible. */
 const Source *hoist_added_barrier(const Source *before, const Source *edited);
 
 /* ---- updates.c ---- */

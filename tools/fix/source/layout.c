@@ -140,3 +140,28 @@ const Source *insert_last(const Node *body, const char *code) {
   return has_braces ? insert_in_gap(body, (int)body->children->len, code)
                     : insert_after(body, code);
 }
+
+char *guarded_lines(const Node *beside, const char *condition, const char *lines) {
+  const char *separator = separator_at(beside);
+  g_autoptr(GRegex) start = g_regex_new("(?<=[\\r\\n])(?=[^\\r\\n])", G_REGEX_RAW, 0, NULL);
+  return g_strconcat(
+      "if (", condition, ")", has_braces_on_own_lines(beside->source->text) ? separator : " ", "{",
+      g_regex_replace_literal(start, lines, -1, 0, indentation_step(beside), 0, NULL), separator,
+      "}", NULL);
+}
+
+char *negation_of(const Node *condition) {
+  static const char *const opposites[][2] = {{"<", ">="},  {">=", "<"},  {">", "<="}, {"<=", ">"},
+                                             {"==", "!="}, {"!=", "=="}, {"||", "&&"}};
+  const Node *test = node_bare(condition), *left = node_child(test, 0),
+             *right = node_child(test, 1);
+  const char *type = node_is(test, "BinaryOperator") && !test->is_macro ? node_type(left) : NULL;
+  /* A NaN is neither less than a number nor otherwise. */
+  if (type && !count_matches("float|double", type))
+    for (size_t i = 0; i < G_N_ELEMENTS(opposites); i++) {
+      if (strcmp(node_operator(test), opposites[i][0]) != 0) continue;
+      char *(*text_of)(const Node *) = *opposites[i][0] == '|' ? negation_of : node_text;
+      return g_strjoin(" ", text_of(left), opposites[i][1], text_of(right), NULL);
+    }
+  return g_strdup_printf("!(%s)", node_text(condition));
+}

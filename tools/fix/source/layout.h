@@ -15,5 +15,8 @@ const Source *insert_last(const Node *body, const char *code);
 
 /* What to put between statements that stand where this one does. */
 char *separator_at(const Node *statement);
+/* An `if` around `lines`, which begin with a line end and are indented as `beside` is. */
+char *guarded_lines(const Node *beside, const char *condition, const char *lines);
+char *negation_of(const Node *condition);
 
 #endif
