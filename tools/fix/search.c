@@ -1,5 +1,6 @@
 #include "tools/fix/search.h"
 #include "tools/fix/repairs/repairs.h"
+#include <unistd.h>
 
 /* Only a guard against repairs that undo each other. */
 enum { MAX_STEPS = 100 };
@@ -72,7 +73,9 @@ static bool has_wrong_index(const Trial *trial) {
 
 typedef struct {
   Trial current;
-  GHashTable *tried; /* the trial of each text so far */
+  GHashTable *tried;  /* the trial of each text so far */
+  GHashTable *failed; /* the pairs of a repair and a finding that came to nothing */
+  unsigned steps;
 } Search;
 
 /* The search for one finding's repair. */
@@ -96,6 +99,8 @@ static char *key_of(const Revision *revision) {
 static const Trial *trial_of(Search *search, const Revision *revision) {
   char *key = key_of(revision);
   if (!g_hash_table_contains(search->tried, key)) {
+    if (isatty(STDERR_FILENO))
+      fprintf(stderr, "cuemu: trying edit %u\r", g_hash_table_size(search->tried));
     Trial trial = trial_run(revision);
     g_hash_table_insert(search->tried, key, g_memdup2(&trial, sizeof trial));
   }
@@ -131,9 +136,13 @@ static bool take_step(Search *search) {
   for (size_t i = 0; i < G_N_ELEMENTS(repairs); i++)
     EACH_JSON(finding, findings_of(&search->current)) {
       if (!is_root(finding) || is_error(finding) == is_clean) continue;
+      g_autofree char *key = finding_key(finding, search->current.revision);
+      char *pair = g_strdup_printf("%zu %s", i, key);
+      if (!g_hash_table_add(search->failed, pair)) continue;
       Step step = {{search->current.revision, finding, try_edit}, .search = search};
       const Trial *next = repairs[i](&step.attempt) || is_clean ? step.cure : step.help;
       if (!next || (is_clean && !trial_is_clean(next))) continue;
+      g_hash_table_remove(search->failed, pair);
       search->current = *next;
       return true;
     }
@@ -152,12 +161,23 @@ static void drop_needless(Search *search) {
   }
 }
 
+/* A repair that failed is not tried again until no other is left, and something has changed. */
+static bool take_steps(Search *search) {
+  unsigned before = search->steps;
+  g_hash_table_remove_all(search->failed);
+  while (search->steps < MAX_STEPS && !has_wrong_index(&search->current) && take_step(search))
+    search->steps++;
+  return search->steps > before;
+}
+
 Trial search_repairs(Trial original) {
-  g_autoptr(GHashTable) tried = g_hash_table_new(g_str_hash, g_str_equal);
-  Search search = {original, tried};
+  g_autoptr(GHashTable) tried = g_hash_table_new(g_str_hash, g_str_equal),
+                        failed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Search search = {original, tried, failed, 0};
   g_hash_table_insert(tried, "", &original);
-  for (int steps = 0; steps < MAX_STEPS && !has_wrong_index(&search.current); steps++)
-    if (!take_step(&search)) break;
+  while (take_steps(&search) && !trial_is_clean(&search.current)) {
+  }
   if (trial_is_clean(&search.current)) drop_needless(&search);
+  if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
   return search.current;
 }

@@ -31,12 +31,21 @@ static const Node *last_store(const Node *statement) {
   return statement;
 }
 
-/* The statement with the last signal before the read, or the loop that waits for that signal. */
-static const Node *wait_before(const Node *read) {
-  const Node *wait = NULL, *body = function_body(read);
+/* The last signal before the read. A volatile variable is no signal for itself: fences around a
+ * race on the flag would order nothing. */
+static const Node *signal_before(const Node *read, const char *variable) {
+  const Node *signal = NULL, *body = function_body(read);
   EACH_NODE(node, body) {
-    if (is_signal(node) && node->end <= statement_of(read)->begin) wait = statement_of(node);
+    if (is_signal(node) && node->end <= read->begin &&
+        strcmp(node_name(base_variable(node)), variable) != 0)
+      signal = node;
   }
+  return signal;
+}
+
+/* The signal's statement, or the loop that waits for the signal. NULL if the read is in that. */
+static const Node *wait_for(const Node *signal, const Node *read) {
+  const Node *wait = statement_of(signal);
   const Node *loop = wait ? node_enclosing(wait, LOOPS) : NULL;
   if (loop && !node_contains(loop, read)) wait = statement_of(loop);
   return wait && !node_contains(wait, read) ? wait : NULL;
@@ -78,9 +87,12 @@ bool repair_with_fence(Attempt *attempt) {
              *read = syntax_of_site(attempt->revision,
                                     finding_site(attempt, written == finding_site(attempt, 0)));
   if (!write || !read) return false;
-  const Node *store = last_store(whole_access(write)), *wait = wait_before(read);
+  const Node *store = last_store(whole_access(write));
   if (is_for_proxy) return offer_proxy_fence(attempt, store);
-  if (!finding_has(attempt, "cause", "missing-fence") && !signal_in(function_body(read)))
+  const Node *signal = signal_before(read, node_name(base_variable(read))),
+             *wait = wait_for(signal, read);
+  /* The signal may be in another function, which the cause then shows. */
+  if (!signal && (!finding_has(attempt, "cause", "missing-fence") || signal_in(statement_of(read))))
     return false;
   return (wait && attempt->offer(attempt, insert_both(store, wait, true), CURES)) ||
          attempt->offer(attempt, insert_both(store, whole_access(read), false), CURES);
