@@ -8,9 +8,10 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: cuemu fix [options] SOURCES [-- ARGUMENTS]\n\n"
+    "usage: cuemu fix [options] PROGRAM [-- ARGUMENTS]\n\n"
     "Prints a diff that repairs the program's errors, after building it and running it under\n"
     "several schedules. It offers none where it would have to guess what the program means.\n"
+    "It needs the program's sources, not an executable.\n"
     "The exit status is 0 if no error is left with the diff applied, and otherwise 66.\n\n"
     "  --write         changes the sources too\n"
     "  --seeds=N       how many random schedules a repair must pass (default: 4)\n"

@@ -44,7 +44,8 @@ static bool comes_by_insertion(const int *row, int edits, int diagonal) {
 static GArray *changes_between(const GPtrArray *old, const GPtrArray *new) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
   int x = 0, y = 0, edits = -1;
-  const int *last = (int[]){0, 0};
+  static const int start[3];
+  const int *last = start + 1;
   for (bool is_done = false; !is_done;) {
     edits++;
     int *row = g_new0(int, 2 * edits + 1);

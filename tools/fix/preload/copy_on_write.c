@@ -129,8 +129,9 @@ int unlinkat(int folder, const char *path, int flags) {
   Path copy;
   const char *used = redirect(folder, path, REPLACES, copy);
   struct stat status;
-  bool is_ours = is_below(used, getenv("CUEMU_TRIAL") ? getenv("CUEMU_TRIAL") : "");
-  if (is_ours && NEXT(unlinkat)(folder, used, flags) == 0) return 0;
+  const char *trial = getenv("CUEMU_TRIAL");
+  if (!trial) return NEXT(unlinkat)(folder, path, flags);
+  if (is_below(used, trial) && NEXT(unlinkat)(folder, used, flags) == 0) return 0;
   return fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW);
 }
 

@@ -57,12 +57,15 @@ typedef struct {
   GHashTable *followed;
 } Tracing;
 
+/* A store through the variable does not count, or every value in shared memory would differ. */
 static bool defines(const Node *node, const Node *reference) {
-  if (is_assignment(node)) return same_variable(base_variable(node), reference);
-  return node_is(node, "VarDecl") && same_variable(node, reference);
+  if (!is_assignment(node)) return node_is(node, "VarDecl") && same_variable(node, reference);
+  const Node *target = node_bare(node_operand(node, 0));
+  while (node_is(target, "MemberExpr") && !node_has(target, "isArrow"))
+    target = node_bare(node_child(target, 0));
+  return same_variable(target, reference);
 }
 
-/* Stores to an array's elements are left out, or every value in shared memory would differ. */
 static bool comes_from(const Node *expression, Tracing *tracing) {
   EACH_NODE(node, expression) {
     if (tracing->is_origin(node, tracing->context)) return true;
@@ -71,9 +74,7 @@ static bool comes_from(const Node *expression, Tracing *tracing) {
       continue;
     const Node *body = function_body(node);
     EACH_NODE(other, body) {
-      if (!defines(other, node)) continue;
-      if (is_assignment(other) && node_find(node_operand(other, 0), "ArraySubscriptExpr")) continue;
-      if (comes_from(other, tracing)) return true;
+      if (defines(other, node) && comes_from(other, tracing)) return true;
     }
   }
   return false;
