@@ -1,4 +1,5 @@
 #include "compiler/ir/backend.h"
+#include "compiler/ir/constructors.h"
 #include "compiler/system.h"
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
@@ -161,6 +162,7 @@ void module_checkpoint(Module module, const char *stage) {
 }
 
 void module_emit_object(Module module, const char *path) {
+  lower_constructors(module);
   module_verify(module, "final");
   char *error;
   if (LLVMTargetMachineEmitToFile(machine, module, path, LLVMObjectFile, &error))
