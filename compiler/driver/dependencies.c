@@ -2,7 +2,6 @@
 #include "base/cache/includes.h"
 #include "base/text.h"
 #include "compiler/compat/libraries.h"
-#include "compiler/driver/launching.h"
 #include "compiler/system.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,22 +42,35 @@ static void depend_on_search(Search search) {
   g_hash_table_unref(search.names);
 }
 
-/* With -###, clang prints the steps that it would run. Their words hold its built-in folders and
- * those of the environment too. */
-static char **words_of_steps(const GPtrArray *command) {
-  g_autoptr(GPtrArray) query = g_ptr_array_copy((GPtrArray *)command, NULL, NULL);
-  g_autofree char *listing = temporary_path("steps"), *text = NULL;
-  add_words(query, "-###", NULL);
-  finish_command(start_command(query, listing));
+void log_steps_beside(const char *rule) {
+  g_autofree char *listing = rule ? with_extension(rule, "steps") : NULL;
+  if (listing) {
+    g_setenv("CC_PRINT_OPTIONS", "1", true);
+    g_setenv("CC_PRINT_OPTIONS_FILE", listing, true);
+  } else {
+    g_unsetenv("CC_PRINT_OPTIONS");
+    g_unsetenv("CC_PRINT_OPTIONS_FILE");
+  }
+}
+
+/* The words of clang's steps hold its built-in folders and those of the environment too. If it has
+ * not logged them, it prints them for -###. */
+static char **words_of_steps(const GPtrArray *command, const char *rule) {
+  g_autofree char *listing = with_extension(rule, "steps"), *text = NULL;
+  if (!g_file_test(listing, G_FILE_TEST_EXISTS)) {
+    g_autoptr(GPtrArray) query = g_ptr_array_copy((GPtrArray *)command, NULL, NULL);
+    add_words(query, "-###", NULL);
+    finish_command(start_command(query, listing));
+  }
   g_file_get_contents(listing, &text, NULL, NULL);
   const char *steps = text ? strstr(text, "\n \"") : NULL;
   return split_words(steps ? steps : "", "the output of clang -###");
 }
 
 /* `flag` is a pattern for the flags that name a folder, in the same word or in the next. */
-static Search search_of(const GPtrArray *command, const char *flag) {
+static Search search_of(const GPtrArray *command, const char *rule, const char *flag) {
   Search search = {set_new(), set_new()};
-  g_auto(GStrv) words = words_of_steps(command);
+  g_auto(GStrv) words = words_of_steps(command, rule);
   for (char **word = words; *word; word++) {
     g_auto(GStrv) parts = g_regex_split_simple(flag, *word, G_REGEX_RAW, 0);
     if (g_strv_length(parts) == 2 && (*parts[1] || word[1]))
@@ -110,15 +122,17 @@ static void add_includes(Search search, const char *text, const char *includer) 
   if (uses_untracked_input(text) && !is_library_file(includer)) is_cacheable = false;
 }
 
-static Search search_for_headers(const Invocation *invocation, Language language) {
+static Search search_for_headers(const Invocation *invocation, Language language,
+                                 const char *rule) {
   g_autoptr(GPtrArray) command = clang_command(invocation, language, SIDE_HOST);
   add_program_flags(invocation, language, command);
   add_words(command, "/dev/null", NULL);
-  return search_of(command, "^-(?:I|iquote|idirafter|(?:[a-z]+-)*isystem)");
+  return search_of(command, rule, "^-(?:I|iquote|idirafter|(?:[a-z]+-)*isystem)");
 }
 
-void depend_on_sources(const Invocation *invocation, Language language, const GPtrArray *files) {
-  Search search = search_for_headers(invocation, language);
+void depend_on_sources(const Invocation *invocation, Language language, const char *rule,
+                       const GPtrArray *files) {
+  Search search = search_for_headers(invocation, language, rule);
   EACH_ITEM(const char *, path, files) {
     depend_on_read_file(path);
     g_autofree char *text = is_cacheable ? text_read(path, NULL) : NULL;
@@ -153,28 +167,22 @@ static void add_linked_file(Search search, const char *path) {
   g_hash_table_add(search.folders, g_path_get_dirname(path));
 }
 
-/* For kernels without a `main`, advice takes the place of the linker's message. */
-static void run_linker(GPtrArray *command) {
-  g_autofree char *errors = temporary_path("errors"), *messages = NULL;
-  int status = finish_command(start_command(command, errors));
-  if (!g_file_get_contents(errors, &messages, NULL, NULL)) messages = g_strdup("");
-  bool lacks_main = text_matches(messages, "undefined (reference to .main'|symbol: main$)");
-  if (!(lacks_main && explain_missing_main())) fputs(messages, stderr);
-  if (status) exit(EXIT_CUEMU_FAILURE);
+/* lld escapes a path as make wants it, and GNU's linker does not. */
+static char *path_in_line(const char *line) {
+  char *path = g_strndup(line, strlen(line) - 1);
+  if (g_file_test(path, G_FILE_TEST_EXISTS)) return path;
+  g_autoptr(GRegex) escape = g_regex_new("\\\\([ #])|\\$(\\$)", G_REGEX_RAW, 0, NULL);
+  return g_regex_replace(escape, path, -1, 0, "\\1\\2", 0, NULL);
 }
 
-void link_and_depend(const Invocation *invocation, GPtrArray *command) {
-  g_autofree char *rule = invocation->read_files ? temporary_path("link.d") : NULL;
-  if (rule) add_words(command, "-Xlinker", g_strconcat("--dependency-file=", rule, NULL), NULL);
-  run_linker(command);
-  if (!rule) return;
-  Search search = search_of(command, "^(?:-L|--library-path=?)");
+void depend_on_link(const GPtrArray *command, const char *rule) {
+  Search search = search_of(command, rule, "^(?:-L|--library-path=?)");
   g_autofree char *text = NULL;
   is_cacheable &= g_file_get_contents(rule, &text, NULL, NULL);
   /* After the rule, each file stands on a line of its own, with a colon. */
   g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
   for (char **line = lines; *line; line++)
-    if (g_str_has_suffix(*line, ":")) add_linked_file(search, g_strndup(*line, strlen(*line) - 1));
+    if (g_str_has_suffix(*line, ":")) add_linked_file(search, path_in_line(*line));
   depend_on_search(search);
 }
 

@@ -8,10 +8,14 @@
 #include "compiler/dependency_list.h"
 #include "compiler/driver/clang.h"
 
-/* `files` are those that a compiler read for one source. */
-void depend_on_sources(const Invocation *invocation, Language language, const GPtrArray *files);
-/* Runs clang's `command` to link, and exits if it fails. */
-void link_and_depend(const Invocation *invocation, GPtrArray *command);
+/* Has the clang that starts next log its steps beside its make rule, which saves asking it for them
+ * later. Call it with NULL once that clang has started. */
+void log_steps_beside(const char *rule);
+/* `files` are those that a compiler read for one source, and listed in `rule`. */
+void depend_on_sources(const Invocation *invocation, Language language, const char *rule,
+                       const GPtrArray *files);
+/* `command` has linked, and the linker has listed the files that it read in `rule`. */
+void depend_on_link(const GPtrArray *command, const char *rule);
 /* Writes the list that --cuemu-read-files asks for, with a NUL after each path. Writes nothing if
  * the result depends on more than paths can tell, so that it is not cached. */
 void write_dependencies(const Invocation *invocation);

@@ -2,6 +2,7 @@
 #include "compiler/compat/clang_warnings.h"
 #include "compiler/compat/libraries.h"
 #include "compiler/compat/refusals.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/host_compiler.h"
 #include "compiler/driver/launching.h"
 #include "compiler/driver/precompiled.h"
@@ -73,7 +74,9 @@ static Run start(const Job *job, Side side, Prelude prelude) {
     add_words(command, "-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang",
               g_strconcat("-ast-dump-filter=", filter, NULL), NULL);
   add_words(command, "-o", run.output, job->path, NULL);
+  if (invocation->read_files) log_steps_beside(run.rule);
   run.child = start_command_into(command, filter ? run.output : NULL, run.errors);
+  log_steps_beside(NULL);
   return run;
 }
 

@@ -1,14 +1,17 @@
 #include "compiler/driver/link.h"
 #include "abi/link_marker.h"
 #include "abi/module_file.h"
+#include "base/text.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
+#include "compiler/driver/launching.h"
 #include "compiler/driver/plain_c.h"
 #include "compiler/ir/objects.h"
 #include "compiler/overwrites.h"
 #include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define SHARED_RUNTIME "libcuemu.so"
 
@@ -91,6 +94,51 @@ static char *emit(Module module) {
   return object;
 }
 
+static int run_linker(GPtrArray *command, const char *rule, char **messages) {
+  g_autofree char *errors = temporary_path("errors");
+  log_steps_beside(rule);
+  GPid linker = start_command(command, errors);
+  log_steps_beside(NULL);
+  int status = finish_command(linker);
+  if (!g_file_get_contents(errors, messages, NULL, NULL)) *messages = g_strdup("");
+  return status;
+}
+
+/* Linkers differ in their flags and in how they search libraries, so a link that has more than
+ * the objects just compiled is left to the one that nvcc would use. */
+static bool is_simple_link(const Invocation *invocation, const GPtrArray *objects) {
+  EACH_ITEM(const char *, path, objects) {
+    if (g_ptr_array_find(invocation->inputs, path, NULL)) return false;
+  }
+  EACH_ITEM(const char *, flag, invocation->linker) {
+    if (strcmp(flag, "-lm") != 0) return false;
+  }
+  return !invocation->shared;
+}
+
+/* lld takes a third of the time. If it is missing, fails or warns, this says nothing and returns
+ * false, so that messages are always those of the system's linker. */
+static bool link_with_lld(const GPtrArray *command, const char *rule) {
+  g_autofree char *folder = g_path_get_dirname(CUEMU_CLANG), *messages = NULL,
+                  *beside_clang = g_build_filename(folder, "ld.lld", NULL),
+                  *lld = g_find_program_in_path(beside_clang);
+  if (!lld && !(lld = g_find_program_in_path("ld.lld"))) return false;
+  g_autoptr(GPtrArray) words = g_ptr_array_copy((GPtrArray *)command, NULL, NULL);
+  g_autofree char *choice = g_strconcat("--ld-path=", lld, NULL);
+  /* The link is too small to repay starting threads. */
+  add_words(words, choice, "-Wl,--threads=1", NULL);
+  return run_linker(words, rule, &messages) == 0 && !*messages;
+}
+
+/* For kernels without a `main`, advice takes the place of the linker's message. */
+static void link_with_system_linker(GPtrArray *command, const char *rule) {
+  g_autofree char *messages = NULL;
+  int status = run_linker(command, rule, &messages);
+  bool lacks_main = text_matches(messages, "undefined (reference to .main'|symbol: main$)");
+  if (!(lacks_main && explain_missing_main())) fputs(messages, stderr);
+  if (status) exit(EXIT_CUEMU_FAILURE);
+}
+
 void link_program(const Invocation *invocation, const GPtrArray *objects, const char *output) {
   g_autoptr(GPtrArray) command = g_ptr_array_new(), files = with_libraries(invocation, objects);
   add_words(command, CUEMU_CLANG, "--driver-mode=g++", "-Qunused-arguments", "-o", output, NULL);
@@ -110,7 +158,11 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
   add_words(command, "-fsanitize=" CUEMU_SANITIZE, NULL);
 #endif
   add_words(command, "-pthread", "-lm", NULL);
-  link_and_depend(invocation, command);
+  g_autofree char *rule = invocation->read_files ? temporary_path("link.d") : NULL;
+  if (rule) add_words(command, "-Xlinker", g_strconcat("--dependency-file=", rule, NULL), NULL);
+  if (!is_simple_link(invocation, objects) || !link_with_lld(command, rule))
+    link_with_system_linker(command, rule);
+  if (rule) depend_on_link(command, rule);
 }
 
 void link_archive(const GPtrArray *objects, const char *output) {

@@ -68,7 +68,7 @@ void deliver_rules(const Invocation *invocation, Language language, const char *
   add_prerequisites(files, path);
   if (other_path) add_prerequisites(files, other_path);
   EACH_ITEM(const char *, file, files) declare_input(file);
-  if (invocation->read_files) depend_on_sources(invocation, language, files);
+  if (invocation->read_files) depend_on_sources(invocation, language, path, files);
   g_autofree char *own = support_path("");
   for (guint i = files->len; invocation->rule.without_system && i-- > 0;)
     if (g_str_has_prefix(files->pdata[i], own)) g_ptr_array_remove_index(files, i);
