@@ -2,9 +2,28 @@
 #include "compiler/driver/pipeline.h"
 #include "compiler/driver/nvidia/ptxas.h"
 #include "compiler/fibers/fibers.h"
+#include "compiler/ir/long_code.h"
 #include "compiler/lower/lower.h"
 #include "compiler/model/model.h"
 #include "compiler/vectors/vectors.h"
+
+/* Leaves the code of all wanted engines in the program's module. */
+static void build_engines(Program *program) {
+  DeviceOptions options = program->options;
+  Module fast = NULL, plain = NULL;
+  if (options.engines == WANTS_CHECKED) {
+    measure_without_plain_engine(program);
+  } else {
+    if (!options.debug) fast = build_fast_engine(program);
+    build_plain_engine(program, plain = program_copy_module(program));
+  }
+  if (options.engines == WANTS_UNCHECKED)
+    leave_out_checked_engine(program->module);
+  else
+    build_checked_engine(program, program->module);
+  if (plain) module_link(program->module, plain);
+  if (fast) module_link(program->module, fast);
+}
 
 Module compile_device_code(Module module, DeviceOptions options) {
   Program program = {options, module, g_ptr_array_new(), g_ptr_array_new(),
@@ -14,23 +33,18 @@ Module compile_device_code(Module module, DeviceOptions options) {
   describe_combining(&program);
   estimate_registers(&program);
   count_registers(&program);
+  build_engines(&program);
 
-  Module fast = options.debug ? NULL : build_fast_engine(&program);
-  Module plain = program_copy_module(&program), checked = program.module;
-  build_plain_engine(&program, plain);
-  build_checked_engine(&program, checked);
-  module_link(checked, plain);
-  if (fast) module_link(checked, fast);
-
-  emit_descriptors(&program, checked);
-  EACH_FUNCTION(function, checked) {
+  split_long_blocks(module);
+  emit_descriptors(&program, module);
+  EACH_FUNCTION(function, module) {
     if (!LLVMIsDeclaration(function)) make_internal(function);
   }
-  EACH_GLOBAL(global, checked) {
+  EACH_GLOBAL(global, module) {
     if (LLVMGetLinkage(global) == LLVMExternalLinkage && !LLVMIsDeclaration(global) &&
         strcmp(name_of(global), UNIT_SYMBOL) != 0)
       make_internal(global);
   }
-  module_checkpoint(checked, "device");
-  return checked;
+  module_checkpoint(module, "device");
+  return module;
 }

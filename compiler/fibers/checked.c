@@ -3,25 +3,6 @@
 #include "compiler/fibers/fibers.h"
 #include "compiler/instrument/instrument.h"
 
-/* In a module with more accesses than this, inlining the checks costs more time in the compiler
- * than it saves at run time. */
-enum { MOST_INLINED_ACCESSES = 1200 };
-
-static void decide_inlining(const Program *program, Module module) {
-  static const char *const names[] = {"hook_read",         "hook_write",        "hook_read_shared",
-                                      "hook_write_shared", "hook_read_view",    "hook_read_input",
-                                      "hook_write_view",   "hook_carved_read",  "hook_carved_write",
-                                      "hook_read_element", "hook_write_element"};
-  unsigned accesses = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    EACH_USE(use, LLVMGetNamedFunction(module, names[i])) accesses++;
-  }
-  bool inlined = !program->options.debug && accesses <= MOST_INLINED_ACCESSES;
-  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-    add_function_attribute(LLVMGetNamedFunction(module, names[i]),
-                           inlined ? "alwaysinline" : "noinline");
-}
-
 /* Polls have to be added before the checks, whose taints would otherwise count as a loop's state.
  */
 static void add_polls(Value function) {
@@ -44,7 +25,9 @@ static void lower_function(Program *program, Value function) {
     else
       engine_pass_site(instruction);
   }
-  if (hands_off && program_kernel(program, function)) loop_over_threads(function);
+  /* A long kernel gains little from the loop, and LLVM would hoist all its constants out of it. */
+  if (hands_off && program_kernel(program, function) && !function_tag(function, LONG_TAG))
+    loop_over_threads(function);
   /* A switch to another fiber writes below the stack pointer. */
   add_function_attribute(function, "noredzone");
   engine_guard_stack(program, function);
@@ -64,7 +47,16 @@ void build_checked_engine(Program *program, Module module) {
   module_link_hooks(module, "carved");
   module_link_hooks(module, "hazards");
   module_link_hooks(module, "handoff");
+  choose_inlined_hooks(program, module, functions);
   EACH_ITEM(Value, function, functions) lower_function(program, function);
-  decide_inlining(program, module);
   engine_finish(program, module, ENGINE_CHECKED);
+}
+
+/* The module's variables stay, since the other engines refer to them. */
+void leave_out_checked_engine(Module module) {
+  engine_leave_out(module, ENGINE_CHECKED);
+  EACH_FUNCTION(function, module) {
+    if (!LLVMIsDeclaration(function)) make_internal(function);
+  }
+  module_run_passes(module, "globaldce");
 }

@@ -1,4 +1,5 @@
 #include "compiler/fibers/engine.h"
+#include "compiler/ir/long_code.h"
 #include "compiler/lower/library_code.h"
 
 void engine_pass_site(Value instruction) {
@@ -63,6 +64,15 @@ static void export_pointed_to(Module module, Engine engine) {
   }
 }
 
+void engine_leave_out(Module module, Engine engine) {
+  EACH_FUNCTION(function, module) {
+    const char *descriptor = function_tag(function, POINTED_TO_TAG);
+    if (!descriptor) continue;
+    g_autofree char *name = pointed_to_name(engine, descriptor);
+    LLVMReplaceAllUsesWith(LLVMGetNamedFunction(module, name), LLVMConstNull(PTR));
+  }
+}
+
 static void optimise(const Program *program, Module module) {
   EACH_FUNCTION(function, module) {
     if (LLVMIsDeclaration(function)) continue;
@@ -72,8 +82,13 @@ static void optimise(const Program *program, Module module) {
     add_function_attribute(function, "noinline");
     add_function_attribute(function, "optnone");
   }
-  if (!program->options.debug) spare_library_code(module);
-  module_run_passes(module, program->options.debug ? "always-inline,globaldce" : "default<O2>");
+  if (program->options.debug) {
+    module_run_passes(module, "always-inline,globaldce");
+    return;
+  }
+  spare_huge_functions(module);
+  spare_library_code(module);
+  module_run_passes(module, "default<O2>");
 }
 
 void engine_finish(Program *program, Module module, Engine engine) {

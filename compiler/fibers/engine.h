@@ -35,4 +35,11 @@ void loop_over_threads(Value function);
 
 void poll_in_loops(Value function);
 
+/* Clears the engine's entry in the descriptor of each function that is pointed to. */
+void engine_leave_out(Module module, Engine engine);
+
+/* hook_inlining.c. It tags the functions that have too many accesses to inline them all. */
+#define LONG_TAG "cuemu-long"
+void choose_inlined_hooks(const Program *program, Module module, const GPtrArray *functions);
+
 #endif

@@ -8,4 +8,8 @@ void build_checked_engine(Program *program, Module module);
 /* The engine without checks, for the kernels that --fast cannot run as vectors. */
 void build_plain_engine(Program *program, Module module);
 
+/* These take the place of the two above, when the program is built without that engine. */
+void leave_out_checked_engine(Module module);
+void measure_without_plain_engine(Program *program);
+
 #endif

@@ -77,3 +77,19 @@ void build_plain_engine(Program *program, Module module) {
   }
   engine_finish(program, module, ENGINE_PLAIN);
 }
+
+static bool has_local_memory(Module module) {
+  EACH_FUNCTION(function, module) {
+    if (LLVMIsDeclaration(function)) continue;
+    EACH_INSTRUCTION(instruction, function) {
+      if (LLVMIsAAllocaInst(instruction)) return true;
+    }
+  }
+  return false;
+}
+
+/* A kernel's local memory is what the optimiser leaves of its variables in this engine. */
+void measure_without_plain_engine(Program *program) {
+  if (has_local_memory(program->module)) build_plain_engine(program, program_copy_module(program));
+  engine_leave_out(program->module, ENGINE_PLAIN);
+}

@@ -37,7 +37,11 @@
 
 typedef enum { ENGINE_CHECKED, ENGINE_PLAIN, ENGINE_COUNT } Engine;
 
+/* A program that is built for one run needs only the engines of that run. */
+typedef enum { WANTS_ALL, WANTS_CHECKED, WANTS_UNCHECKED } WantedEngines;
+
 typedef struct {
+  WantedEngines engines;
   bool debug;     /* -G: keep every function and variable for the debugger */
   bool line_info; /* keep debug information in the object */
   bool verbose;

@@ -78,16 +78,18 @@ void tag_library_code(Program *program) {
   }
 }
 
+bool is_spared(Value function) { return function_tag(function, SPARED_TAG); }
+
 /* These kernels spend their time in the machine's barriers and checks. Optimising them fully would
  * double the time to compile a sort, and not make it run faster. */
 void spare_library_code(Module module) {
   bool any = false;
-  EACH_FUNCTION(function, module) any |= function_tag(function, SPARED_TAG) != NULL;
+  EACH_FUNCTION(function, module) any |= is_spared(function);
   if (!any) return;
   module_run_passes(module, "always-inline,globaldce,function(sroa,early-cse,simplifycfg,"
                             "instcombine<no-verify-fixpoint>,adce)");
   EACH_FUNCTION(function, module) {
-    if (!function_tag(function, SPARED_TAG)) continue;
+    if (!is_spared(function)) continue;
     remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
     add_function_attribute(function, "noinline");
     add_function_attribute(function, "optnone");

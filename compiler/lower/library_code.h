@@ -10,6 +10,7 @@
 void keep_library_calls(Program *program);
 /* A lowering pass that tags the functions which only large library kernels reach. */
 void tag_library_code(Program *program);
+bool is_spared(Value function);
 /* Runs a few cheap optimisations, and then exempts the tagged functions from the full optimiser. */
 void spare_library_code(Module module);
 

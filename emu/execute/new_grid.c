@@ -64,6 +64,9 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
   grid->seed = mix_bits(mix_bits(emu_options.seed + 1) + grid->number);
   if (launch->kernel->parameter_bytes)
     memcpy(grid->parameters, parameters, launch->kernel->parameter_bytes);
+  if (!(grid->checked ? launch->kernel->checked : launch->kernel->plain))
+    emu_fail("'cuemu run' built this program only for the options that it was given; to change "
+             "them while it runs, build it with cuemu-nvcc");
   NOTIFY(launched, grid);
   if (!grid->checked) check_distrust_global_memory();
   grid->fast = grid->checked ? sample_leaves_out_blocks(grid) : !obstacle(grid);

@@ -186,7 +186,7 @@ COMMAND(explore, "runs many random schedules, and shows how their results differ
                 (json_int_t)exploration.seeds, "shard", (json_int_t)exploration.shard.index,
                 (json_int_t)exploration.shard.count));
   exploration.command = request.arguments;
-  g_ptr_array_insert(exploration.command, 0, program_executable(request.program));
+  g_ptr_array_insert(exploration.command, 0, executable_for_run(&request));
   exploration.scratch = folder_make_temporary();
   run_seeds(&exploration, &request.options);
   folder_remove(exploration.scratch);

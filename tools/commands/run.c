@@ -27,7 +27,7 @@ static int exit_status(const Supervised *run) {
 COMMAND(run, "runs a program, with every check on") {
   Request request =
       parse_request(words, "usage: cuemu run [options] PROGRAM [-- ARGUMENTS]\n", NULL, NULL);
-  char *executable = program_executable(request.program);
+  char *executable = executable_for_run(&request);
   g_ptr_array_insert(request.arguments, 0, executable);
   g_ptr_array_add(request.arguments, NULL);
   Supervised run =

@@ -25,7 +25,8 @@ static bool is_executable(const char *path) {
   return true;
 }
 
-char *program_executable(const GPtrArray *program) {
+/* Returns NULL if the words name sources. */
+static char *named_executable(const GPtrArray *program) {
   if (!program->len) fail("name an executable or source files; --help shows the usage");
   for (guint i = 0; i < program->len; i++) {
     const char *word = program->pdata[i];
@@ -37,5 +38,22 @@ char *program_executable(const GPtrArray *program) {
     fail("%s '%s'; arguments for '%s' go after --",
          *other == '-' ? "unknown option" : "unexpected argument", other, word);
   }
-  return cache_build(program);
+  return NULL;
+}
+
+char *program_executable(const GPtrArray *program) {
+  char *executable = named_executable(program);
+  return executable ? executable : cache_build(program);
+}
+
+char *executable_for_run(const Request *request) {
+  char *executable = named_executable(request->program);
+  if (executable) return executable;
+  Options options = options_in_effect(request->run_options);
+  g_autoptr(GPtrArray) words = g_ptr_array_copy(request->program, NULL, NULL);
+  if (options.fast)
+    g_ptr_array_insert(words, 0, "--cuemu-engines=unchecked");
+  else if (!options.kernels && !options.sample_blocks)
+    g_ptr_array_insert(words, 0, "--cuemu-engines=checked");
+  return cache_build(words);
 }

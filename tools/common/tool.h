@@ -68,5 +68,7 @@ char *shell_line(const GPtrArray *words);
 char *installed_path(const char *name);
 /* The executable that `program` names, or that it builds to through the cache. */
 char *program_executable(const GPtrArray *program);
+/* The same, but sources are built with only the engines that the request's options need. */
+char *executable_for_run(const Request *request);
 
 #endif

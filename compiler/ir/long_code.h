@@ -1,0 +1,12 @@
+/* long_code.h: keeps the time to compile linear. Several of LLVM's passes take time that grows with
+ * the square of the length of a function, or of a block. */
+#ifndef CUEMU_LONG_CODE_H
+#define CUEMU_LONG_CODE_H
+#include "compiler/ir/ir.h"
+
+/* Runs a few cheap optimisations, and then exempts huge functions from the full optimiser. */
+void spare_huge_functions(Module module);
+/* For the code generator, so call it after the optimiser. */
+void split_long_blocks(Module module);
+
+#endif
