@@ -109,6 +109,7 @@ def test_run_options():
         ("debug", "debugging.md"),
         ("env", "compatibility.md"),
         ("explore", "checks.md"),
+        ("fix", "fixing.md"),
         ("grade", "grading.md"),
         ("record", "comparing.md"),
     ],
