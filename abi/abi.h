@@ -136,9 +136,10 @@ typedef void CuemuEntry(const void *parameters);
 
 typedef struct {
   const char *symbol, *name;
-  CuemuEntry *checked;                /* runs one thread, with checks */
-  CuemuEntry *plain;                  /* runs one thread, without */
-  const struct CuemuFastKernel *fast; /* runs whole blocks; NULL if there is none */
+  CuemuEntry *checked;                   /* runs one thread, with checks */
+  CuemuEntry *plain;                     /* runs one thread, without */
+  const struct CuemuFastKernel *fast;    /* runs whole blocks; NULL if there is none */
+  const struct CuemuFastKernel *grouped; /* the same with the checks of abi/groups.h */
   const CuemuParameter *parameters;
   const uint32_t *shared_variables; /* by rising offset; ends with 0 */
   uint32_t parameter_count, parameter_bytes;
@@ -317,6 +318,7 @@ typedef struct {
   const CuemuViewTable *view_table; /* that `views` were opened for */
   struct CheckedBlock *checked;     /* the checker's state of the running block */
   struct CuemuCarving *carving;     /* of the running block; see abi/carving.h */
+  struct Speculation *speculation;  /* the same for a block that runs as vectors */
   char *shared;
   int32_t budget; /* loop iterations until the machine is polled */
   uint32_t task;  /* the serial of the launch */

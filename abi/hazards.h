@@ -12,6 +12,17 @@ enum {
   REUSE_SKIPPED = 2 * CUEMU_MAX_SITES   /* the site is a store that this thread branched around */
 };
 
+static inline bool may_be_stale(uint32_t reuse, bool has_changed) {
+  return (reuse & REUSE_SYNCHRONISED) && (reuse & REUSE_SITE) &&
+         (has_changed || reuse & REUSE_SKIPPED);
+}
+
+/* A copy onto itself is allowed, since the assignment of a struct to itself becomes one. */
+static inline bool copy_overlaps(const char *to, const char *from, uint64_t size) {
+  uint64_t distance = (uintptr_t)to - (uintptr_t)from;
+  return (distance < size || -distance < size) && distance;
+}
+
 /* The read at `site` may be served from the earlier access that `reuse` describes, and so miss what
  * `address` holds now. `name` is that of the __restrict__ pointer. */
 void cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, const char *name,

@@ -5,7 +5,7 @@
  * of the values that they will need, and that list runs once this one is through. */
 #ifndef CUEMU_FAST_ABI_H
 #define CUEMU_FAST_ABI_H
-#include "abi/abi.h"
+#include "abi/groups.h"
 
 enum { FAST_MAX_LANES = 32, FAST_REGISTER_COUNT = CUEMU_DYNAMIC_SHARED_SIZE + 1 };
 
@@ -39,8 +39,9 @@ typedef struct {
   const void *parameters;
   char *shared, *locals;
   CuemuPendingSums sums;
-  CuemuGroup *lists[2]; /* each with room for a group per thread */
-  char *frames[2];      /* likewise */
+  const CuemuShortcuts *shortcuts; /* for code with checks */
+  CuemuGroup *lists[2];            /* each with room for a group per thread */
+  char *frames[2];                 /* likewise */
 } CuemuFastBlock;
 
 typedef struct {
@@ -71,6 +72,9 @@ typedef struct CuemuFastKernel {
   int32_t fusing_width;
   uint32_t streams; /* its groups had better go row by row than column by column */
   CuemuFastSums sums;
+  /* Only for code with checks. */
+  const CuemuViewTable *view_table; /* or NULL */
+  uint64_t finest_access;           /* to shared memory: 1, 2 or 4 bytes */
 } CuemuFastKernel;
 
 /* From a constructor of each object: LLVM's list, such as "+avx2,-xop,", with a comma at its end.
@@ -78,6 +82,9 @@ typedef struct CuemuFastKernel {
 void cuemu_require_processor(const char *features);
 /* A failed assert, or a trap if `condition` is NULL. */
 _Noreturn void cuemu_fast_abort(const char *condition, uint32_t rank, uint32_t site);
+/* Code with checks calls this when all threads have returned or wait. `arrived` counts the latter.
+ */
+void cuemu_fast_meet(const CuemuGroup *waiting, uint32_t count, uint32_t arrived);
 /* As __cuemu_space. */
 uint32_t cuemu_fast_space(const char *pointer);
 /* A match or a reduction among the `lanes` of a warp. The results replace the values. */

@@ -10,19 +10,23 @@
 /* Leaves the code of all wanted engines in the program's module. */
 static void build_engines(Program *program) {
   DeviceOptions options = program->options;
-  Module fast = NULL, plain = NULL;
+  Module fast = NULL, plain = NULL, grouped = NULL;
   if (options.engines == WANTS_CHECKED) {
     measure_without_plain_engine(program);
   } else {
     if (!options.debug) fast = build_fast_engine(program);
     build_plain_engine(program, plain = program_copy_module(program));
   }
-  if (options.engines == WANTS_UNCHECKED)
+  if (options.engines == WANTS_UNCHECKED) {
     leave_out_checked_engine(program->module);
-  else
+  } else {
+    instrument_with_polls(program);
+    if (!options.debug) grouped = build_grouped_engine(program);
     build_checked_engine(program, program->module);
+  }
   if (plain) module_link(program->module, plain);
   if (fast) module_link(program->module, fast);
+  if (grouped) module_link(program->module, grouped);
 }
 
 Module compile_device_code(Module module, DeviceOptions options) {

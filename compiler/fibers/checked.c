@@ -37,13 +37,18 @@ static void lower_function(Program *program, Value function) {
   build_call(VOID, "cuemu_made_progress", NULL, 0);
 }
 
+void instrument_with_polls(Program *program) {
+  g_autoptr(GPtrArray) functions = defined_functions(program->module);
+  EACH_ITEM(Value, function, functions) add_polls(function);
+  instrument(program, program->module);
+}
+
 void build_checked_engine(Program *program, Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
-  EACH_ITEM(Value, function, functions) add_polls(function);
-  instrument(program, module);
   module_link_hooks(module, "thread");
   module_link_hooks(module, "subscripts");
   module_link_hooks(module, "checked");
+  module_link_hooks(module, "local_taints");
   module_link_hooks(module, "carved");
   module_link_hooks(module, "hazards");
   module_link_hooks(module, "handoff");

@@ -3,7 +3,9 @@
 #define CUEMU_FIBERS_FIBERS_H
 #include "compiler/ir/program.h"
 
-/* The default engine, which checks every access. Both functions change `module` in place. */
+/* Instruments the program's own module, for both engines that check. */
+void instrument_with_polls(Program *program);
+/* The engine that reports faults, from that module. Both functions change `module` in place. */
 void build_checked_engine(Program *program, Module module);
 /* The engine without checks, for the kernels that --fast cannot run as vectors. */
 void build_plain_engine(Program *program, Module module);

@@ -61,6 +61,10 @@ char *fast_name(const Kernel *kernel) {
   return g_strconcat("cuemu.fast.", kernel->abi.symbol, NULL);
 }
 
+char *grouped_name(const Kernel *kernel) {
+  return g_strconcat("cuemu.grouped.", kernel->abi.symbol, NULL);
+}
+
 char *pointed_to_name(Engine engine, const char *descriptor) {
   return g_strdup_printf("cuemu.%s.function.%s", engine_names[engine], descriptor);
 }

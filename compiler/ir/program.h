@@ -96,6 +96,7 @@ char *image_name(uint32_t variable);
 char *slot_name(uint32_t variable);
 char *entry_name(Engine engine, const Kernel *kernel);
 char *fast_name(const Kernel *kernel);
+char *grouped_name(const Kernel *kernel);
 char *pointed_to_name(Engine engine, const char *descriptor);
 
 /* The number of the instruction's site, or 0 if it has none. */

@@ -49,6 +49,9 @@ typedef struct {
 
 typedef struct {
   Kernel *kernel;
+  bool is_checked;        /* see requests.h */
+  Value view_table;       /* its bytes, if it is checked and has one */
+  uint32_t written_views; /* as that table says */
   Value thread;
   CuemuFastKernel abi; /* without its forms */
   size_t size;         /* in instructions */
@@ -78,6 +81,10 @@ static inline bool has_barrier(const Node *node) {
 }
 static inline bool is_warp_operation(Value instruction) {
   return calls(instruction, "__cuemu_warp");
+}
+static inline bool is_request(Value instruction) { return calls_prefix(instruction, "request_"); }
+static inline bool is_access_request(Value instruction) {
+  return calls(instruction, "request_shared") || calls(instruction, "request_any");
 }
 static inline bool is_atomic(Value instruction) { return calls(instruction, "__cuemu_atomic"); }
 static inline uint64_t constant_operand(Value user, unsigned at) {

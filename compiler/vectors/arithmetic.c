@@ -1,6 +1,6 @@
 /* Vectorises instructions that access no memory. One vector instruction serves all lanes if the
  * processor has one that gives the same bits; otherwise the lanes take turns. */
-#include "compiler/vectors/emit.h"
+#include "compiler/vectors/requests.h"
 
 /* Intrinsics that have a vector form, and how many of their operands are then vectors. */
 static const struct {
@@ -114,6 +114,10 @@ Value vectorise_instruction(Emitter *emitter, Value instruction) {
   if (calls(instruction, "__cuemu_fence")) {
     LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent,
                    operand(instruction, 0) == i32(CUEMU_SCOPE_BLOCK), "");
+    return NULL;
+  }
+  if (is_request(instruction)) {
+    vectorise_request(emitter, instruction);
     return NULL;
   }
   if (is_warp_operation(instruction)) return vectorise_warp_operation(emitter, instruction);

@@ -309,9 +309,10 @@ static Value emit_step(Analysis *analysis) {
   g_autoptr(GHashTable) incoming = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) buffers = g_ptr_array_new();
   g_autofree Inbox *inboxes = g_new0(Inbox, analysis->flow.nodes->len);
-  Control control = {.emitter = {analysis, add_function(analysis, 3), variables, NULL, buffers, 0},
-                     .inboxes = inboxes,
-                     .incoming = incoming};
+  Control control = {
+      .emitter = {analysis, add_function(analysis, 3), variables, .buffers = buffers},
+      .inboxes = inboxes,
+      .incoming = incoming};
   const Emitter *emitter = &control.emitter;
   Value lanes = group_lanes(&control);
   control.running = add_variable(emitter, mask_type(emitter));
@@ -334,7 +335,8 @@ static Value emit_step(Analysis *analysis) {
 
 Value emit_kernel(Analysis *analysis) {
   Value step = emit_step(analysis), run = add_function(analysis, 1);
-  HOOK_CALL("hook_fast_block", LLVMGetParam(run, 0), step, i32(analysis->frame_bytes));
+  HOOK_CALL("hook_fast_block", LLVMGetParam(run, 0), step, i32(analysis->frame_bytes),
+            LLVMConstInt(I1, analysis->is_checked, false));
   LLVMBuildRetVoid(builder);
   return run;
 }

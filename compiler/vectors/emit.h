@@ -14,6 +14,8 @@ typedef struct {
   Value mask;            /* the active lanes */
   GPtrArray *buffers;    /* stack space for indexing vectors; each instruction reuses it */
   unsigned buffers_used;
+  Value lane;         /* the number of the current one, within emit_by_lane */
+  BasicBlock give_up; /* where a failed check goes; NULL until one needs it */
 } Emitter;
 
 /* The current lane, in code that handles the active lanes one at a time. */

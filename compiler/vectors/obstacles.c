@@ -216,7 +216,8 @@ static bool meets_while_divergent(const Analysis *analysis, Value meeting) {
 }
 
 const char *find_divergent_meeting(const Analysis *analysis) {
-  if (!analysis->abi.needs_warps) return NULL;
+  /* With checks, the block is given up if that really happens. */
+  if (!analysis->abi.needs_warps || analysis->is_checked) return NULL;
   EACH_INSTRUCTION(instruction, analysis->thread) {
     if (!flow_node_of(&analysis->flow, instruction)->is_divergent) continue;
     if (waits_for_lanes(instruction) && meets_while_divergent(analysis, instruction))

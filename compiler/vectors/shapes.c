@@ -128,6 +128,7 @@ static bool warp_result_is_uniform(const Analysis *analysis, Value call) {
 static Shape shape_of_call(const Analysis *analysis, Value call) {
   if (is_barrier(call) || calls(call, "__cuemu_activemask")) return uniform;
   if (is_warp_operation(call)) return warp_result_is_uniform(analysis, call) ? uniform : varying;
+  if (calls(call, "cuemu_defer_atomic")) return varying;
   bool counts_calls = calls_prefix(call, "__cuemu_") && !is_pure(callee_of(call)) &&
                       !calls(call, "__cuemu_mma_scratch") && !calls(call, "__cuemu_mma_multiply");
   return !counts_calls && has_uniform_inputs(analysis, call) ? uniform : varying;

@@ -193,7 +193,7 @@ Value emit_by_lane(Emitter *emitter, Value instruction, LaneBuilder *build) {
 
   build_in(body);
   Value left = LLVMBuildPhi(builder, mask_type(emitter), "");
-  Lane lane = {lowest_lane(left), jump};
+  Lane lane = {emitter->lane = lowest_lane(left), jump};
   g_autofree Value *inputs = lane_inputs(emitter, instruction, lane);
   Value result = build ? build(emitter, instruction, inputs) : build_like(instruction, inputs);
   if (has_results)

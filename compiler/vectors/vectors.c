@@ -1,7 +1,7 @@
 /* The passes of the fast engine, in order. */
 #include "compiler/vectors/vectors.h"
 #include "compiler/ir/pointers.h"
-#include "compiler/vectors/analysis.h"
+#include "compiler/vectors/requests.h"
 
 /* Limits in instructions, since vector code takes long to compile. */
 enum { LARGEST_KERNEL = 6000, LARGEST_FILE = 12000, LARGEST_SCALAR = 400 };
@@ -39,12 +39,14 @@ static const char *analyse(Analysis *analysis, size_t budget) {
   if (analysis->size > budget) return "its source file has too much device code";
   if (!flow_build(&analysis->flow, analysis->thread)) return "its jumps do not form proper loops";
   CuemuFastKernel *abi = &analysis->abi;
-  abi->fusing_width = sees_only_place_in_grid(analysis) ? likely_row_length(analysis) : 0;
+  /* The checks take one block at a time. */
+  abi->fusing_width =
+      !analysis->is_checked && sees_only_place_in_grid(analysis) ? likely_row_length(analysis) : 0;
   bool has_vectors = LLVMGetFirstUse(thread_register(analysis, CUEMU_THREAD_IDX));
   abi->narrowest_row = has_vectors && !abi->barrier_count && !abi->needs_warps ? NARROWEST_ROW : 0;
   choose_lanes(analysis);
   place_locals(analysis);
-  find_sums(analysis);
+  if (!analysis->is_checked) find_sums(analysis);
   if ((obstacle = find_spin(analysis))) return obstacle;
   find_shapes(analysis);
   abi->streams = only_streams(analysis);
@@ -57,8 +59,8 @@ static bool wants_scalar_form(const Analysis *analysis) {
   EACH_INSTRUCTION(instruction, analysis->thread) {
     if (is_atomic(instruction)) return false;
   }
-  return !analysis->abi.needs_warps && !analysis->abi.barrier_count && !analysis->abi.local_bytes &&
-         analysis->size <= LARGEST_SCALAR && mostly_gathers(analysis);
+  return !analysis->is_checked && !analysis->abi.needs_warps && !analysis->abi.barrier_count &&
+         !analysis->abi.local_bytes && analysis->size <= LARGEST_SCALAR && mostly_gathers(analysis);
 }
 
 /* Prepares the analysis for one form of the kernel's code. Returns false if the kernel does not get
@@ -82,8 +84,8 @@ static Value add_form(Analysis *analysis, CuemuFastForm form, size_t *budget) {
   if (!analysis->abi.obstacle && analysis->size <= *budget && take_form(analysis, form)) {
     *budget -= analysis->size;
     find_cuts(analysis);
-    g_autofree char *name =
-        g_strdup_printf("cuemu.%s.%s", names[form], analysis->kernel->abi.symbol);
+    g_autofree char *name = g_strdup_printf("cuemu.%s%s.%s", analysis->is_checked ? "grouped_" : "",
+                                            names[form], analysis->kernel->abi.symbol);
     set_name(run = emit_kernel(analysis), name);
   }
   return LLVMConstStructInContext(
@@ -92,16 +94,19 @@ static Value add_form(Analysis *analysis, CuemuFastForm form, size_t *budget) {
 
 static void describe(Module module, const Analysis *analysis, Value *forms) {
   const CuemuFastKernel *abi = &analysis->abi;
+  Value views = analysis->view_table ? add_constant(module, analysis->view_table, "cuemu.views")
+                                     : LLVMConstNull(PTR);
+  if (analysis->view_table) LLVMSetAlignment(views, _Alignof(CuemuViewTable));
   Value fields = LLVMConstStructInContext(
       context,
       VALUES(LLVMConstArray2(LLVMTypeOf(forms[0]), forms, FORM_COUNT),
              add_string(module, abi->obstacle), i32(abi->local_bytes), i32(abi->barrier_count),
              i32(abi->needs_warps), i32(abi->widest_grid), i32(abi->narrowest_row),
              i32(abi->fusing_width), i32(abi->streams), i64(abi->sums.others),
-             i32(abi->sums.parameter), i32(abi->sums.bytes)),
+             i32(abi->sums.parameter), i32(abi->sums.bytes), views, i64(abi->finest_access)),
       false);
   g_assert(size_of(LLVMTypeOf(fields)) == sizeof *abi);
-  g_autofree char *name = fast_name(analysis->kernel);
+  g_autofree char *name = (analysis->is_checked ? grouped_name : fast_name)(analysis->kernel);
   LLVMSetLinkage(add_constant(module, fields, name), LLVMExternalLinkage);
 }
 
@@ -121,14 +126,19 @@ static void emit_kernels(Module module, GPtrArray *analyses) {
   }
 }
 
-Module build_fast_engine(const Program *program) {
-  Module module = program_copy_module(program);
+/* `views` is NULL for code without checks. */
+static Module build_vectors(const Program *program, Module module, GHashTable *views) {
   g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func(g_free);
   EACH_ITEM(Kernel *, kernel, program->kernels) {
-    g_ptr_array_add(analyses, g_memdup2(&(Analysis){.kernel = kernel}, sizeof(Analysis)));
+    Analysis analysis = {kernel, views != NULL,
+                         .view_table =
+                             views ? g_hash_table_lookup(views, kernel->abi.symbol) : NULL};
+    g_ptr_array_add(analyses, g_memdup2(&analysis, sizeof analysis));
   }
   build_threads(program, module, analyses);
   EACH_ITEM(Analysis *, analysis, analyses) {
+    if (analysis->thread && analysis->is_checked)
+      analysis->abi.obstacle = settle_requests(analysis);
     if (analysis->thread) prepare(analysis);
   }
   module_run_passes(module, "function(dce,loop-simplify,lcssa)");
@@ -141,4 +151,15 @@ Module build_fast_engine(const Program *program) {
   finish_gathers(module);
   module_checkpoint(module, "fast");
   return module;
+}
+
+Module build_fast_engine(const Program *program) {
+  return build_vectors(program, program_copy_module(program), NULL);
+}
+
+Module build_grouped_engine(const Program *program) {
+  Module module = program_copy_module(program);
+  g_autoptr(GHashTable) views = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  lower_operations(program, module, views);
+  return build_vectors(program, module, views);
 }

@@ -1,9 +1,12 @@
-/* fast.h: the engine that runs a block's threads as the lanes of vectors, without checks. */
+/* vectors.h: the engines that run a block's threads as the lanes of vectors. */
 #ifndef CUEMU_VECTORS_H
 #define CUEMU_VECTORS_H
 #include "compiler/ir/program.h"
 
 /* Returns a module that defines a CuemuFastKernel for each kernel, under its fast_name. */
 Module build_fast_engine(const Program *program);
+/* The same with the checks of abi/groups.h, under each grouped_name. The program's module must have
+ * been instrumented. */
+Module build_grouped_engine(const Program *program);
 
 #endif

@@ -1,5 +1,5 @@
 /* Warp operations, for a group that is a warp. They give what emu/execute/fibers/warp.c gives. */
-#include "compiler/vectors/emit.h"
+#include "compiler/vectors/requests.h"
 
 enum { MASK = 1, VALUE, OPERAND, WIDTH };
 
@@ -85,6 +85,10 @@ static Value emit_in_machine(Emitter *emitter, Value call) {
 
 Value vectorise_warp_operation(Emitter *emitter, Value call) {
   uint64_t op = constant_operand(call, 0);
+  if (emitter->analysis->is_checked)
+    check_warp_operation(emitter, call,
+                         op != CUEMU_WARP_SYNC && op <= CUEMU_SHFL_XOR ? source_lanes(emitter, call)
+                                                                       : NULL);
   if (op == CUEMU_WARP_SYNC) return get_vector(emitter, i64(0));
   bool is_inline = op <= CUEMU_VOTE_UNI;
   Value results = op <= CUEMU_SHFL_XOR ? emit_shuffle(emitter, call)

@@ -13,6 +13,7 @@ enum {
   USUAL_ITERATIONS = 16,
   GROUP_COST = 20,
   BRANCH_COST = 4,
+  CHECK_COST = 50,
   GATHER_COST = 3, /* for each lane */
 };
 
@@ -63,8 +64,9 @@ static Cost estimate(const Analysis *analysis) {
       if (is_scattered(analysis, instruction))
         cost.gathers += weight * GATHER_COST * analysis->lanes;
       cost.all +=
-          weight *
-          (is_barrier(instruction) ? GROUP_COST : larger(1, registers_for(analysis, instruction)));
+          weight * (is_access_request(instruction) ? CHECK_COST
+                    : is_barrier(instruction)      ? GROUP_COST
+                                              : larger(1, registers_for(analysis, instruction)));
     }
   }
   cost.all += cost.gathers;

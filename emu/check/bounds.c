@@ -15,26 +15,12 @@ static const CuemuVariable *variable_at(const CheckedBlock *block, uint32_t numb
   return number ? &block->launch.launch->module->variables[number] : NULL;
 }
 
-/* The gap between two arrays is split between them. */
-static const CuemuVariable *nearest_shared_array(const CheckedBlock *owner, const char *origin) {
-  const CuemuKernel *kernel = owner->launch.launch->kernel;
-  int64_t reach = origin - owner->launch.segment->fast.base + SHARED_GAP / 2;
-  const CuemuVariable *nearest = NULL;
-  for (const uint32_t *number = kernel->shared_variables; *number; number++) {
-    const CuemuVariable *next = variable_at(owner, *number);
-    if (nearest && reach < (next->kind == VARIABLE_SHARED ? next->offset : kernel->dynamic_offset))
-      break;
-    nearest = next;
-  }
-  return nearest;
-}
-
 static void locate_shared(const CheckedBlock *owner, const char *origin,
                           const CuemuVariable *variable, Object *object) {
   const Launch *launch = owner->launch.launch;
   Region *segment = owner->launch.segment;
   if (!variable || (variable->kind != VARIABLE_SHARED && variable->kind != VARIABLE_DYNAMIC_SHARED))
-    variable = nearest_shared_array(owner, origin);
+    variable = segment_array_near(launch, origin - segment->fast.base);
   bool is_static = variable && variable->kind == VARIABLE_SHARED;
   *object = (Object){.kind = OBJECT_SHARED,
                      .base = segment->fast.base +

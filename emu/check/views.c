@@ -1,4 +1,4 @@
-/* Looking up the allocations in a kernel's view table. See "Views" in abi/abi.h. */
+#include "emu/check/views.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
 #include "emu/memory/arena.h"
@@ -7,28 +7,30 @@
 /* With VIEWS_READ_ONLY, reads of what the launch never writes get no stamps. */
 typedef enum { VIEWS_CLOSED, VIEWS_OPEN, VIEWS_READ_ONLY, VIEW_STATES } ViewState;
 
-static Region *region_of(const CheckedBlock *block, uint32_t view) {
-  uint32_t variable = block->view_table->sources[view].variable;
+Region *view_region(const ViewSource *source, uint32_t view) {
+  uint32_t variable = source->table->sources[view].variable;
   const void *pointer;
   if (variable)
-    pointer = *block->launch.launch->module->variables[variable].address;
+    pointer = *source->module->variables[variable].address;
   else
-    memcpy((void *)&pointer, block->launch.parameters + block->view_table->sources[view].offset,
+    memcpy((void *)&pointer, source->parameters + source->table->sources[view].offset,
            sizeof pointer);
   return arena_contains(pointer) ? arena_entry(pointer) : NULL;
 }
 
-static bool is_only_read(const CheckedBlock *block, const Region *region) {
-  if (block->view_table->written == UINT32_MAX) return false;
-  EACH_BIT(view, block->view_table->written) {
-    if (region_of(block, view) == region) return false;
+bool view_is_only_read(const ViewSource *source, const Region *region) {
+  if (source->table->written == UINT32_MAX) return false;
+  EACH_BIT(view, source->table->written) {
+    if (view_region(source, view) == region) return false;
   }
   return true;
 }
 
-static CuemuView view_of(const CheckedBlock *block, Region *region, ViewState state) {
+static CuemuView view_of(const CheckedBlock *block, uint32_t view, ViewState state) {
+  ViewSource source = {block->view_table, block->launch.launch->module, block->launch.parameters};
+  Region *region = view_region(&source, view);
   if (!region || state == VIEWS_CLOSED) return (CuemuView){0};
-  return shadow_view(region, state == VIEWS_READ_ONLY && is_only_read(block, region));
+  return shadow_view(region, state == VIEWS_READ_ONLY && view_is_only_read(&source, region));
 }
 
 void views_publish(const CheckedBlock *block) {
@@ -40,7 +42,7 @@ void views_publish(const CheckedBlock *block) {
   if (!block->view_table || cuemu_now.views_version == version) return;
   cuemu_now.views_version = version;
   for (uint32_t view = 0; view < block->view_table->count; view++)
-    cuemu_now.views[view] = view_of(block, region_of(block, view), state);
+    cuemu_now.views[view] = view_of(block, view, state);
 }
 
 /* A launch is alone only once the host waits for it, so this asks again at growing intervals. */

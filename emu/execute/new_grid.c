@@ -10,26 +10,38 @@
 static void release(Task *task) {
   Grid *grid = (Grid *)task;
   check_end_launch(&task->order);
+  if (emu_options.verbose && grid->given_up)
+    fprintf(stderr, "cuemu: launch %llu: the vector engine gave %llu block%s up to fibers\n",
+            (unsigned long long)grid->number, (unsigned long long)grid->given_up,
+            grid->given_up == 1 ? "" : "s");
   NOTIFY(grid_ends, grid);
   print_hand_over(&grid->printed, &task->record);
   free(grid->parameters);
   free(grid);
 }
 
-/* Why blocks that need no checks run on fibers; NULL if they do not. */
-static const char *obstacle(const Grid *grid) {
-  if (grid->checked) return sample_obstacle(grid);
+/* Why the grid's blocks run on fibers, and not that code of their kernel; NULL if they do not. */
+static const char *obstacle(const Grid *grid, const struct CuemuFastKernel *kernel) {
+  if (grid->observed) return "its accesses are being watched";
   if (emu_is_repeatable()) return "only fibers follow this schedule";
-  return fast_obstacle(grid);
+  return vector_obstacle(grid, kernel);
+}
+
+static const char *why_on_fibers(const Grid *grid) {
+  const CuemuKernel *kernel = grid->launch.kernel;
+  bool is_sampled = emu_options.sample_blocks && emu_options.sample_blocks < grid->block_count;
+  if (grid->fast) return NULL;
+  if (is_sampled && grid->checked) return sample_obstacle(grid);
+  return obstacle(grid, grid->checked ? kernel->grouped : kernel->fast);
 }
 
 static void describe(const Grid *grid) {
-  bool wants_fast = !grid->checked ||
-                    (emu_options.sample_blocks && emu_options.sample_blocks < grid->block_count);
-  const char *why = wants_fast && !grid->fast ? obstacle(grid) : NULL;
-  const char *engine = grid->checked ? grid->fast ? "sampled" : "checked"
-                       : grid->fast  ? "unchecked, in vectors"
-                                     : "unchecked, on fibers";
+  const char *why = why_on_fibers(grid);
+  const char *engine = !grid->checked
+                           ? grid->fast ? "unchecked, in vectors" : "unchecked, on fibers"
+                       : grid->fast    ? "sampled"
+                       : grid->grouped ? "checked, in vectors"
+                                       : "checked, on fibers";
   CuemuDim blocks = grid->launch.grid_dim, threads = grid->launch.block_dim;
   fprintf(stderr, "cuemu: launch %llu: %s <<<(%u,%u,%u), (%u,%u,%u), %u>>>, %s%s%s\n",
           (unsigned long long)grid->number, grid->launch.kernel->name, blocks.x, blocks.y, blocks.z,
@@ -69,7 +81,10 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
              "them while it runs, build it with cuemu-nvcc");
   NOTIFY(launched, grid);
   if (!grid->checked) check_distrust_global_memory();
-  grid->fast = grid->checked ? sample_leaves_out_blocks(grid) : !obstacle(grid);
+  grid->fast =
+      grid->checked ? sample_leaves_out_blocks(grid) : !obstacle(grid, launch->kernel->fast);
+  grid->grouped =
+      grid->checked && !emu_options.debugger && !obstacle(grid, launch->kernel->grouped);
   if (emu_options.verbose) describe(grid);
   return &grid->task;
 }

@@ -27,12 +27,15 @@ typedef struct Share {
   Grid *grid;
   uint64_t next, end; /* turns claimed but not begun */
   unsigned residents;
+  /* After the vector engine has given a block up, this many go straight to fibers. The pause
+   * doubles with each failure in a row, so a launch that fails everywhere loses little time. */
+  uint64_t pause, paused_turns;
   struct Share *older;
 } Share;
 
 typedef struct {
   Share *shares;
-  FastRunner *fast;
+  FastRunner *fast, *grouped;
   Block *residents[MAX_RESIDENT_BLOCKS], *spares[KEPT_BLOCKS];
   unsigned resident_count, resident_threads, spare_count;
   unsigned next; /* in this round */
@@ -103,11 +106,34 @@ static bool run_fast(Worker *worker, Share *share) {
   uint64_t rank = grid_block_at(grid, share->next);
   if (grid->checked && sample_includes(grid, rank)) return false;
   uint64_t count = grid->checked ? 1 : share->end - share->next;
-  if (!worker->fast) worker->fast = fast_runner_new();
+  if (!worker->fast) worker->fast = fast_runner_new(false);
   if (worker->resident_count) watch_restart(); /* these blocks may be what the others wait for */
   fast_run(worker->fast, grid, rank, count);
   share->next += count;
   progress_count(grid, count);
+  return true;
+}
+
+/* Runs the share's next block to its end, with checks. False if it needs fibers. */
+static bool run_grouped(Worker *worker, Share *share) {
+  Grid *grid = share->grid;
+  const TaskOrder *order = &grid->task.order;
+  if (!grid->grouped || order->is_interleaved || grid->task.record.starts_early) return false;
+  if (share->paused_turns) {
+    share->paused_turns--;
+    return false;
+  }
+  if (!worker->grouped) worker->grouped = fast_runner_new(true);
+  if (worker->resident_count) watch_restart();
+  if (!fast_try_block(worker->grouped, grid, grid_block_at(grid, share->next))) {
+    share->paused_turns = share->pause;
+    share->pause = 2 * share->pause + 1;
+    grid->given_up++;
+    return false;
+  }
+  share->pause = 0;
+  share->next++;
+  progress_count(grid, 1);
   return true;
 }
 
@@ -133,7 +159,7 @@ static bool admit(Worker *worker) {
   for (;;) {
     for (Share *share = worker->shares; share; share = share->older) {
       while (has_turn(share)) {
-        if (run_fast(worker, share)) continue;
+        if (run_fast(worker, share) || run_grouped(worker, share)) continue;
         begin_block(worker, share);
         return true;
       }
@@ -221,6 +247,7 @@ static void run_alone(Task *task) {
   while (worker->resident_count || admit(worker)) run_one(worker);
   while (worker->spare_count) block_free(worker->spares[--worker->spare_count]);
   fast_runner_free(worker->fast);
+  fast_runner_free(worker->grouped);
   free(worker);
   cuemu_worker = before;
 }

@@ -296,7 +296,7 @@ HOOK void hook_finish_write(const char *target, char *address, const char *origi
 
 HOOK uint64_t hook_dynamic_size(void) { return cuemu_now.dynamic_size; }
 
-/* ---- Local variables, whose taints lie in a twin of the same size ---- */
+/* ---- Local variables ---- */
 
 HOOK bool hook_local_fits(uint64_t offset, uint64_t limit, uint32_t size, uint32_t alignment,
                           uint32_t site) {
@@ -307,25 +307,6 @@ HOOK bool hook_local_fits(uint64_t offset, uint64_t limit, uint32_t size, uint32
 
 HOOK CuemuScratch *hook_read_scratch(void) { return &cuemu_now.read; }
 HOOK CuemuScratch *hook_written_scratch(void) { return &cuemu_now.written; }
-
-static inline Taint bytes_of(uint64_t offset, uint32_t size) {
-  return ((1U << size) - 1) << offset % 4;
-}
-
-/* Of `size` bytes at `offset`, which lie within the word that has the taint `word`. */
-HOOK Taint hook_part_taint(Taint word, uint64_t offset, uint32_t size) {
-  return word & bytes_of(offset, size) ? word | TAINT_BYTES : 0;
-}
-
-HOOK Taint hook_with_part_taint(Taint word, Taint part, uint64_t offset, uint32_t size) {
-  Taint bytes = bytes_of(offset, size), others = word & TAINT_BYTES & ~bytes;
-  if (part) return (part & ~(Taint)TAINT_BYTES) | others | bytes;
-  return others ? word & ~bytes : 0;
-}
-
-HOOK void hook_fill_taints(Taint *taints, uint64_t count, Taint taint) {
-  for (uint64_t i = 0; i < count; i++) taints[i] = taint;
-}
 
 HOOK CuemuLocal *hook_locals(void) { return cuemu_now.thread->locals; }
 HOOK void hook_restore_locals(CuemuLocal *locals) { cuemu_now.thread->locals = locals; }

@@ -13,11 +13,17 @@ typedef struct {
   uint32_t frame_bytes;
   uint32_t waiting;
   Tally now, last;
+  int32_t rounds_left;
 } Run;
+
+/* A group whose loops run this many rounds without a barrier may never end. With checks, its block
+ * is given up, since only fibers can tell a deadlock from a long computation. */
+enum { MOST_ROUNDS = 1 << 22 };
 
 typedef void Step(Run *run, const CuemuGroup *group, const char *frame);
 
-HOOK void hook_fast_block(const CuemuFastBlock *block, Step *step, uint32_t frame_bytes) {
+HOOK void hook_fast_block(const CuemuFastBlock *block, Step *step, uint32_t frame_bytes,
+                          bool is_checked) {
   Run run = {.block = *block, .frame_bytes = frame_bytes};
   const CuemuGroup *groups = block->groups;
   CuemuGroup *spare_list = block->lists[1];
@@ -26,7 +32,12 @@ HOOK void hook_fast_block(const CuemuFastBlock *block, Step *step, uint32_t fram
     run.waiting = 0;
     run.last = run.now;
     run.now = (Tally){0};
-    for (size_t i = 0; i < count; i++) step(&run, &groups[i], frames + i * frame_bytes);
+    for (size_t i = 0; i < count; i++) {
+      run.rounds_left = MOST_ROUNDS;
+      step(&run, &groups[i], frames + i * frame_bytes);
+    }
+    if (is_checked && run.waiting)
+      cuemu_fast_meet(run.block.lists[0], run.waiting, run.now.arrived);
     CuemuGroup *filled_list = run.block.lists[0];
     char *filled_frames = run.block.frames[0];
     run.block.lists[0] = spare_list;
@@ -52,6 +63,22 @@ HOOK char *hook_fast_wait(Run *run, const CuemuGroup *group, uint32_t barrier, u
 HOOK uint32_t hook_fast_votes(const Run *run, uint32_t kind) {
   if (kind == CUEMU_BARRIER_COUNT) return run->last.votes;
   return kind == CUEMU_BARRIER_AND ? run->last.votes == run->last.arrived : run->last.votes != 0;
+}
+
+HOOK bool hook_fast_is_endless(Run *run) { return --run->rounds_left < 0; }
+
+HOOK const char *hook_fast_input(const Run *run, uint32_t view) {
+  return run->block.shortcuts->inputs[view].base;
+}
+
+HOOK uint64_t hook_fast_input_size(const Run *run, uint32_t view) {
+  return run->block.shortcuts->inputs[view].size;
+}
+
+HOOK bool hook_fast_is_filled(const Run *run, const char *array) {
+  const CuemuShortcuts *shortcuts = run->block.shortcuts;
+  return shortcuts->filled_by[(uint64_t)(array - run->block.shared) / SHARED_GAP] ==
+         shortcuts->block;
 }
 
 HOOK uint32_t hook_fast_lanes(const CuemuGroup *group) { return group->lanes; }

@@ -5,8 +5,7 @@
 
 HOOK void hook_reread(const char *address, const char *origin, uint32_t reuse, bool has_changed,
                       const char *name, uint32_t site) {
-  if (RARELY(reuse & REUSE_SYNCHRONISED && reuse & REUSE_SITE &&
-             (has_changed || reuse & REUSE_SKIPPED)))
+  if (RARELY(may_be_stale(reuse, has_changed)))
     cuemu_stale_read(address, origin, reuse, name, site);
 }
 
@@ -24,10 +23,7 @@ HOOK void hook_non_coherent_read(const char *address, const char *origin, int32_
     cuemu_non_coherent_read(address, origin, site);
 }
 
-/* A copy onto itself is allowed, since the assignment of a struct to itself becomes one. */
 HOOK void hook_check_overlap(const char *to, const char *origin, const char *from, uint64_t size,
                              uint32_t site) {
-  uint64_t distance = (uintptr_t)to - (uintptr_t)from;
-  if (RARELY(distance < size || -distance < size) && distance)
-    cuemu_copy_overlaps(to, origin, from, size, site);
+  if (RARELY(copy_overlaps(to, from, size))) cuemu_copy_overlaps(to, origin, from, size, site);
 }

@@ -57,3 +57,16 @@ void segment_fill(Region *segment, const Launch *launch, SharedFill how, uint64_
   }
   fill(base + launch->kernel->dynamic_offset, launch->dynamic_shared, how, &seed);
 }
+
+const CuemuVariable *segment_array_near(const Launch *launch, int64_t offset) {
+  const CuemuKernel *kernel = launch->kernel;
+  int64_t reach = offset + SHARED_GAP / 2;
+  const CuemuVariable *nearest = NULL;
+  for (const uint32_t *number = kernel->shared_variables; *number; number++) {
+    const CuemuVariable *next = &launch->module->variables[*number];
+    if (nearest && reach < (next->kind == VARIABLE_SHARED ? next->offset : kernel->dynamic_offset))
+      break;
+    nearest = next;
+  }
+  return nearest;
+}

@@ -15,6 +15,10 @@ void segment_clear_shadow(Region *segment);
 /* Gives the launch's shared arrays the contents that a new block finds in them. */
 void segment_fill(Region *segment, const Launch *launch, SharedFill how, uint64_t seed);
 
+/* The shared array that this offset in the segment belongs to. The gap between two arrays is split
+ * between them. NULL if the kernel has none. */
+const CuemuVariable *segment_array_near(const Launch *launch, int64_t offset);
+
 /* A pointer that has left its array by less than the window's size still belongs to the segment. */
 static inline bool segment_is_near(const Region *segment, const void *address) {
   return (uintptr_t)address - (uintptr_t)segment->fast.base + SHARED_WINDOW <

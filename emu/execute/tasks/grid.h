@@ -18,18 +18,21 @@ typedef struct Grid {
   uint32_t thread_count; /* per block */
   bool checked;
   bool fast;     /* its blocks run on the fast engine; if it is checked, all but a sample do */
+  bool grouped;  /* the blocks that are checked try the vector engine first */
   bool observed; /* see observer.h; it has to be checked too */
   bool needs_every_block; /* an observer does, so --sample-blocks leaves none out */
   uint64_t seed;
   atomic_bool abandoned; /* its blocks stop where they are */
   atomic_bool faulted;   /* its running blocks may end, and no other starts */
   unsigned workers;
+  atomic_bool has_had_company; /* a second worker has joined */
   uint64_t began_at, help_at;
   uint8_t shuffled[SHUFFLE_WINDOW]; /* the order of the blocks in the current window */
   uint64_t shuffled_end;            /* the turn after that window */
   PrintQueue printed;
   _Alignas(64) atomic_ullong next_block;
-  atomic_ullong ended; /* blocks, roughly; see progress_count */
+  atomic_ullong ended;    /* blocks, roughly; see progress_count */
+  atomic_ullong given_up; /* blocks, by the vector engine */
 } Grid;
 
 /* Claims some consecutive turns to run a block. Returns how many; 0 when none are left. */

@@ -2,6 +2,7 @@
 #include "abi/vectors.h"
 #include "base/os.h"
 #include "base/util.h"
+#include "emu/check/groups/speculation.h"
 #include "emu/execute/fibers/abort.h"
 #include "emu/execute/fibers/cluster.h"
 #include "emu/execute/tasks/run.h"
@@ -37,7 +38,9 @@ typedef struct {
 struct FastRunner {
   CuemuFastBlock block;
   Grid *grid;
-  uint64_t launch; /* the one that `block` is set up for, plus 1 */
+  const CuemuFastKernel *kernel;
+  Speculation *speculation; /* NULL unless it runs code with checks */
+  uint64_t launch;          /* the one that `block` is set up for, plus 1 */
   uint64_t rank;
   char *memory;
   size_t memory_size;
@@ -51,39 +54,45 @@ struct FastRunner {
 
 static _Thread_local FastRunner *current_runner;
 
-static bool spans_rows(const Launch *launch) {
-  return launch->kernel->fast->needs_warps && launch->block_dim.x % WARP_SIZE;
+static bool spans_rows(const Launch *launch, const CuemuFastKernel *kernel) {
+  return kernel->needs_warps && launch->block_dim.x % WARP_SIZE;
 }
 
-static bool fuses(const Launch *launch) {
-  int32_t width = launch->kernel->fast->fusing_width;
+static bool fuses(const Launch *launch, const CuemuFastKernel *kernel) {
+  int32_t width = kernel->fusing_width;
   return width == FUSES_ANY_WIDTH || width == (int32_t)launch->block_dim.x;
 }
 
-static CuemuFastForm usual_form(const Launch *launch) {
-  const CuemuFastKernel *kernel = launch->kernel->fast;
-  uint64_t row = (uint64_t)launch->block_dim.x * (fuses(launch) ? launch->grid_dim.x : 1);
+static CuemuFastForm usual_form(const Launch *launch, const CuemuFastKernel *kernel) {
+  uint64_t row = (uint64_t)launch->block_dim.x * (fuses(launch, kernel) ? launch->grid_dim.x : 1);
   if (row < kernel->narrowest_row) return FORM_SCALAR;
-  return spans_rows(launch) ? FORM_ACROSS_ROWS : FORM_VECTORS;
+  return spans_rows(launch, kernel) ? FORM_ACROSS_ROWS : FORM_VECTORS;
 }
 
-const char *fast_obstacle(const Grid *grid) {
+const char *vector_obstacle(const Grid *grid, const CuemuFastKernel *kernel) {
   const Launch *launch = &grid->launch;
-  const CuemuFastKernel *kernel = launch->kernel->fast;
+  if (emu_options.fibers) return "--fibers was given";
   if (!kernel) return "it was built with -G, or by another compiler";
   if (kernel->obstacle) return kernel->obstacle;
   if (launch->cooperative || cluster_size(launch) > 1) return "its blocks run together";
   if (emu_options.shared_fill > FILL_POISON) return "--shared-fill was given";
   if (launch->grid_dim.x > kernel->widest_grid) return "a thread's index might overflow an int";
-  if (kernel->forms[usual_form(launch)].run) return NULL;
-  return spans_rows(launch) ? "it works warp by warp, and blockDim.x is not a multiple of 32"
-                            : "blockDim.x is too small to fill a vector";
+  if (kernel->forms[usual_form(launch, kernel)].run) return NULL;
+  return spans_rows(launch, kernel)
+             ? "it works warp by warp, and blockDim.x is not a multiple of 32"
+             : "blockDim.x is too small to fill a vector";
 }
 
-FastRunner *fast_runner_new(void) { return emu_alloc(sizeof(FastRunner)); }
+FastRunner *fast_runner_new(bool is_checked) {
+  FastRunner *runner = emu_alloc(sizeof *runner);
+  if (is_checked) runner->speculation = speculation_new();
+  return runner;
+}
 
 void fast_runner_free(FastRunner *runner) {
-  if (runner && runner->memory) os_unreserve(runner->memory, runner->memory_size);
+  if (!runner) return;
+  if (runner->memory) os_unreserve(runner->memory, runner->memory_size);
+  speculation_free(runner->speculation);
   free(runner);
 }
 
@@ -140,8 +149,9 @@ static void number_threads(FastRunner *runner, CuemuDim shape) {
 
 static void set_up(FastRunner *runner, Grid *grid) {
   const Launch *launch = &grid->launch;
-  const CuemuFastKernel *kernel = launch->kernel->fast;
-  if (spans_rows(launch)) number_threads(runner, launch->block_dim);
+  const CuemuFastKernel *kernel = runner->kernel =
+      runner->speculation ? launch->kernel->grouped : launch->kernel->fast;
+  if (spans_rows(launch, runner->kernel)) number_threads(runner, launch->block_dim);
   runner->grid = grid;
   runner->launch = grid->number + 1;
   runner->block =
@@ -151,7 +161,7 @@ static void set_up(FastRunner *runner, Grid *grid) {
   set_registers(&runner->block, CUEMU_BLOCK_DIM, launch->block_dim);
   set_registers(&runner->block, CUEMU_GRID_DIM, launch->grid_dim);
   runner->block.registers[CUEMU_DYNAMIC_SHARED_SIZE] = launch->dynamic_shared;
-  lay_out_memory(runner, kernel, &kernel->forms[usual_form(launch)]);
+  lay_out_memory(runner, kernel, &kernel->forms[usual_form(launch, runner->kernel)]);
 }
 
 static void poison(char *start, size_t bytes) {
@@ -168,20 +178,22 @@ static void poison_shared(char *shared, const Launch *launch) {
 }
 
 /* As many as there is room for in one list of groups. */
-static uint32_t most_fused(const Launch *launch, const CuemuFastCode *code) {
+static uint32_t most_fused(const FastRunner *runner, const CuemuFastCode *code) {
+  const Launch *launch = &runner->grid->launch;
   CuemuDim shape = launch->block_dim;
-  return fuses(launch) ? MAX_THREADS / (shape.y * shape.z) * code->lanes / shape.x : 1;
+  return fuses(launch, runner->kernel) ? MAX_THREADS / (shape.y * shape.z) * code->lanes / shape.x
+                                       : 1;
 }
 
 static void choose_groups(FastRunner *runner, CuemuFastForm form, uint32_t blocks, bool is_rest) {
   const Launch *launch = &runner->grid->launch;
-  const CuemuFastKernel *kernel = launch->kernel->fast;
+  const CuemuFastKernel *kernel = runner->kernel;
   CuemuDim shape =
       form == FORM_ACROSS_ROWS ? (CuemuDim){runner->grid->thread_count, 1, 1} : launch->block_dim;
   shape.x *= blocks;
   Grouping *grouping = &runner->groupings[form == FORM_SCALAR][is_rest];
-  form_groups(grouping,
-              (Layout){shape, kernel->forms[form].lanes, kernel->streams || !fuses(launch)});
+  form_groups(grouping, (Layout){shape, kernel->forms[form].lanes,
+                                 kernel->streams || !fuses(launch, runner->kernel)});
   runner->block.row_length = shape.x;
   runner->block.groups = grouping->groups;
   runner->block.group_count = grouping->count;
@@ -189,10 +201,10 @@ static void choose_groups(FastRunner *runner, CuemuFastForm form, uint32_t block
 
 static void run_blocks(FastRunner *runner, CuemuFastForm form, uint64_t first, uint64_t end) {
   const Launch *launch = &runner->grid->launch;
-  const CuemuFastCode *code = &launch->kernel->fast->forms[form];
+  const CuemuFastCode *code = &runner->kernel->forms[form];
   CuemuDim index = dim_unrank(launch->grid_dim, first);
   bool has_shared = *launch->kernel->shared_variables || launch->dynamic_shared;
-  uint32_t most = most_fused(launch, code), count = 0;
+  uint32_t most = most_fused(runner, code), count = 0;
   for (runner->rank = first; runner->rank < end && !runner->grid->abandoned;
        runner->rank += count) {
     uint32_t fused = smaller(most, smaller(end - runner->rank, launch->grid_dim.x - index.x));
@@ -207,7 +219,7 @@ static void run_blocks(FastRunner *runner, CuemuFastForm form, uint64_t first, u
 
 static void run_faster_form(FastRunner *runner, uint64_t first, uint64_t end) {
   const Grid *grid = runner->grid;
-  Trial *trial = trial_of(&runner->trials, grid->launch.kernel->fast);
+  Trial *trial = trial_of(&runner->trials, runner->kernel);
   for (uint64_t count; first < end && !grid->abandoned; first += count) {
     count = smaller(end - first, trial_most_threads(trial) / grid->thread_count);
     uint64_t start = os_nanoseconds();
@@ -219,8 +231,8 @@ static void run_faster_form(FastRunner *runner, uint64_t first, uint64_t end) {
 static void run_unless_aborted(FastRunner *runner, uint64_t first, uint64_t end) {
   if (setjmp(runner->abandon)) return;
   const Launch *launch = &runner->grid->launch;
-  CuemuFastForm form = usual_form(launch);
-  if (form == FORM_VECTORS && launch->kernel->fast->forms[FORM_SCALAR].run)
+  CuemuFastForm form = usual_form(launch, runner->kernel);
+  if (form == FORM_VECTORS && runner->kernel->forms[FORM_SCALAR].run)
     run_faster_form(runner, first, end);
   else
     run_blocks(runner, form, first, end);
@@ -234,6 +246,58 @@ void fast_run(FastRunner *runner, Grid *grid, uint64_t first, uint64_t count) {
   sums_end(runner->block.sums, grid);
 }
 
+/* ---- With checks ---- */
+
+static bool is_alone(void *executor) {
+  return task_is_alone(&((FastRunner *)executor)->grid->task);
+}
+
+static bool has_company(void *executor) { return ((FastRunner *)executor)->grid->has_had_company; }
+
+static void give_up(void *executor) { longjmp(((FastRunner *)executor)->abandon, 1); }
+
+static void set_up_checks(FastRunner *runner, Grid *grid) {
+  set_up(runner, grid);
+  choose_groups(runner, usual_form(&grid->launch, runner->kernel), 1, false);
+  runner->block.shortcuts = speculation_shortcuts(runner->speculation);
+  speculation_begin_launch(runner->speculation,
+                           &(SpeculativeLaunch){.task = &grid->task.order,
+                                                .launch = &grid->launch,
+                                                .parameters = grid->parameters,
+                                                .view_table = runner->kernel->view_table,
+                                                .shared = runner->block.shared,
+                                                .finest_access = runner->kernel->finest_access,
+                                                .executor = runner,
+                                                .is_alone = is_alone,
+                                                .has_company = has_company,
+                                                .give_up = give_up});
+}
+
+/* Shared memory is not filled, since a read of what the block has not written gives it up. */
+bool fast_try_block(FastRunner *runner, Grid *grid, uint64_t rank) {
+  if (runner->launch != grid->number + 1) set_up_checks(runner, grid);
+  current_runner = runner;
+  set_registers(&runner->block, CUEMU_BLOCK_IDX, dim_unrank(grid->launch.grid_dim, rank));
+  speculation_begin_block(runner->speculation, rank);
+  if (setjmp(runner->abandon)) {
+    speculation_roll_back(runner->speculation);
+    return false;
+  }
+  runner->kernel->forms[usual_form(&grid->launch, runner->kernel)].run(&runner->block);
+  speculation_commit(runner->speculation);
+  return true;
+}
+
+void cuemu_fast_meet(const CuemuGroup *waiting, uint32_t count, uint32_t arrived) {
+  const Grid *grid = current_runner->grid;
+  bool is_whole = arrived == grid->thread_count && !grid->abandoned;
+  for (uint32_t i = 1; i < count; i++) is_whole &= waiting[i].barrier == waiting->barrier;
+  if (!is_whole) cuemu_give_up();
+  cuemu_check_block_barrier();
+}
+
+/* ---- Calls from vector code ---- */
+
 uint32_t cuemu_fast_space(const char *pointer) {
   const FastRunner *runner = current_runner;
   if ((uintptr_t)pointer - (uintptr_t)runner->memory < runner->memory_size)
@@ -243,9 +307,10 @@ uint32_t cuemu_fast_space(const char *pointer) {
 
 void cuemu_fast_abort(const char *condition, uint32_t rank, uint32_t site) {
   FastRunner *runner = current_runner;
+  if (runner->speculation) cuemu_give_up();
   const Launch *launch = &runner->grid->launch;
   uint32_t row = rank / runner->block.row_length, x = rank % runner->block.row_length;
-  uint32_t width = fuses(launch) ? launch->block_dim.x : runner->block.row_length;
+  uint32_t width = fuses(launch, runner->kernel) ? launch->block_dim.x : runner->block.row_length;
   abort_report(place_in_launch(&runner->grid->task.record, runner->rank + x / width,
                                row * width + x % width, site, "abort"),
                condition);

@@ -1,0 +1,310 @@
+/* The checks of a group's access to global memory, on the shadow that all blocks share. */
+#include "abi/cells.h"
+#include "emu/check/groups/state.h"
+#include "emu/check/races/shadow.h"
+#include "emu/check/taints.h"
+#include "emu/memory/arena.h"
+#include "emu/memory/atomic_op.h"
+
+enum { MOST_DEFERRED = 1 << 19, CELLS_PER_LINE = 8 };
+
+typedef struct {
+  Speculation *speculation;
+  Region *region;
+  CuemuGroupAccess access;
+  Stamp stamp; /* without a thread */
+  uint64_t initialised;
+  /* No block of the launch writes it, so any of the launch's reads stands for all, and needs no
+   * undoing. */
+  bool is_never_written;
+} Target;
+
+bool is_blocks_stamp(const Speculation *speculation, Stamp held) {
+  return held >= speculation->many_readers && held < STAMP_TAINTED &&
+         tick_owner(stamp_tick(held))->actor == speculation->order.actor;
+}
+
+/* ---- One cell at a time ---- */
+
+static bool is_of_launch(Speculation *speculation, Stamp held) {
+  uint64_t chunk = stamp_tick(held) / TICKS_PER_CHUNK;
+  if (held >= STAMP_TAINTED) return false;
+  if (chunk == speculation->subsuming_chunk) return true;
+  if (cuemu_chunk_owners[chunk].task != speculation->launch.task->record->serial) return false;
+  speculation->subsuming_chunk = chunk;
+  return true;
+}
+
+INLINE bool is_past(Speculation *speculation, Stamp held, Stamp own) {
+  if (held < speculation->horizon) return true;
+  /* An atomic of this launch may not have been carried out yet. */
+  if (held >= STAMP_TAINTED || (held & STAMP_ATOMIC && is_of_launch(speculation, held)))
+    return false;
+  if ((held ^ own) < STAMP_ATOMIC) return true;
+  Actor actor = {speculation->launch.task, &speculation->order, stamp_thread(own)};
+  return stamp_tick(held) != speculation->order.first_tick && order_of(&actor, held) == ORDERED;
+}
+
+/* Lists are left to the plain rules. With `records`, the access is entered in them for good. */
+static bool passes_plain_rules(const Target *target, uint64_t offset, uint32_t width, Stamp own,
+                               AccessKind kind, bool records) {
+  Speculation *speculation = target->speculation;
+  Object object = object_of_region(target->region);
+  Access access = {{speculation->launch.task, &speculation->order, stamp_thread(own)},
+                   &object,
+                   object.base + offset,
+                   width,
+                   kind,
+                   own,
+                   .site = &speculation->launch.launch->module->sites[target->access.site]};
+  if (speculation->deferred.count || target->stamp & STAMP_ATOMIC || !shadow_finds_nothing(&access))
+    return false;
+  if (!records) return true;
+  CuemuThread thread = {.rank = access.actor.rank}, *before = cuemu_now.thread;
+  cuemu_now.thread = &thread;
+  shadow_access(&access, (Taint[1]){0});
+  cuemu_now.thread = before;
+  return true;
+}
+
+INLINE bool are_reads_past(const Target *target, uint64_t offset, uint32_t width, Stamp read,
+                           Stamp own) {
+  return as_list(read) ? passes_plain_rules(target, offset, width, own, ACCESS_WRITE, false)
+                       : is_past(target->speculation, read, own);
+}
+
+/* Whether `read` is of the launch, and conflicts with just what the new access conflicts with. */
+INLINE bool is_alike(const Target *target, Stamp read) {
+  Speculation *speculation = target->speculation;
+  if ((read ^ target->stamp) & STAMP_ATOMIC || !is_of_launch(speculation, read)) return false;
+  const CuemuSite *sites = speculation->launch.launch->module->sites;
+  return !(read & STAMP_ATOMIC) ||
+         (sites[stamp_site(read)].access == ACCESS_ATOMIC_WRITE &&
+          sites[stamp_site(read)].scope == sites[target->access.site].scope);
+}
+
+/* For a plain read or an atomic. */
+INLINE bool note_read(const Target *target, uint64_t offset, uint32_t width, Stamp *cell,
+                      Stamp own) {
+  Speculation *speculation = target->speculation;
+  Stamp read = cell_load(cell), left = own;
+  if (read >= speculation->horizon) {
+    bool is_same = is_alike(target, read);
+    if (is_same && (target->is_never_written || (read ^ own) < STAMP_ATOMIC)) return true;
+    if (is_same &&
+        (stamp_tick(read) == speculation->order.first_tick ||
+         atomic_load_explicit(&tick_owner(stamp_tick(read))->is_retired, memory_order_acquire)))
+      return true;
+    /* A cell would need a list to hold both a plain read and an atomic. */
+    if (!is_same && is_of_launch(speculation, read)) return false;
+    if (!are_reads_past(target, offset, width, read, own)) {
+      if (!is_same)
+        return target->is_never_written &&
+               passes_plain_rules(target, offset, width, own, ACCESS_READ, true);
+      left = own - speculation->now + speculation->many_readers;
+    }
+  }
+  *log_end(&speculation->log) = read;
+  if (!target->is_never_written)
+    log_add(&speculation->log, (LogEntry){target->region, offset, 1, width, false});
+  cell_store(cell, left);
+  return true;
+}
+
+INLINE bool note_cell(const Target *target, uint64_t offset, uint32_t width, Stamp own) {
+  Speculation *speculation = target->speculation;
+  Stamp *write_cell = cells_at(target->region, offset, width, true),
+        *read_cell = cells_at(target->region, offset, width, false), write = cell_load(write_cell);
+  if (!is_past(speculation, write, own)) return false;
+  if (target->access.kind != GROUP_WRITE)
+    return (write || offset + width <= target->initialised) &&
+           note_read(target, offset, width, read_cell, own);
+  if (!are_reads_past(target, offset, width, cell_load(read_cell), own)) return false;
+  *log_end(&speculation->log) = write;
+  if ((write ^ own) >= STAMP_ATOMIC)
+    log_add(&speculation->log, (LogEntry){target->region, offset, 1, width, true});
+  cell_store(write_cell, own);
+  return true;
+}
+
+INLINE bool is_split(const Region *region, uint64_t offset) {
+  return __atomic_load_n(&region->fast.writes[offset / 4], __ATOMIC_ACQUIRE) == SPLIT;
+}
+
+INLINE bool note_thread(const Target *target, uint64_t offset, Stamp own) {
+  for (uint64_t end = offset + target->access.size; offset < end;) {
+    bool has_bytes = is_split(target->region, offset);
+    if (!has_bytes && offset % 4 == 0 && end - offset >= 4) {
+      if (!note_cell(target, offset, 4, own)) return false;
+      offset += 4;
+      continue;
+    }
+    if (!has_bytes) shadow_split(target->region, offset);
+    do {
+      if (!note_cell(target, offset, 1, own)) return false;
+    } while (++offset < end && offset % 4);
+  }
+  return true;
+}
+
+/* ---- Neighbouring threads with neighbouring addresses ---- */
+
+typedef struct {
+  uint64_t offset;
+  uint32_t count, width; /* of cells, and the bytes that each covers */
+  uint32_t each;         /* a thread has 2^each cells */
+  Stamp first_own;
+} Run;
+
+#define OWN_STAMPS(run, at)                                                                        \
+  ((((Stamps){0, 1, 2, 3} + (at)) >> (run).each << STAMP_THREAD_SHIFT) + (run).first_own)
+
+/* Accepts cells that only this thread has touched since the last barrier, or with `has_past` false,
+ * in the whole launch. Changes nothing if it returns false. */
+__attribute__((no_sanitize("thread"))) INLINE bool note_run(const Target *target, Run run,
+                                                            bool writes, bool has_past) {
+  Speculation *speculation = target->speculation;
+  Stamp *write_cells = cells_at(target->region, run.offset, run.width, true),
+        *read_cells = cells_at(target->region, run.offset, run.width, false),
+        *changed = writes ? write_cells : read_cells, *saved = log_end(&speculation->log);
+  Stamp horizon = speculation->horizon, past_start = speculation->past_start,
+        past_end = past_start + speculation->past_span;
+  Stamp least_write = !writes && run.offset + (uint64_t)run.count * run.width > target->initialised;
+  Stamps passes = ~(Stamps){0}, was_own = passes;
+  for (size_t at = 0; at < run.count; at += STAMPS_PER_VECTOR) {
+    Stamps write = *(Stamps *)(write_cells + at), read = *(Stamps *)(read_cells + at),
+           own = OWN_STAMPS(run, at);
+    Stamps own_write = IS_BELOW(write ^ own, STAMP_ATOMIC),
+           own_read = IS_BELOW(read ^ own, STAMP_ATOMIC);
+    Stamps past_write = IS_BELOW(write, horizon), past_read = IS_BELOW(read, horizon);
+    if (has_past) {
+      past_write |= IS_BELOW(write, past_end) & ~IS_BELOW(write, past_start);
+      past_read |= IS_BELOW(read, past_end) & ~IS_BELOW(read, past_start);
+    }
+    Stamps refused = writes ? write | read : write | read | IS_BELOW(write, least_write);
+    passes &= (past_write | own_write) & (past_read | own_read) & ~refused;
+    was_own &= writes ? own_write : own_read;
+    *(Stamps *)(saved + at) = writes ? write : read;
+  }
+  if (!all_hold(&passes)) return false;
+  if (all_hold(&was_own) && !writes) return true;
+  if (!target->is_never_written && !all_hold(&was_own))
+    log_add(&speculation->log,
+            (LogEntry){target->region, run.offset, run.count, run.width, writes});
+  for (size_t at = 0; at < run.count; at += STAMPS_PER_VECTOR)
+    *(Stamps *)(changed + at) = OWN_STAMPS(run, at);
+  /* A block that works on a tile gives the processor too many streams to follow by itself. */
+  for (size_t at = run.count; at < (size_t)2 * run.count; at += CELLS_PER_LINE) {
+    __builtin_prefetch(write_cells + at, 1);
+    __builtin_prefetch(read_cells + at);
+  }
+  return true;
+}
+
+/* The usual case, a word for each thread before any barrier, gets code of its own. */
+__attribute__((no_sanitize("thread"))) INLINE bool note_any_run(const Target *target, Run run,
+                                                                bool writes) {
+  if (run.width != 4 || run.each || target->speculation->past_span)
+    return note_run(target, run, writes, true);
+  return note_run(target, (Run){run.offset, run.count, 4, 0, run.first_own}, writes, false);
+}
+
+/* Returns the threads that it has dealt with. */
+__attribute__((no_sanitize("thread"))) INLINE uint32_t note_neighbours(const Target *target,
+                                                                       CuemuThreads threads,
+                                                                       uint64_t offset) {
+  uint32_t size = target->access.size, first = first_of(threads.mask);
+  uint32_t width = (size | offset) % 4 ? 1 : 4, cells = width == 4 ? size / 4 : size;
+  uint32_t lanes = __builtin_ctzll(~(uint64_t)(threads.mask >> first));
+  lanes &= cells == 1 ? ~3U : cells == 2 ? ~1U : ~0U;
+  if (cells & (cells - 1) || !lanes) return 0;
+  for (uint64_t at = offset / 4 * 4; width == 1 && at < offset + (uint64_t)lanes * size; at += 4)
+    if (!is_split(target->region, at)) shadow_split(target->region, at);
+  Run run = {offset, lanes * cells, width, __builtin_ctz(cells),
+             target->stamp | (Stamp)(threads.first + first) << STAMP_THREAD_SHIFT};
+  bool passes = target->access.kind == GROUP_WRITE ? note_any_run(target, run, true)
+                                                   : note_any_run(target, run, false);
+  return passes ? (uint32_t)(((uint64_t)1 << lanes) - 1) << first : 0;
+}
+
+/* ---- The entries ---- */
+
+INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const char *origin) {
+  const GroupView *view = access.view == NO_VIEW ? NULL : &speculation->views[access.view];
+  Region *region = view ? view->region : arena_entry(origin);
+  if (!region) cuemu_give_up();
+  return (Target){speculation,
+                  region,
+                  access,
+                  speculation->now | access.site,
+                  global_memory_is_distrusted()
+                      ? UINT64_MAX
+                      : __atomic_load_n(&region->fast.initialised, __ATOMIC_RELAXED),
+                  view && view->is_never_written};
+}
+
+__attribute__((no_sanitize("thread"))) FOR_EACH_PROCESSOR static void
+note_group(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
+           Addresses addresses, const char *origin) {
+  Target target = target_of(speculation, access, origin);
+  const char *base = target.region->fast.base;
+  if (!all_fit(access, threads.mask, addresses, base, target.region->fast.open_bytes))
+    cuemu_give_up();
+  addresses = straightened(addresses, threads.mask, access.size);
+  if (addresses.stride == access.size)
+    threads.mask &=
+        ~note_neighbours(&target, threads, address_of(addresses, first_of(threads.mask)) - base);
+  /* Of threads that read one address, two say all that there is to say. */
+  if (!addresses.stride && access.kind == GROUP_READ)
+    threads.mask = 1U << first_of(threads.mask) | 1U << last_of(threads.mask);
+  EACH_BIT(lane, threads.mask) {
+    if (!note_thread(&target, address_of(addresses, lane) - base,
+                     target.stamp | (Stamp)(threads.first + lane) << STAMP_THREAD_SHIFT))
+      cuemu_give_up();
+  }
+}
+
+void check_global(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
+                  Addresses addresses, const char *origin) {
+  if (access.view != NO_VIEW) {
+    uint64_t size = speculation->shortcuts.inputs[access.view].size;
+    if (size && all_fit(access, threads.mask, addresses,
+                        speculation->shortcuts.inputs[access.view].base, size))
+      return;
+  }
+  note_group(speculation, access, threads, addresses, origin);
+}
+
+void cuemu_check_never_written(uint32_t view) {
+  if (view >= CUEMU_MAX_VIEWS || !cuemu_now.speculation->views[view].is_never_written)
+    cuemu_give_up();
+}
+
+static void defer(Speculation *speculation, DeferredAtomic atomic) {
+  size_t count = speculation->deferred.count;
+  DeferredAtomic *last = count ? &speculation->deferred.items[count - 1] : NULL;
+  if (last && last->address == atomic.address && last->how == atomic.how &&
+      CUEMU_ATOMIC_OP(atomic.how) == CUEMU_ATOMIC_ADD)
+    last->value += atomic.value;
+  else if (count < MOST_DEFERRED)
+    ARRAY_APPEND(&speculation->deferred, atomic);
+  else
+    cuemu_give_up();
+  speculation->past_span = 0;
+}
+
+void cuemu_defer_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
+                        uint32_t how, uint32_t site, uint32_t rank) {
+  Speculation *speculation = cuemu_now.speculation;
+  uint8_t size = CUEMU_ATOMIC_BYTES(how);
+  CuemuGroupAccess access = {site, size, size, NO_VIEW, GROUP_UPDATE};
+  if (!arena_contains(origin) || CUEMU_ATOMIC_SCOPE(how) < CUEMU_SCOPE_DEVICE) cuemu_give_up();
+  Target target = target_of(speculation, access, origin);
+  const CuemuRegion *region = &target.region->fast;
+  target.stamp |= STAMP_ATOMIC;
+  if (!all_fit(access, 1, (Addresses){address, 0}, region->base, region->open_bytes) ||
+      !note_thread(&target, address - region->base,
+                   target.stamp | (Stamp)rank << STAMP_THREAD_SHIFT))
+    cuemu_give_up();
+  defer(speculation, (DeferredAtomic){address, value, expected, how});
+}

@@ -1,0 +1,179 @@
+/* state.h: what the files of this folder share. */
+#ifndef CUEMU_CHECK_GROUPS_STATE_H
+#define CUEMU_CHECK_GROUPS_STATE_H
+#include "emu/check/groups/speculation.h"
+#include "emu/check/races/access.h"
+#include <string.h>
+
+/* The checks are written for vectors of 32 bytes, and x86 processors that have those get a version
+ * of their own. The sanitizers are not ready yet when the loader chooses between the versions. */
+#if defined(__x86_64__) && !defined(CUEMU_SANITIZE)
+#define FOR_EACH_PROCESSOR __attribute__((target_clones("avx2", "default")))
+#else
+#define FOR_EACH_PROCESSOR
+#endif
+#define INLINE __attribute__((always_inline)) static inline
+
+/* The shadow of a block's shared memory. No other block sees it, so it has a compact form of its
+ * own; shared.c describes it. */
+typedef struct {
+  int32_t *writes, *reads;
+  uint32_t shift;      /* a cell covers 2^shift bytes */
+  uint32_t used_cells; /* no later one has ever been set */
+  int32_t now, block_start, epoch_start;
+  int32_t warp_starts[MAX_WARPS];                  /* just after the warp's last barrier */
+  int32_t searched_in[SHARED_WINDOW / SHARED_GAP]; /* the last epoch in which an array had a gap */
+} SharedShadow;
+
+typedef struct {
+  Region *region;        /* NULL if the view points to no allocation */
+  bool is_never_written; /* by this launch */
+} GroupView;
+
+typedef struct {
+  char *bytes;
+  size_t used;
+} UndoLog;
+
+typedef struct {
+  char *address;
+  uint64_t value, expected;
+  uint32_t how;
+} DeferredAtomic;
+
+struct Speculation {
+  SpeculativeLaunch launch;
+  uint64_t blocks_begun;
+  bool is_alone;
+  SharedShadow shared;
+  GroupView views[CUEMU_MAX_VIEWS];
+
+  Stamp horizon; /* stamps below this are from work that is ordered before the launch */
+  Stamp now;     /* the block's tick */
+  /* The block's own stamps from before its last barrier, as far as they are one range. */
+  Stamp past_start, past_span;
+  /* A read cell with this tick stands for several readers, of which at least one is in this block.
+   * It is the block's first tick, which no access has. */
+  Stamp many_readers;
+  uint64_t subsuming_chunk; /* was last found to belong to this launch */
+
+  CuemuShortcuts shortcuts;
+  UndoLog log;
+  ARRAY_OF(DeferredAtomic) deferred;
+  BlockOrder order;
+};
+
+/* Other workers use the cells at the same time. Each element is still loaded and stored whole. */
+typedef uint64_t Stamps __attribute__((vector_size(32), aligned(8), may_alias));
+enum { STAMPS_PER_VECTOR = 4 };
+
+/* Tests on Stamps leave their answers in the top bits, which needs no comparison of 64-bit numbers.
+ * This one is right only for stamps whose own top bit is clear. */
+#define IS_BELOW(stamps, limit) ((stamps) - (limit))
+
+INLINE bool all_hold(const Stamps *answers) {
+  return ((*answers)[0] & (*answers)[1] & (*answers)[2] & (*answers)[3]) >> 63;
+}
+
+/* The addresses of one access by a group. */
+typedef struct {
+  const char *start;
+  int64_t stride;
+} Addresses;
+
+INLINE const char *address_of(Addresses addresses, uint32_t lane) {
+  if (addresses.stride == SCATTERED) return ((const char *const *)addresses.start)[lane];
+  return (const char *)((uintptr_t)addresses.start + (uint64_t)addresses.stride * lane);
+}
+
+INLINE uint32_t first_of(uint32_t mask) { return __builtin_ctz(mask); }
+INLINE uint32_t last_of(uint32_t mask) { return 31 - __builtin_clz(mask); }
+
+/* Whether all accesses are aligned, and lie within the `limit` bytes at `base`. */
+INLINE bool all_fit(CuemuGroupAccess access, uint32_t mask, Addresses addresses, const char *base,
+                    uint64_t limit) {
+  uint64_t furthest = 0, bits = 0;
+  if (addresses.stride == SCATTERED) {
+    EACH_BIT(lane, mask) {
+      uintptr_t address = ((const uintptr_t *)addresses.start)[lane];
+      furthest = larger(furthest, address - (uintptr_t)base);
+      bits |= address;
+    }
+  } else {
+    uintptr_t first = (uintptr_t)address_of(addresses, first_of(mask)),
+              last = (uintptr_t)address_of(addresses, last_of(mask));
+    furthest = larger(first - (uintptr_t)base, last - (uintptr_t)base);
+    bits = first | (uint64_t)addresses.stride;
+  }
+  return !(bits & (access.alignment - 1U)) && furthest <= limit && access.size <= limit - furthest;
+}
+
+/* Turns scattered addresses that happen to lie side by side into a start and a stride. */
+INLINE Addresses straightened(Addresses addresses, uint32_t mask, uint32_t size) {
+  if (addresses.stride != SCATTERED) return addresses;
+  uint32_t first = first_of(mask), last = last_of(mask);
+  Addresses line = {address_of(addresses, first) - (size_t)first * size, size};
+  if (address_of(addresses, last) != address_of(line, last)) return addresses;
+  EACH_BIT(lane, mask) {
+    if (address_of(addresses, lane) != address_of(line, lane)) return addresses;
+  }
+  return line;
+}
+
+/* shared.c */
+void shared_begin_launch(SharedShadow *shadow, const SpeculativeLaunch *launch);
+void shared_begin_block(SharedShadow *shadow, CuemuShortcuts *shortcuts);
+void shared_free(SharedShadow *shadow);
+/* Returns the new time. */
+int32_t shared_advance(SharedShadow *shadow);
+
+/* global.c */
+void check_global(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
+                  Addresses addresses, const char *origin);
+bool is_blocks_stamp(const Speculation *speculation, Stamp held);
+
+/* undo_log.c. An entry is for `count` cells that each cover `width` bytes from `offset` on. It
+ * holds those cells, then those bytes if they are write cells, and then this, so that the log can
+ * be read backwards. */
+typedef struct {
+  Region *region;
+  uint64_t offset;
+  uint32_t count;
+  uint16_t width, are_writes;
+} LogEntry;
+
+/* A block that changes more runs on fibers. This keeps the memory of a worker within its limit. */
+enum { LOG_BYTES = 24 << 20, LARGEST_ENTRY = WARP_SIZE * CUEMU_MAX_ACCESS * 10 };
+
+INLINE size_t saved_bytes(const LogEntry *entry) {
+  return entry->count * sizeof(Stamp) +
+         (entry->are_writes ? round_up((size_t)entry->count * entry->width, sizeof(Stamp)) : 0);
+}
+
+/* Where the caller puts the old cells of the next entry. */
+INLINE Stamp *log_end(const UndoLog *log) { return (Stamp *)(log->bytes + log->used); }
+
+/* Completes that entry. Call it before the block changes the cells. */
+INLINE void log_add(UndoLog *log, LogEntry entry) {
+  if (log->used > LOG_BYTES - 2 * LARGEST_ENTRY) cuemu_give_up();
+  char *bytes = (char *)(log_end(log) + entry.count);
+  const char *old = entry.region->fast.base + entry.offset;
+  size_t at = 0, size = entry.are_writes ? (size_t)entry.count * entry.width : 0;
+  for (; at + sizeof(Stamps) <= size; at += sizeof(Stamps))
+    memcpy(bytes + at, old + at, sizeof(Stamps));
+  for (; at + 4 <= size; at += 4) memcpy(bytes + at, old + at, 4);
+  for (; at < size; at++) bytes[at] = old[at];
+  log->used += saved_bytes(&entry) + sizeof entry;
+  ((LogEntry *)log_end(log))[-1] = entry;
+}
+
+/* Whether no other block has touched what this one has, unnoticed because both did so at once. */
+bool log_is_undisturbed(const Speculation *speculation);
+void log_undo(Speculation *speculation);
+
+static inline Stamp *cells_at(const Region *region, uint64_t offset, uint32_t width, bool writes) {
+  if (width == 1) return (writes ? region->byte_writes : region->byte_reads) + offset;
+  return (writes ? region->fast.writes : region->fast.reads) + offset / 4;
+}
+
+#endif
