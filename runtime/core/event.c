@@ -160,7 +160,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   if (event->is_captured) return graph_builder->wait_for_event(stream, event);
   Frontier awaited = {0};
   event_frontier(event, &awaited);
-  bool was_recorded = awaited.count;
+  bool was_recorded = awaited.positions != NULL;
   if (!stream->capture) {
     stream_join_default(stream);
     queue_wait_for(stream->queue, &awaited);

@@ -90,6 +90,8 @@ cudaError_t stream_find_for_work(cudaStream_t handle, Stream **stream) {
 
 static void add_streams(int device, bool blocking, Frontier *frontier) {
   HOLD(&lock);
+  /* The legacy stream has mostly seen the others' work already; see frontier.h. */
+  if (blocking && devices[device].legacy) queue_frontier(devices[device].legacy->queue, frontier);
   frontier_join(frontier, &devices[device].destroyed[!blocking]);
   for (const Stream *stream = streams; stream; stream = stream->next)
     if (stream->device == device && is_blocking(stream) == blocking)

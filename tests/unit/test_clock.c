@@ -8,7 +8,7 @@ enum { CLOCKS = 6, KEYS = 40 };
 Test(clock, agrees_with_plain_arrays) {
   Clock *clocks[CLOCKS] = {0};
   uint64_t plain[CLOCKS][KEYS] = {0}, keys[KEYS], random = 1;
-  for (uint64_t i = 0; i < KEYS; i++) keys[i] = i % 2 ? random_next(&random) : i;
+  for (uint64_t i = 0; i < KEYS; i++) keys[i] = i % 2 ? random_next(&random) : 3 * i;
   for (int step = 0; step < 3000; step++) {
     uint32_t a = random_below(&random, CLOCKS), b = random_below(&random, CLOCKS);
     uint32_t action = random_below(&random, 10), key = random_below(&random, KEYS);
@@ -26,6 +26,10 @@ Test(clock, agrees_with_plain_arrays) {
     int wrong = 0;
     for (int at = 0; at < CLOCKS; at++)
       for (int i = 0; i < KEYS; i++) wrong += clock_get(clocks[at], keys[i]) != plain[at][i];
+    uint64_t floor = step % 2 ? 0 : random_below(&random, step + 1);
+    bool covers = true;
+    for (int i = 0; i < KEYS; i++) covers &= plain[b][i] <= larger(floor, plain[a][i]);
+    wrong += clock_covers(clocks[a], clocks[b], floor) != covers;
     cr_assert_eq(wrong, 0, "at step %d", step);
   }
   for (int at = 0; at < CLOCKS; at++) clock_clear(&clocks[at]);

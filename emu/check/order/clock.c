@@ -1,18 +1,41 @@
 /* A clock is a Patricia tree: each branch splits its keys at the highest bit in which they differ.
- */
+ * A leaf has a run of neighbouring keys, since the threads of a block tend to synchronise together.
+ * Only a node that nothing else can reach is ever changed. */
 #include "emu/check/order/clock.h"
 #include "base/util.h"
 #include <stdlib.h>
+#include <string.h>
+
+enum { LEAF_KEYS = 16 };
 
 struct Clock {
   atomic_uint references;
-  uint64_t prefix; /* a leaf's key, or the bits that a branch's keys share */
+  uint64_t prefix; /* the bits that its keys share */
   uint64_t bit;    /* 0 in a leaf */
-  union {
-    uint64_t tick;
-    Clock *sides[2];
-  };
 };
+
+typedef struct {
+  Clock node;
+  uint64_t ticks[LEAF_KEYS];
+} Leaf;
+
+typedef struct {
+  Clock node;
+  Clock *sides[2];
+} Branch;
+
+static uint64_t *ticks_of(const Clock *leaf) { return ((Leaf *)leaf)->ticks; }
+static Clock **sides_of(const Clock *branch) { return ((Branch *)branch)->sides; }
+static Clock **side_for(const Clock *branch, uint64_t key) {
+  return &sides_of(branch)[(key & branch->bit) != 0];
+}
+
+static uint64_t prefix_of(uint64_t key, uint64_t bit) {
+  return key & ~(bit ? bit | (bit - 1) : LEAF_KEYS - 1);
+}
+static bool spans(const Clock *node, uint64_t key) {
+  return prefix_of(key, node->bit) == node->prefix;
+}
 
 Clock *clock_retain(Clock *clock) {
   if (clock) atomic_fetch_add_explicit(&clock->references, 1, memory_order_relaxed);
@@ -24,72 +47,126 @@ void clock_clear(Clock **clock) {
   *clock = NULL;
   if (!node || atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1) return;
   if (node->bit) {
-    clock_clear(&node->sides[0]);
-    clock_clear(&node->sides[1]);
+    clock_clear(&sides_of(node)[0]);
+    clock_clear(&sides_of(node)[1]);
   }
   free(node);
 }
 
 uint64_t clock_get(const Clock *clock, uint64_t key) {
-  while (clock && clock->bit) clock = clock->sides[(key & clock->bit) != 0];
-  return clock && clock->prefix == key ? clock->tick : 0;
+  while (clock && clock->bit) clock = *side_for(clock, key);
+  return clock && spans(clock, key) ? ticks_of(clock)[key % LEAF_KEYS] : 0;
 }
 
-/* Nothing holds it yet. */
-static Clock *node_new(uint64_t prefix, uint64_t bit) {
-  Clock *node = emu_resize(NULL, sizeof *node);
-  atomic_init(&node->references, 0);
-  node->prefix = prefix;
-  node->bit = bit;
-  return node;
+static bool covers_leaf(const Clock *clock, const Clock *leaf, uint64_t floor) {
+  bool has_keys = clock && clock->prefix == leaf->prefix;
+  for (unsigned i = 0; i < LEAF_KEYS; i++)
+    if (ticks_of(leaf)[i] > larger(floor, has_keys ? ticks_of(clock)[i] : 0)) return false;
+  return true;
 }
 
-static uint64_t bits_above(uint64_t key, uint64_t bit) { return key & ~(bit | (bit - 1)); }
+bool clock_covers(const Clock *clock, const Clock *other, uint64_t floor) {
+  if (!other) return true;
+  while (clock && clock->bit > other->bit) clock = *side_for(clock, other->prefix);
+  if (clock == other) return true;
+  if (!other->bit) return covers_leaf(clock, other, floor);
+  return clock_covers(clock, sides_of(other)[0], floor) &&
+         clock_covers(clock, sides_of(other)[1], floor);
+}
+
+bool clock_all(const Clock *clock, bool (*holds)(uint64_t key, uint64_t tick)) {
+  if (!clock) return true;
+  if (clock->bit)
+    return clock_all(sides_of(clock)[0], holds) && clock_all(sides_of(clock)[1], holds);
+  for (unsigned i = 0; i < LEAF_KEYS; i++)
+    if (ticks_of(clock)[i] && !holds(clock->prefix + i, ticks_of(clock)[i])) return false;
+  return true;
+}
+
+/* ---- Making nodes. Nothing holds a new one yet. ---- */
+
+static Clock *leaf_new(uint64_t key, const uint64_t ticks[LEAF_KEYS]) {
+  Leaf *leaf = emu_resize(NULL, sizeof *leaf);
+  leaf->node = (Clock){.prefix = prefix_of(key, 0)};
+  memcpy(leaf->ticks, ticks, sizeof leaf->ticks);
+  return &leaf->node;
+}
+
+static Clock *branch_new(uint64_t bit, Clock *low, Clock *high) {
+  Branch *branch = emu_resize(NULL, sizeof *branch);
+  *branch = (Branch){{.prefix = prefix_of(low->prefix, bit), .bit = bit},
+                     {clock_retain(low), clock_retain(high)}};
+  return &branch->node;
+}
 
 static bool has_sides(const Clock *node, const Clock *low, const Clock *high) {
-  return node->bit && node->sides[0] == low && node->sides[1] == high;
+  return sides_of(node)[0] == low && sides_of(node)[1] == high;
 }
 
-/* Returns `a` or `b` itself if it is that very branch, which keeps later joins short. */
-static Clock *branch(Clock *a, Clock *b, uint64_t bit, Clock *low, Clock *high) {
-  if (has_sides(a, low, high)) return a;
-  if (has_sides(b, low, high)) return b;
-  Clock *node = node_new(bits_above(low->prefix, bit), bit);
-  node->sides[0] = clock_retain(low);
-  node->sides[1] = clock_retain(high);
-  return node;
+/* These two return `a` or `b` itself if it is that very node, which keeps later joins short. */
+static Clock *branch(Clock *a, Clock *b, Clock *low, Clock *high) {
+  return has_sides(a, low, high) ? a : has_sides(b, low, high) ? b : branch_new(a->bit, low, high);
 }
+
+static Clock *joined_leaves(Clock *a, Clock *b) {
+  /* Ticks are far below 2^63, so the sign of a difference tells which is later. */
+  uint64_t a_lags = 0, b_lags = 0, ticks[LEAF_KEYS];
+  for (unsigned i = 0; i < LEAF_KEYS; i++) {
+    a_lags |= ticks_of(a)[i] - ticks_of(b)[i];
+    b_lags |= ticks_of(b)[i] - ticks_of(a)[i];
+  }
+  if (!(b_lags >> 63)) return b;
+  if (!(a_lags >> 63)) return a;
+  for (unsigned i = 0; i < LEAF_KEYS; i++) ticks[i] = larger(ticks_of(a)[i], ticks_of(b)[i]);
+  return leaf_new(a->prefix, ticks);
+}
+
+static Clock *joined_apart(Clock *a, Clock *b);
 
 /* The result is not retained, so the parts that are only compared cost no atomic operation. */
-static Clock *joined(Clock *a, Clock *b) {
-  if (a == b || !b) return a;
-  if (!a) return b;
-  if (a->bit < b->bit) return joined(b, a);
-  if (a->bit == b->bit && a->prefix == b->prefix) {
-    if (!a->bit) return a->tick > b->tick ? a : b;
-    return branch(a, b, a->bit, joined(a->sides[0], b->sides[0]), joined(a->sides[1], b->sides[1]));
+static inline Clock *joined(Clock *a, Clock *b) { return a == b ? a : joined_apart(a, b); }
+
+static Clock *joined_apart(Clock *a, Clock *b) {
+  if (a->bit < b->bit) return joined_apart(b, a);
+  if (!spans(a, b->prefix)) {
+    uint64_t bit = (uint64_t)1 << (63 - __builtin_clzll(a->prefix ^ b->prefix));
+    return a->prefix & bit ? branch_new(bit, b, a) : branch_new(bit, a, b);
   }
-  if (a->bit > b->bit && bits_above(b->prefix, a->bit) == a->prefix) {
-    bool high = (b->prefix & a->bit) != 0;
-    return branch(a, a, a->bit, joined(a->sides[0], high ? NULL : b),
-                  joined(a->sides[1], high ? b : NULL));
-  }
-  uint64_t bit = (uint64_t)1 << (63 - __builtin_clzll(a->prefix ^ b->prefix));
-  bool a_is_high = (a->prefix & bit) != 0;
-  return branch(a, b, bit, a_is_high ? b : a, a_is_high ? a : b);
+  if (!a->bit) return joined_leaves(a, b);
+  Clock *low = sides_of(a)[0], *high = sides_of(a)[1];
+  if (a->bit == b->bit)
+    return branch(a, b, joined(low, sides_of(b)[0]), joined(high, sides_of(b)[1]));
+  return b->prefix & a->bit ? branch(a, a, low, joined(high, b))
+                            : branch(a, a, joined(low, b), high);
+}
+
+static void replace(Clock **clock, Clock *other) {
+  if (other == *clock) return;
+  clock_retain(other);
+  clock_clear(clock);
+  *clock = other;
 }
 
 void clock_join(Clock **clock, Clock *other) {
-  if (!other || other == *clock) return;
-  Clock *result = clock_retain(joined(*clock, other));
-  clock_clear(clock);
-  *clock = result;
+  if (other) replace(clock, *clock ? joined(*clock, other) : other);
+}
+
+static void make_private(Clock **clock) {
+  Clock *node = *clock;
+  if (atomic_load_explicit(&node->references, memory_order_acquire) == 1) return;
+  replace(clock, node->bit ? branch_new(node->bit, sides_of(node)[0], sides_of(node)[1])
+                           : leaf_new(node->prefix, ticks_of(node)));
 }
 
 void clock_raise(Clock **clock, uint64_t key, uint64_t tick) {
   if (clock_get(*clock, key) >= tick) return;
-  Clock *leaf = clock_retain(node_new(key, 0));
-  leaf->tick = tick;
+  for (; *clock && spans(*clock, key); clock = side_for(*clock, key)) {
+    make_private(clock);
+    if ((*clock)->bit) continue;
+    ticks_of(*clock)[key % LEAF_KEYS] = tick;
+    return;
+  }
+  Clock *leaf = leaf_new(key, (uint64_t[LEAF_KEYS]){0});
+  ticks_of(leaf)[key % LEAF_KEYS] = tick;
   clock_join(clock, leaf);
-  clock_clear(&leaf);
 }

@@ -1,7 +1,8 @@
 /* clock.h: vector clocks with an entry for any of millions of threads.
  *
- * A clock maps a key to a tick, and never changes. Clocks share structure, so passing one on is
- * free, and a join costs only as much as the two differ. NULL is the empty clock. */
+ * A clock maps a key to a tick, and changes only for whoever raises it. Clocks share structure, so
+ * passing one on is free, and a join costs only as much as the two differ. NULL is the empty clock.
+ */
 #ifndef CUEMU_CLOCK_H
 #define CUEMU_CLOCK_H
 #include <stdbool.h>
@@ -14,6 +15,9 @@ Clock *clock_retain(Clock *clock);
 void clock_clear(Clock **clock);
 /* 0 for a key that it lacks. */
 uint64_t clock_get(const Clock *clock, uint64_t key);
+/* Whether `clock` is at least as late as `other` in each entry that is later than `floor`. */
+bool clock_covers(const Clock *clock, const Clock *other, uint64_t floor);
+bool clock_all(const Clock *clock, bool (*holds)(uint64_t key, uint64_t tick));
 /* These replace `*clock` by one whose entries are at least as late. */
 void clock_raise(Clock **clock, uint64_t key, uint64_t tick);
 void clock_join(Clock **clock, Clock *other);

@@ -1,23 +1,29 @@
 /* frontier.h: a vector clock over queues, which says how many of each queue's tasks have been
- * passed. */
+ * passed.
+ *
+ * Every queue and every task has one, so they share structure. To keep it that way, start a
+ * frontier from the largest one that it is going to include. */
 #ifndef CUEMU_CHECK_ORDER_FRONTIER_H
 #define CUEMU_CHECK_ORDER_FRONTIER_H
-#include <stdbool.h>
-#include <stdint.h>
+#include "emu/check/order/clock.h"
 
 /* Zero is the empty frontier. */
 typedef struct {
-  uint32_t count;
-  uint64_t *positions; /* by queue */
+  Clock *positions; /* by queue */
 } Frontier;
 
-void frontier_raise(Frontier *frontier, uint32_t slot, uint64_t position);
-void frontier_join(Frontier *frontier, const Frontier *other);
-bool frontier_covers(const Frontier *frontier, const Frontier *other);
-void frontier_clear(Frontier *frontier);
-
+static inline void frontier_raise(Frontier *frontier, uint32_t slot, uint64_t position) {
+  clock_raise(&frontier->positions, slot, position);
+}
+static inline void frontier_join(Frontier *frontier, const Frontier *other) {
+  clock_join(&frontier->positions, other->positions);
+}
+static inline bool frontier_covers(const Frontier *frontier, const Frontier *other) {
+  return clock_covers(frontier->positions, other->positions, 0);
+}
+static inline void frontier_clear(Frontier *frontier) { clock_clear(&frontier->positions); }
 static inline uint64_t frontier_at(const Frontier *frontier, uint32_t slot) {
-  return slot < frontier->count ? frontier->positions[slot] : 0;
+  return clock_get(frontier->positions, slot);
 }
 
 #endif

@@ -74,9 +74,7 @@ static void drop_lock(void) {
 }
 
 static bool covers_above(const Frontier *frontier, const Frontier *other, uint64_t floor) {
-  for (uint32_t slot = 0; slot < other->count; slot++)
-    if (other->positions[slot] > larger(floor, frontier_at(frontier, slot))) return false;
-  return true;
+  return clock_covers(frontier->positions, other->positions, floor);
 }
 
 static bool merge(View *view, const View *other) {

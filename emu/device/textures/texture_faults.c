@@ -23,8 +23,7 @@ static void describe(Finding *finding, const char *message, const char *detail, 
 
 static bool was_launched_in_time(const Texture *texture) {
   const TaskRecord *launch = &current_block->grid->task.record;
-  return launch->queue < texture->users.count &&
-         launch->position <= texture->users.positions[launch->queue];
+  return launch->position <= frontier_at(&texture->users, launch->queue);
 }
 
 void texture_check_use(const Texture *texture, const char *access) {

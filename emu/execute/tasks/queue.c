@@ -24,6 +24,7 @@ Queues queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .host_wakes = PTHREAD_COND_I
 _Thread_local Task *current_task;
 
 static uint32_t last_serial;
+static Frontier all_submitted; /* to any queue but the host's */
 
 static Queue *append_queue(void) {
   Queue *queue = emu_alloc(sizeof *queue);
@@ -32,7 +33,7 @@ static Queue *append_queue(void) {
   return queues.all[queues.count++] = queue;
 }
 
-/* Every task costs time and memory for each queue, so a program that keeps closing them without
+/* Every task costs time for each queue, so a program that keeps closing them without
  * waiting gets old ones again. Their order stays, which can hide a race but never invents one. */
 static Queue *reusable_queue(const Frontier *seen) {
   static unsigned turn;
@@ -72,28 +73,34 @@ void queue_close(Queue *queue) {
 
 void queue_wait_for(Queue *queue, const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  queue->ends_with_launch = queue->ends_with_launch && frontier_covers(&queue->after, frontier);
-  frontier_join(&queue->after, frontier);
+  if (!frontier_covers(&queue->after, frontier)) {
+    queue->ends_with_launch = false;
+    queue->has_new_waits = true;
+    frontier_join(&queue->after, frontier);
+  }
   pthread_mutex_unlock(&queues.lock);
 }
 
+/* A frontier that includes a task includes all that the task follows. */
 void queue_frontier(Queue *queue, Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  frontier_join(frontier, &queue->after);
+  if (queue->has_new_waits || !queue_is_within(queue, frontier))
+    frontier_join(frontier, &queue->after);
   pthread_mutex_unlock(&queues.lock);
 }
 
 void device_frontier(Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  for (uint32_t slot = queues.count; slot-- > 1;)
-    frontier_raise(frontier, slot, queues.all[slot]->submitted);
+  frontier_join(frontier, &all_submitted);
   pthread_mutex_unlock(&queues.lock);
 }
 
+static bool has_finished(uint64_t slot, uint64_t position) {
+  return slot == HOST_QUEUE || queues.all[slot]->finished >= position;
+}
+
 bool queues_reached(const Frontier *frontier) {
-  for (uint32_t slot = 1; slot < frontier->count; slot++)
-    if (queues.all[slot]->finished < frontier->positions[slot]) return false;
-  return true;
+  return clock_all(frontier->positions, has_finished);
 }
 
 static bool is_satisfied(const Waiter *waiter) {
@@ -207,9 +214,11 @@ void task_submit(Queue *queue, Task *task) {
   task->record.starts_early &=
       queue->ends_with_launch && frontier_at(&task->after, queue->slot) + 1 < task->record.position;
   queue->ends_with_launch = task->record.kind == TASK_GRID;
+  queue->has_new_waits = false;
   frontier_join(&task->after, &queue->after);
   frontier_join(&queue->after, &task->after);
   frontier_raise(&queue->after, queue->slot, task->record.position);
+  frontier_raise(&all_submitted, queue->slot, task->record.position);
   *(queue->last ? &queue->last->next : &queue->first) = task;
   queue->last = task;
   queues.pending++;
@@ -296,7 +305,7 @@ void queues_begin(Task *task) {
                        .submitted_before = order->submitted_before};
   order->overlap = early_start_overlap(&task->record, queues.all[task->record.queue]->last_started);
   order->has_rivals = order->overlap;
-  for (uint32_t slot = 0; slot < queues.count; slot++)
+  for (uint32_t slot = 0; !order->has_rivals && slot < queues.count; slot++)
     if (slot != task->record.queue)
       order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
   if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)

@@ -13,6 +13,7 @@ struct Queue {
   StreamLabel label;
   bool closed;
   bool ends_with_launch; /* and has been told to wait for nothing new since */
+  bool has_new_waits;    /* since its last task was submitted */
   Frontier after;        /* what its next task will follow */
   Task *first, *last;
   uint64_t submitted, finished;
