@@ -50,8 +50,7 @@ static Value update(Instruction *in, const Barrier *barrier, Value change) {
 }
 
 static void attach_copies(const Barrier *barrier) {
-  Value parity = parity_of(load(barrier, CUEMU_RELAXED));
-  CALL(VOID, "__cuemu_note_attach", barrier->pointer, resize(parity, 32, false));
+  CALL(VOID, "__cuemu_note_attach", barrier->pointer);
 }
 
 void emit_mbarrier_init(Instruction *in) {

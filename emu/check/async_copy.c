@@ -1,4 +1,5 @@
 #include "emu/check/async_copy.h"
+#include "abi/mbarrier.h"
 #include "base/os.h"
 #include "emu/check/faults/async_groups.h"
 #include "emu/check/races/shadow.h"
@@ -135,9 +136,15 @@ static Phase **find_phase(Copies *copies, const void *barrier, unsigned parity) 
   return link;
 }
 
-void __cuemu_note_attach(const void *barrier, unsigned parity) {
+/* A block can wait only for its own barriers. The arrival that follows reports a bad address. */
+void __cuemu_note_attach(const void *barrier) {
   CheckedBlock *block = cuemu_now.checked;
-  if (!block || !block->copies_in_flight) return;
+  uint64_t state;
+  if (!block || !block->copies_in_flight ||
+      !region_holds(block->launch.segment, barrier, sizeof state))
+    return;
+  memcpy(&state, barrier, sizeof state);
+  unsigned parity = state >> PARITY_SHIFT & 1;
   Phase **link = find_phase(block->copies, barrier, parity);
   if (!*link) *link = emu_alloc(sizeof(Phase) + block->order.thread_count * sizeof(uint64_t));
   const PieceQueue *queue = own_queue(block);

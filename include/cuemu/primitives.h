@@ -124,8 +124,8 @@ CUEMU_PRIMITIVE void __cuemu_note_wait(unsigned newest);
 /* The next atomic is meant for only `bytes` of its word, from `offset` on. With `only_stores`, it
  * belongs to a loop whose new value does not depend on the old one. */
 CUEMU_PRIMITIVE void __cuemu_note_part(unsigned offset, unsigned bytes, int only_stores);
-/* Attaches the thread's copies to the phase of an mbarrier that has this parity. */
-CUEMU_PRIMITIVE void __cuemu_note_attach(const void *barrier, unsigned parity);
+/* Attaches the thread's copies to the current phase of an mbarrier. */
+CUEMU_PRIMITIVE void __cuemu_note_attach(const void *barrier);
 CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity);
 /* One test of whether that phase is over. It tells a deadlock's report what is awaited. */
 CUEMU_PRIMITIVE void __cuemu_note_phase_wait(const void *barrier, unsigned parity, int is_over);

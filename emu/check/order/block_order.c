@@ -133,10 +133,13 @@ void order_history_before(const BlockOrder *block, uint32_t rank, uint64_t tick,
   if (epoch > block->first_tick + 1) clock_raise(&into->strong, block_key(block->actor), epoch);
 }
 
-void order_release_into(BlockOrder *block, uint32_t rank, History *into) {
-  block->last_fence = block->threads[rank].last_release = order_next_tick(block);
+uint64_t order_release_tick(BlockOrder *block, uint32_t rank) {
   block->uses_clocks = true;
-  order_history_before(block, rank, block->last_fence, into);
+  return block->last_fence = block->threads[rank].last_release = order_next_tick(block);
+}
+
+void order_release_into(BlockOrder *block, uint32_t rank, History *into) {
+  order_history_before(block, rank, order_release_tick(block, rank), into);
 }
 
 void order_acquire(BlockOrder *block, uint32_t rank, const History *history) {

@@ -93,6 +93,8 @@ uint64_t order_next_tick(BlockOrder *block);
 /* Adds to `into` what the thread has acquired, and those of the block's accesses before `tick` that
  * it is ordered after. */
 void order_history_before(const BlockOrder *block, uint32_t rank, uint64_t tick, History *into);
+/* Notes that the thread releases now. Its accesses so far lie before the tick that is returned. */
+uint64_t order_release_tick(BlockOrder *block, uint32_t rank);
 /* Adds to `into` all that the thread has done or acquired. */
 void order_release_into(BlockOrder *block, uint32_t rank, History *into);
 void order_acquire(BlockOrder *block, uint32_t rank, const History *history);

@@ -20,6 +20,10 @@ typedef struct {
   uint32_t rank;
   History released[SCOPES]; /* by its releases, which its later writes there publish again */
   History seen[SCOPES];     /* by its relaxed reads, which a later acquire there takes too */
+  /* Of its last release: the tick, the scopes, and what the thread had acquired by then. */
+  uint64_t tick;
+  uint32_t scopes;
+  History acquired;
 } Pattern;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -139,25 +143,52 @@ static void send(const Signal *signal, Audience audience, const History *history
   history_join_weakly(released, pending);
 }
 
-/* Returns the thread's pattern at the address, or NULL. A release renews it. */
-static const Pattern *release_pattern(const Actor *actor, const Signal *signal, uint32_t scopes) {
-  Pattern *pattern = pattern_at(actor, signal->address, signal->order & CUEMU_RELEASE);
-  if (!(signal->order & CUEMU_RELEASE)) return pattern;
+static void renew_pattern(const Actor *actor, Pattern *pattern, uint32_t scopes) {
   History now = {0};
   release(actor, scopes, &now);
   replace_each(pattern->released, scopes, &now);
   history_clear(&now);
-  return pattern;
+  pattern->tick = actor->block->last_fence;
+  pattern->scopes = scopes;
+  replace_each(&pattern->acquired, 1, &actor_thread(actor)->acquired);
+}
+
+static bool has_learned_since(const Actor *actor, const Pattern *pattern) {
+  const BlockOrder *block = actor->block;
+  const History *acquired = &actor_thread(actor)->acquired;
+  return acquired->strong != pattern->acquired.strong || acquired->weak != pattern->acquired.weak ||
+         block->has_lane_syncs ||
+         larger(block->epoch, block->warp_syncs[actor->rank / WARP_SIZE]) > pattern->tick;
+}
+
+/* A thread that releases to its block again, and has learned nothing in between, has only its own
+ * tick to add. Each asynchronous copy that reports to an mbarrier is such a release. */
+static bool repeat_release(const Actor *actor, const Signal *signal, Pattern *pattern,
+                           uint32_t scopes) {
+  BlockOrder *block = actor->block;
+  if (reach_other_blocks(scopes | pattern->scopes) || !signal->reads || signal->is_volatile ||
+      block->has_locked || has_learned_since(actor, pattern))
+    return false;
+  uint64_t key = thread_key(block->actor, actor->rank);
+  History *released = released_at(signal->address, audience_of(actor, CUEMU_SCOPE_BLOCK), false);
+  if (!released || clock_get(released->strong, key) != pattern->tick) return false;
+  pattern->tick = order_release_tick(block, actor->rank);
+  clock_raise(&pattern->released[CUEMU_SCOPE_BLOCK].strong, key, pattern->tick);
+  clock_raise(&released->strong, key, pattern->tick);
+  return true;
 }
 
 static void publish(const Actor *actor, const Signal *signal, uint32_t scopes) {
   ThreadOrder *thread = actor_thread(actor);
   unsigned unguarded = lock_unguarded_scope(actor, signal);
-  const Pattern *pattern = release_pattern(actor, signal, scopes);
+  bool releases = signal->order & CUEMU_RELEASE;
+  Pattern *pattern = pattern_at(actor, signal->address, releases);
+  if (releases && repeat_release(actor, signal, pattern, scopes)) return;
+  if (releases) renew_pattern(actor, pattern, scopes);
   EACH_BIT(scope, scopes) {
     History history = {0};
     if (pattern) history_join(&history, &pattern->released[scope]);
-    if (!(signal->order & CUEMU_RELEASE)) history_join(&history, &thread->released[scope]);
+    if (!releases) history_join(&history, &thread->released[scope]);
     if ((unsigned)scope >= unguarded && history.strong) lock_weaken(actor, &history);
     send(signal, audience_of(actor, scope), &history, &thread->pending[scope]);
     history_clear(&history);
@@ -236,6 +267,7 @@ static void free_pattern(void *entry) {
     history_clear(&pattern->released[scope]);
     history_clear(&pattern->seen[scope]);
   }
+  history_clear(&pattern->acquired);
   free(pattern);
 }
 

@@ -54,8 +54,11 @@ static bool conflict(AccessClass a, AccessClass b, unsigned needed_scope) {
 }
 
 bool conflicts_with_any(const Newcomer *newcomer, uint32_t classes) {
+  unsigned farthest = newcomer->is_shared                        ? CUEMU_SCOPE_BLOCK
+                      : newcomer->region->kind == MEMORY_CLUSTER ? CUEMU_SCOPE_CLUSTER
+                                                                 : CUEMU_SCOPE_DEVICE;
   EACH_BIT(other, classes) {
-    if (conflict(newcomer->class, other, CUEMU_SCOPE_DEVICE)) return true;
+    if (conflict(newcomer->class, other, farthest)) return true;
   }
   return false;
 }

@@ -44,7 +44,8 @@ AccessClass class_of_stamp(const Newcomer *newcomer, Stamp earlier);
 bool is_of_same_block(const Newcomer *newcomer, Stamp earlier);
 /* Whether the scope of the newcomer, an atomic, includes the thread that made an earlier access. */
 bool scope_includes(const Newcomer *newcomer, Stamp earlier);
-/* Whether the newcomer conflicts with one of `classes`, a bit for each, at least from far away. */
+/* Whether the newcomer conflicts with one of `classes`, a bit for each, at least from as far
+ * away as the memory can be reached. */
 bool conflicts_with_any(const Newcomer *newcomer, uint32_t classes);
 
 /* Returns ORDERED if the two accesses do not race. `is_plain_write` tells that `earlier` is from a

@@ -54,6 +54,8 @@ static uint64_t cluster_block_of_turn(const Launch *launch, uint64_t turn) {
 
 uint32_t grid_cluster_rank(const Grid *grid, uint64_t block, uint64_t *first_block) {
   const Launch *launch = &grid->launch;
+  *first_block = block;
+  if (!launch->cluster.x) return 0;
   CuemuDim shape = cluster_shape(launch), at = dim_unrank(launch->grid_dim, block);
   CuemuDim within = {at.x % shape.x, at.y % shape.y, at.z % shape.z};
   *first_block =
