@@ -176,3 +176,38 @@ def test_same_findings_and_same_results(seed, tmp_path):
                 seen.update(kind for kind, _, _ in in_vectors[1])
     assert min(seen["faulty"], seen["accepted"]) > KERNELS * CASES // 10, seen
     assert seen["given up"] < seen["accepted"] and seen["shared-race"] and seen["shared-oob"], seen
+
+
+UNDONE = """
+    #include <cstdio>
+    #include <initializer_list>
+    // Every third block reads a cell that nothing has written, after it has changed memory.
+    __global__ void advance(int *values, char *flags, int *total, int *sink) {
+      __shared__ int cells[257];
+      int i = blockIdx.x * 256 + threadIdx.x;
+      values[i] += i;
+      flags[i] += 3;
+      atomicAdd(total, 1);
+      cells[threadIdx.x] = 1;
+      __syncthreads();
+      int next = cells[threadIdx.x + (blockIdx.x % 3 == 0)];
+      if (threadIdx.x < 255) sink[i] = next;
+    }
+    int main() {
+      const int blocks = 600, n = blocks * 256;
+      int *values, *total, *sink, wrong = 0;
+      char *flags;
+      for (int **buffer : {&values, &total, &sink}) cudaMallocManaged(buffer, n * sizeof(int));
+      cudaMallocManaged(&flags, n);
+      for (int round = 0; round < 3; round++) advance<<<blocks, 256>>>(values, flags, total, sink);
+      cudaDeviceSynchronize();
+      for (int i = 0; i < n; i++) wrong += values[i] != 3 * i || flags[i] != 9;
+      printf("%d wrong, %d\\n", wrong, *total / n);
+    }"""
+
+
+def test_a_block_that_is_given_up_leaves_no_trace(tmp_path):
+    program = build(tmp_path, UNDONE)
+    run = program.run("--verbose", "--jobs=4", "--disable=leak")
+    assert "gave 200 blocks up" in run.stderr
+    assert (run.stdout, run.report["findings"]) == ("0 wrong, 3\n", [])

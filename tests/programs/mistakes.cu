@@ -4,7 +4,7 @@
 
 constexpr int THREADS = 128;
 
-// missing-barrier: before thread 64 is sure to have written it at line +2
+// missing-barrier: without waiting until thread 64 has written it at line +2
 // help: add __syncthreads() after line +2
 __global__ void reverse(int *out) {
   __shared__ int cells[THREADS];

@@ -61,6 +61,8 @@ uint32_t in_common_function(const CuemuModule *module, uint32_t site, uint32_t o
   return in_users_code(module, site);
 }
 
+static bool is_in_name(char letter) { return isalnum((unsigned char)letter) || letter == '_'; }
+
 Phrase position_phrase(const char *noun, CuemuDim shape, uint64_t rank) {
   CuemuDim at = dim_unrank(shape, rank);
   if (shape.z > 1) return phrase_of("%s (%u,%u,%u)", noun, at.x, at.y, at.z);
@@ -74,13 +76,22 @@ Phrase line_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
   return phrase_of("line %u of %s", site->line, slash ? slash + 1 : site->file->name);
 }
 
+/* To the compiler, a `?:` or a `&&` is a conditional statement too. */
+static bool follows_if(const CuemuSite *site) {
+  char *line = site->file ? text_read_line(site->file->path, site->line) : NULL;
+  bool is_found = false;
+  for (const char *at = line; at && (at = strstr(at, "if")) && at - line < site->column; at++)
+    is_found |= (at == line || !is_in_name(at[-1])) && !is_in_name(at[2]);
+  free(line);
+  return is_found;
+}
+
 Phrase statement_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
   unsigned traits = site->context.traits;
-  return phrase_of("%s%s",
-                   traits & CONSTRUCT_LOOP          ? "the loop at "
-                   : traits & CONSTRUCT_CONDITIONAL ? "the 'if' at "
-                                                    : "",
-                   line_phrase(site, seen_from).text);
+  const char *kind = traits & CONSTRUCT_LOOP                              ? "the loop at "
+                     : traits & CONSTRUCT_CONDITIONAL && follows_if(site) ? "the 'if' at "
+                                                                          : "";
+  return phrase_of("%s%s", kind, line_phrase(site, seen_from).text);
 }
 
 /* The length of the text from `open` to its closing bracket; 0 if the line ends first. */
@@ -97,7 +108,7 @@ static Phrase find_subscript(const char *line, const char *array, size_t column)
   Phrase found = {""};
   for (const char *at = line; (at = strstr(at, array)) && (size_t)(at - line) < column; at++) {
     const char *open = at + name_length;
-    if (*open != '[' || (at > line && (isalnum((unsigned char)at[-1]) || at[-1] == '_'))) continue;
+    if (*open != '[' || (at > line && is_in_name(at[-1]))) continue;
     size_t length = bracketed_length(open);
     if (!length || length > LONGEST_SUBSCRIPT || open[length + 2] == '[') return (Phrase){""};
     const char *after = open + length + 2;

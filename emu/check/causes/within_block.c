@@ -164,7 +164,7 @@ static void explain_order(const Story *story, Gap gap) {
   Cause cause = is_reuse ? CAUSE_REUSE_BEFORE_BARRIER : CAUSE_MISSING_BARRIER;
   const char *verb = is_reuse ? "overwrites" : story_verb(second);
   Phrase clause = is_reuse ? phrase_of("while %s may still use it", early.text)
-                           : phrase_of("before %s is sure to have written it", early.text);
+                           : phrase_of("without waiting until %s has written it", early.text);
   if (story->second_is_in_next_round)
     finding_explain(story->finding, cause, "%s is already in the next %s%s, and %s %s %s",
                     late.text, gap.loop ? "round of " : "call of this function",

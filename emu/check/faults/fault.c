@@ -41,7 +41,9 @@ void fault_out_of_bounds(Place place, const Object *object, const char *address,
   FindingKind kind = object->kind == OBJECT_SHARED  ? KIND_SHARED_OOB
                      : object->kind == OBJECT_LOCAL ? KIND_LOCAL_OOB
                                                     : KIND_GLOBAL_OOB;
-  Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, object_name(object));
+  /* Of a read and a write on one line, the write shows better what the array has to hold. */
+  Finding *finding = finding_open_ranked(kind, SEVERITY_ERROR, place, NULL, object_name(object),
+                                         index && index->site->access != ACCESS_READ);
   if (!finding) return;
   finding->message = emu_format("%s outside %s", place.access, object_description(object).text);
   label_access(finding, size, distance(object, address, size));

@@ -209,9 +209,7 @@ bool repair_with_barrier(Attempt *attempt) {
 
 /* A block must not end while the others of its cluster use its shared memory. */
 bool repair_cluster_exit(Attempt *attempt) {
-  if (!finding_has(attempt, "kind", "shared-oob") ||
-      !strstr(report_string(attempt->finding, "help"), "cluster.sync()"))
-    return false;
+  if (!finding_has(attempt, "cause", "block-ends-early")) return false;
   g_autoptr(GPtrArray) frames = site_frames(finding_site(attempt, 0));
   const Node *access = syntax_of_site(attempt->revision, frames->pdata[0]);
   return access &&

@@ -80,7 +80,7 @@ static bool offer_proxy_fence(Attempt *attempt, const Node *store) {
 bool repair_with_fence(Attempt *attempt) {
   const json_t *written = finding_site_of(attempt, "write");
   if (!is_race_of_threads(attempt) || !written) return false;
-  bool is_for_proxy = strstr(report_string(attempt->finding, "help"), "fence.proxy.async");
+  bool is_for_proxy = finding_has(attempt, "cause", "missing-proxy-fence");
   if (!is_for_proxy && is_within_block(attempt) && !finding_has(attempt, "cause", "missing-fence"))
     return false;
   const Node *write = syntax_of_site(attempt->revision, written),
