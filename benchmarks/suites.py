@@ -63,12 +63,21 @@ def compare(title: str, names: Sequence[str], scale: str, wanted: Sequence[Ratio
     return table
 
 
-def checked(options: Options) -> Verdicts:
+def against_pocl(title: str, names: Sequence[str], scale: str) -> Verdicts:
     ratio = "default / PoCL"
-    title = "Every check on, large sizes (ms)"
-    table = compare(title, options.only, "large", [(ratio, cuemu(), [pocl()])])
+    table = compare(f"Every check on, {title} (ms)", names, scale, [(ratio, cuemu(), [pocl()])])
     if ratio in table.columns:
-        yield Verdict(ratio, table.mean(ratio), at_most=8)
+        name, worst = table.worst(ratio)
+        yield Verdict(f"{ratio}, {title}", table.mean(ratio), at_most=2)
+        yield Verdict(f"{ratio}, worst of the {title} ({name})", worst, at_most=4)
+
+
+def checked(options: Options) -> Verdicts:
+    return against_pocl("large sizes", options.only, "large")
+
+
+def checked_variety(_: Options) -> Verdicts:
+    return against_pocl("other kernels", list(read_table(VARIETY / "gpu.tsv")), "variety")
 
 
 def small(options: Options) -> Verdicts:
@@ -76,7 +85,7 @@ def small(options: Options) -> Verdicts:
     title = "Every check on, small sizes (ms)"
     table = compare(title, options.only, "small", [(ratio, oclgrind(), [cuemu()])])
     if ratio in table.columns:
-        yield Verdict(ratio, table.mean(ratio), at_least=500)
+        yield Verdict(ratio, table.mean(ratio), at_least=1500)
 
 
 def against_peers(options: Options, title: str, names: Sequence[str], scale: str) -> Verdicts:
@@ -206,6 +215,7 @@ def compile_time(options: Options) -> Verdicts:
 
 SUITES: dict[str, Callable[[Options], Verdicts]] = {
     "checked": checked,
+    "checked-variety": checked_variety,
     "small": small,
     "fast": fast,
     "variety": variety,
