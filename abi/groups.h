@@ -10,9 +10,10 @@
 typedef enum {
   GROUP_READ,
   GROUP_WRITE,
-  GROUP_UPDATE, /* a relaxed atomic on shared memory */
-  GROUP_STABLE, /* a read or an update of shared memory that is known not to race */
-  GROUP_ESCAPE  /* no access: a pointer is stored or passed on, and loses its origin */
+  GROUP_UPDATE,          /* a relaxed atomic on shared memory */
+  GROUP_DEFERRED_UPDATE, /* one on global memory; see cuemu_defer_atomic */
+  GROUP_STABLE,          /* a read or an update of shared memory that is known not to race */
+  GROUP_ESCAPE           /* no access: a pointer is stored or passed on, and loses its origin */
 } GroupAccessKind;
 
 enum { NO_VIEW = 0xff };
@@ -54,8 +55,7 @@ void cuemu_check_any(CuemuGroupAccess access, CuemuThreads threads, const char *
                      int64_t stride, const char *origin);
 /* A relaxed atomic on global memory whose result is unused. Other workers would see it at once, and
  * so it could not be undone. It is therefore carried out when the block has ended. */
-void cuemu_defer_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
-                        uint32_t how, uint32_t site, uint32_t rank);
+void cuemu_defer_atomic(char *address, uint64_t value, uint64_t expected, uint32_t how);
 /* A read through the read-only cache, which is right if the launch never writes that view. */
 void cuemu_check_never_written(uint32_t view);
 /* For a warp operation whose mask is not simply that of a whole, active warp. Each array has an

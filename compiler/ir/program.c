@@ -72,7 +72,10 @@ char *pointed_to_name(Engine engine, const char *descriptor) {
 Module program_copy_module(const Program *program) {
   Module copy = LLVMCloneModule(program->module);
   EACH_GLOBAL(global, copy) {
-    if (LLVMIsDeclaration(global)) continue;
+    /* No other module can refer to a private constant, so the copy keeps its own. */
+    if (LLVMIsDeclaration(global) ||
+        (LLVMGetLinkage(global) == LLVMPrivateLinkage && LLVMIsGlobalConstant(global)))
+      continue;
     /* Literals keep their values, so that the optimiser can fold reads of them. */
     if (variable_number(global) &&
         program_variable(program, variable_number(global))->abi.kind == VARIABLE_LITERAL)

@@ -34,7 +34,7 @@ static void save_view_tables(const Program *program, GHashTable *views) {
 static bool may_be_deferred(const Program *program, Value atomic) {
   const CuemuSite *site = site_entry(&program->sites, constant_operand(atomic, ATOMIC_SITE));
   return site->flags & SITE_RESULT_UNUSED && !(site->flags & SITE_WIDENED) &&
-         site->access == ACCESS_ATOMIC_WRITE &&
+         site->access == ACCESS_ATOMIC_WRITE && site->scope >= CUEMU_SCOPE_DEVICE &&
          operand(atomic, ATOMIC_ORDER) == i32(CUEMU_RELAXED) &&
          CUEMU_ATOMIC_OP(constant_operand(atomic, ATOMIC_HOW)) != CUEMU_ATOMIC_STORE &&
          CUEMU_ATOMIC_OP(constant_operand(atomic, ATOMIC_HOW)) != CUEMU_ATOMIC_EXCH;
@@ -109,7 +109,7 @@ static const char *obstacle_in(Value call) {
 }
 
 static unsigned finest_part(Value request) {
-  if (constant_operand(request, REQUEST_KIND) == GROUP_ESCAPE ||
+  if (constant_operand(request, REQUEST_KIND) > GROUP_UPDATE ||
       (calls(request, "request_any") && constant_operand(request, REQUEST_VIEW) != NO_VIEW))
     return 4;
   uint64_t bits = constant_operand(request, REQUEST_SIZE) |

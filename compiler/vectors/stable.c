@@ -9,7 +9,7 @@
 enum { ANY_ARRAY = -1 };
 
 static bool may_be_shared(Value request) {
-  return is_access_request(request) && constant_operand(request, REQUEST_KIND) != GROUP_ESCAPE &&
+  return is_access_request(request) && constant_operand(request, REQUEST_KIND) <= GROUP_UPDATE &&
          (calls(request, "request_shared") || constant_operand(request, REQUEST_VIEW) == NO_VIEW);
 }
 

@@ -87,8 +87,9 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
 HOOK void hook_deferred_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
                                uint32_t how, Taint taint, uint32_t site) {
   request_that(!taint);
-  cuemu_defer_atomic(address, origin, value, expected, how, site,
-                     __cuemu_register(CUEMU_THREAD_RANK));
+  request_any(address, site, CUEMU_ATOMIC_BYTES(how), CUEMU_ATOMIC_BYTES(how),
+              GROUP_DEFERRED_UPDATE, origin, NO_VIEW);
+  cuemu_defer_atomic(address, value, expected, how);
 }
 
 HOOK uint64_t hook_dynamic_size(void) { return __cuemu_register(CUEMU_DYNAMIC_SHARED_SIZE); }

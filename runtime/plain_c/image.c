@@ -15,7 +15,8 @@ typedef struct {
 
 extern char __start_cuemu_shared[];
 /* Keeps the program's other data away from the end of its last array. */
-static char last_shared_guard[1] __attribute__((used, section("cuemu_shared"), aligned(SPACING)));
+static char cuemu_last_shared_guard[1]
+    __attribute__((used, section("cuemu_shared"), aligned(SPACING)));
 
 static Dwfl *process;
 static CuemuSite sites[CUEMU_MAX_SITES];
@@ -50,10 +51,10 @@ static void add_variables(void) {
   GElf_Addr unused;
   for (int i = 0; i < count; i++) {
     const char *name = dwfl_module_getsym_info(binary, i, &symbol, &unused, NULL, NULL, NULL);
-    if (name && strcmp(name, "last_shared_guard") == 0) guard = symbol;
+    if (name && strcmp(name, "cuemu_last_shared_guard") == 0) guard = symbol;
   }
   if (!guard.st_size) emu_fail("kernels in C need the executable's symbols; do not strip it");
-  uint64_t start = guard.st_value - (last_shared_guard - __start_cuemu_shared);
+  uint64_t start = guard.st_value - (cuemu_last_shared_guard - __start_cuemu_shared);
   for (int i = 0; i < count; i++) {
     const char *name = dwfl_module_getsym_info(binary, i, &symbol, &unused, NULL, NULL, NULL);
     if (name && symbol.st_shndx == guard.st_shndx && symbol.st_size &&

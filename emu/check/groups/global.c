@@ -233,14 +233,14 @@ INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const
   const GroupView *view = access.view == NO_VIEW ? NULL : &speculation->views[access.view];
   Region *region = view ? view->region : arena_entry(origin);
   if (!region) cuemu_give_up();
-  return (Target){speculation,
-                  region,
-                  access,
-                  speculation->now | access.site,
-                  global_memory_is_distrusted()
-                      ? UINT64_MAX
-                      : __atomic_load_n(&region->fast.initialised, __ATOMIC_RELAXED),
-                  view && view->is_never_written};
+  return (Target){
+      speculation,
+      region,
+      access,
+      speculation->now | (access.kind == GROUP_DEFERRED_UPDATE ? STAMP_ATOMIC : 0) | access.site,
+      global_memory_is_distrusted() ? UINT64_MAX
+                                    : __atomic_load_n(&region->fast.initialised, __ATOMIC_RELAXED),
+      view && view->is_never_written};
 }
 
 __attribute__((no_sanitize("thread"))) FOR_EACH_PROCESSOR static void
@@ -251,12 +251,19 @@ note_group(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threa
   if (!all_fit(access, threads.mask, addresses, base, target.region->fast.open_bytes))
     cuemu_give_up();
   addresses = straightened(addresses, threads.mask, access.size);
-  if (addresses.stride == access.size)
+  if (addresses.stride == access.size && access.kind != GROUP_DEFERRED_UPDATE)
     threads.mask &=
         ~note_neighbours(&target, threads, address_of(addresses, first_of(threads.mask)) - base);
-  /* Of threads that read one address, two say all that there is to say. */
-  if (!addresses.stride && access.kind == GROUP_READ)
+  /* Of threads that read or update one address, two say all that there is to say. */
+  if (!addresses.stride && access.kind != GROUP_WRITE)
     threads.mask = 1U << first_of(threads.mask) | 1U << last_of(threads.mask);
+  /* The cache misses of all lanes can overlap. */
+  EACH_BIT(lane, threads.mask) {
+    uint64_t word = (uint64_t)(address_of(addresses, lane) - base) / 4;
+    __builtin_prefetch(target.region->fast.writes + word);
+    __builtin_prefetch(target.region->fast.reads + word);
+    __builtin_prefetch(base + 4 * word);
+  }
   EACH_BIT(lane, threads.mask) {
     if (!note_thread(&target, address_of(addresses, lane) - base,
                      target.stamp | (Stamp)(threads.first + lane) << STAMP_THREAD_SHIFT))
@@ -280,31 +287,16 @@ void cuemu_check_never_written(uint32_t view) {
     cuemu_give_up();
 }
 
-static void defer(Speculation *speculation, DeferredAtomic atomic) {
+void cuemu_defer_atomic(char *address, uint64_t value, uint64_t expected, uint32_t how) {
+  Speculation *speculation = cuemu_now.speculation;
   size_t count = speculation->deferred.count;
   DeferredAtomic *last = count ? &speculation->deferred.items[count - 1] : NULL;
-  if (last && last->address == atomic.address && last->how == atomic.how &&
-      CUEMU_ATOMIC_OP(atomic.how) == CUEMU_ATOMIC_ADD)
-    last->value += atomic.value;
+  if (last && last->address == address && last->how == how &&
+      CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_ADD)
+    last->value += value;
   else if (count < MOST_DEFERRED)
-    ARRAY_APPEND(&speculation->deferred, atomic);
+    ARRAY_APPEND(&speculation->deferred, ((DeferredAtomic){address, value, expected, how}));
   else
     cuemu_give_up();
   speculation->past_span = 0;
-}
-
-void cuemu_defer_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
-                        uint32_t how, uint32_t site, uint32_t rank) {
-  Speculation *speculation = cuemu_now.speculation;
-  uint8_t size = CUEMU_ATOMIC_BYTES(how);
-  CuemuGroupAccess access = {site, size, size, NO_VIEW, GROUP_UPDATE};
-  if (!arena_contains(origin) || CUEMU_ATOMIC_SCOPE(how) < CUEMU_SCOPE_DEVICE) cuemu_give_up();
-  Target target = target_of(speculation, access, origin);
-  const CuemuRegion *region = &target.region->fast;
-  target.stamp |= STAMP_ATOMIC;
-  if (!all_fit(access, 1, (Addresses){address, 0}, region->base, region->open_bytes) ||
-      !note_thread(&target, address - region->base,
-                   target.stamp | (Stamp)rank << STAMP_THREAD_SHIFT))
-    cuemu_give_up();
-  defer(speculation, (DeferredAtomic){address, value, expected, how});
 }

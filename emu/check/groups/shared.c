@@ -293,8 +293,9 @@ void cuemu_check_any(CuemuGroupAccess access, CuemuThreads threads, const char *
       check_global(speculation, access, threads, (Addresses){start, stride}, origin);
     return;
   }
-  if ((uintptr_t)origin - (uintptr_t)speculation->launch.shared >
-      launch_segment_size(speculation->launch.launch))
+  if (access.kind == GROUP_DEFERRED_UPDATE ||
+      (uintptr_t)origin - (uintptr_t)speculation->launch.shared >
+          launch_segment_size(speculation->launch.launch))
     cuemu_give_up();
   Object array = array_near(speculation, origin);
   cuemu_check_shared(access, threads, start, stride, array.base, array.size);
