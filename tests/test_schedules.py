@@ -121,7 +121,7 @@ def test_explore_runs_as_many_at_a_time_as_the_affinity_has_cores(tmp_path):
         int main() { cudaFree(0); return system("ls /proc/$EXPLORER/task | wc -l >> threads"); }
         """
     program, core = build(tmp_path, source).path, min(os.sched_getaffinity(0))
-    script = f'EXPLORER=$$ exec taskset -c {core} "$0" explore --seeds=3 "$1"'
+    script = f'EXPLORER=$$ exec taskset -c {core} "$0" explore --no-progress --seeds=3 "$1"'
     done = execute("bash", "-c", script, CUEMU, program, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert set((tmp_path / "threads").read_text().split()) == {"1"}
