@@ -319,10 +319,12 @@ typedef struct {
   struct CheckedBlock *checked;     /* the checker's state of the running block */
   struct CuemuCarving *carving;     /* of the running block; see abi/carving.h */
   struct Speculation *speculation;  /* the same for a block that runs as vectors */
+  struct StepLog *step_log;         /* NULL unless the fast paths have to log; see abi/step_log.h */
   char *shared;
-  int32_t budget; /* loop iterations until the machine is polled */
-  uint32_t task;  /* the serial of the launch */
-  uint32_t site;  /* of the primitive being called */
+  int32_t budget;      /* loop iterations until the machine is polled */
+  int32_t full_budget; /* that a thread starts its turn with */
+  uint32_t task;       /* the serial of the launch */
+  uint32_t site;       /* of the primitive being called */
   uint32_t dynamic_offset, dynamic_size;
   CuemuDim block_index, block_dim, grid_dim;
   Taint arguments[CUEMU_MAX_TAINTS], results[CUEMU_MAX_TAINTS];

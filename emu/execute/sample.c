@@ -8,7 +8,7 @@
 static atomic_ullong all_blocks, checked_blocks, whole_launches;
 
 const char *sample_obstacle(const Grid *grid) {
-  return grid->needs_every_block ? "its accesses are being watched" : fast_obstacle(grid);
+  return grid->followed ? "its accesses are being watched" : fast_obstacle(grid);
 }
 
 bool sample_leaves_out_blocks(const Grid *grid) {

@@ -5,6 +5,7 @@
  * A read hook returns where to read from, and a write hook where to write to. That is the address
  * itself, or scratch memory if the slow path has to carry the access out. */
 #include "abi/cells.h"
+#include "abi/step_log.h"
 #include "emu/check/audit.h"
 #include "emu/check/order/ticks.h"
 #include "emu/inline/hooks.h"
@@ -14,6 +15,7 @@
 /* These functions save the registers themselves, which keeps the fast path around the call short.
  */
 #define SIDE_PATH __attribute__((noinline, cold, preserve_most)) static
+#define LOGGING_PATH __attribute__((noinline, preserve_most)) static
 
 enum { PREFETCHED_CELLS = 32 };
 
@@ -46,16 +48,50 @@ INLINE bool find_cells(Cells *cells, Cells words, Cells bytes, uint64_t offset, 
          USUALLY(__atomic_load_n(words.writes + offset / 4, __ATOMIC_ACQUIRE) == SPLIT);
 }
 
+/* If this is false, the slow path has to tell the observers of the access. */
+INLINE bool log_if_wanted(const char *address, uint32_t size, uint32_t site) {
+  return !cuemu_now.step_log || step_log_access(cuemu_now.step_log, address, size, site);
+}
+
 SIDE_PATH const char *read_slowly(const char *address, const char *origin, uint32_t size,
                                   uint32_t site) {
-  if (cuemu_try_read(address, origin, size, site)) return address;
+  if (cuemu_try_read(address, origin, size, site) && log_if_wanted(address, size, site))
+    return address;
   cuemu_read(address, origin, size, site);
   return cuemu_now.read.bytes;
 }
 
 SIDE_PATH char *write_slowly(char *address, const char *origin, uint32_t size, Taint taint,
                              uint32_t site) {
-  return !taint && cuemu_try_write(address, origin, size, site) ? address : cuemu_now.written.bytes;
+  bool is_done =
+      !taint && cuemu_try_write(address, origin, size, site) && log_if_wanted(address, size, site);
+  return is_done ? address : cuemu_now.written.bytes;
+}
+
+LOGGING_PATH const char *log_read(const char *address, const char *origin, uint32_t size,
+                                  uint32_t site) {
+  if (USUALLY(step_log_access(cuemu_now.step_log, address, size, site))) return address;
+  return read_slowly(address, origin, size, site);
+}
+
+LOGGING_PATH char *log_write(char *address, UNUSED const char *origin, uint32_t size,
+                             UNUSED Taint taint, uint32_t site) {
+  return step_log_access(cuemu_now.step_log, address, size, site) ? address
+                                                                  : cuemu_now.written.bytes;
+}
+
+/* These end a hook. They have one call for both rare cases, which keeps each access's code short.
+ */
+INLINE const char *finish_read(bool is_accepted, const char *address, const char *origin,
+                               uint32_t size, uint32_t site) {
+  if (USUALLY(is_accepted) && USUALLY(!cuemu_now.step_log)) return address;
+  return (is_accepted ? log_read : read_slowly)(address, origin, size, site);
+}
+
+INLINE char *finish_write(bool is_accepted, char *address, const char *origin, uint32_t size,
+                          Taint taint, uint32_t site) {
+  if (USUALLY(is_accepted) && USUALLY(!cuemu_now.step_log)) return address;
+  return (is_accepted ? log_write : write_slowly)(address, origin, size, taint, site);
 }
 
 /* Stamps below `horizon` cannot race with this access. */
@@ -129,24 +165,21 @@ INLINE bool try_read_shared(const char *address, const char *array, uint64_t lim
 ACCESS_HOOK const char *hook_read_shared(const char *address, const char *array, uint64_t limit,
                                          char *segment, uint32_t size, uint32_t alignment,
                                          uint32_t site) {
-  if (AUDITED(try_read_shared(address, array, limit, segment, size, alignment, site), address,
-              array, size, site, ACCESS_READ))
-    return address;
-  return read_slowly(address, array, size, site);
+  bool is_accepted = AUDITED(try_read_shared(address, array, limit, segment, size, alignment, site),
+                             address, array, size, site, ACCESS_READ);
+  return finish_read(is_accepted, address, array, size, site);
 }
 
 ACCESS_HOOK char *hook_write_shared(char *address, const char *array, uint64_t limit, char *segment,
                                     uint32_t size, uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
   Cells cells;
-  if (AUDITED(USUALLY(!taint) && USUALLY(fits(within, size, alignment, limit)) &&
-                  find_shared_cells(&cells, array, within, segment, size) &&
-                  note_writes(cells, cuemu_now.epoch_start, site),
-              address, array, size, site, ACCESS_WRITE)) {
-    set_tags(address, size, 0);
-    return address;
-  }
-  return write_slowly(address, array, size, taint, site);
+  bool is_accepted = AUDITED(USUALLY(!taint) && USUALLY(fits(within, size, alignment, limit)) &&
+                                 find_shared_cells(&cells, array, within, segment, size) &&
+                                 note_writes(cells, cuemu_now.epoch_start, site),
+                             address, array, size, site, ACCESS_WRITE);
+  if (is_accepted) set_tags(address, size, 0);
+  return finish_write(is_accepted, address, array, size, taint, site);
 }
 
 /* For a relaxed update. */
@@ -203,31 +236,36 @@ INLINE bool note_global_reads(Cells cells, const CuemuRegion *region, uint64_t e
   return true;
 }
 
-INLINE const char *read_in(const CuemuRegion *region, const char *address, const char *origin,
-                           uint32_t size, uint32_t alignment, uint32_t site) {
+INLINE bool try_read_in(const CuemuRegion *region, const char *address, UNUSED const char *origin,
+                        uint32_t size, uint32_t alignment, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
   Cells cells;
-  if (AUDITED(find_global_cells(&cells, region, offset, size, alignment) &&
-                  note_global_reads(cells, region, offset + size, site),
-              address, origin, size, site, ACCESS_READ))
-    return address;
-  return read_slowly(address, origin, size, site);
+  return AUDITED(find_global_cells(&cells, region, offset, size, alignment) &&
+                     note_global_reads(cells, region, offset + size, site),
+                 address, origin, size, site, ACCESS_READ);
+}
+
+INLINE const char *read_in(const CuemuRegion *region, const char *address, const char *origin,
+                           uint32_t size, uint32_t alignment, uint32_t site) {
+  return finish_read(try_read_in(region, address, origin, size, alignment, site), address, origin,
+                     size, site);
 }
 
 INLINE char *write_in(const CuemuRegion *region, char *address, const char *origin, uint32_t size,
                       uint32_t alignment, Taint taint, uint32_t site) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
   Cells cells;
-  if (AUDITED(USUALLY(!taint) && find_global_cells(&cells, region, offset, size, alignment) &&
+  bool is_accepted =
+      AUDITED(USUALLY(!taint) && find_global_cells(&cells, region, offset, size, alignment) &&
                   note_writes(cells, cuemu_now.launch_start, site),
-              address, origin, size, site, ACCESS_WRITE)) {
+              address, origin, size, site, ACCESS_WRITE);
+  if (is_accepted) {
     /* A block that works on a tile gives the processor too many streams to follow by itself. */
     __builtin_prefetch(cells.writes + PREFETCHED_CELLS, 1);
     __builtin_prefetch(cells.reads + PREFETCHED_CELLS);
     __builtin_prefetch(address + 4 * PREFETCHED_CELLS, 1);
-    return address;
   }
-  return write_slowly(address, origin, size, taint, site);
+  return finish_write(is_accepted, address, origin, size, taint, site);
 }
 
 /* For a view that the kernel writes too. */
@@ -240,12 +278,13 @@ ACCESS_HOOK const char *hook_read_input(const char *address, const char *origin,
                                         uint32_t size, uint32_t alignment, uint32_t site) {
   const CuemuView *input = &cuemu_now.views[view];
   uint64_t offset = (uintptr_t)address - (uintptr_t)input->region.base;
-  if (AUDITED(MOSTLY(fits(offset, size, alignment, input->read_only_bytes)), address, origin, size,
-              site, ACCESS_READ)) {
+  bool is_accepted = AUDITED(MOSTLY(fits(offset, size, alignment, input->read_only_bytes)), address,
+                             origin, size, site, ACCESS_READ);
+  if (is_accepted)
     __builtin_prefetch(address + 4 * PREFETCHED_CELLS);
-    return address;
-  }
-  return read_in(&input->region, address, origin, size, alignment, site);
+  else
+    is_accepted = try_read_in(&input->region, address, origin, size, alignment, site);
+  return finish_read(is_accepted, address, origin, size, site);
 }
 
 ACCESS_HOOK char *hook_write_view(char *address, const char *origin, uint32_t view, uint32_t size,

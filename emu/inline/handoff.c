@@ -37,7 +37,7 @@ static inline bool may_hand_off(uint32_t site) {
 static inline void step_to(Thread *next) {
   cuemu_now.thread = &next->abi;
   cuemu_now.stamp += (Stamp)1 << STAMP_THREAD_SHIFT;
-  cuemu_now.budget = CUEMU_LOOP_BUDGET;
+  cuemu_now.budget = cuemu_now.full_budget;
 }
 
 /* The stacks of a whole block fit neither the first cache nor its TLB. */

@@ -55,7 +55,7 @@ static DebuggedGrid **link_to(const Grid *grid) {
 
 static void launched(Grid *grid) {
   if (!grid->checked) return;
-  grid->observed = grid->needs_every_block = true;
+  grid->observed = grid->followed = true;
   DebuggedGrid *entry = emu_alloc(sizeof *entry);
   entry->grid = grid;
   pthread_mutex_lock(&lock);

@@ -68,7 +68,7 @@ static void begin_checks(Block *block, Grid *grid) {
                                       .parameters = grid->parameters,
                                       .segment = &block->segment,
                                       .stacks = {block->stacks.slab, block->stacks.slab_size},
-                                      .is_observed = grid->observed,
+                                      .is_observed = grid->followed,
                                       .executor = block,
                                       .unstopped_threads = unstopped_threads,
                                       .is_alone = is_alone});
@@ -135,10 +135,12 @@ void block_end(Block *block) {
 void block_choose_paths(Block *block) {
   const Grid *grid = block->grid;
   bool every_iteration =
-      watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP || grid->observed;
+      watch_is_on() || emu_options.schedule == SCHEDULE_LOCKSTEP || grid->followed;
   block->slice.slow_path_only =
       every_iteration || block->random.steps_left || cluster_size(&grid->launch) > 1;
-  block->slice.budget = every_iteration ? -1 : CUEMU_LOOP_BUDGET;
+  block->slice.budget = every_iteration || block->step_log ? -1 : CUEMU_LOOP_BUDGET;
+  cuemu_now.full_budget = block->slice.budget;
+  cuemu_now.step_log = block->slice.slow_path_only ? NULL : block->step_log;
   if (grid->checked) check_resume(block->checked, block->slice.slow_path_only);
 }
 
@@ -280,6 +282,7 @@ bool block_run(Block *block) {
   if (first) fiber_switch(&block->worker, resume(block, first));
   INVARIANT(grid->abandoned || has_sound_states(block));
   check_suspend();
+  cuemu_now.step_log = NULL;
   current_block = NULL;
   cuemu_now.thread = NULL;
   return !block->live || grid->abandoned;

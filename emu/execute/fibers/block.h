@@ -107,6 +107,7 @@ typedef struct Block {
   uint64_t blocks_begun; /* in that launch */
   Region segment;
   Fiber worker;
+  struct StepLog *step_log; /* an observer's, or NULL */
   struct Share *share;
   PrintBuffer printed;
   NamedBarrier named[NAMED_BARRIERS];

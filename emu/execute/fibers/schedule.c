@@ -3,6 +3,7 @@
  * whole. Its later lanes overtake the earliest only if those are in a loop that may be waiting for
  * them. */
 #include "emu/execute/fibers/schedule.h"
+#include "abi/step_log.h"
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/execute/fibers/deadlock.h"
@@ -278,13 +279,21 @@ static void hold_warp(Block *block, Warp *warp, uint32_t site) {
  */
 static bool is_turn_over(const Block *block, const Warp *warp) {
   static _Thread_local uint32_t iterations;
-  if (!watch_is_on() && !warp->in_step && block->slice.budget >= 0) return true;
+  if (!watch_is_on() && !warp->in_step && (block->slice.budget >= 0 || cuemu_now.step_log))
+    return true;
   return mix_bits(++iterations) % (watch_is_on() ? WATCHED_ITERATIONS : ITERATIONS_PER_TURN) == 0;
 }
 
-void cuemu_poll(uint64_t state, uint32_t site) {
+/* A thread that polls only to log its jumps counts its turn on below 0. */
+static bool polls_only_to_log(const Block *block) {
+  return --cuemu_now.budget > -ITERATIONS_PER_TURN &&
+         !block->warps[cuemu_now.thread->rank / WARP_SIZE].in_step;
+}
+
+__attribute__((noinline)) static void end_iteration(uint64_t state, uint32_t site, bool is_logged) {
   Block *block = current_block;
-  if (block->grid->observed) NOTIFY(looped, site);
+  if (block->grid->observed && !is_logged) NOTIFY(looped, site);
+  if (cuemu_now.step_log && polls_only_to_log(block)) return;
   Warp *warp = current_warp(block);
   bool watched = watch_is_on(), in_step = keeps_in_step(warp), is_over = is_turn_over(block, warp);
   if (in_step) get_in_step(warp);
@@ -302,6 +311,11 @@ void cuemu_poll(uint64_t state, uint32_t site) {
     pause_in(block, &warp->in_turn, site);
   else
     take_turn(block, site);
+}
+
+void cuemu_poll(uint64_t state, uint32_t site) {
+  bool is_logged = cuemu_now.step_log && step_log_jump(cuemu_now.step_log, site);
+  if (!is_logged || !polls_only_to_log(current_block)) end_iteration(state, site, is_logged);
 }
 
 void cuemu_plain_volatile(const void *address, uint32_t site) {

@@ -20,7 +20,7 @@ typedef struct Grid {
   bool fast;     /* its blocks run on the fast engine; if it is checked, all but a sample do */
   bool grouped;  /* the blocks that are checked try the vector engine first */
   bool observed; /* see observer.h; it has to be checked too */
-  bool needs_every_block; /* an observer does, so --sample-blocks leaves none out */
+  bool followed; /* an observer needs every step of every block, so none takes a short cut */
   uint64_t seed;
   atomic_bool abandoned; /* its blocks stop where they are */
   atomic_bool faulted;   /* its running blocks may end, and no other starts */

@@ -46,7 +46,7 @@ SharedCost shared_cost(const WarpAccess *request) {
   return cost;
 }
 
-uint32_t global_sectors(const WarpAccess *request) {
+static uint32_t global_sectors(const WarpAccess *request) {
   uint64_t sectors[WARP_SIZE];
   uint32_t count = 0;
   EACH_BIT(lane, request->lanes) {
@@ -56,4 +56,27 @@ uint32_t global_sectors(const WarpAccess *request) {
     count += at == count;
   }
   return count;
+}
+
+/* Moving all lanes by whole words only renames the banks, and the same goes for sectors. */
+static bool costs_the_same(const WarpAccess *a, const WarpAccess *b) {
+  uint32_t lane = __builtin_ctz(b->lanes);
+  uint64_t distance = b->addresses[lane] - a->addresses[lane];
+  return a->lanes == b->lanes && a->width == b->width && a->is_shared == b->is_shared &&
+         a->is_store == b->is_store &&
+         !(distance & ((b->is_shared ? BANK_BYTES : SECTOR_BYTES) - 1)) &&
+         request_is_shifted(a, b, distance);
+}
+
+const struct KnownCost *known_cost(KnownCosts *known, const WarpAccess *request, uint32_t variant) {
+  uint64_t place =
+      (uintptr_t)request->site / sizeof(CuemuSite) + mix_bits(variant + request->lanes);
+  struct KnownCost *entry = &known->entries[place % REMEMBERED_COSTS];
+  if (costs_the_same(&entry->request, request)) return entry;
+  entry->request = *request;
+  if (request->is_shared)
+    entry->shared = shared_cost(request);
+  else
+    entry->sectors = global_sectors(request);
+  return entry;
 }

@@ -14,6 +14,20 @@ typedef struct {
 } SharedCost;
 
 SharedCost shared_cost(const WarpAccess *request);
-uint32_t global_sectors(const WarpAccess *request);
+
+/* A request mostly repeats the pattern of the last one at its site, at another address. So costs
+ * are remembered. Zero is empty. */
+enum { REMEMBERED_COSTS = 128 };
+
+typedef struct {
+  struct KnownCost {
+    WarpAccess request;
+    SharedCost shared;
+    uint32_t sectors;
+  } entries[REMEMBERED_COSTS];
+} KnownCosts;
+
+/* `variant` tells apart several requests that are derived from one. */
+const struct KnownCost *known_cost(KnownCosts *known, const WarpAccess *request, uint32_t variant);
 
 #endif

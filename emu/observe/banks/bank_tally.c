@@ -27,15 +27,26 @@ static bool is_worse(const WorstRequest *a, const WorstRequest *b) {
   return (order ? order : three_way(b->warp, a->warp)) > 0;
 }
 
+static bool is_line(const LineTally *line, const CuemuSite *site, Traffic traffic,
+                    const char *variable) {
+  return line->site->line == site->line && line->traffic == traffic &&
+         (line->site->file == site->file || !strcmp(file_name(line->site), file_name(site))) &&
+         (line->variable == variable || !strcmp(line->variable, variable));
+}
+
+static LineTally *line_for(Tally *tally, const CuemuSite *site, Traffic traffic,
+                           const char *variable) {
+  for (uint32_t i = 0; i < tally->line_count; i++)
+    if (is_line(&tally->lines[i], site, traffic, variable)) return &tally->lines[i];
+  tally->lines = emu_resize(tally->lines, (tally->line_count + 1) * sizeof(LineTally));
+  tally->lines[tally->line_count] = (LineTally){site, variable, .traffic = traffic};
+  return &tally->lines[tally->line_count++];
+}
+
 static void add_line(Tally *tally, const LineTally *line) {
-  for (LineTally *own = tally->lines; own < tally->lines + tally->line_count; own++) {
-    if (compare_lines(own, line) != 0) continue;
-    add_counts(&own->counts, line->counts);
-    if (is_worse(&line->worst, &own->worst)) own->worst = line->worst;
-    return;
-  }
-  tally->lines = emu_resize(tally->lines, (tally->line_count + 1) * sizeof *line);
-  tally->lines[tally->line_count++] = *line;
+  LineTally *own = line_for(tally, line->site, line->traffic, line->variable);
+  add_counts(&own->counts, line->counts);
+  if (is_worse(&line->worst, &own->worst)) own->worst = line->worst;
 }
 
 static void add_trial(Tally *tally, const PaddingTrial *trial) {
@@ -52,8 +63,8 @@ static void add_trial(Tally *tally, const PaddingTrial *trial) {
   tally->trials[tally->trial_count++] = *trial;
 }
 
-static void try_paddings(Tally *tally, const CuemuVariable *array, uint64_t start,
-                         const WarpAccess *request, uint32_t conflicts) {
+static void try_paddings(Tally *tally, KnownCosts *known, const CuemuVariable *array,
+                         uint64_t start, const WarpAccess *request, uint32_t conflicts) {
   bool is_flat = array->rank < 2;
   /* A flat array of bytes is often only storage for some other type. */
   uint32_t element =
@@ -61,18 +72,20 @@ static void try_paddings(Tally *tally, const CuemuVariable *array, uint64_t star
   uint32_t row = is_flat ? BANKS * BANK_BYTES / element : array->extents[array->rank - 1];
   if (!row || !element) return;
   PaddingTrial trial = {array, row, element, .conflicts = conflicts};
+  WarpAccess padded = *request;
+  uint64_t rows[WARP_SIZE], row_bytes = (uint64_t)element * row;
+  EACH_BIT(lane, request->lanes) rows[lane] = (request->addresses[lane] - start) / row_bytes;
   for (int i = 0; i < PADDINGS; i++) {
-    WarpAccess padded = *request;
     uint64_t bits = request->width;
     EACH_BIT(lane, request->lanes) {
-      padded.addresses[lane] += (request->addresses[lane] - start) / element / row * element << i;
+      padded.addresses[lane] = request->addresses[lane] + (rows[lane] * element << i);
       bits |= padded.addresses[lane];
     }
     /* Padding may keep the compiler from merging. The pieces then all clash alike. */
     padded.width = bits & -bits;
     trial.unfit[i] = padded.width < request->written_width;
-    trial.padded_conflicts[i] =
-        (uint64_t)shared_cost(&padded).conflicts * (request->width / padded.width);
+    trial.padded_conflicts[i] = (uint64_t)known_cost(known, &padded, 1 + i)->shared.conflicts *
+                                (request->width / padded.width);
   }
   add_trial(tally, &trial);
 }
@@ -92,38 +105,47 @@ static const CuemuVariable *shared_array(const Launch *launch, const WarpAccess 
   return found;
 }
 
-static void count_shared(Tally *tally, const Block *block, const WarpAccess *request,
-                         LineTally *line) {
-  const Launch *launch = &block->grid->launch;
-  const CuemuVariable *array = shared_array(launch, request);
-  SharedCost cost = shared_cost(request);
-  line->traffic = request->is_store ? SHARED_STORES : SHARED_LOADS;
-  line->variable = array ? array->name : "";
-  line->counts = (Counts){1, .wavefronts = cost.wavefronts, .conflicts = cost.conflicts};
-  line->worst = (WorstRequest){.cost = cost,
-                               .block_rank = block->rank,
-                               .block = dim_unrank(launch->grid_dim, block->rank),
-                               .warp = request->warp,
-                               .lanes = request->lanes,
-                               .width = request->width};
-  EACH_BIT(lane, request->lanes) line->worst.offsets[lane] = request->addresses[lane];
-  if (array && block->rank == 0)
-    try_paddings(tally, array, start_of(launch, array), request, cost.conflicts);
+static void keep_if_worst(LineTally *line, const Block *block, const WarpAccess *request,
+                          SharedCost cost) {
+  WorstRequest *worst = &line->worst;
+  if (cost.conflicts < worst->cost.conflicts ||
+      (cost.conflicts == worst->cost.conflicts && request->warp >= worst->warp))
+    return;
+  *worst = (WorstRequest){.cost = cost,
+                          .block_rank = block->rank,
+                          .block = dim_unrank(block->grid->launch.grid_dim, block->rank),
+                          .warp = request->warp,
+                          .lanes = request->lanes,
+                          .width = request->width};
+  EACH_BIT(lane, request->lanes) worst->offsets[lane] = request->addresses[lane];
 }
 
-void tally_request(Tally *tally, const Block *block, const WarpAccess *request) {
-  if (request->is_repeat) return;
-  LineTally line = {.site = request->site};
-  if (request->is_shared) {
-    count_shared(tally, block, request, &line);
-  } else {
-    const CuemuVariable *variables = block->grid->launch.module->variables;
-    line.traffic = request->is_store ? GLOBAL_STORES : GLOBAL_LOADS;
-    line.variable = request->variable ? variables[request->variable].name : "";
-    line.counts = (Counts){1, .sectors = global_sectors(request),
-                           .bytes = (uint64_t)request->width * __builtin_popcount(request->lanes)};
-  }
-  add_line(tally, &line);
+static void count_shared(Tally *tally, KnownCosts *known, const Block *block,
+                         const WarpAccess *request) {
+  const Launch *launch = &block->grid->launch;
+  const CuemuVariable *array = shared_array(launch, request);
+  SharedCost cost = known_cost(known, request, 0)->shared;
+  LineTally *line = line_for(tally, request->site, request->is_store ? SHARED_STORES : SHARED_LOADS,
+                             array ? array->name : "");
+  add_counts(&line->counts,
+             (Counts){1, .wavefronts = cost.wavefronts, .conflicts = cost.conflicts});
+  keep_if_worst(line, block, request, cost);
+  if (array && block->rank == 0)
+    try_paddings(tally, known, array, start_of(launch, array), request, cost.conflicts);
+}
+
+static void count_global(Tally *tally, KnownCosts *known, const Block *block,
+                         const WarpAccess *request) {
+  const CuemuVariable *variables = block->grid->launch.module->variables;
+  LineTally *line = line_for(tally, request->site, request->is_store ? GLOBAL_STORES : GLOBAL_LOADS,
+                             request->variable ? variables[request->variable].name : "");
+  add_counts(&line->counts,
+             (Counts){1, .sectors = known_cost(known, request, 0)->sectors,
+                      .bytes = (uint64_t)request->width * __builtin_popcount(request->lanes)});
+}
+
+void tally_request(Tally *tally, KnownCosts *known, const Block *block, const WarpAccess *request) {
+  (request->is_shared ? count_shared : count_global)(tally, known, block, request);
 }
 
 void tally_merge(Tally *tally, const Tally *other) {

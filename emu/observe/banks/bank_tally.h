@@ -49,7 +49,8 @@ typedef struct {
   bool approximate;
 } Tally;
 
-void tally_request(Tally *tally, const Block *block, const WarpAccess *request);
+/* For the tally of one block. */
+void tally_request(Tally *tally, KnownCosts *known, const Block *block, const WarpAccess *request);
 void tally_merge(Tally *tally, const Tally *other);
 /* From the counts of some blocks to an estimate for all. */
 void tally_scale(Tally *tally, uint64_t all, uint64_t counted);

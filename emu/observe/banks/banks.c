@@ -10,9 +10,11 @@ typedef struct {
   BlockNote note;
   RequestLog *log;
   Tally tally;
+  KnownCosts known;
 } Counter;
 
 static _Thread_local BlockNote *counters;
+static _Thread_local Counter *spare; /* a nested launch's thread ends too soon for one */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LaunchTally *launches; /* by rising number */
@@ -32,12 +34,14 @@ static void launched(Grid *grid) {
 
 static void count_request(void *context, const WarpAccess *request) {
   Counter *counter = context;
-  tally_request(&counter->tally, counter->note.block, request);
+  tally_request(&counter->tally, &counter->known, counter->note.block, request);
 }
 
 static void block_begins(Block *block) {
-  Counter *counter = emu_alloc(sizeof *counter);
-  counter->log = request_log_new(block, count_request, counter);
+  Counter *counter = spare ? spare : emu_alloc(sizeof *counter);
+  if (!spare) counter->log = request_log_new(false);
+  spare = NULL;
+  request_log_begin(counter->log, block, count_request, counter);
   note_add(&counters, &counter->note, block);
 }
 
@@ -59,13 +63,18 @@ static LaunchTally *tally_of(const Grid *grid) {
 
 static void block_ends(Block *block) {
   Counter *counter = note_take(&counters, block);
-  counter->tally.approximate = !request_log_close(counter->log);
+  counter->tally.approximate = !request_log_end(counter->log);
   pthread_mutex_lock(&lock);
   LaunchTally *launch = tally_of(block->grid);
   tally_merge(&launch->tally, &counter->tally);
   launch->counted_blocks += !block->live;
   pthread_mutex_unlock(&lock);
   tally_clear(&counter->tally);
+  if (!spare && !block->grid->task.is_nested) {
+    spare = counter;
+    return;
+  }
+  request_log_free(counter->log);
   free(counter);
 }
 

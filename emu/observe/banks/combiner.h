@@ -7,22 +7,31 @@
 #define CUEMU_COMBINER_H
 #include "emu/observe/banks/requests.h"
 
+enum { MOST_HELD = 128, ADDRESS_BUCKETS = 64 };
+typedef __uint128_t HeldSet;
+
 /* One for each warp. It starts as zeros with a sink. */
 typedef struct {
   RequestSink *sink;
   void *context;
-  struct Held *held; /* a ring of the latest requests */
-  uint32_t first, end, capacity;
+  bool tells_repeats; /* see WarpAccess */
+  struct Held *held;  /* a ring of the latest requests, with one more place for the next */
+  uint64_t first, end;
+  uint32_t capacity;
+  /* Sets of those requests, by their number modulo MOST_HELD, which keep searches short. */
+  HeldSet unforgotten, unneeded_stores;
+  HeldSet by_address[ADDRESS_BUCKETS];
   uint64_t jumps;
   uint32_t turns[2]; /* global and shared: changes between loading and storing */
   bool stores[2];
 } Combiner;
 
-/* `path` tells the calls that the instruction is in. */
-void combiner_add(Combiner *combiner, const WarpAccess *request, const CuemuSite *site,
-                  uint32_t path);
+/* Write the next request here, and then add it. `path` tells the calls that it is in. */
+WarpAccess *combiner_room(Combiner *combiner);
+void combiner_add(Combiner *combiner, const CuemuSite *site, uint32_t path);
 void combiner_jump(Combiner *combiner, uint32_t site);
-/* Hands over all requests, and frees its memory. */
+/* Hands over all requests. */
 void combiner_flush(Combiner *combiner);
+void combiner_free(Combiner *combiner);
 
 #endif

@@ -1,30 +1,14 @@
 #include "emu/observe/banks/requests.h"
+#include "abi/step_log.h"
+#include "base/os.h"
 #include "base/util.h"
+#include "emu/execute/fibers/handoff.h"
+#include "emu/memory/address_space.h"
 #include "emu/observe/banks/combiner.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  WORD = 4,
-  WIDEST_REQUEST = 16,
-  STEPS_PER_DRAIN = 4096,
-  MOST_PENDING_STEPS = 1 << 24,
-  BUCKETS = 256
-};
-
-typedef enum { STEP_LOOP, STEP_GLOBAL, STEP_SHARED } StepKind;
-
-typedef struct {
-  uint64_t address; /* for STEP_LOOP, how many jumps in a row */
-  uint32_t site, path, tag;
-  uint8_t kind, width;
-  bool is_store;
-} Step;
-
-typedef struct {
-  Step *steps;
-  uint32_t first, end, capacity;
-} Lane;
+enum { WORD = 4, WIDEST_REQUEST = 16, MOST_PENDING_STEPS = 1 << 24, BUCKETS = 256 };
 
 /* The calls that a thread is in. Path 0 has none. */
 typedef struct {
@@ -32,23 +16,54 @@ typedef struct {
   uint32_t next_in_bucket;
 } Path;
 
+/* The memory of a StepLane. It has MOST_PIECES more steps than the lane's limit admits. */
+typedef struct {
+  Step *steps;
+  uint32_t *tags; /* one for each step, if the log has tags */
+  uint32_t capacity;
+} LaneMemory;
+
 struct RequestLog {
+  StepLog steps;
+  LaneMemory memory[MAX_THREADS];
   Block *block;
+  uint64_t launch; /* that the rules are for, plus 1 */
+  bool has_tags, overflowed;
   Path *paths;
   uint32_t path_count, buckets[BUCKETS];
-  uint32_t last_warp, steps_logged;
-  uint32_t pending[MAX_WARPS];
   Combiner combiners[MAX_WARPS];
-  bool overflowed;
-  Lane lanes[];
 };
 
-RequestLog *request_log_new(Block *block, RequestSink *sink, void *context) {
-  RequestLog *log = emu_alloc(sizeof *log + sizeof(Lane) * WARP_SIZE * block->warp_count);
-  *log = (RequestLog){block, .paths = emu_alloc(sizeof(Path)), .path_count = 1};
-  for (uint32_t warp = 0; warp < block->warp_count; warp++)
-    log->combiners[warp] = (Combiner){.sink = sink, .context = context};
+RequestLog *request_log_new(bool has_tags) {
+  RequestLog *log = address_space_reserve(sizeof *log, "counting requests");
+  log->has_tags = has_tags;
+  log->paths = emu_alloc(sizeof(Path));
+  log->path_count = 1;
   return log;
+}
+
+void request_log_begin(RequestLog *log, Block *block, RequestSink *sink, void *context) {
+  if (log->launch && (log->launch != block->launch || log->block != block))
+    memset(log->steps.rules, 0, sizeof log->steps.rules);
+  log->launch = block->launch;
+  log->block = block;
+  log->overflowed = false;
+  for (uint32_t warp = 0; warp < block->warp_count; warp++) {
+    log->combiners[warp].sink = sink;
+    log->combiners[warp].context = context;
+    log->combiners[warp].tells_repeats = log->has_tags;
+  }
+  if (!log->has_tags) block->step_log = &log->steps;
+}
+
+void request_log_free(RequestLog *log) {
+  for (uint32_t rank = 0; rank < MAX_THREADS; rank++) {
+    free(log->memory[rank].steps);
+    free(log->memory[rank].tags);
+  }
+  for (uint32_t warp = 0; warp < MAX_WARPS; warp++) combiner_free(&log->combiners[warp]);
+  free(log->paths);
+  os_unreserve(log, sizeof *log);
 }
 
 static uint32_t path_of(RequestLog *log, const CuemuThread *thread) {
@@ -67,12 +82,12 @@ static uint32_t path_of(RequestLog *log, const CuemuThread *thread) {
   return *bucket = log->path_count++;
 }
 
-static int compare_positions(const RequestLog *log, const Step *a, const Step *b) {
-  if (a->path == b->path) return three_way(a->site, b->site);
-  const Path *one = &log->paths[a->path], *other = &log->paths[b->path];
+static int compare_positions(const RequestLog *log, StepKey a, StepKey b) {
+  if (a.path == b.path) return three_way(a.site, b.site);
+  const Path *one = &log->paths[a.path], *other = &log->paths[b.path];
   for (uint32_t level = 0;; level++) {
-    int order = three_way(level < one->depth ? one->calls[level] : a->site,
-                          level < other->depth ? other->calls[level] : b->site);
+    int order = three_way(level < one->depth ? one->calls[level] : a.site,
+                          level < other->depth ? other->calls[level] : b.site);
     if (order || level >= one->depth || level >= other->depth) return order;
   }
 }
@@ -89,72 +104,123 @@ const CuemuSite *user_site(const Block *block, uint32_t site, const uint32_t *ca
 
 /* ---- Playing back ---- */
 
-static Step *next_step(const Lane *lane) { return &lane->steps[lane->first]; }
+static StepLane *lanes_in(RequestLog *log, uint32_t warp) {
+  return &log->steps.lanes[(size_t)warp * WARP_SIZE];
+}
 
 /* One instruction may reach shared memory in some lanes and global memory in others. */
-static uint32_t earliest_lanes(const RequestLog *log, const Lane *lanes, uint32_t candidates) {
+static uint32_t earliest_lanes(const RequestLog *log, const StepLane *lanes, uint32_t candidates) {
   uint32_t group = 0;
-  const Step *best = NULL;
+  StepKey best = lanes[__builtin_ctz(candidates)].first->key;
   EACH_BIT(lane, candidates) {
-    const Step *step = next_step(&lanes[lane]);
-    int order = best ? compare_positions(log, step, best) : -1;
-    if (!order) order = three_way(step->kind, best->kind);
-    if (!order) order = three_way(best->width, step->width);
-    if (order < 0) best = step;
+    StepKey key = lanes[lane].first->key;
+    int order = key.bits == best.bits ? 0 : compare_positions(log, key, best);
+    if (key.bits != best.bits && !order) order = three_way(key.kind, best.kind);
+    if (key.bits != best.bits && !order) order = three_way(best.width, key.width);
+    if (order < 0) best = key;
     if (order <= 0) group = (order < 0 ? 0 : group) | 1U << lane;
   }
   return group;
 }
 
-static void play_jump(RequestLog *log, uint32_t warp, Lane *lanes, uint32_t group) {
+/* Of the step that lies `ahead` of the next one in each lane of the group. */
+static void make_request(RequestLog *log, uint32_t warp, uint32_t group, size_t ahead) {
+  const StepLane *lanes = lanes_in(log, warp);
+  StepKey key = lanes[__builtin_ctz(group)].first[ahead].key;
+  const Path *path = &log->paths[key.path];
+  const CuemuSite *site = block_site(log->block, key.site);
+  WarpAccess *request = combiner_room(&log->combiners[warp]);
+  request->site = user_site(log->block, key.site, path->calls, path->depth);
+  request->variable = site->variable;
+  request->warp = warp;
+  request->lanes = group;
+  request->width = request->written_width = key.width;
+  request->is_shared = key.kind == STEP_SHARED;
+  request->is_store = key.is_store;
+  request->is_repeat = false;
+  if (group == UINT32_MAX) {
+#pragma GCC unroll 32
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+      request->addresses[lane] = lanes[lane].first[ahead].address;
+  } else {
+    EACH_BIT(lane, group) request->addresses[lane] = lanes[lane].first[ahead].address;
+  }
+  EACH_BIT(lane, log->has_tags ? group : 0) {
+    const LaneMemory *memory = &log->memory[warp * WARP_SIZE + lane];
+    request->tags[lane] = memory->tags[lanes[lane].first + ahead - memory->steps];
+  }
+  combiner_add(&log->combiners[warp], site, key.path);
+}
+
+static void play_earliest(RequestLog *log, uint32_t warp, uint32_t group) {
+  StepLane *lanes = lanes_in(log, warp);
+  StepKey key = lanes[__builtin_ctz(group)].first->key;
+  if (key.kind != STEP_LOOP) {
+    make_request(log, warp, group, 0);
+    EACH_BIT(lane, group) lanes[lane].first++;
+    return;
+  }
   uint64_t jumps = UINT64_MAX;
-  combiner_jump(&log->combiners[warp], next_step(&lanes[__builtin_ctz(group)])->site);
-  EACH_BIT(lane, group) jumps = smaller(jumps, next_step(&lanes[lane])->address);
+  combiner_jump(&log->combiners[warp], key.site);
+  EACH_BIT(lane, group) jumps = smaller(jumps, lanes[lane].first->address);
   EACH_BIT(lane, group) {
-    if (next_step(&lanes[lane])->address -= jumps) continue;
-    lanes[lane].first++;
-    log->pending[warp]--;
+    if (!(lanes[lane].first->address -= jumps)) lanes[lane].first++;
   }
 }
 
-static void play_access(RequestLog *log, uint32_t warp, Lane *lanes, uint32_t group) {
-  const Step *step = next_step(&lanes[__builtin_ctz(group)]);
-  const Path *path = &log->paths[step->path];
-  WarpAccess request = {.site = user_site(log->block, step->site, path->calls, path->depth),
-                        .variable = block_site(log->block, step->site)->variable,
-                        .warp = warp,
-                        .lanes = group,
-                        .width = step->width,
-                        .written_width = step->width,
-                        .is_shared = step->kind == STEP_SHARED,
-                        .is_store = step->is_store};
-  EACH_BIT(lane, group) {
-    request.addresses[lane] = next_step(&lanes[lane])->address;
-    request.tags[lane] = next_step(&lanes[lane])->tag;
-    lanes[lane].first++;
-    log->pending[warp]--;
+/* Whether that step is the same in every lane of a whole warp, apart from an access's address. */
+static bool is_uniform(const StepLane *lanes, size_t ahead) {
+  const Step *model = &lanes[0].first[ahead];
+  uint64_t differences = 0;
+#pragma GCC unroll 32
+  for (uint32_t lane = 1; lane < WARP_SIZE; lane++)
+    differences |= lanes[lane].first[ahead].key.bits ^ model->key.bits;
+  if (model->key.kind != STEP_LOOP) return !differences;
+#pragma GCC unroll 32
+  for (uint32_t lane = 1; lane < WARP_SIZE; lane++)
+    differences |= lanes[lane].first[ahead].address ^ model->address;
+  return !differences;
+}
+
+/* Plays steps for as long as the whole warp stays together. False if there is none. */
+static bool play_uniform(RequestLog *log, uint32_t warp) {
+  StepLane *lanes = lanes_in(log, warp);
+  size_t known = SIZE_MAX, played = 0;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    known = smaller(known, lanes[lane].end - lanes[lane].first);
+  for (; played < known && is_uniform(lanes, played); played++) {
+    StepKey key = lanes[0].first[played].key;
+    if (key.kind == STEP_LOOP)
+      combiner_jump(&log->combiners[warp], key.site);
+    else
+      make_request(log, warp, UINT32_MAX, played);
   }
-  combiner_add(&log->combiners[warp], &request, block_site(log->block, step->site), step->path);
+  for (uint32_t lane = 0; played && lane < WARP_SIZE; lane++) lanes[lane].first += played;
+  return played;
 }
 
 /* Goes on while each of the `running` lanes has told where it goes next. */
 static void drain(RequestLog *log, uint32_t warp, uint32_t running) {
-  Lane *lanes = &log->lanes[(size_t)warp * WARP_SIZE];
-  while (log->pending[warp]) {
+  const StepLane *lanes = lanes_in(log, warp);
+  for (;;) {
     uint32_t known = 0;
-    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
-      known |= (uint32_t)(lanes[lane].first < lanes[lane].end) << lane;
-    if (running & ~known) return;
-    uint32_t group = earliest_lanes(log, lanes, known);
-    bool jumps = next_step(&lanes[__builtin_ctz(group)])->kind == STEP_LOOP;
-    (jumps ? play_jump : play_access)(log, warp, lanes, group);
+#pragma GCC unroll 32
+    for (uint32_t lane = WARP_SIZE; lane-- > 0;)
+      known = 2 * known + (lanes[lane].first < lanes[lane].end);
+    if (!known || running & ~known) return;
+    if (known != UINT32_MAX || !play_uniform(log, warp))
+      play_earliest(log, warp, earliest_lanes(log, lanes, known));
   }
 }
 
 static void drain_what_is_certain(RequestLog *log, uint32_t at) {
   const Warp *warp = &log->block->warps[at];
+  const StepLane *lanes = lanes_in(log, at);
+  size_t pending = 0;
+  handoff_catch_up(log->block);
   drain(log, at, warp->live & ~warp->at_barrier);
-  if (log->pending[at] < MOST_PENDING_STEPS) return;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) pending += lanes[lane].end - lanes[lane].first;
+  if (pending < MOST_PENDING_STEPS) return;
   log->overflowed = true;
   drain(log, at, 0);
 }
@@ -164,75 +230,95 @@ void request_log_flush(RequestLog *log) {
     drain(log, warp, 0);
     combiner_flush(&log->combiners[warp]);
   }
+  for (uint32_t rank = 0; rank < log->block->thread_count; rank++) {
+    StepLane *lane = &log->steps.lanes[rank];
+    lane->first = lane->end = log->memory[rank].steps;
+    lane->ceiling = UINT32_MAX;
+  }
 }
 
-bool request_log_close(RequestLog *log) {
+bool request_log_end(RequestLog *log) {
   request_log_flush(log);
-  bool exact = !log->overflowed;
-  for (uint32_t rank = 0; rank < log->block->thread_count; rank++) free(log->lanes[rank].steps);
-  free(log->paths);
-  free(log);
-  return exact;
+  if (!log->has_tags) log->block->step_log = NULL;
+  return !log->overflowed;
 }
 
 /* ---- Logging ---- */
 
-static void append(Lane *lane, Step step) {
-  if (lane->end == lane->capacity) {
-    uint32_t count = lane->end - lane->first;
-    if (count) memmove(lane->steps, next_step(lane), count * sizeof step);
-    lane->first = 0;
-    lane->end = count;
-    if (count >= lane->capacity / 2) {
-      lane->capacity = 2 * lane->capacity + 8;
-      lane->steps = emu_resize(lane->steps, lane->capacity * sizeof step);
-    }
+static void make_room(RequestLog *log, uint32_t rank) {
+  StepLane *lane = &log->steps.lanes[rank];
+  LaneMemory *memory = &log->memory[rank];
+  if (memory->steps) drain_what_is_certain(log, rank / WARP_SIZE);
+  size_t read = lane->first - memory->steps, count = lane->end - lane->first;
+  if (count) memmove(memory->steps, lane->first, count * sizeof(Step));
+  if (count && log->has_tags) memmove(memory->tags, memory->tags + read, count * sizeof(uint32_t));
+  if (count >= memory->capacity / 2) {
+    memory->capacity = 2 * count + MOST_PIECES;
+    memory->steps = emu_resize(memory->steps, (memory->capacity + MOST_PIECES) * sizeof(Step));
+    if (log->has_tags) memory->tags = emu_resize(memory->tags, memory->capacity * sizeof(uint32_t));
   }
-  lane->steps[lane->end++] = step;
+  lane->first = memory->steps;
+  lane->end = lane->first + count;
+  lane->limit = lane->first + memory->capacity;
 }
 
 /* Iterations without an access matter only if the lane goes on to one in the same loop. Dropping
  * the others keeps the log of a long computation short. */
-static void log_step(RequestLog *log, Step step) {
-  uint32_t rank = cuemu_now.thread->rank, warp = rank / WARP_SIZE;
-  if (warp != log->last_warp || ++log->steps_logged % STEPS_PER_DRAIN == 0)
-    drain_what_is_certain(log, log->last_warp);
-  log->last_warp = warp;
-  step.path = path_of(log, cuemu_now.thread);
-  Lane *lane = &log->lanes[rank];
-  for (; lane->first < lane->end; lane->end--, log->pending[warp]--) {
-    Step *last = &lane->steps[lane->end - 1];
-    int order = last->kind == STEP_LOOP ? compare_positions(log, last, &step) : 1;
+static void log_step(RequestLog *log, Step step, uint32_t tag) {
+  uint32_t rank = cuemu_now.thread->rank;
+  StepLane *lane = &log->steps.lanes[rank];
+  for (; lane->first < lane->end; lane->end--) {
+    const Step *last = lane->end - 1;
+    int order = last->key.kind == STEP_LOOP ? compare_positions(log, last->key, step.key) : 1;
     if (order > 0) break;
-    if (order == 0 && step.kind == STEP_LOOP) step.address += last->address;
+    if (order == 0 && step.key.kind == STEP_LOOP) step.address += last->address;
   }
-  append(lane, step);
-  log->pending[warp]++;
+  if (lane->end >= lane->limit) make_room(log, rank);
+  if (log->has_tags) log->memory[rank].tags[lane->end - log->memory[rank].steps] = tag;
+  *lane->end++ = step;
+  lane->ceiling = step.key.kind != STEP_LOOP ? UINT32_MAX : step.key.path ? 0 : step.key.site;
 }
 
 void request_log_loop(RequestLog *log, uint32_t site) {
-  log_step(log, (Step){.address = 1, .site = site, .kind = STEP_LOOP});
+  log_step(log, (Step){{.site = site, .path = path_of(log, cuemu_now.thread)}, 1}, 0);
+}
+
+static void make_rule(RequestLog *log, const Access *access, Step step, uint32_t unused) {
+  uint32_t count = access->size / step.key.width,
+           pieces = ((1ULL << smaller(count, 32)) - 1) & ~unused;
+  if (step.key.path || access->size % step.key.width || count > MOST_PIECES) return;
+  const Region *region = access->object->region;
+  bool is_shared = step.key.kind == STEP_SHARED;
+  log->steps.rules[step.key.site % STEP_RULES] =
+      (StepRule){step.key,
+                 (uintptr_t)(is_shared ? region->fast.base : access->object->base),
+                 is_shared ? SHARED_WINDOW : access->object->size,
+                 (uintptr_t)access->address - step.address,
+                 access->size,
+                 pieces};
 }
 
 /* A GPU moves a struct in pieces as wide as its alignment, and loads only the words that it uses.
  */
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   const CuemuVariable *variable = access->object->variable;
-  if (access->kind >= ACCESS_ATOMIC_READ || (variable && variable->kind == VARIABLE_CONSTANT))
-    return;
+  if (access->kind >= ACCESS_ATOMIC_READ) return;
   bool is_shared = access->object->kind == OBJECT_SHARED;
-  Step step = {.address = (uintptr_t)access->address,
-               .site = access->site - block_site(log->block, 0),
-               .tag = tag,
-               .kind = is_shared ? STEP_SHARED : STEP_GLOBAL,
-               .width = smaller(larger(1, access->site->alignment), WIDEST_REQUEST),
-               .is_store = access->kind == ACCESS_WRITE};
+  Step step = {{.site = access->site - block_site(log->block, 0),
+                .path = path_of(log, cuemu_now.thread),
+                .kind = is_shared ? STEP_SHARED : STEP_GLOBAL,
+                .width = smaller(larger(1, access->site->alignment), WIDEST_REQUEST),
+                .is_store = access->kind == ACCESS_WRITE},
+               (uintptr_t)access->address};
   if (is_shared) step.address -= (uintptr_t)access->object->region->fast.base;
-  uint32_t unused = step.width < WORD ? 0 : access->site->combining.unused_words;
-  if (unused) step.width = WORD;
-  for (uint32_t left = access->size; left; left -= step.width, step.address += step.width) {
-    while (step.width > left) step.width /= 2;
-    if (!(unused & 1)) log_step(log, step);
+  uint32_t unused = step.key.width < WORD ? 0 : access->site->combining.unused_words;
+  if (unused) step.key.width = WORD;
+  if (variable && variable->kind == VARIABLE_CONSTANT) unused = UINT32_MAX;
+  make_rule(log, access, step, unused);
+  if (unused == UINT32_MAX) return;
+  for (uint32_t left = access->size; left; left -= step.key.width, step.address += step.key.width) {
+    while (step.key.width > left) step.key.width /= 2;
+    if (!(unused & 1)) log_step(log, step, tag);
     unused >>= 1;
   }
 }

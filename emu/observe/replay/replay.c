@@ -63,7 +63,7 @@ static bool beats_best(Interest interest, uint64_t launch, uint64_t rank) {
 static void launched(Grid *grid) {
   pthread_mutex_lock(&lock);
   if (is_wanted_launch(grid) && beats_best(HAS_ERROR, grid->number, 0))
-    grid->observed = grid->needs_every_block = true;
+    grid->observed = grid->followed = true;
   pthread_mutex_unlock(&lock);
 }
 
@@ -89,14 +89,16 @@ static void block_begins(Block *block) {
                        .launch_number = grid->number,
                        .rank = block->rank,
                        .serial = grid->task.record.serial,
-                       .log = request_log_new(block, tag_request, replay)};
+                       .log = request_log_new(true)};
+    request_log_begin(replay->log, block, tag_request, replay);
     note_add(&running, &replay->note, block);
   }
   pthread_mutex_unlock(&lock);
 }
 
 static void keep_if_best(Replay *replay) {
-  request_log_close(replay->log);
+  request_log_end(replay->log);
+  request_log_free(replay->log);
   replay->carved = *check_carved_arrays(replay->note.block->checked);
   Replay *loser = replay;
   if (beats_best(interest_of(replay), replay->launch_number, replay->rank)) {
