@@ -1,14 +1,22 @@
 /* Decides which accesses get their check inline. The others call a copy of the hook that is made
- * for their size and alignment, which costs them only the call.
+ * for their size and alignment, which takes about twice the instructions.
  *
  * Each inlined check adds a dozen blocks, and the time to optimise a function and to allocate its
  * registers grows with the square of its blocks. So each function has a budget, and so has the
  * file. Where they do not cover every access, they go to the innermost loops. */
 #include "compiler/fibers/engine.h"
+#include "compiler/ir/long_code.h"
 #include "compiler/ir/loops.h"
 #include "compiler/lower/library_code.h"
 
-enum { MOST_IN_FUNCTION = 96, MOST_IN_FILE = 1200, MOST_PARAMETERS = 8 };
+enum { MOST_PARAMETERS = 8 };
+
+/* How many accesses may have been inlined before one that is in a loop, or before any other. */
+typedef struct {
+  unsigned in_loops, anywhere;
+} Budget;
+
+static const Budget for_function = {256, 128}, for_file = {1200, 1200};
 
 typedef struct {
   const char *name;
@@ -90,13 +98,12 @@ static int deepest_first(const void *a, const void *b) {
   return three_way((*(Access *const *)b)->depth, (*(Access *const *)a)->depth);
 }
 
-/* Keeps the accesses that `budget` covers, and has the others call out of line. */
-static void spend(Module module, GPtrArray *accesses, unsigned budget) {
-  if (accesses->len <= budget) return;
+/* Keeps the accesses that the budget covers, and has the others call out of line. */
+static void spend(Module module, GPtrArray *accesses, Budget budget) {
   g_ptr_array_sort(accesses, deepest_first);
   unsigned kept = 0;
   EACH_ITEM(const Access *, access, accesses) {
-    if (kept < budget && access->depth)
+    if (kept < (access->depth ? budget.in_loops : budget.anywhere))
       kept++;
     else
       call_out_of_line(module, access);
@@ -124,9 +131,11 @@ void choose_inlined_hooks(const Program *program, Module module, const GPtrArray
   g_autoptr(GPtrArray) in_file = g_ptr_array_new();
   EACH_ITEM(Value, function, functions) {
     g_autoptr(GPtrArray) accesses = accesses_in(function);
-    if (accesses->len > MOST_IN_FUNCTION) set_function_tag(function, LONG_TAG, "");
-    spend(module, accesses, is_spared(function) ? 0 : MOST_IN_FUNCTION);
+    if (accesses->len > for_function.anywhere) set_function_tag(function, LONG_TAG, "");
+    /* A hook that is inlined and then not optimised is slower than the call. */
+    bool is_optimised = !is_spared(function) && !is_huge(function);
+    spend(module, accesses, is_optimised ? for_function : (Budget){0});
     g_ptr_array_extend(in_file, accesses, NULL, NULL);
   }
-  spend(module, in_file, MOST_IN_FILE);
+  spend(module, in_file, for_file);
 }

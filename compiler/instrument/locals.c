@@ -162,10 +162,11 @@ static Value shadow_word(Value shadow, Value offset) {
   return build_offset(shadow, LLVMBuildAnd(builder, offset, i64(~(uint64_t)3), ""));
 }
 
-static void move_taints(Side *side, Value shadow, Value start, bool aligned, bool writes) {
+/* `start` is a multiple of `alignment`. */
+static void move_taints(Side *side, Value shadow, Value start, uint32_t alignment, bool writes) {
   for (uint32_t at = 0; at < side->size;) {
     Value offset = LLVMBuildAdd(builder, start, i64(at), ""), *taint = &side->taints[at / 4];
-    if (aligned && at % 4 == 0 && side->size - at >= 4) {
+    if (alignment >= 4 && at % 4 == 0 && side->size - at >= 4) {
       if (writes)
         LLVMBuildStore(builder, *taint, build_offset(shadow, offset));
       else
@@ -174,16 +175,12 @@ static void move_taints(Side *side, Value shadow, Value start, bool aligned, boo
       continue;
     }
     Value cell = shadow_word(shadow, offset), word = LLVMBuildLoad2(builder, I32, cell, "");
+    uint32_t step = alignment >= 2 && side->size - at >= 2 ? 2 : 1;
     if (writes)
-      LLVMBuildStore(builder,
-                     HOOK_CALL("hook_with_part_taint", word,
-                               HOOK_CALL("hook_part_taint", *taint, i64(at), i32(1)), offset,
-                               i32(1)),
-                     cell);
+      LLVMBuildStore(builder, HOOK_CALL("hook_move_part_taint", word, offset, *taint, i64(at), i32(step)), cell);
     else
-      *taint = HOOK_CALL("hook_with_part_taint", *taint,
-                         HOOK_CALL("hook_part_taint", word, offset, i32(1)), i64(at), i32(1));
-    at++;
+      *taint = HOOK_CALL("hook_move_part_taint", *taint, i64(at), word, offset, i32(step));
+    at += step;
   }
 }
 
@@ -211,6 +208,6 @@ void access_local(Checker *checker, Local *local, Side *side, bool writes) {
       otherwise = LLVMBuildSelect(builder, fits, i32(0), i32(TAINT_POISONED), "");
   }
   for (uint32_t at = 0; !writes && at < side->size; at += 4) side->taints[at / 4] = otherwise;
-  if (shadow)
-    move_taints(side, shadow, offset, is_safe ? constant % 4 == 0 : alignment >= 4, writes);
+  if (is_safe) alignment = (constant | 4) & -(constant | 4);
+  if (shadow) move_taints(side, shadow, offset, alignment, writes);
 }

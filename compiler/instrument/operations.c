@@ -61,8 +61,7 @@ static const struct {
     {"hook_write_element", "p(ppbpiiii)"},
     /* Compute taints, and report the use of a tainted value. */
     {"hook_fill_taints", "v(pli)"},
-    {"hook_part_taint", "i(ili)"},
-    {"hook_with_part_taint", "i(iili)"},
+    {"hook_move_part_taint", "i(ilili)"},
     {"hook_use", "v(iii)"},
     /* Track calls, check a call through a pointer, and pass taints into and out of calls. */
     {"hook_before_call", "v(i)"},

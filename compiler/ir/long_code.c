@@ -51,7 +51,7 @@ void split_long_blocks(Module module) {
   }
 }
 
-static bool is_huge(Value function) {
+bool is_huge(Value function) {
   size_t size = 0;
   if (LLVMIsDeclaration(function)) return false;
   EACH_INSTRUCTION(instruction, function) size++;

@@ -4,6 +4,7 @@
 #define CUEMU_LONG_CODE_H
 #include "compiler/ir/ir.h"
 
+bool is_huge(Value function);
 /* Runs a few cheap optimisations, and then exempts huge functions from the full optimiser. */
 void spare_huge_functions(Module module);
 /* For the code generator, so call it after the optimiser. */

@@ -129,9 +129,12 @@ static bool pin_others(const Program *program, Value function) {
     if (LLVMIsAAllocaInst(instruction)) g_ptr_array_add(variables, instruction);
   }
   find_handles(&(Search){program_kernel(program, function), handles}, variables);
+  bool may_start_unset = !sets_bit_fields(function);
+  Value after = NULL;
   EACH_ITEM(Value, variable, variables) {
-    Value after = variable;
-    while (LLVMIsAAllocaInst(after)) after = LLVMGetNextInstruction(after);
+    /* A run of variables is walked only once. */
+    if (!variable_at || LLVMGetPreviousInstruction(variable) != variables->pdata[variable_at - 1])
+      for (after = variable; LLVMIsAAllocaInst(after);) after = LLVMGetNextInstruction(after);
     LLVMPositionBuilderBefore(builder, after);
     LLVMSetCurrentDebugLocation2(builder, NULL);
     if (!g_hash_table_contains(handles, variable)) {
@@ -141,7 +144,7 @@ static bool pin_others(const Program *program, Value function) {
     /* Otherwise an unset member would become `undef`. */
     LLVMBuildMemSet(builder, variable, LLVMConstNull(I8),
                     i64(size_of(LLVMGetAllocatedType(variable))), 1);
-    start_members_unset(variable);
+    if (may_start_unset) start_members_unset(variable);
   }
   return g_hash_table_size(handles);
 }

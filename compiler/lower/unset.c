@@ -23,8 +23,7 @@ static void start_members(Value variable, Type type, uint64_t offset) {
     start_members(variable, member_type(type, i), offset + member_offset(type, i));
 }
 
-/* Once a bit-field is in a register, setting it looks like arithmetic on the word around it. */
-static bool sets_bit_fields(Value function) {
+bool sets_bit_fields(Value function) {
   EACH_INSTRUCTION(instruction, function) {
     if (g_str_has_prefix(name_of(instruction), "bf.clear")) return true;
   }
@@ -32,7 +31,7 @@ static bool sets_bit_fields(Value function) {
 }
 
 void start_members_unset(Value variable) {
-  if (metadata_of(variable, UNSET_METADATA) && !sets_bit_fields(function_of(variable)))
+  if (metadata_of(variable, UNSET_METADATA))
     start_members(variable, LLVMGetAllocatedType(variable), 0);
 }
 

@@ -16,5 +16,8 @@ void drop_unused_starts(Module module);
 /* Turns the remaining initial values into zeros with UNSET_METADATA. Call it after the last
  * promotion. */
 void finish_starts(Module module);
+/* If so, its members must not start unset. Once a bit-field is in a register, setting it looks like
+ * arithmetic on the word around it. */
+bool sets_bit_fields(Value function);
 
 #endif

@@ -5,15 +5,14 @@ static inline Taint bytes_of(uint64_t offset, uint32_t size) {
   return ((1U << size) - 1) << offset % 4;
 }
 
-/* Of `size` bytes at `offset`, which lie within the word that has the taint `word`. */
-HOOK Taint hook_part_taint(Taint word, uint64_t offset, uint32_t size) {
-  return word & bytes_of(offset, size) ? word | TAINT_BYTES : 0;
-}
-
-HOOK Taint hook_with_part_taint(Taint word, Taint part, uint64_t offset, uint32_t size) {
-  Taint bytes = bytes_of(offset, size), others = word & TAINT_BYTES & ~bytes;
-  if (part) return (part & ~(Taint)TAINT_BYTES) | others | bytes;
-  return others ? word & ~bytes : 0;
+/* The taint of `word` after `size` bytes at `to` get those at `from` in `source`. Neither part
+ * crosses a word. */
+HOOK Taint hook_move_part_taint(Taint word, uint64_t to, Taint source, uint64_t from,
+                                uint32_t size) {
+  Taint moved = (source & bytes_of(from, size)) >> from % 4 << to % 4;
+  Taint others = word & TAINT_BYTES & ~bytes_of(to, size);
+  if (moved) return (source & ~(Taint)TAINT_BYTES) | others | moved;
+  return others ? word & ~bytes_of(to, size) : 0;
 }
 
 HOOK void hook_fill_taints(Taint *taints, uint64_t count, Taint taint) {
