@@ -6,6 +6,9 @@
 /* Bytes after a variable whose address escapes, so that a pointer just past its end does not look
  * like a pointer to the next one. */
 enum { ESCAPE_PADDING = 16 };
+/* Up to so many taints are set by stores, since a loop keeps them in memory until it is unrolled.
+ */
+enum { MOST_STORED_TAINTS = 8 };
 
 static Local *add_local(Checker *checker, Value base, uint64_t size) {
   Local *local = g_new(Local, 1);
@@ -125,6 +128,11 @@ static void register_escaped(Checker *checker, GPtrArray *escaped) {
 static void start_tainted(Checker *checker, Local *local, uint64_t words) {
   Taint unset = TAINT_OF_LOCAL(local_variable(checker, local));
   g_autofree uint8_t *is_member = member_bytes(local->base);
+  if (!is_member && words <= MOST_STORED_TAINTS) {
+    for (uint64_t word = 0; word < words; word++)
+      LLVMBuildStore(builder, i32(unset), build_offset(local->shadow, i64(4 * word)));
+    return;
+  }
   if (!is_member) {
     HOOK_CALL("hook_fill_taints", local->shadow, i64(words), i32(unset));
     return;
@@ -145,10 +153,10 @@ void set_up_locals(Checker *checker) {
     Local *local = g_hash_table_lookup(checker->locals, instruction);
     if (local && local->may_be_tainted) g_ptr_array_add(tainted, local);
   }
+  build_at_entry(checker->function);
   EACH_ITEM(Local *, local, tainted) {
     uint64_t words = larger(1, round_up(local->size, 4) / 4);
     local->shadow = build_alloca(checker->function, LLVMArrayType2(I32, words), 4, "");
-    build_at_entry(checker->function);
     if (metadata_of(local->base, UNSET_METADATA))
       start_tainted(checker, local, words);
     else
@@ -177,7 +185,9 @@ static void move_taints(Side *side, Value shadow, Value start, uint32_t alignmen
     Value cell = shadow_word(shadow, offset), word = LLVMBuildLoad2(builder, I32, cell, "");
     uint32_t step = alignment >= 2 && side->size - at >= 2 ? 2 : 1;
     if (writes)
-      LLVMBuildStore(builder, HOOK_CALL("hook_move_part_taint", word, offset, *taint, i64(at), i32(step)), cell);
+      LLVMBuildStore(builder,
+                     HOOK_CALL("hook_move_part_taint", word, offset, *taint, i64(at), i32(step)),
+                     cell);
     else
       *taint = HOOK_CALL("hook_move_part_taint", *taint, i64(at), word, offset, i32(step));
     at += step;

@@ -7,6 +7,8 @@
 bool is_huge(Value function);
 /* Runs a few cheap optimisations, and then exempts huge functions from the full optimiser. */
 void spare_huge_functions(Module module);
+/* For passes that change no jumps. The blocks are whole again afterwards. */
+void run_passes_on_short_blocks(Module module, const char *passes);
 /* For the code generator, so call it after the optimiser. */
 void split_long_blocks(Module module);
 

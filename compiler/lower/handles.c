@@ -1,6 +1,7 @@
 /* LLVM's SROA pass does the splitting. To keep it away from all other variables, each of them is
  * pinned while it runs, by a dummy call that takes its address. */
 #include "compiler/lower/handles.h"
+#include "compiler/ir/long_code.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/unset.h"
 
@@ -166,8 +167,8 @@ void split_handles(Program *program) {
   for (int round = 0; found && round < MOST_ROUNDS; round++) {
     found = false;
     EACH_ITEM(Value, function, functions) found |= pin_others(program, function);
-    if (found) module_run_passes(program->module, "function(sroa<preserve-cfg>)");
+    if (found) run_passes_on_short_blocks(program->module, "function(sroa<preserve-cfg>)");
     remove_pins(program->module);
-    if (found) module_run_passes(program->module, "function(mem2reg)");
+    if (found) run_passes_on_short_blocks(program->module, "function(mem2reg)");
   }
 }

@@ -9,6 +9,7 @@ typedef struct {
   BasicBlock header;
   GHashTable *blocks; /* of all the loops that share the header */
   unsigned latch_count;
+  bool has_whole_loop;
   GHashTable *seen;
   GPtrArray *slice; /* instructions, and blocks on whose execution an exit depends */
 } Slice;
@@ -27,6 +28,8 @@ static void add_jumps_to(Slice *slice, BasicBlock block) {
 
 /* Any store in the loop may have written the local variable. */
 static void add_whole_loop(Slice *slice) {
+  if (slice->has_whole_loop) return;
+  slice->has_whole_loop = true;
   EACH_BLOCK(block, LLVMGetBasicBlockParent(slice->header)) {
     EACH_IN_BLOCK(instruction, block) add(slice, instruction);
   }
@@ -68,7 +71,7 @@ unsigned loop_exit_flags(GPtrArray *loops, BasicBlock header) {
   g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) values = g_ptr_array_new();
-  Slice slice = {header, blocks, 0, seen, values};
+  Slice slice = {header, blocks, 0, false, seen, values};
   EACH_ITEM(const Loop *, loop, loops) {
     if (loop->header != header) continue;
     slice.latch_count++;

@@ -62,11 +62,11 @@ static bool may_be_written(Value pointer) {
 
 /* The check of a local or global buffer is slow, and programs often name a row of one. So it is
  * made only if the function writes through two names, one of them with an offset. */
-static bool is_written_twice(Value function, Value buffer) {
+static bool is_written_twice(Value buffer, const GPtrArray *labels) {
   unsigned writers = may_be_written(buffer);
   bool has_offset = false;
-  EACH_INSTRUCTION(label, function) {
-    if (!label_of(label) || carved_buffer(label) != buffer || !may_be_written(label)) continue;
+  EACH_ITEM(Value, label, labels) {
+    if (!may_be_written(label)) continue;
     writers++;
     has_offset |= without_labels(label) != buffer;
   }
@@ -92,18 +92,25 @@ static void remove_varying_labels(Value function) {
 }
 
 static void remove_idle_labels(const Program *program, Value function) {
-  g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) by_buffer =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GPtrArray) buffers = g_ptr_array_new();
   remove_varying_labels(function);
   EACH_INSTRUCTION(label, function) {
     if (!label_of(label)) continue;
     Value buffer = carved_buffer(label);
-    if (!g_hash_table_contains(verdicts, buffer)) {
-      bool is_followed = is_local_or_global(program, buffer)
-                             ? is_written_twice(function, buffer)
-                             : is_shared(program, buffer) || is_received(buffer);
-      g_hash_table_insert(verdicts, buffer, is_followed ? buffer : NULL);
+    if (!g_hash_table_contains(by_buffer, buffer)) {
+      g_hash_table_insert(by_buffer, buffer, g_ptr_array_new());
+      g_ptr_array_add(buffers, buffer);
     }
-    if (!g_hash_table_lookup(verdicts, buffer)) remove_label(label);
+    g_ptr_array_add(g_hash_table_lookup(by_buffer, buffer), label);
+  }
+  EACH_ITEM(Value, buffer, buffers) {
+    const GPtrArray *labels = g_hash_table_lookup(by_buffer, buffer);
+    bool is_followed = is_local_or_global(program, buffer)
+                           ? is_written_twice(buffer, labels)
+                           : is_shared(program, buffer) || is_received(buffer);
+    if (!is_followed) EACH_ITEM(Value, label, labels) remove_label(label);
   }
 }
 
