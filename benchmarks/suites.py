@@ -210,7 +210,47 @@ def compile_time(options: Options) -> Verdicts:
         )
     table.add("nvcc, building alone", [theirs])
     for label, seconds in ours.items():
-        yield Verdict(f"{label} / nvcc", seconds / theirs, at_most=0.1 if "cached" in label else 1)
+        target = {"later edits": 0.2, "cached": 0.1}.get(label.split(", ")[1], 1)
+        yield Verdict(f"{label} / nvcc", seconds / theirs, at_most=target)
+
+
+def long_function(statements: int) -> str:
+    body = "".join(f"  s = s * p[t + {i} * 32] + {i};\n" for i in range(statements))
+    return (
+        "__global__ void chain(const float *p, float *out) {\n"
+        f"  int t = threadIdx.x;\n  float s = 0;\n{body}  out[t] = s;\n}}\n"
+        "int main() { chain<<<1, 32>>>(nullptr, nullptr); }\n"
+    )
+
+
+def cpu_seconds(command: Sequence[str | Path], cache: Path) -> float:
+    before = os.times()
+    wall_seconds(command, cache)
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
+
+
+def long_functions(options: Options) -> Verdicts:
+    nvcc = shutil.which(options.nvcc)
+    if not nvcc:
+        missing("nvcc", f"there is no {options.nvcc}")
+        return
+    table = Table("Building a long function, CPU seconds", ["cuemu-nvcc", "nvcc", "ratio"])
+    with tempfile.TemporaryDirectory() as name:
+        cache, source = Path(name) / "cache", Path(name) / "long.cu"
+        words: list[str | Path] = [source, "-o", Path(name) / "a.out"]
+        source.write_text(long_function(1))
+        for _ in range(2):  # The second build precompiles cuemu's headers.
+            cpu_seconds([BUILD / "bin/cuemu-nvcc", *words], cache)
+        for statements in (250, 500, 1000, 2000, 4000):
+            source.write_text(long_function(statements))
+            ours = cpu_seconds([BUILD / "bin/cuemu-nvcc", *words], cache)
+            theirs = cpu_seconds([nvcc, *words], cache)
+            table.add(f"{statements:,} statements", [ours, theirs, ours / theirs])
+    times = table.columns["cuemu-nvcc"]
+    yield Verdict("1,000 statements / nvcc", table.columns["ratio"]["1,000 statements"], at_most=1)
+    growth = times["4,000 statements"] / times["1,000 statements"]
+    yield Verdict("4,000 statements / 1,000", growth, at_most=4)
 
 
 SUITES: dict[str, Callable[[Options], Verdicts]] = {
@@ -225,4 +265,5 @@ SUITES: dict[str, Callable[[Options], Verdicts]] = {
     "growth": growth,
     "launch": launch,
     "compile": compile_time,
+    "long": long_functions,
 }

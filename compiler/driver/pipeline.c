@@ -24,6 +24,7 @@ static void build_engines(Program *program) {
     if (!options.debug) grouped = build_grouped_engine(program);
     build_checked_engine(program, program->module);
   }
+  if (grouped) spare_huge_loops(grouped);
   if (plain) module_link(program->module, plain);
   if (fast) module_link(program->module, fast);
   if (grouped) module_link(program->module, grouped);

@@ -5,6 +5,7 @@
 
 /* In instructions. A block is split if it is at least twice as long as a piece. */
 enum { SMALLEST_HUGE = 5000, PIECE = 300 };
+enum { MOST_BLOCKS_AROUND_CONSTANTS = 800 };
 
 static void redirect_jumps(BasicBlock from, BasicBlock to) {
   EACH_USE(use, LLVMBasicBlockAsValue(from)) {
@@ -85,6 +86,19 @@ bool is_huge(Value function) {
   return size >= SMALLEST_HUGE;
 }
 
+static void exempt(Value function) {
+  remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+  add_function_attribute(function, "noinline");
+  add_function_attribute(function, "optnone");
+}
+
+void spare_huge_loops(Module module) {
+  EACH_FUNCTION(function, module) {
+    if (LLVMCountBasicBlocks(function) > MOST_BLOCKS_AROUND_CONSTANTS && is_huge(function))
+      exempt(function);
+  }
+}
+
 void spare_huge_functions(Module module) {
   bool any = false;
   EACH_FUNCTION(function, module) {
@@ -99,9 +113,6 @@ void spare_huge_functions(Module module) {
   module_run_passes(module,
                     "function(sroa),always-inline,globaldce,function(early-cse,simplifycfg,adce)");
   EACH_FUNCTION(function, module) {
-    if (!function_tag(function, HUGE_TAG)) continue;
-    remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
-    add_function_attribute(function, "noinline");
-    add_function_attribute(function, "optnone");
+    if (function_tag(function, HUGE_TAG)) exempt(function);
   }
 }

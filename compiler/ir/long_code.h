@@ -7,6 +7,9 @@
 bool is_huge(Value function);
 /* Runs a few cheap optimisations, and then exempts huge functions from the full optimiser. */
 void spare_huge_functions(Module module);
+/* For optimised functions that are one loop. The code generator would hoist every constant out of
+ * it, and then take its constants times its blocks to find them registers. */
+void spare_huge_loops(Module module);
 /* For passes that change no jumps. The blocks are whole again afterwards. */
 void run_passes_on_short_blocks(Module module, const char *passes);
 /* For the code generator, so call it after the optimiser. */

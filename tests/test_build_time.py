@@ -1,0 +1,101 @@
+"""The shortcuts that keep builds quick must change neither results nor findings."""
+
+import pytest
+from harness import CUEMU, build, execute
+
+STATEMENTS = 1000
+# One kernel is too long to optimise. The other has more accesses than get their checks inline.
+LONG = """#include <cstdio>
+__global__ void huge(const unsigned *p, unsigned *out) {
+  unsigned t = threadIdx.x, s = 0;
+  %s
+  out[t] = s;
+}
+__global__ void medium(const unsigned *p, unsigned *out, int race) {
+  unsigned t = threadIdx.x, s = 0;
+  %s
+  out[race ? 0 : t] += s;
+}
+int main(int argc, char **) {
+  int count = %d * 32;
+  unsigned *p, *out;
+  cudaMallocManaged(&p, (count - (argc > 1)) * sizeof *p);
+  cudaMallocManaged(&out, 32 * sizeof *out);
+  for (int i = 0; i < count - (argc > 1); i++) p[i] = i | 1;
+  huge<<<1, 32>>>(p, out);
+  medium<<<1, 32>>>(p, out, argc > 1);
+  cudaDeviceSynchronize();
+  printf("%%u", out[3]);
+}
+"""
+
+
+def chain(count):
+    return " ".join(f"s = s * p[t + {i} * 32] + {i};" for i in range(count))
+
+
+def value_of_chain(count, thread):
+    value = 0
+    for i in range(count):
+        value = (value * (thread + i * 32 | 1) + i) % 2**32
+    return value
+
+
+def test_long_functions_keep_results_and_findings(tmp_path):
+    program = build(tmp_path, LONG % (chain(STATEMENTS), chain(140), STATEMENTS))
+    wanted = (value_of_chain(STATEMENTS, 3) + value_of_chain(140, 3)) % 2**32
+    for options in ([], ["--schedule=random"], ["--fast"]):
+        run = program.run(*options)
+        assert (run.stdout, run.kinds()) == (str(wanted), set()), run.stderr
+    faulty = program.run("--keep-going", arguments=["faulty"])
+    assert faulty.lines() >= {("global-oob", 4), ("global-race", 10)}, faulty.stderr
+
+
+POINTERS = """#include <cstdio>
+__device__ int twice(int x) { return 2 * x; }
+__device__ int (*chosen)(int) = twice;
+__global__ void k(int n) {
+  volatile int kept[9];
+  for (int i = 0; i < 9; i++) kept[i] = i;
+  printf("%d ", chosen(kept[n]));
+}
+__global__ void other() {}
+int main() {
+  k<<<1, 1>>>(4);
+  other<<<1, 1>>>();
+  cudaFuncAttributes attributes;
+  cudaFuncGetAttributes(&attributes, k);
+  cudaDeviceSynchronize();
+  printf("%d", attributes.localSizeBytes >= 9 * sizeof(int));
+}
+"""
+
+
+def test_run_builds_the_engines_that_its_options_need(tmp_path):
+    (tmp_path / "a.cu").write_text(POINTERS)
+    for options, variable in (([], ""), ([], "--fast"), (["--kernels=other"], "")):
+        done = execute(
+            CUEMU, "run", *options, "a.cu", cwd=tmp_path, env={"CUEMU_OPTIONS": variable}
+        )
+        assert (done.returncode, done.stdout) == (0, "8 1"), done.stderr
+
+
+def test_engine_that_was_left_out_is_an_error(tmp_path):
+    run = build(tmp_path, POINTERS, "--cuemu-engines=unchecked").run()
+    assert run.status == 2 and "build it with cuemu-nvcc" in run.stderr, run.stderr
+
+
+# A flag for the linker rules out lld.
+@pytest.mark.parametrize("flags", [[], ["-Xlinker", "-O1"]])
+def test_constructors_run_in_order_with_either_linker(tmp_path, flags):
+    source = """
+        #include <cstdio>
+        struct Say { Say(const char *word) { printf("%s ", word); } };
+        inline Say a("inline");
+        Say b("plain");
+        Say c __attribute__((init_priority(1000)))("early");
+        __attribute__((constructor(200))) void first() { printf("first "); }
+        __attribute__((destructor)) void last() { printf("last"); }
+        int main() {}
+        """
+    assert build(tmp_path, source, *flags).run().stdout == "first early inline plain last"
