@@ -13,7 +13,8 @@ typedef enum {
   GROUP_UPDATE,          /* a relaxed atomic on shared memory */
   GROUP_DEFERRED_UPDATE, /* one on global memory; see cuemu_defer_atomic */
   GROUP_STABLE,          /* a read or an update of shared memory that is known not to race */
-  GROUP_ESCAPE           /* no access: a pointer is stored or passed on, and loses its origin */
+  GROUP_CARVED, /* comes with an access to a carved array; `site` is the number of its name */
+  GROUP_ESCAPE  /* no access: a pointer is stored or passed on, and loses its origin */
 } GroupAccessKind;
 
 enum { NO_VIEW = 0xff };

@@ -39,7 +39,7 @@ int main(int argc, char **argv) {{
   for (int *buffer : buffers) cudaMemcpy(buffer, host, sizeof host - atoi(argv[4]), cudaMemcpyHostToDevice);
   dim3 block(atoi(argv[2]), atoi(argv[3]));
   for (int round = 0; round < 2; round++)
-    kernels[atoi(argv[1])]<<<3, block, {cells} * 16>>>(buffers[0], buffers[1], buffers[2], buffers[3], k);
+    kernels[atoi(argv[1])]<<<3, block, {cells} * 20>>>(buffers[0], buffers[1], buffers[2], buffers[3], k);
   for (int *buffer : buffers) {{
     cudaMemcpy(host, buffer, sizeof host - atoi(argv[4]), cudaMemcpyDeviceToHost);
     unsigned hash = 0;
@@ -61,11 +61,14 @@ class Kernel:
             f"  __shared__ {self.types['fixed']} fixed[{CELLS}];",
             "  __shared__ int tile[3][33], bins[8];",
             "  extern __shared__ int4 pool[];",
+            f"  auto *dynamic = ({self.types['dynamic']} *)pool;",
+            f"  int *carved = (int *)pool + {self.knob(CELLS * 4, [0, 4, 28])};",
             "  int t = threadIdx.y * blockDim.x + threadIdx.x, n = blockDim.x * blockDim.y, v = t, own[4];",
             f"  auto *in = (const {self.types['in']} *)input;",
             f"  auto *data = ({self.types['data']} *)memory;",
             f"  if (t < {self.limit()}) fixed[t] = from<{self.types['fixed']}>(t);",
-            f"  if (t < {self.limit()}) (({self.types['dynamic']} *)pool)[t] = from<{self.types['dynamic']}>(t);",
+            f"  if (t < {self.limit()}) carved[t] = t * 3;",
+            f"  if (t < {self.limit()}) dynamic[t] = from<{self.types['dynamic']}>(t);",
             f"  if (t < {self.limit()}) tile[t / 32][t % 32] = t;",
             f"  if (t < {self.knob(8, [7, 9])}) bins[t] = 0;",
             f"  for (int i = 0; i < {self.knob(4, [3, 5])}; i++) own[i] = i;",
@@ -73,7 +76,7 @@ class Kernel:
         ]
         for _ in range(STATEMENTS):
             lines += [f"  {self.statement()}", f"  {self.barrier()}"]
-        self.text = "\n".join([*lines, f"  out[blockIdx.x * {CELLS} + t] = v;", "}"])
+        self.text = "\n".join([*lines, f"  out[blockIdx.x * {CELLS} + t] = v + carved[t];", "}"])
 
     def knob(self, right, others):
         self.knobs.append((right, others))
@@ -93,9 +96,8 @@ class Kernel:
         array = self.rng.choice(
             [self.favourite] * 8 + ["data", "fixed"] + ["in"] * 2 * (not writes)
         )
-        name = f"(({self.types[array]} *)pool)" if array == "dynamic" else array
         start = f"blockIdx.x * {self.knob(CELLS, [0, 1, 39])} + " if array in ("in", "data") else ""
-        return f"{name}[{start}{self.index(writes)}]", self.types[array]
+        return f"{array}[{start}{self.index(writes)}]", self.types[array]
 
     def statement(self):
         guard = self.rng.choice(["", "", "", "if (t % 3) ", "if (t == 5) ", "if (t < 20) "])

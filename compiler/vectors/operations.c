@@ -7,11 +7,11 @@ enum { ATOMIC_HOW = 4, ATOMIC_ORDER, ATOMIC_TAINT, ATOMIC_SITE };
 /* These serve reports, the taints of memory and calls, and the fibers' polls. Those with a result
  * give 0. */
 static const char *const needless[] = {
-    "hook_read_taint",     "hook_written_taint", "hook_finish_write",   "hook_argument_taint",
-    "hook_result_taint",   "hook_warp_taint",    "hook_before_call",    "hook_after_call",
-    "hook_locals",         "hook_add_local",     "hook_restore_locals", "hook_set_scope",
-    "hook_enter_loop",     "hook_paid_loop",     "hook_open_views",     "hook_read_scratch",
-    "hook_written_scratch"};
+    "hook_read_taint",      "hook_written_taint", "hook_finish_write",   "hook_argument_taint",
+    "hook_result_taint",    "hook_warp_taint",    "hook_before_call",    "hook_after_call",
+    "hook_locals",          "hook_add_local",     "hook_restore_locals", "hook_set_scope",
+    "hook_enter_loop",      "hook_paid_loop",     "hook_open_views",     "hook_read_scratch",
+    "hook_written_scratch", "cuemu_carve_save"};
 
 static void remove_calls(Module module, const char *name) {
   Value function = LLVMGetNamedFunction(module, name);
@@ -88,8 +88,7 @@ static const char *obstacle_in(Value call) {
   static const struct {
     const char *prefix, *reason;
   } known[] = {{"cuemu_atomic", "it uses the result or the order of an atomic on global memory"},
-               {"cuemu_carve", "it carves arrays from one buffer"},
-               {"hook_carved", "it carves arrays from one buffer"},
+               {"cuemu_carve_find", "it passes carved arrays to functions or through memory"},
                {"cuemu_read", "it has volatile accesses"},
                {"cuemu_write", "it has volatile accesses, or may write to a constant"},
                {"cuemu_copy", "it copies large objects"},

@@ -39,31 +39,32 @@ static Value first_rank(const Emitter *emitter) {
   return get_value(emitter, thread_register(emitter->analysis, CUEMU_THREAD_RANK));
 }
 
-static Value access_bits(Value request) {
-  CuemuGroupAccess access = {
-      constant_operand(request, REQUEST_SITE), constant_operand(request, REQUEST_SIZE),
-      larger(1, constant_operand(request, REQUEST_ALIGNMENT)),
-      calls(request, "request_any") ? constant_operand(request, REQUEST_VIEW) : NO_VIEW,
-      constant_operand(request, REQUEST_KIND)};
+static Value access_bits(Value request, Value site) {
+  CuemuGroupAccess access = {0, constant_operand(request, REQUEST_SIZE),
+                             larger(1, constant_operand(request, REQUEST_ALIGNMENT)),
+                             calls(request, "request_any") ? constant_operand(request, REQUEST_VIEW)
+                                                           : NO_VIEW,
+                             constant_operand(request, REQUEST_KIND)};
   uint64_t bits;
   memcpy(&bits, &access, sizeof bits);
-  return i64(bits);
+  return binary(LLVMOr, resize(site, 64, false), i64(bits));
 }
 
-static void call_check(Value request, Value rank, Value mask, Value start, int64_t stride,
-                       Value origin, Value limit) {
-  Value threads = join_parts(VALUES(rank, resize(mask, 32, false)));
+/* `inputs` has the request's operands as scalars, with the start in place of the address. */
+static void call_check(Value request, Value rank, Value mask, const Value *inputs, int64_t stride) {
+  Value access = access_bits(request, inputs[REQUEST_SITE]),
+        threads = join_parts(VALUES(rank, resize(mask, 32, false)));
   if (calls(request, "request_shared"))
-    CALL(VOID, "cuemu_check_shared", access_bits(request), threads, start, i64(stride), origin,
-         limit);
+    CALL(VOID, "cuemu_check_shared", access, threads, inputs[REQUEST_ADDRESS], i64(stride),
+         inputs[REQUEST_ORIGIN], inputs[REQUEST_LIMIT]);
   else
-    CALL(VOID, "cuemu_check_any", access_bits(request), threads, start, i64(stride), origin);
+    CALL(VOID, "cuemu_check_any", access, threads, inputs[REQUEST_ADDRESS], i64(stride),
+         inputs[REQUEST_ORIGIN]);
 }
 
 static Value check_one_lane(Emitter *emitter, Value request, Value *inputs) {
   Value rank = binary(LLVMAdd, first_rank(emitter), resize(emitter->lane, 32, false));
-  call_check(request, rank, i32(1), inputs[REQUEST_ADDRESS], 0, inputs[REQUEST_ORIGIN],
-             inputs[REQUEST_LIMIT]);
+  call_check(request, rank, i32(1), inputs, 0);
   return NULL;
 }
 
@@ -144,11 +145,13 @@ static BasicBlock skip_if(Emitter *emitter, Value shortcut) {
 
 static void check_access(Emitter *emitter, Value request) {
   const Analysis *analysis = emitter->analysis;
-  Value address = operand(request, REQUEST_ADDRESS), origin = operand(request, REQUEST_ORIGIN),
-        limit = operand(request, REQUEST_LIMIT);
-  if (!is_uniform(analysis, origin) || !is_uniform(analysis, limit)) {
-    emit_by_lane(emitter, request, check_one_lane);
-    return;
+  Value address = operand(request, REQUEST_ADDRESS), inputs[REQUEST_LIMIT + 1];
+  for (unsigned at = REQUEST_SITE; at <= REQUEST_LIMIT; at++) {
+    if (!is_uniform(analysis, operand(request, at))) {
+      emit_by_lane(emitter, request, check_one_lane);
+      return;
+    }
+    inputs[at] = get_value(emitter, operand(request, at));
   }
   Shape shape = shape_of(analysis, address);
   Addresses addresses = {request, NULL, SCATTERED};
@@ -159,9 +162,9 @@ static void check_access(Emitter *emitter, Value request) {
   }
   Value shortcut = has_shortcut(emitter, addresses);
   BasicBlock after = shortcut ? skip_if(emitter, shortcut) : NULL;
-  call_check(request, first_rank(emitter), emitter->mask,
-             addresses.start ? addresses.start : take_buffer(emitter, get_vector(emitter, address)),
-             addresses.stride, get_value(emitter, origin), get_value(emitter, limit));
+  inputs[REQUEST_ADDRESS] =
+      addresses.start ? addresses.start : take_buffer(emitter, get_vector(emitter, address));
+  call_check(request, first_rank(emitter), emitter->mask, inputs, addresses.stride);
   if (!after) return;
   LLVMBuildBr(builder, after);
   build_in(after);

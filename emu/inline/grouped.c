@@ -4,6 +4,7 @@
  * A block is given up before any access goes wrong or any taint is read or used. So an access
  * always goes to its own address, and only local variables ever have a taint. An operation that is
  * missing here keeps its kernel on fibers. */
+#include "abi/carving.h"
 #include "abi/groups.h"
 #include "abi/hazards.h"
 #include "emu/inline/hooks.h"
@@ -133,6 +134,36 @@ HOOK void hook_non_coherent_read(UNUSED const char *address, UNUSED const char *
 HOOK void hook_check_overlap(const char *to, UNUSED const char *origin, const char *from,
                              uint64_t size, UNUSED uint32_t site) {
   request_that(!copy_overlaps(to, from, size));
+}
+
+/* ---- Carved arrays ----
+ *
+ * Here a carve is a number for the place where a name was given, above the bits of an owner cell.
+ */
+
+enum { NAME_SHIFT = 8 };
+
+HOOK uint32_t cuemu_carve_buffer(UNUSED const char *start, uint32_t variable) {
+  return 2 * variable << NAME_SHIFT;
+}
+
+HOOK uint32_t cuemu_carve(UNUSED const char *start, UNUSED const char *from, UNUSED uint32_t parent,
+                          uint32_t site) {
+  return (2 * site + 1) << NAME_SHIFT;
+}
+
+HOOK void hook_carved_read(const char *address, uint32_t size, uint32_t carve,
+                           UNUSED uint32_t site) {
+  request_any(address, carve >> NAME_SHIFT, size, 1, GROUP_CARVED, NULL, NO_VIEW);
+}
+
+HOOK void hook_carved_write(const char *address, uint32_t size, uint32_t owner, uint32_t site) {
+  hook_carved_read(address, size, owner, site);
+}
+
+HOOK void cuemu_carved_access(const char *address, uint64_t size, uint32_t owner, uint32_t site) {
+  request_that(size <= CUEMU_MAX_ACCESS);
+  hook_carved_read(address, size, owner, site);
 }
 
 /* ---- Taints, loops and warps ---- */

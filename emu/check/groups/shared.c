@@ -287,6 +287,10 @@ void cuemu_check_shared(CuemuGroupAccess access, CuemuThreads threads, const cha
 void cuemu_check_any(CuemuGroupAccess access, CuemuThreads threads, const char *start,
                      int64_t stride, const char *origin) {
   Speculation *speculation = cuemu_now.speculation;
+  if (access.kind == GROUP_CARVED) {
+    note_carve(speculation, access, threads.mask, (Addresses){start, stride});
+    return;
+  }
   if (access.view != NO_VIEW || arena_contains(origin)) {
     /* Allocations lie far apart, so a pointer into one keeps its origin by itself. */
     if (access.kind != GROUP_ESCAPE)

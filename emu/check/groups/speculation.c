@@ -75,7 +75,8 @@ void speculation_begin_block(Speculation *speculation, uint64_t rank) {
   shared_begin_block(&speculation->shared, &speculation->shortcuts);
   speculation->many_readers = tick_stamp(speculation->order.first_tick);
   speculation->past_start = speculation->now = tick_stamp(speculation->order.tick);
-  speculation->past_span = speculation->log.used = speculation->deferred.count = 0;
+  speculation->past_span = speculation->log.used = speculation->deferred.count =
+      speculation->carve_count = 0;
 }
 
 void cuemu_give_up(void) {
@@ -86,6 +87,7 @@ void cuemu_give_up(void) {
 
 void speculation_commit(Speculation *speculation) {
   const SpeculativeLaunch *launch = &speculation->launch;
+  if (!carves_are_apart(speculation)) cuemu_give_up();
   atomic_thread_fence(memory_order_seq_cst);
   if (launch->has_company(launch->executor) && !log_is_undisturbed(speculation)) cuemu_give_up();
   ARRAY_EACH(atomic, &speculation->deferred) {

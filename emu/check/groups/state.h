@@ -1,6 +1,7 @@
 /* state.h: what the files of this folder share. */
 #ifndef CUEMU_CHECK_GROUPS_STATE_H
 #define CUEMU_CHECK_GROUPS_STATE_H
+#include "abi/carving.h"
 #include "emu/check/groups/speculation.h"
 #include "emu/check/races/access.h"
 #include <string.h>
@@ -41,6 +42,11 @@ typedef struct {
   uint32_t how;
 } DeferredAtomic;
 
+typedef struct {
+  uint32_t name;
+  uintptr_t start, end;
+} CarveRange;
+
 struct Speculation {
   SpeculativeLaunch launch;
   uint64_t blocks_begun;
@@ -58,6 +64,8 @@ struct Speculation {
   uint64_t subsuming_chunk; /* was last found to belong to this launch */
 
   CuemuShortcuts shortcuts;
+  uint32_t carve_count;
+  CarveRange carves[MAX_CARVES];
   UndoLog log;
   ARRAY_OF(DeferredAtomic) deferred;
   BlockOrder order;
@@ -126,6 +134,11 @@ void shared_begin_block(SharedShadow *shadow, CuemuShortcuts *shortcuts);
 void shared_free(SharedShadow *shadow);
 /* Returns the new time. */
 int32_t shared_advance(SharedShadow *shadow);
+
+/* carves.c */
+void note_carve(Speculation *speculation, CuemuGroupAccess access, uint32_t mask,
+                Addresses addresses);
+bool carves_are_apart(const Speculation *speculation);
 
 /* global.c */
 void check_global(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
