@@ -239,6 +239,8 @@ static void report_unseen(const Failure *failure) {
   finding->help = is_launch && !failure->call.is_driver
                       ? "the kernel did not run; call cudaGetLastError() after each launch"
                       : "check what each CUDA call returns";
+  if (failure->code == cudaErrorMissingConfiguration)
+    finding->help = "the kernel did not run; launch it with <<<blocks, threads>>>";
   if (!has_program) finding->help = "the kernel did not run; correct the launch line";
   add_diagnosis(finding, &failure->diagnosis, failure->call.site);
   finding_close(finding);

@@ -83,20 +83,24 @@ bool explain_missing_fence(const Story *story) {
   if (!story->is_in_one_function || (story->race->is_shared && spans_blocks) ||
       (!spans_blocks && story->race->block_uses_signals))
     return false;
-  uint32_t handover = find_handover(story, writer->site, other->site);
+  /* A reader may signal too, to say that the memory may now be overwritten. */
+  const RaceSide *giver = find_handover(story, writer->site, other->site) ? writer : other,
+                 *taker = giver == writer ? other : writer;
+  uint32_t handover = find_handover(story, giver->site, taker->site);
   if (!handover) return false;
   Phrase signal = story_line(story, handover);
   story->finding->span = (RaceSpan){0};
   finding_explain(
       story->finding, CAUSE_MISSING_FENCE,
-      "%s tells another %s that %s is ready, but no fence that reaches it has run since "
-      "the write at %s, so the signal can arrive before the data",
+      "%s tells another %s that %s %s, but no fence that reaches it has run since the %s at %s, "
+      "so the signal can arrive too early",
       signal.text, spans_blocks ? "block" : "thread", story->element,
-      story_line(story, writer->site).text);
+      giver->writes ? "is ready" : "may be overwritten", giver->writes ? "write" : "read",
+      story_line(story, giver->site).text);
   finding_advise(
       story->finding,
       "call __threadfence() just before %s, and again in the %s that has seen the signal, "
-      "before %s; if other threads wrote the data, add __syncthreads() before the first fence",
-      signal.text, spans_blocks ? "block" : "thread", story_line(story, other->site).text);
+      "before %s; if other threads used the data, add __syncthreads() before the first fence",
+      signal.text, spans_blocks ? "block" : "thread", story_line(story, taker->site).text);
   return true;
 }
