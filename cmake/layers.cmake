@@ -55,7 +55,7 @@ layers(abi . USES base LIBRARIES cuemu/primitives\\.h)
 layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/device cuemu/groups nvtx3)
 layers(emu memory report check/order check/causes check/faults check/carved check/races check check/hazards
        check/groups
-       execute/tasks execute/fibers execute/vectors
+       execute/tasks execute/weak execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/notes observe/banks observe/replay observe/record observe
        USES base abi include)

@@ -11,6 +11,10 @@ static unsigned order_of(LLVMAtomicOrdering ordering) {
                                                  : CUEMU_ACQ_REL;
 }
 
+static unsigned order_of_fence(LLVMAtomicOrdering ordering) {
+  return ordering == LLVMAtomicOrderingSequentiallyConsistent ? CUEMU_SEQ_CST : order_of(ordering);
+}
+
 static Type bits_type(Type type) { return LLVMIntTypeInContext(context, 8 * size_of(type)); }
 
 static Value to_bits(Value value) {
@@ -94,7 +98,7 @@ bool lower_atomic(Value instruction) {
     result = lower_exchange(instruction);
   else if (opcode == LLVMFence)
     CALL(VOID, "__cuemu_fence", i32(CUEMU_SCOPE_SYSTEM),
-         i32(order_of(LLVMGetOrdering(instruction))));
+         i32(order_of_fence(LLVMGetOrdering(instruction))));
   else if (opcode == LLVMLoad)
     result =
         build_atomic(instruction, CUEMU_ATOMIC_LOAD, address,

@@ -87,9 +87,8 @@ unsigned take_scope(Instruction *in, unsigned otherwise) {
 }
 
 unsigned take_order(Instruction *in, unsigned otherwise) {
-  static const unsigned orders[] = {CUEMU_RELAXED, CUEMU_ACQUIRE, CUEMU_RELEASE, CUEMU_ACQ_REL,
-                                    CUEMU_ACQ_REL};
-  int at = take_one(in, "relaxed acquire release acq_rel sc");
+  static const unsigned orders[] = {CUEMU_RELAXED, CUEMU_ACQUIRE, CUEMU_RELEASE, CUEMU_ACQ_REL};
+  int at = take_one(in, "relaxed acquire release acq_rel");
   return at < 0 ? otherwise : orders[at];
 }
 
@@ -102,10 +101,12 @@ Value build_atomic_op(unsigned op, Value pointer, Value value, Value expected, u
                 bits, false);
 }
 
+/* The variant is 1 for membar, which is the same as fence.sc. */
 void emit_fence(Instruction *in) {
   take_all(in, "sync_restrict::shared::cta sync_restrict::shared::cluster");
   unsigned scope = take_scope(in, CUEMU_SCOPE_SYSTEM);
-  CALL(VOID, "__cuemu_fence", i32(scope), i32(take_order(in, CUEMU_ACQ_REL)));
+  unsigned order = in->variant || take(in, "sc") ? CUEMU_SEQ_CST : take_order(in, CUEMU_ACQ_REL);
+  CALL(VOID, "__cuemu_fence", i32(scope), i32(order));
 }
 
 /* For what concerns only caches and profilers, none of which exist here. */

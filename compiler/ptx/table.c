@@ -120,7 +120,7 @@ static const Row rows[] = {
     {"fence.proxy", NULL, 0, 2, ACTS, emit_proxy_fence, 0},
     {"fence.mbarrier_init", NULL, 0, 0, ACTS, emit_fence, 0},
     {"fence", NULL, 0, 0, ACTS, emit_fence, 0},
-    {"membar", NULL, 0, 0, ACTS, emit_fence, 0},
+    {"membar", NULL, 0, 0, ACTS, emit_fence, 1},
     {"prefetch", NULL, 1, 1, COMPUTES, emit_hint, 0},
     {"prefetchu", NULL, 1, 1, COMPUTES, emit_hint, 0},
     {"applypriority", NULL, 2, 2, COMPUTES, emit_hint, 0},

@@ -6,11 +6,13 @@ Value warp_operation(unsigned op, Value mask, Value value, Value operand) {
               i32(32));
 }
 
-static Value active_lanes(void) { return build_call(I32, "__cuemu_activemask", NULL, 0); }
+static Value active_lanes(bool always_meet) {
+  return CALL(I32, "__cuemu_activemask", i32(always_meet));
+}
 
 /* The forms without .sync, from before Volta, involve whichever lanes are active. */
 static Value take_mask(Instruction *in, unsigned at) {
-  return take(in, "sync") ? read_as(in, at, "b32") : active_lanes();
+  return take(in, "sync") ? read_as(in, at, "b32") : active_lanes(true);
 }
 
 void emit_shfl(Instruction *in) {
@@ -58,7 +60,7 @@ void emit_elect(Instruction *in) {
   set_results(in, leader, compare(LLVMIntEQ, leader, lane_number()));
 }
 
-void emit_activemask(Instruction *in) { set_result(in, active_lanes()); }
+void emit_activemask(Instruction *in) { set_result(in, active_lanes(false)); }
 
 void emit_warp_barrier(Instruction *in) {
   warp_operation(CUEMU_WARP_SYNC, read_as(in, 0, "b32"), i32(0), NULL);

@@ -131,6 +131,8 @@ Taint check_atomic(const Access *access, const Signal *signal, unsigned op, Tain
   return found;
 }
 
+bool check_is_being_copied(const Access *access) { return copies_find(cuemu_now.checked, access); }
+
 bool access_initialises(const Access *access) {
   if (access->kind != ACCESS_ATOMIC_WRITE) return access->kind == ACCESS_WRITE;
   const CuemuRegion *segment = &access->object->region->fast;

@@ -81,6 +81,7 @@ void check_warp_barrier(uint32_t warp, uint32_t lanes, uint32_t site);
 void check_named_arrive(unsigned id);
 void check_named_open(unsigned id, const uint32_t lanes[MAX_WARPS]);
 void check_fence(unsigned scope, unsigned order);
+Actor check_running_actor(void);
 
 typedef struct CheckedCluster CheckedCluster;
 
@@ -118,6 +119,9 @@ void check_write(Access *access, Taint *taints);
 /* Returns the taint of the value that the atomic found. */
 Taint check_atomic(const Access *access, const Signal *signal, unsigned op, Taint operand);
 
+/* Whether an asynchronous copy to some of the access's bytes has yet to be waited for. */
+bool check_is_being_copied(const Access *access);
+
 /* As cuemu_try_read, for an atomic that writes. If it returns true, carry the atomic out, and then
  * call check_signal. */
 bool check_try_update(const char *address, const char *origin, uint32_t size, uint32_t site);
@@ -127,8 +131,9 @@ bool check_needs_signal(uint32_t site, unsigned order);
 
 /* The value of a read that was refused. */
 void check_poison(CuemuScratch *value, uint32_t size);
-/* The taint of what the thread got by a shuffle at `site` from a lane that took no part. */
-Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane);
+/* The taint of what the thread got by a shuffle at `site` from a lane that took no part. If
+ * that lane `stayed_apart`, it is missing only because the mask came from __activemask. */
+Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane, bool stayed_apart);
 /* True for the taint of a local variable that was never set. Using one is only a warning. */
 bool taint_is_of_local(Taint taint);
 /* Whether an access to shared memory that was just made gave its bytes a value. An atomic that

@@ -52,6 +52,8 @@ void check_fence(unsigned scope, unsigned order) {
   follow_release(block, tick);
 }
 
+Actor check_running_actor(void) { return running_actor(cuemu_now.checked); }
+
 bool check_needs_signal(uint32_t site, unsigned order) {
   const CheckedBlock *block = cuemu_now.checked;
   return order != CUEMU_RELAXED || site_in(block, site)->flags & SITE_MAY_LOCK ||

@@ -1,5 +1,6 @@
 #include "emu/check/taints.h"
 #include "emu/check/causes/unwritten.h"
+#include "emu/check/faults/partial_mask.h"
 #include "emu/check/faults/pointer_fault.h"
 #include "emu/check/races/shadow.h"
 #include <stdlib.h>
@@ -25,6 +26,8 @@ typedef struct {
   uint32_t actor, element_size;
   const FailedCall *failed_call; /* these two are the region's, which may be gone */
   const CuemuSite *refused_host_write;
+  uint32_t lane; /* these two are of a shuffle; see check_absent_lane */
+  bool stayed_apart;
 } TaintSource;
 
 static SpinLock lock;
@@ -111,12 +114,15 @@ Taint taint_of_read(const Access *access, uint32_t at, uint32_t size, Stamp upda
   return update ? taint : taint | TAINT_COPIED;
 }
 
-Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane) {
+Taint check_absent_lane(const CuemuThread *thread, uint32_t site, uint32_t lane,
+                        bool stayed_apart) {
   const CheckedBlock *block = cuemu_now.checked;
   TaintSource *fresh;
   spin_lock(&lock);
-  Taint taint = intern(site_in(block, site), NULL, lane, &fresh);
+  Taint taint = intern(site_in(block, site), NULL, lane + stayed_apart * WARP_SIZE, &fresh);
   if (fresh) {
+    fresh->stayed_apart = stayed_apart;
+    fresh->lane = lane;
     fresh->kind = KIND_WARP_MASK;
     fresh->place =
         place_of_thread(block->launch.task->record, block->order.rank, thread, site, "warp");
@@ -207,11 +213,14 @@ static void report_unset_local(Taint taint, TaintUse use, uint32_t site) {
 /* As finding_open, and describes the source. */
 static Finding *open_at_source(const TaintSource *source) {
   bool is_read = source->kind == KIND_SHARED_UNINIT || source->kind == KIND_GLOBAL_UNINIT;
-  Finding *finding = finding_open(source->kind, is_read ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                  source->place, NULL, source->variable);
+  Finding *finding = finding_open(
+      source->kind, is_read || source->stayed_apart ? SEVERITY_ERROR : SEVERITY_WARNING,
+      source->place, NULL, source->variable);
   if (!finding) return NULL;
   if (is_read)
     describe_uninitialised(finding, source);
+  else if (source->stayed_apart)
+    describe_partial_mask(finding, source->lane);
   else if (source->kind == KIND_WARP_MASK)
     describe_absent_lane(finding, source);
   else

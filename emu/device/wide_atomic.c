@@ -2,6 +2,7 @@
  * writer is at work. */
 #include "abi/abi.h"
 #include "base/util.h"
+#include "emu/execute/weak/weak_memory.h"
 #include <stdatomic.h>
 
 static atomic_uint *version_for(const void *address) {
@@ -12,6 +13,7 @@ static atomic_uint *version_for(const void *address) {
 unsigned __cuemu_wide_version(const void *address) {
   unsigned version;
   while ((version = atomic_load(version_for(address))) % 2) __cuemu_sleep(0);
+  weak_forget_range(address, 16); /* or one half could be older than the other */
   return version;
 }
 

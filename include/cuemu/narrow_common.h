@@ -88,7 +88,7 @@ CUEMU_HOST_DEVICE float one_or_nan(float x, float y) {
     return __builtin_bit_cast(T, (Bits)name##_sync(mask, bits, operand, width));                   \
   }                                                                                                \
   CUEMU_MASKLESS(name) T name(T value, Operand operand, int width = 32) {                          \
-    return name##_sync(__activemask(), value, operand, width);                                     \
+    return name##_sync(__cuemu_activemask(1), value, operand, width);                              \
   }
 #define CUEMU_NARROW_COLLECTIVES(T, Bits, add)                                                     \
   CUEMU_NARROW_SHUFFLE(T, Bits, __shfl, int)                                                       \

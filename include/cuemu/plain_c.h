@@ -54,8 +54,8 @@ __asm__(".pushsection cuemu_shared,\"aw\"\n.balign 65536\n.zero 1\n.popsection")
 #define __syncthreads_count(predicate) CUEMU_BARRIER(CUEMU_BARRIER_COUNT, predicate)
 #define __syncthreads_and(predicate) CUEMU_BARRIER(CUEMU_BARRIER_AND, predicate)
 #define __syncthreads_or(predicate) CUEMU_BARRIER(CUEMU_BARRIER_OR, predicate)
-#define __threadfence() (__cuemu_c_step(), __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_ACQ_REL))
-#define __threadfence_block() (__cuemu_c_step(), __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU_ACQ_REL))
+#define __threadfence() (__cuemu_c_step(), __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_SEQ_CST))
+#define __threadfence_block() (__cuemu_c_step(), __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU_SEQ_CST))
 
 #define CUEMU_WARP(op, mask, given, operand)                                                       \
   __extension__({                                                                                  \

@@ -25,7 +25,14 @@ enum CuemuRegister {
 };
 
 enum CuemuScope { CUEMU_SCOPE_BLOCK, CUEMU_SCOPE_CLUSTER, CUEMU_SCOPE_DEVICE, CUEMU_SCOPE_SYSTEM };
-enum CuemuOrder { CUEMU_RELAXED = 0, CUEMU_ACQUIRE = 1, CUEMU_RELEASE = 2, CUEMU_ACQ_REL = 3 };
+/* Only fences are CUEMU_SEQ_CST. An atomic of that order is CUEMU_ACQ_REL, even a load. */
+enum CuemuOrder {
+  CUEMU_RELAXED = 0,
+  CUEMU_ACQUIRE = 1,
+  CUEMU_RELEASE = 2,
+  CUEMU_ACQ_REL = 3,
+  CUEMU_SEQ_CST = 7
+};
 
 enum CuemuBarrierKind {
   CUEMU_BARRIER_SYNC,
@@ -100,7 +107,9 @@ CUEMU_PRIMITIVE void __cuemu_tile_barrier(unsigned threads);
 CUEMU_PRIMITIVE unsigned long long __cuemu_warp(unsigned op, unsigned mask,
                                                 unsigned long long value, unsigned operand,
                                                 unsigned width);
-CUEMU_PRIMITIVE unsigned __cuemu_activemask(void);
+/* With `always_meets`, lanes meet again after a branch, as the warp functions from before Volta
+ * assume. Otherwise a random schedule may keep them apart. */
+CUEMU_PRIMITIVE unsigned __cuemu_activemask(int always_meets);
 
 /* 0 unless the launch is cooperative; then a number that no other launch has. */
 CUEMU_PRIMITIVE unsigned long long __cuemu_cooperative_launch(void);

@@ -58,6 +58,7 @@ void order_end_block(BlockOrder *block) {
   }
   for (uint32_t rank = 0; block->has_locked && rank < block->thread_count; rank++)
     block->threads[rank].lock.address = NULL;
+  if (block->before_fences) clock_clear(&block->before_fences);
   block->uses_clocks = block->has_locked = false;
   block->used_scopes = 0;
   block->cluster = NULL;
@@ -72,7 +73,7 @@ static void share_one(ThreadOrder *threads, uint32_t count, uint32_t lanes, size
   History all = {0};
   for (uint32_t i = 0; i < count; i++)
     if (lanes >> i % WARP_SIZE & 1) history_join(&all, history_at(&threads[i], offset));
-  for (uint32_t i = 0; (all.strong || all.weak) && i < count; i++) {
+  for (uint32_t i = 0; !history_is_empty(&all) && i < count; i++) {
     if (!(lanes >> i % WARP_SIZE & 1)) continue;
     history_clear(history_at(&threads[i], offset));
     history_join(history_at(&threads[i], offset), &all);

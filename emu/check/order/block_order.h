@@ -58,6 +58,7 @@ typedef struct {
   uint8_t used_scopes;         /* a bit for each scope that a thread may have a history for */
   const ClusterOrder *cluster; /* NULL if the block is a cluster by itself */
   void *patterns;              /* see signals.c */
+  Clock *before_fences;        /* see fence_order.h */
   /* Asks the executor which threads of a warp may still run before the block's next barrier. */
   uint32_t (*unstopped_threads)(void *executor, uint32_t warp);
   void *executor;

@@ -23,28 +23,32 @@ void clock_raise(Clock **clock, uint64_t key, uint64_t tick);
 void clock_join(Clock **clock, Clock *other);
 
 /* What is known to have happened before some point. `strong` follows from the memory model. `weak`
- * adds what is ordered only by an idiom that GPUs honour and the memory model does not. */
+ * adds what is ordered only by an idiom that GPUs honour and the memory model does not. `fenced`
+ * orders nothing; see fence_order.h. */
 typedef struct {
-  Clock *strong, *weak;
+  Clock *strong, *weak, *fenced;
 } History;
 
 static inline void history_join(History *into, const History *other) {
   if (other->strong) clock_join(&into->strong, other->strong);
   if (other->weak) clock_join(&into->weak, other->weak);
+  if (other->fenced) clock_join(&into->fenced, other->fenced);
 }
 
 static inline void history_join_weakly(History *into, const History *other) {
   clock_join(&into->weak, other->strong);
   clock_join(&into->weak, other->weak);
+  if (other->fenced) clock_join(&into->fenced, other->fenced);
 }
 
 static inline bool history_is_empty(const History *history) {
-  return !history->strong && !history->weak;
+  return !history->strong && !history->weak && !history->fenced;
 }
 
 static inline void history_clear(History *history) {
   if (history->strong) clock_clear(&history->strong);
   if (history->weak) clock_clear(&history->weak);
+  if (history->fenced) clock_clear(&history->fenced);
 }
 
 #endif

@@ -253,6 +253,19 @@ bool order_is_released_at(const Actor *actor, const void *address) {
   return is_released;
 }
 
+static int compare_addresses(const void *left, const void *right) {
+  const Location *a = left, *b = right;
+  return three_way((uintptr_t)a->address, (uintptr_t)b->address);
+}
+
+bool order_has_release_at(const void *address) {
+  if (!has_locations) return false;
+  pthread_mutex_lock(&lock);
+  bool is_released = tfind(&(Location){.address = address}, &locations, compare_addresses);
+  pthread_mutex_unlock(&lock);
+  return is_released;
+}
+
 History order_host_history(void) {
   History copy = {0};
   pthread_mutex_lock(&lock);

@@ -39,6 +39,8 @@ bool order_is_idle(const BlockOrder *block);
 bool order_has_grid_releases(void);
 /* Whether a fenced write has left a history at `address` that `actor` could acquire. */
 bool order_is_released_at(const Actor *actor, const void *address);
+/* The same for any thread at all. */
+bool order_has_release_at(const void *address);
 /* What the host has acquired from kernels' flags. The caller clears it. */
 History order_host_history(void);
 /* Call this before order_end_block. */

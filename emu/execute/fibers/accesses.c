@@ -6,6 +6,7 @@
 #include "emu/execute/fibers/deadlock.h"
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/observer.h"
+#include "emu/execute/weak/weak_memory.h"
 #include "emu/memory/arena.h"
 #include "emu/memory/atomic_op.h"
 #include "emu/memory/locks.h"
@@ -34,6 +35,14 @@ static bool is_visible_volatile(const Block *block, const Object *object, uint32
   return object->region && block_site(block, site)->flags & SITE_VOLATILE;
 }
 
+/* A stale read has been reported as a race, so what follows from its value is not. While the
+ * deadlock watch is on, a spin has to see all that there is to see. */
+static void maybe_read_stale(const Access *access, CuemuScratch *value) {
+  if (!weak_read(access, value->bytes, !watch_is_on())) return;
+  for (uint32_t word = 0; word < (access->size + 3) / 4; word++)
+    if (!value->taints[word]) value->taints[word] = TAINT_POISONED;
+}
+
 static void read_object(Block *block, const Object *object, const char *address, uint32_t size,
                         uint32_t site, CuemuScratch *value) {
   bool is_volatile = is_visible_volatile(block, object, site);
@@ -42,6 +51,7 @@ static void read_object(Block *block, const Object *object, const char *address,
   SpinLock *lock = is_volatile ? lock_if_global(object, address) : NULL;
   check_read(&access, value->taints);
   memcpy(value->bytes, address, size);
+  if (block->slice.is_weak && object->region) maybe_read_stale(&access, value);
   unlock_address(lock);
   if (object->region && block->grid->observed) NOTIFY(accessed, &access);
   if (is_volatile) schedule_after_poll(block, address, site);
@@ -72,8 +82,9 @@ static void write_object(Block *block, const Object *object, char *address, uint
   SpinLock *lock = lock_if_global(object, address);
   bool keeps_value = access.keeps_value = memcmp(address, value->bytes, size) == 0;
   access.bytes = (const char *)value->bytes;
+  bool lasts = !block->slice.is_weak || !object->region || weak_write(&access);
   check_write(&access, value->taints);
-  memcpy(address, value->bytes, size);
+  if (lasts) memcpy(address, value->bytes, size);
   unlock_address(lock);
   if (object->region && block->grid->observed) NOTIFY(accessed, &access);
   if (keeps_value) return;
@@ -165,6 +176,21 @@ static AtomicPart meant_part(const Block *block, uint32_t site, uint32_t size, u
   return is_part ? part : (AtomicPart){0, size, false};
 }
 
+/* Sequentially consistent loads get the newest value. So do the tests of an mbarrier, which are
+ * loads of 8 bytes with the cluster's scope. */
+static bool may_load_stale(uint32_t how, uint32_t order) {
+  return CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_LOAD && order != CUEMU_ACQ_REL && !watch_is_on() &&
+         how != CUEMU_ATOMIC_HOW(CUEMU_ATOMIC_LOAD, 8, CUEMU_SCOPE_CLUSTER);
+}
+
+/* For an atomic that has been applied. `found` points to the bytes of its result. */
+static void weaken_atomic(const Access *access, Signal *signal, char *found, bool may_be_stale) {
+  if (signal->writes)
+    weak_atomic_write(access, found, signal->reads);
+  else if (weak_read(access, found, may_be_stale))
+    signal->reads = false; /* the older store has released nothing */
+}
+
 static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
                             uint32_t how, uint32_t order, Taint taint, uint32_t site) {
   Block *block = current_block;
@@ -193,6 +219,8 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
                        bits_in(part, value), bits_in(part, old)};
   NOTIFY(applied, &event);
   Signal signal = signal_of(meant, how, order, value, expected, old, access.site);
+  if (block->slice.is_weak)
+    weaken_atomic(&access, &signal, (char *)&old + part.offset, may_load_stale(how, order));
   bool stores = part.only_stores && op == CUEMU_ATOMIC_CAS;
   Taint found = check_atomic(&access, &signal, stores ? CUEMU_ATOMIC_EXCH : op, taint);
   unlock_address(lock);
@@ -226,7 +254,10 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
 
 void __cuemu_fence(unsigned scope, unsigned order) {
   if (scope != CUEMU_SCOPE_BLOCK) atomic_thread_fence(memory_order_seq_cst);
-  if (current_block->grid->checked) check_fence(scope, order);
+  if (current_block->slice.is_weak)
+    weak_fence(scope, order);
+  else if (current_block->grid->checked)
+    check_fence(scope, order);
 }
 
 unsigned __cuemu_space(const void *pointer) {

@@ -8,6 +8,7 @@
 #include "emu/execute/fibers/handoff.h"
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/observer.h"
+#include "emu/execute/weak/weak_memory.h"
 #include "emu/memory/address_space.h"
 #include "emu/memory/segment.h"
 #include <stdlib.h>
@@ -141,6 +142,11 @@ void block_choose_paths(Block *block) {
   block->slice.budget = every_iteration || block->step_log ? -1 : CUEMU_LOOP_BUDGET;
   cuemu_now.full_budget = block->slice.budget;
   cuemu_now.step_log = block->slice.slow_path_only ? NULL : block->step_log;
+  block->slice.is_weak = block->random.steps_left && grid->checked && !grid->fast;
+  if (emu_options.schedule == SCHEDULE_RANDOM && !block->slice.is_weak) {
+    weak_forget();
+    block->paths.are_known = false;
+  }
   if (grid->checked) check_resume(block->checked, block->slice.slow_path_only);
 }
 

@@ -63,11 +63,25 @@ typedef struct {
   uint16_t priority[MAX_THREADS]; /* ranks, most urgent first */
 } RandomOrder;
 
+/* See divergence.h. */
+typedef struct {
+  uint64_t hash;
+  /* Of the lane's last __activemask: its site, and the lanes that came there at another time. */
+  uint32_t gathered_at, apart;
+  bool always_meets;
+} LanePath;
+
+typedef struct {
+  bool are_known, has_split; /* since the last barrier */
+  LanePath lanes[MAX_THREADS];
+} LanePaths;
+
 /* One call of block_run. */
 typedef struct {
   uint32_t switches_left; /* until the block yields to its worker */
   int32_t budget;         /* loop iterations that a thread starts its turn with */
   bool slow_path_only;    /* every access and every switch goes through the executor */
+  bool is_weak;           /* reads may return older values; see weak_memory.h */
   bool spun, advanced, preempted;
 } TimeSlice;
 
@@ -119,6 +133,7 @@ typedef struct Block {
   RandomOrder random;
   Thread threads[MAX_THREADS + 4]; /* a handoff prefetches a few threads ahead */
   GpuStack gpu_stacks[MAX_THREADS];
+  LanePaths paths;
 } Block;
 
 /* NULL outside device code. */

@@ -2,6 +2,7 @@
 #include "base/util.h"
 #include "emu/check/check.h"
 #include "emu/execute/fibers/abort.h"
+#include "emu/execute/fibers/divergence.h"
 #include "emu/memory/segment.h"
 #include <stdlib.h>
 #include <string.h>
@@ -137,6 +138,7 @@ void __cuemu_cluster_wait(void) {
     __cuemu_sleep(0);
     if (cluster->members[rank].arrived) open_if_all_arrived(cluster);
   }
+  divergence_note_meeting(block);
   if (cluster->checked) check_cluster_pass();
 }
 

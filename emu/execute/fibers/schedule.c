@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/execute/fibers/deadlock.h"
+#include "emu/execute/fibers/divergence.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/execute/tasks/observer.h"
 
@@ -61,6 +62,7 @@ static bool release_earliest(Block *block, Warp *warp) {
     warp->spinning &= ~group;
     warp->resting |= group;
   }
+  if (!(group & ~warp->gathering)) group = divergence_split(block, warp, group);
   EACH_BIT(lane, group & warp->gathering) lanes[lane].request.value = group;
   warp->in_turn &= ~group;
   warp->gathering &= ~group;
@@ -133,6 +135,7 @@ void schedule_begin_epoch(Block *block) {
       random->allowance || choose(CHOICE_INTERLEAVE, EPOCHS_PER_SAMPLE, &random->stream) == 0;
   random->steps_left = interleaves ? INTERLEAVED_ACCESSES : 0;
   block->current_warp = choose(CHOICE_WARP, block->warp_count, &random->stream);
+  divergence_begin_epoch(block);
   if (interleaves && random->by_priority && !random->has_priorities) draw_priorities(block);
 }
 
@@ -181,6 +184,7 @@ static void pause_in(Block *block, uint32_t *mask, uint32_t site) {
   Thread *thread = current_thread();
   thread->site = site;
   *mask |= lane_bit(thread);
+  divergence_note_pause(block);
   check_thread_pauses();
   thread_wait(block, thread);
 }
@@ -216,6 +220,7 @@ static void rest(Block *block, uint32_t site) {
 
 static void maybe_preempt(Block *block, uint32_t site) {
   RandomOrder *random = &block->random;
+  divergence_note_access(block, site);
   random->allowance -= random->allowance > 0;
   if (random->steps_left && --random->steps_left == 0) block_choose_paths(block);
   if (choose(CHOICE_PREEMPT_THREAD, random->period, &random->stream) != 0) return;
@@ -294,6 +299,7 @@ __attribute__((noinline)) static void end_iteration(uint64_t state, uint32_t sit
   Block *block = current_block;
   if (block->grid->observed && !is_logged) NOTIFY(looped, site);
   if (cuemu_now.step_log && polls_only_to_log(block)) return;
+  divergence_note_poll(block);
   Warp *warp = current_warp(block);
   bool watched = watch_is_on(), in_step = keeps_in_step(warp), is_over = is_turn_over(block, warp);
   if (in_step) get_in_step(warp);
@@ -330,10 +336,11 @@ void cuemu_plain_polled(const void *address, uint32_t site) {
   schedule_after_poll(current_block, address, site);
 }
 
-unsigned __cuemu_activemask(void) {
+unsigned __cuemu_activemask(int always_meets) {
   Block *block = current_block;
   Warp *warp = current_warp(block);
   if (emu_options.schedule != SCHEDULE_RANDOM) get_in_step(warp);
+  divergence_note_gathering(block, always_meets);
   pause_in(block, &warp->gathering, cuemu_now.site);
   return current_thread()->request.value;
 }

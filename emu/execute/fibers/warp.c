@@ -2,7 +2,7 @@
  * last to arrive computes everyone's result. */
 #include "base/util.h"
 #include "emu/check/check.h"
-#include "emu/execute/fibers/block.h"
+#include "emu/execute/fibers/divergence.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/report/finding.h"
 #include "emu/report/wording.h"
@@ -36,7 +36,7 @@ static void shuffle(Block *block, Thread *lanes, uint32_t group) {
     if (present)
       request->taint = taints[source];
     else if (block->grid->checked)
-      request->taint = check_absent_lane(&lanes[lane].abi, lanes[lane].site, source);
+      request->taint = divergence_check_shuffle(block, &lanes[lane], source);
   }
 }
 
@@ -243,6 +243,7 @@ void cuemu_warp_request(uint32_t site) {
     return;
   }
   handoff_end(block);
+  divergence_note_meeting(block);
   warp->in_operation |= lane_bit(thread);
   complete_if_all_here(block, warp, &thread->request);
   check_thread_pauses();

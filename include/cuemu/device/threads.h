@@ -23,11 +23,11 @@ CUEMU_DEVICE void __barrier_sync_count(unsigned id, unsigned threads) {
   __cuemu_named_barrier(id, threads, true);
 }
 
-CUEMU_DEVICE void __threadfence_block() { __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU_ACQ_REL); }
-CUEMU_DEVICE void __threadfence() { __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_ACQ_REL); }
-CUEMU_DEVICE void __threadfence_system() { __cuemu_fence(CUEMU_SCOPE_SYSTEM, CUEMU_ACQ_REL); }
+CUEMU_DEVICE void __threadfence_block() { __cuemu_fence(CUEMU_SCOPE_BLOCK, CUEMU_SEQ_CST); }
+CUEMU_DEVICE void __threadfence() { __cuemu_fence(CUEMU_SCOPE_DEVICE, CUEMU_SEQ_CST); }
+CUEMU_DEVICE void __threadfence_system() { __cuemu_fence(CUEMU_SCOPE_SYSTEM, CUEMU_SEQ_CST); }
 
-CUEMU_DEVICE void __threadfence_cluster() { __cuemu_fence(CUEMU_SCOPE_CLUSTER, CUEMU_ACQ_REL); }
+CUEMU_DEVICE void __threadfence_cluster() { __cuemu_fence(CUEMU_SCOPE_CLUSTER, CUEMU_SEQ_CST); }
 
 CUEMU_DEVICE dim3 __clusterDim() {
   return dim3(__cuemu_cluster_dim(0), __cuemu_cluster_dim(1), __cuemu_cluster_dim(2));

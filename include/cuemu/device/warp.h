@@ -3,7 +3,7 @@
 #define CUEMU_DEVICE_WARP_H
 #include "bits.h"
 
-CUEMU_DEVICE unsigned __activemask() { return __cuemu_activemask(); }
+CUEMU_DEVICE unsigned __activemask() { return __cuemu_activemask(0); }
 CUEMU_DEVICE void __syncwarp(unsigned mask = ~0U) { __cuemu_warp(CUEMU_WARP_SYNC, mask, 0, 0, 32); }
 
 /* The forms without a mask act on the lanes that make the call together. */
@@ -16,7 +16,9 @@ CUEMU_DEVICE void __syncwarp(unsigned mask = ~0U) { __cuemu_warp(CUEMU_WARP_SYNC
   CUEMU_REPLACEABLE __device__ Result name##_sync(unsigned mask, int predicate) {                  \
     return (Result)__cuemu_warp(op, mask, predicate != 0, 0, 32);                                  \
   }                                                                                                \
-  CUEMU_MASKLESS(name) Result name(int predicate) { return name##_sync(__activemask(), predicate); }
+  CUEMU_MASKLESS(name) Result name(int predicate) {                                                \
+    return name##_sync(__cuemu_activemask(1), predicate);                                          \
+  }
 CUEMU_VOTE(unsigned, __ballot, CUEMU_VOTE_BALLOT)
 CUEMU_VOTE(int, __any, CUEMU_VOTE_ANY)
 CUEMU_VOTE(int, __all, CUEMU_VOTE_ALL)
@@ -29,7 +31,7 @@ CUEMU_VOTE(int, __uni, CUEMU_VOTE_UNI)
     return __cuemu::from_bits<T>(__cuemu_warp(op, mask, __cuemu::to_bits(value), operand, width)); \
   }                                                                                                \
   CUEMU_MASKLESS(name) T name(T value, Operand operand, int width = 32) {                          \
-    return name##_sync(__activemask(), value, operand, width);                                     \
+    return name##_sync(__cuemu_activemask(1), value, operand, width);                              \
   }
 #define CUEMU_EXCHANGES(T)                                                                         \
   CUEMU_SHUFFLE(T, __shfl, CUEMU_SHFL_IDX, int)                                                    \

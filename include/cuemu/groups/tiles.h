@@ -43,7 +43,7 @@ public:
   }
 };
 
-CUEMU_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__cuemu_activemask()); }
+CUEMU_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__cuemu_activemask(0)); }
 
 CUEMU_END_GROUPS
 
