@@ -5,6 +5,8 @@
 #include "compiler/vectors/access.h"
 
 enum { WARP_MASK = 1 };
+/* In instructions. A shortcut is several times as long as its access, and so slow to compile. */
+enum { LARGEST_WITH_SHORTCUTS = 2000 };
 
 /* This keeps what the rare way needs, such as spills around its call, off the usual one. */
 static void expect_first(Value branch) {
@@ -160,7 +162,8 @@ static void check_access(Emitter *emitter, Value request) {
     if (shape.kind == SHAPE_WIDENED)
       require_stride(emitter, address, addresses.start, shape.stride);
   }
-  Value shortcut = has_shortcut(emitter, addresses);
+  Value shortcut =
+      analysis->size <= LARGEST_WITH_SHORTCUTS ? has_shortcut(emitter, addresses) : NULL;
   BasicBlock after = shortcut ? skip_if(emitter, shortcut) : NULL;
   inputs[REQUEST_ADDRESS] =
       addresses.start ? addresses.start : take_buffer(emitter, get_vector(emitter, address));
