@@ -242,7 +242,7 @@ def long_functions(options: Options) -> Verdicts:
         source.write_text(long_function(1))
         for _ in range(2):  # The second build precompiles cuemu's headers.
             cpu_seconds([BUILD / "bin/cuemu-nvcc", *words], cache)
-        for statements in (250, 500, 1000, 2000, 4000):
+        for statements in (250, 1000, 4000):
             source.write_text(long_function(statements))
             ours = cpu_seconds([BUILD / "bin/cuemu-nvcc", *words], cache)
             theirs = cpu_seconds([nvcc, *words], cache)

@@ -113,7 +113,7 @@ static bool is_simple_link(const Invocation *invocation, const GPtrArray *object
   EACH_ITEM(const char *, flag, invocation->linker) {
     if (strcmp(flag, "-lm") != 0) return false;
   }
-  return !invocation->shared;
+  return !invocation->shared && !invocation->host.openmp;
 }
 
 /* lld takes a third of the time. If it is missing, fails or warns, this says nothing and returns
