@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=list(SIZES), default=list(SIZES))
     parser.add_argument("--intel", type=Path, help="a conda environment with intel-opencl-rt")
     parser.add_argument("--nvcc", default="/usr/local/cuda/bin/nvcc", help="NVIDIA's compiler")
+    parser.add_argument("--baseline", type=Path, help="the build folder of release 0.1.0")
     parser.add_argument("--jobs", type=int, default=2, help="workers to compare with one")
     options = parser.parse_args()
     if unknown := [name for name in options.suites if name not in SUITES]:

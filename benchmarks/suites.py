@@ -22,6 +22,7 @@ from runners import (
     pocl,
     read_table,
 )
+from special_costs import banks, copies, streams
 from tables import Table, Verdict
 
 MEGABYTE = 1e6
@@ -264,6 +265,9 @@ SUITES: dict[str, Callable[[Options], Verdicts]] = {
     "memory": memory,
     "growth": growth,
     "launch": launch,
+    "banks": banks,
+    "copies": copies,
+    "streams": streams,
     "compile": compile_time,
     "long": long_functions,
 }
