@@ -52,6 +52,7 @@ enum {
   /* An atomic on the word around a byte or a short, which is all that it is meant to touch. */
   SITE_WIDENED = 1 << 19,
   SITE_ALLOWS_LOCAL = 1 << 20, /* an atomic of a library that supports local variables */
+  SITE_ARRIVES = 1 << 21,      /* changes an mbarrier; only a wait learns what others did before */
   SITE_NOTED_COPY =
       1 << 23, /* the write of a copy that __cuemu_note_copy then makes asynchronous */
 };

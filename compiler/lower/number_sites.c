@@ -83,6 +83,7 @@ static void number_atomic(Program *program, Value call) {
       CUEMU_ATOMIC_BYTES(how), CUEMU_ATOMIC_BYTES(how), is_used(call) ? 0 : SITE_RESULT_UNUSED);
   site->scope = CUEMU_ATOMIC_SCOPE(how);
   if (is_used(call) && tests_and_sets(call)) site->flags |= SITE_MAY_LOCK;
+  if (metadata_of(call, ARRIVES_METADATA)) site->flags |= SITE_ARRIVES;
   if (!metadata_of(call, WIDENED_METADATA)) return;
   site->flags |= SITE_WIDENED;
   site->alignment = 1;

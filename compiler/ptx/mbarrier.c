@@ -4,6 +4,7 @@
  * which starts the next phase. All have the cluster's scope, since a GPU has no narrower one for
  * them, and kernels that wait for a peer rely on that. */
 #include "abi/mbarrier.h"
+#include "compiler/ir/program.h"
 #include "compiler/ptx/emit.h"
 
 typedef struct {
@@ -25,8 +26,10 @@ static Value count_at(Instruction *in, unsigned at) {
 }
 
 static Value add(const Barrier *barrier, Value change, unsigned order) {
-  return build_atomic_op(CUEMU_ATOMIC_ADD, barrier->pointer, change, NULL, CUEMU_SCOPE_CLUSTER,
-                         order);
+  Value before =
+      build_atomic_op(CUEMU_ATOMIC_ADD, barrier->pointer, change, NULL, CUEMU_SCOPE_CLUSTER, order);
+  set_metadata(before, ARRIVES_METADATA, 1);
+  return before;
 }
 
 static Value load(const Barrier *barrier, unsigned order) {

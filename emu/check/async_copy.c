@@ -69,14 +69,49 @@ static void set_traps(Access access, const Piece *piece, Taint taint) {
     if (!piece->taints[word]) shadow_set_written(&access, taint);
 }
 
-static void launch_piece(CheckedBlock *block, Piece piece) {
+/* The write cells of a piece of whole words that the piece's thread has written last, and whose
+ * taint bits are `taint_bit`. Else NULL. Nearly every piece is one, and needs no further checks. */
+static Stamp *plain_cells(const CheckedBlock *block, const Piece *piece, Stamp taint_bit) {
+  Stamp *cells = block->launch.segment->fast.writes + piece->offset / 4;
+  if (block->slow_path_only || (piece->offset | piece->size) % 4) return NULL;
+  for (uint32_t word = 0; word < piece->size / 4; word++)
+    if (piece->taints[word] || (cells[word] ^ taint_bit ^ piece->stamp) >= STAMP_ATOMIC)
+      return NULL;
+  return cells;
+}
+
+static bool trap_plain_piece(CheckedBlock *block, const Piece *piece) {
+  Stamp *cells = plain_cells(block, piece, 0);
+  if (!cells) return false;
+  Region *segment = block->launch.segment;
+  region_need_byte_shadow(segment);
+  for (uint32_t word = 0; word < piece->size / 4; word++) cells[word] |= STAMP_TAINTED;
+  for (uint32_t i = 0; i < piece->size; i++) segment->taints[piece->offset + i] = TAINT_POISONED;
+  memset(segment->fast.base + piece->offset + SHARED_FILTER_AT, 0, piece->size);
+  return true;
+}
+
+static bool land_plain_piece(CheckedBlock *block, const Piece *piece, bool by_own_wait) {
+  Stamp *cells = plain_cells(block, piece, STAMP_TAINTED);
+  if (!cells) return false;
+  const char *address = block->launch.segment->fast.base + piece->offset;
+  for (uint32_t word = 0; word < piece->size / 4; word++) cells[word] &= ~STAMP_TAINTED;
+  return !by_own_wait || cuemu_try_write(address, address, piece->size, stamp_site(piece->stamp));
+}
+
+/* False if the copy itself was reported. */
+static bool trap_piece(CheckedBlock *block, Piece *piece) {
   Object object;
-  Access access = access_to(block, &object, &piece, ACCESS_READ);
-  if (!object_holds(&object, access.address, piece.size)) return; /* the copy itself was reported */
+  Access access = access_to(block, &object, piece, ACCESS_READ);
+  if (!object_holds(&object, access.address, piece->size)) return false;
+  shadow_access(&access, piece->taints);
+  set_traps(access, piece, TAINT_POISONED);
+  return true;
+}
+
+static void launch_piece(CheckedBlock *block, Piece piece) {
+  if (!trap_plain_piece(block, &piece) && !trap_piece(block, &piece)) return;
   Copies *copies = copies_of(block);
-  memset(copies->in_flight + piece.offset, 0, piece.size * sizeof(Stamp));
-  shadow_access(&access, piece.taints);
-  set_traps(access, &piece, TAINT_POISONED);
   for (uint32_t i = 0; i < piece.size; i++) copies->in_flight[piece.offset + i] = piece.stamp;
   PieceQueue *queue = own_queue(block);
   piece.group = queue->groups.commits;
@@ -91,6 +126,7 @@ static void land(CheckedBlock *block, PieceQueue *queue, uint32_t count, bool by
   if (!count) return;
   for (Piece *piece = queue->pieces.items; piece < queue->pieces.items + count; piece++) {
     memset(block->copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
+    if (land_plain_piece(block, piece, by_own_wait)) continue;
     Object object;
     Access access = access_to(block, &object, piece, ACCESS_WRITE);
     if (by_own_wait)

@@ -36,7 +36,7 @@ void check_begin_launch(CheckedBlock *block, const CheckedLaunch *launch) {
   block->blocks_begun = 0;
   block->view_table = NULL;
   block->is_alone = false;
-  block->recent_array = (Span){0};
+  memset(block->recent_arrays, 0, sizeof block->recent_arrays);
   block->repeats = (Repeats){0};
   block->tagged_bytes = larger(block->tagged_bytes, launch_segment_size(launch->launch));
   block->order.executor = launch->executor;
@@ -77,6 +77,7 @@ void check_end_block(CheckedBlock *block) {
 void check_end_launch(const TaskOrder *task) { races_decide(task); }
 
 void block_change_tag(CheckedBlock *block) {
+  block->has_used_tag = false;
   if (++block->tag <= LAST_FILTER_TAG) return;
   memset(block->launch.segment->fast.base + SHARED_FILTER_AT, 0, block->tagged_bytes);
   block->tag = 1;
@@ -114,8 +115,8 @@ void check_suspend(void) {
 
 void check_note_pause(void) {
   CheckedBlock *block = cuemu_now.checked;
+  if (block->is_sequential || block->has_used_tag) block_change_tag(block);
   block->is_sequential = false;
-  block_change_tag(block);
   block_publish(block);
 }
 

@@ -4,6 +4,7 @@
 #include "abi/cells.h"
 #include "emu/check/audit.h"
 #include "emu/check/races/overwrites.h"
+#include "emu/check/races/race_rule.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/state.h"
 #include "emu/memory/arena.h"
@@ -25,7 +26,7 @@ typedef struct {
 INLINE bool is_in_shared_array(CheckedBlock *block, const char *address, const char *origin,
                                uint32_t size, uint32_t site) {
   if ((uintptr_t)origin - (uintptr_t)cuemu_now.shared >= SHARED_WINDOW) return false;
-  Span *recent = &block->recent_array;
+  Span *recent = &block->recent_arrays[site % RECENT_ARRAYS];
   if ((uintptr_t)origin - (uintptr_t)recent->start >= recent->size ||
       cuemu_now.thread->escaped_count) {
     Object object;
@@ -93,12 +94,26 @@ INLINE bool has_common_class(const Attempt *attempt, Stamp earlier) {
            site->scope == site_in(attempt->block, stamp_site(attempt->stamp))->scope));
 }
 
+/* Atomics on shared memory never conflict. So a thread that repeats the last of a list of them
+ * only has to move its tick. */
+static bool repeat_in_list(Attempt *attempt, StampList *list) {
+  if (!attempt->is_shared || !list->stamps.count || list->classes & 1U << PLAIN_READ) return false;
+  Stamp *last = &list->stamps.items[list->stamps.count - 1];
+  if (*last < attempt->horizon || (*last ^ attempt->stamp) & ~tick_stamp(TICK_LIMIT - 1))
+    return false;
+  *last = attempt->stamp;
+  attempt->may_be_filtered = false;
+  return true;
+}
+
 /* For a plain read or such an atomic update, which both go in the read cell. */
 INLINE bool note_read(Attempt *attempt, Stamp write, Stamp *cell) {
   if (write < attempt->oldest_write || !is_ordered(attempt, write)) return false;
   attempt->may_be_filtered &= write < attempt->horizon;
   Stamp read = cell_load(cell);
   if (read >= attempt->horizon) {
+    if (attempt->stamp & STAMP_ATOMIC && as_list(read))
+      return repeat_in_list(attempt, as_list(read));
     if ((read ^ attempt->stamp) & (STAMP_ATOMIC | STAMP_LIST)) return false;
     bool own = is_own(attempt, read);
     if (own || subsumes(attempt->block, read)) {
@@ -138,6 +153,7 @@ INLINE bool note_all(Attempt *attempt, uint32_t size, bool writes) {
 }
 
 INLINE void set_tags(const char *address, uint8_t tag, uint32_t size) {
+  if (tag) cuemu_now.checked->has_used_tag = true;
   memset((char *)address + SHARED_FILTER_AT, tag, size);
 }
 

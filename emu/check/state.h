@@ -3,7 +3,7 @@
 #define CUEMU_CHECK_STATE_H
 #include "emu/check/check.h"
 
-enum { MAX_ESCAPED = 8 };
+enum { MAX_ESCAPED = 8, RECENT_ARRAYS = 31 };
 
 /* A pointer that lay outside its array when it was stored or passed on. Its address no longer tells
  * which array it belongs to, so `origin` does. */
@@ -30,10 +30,11 @@ struct CheckedBlock {
   /* Since the last barrier, each thread has run until it stopped, and none has released anything.
    * Each thread's reads then subsume those of the threads after it. */
   bool is_sequential;
+  bool has_used_tag; /* in the second fast path; the first sets tags only while it is sequential */
 
   const CuemuViewTable *view_table;
-  bool is_alone;     /* as the executor has said */
-  Span recent_array; /* the shared array that a pointer was last traced to */
+  bool is_alone;                     /* as the executor has said */
+  Span recent_arrays[RECENT_ARRAYS]; /* by site: the shared array that its pointer last led to */
   struct CuemuCarving *carving;
   struct Copies *copies;
   uint32_t copies_in_flight;

@@ -27,11 +27,12 @@ typedef struct {
 } HeldLock;
 
 typedef struct {
-  History acquired;         /* what happens before the thread's next access */
-  History released[SCOPES]; /* what its last fence lets a later atomic publish */
-  History pending[SCOPES];  /* what its atomics have read, which its next fence acquires */
-  uint64_t last_release;    /* the tick of its last fence or __syncwarp */
-  const void *flag;         /* the volatile flag that it used last in this launch */
+  History acquired;             /* what happens before the thread's next access */
+  History released[SCOPES];     /* what its last fence lets a later atomic publish */
+  History pending[SCOPES];      /* what its atomics have read, which its next fence acquires */
+  uint64_t last_release;        /* the tick of its last fence or __syncwarp */
+  const void *flag;             /* the volatile flag that it used last in this launch */
+  struct Pattern *last_pattern; /* see signals.c */
   HeldLock lock;
 } ThreadOrder;
 

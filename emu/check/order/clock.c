@@ -22,6 +22,9 @@ typedef struct {
 typedef struct {
   Clock node;
   Clock *sides[2];
+  /* All threads of a block join the same old clock with a new one, so a branch remembers the last
+   * one that it covered. A name is given when first needed, and lost when the branch changes. */
+  atomic_ullong name, covered_name;
 } Branch;
 
 static uint64_t *ticks_of(const Clock *leaf) { return ((Leaf *)leaf)->ticks; }
@@ -37,15 +40,26 @@ static bool spans(const Clock *node, uint64_t key) {
   return prefix_of(key, node->bit) == node->prefix;
 }
 
+static bool is_private(const Clock *node) {
+  return atomic_load_explicit(&node->references, memory_order_acquire) == 1;
+}
+
+/* No other worker knows of a new node, so it needs no locked instruction. */
 Clock *clock_retain(Clock *clock) {
-  if (clock) atomic_fetch_add_explicit(&clock->references, 1, memory_order_relaxed);
+  if (!clock) return NULL;
+  if (atomic_load_explicit(&clock->references, memory_order_relaxed))
+    atomic_fetch_add_explicit(&clock->references, 1, memory_order_relaxed);
+  else
+    atomic_store_explicit(&clock->references, 1, memory_order_relaxed);
   return clock;
 }
 
 void clock_clear(Clock **clock) {
   Clock *node = *clock;
   *clock = NULL;
-  if (!node || atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1) return;
+  if (!node || (!is_private(node) &&
+                atomic_fetch_sub_explicit(&node->references, 1, memory_order_acq_rel) != 1))
+    return;
   if (node->bit) {
     clock_clear(&sides_of(node)[0]);
     clock_clear(&sides_of(node)[1]);
@@ -94,8 +108,8 @@ static Clock *leaf_new(uint64_t key, const uint64_t ticks[LEAF_KEYS]) {
 
 static Clock *branch_new(uint64_t bit, Clock *low, Clock *high) {
   Branch *branch = emu_resize(NULL, sizeof *branch);
-  *branch = (Branch){{.prefix = prefix_of(low->prefix, bit), .bit = bit},
-                     {clock_retain(low), clock_retain(high)}};
+  *branch = (Branch){.node = {.prefix = prefix_of(low->prefix, bit), .bit = bit},
+                     .sides = {clock_retain(low), clock_retain(high)}};
   return &branch->node;
 }
 
@@ -121,10 +135,36 @@ static Clock *joined_leaves(Clock *a, Clock *b) {
   return leaf_new(a->prefix, ticks);
 }
 
+static bool is_known_to_cover(const Clock *a, const Clock *b) {
+  uint64_t name = atomic_load_explicit(&((Branch *)b)->name, memory_order_relaxed);
+  return name && name == atomic_load_explicit(&((Branch *)a)->covered_name, memory_order_relaxed);
+}
+
+/* Two workers may give a branch two names, and each is then still true of it alone. */
+static void note_covers(Clock *a, Clock *b) {
+  static atomic_ullong names;
+  uint64_t name = atomic_load_explicit(&((Branch *)b)->name, memory_order_relaxed);
+  if (!name) {
+    name = 1 + atomic_fetch_add_explicit(&names, 1, memory_order_relaxed);
+    atomic_store_explicit(&((Branch *)b)->name, name, memory_order_relaxed);
+  }
+  atomic_store_explicit(&((Branch *)a)->covered_name, name, memory_order_relaxed);
+}
+
 static Clock *joined_apart(Clock *a, Clock *b);
 
 /* The result is not retained, so the parts that are only compared cost no atomic operation. */
 static inline Clock *joined(Clock *a, Clock *b) { return a == b ? a : joined_apart(a, b); }
+
+/* For two branches that split the same keys. */
+static Clock *joined_branches(Clock *a, Clock *b) {
+  if (is_known_to_cover(b, a)) return b;
+  if (is_known_to_cover(a, b)) return a;
+  Clock *result =
+      branch(a, b, joined(sides_of(a)[0], sides_of(b)[0]), joined(sides_of(a)[1], sides_of(b)[1]));
+  if (result == a || result == b) note_covers(result, result == a ? b : a);
+  return result;
+}
 
 static Clock *joined_apart(Clock *a, Clock *b) {
   if (a->bit < b->bit) return joined_apart(b, a);
@@ -133,9 +173,8 @@ static Clock *joined_apart(Clock *a, Clock *b) {
     return a->prefix & bit ? branch_new(bit, b, a) : branch_new(bit, a, b);
   }
   if (!a->bit) return joined_leaves(a, b);
+  if (a->bit == b->bit) return joined_branches(a, b);
   Clock *low = sides_of(a)[0], *high = sides_of(a)[1];
-  if (a->bit == b->bit)
-    return branch(a, b, joined(low, sides_of(b)[0]), joined(high, sides_of(b)[1]));
   return b->prefix & a->bit ? branch(a, a, low, joined(high, b))
                             : branch(a, a, joined(low, b), high);
 }
@@ -153,7 +192,7 @@ void clock_join(Clock **clock, Clock *other) {
 
 static void make_private(Clock **clock) {
   Clock *node = *clock;
-  if (atomic_load_explicit(&node->references, memory_order_acquire) == 1) return;
+  if (is_private(node)) return;
   replace(clock, node->bit ? branch_new(node->bit, sides_of(node)[0], sides_of(node)[1])
                            : leaf_new(node->prefix, ticks_of(node)));
 }
@@ -162,9 +201,11 @@ void clock_raise(Clock **clock, uint64_t key, uint64_t tick) {
   if (clock_get(*clock, key) >= tick) return;
   for (; *clock && spans(*clock, key); clock = side_for(*clock, key)) {
     make_private(clock);
-    if ((*clock)->bit) continue;
-    ticks_of(*clock)[key % LEAF_KEYS] = tick;
-    return;
+    if (!(*clock)->bit) {
+      ticks_of(*clock)[key % LEAF_KEYS] = tick;
+      return;
+    }
+    atomic_store_explicit(&((Branch *)*clock)->name, 0, memory_order_relaxed);
   }
   Clock *leaf = leaf_new(key, (uint64_t[LEAF_KEYS]){0});
   ticks_of(leaf)[key % LEAF_KEYS] = tick;

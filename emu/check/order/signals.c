@@ -15,15 +15,15 @@ typedef struct {
 } Location;
 
 /* One thread's patterns at one address. Each block has a tree of them. */
-typedef struct {
+typedef struct Pattern {
   const void *address;
   uint32_t rank;
   History released[SCOPES]; /* by its releases, which its later writes there publish again */
   History seen[SCOPES];     /* by its relaxed reads, which a later acquire there takes too */
-  /* Of its last release: the tick, the scopes, and what the thread had acquired by then. */
+  /* Of its last release: the tick, what the thread had acquired by then, and where it went. That
+   * is NULL if other blocks could see it. */
   uint64_t tick;
-  uint32_t scopes;
-  History acquired;
+  History acquired, *sent_to;
 } Pattern;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -109,8 +109,12 @@ static int compare_patterns(const void *left, const void *right) {
 }
 
 static Pattern *pattern_at(const Actor *actor, const void *address, bool create) {
+  Pattern **last = &actor_thread(actor)->last_pattern;
+  if (*last && (*last)->address == address) return *last;
   Pattern wanted = {.address = address, .rank = actor->rank};
-  return look_up(&actor->block->patterns, &wanted, sizeof wanted, create, compare_patterns);
+  Pattern *found =
+      look_up(&actor->block->patterns, &wanted, sizeof wanted, create, compare_patterns);
+  return found ? *last = found : NULL;
 }
 
 static void receive(const Actor *actor, const Signal *signal, unsigned scope) {
@@ -149,7 +153,10 @@ static void renew_pattern(const Actor *actor, Pattern *pattern, uint32_t scopes)
   replace_each(pattern->released, scopes, &now);
   history_clear(&now);
   pattern->tick = actor->block->last_fence;
-  pattern->scopes = scopes;
+  pattern->sent_to =
+      reach_other_blocks(scopes)
+          ? NULL
+          : released_at(pattern->address, audience_of(actor, CUEMU_SCOPE_BLOCK), true);
   replace_each(&pattern->acquired, 1, &actor_thread(actor)->acquired);
 }
 
@@ -162,19 +169,20 @@ static bool has_learned_since(const Actor *actor, const Pattern *pattern) {
 }
 
 /* A thread that releases to its block again, and has learned nothing in between, has only its own
- * tick to add. Each asynchronous copy that reports to an mbarrier is such a release. */
-static bool repeat_release(const Actor *actor, const Signal *signal, Pattern *pattern,
-                           uint32_t scopes) {
-  BlockOrder *block = actor->block;
-  if (reach_other_blocks(scopes | pattern->scopes) || !signal->reads || signal->is_volatile ||
-      block->has_locked || has_learned_since(actor, pattern))
+ * tick to add. Each asynchronous copy that reports to an mbarrier is such a release. No other
+ * worker can reach what it changes, so it needs no lock. */
+static bool repeat_release(const Actor *actor, const Signal *signal) {
+  Pattern *pattern = actor_thread(actor)->last_pattern;
+  bool only_releases = signal->order == CUEMU_RELEASE && signal->reads && signal->writes &&
+                       signal->ignores_result && !signal->may_lock && !actor->block->has_locked;
+  if (!only_releases || !pattern || pattern->address != signal->address || !pattern->sent_to ||
+      reach_other_blocks(scopes_within(actor, signal->scope)) || has_learned_since(actor, pattern))
     return false;
-  uint64_t key = thread_key(block->actor, actor->rank);
-  History *released = released_at(signal->address, audience_of(actor, CUEMU_SCOPE_BLOCK), false);
-  if (!released || clock_get(released->strong, key) != pattern->tick) return false;
-  pattern->tick = order_release_tick(block, actor->rank);
-  clock_raise(&pattern->released[CUEMU_SCOPE_BLOCK].strong, key, pattern->tick);
-  clock_raise(&released->strong, key, pattern->tick);
+  uint64_t key = thread_key(actor->block->actor, actor->rank);
+  /* A store may have ended the sequence. */
+  if (clock_get(pattern->sent_to->strong, key) != pattern->tick) return false;
+  pattern->tick = order_release_tick(actor->block, actor->rank);
+  clock_raise(&pattern->sent_to->strong, key, pattern->tick);
   return true;
 }
 
@@ -183,8 +191,11 @@ static void publish(const Actor *actor, const Signal *signal, uint32_t scopes) {
   unsigned unguarded = lock_unguarded_scope(actor, signal);
   bool releases = signal->order & CUEMU_RELEASE;
   Pattern *pattern = pattern_at(actor, signal->address, releases);
-  if (releases && repeat_release(actor, signal, pattern, scopes)) return;
-  if (releases) renew_pattern(actor, pattern, scopes);
+  if (releases)
+    renew_pattern(actor, pattern, scopes);
+  else if (pattern && pattern->sent_to) /* repeat_release leaves this for whoever needs it */
+    clock_raise(&pattern->released[CUEMU_SCOPE_BLOCK].strong,
+                thread_key(actor->block->actor, actor->rank), pattern->tick);
   EACH_BIT(scope, scopes) {
     History history = {0};
     if (pattern) history_join(&history, &pattern->released[scope]);
@@ -224,6 +235,7 @@ static bool may_pass_anything(const Actor *actor, const Signal *signal) {
 }
 
 void order_signal(const Actor *actor, const Signal *signal) {
+  if (actor->block && repeat_release(actor, signal)) return;
   if (may_pass_anything(actor, signal)) {
     pthread_mutex_lock(&lock);
     if (actor->block)
@@ -285,7 +297,10 @@ static void free_pattern(void *entry) {
 }
 
 void order_forget_patterns(BlockOrder *block) {
-  if (block->patterns) tdestroy(block->patterns, free_pattern);
+  if (!block->patterns) return;
+  tdestroy(block->patterns, free_pattern);
+  for (uint32_t rank = 0; rank < block->thread_count; rank++)
+    block->threads[rank].last_pattern = NULL;
   block->patterns = NULL;
 }
 

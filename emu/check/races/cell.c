@@ -29,6 +29,9 @@ static void list_append(StampList *list, Stamp stamp, AccessClass class) {
  * threads. */
 static bool has_same_conflicts(const Newcomer *newcomer, Stamp earlier) {
   if (newcomer->class == PLAIN_WRITE) return true;
+  if (newcomer->is_shared && earlier & newcomer->access->stamp & STAMP_ATOMIC &&
+      stamp_site(earlier) == stamp_site(newcomer->access->stamp))
+    return true;
   return class_of_stamp(newcomer, earlier) == newcomer->class &&
          (newcomer->class == PLAIN_READ || scope_includes(newcomer, earlier));
 }

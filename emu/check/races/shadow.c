@@ -151,14 +151,16 @@ void shadow_set_written(const Access *access, Taint taint) {
   clear_filter(&newcomer);
   if (taint) region_need_byte_shadow(region);
   if (lock) spin_lock(lock);
-  for (uint64_t offset = first; offset < first + access->size; offset++) {
+  for (uint64_t offset = first, end = first + access->size, count; offset < end; offset += count) {
     Stamp *cell = &region->fast.writes[offset / 4];
-    if (cell_load(cell) == SPLIT) cell = &region->byte_writes[offset];
-    if (as_list(cell_load(cell))) continue;
-    Stamp clean =
-        is_unwritten(&newcomer, cell_load(cell)) ? harmless : cell_load(cell) & ~STAMP_TAINTED;
+    bool is_split = cell_load(cell) == SPLIT;
+    count = is_split ? 1 : smaller(4 - offset % 4, end - offset);
+    if (is_split) cell = &region->byte_writes[offset];
+    Stamp held = cell_load(cell);
+    if (as_list(held)) continue;
+    Stamp clean = is_unwritten(&newcomer, held) ? harmless : held & ~STAMP_TAINTED;
     cell_store(cell, taint ? clean | STAMP_TAINTED : clean);
-    if (taint) region->taints[offset] = taint;
+    for (uint64_t i = 0; taint && i < count; i++) region->taints[offset + i] = taint;
   }
   if (lock) spin_unlock(lock);
 }

@@ -139,7 +139,7 @@ static Signal signal_of(const char *address, uint32_t how, uint32_t order, uint6
                   .writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected),
                   .scope = CUEMU_ATOMIC_SCOPE(how),
                   .order = order,
-                  .ignores_result = site->flags & SITE_RESULT_UNUSED,
+                  .ignores_result = site->flags & (SITE_RESULT_UNUSED | SITE_ARRIVES),
                   .may_lock = site->flags & SITE_MAY_LOCK,
                   .found = old,
                   .left = atomic_combine(how, old, value, expected)};
