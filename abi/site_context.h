@@ -14,7 +14,9 @@ enum {
   INPUT_LOOP = 1 << 8,      /* it changes from one round of a loop to the next */
   INPUT_MEMORY = 1 << 9,
   INPUT_NARROW_PRODUCT = 1 << 10, /* a multiplication in 32 bits */
-  INPUT_UNKNOWN = 1 << 11         /* it may depend on anything else too */
+  INPUT_UNKNOWN = 1 << 11,        /* it may depend on anything else too */
+  /* It starts as the thread's number in the grid, and steps by a constant, blockDim or gridDim. */
+  INPUT_SHORT_STRIDE = 1 << 12
 };
 
 /* How a statement such as `*p += x` changes the cell that it reads and writes. */
@@ -39,15 +41,18 @@ enum {
   /* All threads of a block add the same value, which is no constant. */
   UPDATE_BY_UNIFORM = 32,
   /* The new value also comes from another cell of the same array, as in a sort. */
-  UPDATE_FROM_NEIGHBOUR = 64
+  UPDATE_FROM_NEIGHBOUR = 64,
+  LOAD_OF_INDEX = 128, /* what it reads becomes the subscript of a store */
+  /* The index alone decides the new value, as in `b[i] += a[i]`. */
+  UPDATE_BY_INDEX = 256
 };
 
 typedef struct {
   uint32_t construct; /* the site of the innermost one around it; 0 for a function, or if unknown */
   uint32_t store;     /* for the load and the store of an update: the site of that store */
-  uint16_t inputs;    /* of an access's address, or of a construct's condition */
-  uint8_t update;     /* UpdateKind */
-  uint8_t traits;     /* CONSTRUCT_, STORE_ and UPDATE_ bits */
+  uint32_t inputs;    /* of an access's address, or of a construct's condition */
+  uint16_t update;    /* UpdateKind */
+  uint16_t traits;    /* CONSTRUCT_, STORE_, UPDATE_ and LOAD_ bits */
 } CuemuContext;
 
 #endif

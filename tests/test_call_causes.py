@@ -54,6 +54,7 @@ MISTAKES = {
         "give the buffer 256 bytes",
     ),
     "address_of_pointer": ("address-of-pointer", "the destination is the address", "without '&'"),
+    "address_of_vector": ("address-of-pointer", "the address of a container", "its data()"),
     "wrong_phase": ("wrong-phase", "the wait at line {phase} is for the wrong phase", "parity 0"),
     "too_few_arrivals": ("arrival-count", "'full' expects 128 arrivals", "initialise it"),
     "too_few_bytes": ("byte-count", "128 bytes more", "expect_tx"),
@@ -96,6 +97,12 @@ def test_a_barrier_for_a_copy_goes_after_its_wait(program):
         run = program.run("--disable=leak", *options, arguments=["no_barrier"])
         (error,) = (finding for finding in run.report["findings"] if not finding["follows"])
         assert re.search(r"wait for it,? and (then )?call __syncthreads", error["help"])
+
+
+def test_a_missing_wait_does_not_explain_another_buffer(program):
+    run = program.run("--disable=leak", arguments=["unawaited_and_unwritten"])
+    mistakes = [finding["kind"] for finding in run.report["findings"] if not finding["follows"]]
+    assert sorted(mistakes) == ["global-uninit", "stream-race"]
 
 
 def test_a_second_free_names_the_first(program):

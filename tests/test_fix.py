@@ -49,6 +49,7 @@ def test_a_deleted_barrier_comes_back_and_sarif_carries_it(tmp_path):
 GUESSES = {
     "a strided update in place": "for (int i = t + 1; i < 129; i += 32) a[i] += a[i - 1];",
     "an index without its block": "a[t] += t;",
+    "a stride of one block": "for (int i = blockIdx.x * 32 + t; i < 129; i += 32) a[i] += i;",
 }
 
 

@@ -117,11 +117,11 @@ static Value combining_constant(const CuemuCombining *facts) {
 }
 
 static Value context_constant(const CuemuContext *facts) {
+  Type half = LLVMInt16TypeInContext(context);
   return LLVMConstStructInContext(
       context,
-      VALUES(i32(facts->construct), i32(facts->store),
-             LLVMConstInt(LLVMInt16TypeInContext(context), facts->inputs, false),
-             LLVMConstInt(I8, facts->update, false), LLVMConstInt(I8, facts->traits, false)),
+      VALUES(i32(facts->construct), i32(facts->store), i32(facts->inputs),
+             LLVMConstInt(half, facts->update, false), LLVMConstInt(half, facts->traits, false)),
       false);
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   /* Of shared memory: the array, while the block that read it first is running. */
   Object array;
   uint32_t actor, element_size;
+  uint64_t count_as_bytes;       /* see UnwrittenRead */
   const FailedCall *failed_call; /* these two are the region's, which may be gone */
   const CuemuSite *refused_host_write;
   uint32_t lane; /* these two are of a shuffle; see check_absent_lane */
@@ -82,6 +83,18 @@ Stamp taint_last_update(const Access *access, const char *address) {
   return stamp_tick(atomic) < access->actor.block->first_tick ? 0 : atomic;
 }
 
+static bool is_set(const Region *region, uint64_t offset) {
+  return !shadow_taint_at(region, &offset);
+}
+
+static uint64_t count_as_bytes(const Region *region, uint32_t element_size) {
+  uint64_t count = region->size / element_size;
+  bool ends_there = count > 1 && count < region->size && is_set(region, 0) &&
+                    is_set(region, count - 1) && !is_set(region, count) &&
+                    !is_set(region, region->size - 1);
+  return ends_there ? count : 0;
+}
+
 static void describe_read(TaintSource *source, const Access *access, const char *address,
                           uint32_t size, Stamp atomic) {
   const Object *object = access->object;
@@ -95,6 +108,8 @@ static void describe_read(TaintSource *source, const Access *access, const char 
   source->refused_host_write = object->region->refused_host_write;
   source->actor = access->actor.block->actor;
   source->element_size = size;
+  if (object->kind == OBJECT_GLOBAL && object->region->kind != MEMORY_HEAP)
+    source->count_as_bytes = count_as_bytes(object->region, size);
   if (!atomic || stamp_site(atomic) == site) return;
   source->last_atomic = stamp_site(atomic);
   source->atomic = place_of_stamp(access->actor.task->record, atomic, "atomic");
@@ -135,15 +150,19 @@ static uint64_t count_written(const Object *array, uint64_t element_size, Stamp 
   const CuemuRegion *segment = &array->region->fast;
   const Stamp *writes = segment->writes + (array->base - segment->base) / 4;
   uint64_t count = 0;
-  for (uint64_t at = 0; at + element_size <= array->size; at += element_size)
-    count += writes[at / 4] >= block_start && writes[at / 4] < STAMP_TAINTED;
+  for (uint64_t at = 0; at + element_size <= array->size; at += element_size) {
+    /* An element was written even if what it got was computed from garbage. */
+    Stamp write = writes[at / 4] & ~STAMP_TAINTED;
+    count += write >= block_start && write < STAMP_TAINTED;
+  }
   return count;
 }
 
 static void explain_source(Finding *finding, const TaintSource *source) {
   const CheckedBlock *block = cuemu_worker ? cuemu_now.checked : NULL;
   UnwrittenRead read = {source->site, source->what.text, source->kind == KIND_SHARED_UNINIT,
-                        .follows_atomic = source->last_atomic != 0};
+                        .follows_atomic = source->last_atomic != 0,
+                        .count_as_bytes = source->count_as_bytes};
   if (read.is_shared && block && block->order.actor == source->actor) {
     const CuemuVariable *variable = source->array.variable;
     uint64_t size = larger(variable ? variable->element_size : 0, source->element_size);
@@ -170,6 +189,7 @@ static void describe_uninitialised(Finding *finding, const TaintSource *source) 
                               "__syncthreads(), before it is read"
                             : "cudaMalloc does not clear memory; fill it with cudaMemset, "
                               "cudaMemcpy or a kernel first";
+  if (!is_shared) finding->memory = source->array.region;
   explain_source(finding, source);
   explain_failed_writer(finding, source->failed_call, source->refused_host_write);
 }

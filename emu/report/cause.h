@@ -10,6 +10,9 @@
   X(NEEDS_ATOMIC, "needs-atomic")                                                                  \
   X(WARP_SYNCHRONOUS, "warp-synchronous")                                                          \
   X(ACROSS_BLOCKS, "across-blocks")                                                                \
+  X(SHORT_STRIDE, "short-stride")                                                                  \
+  X(REPEATED_INDEX, "repeated-index")                                                              \
+  X(SLOT_READ_APART, "slot-read-apart")                                                            \
   X(SEVERAL_WRITERS, "several-writers")                                                            \
   X(MISSING_FENCE, "missing-fence")                                                                \
   X(NARROW_SCOPE, "narrow-scope")                                                                  \
@@ -24,6 +27,7 @@
   X(THREAD_INDEX, "thread-index")                                                                  \
   X(LOOP_OVERRUN, "loop-overrun")                                                                  \
   X(SIZE_IN_ELEMENTS, "size-in-elements")                                                          \
+  X(WRONG_SIZEOF, "wrong-sizeof")                                                                  \
   X(UNCLEARED_ACCUMULATOR, "uncleared-accumulator")                                                \
   X(PARTLY_WRITTEN, "partly-written")                                                              \
   X(MISSING_WAIT, "missing-wait")                                                                  \

@@ -58,11 +58,37 @@ static bool one_barrier_orders_both(const Finding *first, const Finding *later) 
   return other->from <= own->from && own->from < other->to;
 }
 
+/* As in a sort, whose comparison races with the swaps of other rounds. */
+static bool is_in_same_bare_loop(const Finding *first, const Finding *later) {
+  return first->span.is_between_rounds && first->span.bare_loop == later->span.bare_loop &&
+         same_kernel(first, later) && same_variable(first, later);
+}
+
+static bool has_site(const Finding *finding, const CuemuSite *site) {
+  return place_site(&finding->places[0]) == site || place_site(&finding->places[1]) == site;
+}
+
+/* A barrier before the read would not decide whose value it gets. */
+static bool reads_contested_element(const Finding *first, const Finding *later) {
+  return first->span.outlasts_barriers && later->kind == first->kind &&
+         has_site(later, place_site(first->places));
+}
+
+/* All threads store one constant. The values differ only since the other race got in between. */
+static bool repeats_starting_value(const Finding *first, const Finding *later) {
+  const CuemuSite *store = place_site(later->places);
+  return later->cause == CAUSE_SEVERAL_WRITERS && first->kind == later->kind &&
+         store == place_site(&later->places[1]) && store->context.traits & STORE_OF_CONSTANT &&
+         has_site(first, store);
+}
+
 static bool is_same_mistake_on_another_line(const Finding *first, const Finding *later) {
   if (first->cause != later->cause || !same_kernel(first, later)) return false;
   switch (first->cause) {
   case CAUSE_DYNAMIC_SIZE:
   case CAUSE_MISSING_GUARD:
+  case CAUSE_SHORT_STRIDE:
+  case CAUSE_REPEATED_INDEX:
   case CAUSE_GRID_INDEX: return true;
   case CAUSE_WARP_SYNCHRONOUS:
     return same_variable(first, later) || first->span.barrier == later->span.barrier;
@@ -70,6 +96,7 @@ static bool is_same_mistake_on_another_line(const Finding *first, const Finding 
   case CAUSE_THREAD_INDEX:
   case CAUSE_CARVED_OVERLAP:
   case CAUSE_SIZE_IN_ELEMENTS:
+  case CAUSE_WRONG_SIZEOF:
   case CAUSE_UNCLEARED_ACCUMULATOR:
   case CAUSE_PARTLY_WRITTEN: return same_variable(first, later);
   case CAUSE_NEEDS_ATOMIC:
@@ -83,7 +110,8 @@ static bool is_same_mistake_on_another_line(const Finding *first, const Finding 
 /* A read that comes too early finds nothing written yet. */
 static bool read_came_too_early(const Finding *first, const Finding *later) {
   bool lacks_order = first->cause == CAUSE_MISSING_BARRIER || first->cause == CAUSE_ACROSS_BLOCKS ||
-                     first->cause == CAUSE_WARP_SYNCHRONOUS || first->cause == CAUSE_MISSING_WAIT ||
+                     first->cause == CAUSE_WARP_SYNCHRONOUS ||
+                     (first->cause == CAUSE_MISSING_WAIT && may_be_same_memory(first, later)) ||
                      first->cause == CAUSE_MISSING_FENCE;
   return lacks_order && is_uninitialised_read(later) && same_variable(first, later) &&
          share_a_line(first, later);
@@ -101,6 +129,14 @@ static bool comes_from_wrong_size_or_index(const Finding *first, const Finding *
   return is_uninitialised_read(later) && later->cause != CAUSE_UNCLEARED_ACCUMULATOR;
 }
 
+/* A thread beyond the end of one row comes to the start of the next, which another thread has. */
+static bool wraps_into_next_row(const Finding *first, const Finding *later) {
+  return first->cause == CAUSE_MISSING_GUARD && later->kind == KIND_GLOBAL_RACE &&
+         same_kernel(first, later) &&
+         place_site(&later->places[0]) == place_site(&later->places[1]) &&
+         share_a_line(first, later);
+}
+
 /* An array that is too small is overrun when it is filled, and again when it is read. */
 static bool reads_what_did_not_fit(const Finding *first, const Finding *later) {
   return is_plain_overrun(first) && is_plain_overrun(later) && first->variable &&
@@ -112,9 +148,10 @@ static bool reads_what_did_not_fit(const Finding *first, const Finding *later) {
 /* As in `list[count++] = x`: threads that got the same count write the same element. */
 static bool index_came_from_lost_update(const Finding *first, const Finding *later) {
   const Place *now = &later->places[0], *before = &later->places[1];
-  return first->cause == CAUSE_NEEDS_ATOMIC && is_race(later) && same_kernel(first, later) &&
-         later->cause != CAUSE_NEEDS_ATOMIC && place_same_line(now, before) &&
-         strcmp(now->access, before->access) == 0 && place_site(now)->context.inputs & INPUT_MEMORY;
+  return (first->cause == CAUSE_NEEDS_ATOMIC || first->cause == CAUSE_SLOT_READ_APART) &&
+         is_race(later) && same_kernel(first, later) && later->cause != CAUSE_NEEDS_ATOMIC &&
+         place_same_line(now, before) && strcmp(now->access, before->access) == 0 &&
+         place_site(now)->context.inputs & INPUT_MEMORY;
 }
 
 /* Threads whose reads were out of bounds go on with the same poison, and store it to one place. */
@@ -137,6 +174,8 @@ static bool (*const rules[])(const Finding *first, const Finding *later) = {
     read_came_too_early,         comes_from_wrong_size_or_index,
     index_came_from_lost_update, comes_from_poison,
     names_same_mistake,          one_wait_orders_both,
+    wraps_into_next_row,         is_in_same_bare_loop,
+    reads_contested_element,     repeats_starting_value,
     comes_from_host_mistake,     comes_after_divergence,
 };
 
@@ -156,6 +195,9 @@ static unsigned precedence(const Finding *finding) {
   if (is_out_of_bounds(finding)) return is_plain_overrun(finding) ? 2 : 1;
   if (finding->cause == CAUSE_NARROW_SCOPE) return 2;
   if (finding->cause == CAUSE_NEEDS_ATOMIC || finding->cause == CAUSE_MISSING_FENCE) return 3;
+  if (finding->span.outlasts_barriers || finding->cause == CAUSE_SLOT_READ_APART ||
+      finding->cause == CAUSE_REPEATED_INDEX)
+    return 3;
   if (finding->cause == CAUSE_WARP_SYNCHRONOUS) return 5;
   if (is_race(finding)) return finding->cause == CAUSE_SEVERAL_WRITERS ? 6 : 4;
   return is_uninitialised_read(finding) ? 7 : 0;
@@ -165,6 +207,8 @@ static int compare_candidates(const void *left, const void *right) {
   const Candidate *a = left, *b = right;
   int order = three_way(a->finding->severity, b->finding->severity);
   if (!order) order = three_way(precedence(a->finding), precedence(b->finding));
+  if (!order)
+    order = three_way(b->finding->span.is_between_rounds, a->finding->span.is_between_rounds);
   /* A barrier after the last of several writes covers the earlier ones too. */
   if (!order && a->finding->cause != CAUSE_WARP_SYNCHRONOUS)
     order = three_way(b->finding->span.from, a->finding->span.from);

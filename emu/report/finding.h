@@ -17,8 +17,11 @@ typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
 /* Where the two accesses of a race within a block stand in the program, counted from the barrier
  * before them. A new barrier anywhere from just after `from` up to `to` orders them. */
 typedef struct {
-  uint32_t barrier;  /* its site; 0 for the start of the kernel */
-  uint32_t from, to; /* both 0 if they are unknown */
+  uint32_t barrier;       /* its site; 0 for the start of the kernel */
+  uint32_t from, to;      /* both 0 if they are unknown */
+  uint32_t bare_loop;     /* the site of a loop around both that has no barrier; else 0 */
+  bool is_between_rounds; /* a barrier at the end of that loop's rounds is the advice */
+  bool outlasts_barriers; /* two threads make one store to one element */
 } RaceSpan;
 
 /* The same for two tasks, by their queues and serials. A wait right after the task `from` orders

@@ -6,6 +6,10 @@ bool names_same_mistake(const Finding *first, const Finding *later) {
          first->mistake.detail == later->mistake.detail;
 }
 
+bool may_be_same_memory(const Finding *first, const Finding *later) {
+  return !first->memory || !later->memory || first->memory == later->memory;
+}
+
 bool one_wait_orders_both(const Finding *first, const Finding *later) {
   const WaitSpan *own = &first->wait, *other = &later->wait;
   return !first->follows && own->to && other->to && own->first_queue == other->first_queue &&
@@ -27,7 +31,8 @@ bool comes_from_host_mistake(const Finding *first, const Finding *later) {
     return first->kind != KIND_API_ERROR && first->severity == SEVERITY_ERROR && !first->kernel &&
            first->key_places == 1 && is_at_line_of(later, first);
   switch (first->cause) {
-  case CAUSE_MISSING_WAIT: return finds_nothing && is_at_line_of(later, first);
+  case CAUSE_MISSING_WAIT:
+    return finds_nothing && is_at_line_of(later, first) && may_be_same_memory(first, later);
   case CAUSE_SIZE_IN_ELEMENTS:
   case CAUSE_COPY_TOO_LONG:
     return !first->kernel && same_memory && (finds_nothing || later->kind == KIND_GLOBAL_OOB);

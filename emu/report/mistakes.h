@@ -10,4 +10,7 @@ bool one_wait_orders_both(const Finding *first, const Finding *later);
 bool comes_from_host_mistake(const Finding *first, const Finding *later);
 bool comes_after_divergence(const Finding *first, const Finding *later);
 
+/* One line of a kernel can meet other buffers, and other mistakes, in other launches. */
+bool may_be_same_memory(const Finding *first, const Finding *later);
+
 #endif

@@ -1,6 +1,7 @@
 // Mistakes with streams, pointers, calls and waits. The first argument names the one to make.
 #include <initializer_list>
 #include <cstring>
+#include <vector>
 #include <cuda_awbarrier_primitives.h>
 #include <cuda_pipeline.h>
 
@@ -135,6 +136,19 @@ void address_of_pointer() {
   cudaMemcpy(&result, a, BYTES, cudaMemcpyDeviceToHost);
 }
 
+void address_of_vector() {
+  auto &results = *new std::vector<int>(N);  // It is never destroyed, since the copy may break it.
+  cudaMemset(a, 0, BYTES);
+  cudaMemcpy(&results, a, BYTES, cudaMemcpyDeviceToHost);
+}
+
+void unawaited_and_unwritten() {
+  fill<<<1, N, 0, one>>>(a);
+  add<<<1, N, 0, two>>>(a, a, c);
+  cudaDeviceSynchronize();
+  add<<<1, N>>>(b, a, c);
+}
+
 // ---- Waits within a kernel ----
 
 __global__ void phases(int arrivals, int bytes, int first_parity) {
@@ -196,7 +210,8 @@ const struct {
     MISTAKE(empty_grid), MISTAKE(no_opt_in), MISTAKE(swapped_copy), MISTAKE(size_in_elements),
     MISTAKE(address_of_pointer), MISTAKE(wrong_phase), MISTAKE(too_few_arrivals),
     MISTAKE(too_few_bytes), MISTAKE(named_barriers), MISTAKE(kept_lock), MISTAKE(no_commit),
-    MISTAKE(no_barrier), MISTAKE(no_wait)};
+    MISTAKE(no_barrier), MISTAKE(no_wait), MISTAKE(address_of_vector),
+    MISTAKE(unawaited_and_unwritten)};
 
 int main(int argc, char **argv) {
   for (int **buffer : {&a, &b}) cudaMalloc(buffer, BYTES);

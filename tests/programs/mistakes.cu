@@ -327,6 +327,144 @@ __global__ void halo_not_loaded(const int *in, int *out) {
   out[threadIdx.x] += tile[threadIdx.x + 2];
 }
 
+// short-stride: its loop steps by less than the grid has threads
+// help: step by blockDim.x * gridDim.x
+__global__ void block_stride(const int *in, int *out, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x) out[i] += in[i];
+}
+
+// needs-atomic: both update
+// help: make the update at line +2 with atomicAdd
+__global__ void spread(const int *in, int *out, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += THREADS)
+    for (int k = 0; k < 3; k++) out[i + k] += in[i];
+}
+
+// repeated-index: come to the same index at line +2
+// help: with an atomic, the change would still be made twice
+__global__ void forgets_block_size(const int *in, int *out) {
+  int i = blockIdx.x + threadIdx.x;
+  out[i] += in[i];
+}
+
+// repeated-index: and make the same change to
+// help: give each element to one thread
+__global__ void serial_loop(const int *in, int *out) {
+  for (int i = 0; i < 4; i++) out[i] += 2 * in[i + 1];
+}
+
+// needs-atomic: both update
+// help: make the update at line +3 with atomicAdd
+__global__ void merge_bins(const int *in, int *out) {
+  __shared__ int bins[THREADS];
+  bins[threadIdx.x] = in[blockIdx.x * THREADS + threadIdx.x];
+  out[threadIdx.x] += bins[threadIdx.x];
+}
+
+// needs-atomic: is counted up at line +2, and read as an index at line +1
+// help: take the index from the old value that it returns
+__global__ void store_then_count(int *count, int *list) {
+  list[*count] = threadIdx.x;
+  ++*count;
+}
+
+// slot-read-apart: is counted up at line +1, and read as an index at line +2
+// help: in place of the read at line +2
+__global__ void count_then_store(int *count, int *list) {
+  atomicAdd(count, 1);
+  list[*count - 1] = threadIdx.x;
+}
+
+// missing-fence: the lock that line +1 takes is given back at line +5 with a plain store
+// help: give the lock back with atomicExch
+__global__ void plain_unlock(int *lock, int *total) {
+  while (atomicCAS(lock, 0, 1)) continue;
+  __threadfence();
+  *total += 1;
+  __threadfence();
+  *lock = 0;
+}
+
+__device__ void exchange(int &a, int &b) {
+  int old = a;
+  a = b;
+  b = old;
+}
+
+// missing-barrier: nothing separates the rounds of the loop at line +5
+// help: add __syncthreads() after the 'if' at line +6
+__global__ void bitonic_merge(const int *in) {
+  __shared__ int keys[THREADS];
+  int t = threadIdx.x;
+  keys[t] = in[t] * 37 % THREADS;
+  __syncthreads();
+  for (int gap = THREADS / 2; gap; gap /= 2) {
+    if ((t ^ gap) > t) {
+      if (t & 1 && keys[t] > keys[t ^ gap]) exchange(keys[t], keys[t ^ gap]);
+      else if (keys[t] > keys[t ^ gap]) exchange(keys[t], keys[t ^ gap]);
+    }
+  }
+}
+
+// reuse-before-barrier: is already in the next round
+// help: add __syncthreads() as the first statement in the body of the loop at line +6
+__global__ void tested_at_the_end() {
+  __shared__ int left;
+  int round = 0;
+  do {
+    if (threadIdx.x == 0) left = 1 + round;
+    __syncthreads();
+  } while (left + ++round < 5 || round < 3);
+}
+
+// several-writers: both write 'value'
+// help: use a local variable
+__global__ void shared_temporary(const int *in, int *out) {
+  __shared__ int value;
+  value = in[threadIdx.x];
+  out[threadIdx.x] = 2 * value;
+}
+
+// missing-barrier: updates 'total' at line +3
+// help: add __syncthreads() after line +2
+__global__ void cleared_by_all(const int *in) {
+  __shared__ int total;
+  total = 0;
+  atomicAdd(&total, in[threadIdx.x]);
+}
+
+// missing-guard: the launch has 16 x 16 threads for the 12 x 10 elements
+// help: is less than 12 and its y is less than 10
+__global__ void no_guard_in_2d(const int *in, int *out, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  out[y * width + x] = in[y * width + x] + x;
+}
+
+// wrong-sizeof: 'n' is 128, and 'out' was allocated with 128 times 4 bytes
+// help: use sizeof their type
+__global__ void doubles_for_floats(double *out, int n) {
+  if (threadIdx.x < n) out[threadIdx.x] = 1;
+}
+
+// size-in-elements: the allocation has 128 elements, and only its first 128 bytes were written
+// help: cudaMemcpy and cudaMemset count bytes
+__global__ void filled_in_elements(const int *in, int *out) {
+  out[threadIdx.x] = in[threadIdx.x] + 1;
+}
+
+// partly-written: the block had written 100 of the array's 128 elements
+// help: beyond the end of the input
+__global__ void short_last_block(const int *in, int *out, int n) {
+  __shared__ int part[THREADS];
+  int t = threadIdx.x;
+  if (t < n) part[t] = in[t];
+  for (int gap = THREADS / 2; gap; gap /= 2) {
+    __syncthreads();
+    if (t < gap) part[t] += part[t + gap];
+  }
+  if (t == 0) *out = part[0];
+}
+
 int *numbers(int count, int step = 1) {
   int *values;
   cudaMallocManaged(&values, count * sizeof(int));
@@ -371,5 +509,24 @@ int main() {
   uncleared<<<1, THREADS>>>(out());
   half_cleared<<<1, THREADS>>>(out());
   halo_not_loaded<<<1, THREADS>>>(in(), out());
+  block_stride<<<2, THREADS / 2>>>(in(), out(), 2 * THREADS);
+  spread<<<2, THREADS / 2>>>(in(), out(), 200);
+  forgets_block_size<<<2, THREADS>>>(in(), out());
+  serial_loop<<<1, THREADS>>>(in(), out());
+  merge_bins<<<2, THREADS>>>(in(), out());
+  store_then_count<<<2, THREADS / 2>>>(out(), out());
+  count_then_store<<<2, THREADS / 2>>>(out(), out());
+  plain_unlock<<<4, 1>>>(out(), out());
+  bitonic_merge<<<1, THREADS>>>(in());
+  tested_at_the_end<<<1, THREADS>>>();
+  shared_temporary<<<1, THREADS>>>(in(), out());
+  cleared_by_all<<<1, THREADS>>>(in());
+  no_guard_in_2d<<<dim3(2, 2), dim3(8, 8)>>>(numbers(120), numbers(120), 12, 10);
+  doubles_for_floats<<<1, THREADS>>>((double *)numbers(THREADS), THREADS);
+  int *partly_set;
+  cudaMalloc(&partly_set, THREADS * sizeof(int));
+  cudaMemset(partly_set, 0, THREADS);
+  filled_in_elements<<<1, THREADS>>>(partly_set, out());
+  short_last_block<<<1, THREADS>>>(in(), out(), 100);
   return cudaDeviceSynchronize();
 }

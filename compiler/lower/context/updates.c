@@ -88,7 +88,62 @@ static bool adds_uniform_value(const Survey *survey, const Search *search) {
          !LLVMIsAConstant(operand(sum, 0)) && !LLVMIsAConstant(operand(sum, 1));
 }
 
+static Value subscript_of(Value pointer) {
+  return LLVMIsAGetElementPtrInst(pointer)
+             ? without_casts(operand(pointer, operand_count(pointer) - 1))
+             : NULL;
+}
+
+typedef struct {
+  const Survey *survey;
+  Value index, old_value;
+  bool uses_index;
+  unsigned steps;
+} IndexSearch;
+
+/* Whether all threads of the grid that have the same index also compute the same `value`. */
+static bool follows_from_index(IndexSearch *search, Value value) {
+  if (value == search->old_value || !LLVMIsAInstruction(value))
+    return value == search->old_value || !inputs_of(search->survey, value);
+  if (are_same(value, search->index)) return search->uses_index = true;
+  if (!inputs_of(search->survey, value)) return true;
+  bool is_pure =
+      (repeats_its_value(value) && !LLVMIsACallInst(value)) || calls_prefix(value, "llvm.");
+  if (!is_pure || ++search->steps > MOST_STEPS) return false;
+  /* Shared and local memory differ from block to block. */
+  if (LLVMIsALoadInst(value) && !LLVMIsAArgument(pointer_base(accessed_pointer(value))))
+    return false;
+  for (unsigned i = 0; i < operand_count(value); i++)
+    if (!follows_from_index(search, operand(value, i))) return false;
+  return true;
+}
+
+/* To add a constant is to count, unless the index is meant to number the threads. */
+static bool is_update_by_index(const Survey *survey, Value store, Value old_value) {
+  Value pointer = accessed_pointer(store);
+  IndexSearch search = {survey, subscript_of(pointer), old_value, false, 0};
+  unsigned inputs = inputs_of(survey, pointer);
+  if (!search.index || inputs != inputs_of(survey, search.index) ||
+      inputs_of(survey, operand(pointer, 0)) || inputs & (INPUT_MEMORY | INPUT_UNKNOWN) ||
+      !follows_from_index(&search, operand(store, 0)))
+    return false;
+  return search.uses_index ||
+         (inputs & INPUT_GRID_WIDE && inputs & INPUT_THREAD && !(inputs & INPUT_LOOP));
+}
+
+/* As the read of `*count` in `list[*count - 1] = x`. */
+static void mark_load_of_index(const Survey *survey, Value pointer) {
+  Value index = subscript_of(pointer);
+  if (!index) return;
+  if ((opcode_of(index) == LLVMAdd || opcode_of(index) == LLVMSub) &&
+      LLVMIsAConstant(operand(index, 1)))
+    index = without_casts(operand(index, 0));
+  if (LLVMIsALoadInst(index) && site_of(index))
+    context_of(survey, site_of(index))->traits |= LOAD_OF_INDEX;
+}
+
 void describe_store(const Survey *survey, Value store) {
+  mark_load_of_index(survey, accessed_pointer(store));
   CuemuContext *facts = context_of(survey, site_of(store));
   if (LLVMIsAConstant(operand(store, 0))) facts->traits |= STORE_OF_CONSTANT;
   Search search = {.pointer = accessed_pointer(store)};
@@ -100,7 +155,9 @@ void describe_store(const Survey *survey, Value store) {
   if (search.reads_neighbour) facts->traits |= UPDATE_FROM_NEIGHBOUR;
   if (facts->update == UPDATE_ADD && adds_uniform_value(survey, &search))
     facts->traits |= UPDATE_BY_UNIFORM;
+  if (!search.reads_neighbour && is_update_by_index(survey, store, search.load))
+    facts->traits |= UPDATE_BY_INDEX;
   CuemuContext *load = context_of(survey, site_of(search.load));
   load->store = site_of(store);
-  load->traits = facts->traits & UPDATE_FROM_NEIGHBOUR;
+  load->traits |= facts->traits & UPDATE_FROM_NEIGHBOUR;
 }

@@ -74,10 +74,54 @@ static bool explain_plain_flag(const Story *story, const RaceSide *writer, const
   return true;
 }
 
+static bool takes_lock(const CuemuModule *module, uint32_t site) {
+  return module->sites[site].flags & SITE_MAY_LOCK && is_in_spin(module, site);
+}
+
+/* The plain store that gives back the lock which `taken` has taken; else 0. */
+static uint32_t plain_unlock(const CuemuModule *module, uint32_t taken) {
+  uint32_t lock = module->sites[taken].variable, function = function_around(module, taken);
+  for (uint32_t at = taken + 1; lock && at < module->site_count; at++) {
+    const CuemuSite *site = &module->sites[at];
+    if (site->variable != lock || site->access == ACCESS_READ ||
+        function_around(module, at) != function)
+      continue;
+    return site->access == ACCESS_WRITE && site->context.traits & STORE_OF_CONSTANT &&
+                   !(site->flags & SITE_VOLATILE)
+               ? at
+               : 0;
+  }
+  return 0;
+}
+
+/* The race is on the lock itself, or on what it guards. */
+static bool explain_plain_unlock(const Story *story, const RaceSide *writer) {
+  const CuemuModule *module = story->module;
+  uint32_t last = larger(story->first->site, story->second->site);
+  for (uint32_t taken = smaller(story->first->site, story->second->site); taken; taken--) {
+    if (!takes_lock(module, taken) ||
+        function_around(module, taken) != function_around(module, writer->site))
+      continue;
+    uint32_t unlock = plain_unlock(module, taken);
+    if (unlock < last) return false;
+    finding_explain(story->finding, CAUSE_MISSING_FENCE,
+                    "the lock that %s takes is given back at %s with a plain store, which orders "
+                    "nothing",
+                    story_line(story, taken).text, story_line(story, unlock).text);
+    finding_advise(story->finding,
+                   "at %s, call __threadfence() and then give the lock back with atomicExch; the "
+                   "thread that has taken it needs a __threadfence() too",
+                   story_line(story, unlock).text);
+    story->finding->span = (RaceSpan){0};
+    return true;
+  }
+  return false;
+}
+
 bool explain_missing_fence(const Story *story) {
   const RaceSide *writer = story->first->writes ? story->first : story->second,
                  *other = writer == story->first ? story->second : story->first;
-  if (explain_plain_flag(story, writer, other)) return true;
+  if (explain_plain_flag(story, writer, other) || explain_plain_unlock(story, writer)) return true;
   bool spans_blocks = race_reach(story->race) == REACH_GRID;
   /* Within a block, a fence or an mbarrier that has run reaches far enough. */
   if (!story->is_in_one_function || (story->race->is_shared && spans_blocks) ||

@@ -113,6 +113,25 @@ static bool explain_size_in_elements(Finding *finding, const WrongIndex *fault) 
   return true;
 }
 
+/* As with `n * sizeof(float)` for doubles. A vector type is often laid over floats on purpose. */
+static bool explain_wrong_sizeof(Finding *finding, const WrongIndex *fault) {
+  unsigned long long meant = fault->object->size / sizeof(float);
+  const char *count = parameter_with(fault, meant);
+  if (fault->object->kind != OBJECT_GLOBAL || fault->object->region->variable || !count ||
+      fault->size != sizeof(double) || fault->site->flags & SITE_WHOLE_COPY ||
+      parameter_with(fault, length_of(fault)) || (uint64_t)index_of(fault) >= meant)
+    return false;
+  finding_explain(finding, CAUSE_WRONG_SIZEOF,
+                  "'%s' is %llu, and %s was allocated with %llu times 4 bytes, but its elements "
+                  "have 8 bytes each",
+                  count, meant, array_phrase(fault).text, meant);
+  finding_advise(finding,
+                 "if it is meant to have '%s' elements, use sizeof their type in the allocation "
+                 "and in the copies; else correct the index",
+                 count);
+  return true;
+}
+
 /* The first thread too many uses its own number as the index. */
 static bool explain_missing_guard(Finding *finding, const WrongIndex *fault) {
   const Launch *launch = fault->launch;
@@ -133,6 +152,41 @@ static bool explain_missing_guard(Finding *finding, const WrongIndex *fault) {
   finding_advise(finding, "do the work only if the index is less than %s%s%s",
                  count ? "'" : "the length", count ? count : "", count ? "'" : "");
   return true;
+}
+
+/* The same in two dimensions, where the grid is rounded up to cover a matrix of `width` columns. */
+static bool explain_guard_of_matrix(Finding *finding, const WrongIndex *fault, uint64_t width) {
+  CuemuDim shape = fault->launch->block_dim, grid = fault->launch->grid_dim,
+           thread = dim_unrank(shape, fault->thread), block = dim_unrank(grid, fault->block);
+  unsigned long long x = (uint64_t)block.x * shape.x + thread.x,
+                     y = (uint64_t)block.y * shape.y + thread.y, height = length_of(fault) / width,
+                     index = index_of(fault);
+  const char *columns = parameter_with(fault, width), *rows = parameter_with(fault, height);
+  if (!columns || !rows || width * height != length_of(fault) ||
+      (height + shape.y - 1) / shape.y != grid.y || (x < width && y < height) ||
+      (index != y * width + x && index != x * height + y))
+    return false;
+  finding_explain(finding, CAUSE_MISSING_GUARD,
+                  "the launch has %llu x %llu threads for the %llu x %llu elements of %s, and "
+                  "nothing stops the thread at x = %llu, y = %llu",
+                  (unsigned long long)grid.x * shape.x, (unsigned long long)grid.y * shape.y,
+                  (unsigned long long)width, height, array_phrase(fault).text, x, y);
+  finding_advise(finding,
+                 "do the work only if the thread's x in the grid is less than %llu and its y is "
+                 "less than %llu",
+                 (unsigned long long)width, height);
+  return true;
+}
+
+static bool explain_missing_guards(Finding *finding, const WrongIndex *fault) {
+  CuemuDim shape = fault->launch->block_dim;
+  uint64_t widest = (uint64_t)fault->launch->grid_dim.x * shape.x;
+  if (fault->object->kind != OBJECT_GLOBAL || shape.y == 1 ||
+      fault->site->context.inputs & (INPUT_LOOP | INPUT_MEMORY))
+    return false;
+  for (uint64_t width = widest; width > widest - shape.x; width--)
+    if (explain_guard_of_matrix(finding, fault, width)) return true;
+  return false;
 }
 
 static bool is_flat(const WrongIndex *fault) {
@@ -198,9 +252,9 @@ static bool explain_loop_overrun(Finding *finding, const WrongIndex *fault) {
 
 void explain_index(Finding *finding, const WrongIndex *fault) {
   static bool (*const explainers[])(Finding *, const WrongIndex *) = {
-      explain_grid_index,       explain_overflow,      explain_negative,
-      explain_size_in_elements, explain_missing_guard, explain_dynamic_size,
-      explain_large_block,      explain_thread_index,  explain_loop_overrun};
+      explain_grid_index,   explain_overflow,      explain_negative,       explain_size_in_elements,
+      explain_wrong_sizeof, explain_missing_guard, explain_missing_guards, explain_dynamic_size,
+      explain_large_block,  explain_thread_index,  explain_loop_overrun};
   for (size_t i = 0; i < COUNT_OF(explainers); i++)
     if (explainers[i](finding, fault)) return;
 }

@@ -33,8 +33,9 @@ static Story story_of(Finding *finding, const Race *race, const char *element) {
   story.is_in_one_function = function && function == function_around(module, b->site);
   story.second_is_in_next_round = story.second->site < story.first->site;
   if (story.is_in_one_function && race_reach(race) != REACH_GRID)
-    finding->span = (RaceSpan){race->barrier, distance_from(barrier, story.first->site),
-                               distance_from(barrier, story.second->site)};
+    finding->span = (RaceSpan){.barrier = race->barrier,
+                               .from = distance_from(barrier, story.first->site),
+                               .to = distance_from(barrier, story.second->site)};
   return story;
 }
 
@@ -71,7 +72,7 @@ const char *explain_race(Finding *finding, const Race *race, const char *element
   }
   if (explain_missing_fence(&story)) return "with no fence to order the two";
   bool is_in_block = race_reach(race) != REACH_GRID;
-  if (explain_lost_update(&story)) {
+  if (explain_short_stride(&story) || explain_slot(&story) || explain_lost_update(&story)) {
     finding->span = (RaceSpan){0};
     return "with nothing to order the two";
   }

@@ -60,6 +60,8 @@ Phrase story_thread(const Story *story, const RaceSide *side);
 Phrase story_block(const Story *story, const RaceSide *side);
 /* "reads", "writes" or "updates". */
 const char *story_verb(const RaceSide *side);
+/* A bit for each axis along which the sides differ, although the first one's index ignores it. */
+unsigned story_ignored_axes(const Story *story);
 /* Such as ": the index does not depend on threadIdx.y", if that is why both chose one element. */
 Phrase story_ignored_index(const Story *story);
 
@@ -68,7 +70,9 @@ bool is_one_statement(const Story *story);
 
 /* Each of these returns false, and changes nothing, unless its cause fits. */
 bool explain_missing_fence(const Story *story); /* handovers.c */
-bool explain_lost_update(const Story *story);   /* updates.c */
+bool explain_short_stride(const Story *story);  /* updates.c */
+bool explain_slot(const Story *story);
+bool explain_lost_update(const Story *story);
 
 /* across_blocks.c */
 void explain_narrow_scope(const Story *story);

@@ -28,15 +28,19 @@ static unsigned differing_axes(CuemuDim shape, uint64_t one, uint64_t other) {
   return (a.x != b.x) | (a.y != b.y) << 1 | (a.z != b.z) << 2;
 }
 
-Phrase story_ignored_index(const Story *story) {
+unsigned story_ignored_axes(const Story *story) {
   const RaceSide *a = story->first, *b = story->second;
   const TaskRecord *launch = story->race->launch;
   unsigned inputs = story_site(story, a)->context.inputs;
+  return a->block != b->block
+             ? differing_axes(launch->grid_dim, a->block, b->block) & ~(inputs >> INPUT_BLOCK_SHIFT)
+             : differing_axes(launch->block_dim, a->thread, b->thread) & ~inputs;
+}
+
+Phrase story_ignored_index(const Story *story) {
+  const RaceSide *a = story->first, *b = story->second;
+  unsigned inputs = story_site(story, a)->context.inputs, ignored = story_ignored_axes(story);
   bool is_by_block = a->block != b->block;
-  unsigned ignored =
-      is_by_block
-          ? differing_axes(launch->grid_dim, a->block, b->block) & ~(inputs >> INPUT_BLOCK_SHIFT)
-          : differing_axes(launch->block_dim, a->thread, b->thread) & ~inputs;
   bool has_index = story->finding->variable && inputs & (INPUT_THREAD | INPUT_BLOCK | INPUT_LOOP);
   if (!ignored || a->site != b->site || inputs & INPUT_UNKNOWN || !has_index) return (Phrase){""};
   return phrase_of(", since the index does not depend on %s.%c",

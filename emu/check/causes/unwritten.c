@@ -33,9 +33,22 @@ static void explain_accumulator(Finding *finding, const UnwrittenRead *read) {
                     "call __syncthreads(), before the first update";
 }
 
+static void explain_short_fill(Finding *finding, const UnwrittenRead *read, bool accumulates) {
+  unsigned long long count = read->count_as_bytes;
+  finding_explain(finding, accumulates ? CAUSE_UNCLEARED_ACCUMULATOR : CAUSE_SIZE_IN_ELEMENTS,
+                  "%s has no starting value; the allocation has %llu elements, and only its first "
+                  "%llu bytes were written",
+                  read->element, count, count);
+  finding->help = "cudaMemcpy and cudaMemset count bytes; if one of them fills it, multiply the "
+                  "number of elements by sizeof their type; else write the rest too";
+}
+
 void explain_unwritten(Finding *finding, const UnwrittenRead *read) {
-  if (read->follows_atomic || updates(read->site) ||
-      has_atomics_on(read->module, read->site->variable)) {
+  bool accumulates = read->follows_atomic || updates(read->site) ||
+                     has_atomics_on(read->module, read->site->variable);
+  if (read->count_as_bytes) {
+    explain_short_fill(finding, read, accumulates);
+  } else if (accumulates) {
     explain_accumulator(finding, read);
   } else if (read->written && read->written < read->length) {
     finding_explain(finding, CAUSE_PARTLY_WRITTEN,

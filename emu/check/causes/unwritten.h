@@ -8,6 +8,8 @@ typedef struct {
   const char *element;
   bool is_shared;
   bool follows_atomic; /* an atomic had updated the garbage */
+  /* Of global memory: its number of elements, if just that many bytes were written; else 0. */
+  uint64_t count_as_bytes;
   /* The rest is known only for a shared array whose block is still running; else it is zero. */
   const CuemuModule *module;
   uint64_t written, length; /* in elements */

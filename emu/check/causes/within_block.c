@@ -60,6 +60,11 @@ static Phrase where(const Story *story, Gap gap) {
   const CuemuSite *after = &module->sites[gap.after],
                   *before =
                       &module->sites[in_common_function(module, story->second->site, gap.after)];
+  /* The test of a do-while loop stands after its body. */
+  if (gap.loop && before->line < module->sites[gap.loop].line &&
+      after->line >= module->sites[gap.loop].line)
+    return phrase_of("as the first statement in the body of %s",
+                     story_statement(story, gap.loop).text);
   if (gap.loop || after->line != before->line ||
       after->context.traits & (CONSTRUCT_LOOP | CONSTRUCT_CONDITIONAL))
     return phrase_of("after %s", story_statement(story, gap.after).text);
@@ -115,6 +120,7 @@ static void explain_rounds(const Story *story, uint32_t loop) {
                   story_statement(story, loop).text, story_thread(story, story->first).text,
                   story->element, story_thread(story, story->second).text);
   advise_barrier(story, gap, "__syncthreads()");
+  story->finding->span.is_between_rounds = true;
 }
 
 static void explain_in_place(const Story *story, Gap gap) {
@@ -133,13 +139,30 @@ static void explain_in_place(const Story *story, Gap gap) {
                    story_line(story, story->second->site).text, how_to_reach(story, gap).text);
 }
 
+/* Whether two threads meet at one store whatever barriers there are, since no loop gives them
+ * different turns or different elements. */
+static bool always_collide(const Story *story) {
+  const CuemuContext *store = context(story, story->first->site);
+  if (story->first->site != story->second->site || store->traits & STORE_OF_CONSTANT ||
+      store->inputs & (INPUT_LOOP | INPUT_MEMORY | INPUT_UNKNOWN))
+    return false;
+  return !divergent_construct(story->module, store->construct) ||
+         !construct_around(story->module, story->first->site, story->first->site, CONSTRUCT_LOOP);
+}
+
 static void explain_two_writers(const Story *story) {
+  story->finding->span.outlasts_barriers = always_collide(story);
   finding_explain(story->finding, CAUSE_SEVERAL_WRITERS,
                   "%s and %s both write %s%s, and either value may be the one that stays",
                   story_thread(story, story->first).text, story_thread(story, story->second).text,
                   story->element, story_ignored_index(story).text);
-  story->finding->help = "give each element only one thread that writes it; to combine the values, "
-                         "use an atomic or a reduction";
+  bool is_for_all = story->race->is_shared && !context(story, story->first->site)->inputs;
+  story->finding->help =
+      is_for_all
+          ? "the block has only one of it; if each thread needs its own, use a local variable; "
+            "else let one thread write it, or combine the values with an atomic or a reduction"
+          : "give each element only one thread that writes it; to combine the values, "
+            "use an atomic or a reduction";
 }
 
 /* The user's calls that the two accesses are in, if they are two different ones; else zeros. */
@@ -219,6 +242,7 @@ static bool are_competing_writes(const Story *story) {
 
 bool explain_within_block(const Story *story) {
   Gap gap = find_gap(story);
+  story->finding->span.bare_loop = loop_without_barrier(story);
   bool is_statement = is_one_statement(story) || (story->first->site == story->second->site &&
                                                   context(story, story->first->site)->store);
   uint32_t calls[2], rounds = is_statement ? loop_without_barrier(story) : 0;

@@ -59,6 +59,14 @@ static bool holds_one_pointer(const Object *buffer) {
   return pointer && (arena_find(pointer) || os_mapped_bytes(pointer, 1));
 }
 
+/* A std::vector starts with pointers to the two ends of its elements. */
+static bool holds_range(const Object *buffer, uint64_t size) {
+  const char *ends[2];
+  if (buffer->size < sizeof ends) return false;
+  memcpy((void *)ends, buffer->base, sizeof ends);
+  return ends[0] && (uintptr_t)ends[1] - (uintptr_t)ends[0] == size && os_mapped_bytes(ends[0], 1);
+}
+
 void fault_host_buffer(Place place, const Object *buffer, const char *start, uint64_t size,
                        const CuemuSite *allocated_at) {
   Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
@@ -75,6 +83,10 @@ void fault_host_buffer(Place place, const Object *buffer, const char *start, uin
                     "the %s is the address of a pointer, and not the memory that it points to",
                     side);
     finding_advise(finding, "pass the pointer itself as the %s, without '&'", side);
+  } else if (holds_range(buffer, size)) {
+    finding_explain(finding, CAUSE_ADDRESS_OF_POINTER,
+                    "the %s is the address of a container, and not that of its elements", side);
+    finding_advise(finding, "pass its data() as the %s, without '&'", side);
   } else {
     explain_overrun(finding, phrase_of("the %s on the host", side).text, buffer->size,
                     start - buffer->base, size);

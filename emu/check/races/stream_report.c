@@ -48,6 +48,7 @@ void explain_stream_race(Finding *finding, const Access *access, Stamp earlier) 
   const TaskOrder *task = access->actor.task;
   const TaskRecord *other = stamp_task(&access->actor, earlier);
   if (!other) return;
+  finding->memory = access->object->region;
   Side own = side_of(task->record, &finding->places[0]),
        rival = side_of(other, &finding->places[1]);
   /* Which of the two happened to run first says nothing about the program. */

@@ -187,7 +187,8 @@ static bool offer_barriers(Race *race, BarrierScope scope) {
 }
 
 bool repair_with_barrier(Attempt *attempt) {
-  static const char *const hopeless[] = {"several-writers", "needs-atomic", "missing-fence", NULL};
+  static const char *const hopeless[] = {"several-writers", "needs-atomic",   "missing-fence",
+                                         "slot-read-apart", "repeated-index", NULL};
   Race race = {.attempt = attempt};
   if (!is_race_of_threads(attempt)) return false;
   /* Only the blocks of a cluster can meet in shared memory. */

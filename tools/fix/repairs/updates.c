@@ -169,7 +169,9 @@ static bool may_lack_a_term(const Attempt *attempt, Update update) {
 }
 
 bool repair_with_atomic(Attempt *attempt) {
-  if (!is_race_of_threads(attempt)) return false;
+  if (!is_race_of_threads(attempt) || finding_has(attempt, "cause", "short-stride") ||
+      finding_has(attempt, "cause", "repeated-index"))
+    return false;
   const Node *accesses[] = {syntax_of_site(attempt->revision, finding_site(attempt, 0)),
                             syntax_of_site(attempt->revision, finding_site(attempt, 1))};
   for (size_t i = 0; i < G_N_ELEMENTS(accesses); i++) {
