@@ -53,6 +53,8 @@ enum {
   SITE_WIDENED = 1 << 19,
   SITE_ALLOWS_LOCAL = 1 << 20, /* an atomic of a library that supports local variables */
   SITE_ARRIVES = 1 << 21,      /* changes an mbarrier; only a wait learns what others did before */
+  /* An atomic in a loop that does nothing else, and carries nothing from one try to the next. */
+  SITE_ONLY_WAITS = 1 << 27,
   SITE_NOTED_COPY =
       1 << 23, /* the write of a copy that __cuemu_note_copy then makes asynchronous */
 };
@@ -155,7 +157,16 @@ typedef struct {
   uint32_t polls_in_loops;      /* its loops call cuemu_poll; those of plain C do not */
   uint32_t registers;           /* that each thread needs on a GPU; 0 if unknown */
   uint32_t registers_are_exact; /* the count is ptxas's, and not a low estimate */
+  uint32_t doubts;              /* a bit for each Doubt that its code raises; see base/doubts.h */
+  uint32_t updates; /* a bit for each operation and width of its other atomics, which commute */
 } CuemuKernel;
+
+/* Whether any number of such atomics leave the same value, in whatever order they are made. */
+static inline bool atomic_commutes(uint32_t how) {
+  uint32_t op = CUEMU_ATOMIC_OP(how);
+  return (op >= CUEMU_ATOMIC_ADD && op <= CUEMU_ATOMIC_UMAX) ||
+         (op >= CUEMU_ATOMIC_AND && op <= CUEMU_ATOMIC_XOR);
+}
 
 enum { CUEMU_LONGEST_PADDING = 63 };
 

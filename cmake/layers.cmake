@@ -57,13 +57,13 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
        check/groups
        execute/tasks execute/weak execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
-       observe/notes observe/banks observe/replay observe/record observe
+       observe/notes observe/banks observe/replay observe/record observe/orders observe steer
        USES base abi include)
 layers(runtime values core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving
-       lower/context lower instrument
+       lower/context lower/orders lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
-layers(tools common recording record diff compare grade fix/preload fix/source fix/repairs fix commands . USES base abi LIBRARIES glib)
+layers(tools common recording record diff compare verify grade fix/preload fix/source fix/repairs fix commands . USES base abi LIBRARIES glib)
 layers(recorder . LIBRARIES cuda|base/formats/record_stream\\.h)

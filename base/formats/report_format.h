@@ -54,6 +54,8 @@ bool report_is_mere_leak(const json_t *finding);
 /* Consequences are not counted, and mere leaks count as one. */
 size_t report_count(const json_t *report, const char *severity);
 bool report_is_interrupted(const json_t *report);
+/* False if options have left out a check, a kernel or a block. */
+bool report_has_every_check(const json_t *report);
 /* Errors first, then by place. */
 void report_sort(json_t *report);
 /* Adds another process's report. The same finding in both becomes one, with both counts. */

@@ -88,6 +88,14 @@ void report_merge_coverage(json_t *total, const json_t *other) {
   add_number(sum, sampled, "blocks");
 }
 
+static void add_schedules(json_t *total, const json_t *schedules) {
+  if (!schedules) return;
+  json_t *sum = part_of(total, "schedules", json_object);
+  add_number(sum, schedules, "launches");
+  add_number(sum, schedules, "processes");
+  add_names(sum, schedules, "doubts");
+}
+
 void report_merge(json_t *total, const json_t *other) {
   size_t i;
   const json_t *finding;
@@ -96,6 +104,7 @@ void report_merge(json_t *total, const json_t *other) {
   }
   add_number(total, other, "suppressed");
   add_number(total, other, "leaked_bytes");
+  add_schedules(total, json_object_get(other, "schedules"));
   report_merge_coverage(total, other);
   json_t *launches = json_object_get(other, "launches");
   if (launches) json_array_extend(part_of(total, "launches", json_array), launches);

@@ -52,6 +52,13 @@ bool report_is_interrupted(const json_t *report) {
   return json_is_false(json_object_get(report, "complete"));
 }
 
+bool report_has_every_check(const json_t *report) {
+  const json_t *sampled = json_object_get(report, "sampled");
+  return json_is_true(json_object_get(report, "checked")) && !json_object_get(report, "disabled") &&
+         !json_array_size(json_object_get(json_object_get(report, "kernels"), "skipped")) &&
+         report_number(sampled, "checked_blocks") == report_number(sampled, "blocks");
+}
+
 static void print_names(const json_t *names, FILE *out) {
   size_t count = json_array_size(names);
   for (size_t i = 0; i < smaller(count, SHOWN_NAMES); i++)

@@ -5,6 +5,7 @@
 #include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/library_code.h"
 #include "compiler/ir/padding.h"
+#include "compiler/lower/orders/orders.h"
 
 void lower(Program *program) {
   static const struct {
@@ -31,6 +32,8 @@ void lower(Program *program) {
       {"shared-indices", sign_shared_indices},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},
+      {"waits", find_waits},
+      {"doubts", find_doubts},
       {"contexts", describe_contexts},
       {"debug-variables", describe_variables},
   };

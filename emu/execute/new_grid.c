@@ -4,6 +4,7 @@
 #include "emu/execute/sample.h"
 #include "emu/execute/tasks/observer.h"
 #include "emu/execute/vectors/runner.h"
+#include "emu/report/doubts.h"
 #include "emu/report/selection.h"
 #include <string.h>
 
@@ -79,6 +80,7 @@ Task *grid_new(const Launch *launch, const void *parameters, const CuemuSite *ca
   if (!(grid->checked ? launch->kernel->checked : launch->kernel->plain))
     emu_fail("'cuemu run' built this program only for the options that it was given; to change "
              "them while it runs, build it with cuemu-nvcc");
+  doubts_note_launch(launch->kernel);
   NOTIFY(launched, grid);
   if (!grid->checked) check_distrust_global_memory();
   grid->fast =

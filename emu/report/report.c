@@ -8,6 +8,7 @@
 #include "base/output.h"
 #include "base/run_options.h"
 #include "base/util.h"
+#include "emu/report/doubts.h"
 #include "emu/report/listener.h"
 #include "emu/report/selection.h"
 #include <signal.h>
@@ -44,6 +45,7 @@ static void add_coverage(json_t *report) {
   EACH_BIT(kind, emu_options.disabled) report_add_name(disabled, kind_tag(kind));
   if (disabled) json_object_set_new(report, "disabled", disabled);
   if (emu_options.kernels) json_object_set_new(report, "kernels", selection_json());
+  json_object_set_new(report, "schedules", doubts_json());
   if (leaked_bytes)
     json_object_set_new(report, "leaked_bytes", json_integer((json_int_t)leaked_bytes));
 }

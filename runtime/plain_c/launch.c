@@ -1,4 +1,5 @@
 /* Launching a C function as a kernel. libffi makes the call that its signature describes. */
+#include "base/doubts.h"
 #include "cuemu/plain_c.h"
 #include "emu/execute/fibers/block.h"
 #include "runtime/core/device.h"
@@ -81,6 +82,7 @@ static Function *describe(void (*code)(void), const char *name, const char *sign
   }
   function->code = code;
   function->kernel = (CuemuKernel){.symbol = name,
+.doubts = 1U << DOUBT_PLAIN_C,
                                    .name = name,
                                    .checked = enter,
                                    .plain = enter,

@@ -1,9 +1,11 @@
 /* cuemu run */
+#include "base/doubts.h"
 #include "base/formats/report_format.h"
 #include "tools/common/supervise.h"
 #include "tools/common/tool.h"
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* Ends this process with the signal that ended the program, because a shell can tell that from an
  * ordinary exit. */
@@ -24,6 +26,28 @@ static int exit_status(const Supervised *run) {
   return run->status;
 }
 
+static bool is_clean(const Supervised *run) {
+  return !run->has_failed && !run->status && report_has_every_check(run->report) &&
+         !report_is_interrupted(run->report) && !report_number(run->report, "suppressed") &&
+         !json_array_size(json_object_get(run->report, "findings"));
+}
+
+/* Without this line, a clean run would look like one that had checked nothing. */
+static void print_clean_ending(const json_t *schedules) {
+  long long launches = report_number(schedules, "launches");
+  const char *doubt = json_string_value(json_array_get(json_object_get(schedules, "doubts"), 0));
+  if (!launches) {
+    fputs("cuemu: no kernel was launched\n", stderr);
+    return;
+  }
+  fprintf(stderr, "cuemu: no faults in %lld launch%s; ", launches, launches == 1 ? "" : "es");
+  if (doubt)
+    fprintf(stderr, "another schedule could differ, since %s (try 'cuemu verify')\n",
+            doubt_text(doubt));
+  else
+    fputs("on this input, every schedule makes the same accesses\n", stderr);
+}
+
 COMMAND(run, "runs a program, with every check on") {
   Request request =
       parse_request(words, "usage: cuemu run [options] PROGRAM [-- ARGUMENTS]\n", NULL, NULL);
@@ -41,5 +65,7 @@ COMMAND(run, "runs a program, with every check on") {
   }
   if (json_is_false(json_object_get(run.report, "checked")) && !request.options.fast)
     fputs("cuemu: note: --fast in CUEMU_OPTIONS turned the checks off\n", stderr);
+  if (isatty(STDERR_FILENO) && is_clean(&run))
+    print_clean_ending(json_object_get(run.report, "schedules"));
   return exit_status(&run);
 }

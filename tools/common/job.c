@@ -12,9 +12,6 @@
 
 enum {
   POLL_MILLISECONDS = 20,
-  /* A program that sleeps uses no processor time, so it is also stopped after this many times its
-   * limit in wall-clock time. */
-  CLOCK_FACTOR = 5,
   KEPT_ERROR_BYTES = 1 << 20
 };
 
@@ -43,7 +40,7 @@ static JobEnding broken_limit(const Limits *limits, GPid child, gint64 began,
                               const JobResult *result) {
   if (limits->output_bytes && result->out->len > limits->output_bytes) return JOB_TOO_TALKATIVE;
   if (limits->seconds && (uint64_t)(g_get_monotonic_time() - began) / G_USEC_PER_SEC >=
-                             CLOCK_FACTOR * limits->seconds * (1 + limits->reruns))
+                             JOB_CLOCK_FACTOR * limits->seconds * (1 + limits->reruns))
     return JOB_TOO_SLOW;
   /* RLIMIT_AS cannot be used, because the emulator reserves a huge address range for device
    * memory. */

@@ -13,6 +13,9 @@ typedef struct {
 } Limits;
 
 enum { JOB_LARGEST_FILE = 1 << 30 };
+/* A program that sleeps uses no processor time, so it is also stopped after this many times its
+ * limit in wall-clock time. */
+enum { JOB_CLOCK_FACTOR = 5 };
 
 typedef struct {
   const GPtrArray *command;

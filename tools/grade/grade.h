@@ -20,6 +20,7 @@ typedef struct {
   char *input, *recording; /* absolute paths, or NULL */
   char *expected;          /* the text, or NULL */
   double points;
+  uint64_t verify_seconds; /* 0 if it asks for no proof */
   uint64_t seeds, max_bank_conflicts, max_sectors_per_request;
   Limits limits;
 } Test;

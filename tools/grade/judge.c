@@ -81,11 +81,11 @@ static double sectors_per_request(const json_t *report) {
 typedef struct {
   const Test *test;
   uint64_t seed;
-  bool compares;
+  bool compares, verifies;
 } Attempt;
 
 static bool counts_accesses(Attempt attempt) {
-  return !attempt.compares && !attempt.seed &&
+  return !attempt.compares && !attempt.verifies && !attempt.seed &&
          (attempt.test->max_bank_conflicts != NO_LIMIT ||
           attempt.test->max_sectors_per_request != NO_LIMIT);
 }
@@ -93,7 +93,9 @@ static bool counts_accesses(Attempt attempt) {
 static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
   GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(command, installed_path("bin/cuemu"));
-  g_ptr_array_add(command, g_strdup(attempt.compares ? "compare" : "run"));
+  g_ptr_array_add(command, g_strdup(attempt.compares ? "compare" : attempt.verifies ? "verify" : "run"));
+  if (attempt.verifies)
+    g_ptr_array_add(command, g_strdup_printf("--seconds=%llu", (unsigned long long)attempt.test->verify_seconds));
   if (attempt.compares)
     g_ptr_array_add(command, g_strconcat("--against=", attempt.test->recording, NULL));
   else if (counts_accesses(attempt))
@@ -136,7 +138,7 @@ static TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const 
   const char *errors = result->errors->str;
   g_autofree char *when = attempt.seed ? g_strdup_printf("With --schedule=random --seed=%llu",
                                                          (unsigned long long)attempt.seed)
-                                       : g_strdup("With the default schedule");
+                                       : g_strdup(attempt.verifies ? "With 'cuemu verify'" : "With the default schedule");
   g_autofree char *headline = NULL,
                   *difference =
                       test->expected && !attempt.compares
@@ -146,6 +148,8 @@ static TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const 
     return judge_ending(workspace, &test->limits, result->ending, when);
   if (report_count(report, "error"))
     return FAILED("faults", errors, "%s, cuemu found faults.", when);
+  if (attempt.verifies && strcmp(report_string(report, "verdict"), "incomplete") == 0)
+    return FAILED(NOT_JUDGED, errors, "%s, no fault was found, but there is no proof.", when);
   if (attempt.compares && result->status == 1)
     return FAILED("wrong result", errors, "%s, the results differ from the GPU's.", when);
   if (attempt.compares && result->status == EXIT_CUEMU_FAILURE &&
@@ -204,6 +208,7 @@ static TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
   g_auto(GStrv) environment = workspace_environment(workspace);
   g_unlink(workspace->report);
   Limits limits = attempt.test->limits;
+  if (attempt.verifies) limits.seconds += 2 * attempt.test->verify_seconds; /* it stops by itself */
   limits.reruns = attempt.compares ? MOST_RERUNS : 0;
   JobResult result =
       job_run(&(Job){command, workspace->folder, attempt.test->input, environment, limits});
@@ -229,10 +234,12 @@ static TestOutcome run_test(Workspace *workspace, const Test *test) {
   TestOutcome outcome = {0};
   for (uint64_t seed = 0; !outcome.verdict && seed <= test->seeds; seed++) {
     if (!seed || !test->recording || test->expected)
-      outcome = attempt_run(workspace, (Attempt){test, seed, false});
+      outcome = attempt_run(workspace, (Attempt){test, seed, false, false});
     if (!outcome.verdict && test->recording)
-      outcome = attempt_run(workspace, (Attempt){test, seed, true});
+      outcome = attempt_run(workspace, (Attempt){test, seed, true, false});
   }
+  if (!outcome.verdict && test->verify_seconds)
+    outcome = attempt_run(workspace, (Attempt){.test = test, .verifies = true});
   return outcome;
 }
 

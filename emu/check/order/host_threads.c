@@ -2,6 +2,7 @@
 #include "abi/host_sync.h"
 #include "base/run_options.h"
 #include "base/util.h"
+#include "emu/report/doubts.h"
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -135,6 +136,7 @@ static void end_thread(void *state) {
 
 /* Needs the lock. This makes up for the releases that were left out so far. */
 static void begin_tracking(void) {
+  doubt_note(DOUBT_HOST_THREADS);
   if (!atomic_exchange(&has_threads, true)) merge(&channels[UNSEEN], &channels[EVERYTHING]);
 }
 

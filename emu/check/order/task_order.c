@@ -3,22 +3,21 @@
 #include "emu/check/order/ticks.h"
 
 enum {
-  RECORD_COUNT = 1 << 14,
   RECENT_TASKS = 512, /* that are searched for those of other host threads */
   LONGEST_WALK = 64   /* records that are searched for a tight bound on unordered stamps */
 };
 
-static TaskRecord records[RECORD_COUNT];
+static TaskRecord records[REMEMBERED_TASKS];
 
-void task_remember(const TaskRecord *record) { records[record->serial % RECORD_COUNT] = *record; }
+void task_remember(const TaskRecord *record) { records[record->serial % REMEMBERED_TASKS] = *record; }
 
 const TaskRecord *task_record(uint32_t serial) {
-  const TaskRecord *record = &records[serial % RECORD_COUNT];
+  const TaskRecord *record = &records[serial % REMEMBERED_TASKS];
   return serial && record->serial == serial ? record : NULL;
 }
 
 void task_note_trigger(const TaskOrder *task, uint8_t trigger) {
-  uint8_t *triggers = &records[task->record->serial % RECORD_COUNT].triggers;
+  uint8_t *triggers = &records[task->record->serial % REMEMBERED_TASKS].triggers;
   if (!(__atomic_load_n(triggers, __ATOMIC_RELAXED) & trigger))
     __atomic_fetch_or(triggers, trigger, __ATOMIC_RELAXED);
 }

@@ -7,6 +7,8 @@
 #include "emu/check/order/host_threads.h"
 #include "emu/report/task_record.h"
 
+enum { REMEMBERED_TASKS = 1 << 14 };
+
 /* The checker's state of one task. */
 typedef struct {
   const TaskRecord *record;

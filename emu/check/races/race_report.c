@@ -1,4 +1,5 @@
 #include "emu/check/races/race_report.h"
+#include "base/run_options.h"
 #include "emu/check/carved/carved.h"
 #include "emu/check/causes/race.h"
 #include "emu/check/faults/async_groups.h"
@@ -134,15 +135,25 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, cons
   if (!object_name(access->object) && region->allocated_at)
     finding_add_note(finding, place_on_host(region->allocated_at, NULL, "allocation"),
                      "it was allocated here");
-  if (excuse)
+  if (excuse && finding->severity == SEVERITY_ERROR)
+    finding->help = "the memory model lets this thread see an old value; use an atomic flag, and a "
+                    "__threadfence() in every thread that has read it or taken the lock";
+  else if (excuse)
     finding->help = helps[excuse];
   else if (streams)
     explain_stream_race(finding, access, earlier);
 }
 
+/* A GPU may keep a stale copy of plain data, though it seldom does. */
+static bool is_error(const Access *access, Stamp earlier, Excuse excuse) {
+  if (excuse != ONE_SIDED_FENCE || !emu_options.strict) return excuse == REAL;
+  return !site_is_signal(access->site) && !site_is_signal(stamp_source(&access->actor, earlier));
+}
+
 static void open_race(const Access *access, Stamp earlier, const Race *race, Place now,
                       Place before, FindingKind kind, Excuse excuse) {
-  Finding *finding = finding_open_ranked(kind, excuse ? SEVERITY_WARNING : SEVERITY_ERROR, now,
+  Severity severity = is_error(access, earlier, excuse) ? SEVERITY_ERROR : SEVERITY_WARNING;
+  Finding *finding = finding_open_ranked(kind, severity, now,
                                          &before, object_name(access->object),
                                          race->launch && !excuse ? race_rank(race) : 0);
   if (!finding) return;

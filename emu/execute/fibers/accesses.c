@@ -6,6 +6,7 @@
 #include "emu/execute/fibers/deadlock.h"
 #include "emu/execute/fibers/schedule.h"
 #include "emu/execute/tasks/observer.h"
+#include "emu/execute/tasks/steering.h"
 #include "emu/execute/weak/weak_memory.h"
 #include "emu/memory/arena.h"
 #include "emu/memory/atomic_op.h"
@@ -43,11 +44,20 @@ static void maybe_read_stale(const Access *access, CuemuScratch *value) {
     if (!value->taints[word]) value->taints[word] = TAINT_POISONED;
 }
 
+/* Describes an access once nothing holds it back any more. */
+static Access in_its_turn(const Object *object, const char *address, uint32_t size, uint32_t site,
+                          AccessKind kind) {
+  for (;; schedule_hold(current_block, site)) {
+    Access access = check_describe(object, address, size, site, kind);
+    if (!steering.holds_access || !object->region || !steering.holds_access(&access)) return access;
+  }
+}
+
 static void read_object(Block *block, const Object *object, const char *address, uint32_t size,
                         uint32_t site, CuemuScratch *value) {
   bool is_volatile = is_visible_volatile(block, object, site);
   if (object->region) schedule_before_access(block, site, is_volatile);
-  Access access = check_describe(object, address, size, site, ACCESS_READ);
+  Access access = in_its_turn(object, address, size, site, ACCESS_READ);
   SpinLock *lock = is_volatile ? lock_if_global(object, address) : NULL;
   check_read(&access, value->taints);
   memcpy(value->bytes, address, size);
@@ -77,7 +87,7 @@ static void write_object(Block *block, const Object *object, char *address, uint
                          uint32_t site, CuemuScratch *value) {
   bool is_volatile = is_visible_volatile(block, object, site);
   if (object->region) schedule_before_access(block, site, is_volatile);
-  Access access = check_describe(object, address, size, site, ACCESS_WRITE);
+  Access access = in_its_turn(object, address, size, site, ACCESS_WRITE);
   /* Two workers may write the same value, and each has to see the other's whole or not at all. */
   SpinLock *lock = lock_if_global(object, address);
   bool keeps_value = access.keeps_value = memcmp(address, value->bytes, size) == 0;
@@ -212,11 +222,11 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
     return atomic_apply(address, value, expected, how, false, &changed);
   }
   schedule_before_access(block, site, false);
-  Access access = check_describe(&object, meant, part.size, site, kind);
+  Access access = in_its_turn(&object, meant, part.size, site, kind);
   SpinLock *lock = lock_if_global(&object, meant);
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
   AtomicEvent event = {&access, CUEMU_ATOMIC_HOW(op, part.size, CUEMU_ATOMIC_SCOPE(how)),
-                       bits_in(part, value), bits_in(part, old)};
+                       bits_in(part, value), bits_in(part, old), order, changed};
   NOTIFY(applied, &event);
   Signal signal = signal_of(meant, how, order, value, expected, old, access.site);
   if (block->slice.is_weak)

@@ -2,6 +2,7 @@
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/execute/fibers/deadlock_cause.h"
+#include "emu/execute/tasks/observer.h"
 #include "emu/execute/tasks/run.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -83,6 +84,7 @@ static bool take_step(void) {
 }
 
 void cuemu_loop_begins(uint32_t site) {
+  if (current_block->grid->observed) NOTIFY(loop_begins, site);
   if (watch_on && take_step()) *step_of(site, 0) = watch.step;
 }
 

@@ -242,6 +242,11 @@ static void spin(Block *block, uint32_t site) {
   rest(block, site);
 }
 
+void schedule_hold(Block *block, uint32_t site) {
+  cuemu_made_progress(); /* those that wait for this thread are in no deadlock */
+  spin(block, site);
+}
+
 static bool looks_like_spin(const void *address, uint32_t site) {
   Thread *thread = current_thread();
   thread->repeats = thread->polled == address ? smaller(thread->repeats + 1, REPEATS_OF_A_SPIN) : 0;

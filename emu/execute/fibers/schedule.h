@@ -12,6 +12,8 @@ Thread *schedule_next(Block *block);
 
 /* The running thread is about to access memory that others can see. Others may run first. */
 void schedule_before_access(Block *block, uint32_t site, bool is_volatile);
+/* It may not make that access yet; see steering.h. All others get a turn first. */
+void schedule_hold(Block *block, uint32_t site);
 /* It has read a flag, or tried an atomic, that left memory as it was: perhaps it is spinning. */
 void schedule_after_poll(Block *block, const void *address, uint32_t site);
 /* It has changed memory that others may be polling. */

@@ -8,6 +8,8 @@
 #include "emu/execute/tasks/progress.h"
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/run.h"
+#include "emu/execute/tasks/steering.h"
+#include "emu/report/doubts.h"
 #include <signal.h>
 #include <string.h>
 
@@ -144,6 +146,7 @@ static void run_callbacks(void) {
 
 static void hand_to_callback_thread(Task *task) {
   static void (*const body)(void) = run_callbacks;
+  doubt_note(DOUBT_HOST_THREADS);
   if (!has_callback_thread) spawn(&body);
   has_callback_thread = true;
   begin(task);
@@ -201,20 +204,24 @@ void dispatch_wake(void) {
 static Task *next_task(uint64_t now, bool is_busy, uint64_t *retry_at) {
   static ChoiceStream stream;
   if (!stream) stream = mix_bits(emu_options.seed + 1);
-  Task *chosen = NULL;
+  Task *chosen = NULL, *held = NULL;
   uint32_t candidates = 0;
   for (uint32_t slot = 1; slot < queues.count; slot++) {
     uint64_t at = available_at(queues.all[slot], is_busy);
     *retry_at = smaller(*retry_at, at);
     if (at > now) continue;
     Task *task = queues.all[slot]->first;
+    if (steering.holds_task && steering.holds_task(task)) {
+      held = task;
+      continue;
+    }
     candidates++;
     if (!chosen || (emu_options.schedule == SCHEDULE_RANDOM
                         ? choose(CHOICE_TASK, candidates, &stream) == 0
                         : (int32_t)(task->record.serial - chosen->record.serial) < 0))
       chosen = task;
   }
-  return chosen;
+  return chosen ? chosen : held;
 }
 
 static void idle_until(uint64_t now, uint64_t retry_at) {

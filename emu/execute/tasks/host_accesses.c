@@ -1,7 +1,9 @@
 /* Which task an access by the host's own code belongs to. */
 #include "emu/check/host.h"
 #include "emu/execute/tasks/queue.h"
+#include "emu/execute/tasks/steering.h"
 #include "emu/memory/segment.h"
+#include "emu/report/doubts.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +85,7 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
   }
   Interval *interval = interval_of_thread();
   if (interval->caught_up_at == queues.submissions) return address;
+  if (steering.holds_host && steering.holds_host(site)) tasks_let_device_catch_up();
   bool polls = site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ;
   /* A kernel's flag may tell this thread what another has submitted. */
   if (polls) host_threads_meet();
@@ -90,6 +93,7 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
   Task *task = current_interval(interval);
   if (task) check_host_access(&task->order, &object, address, watched, site);
   pthread_mutex_unlock(&queues.lock);
+  if (task && polls) doubt_note(DOUBT_HOST_POLLS);
   if (task && polls) tasks_host_is_polling();
   return address;
 }

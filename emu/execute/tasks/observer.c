@@ -1,5 +1,7 @@
 #include "emu/execute/tasks/observer.h"
+#include "emu/execute/tasks/steering.h"
 
+Steering steering;
 Observer *observers;
 bool observers_hear_atomics;
 

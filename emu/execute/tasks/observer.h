@@ -15,6 +15,8 @@ typedef struct {
   const Access *access;
   uint32_t how; /* as for __cuemu_atomic */
   uint64_t operand, old;
+  uint32_t order;
+  bool changes; /* the value in memory */
 } AtomicEvent;
 
 typedef struct Observer {
@@ -33,11 +35,13 @@ typedef struct Observer {
   void (*applied)(const AtomicEvent *atomic);
   void (*printed)(const PrintBuffer *text);
   void (*read_clock)(Block *block);
-  /* The remaining six are for observed grids only. */
+  /* The remaining ones are for observed grids only. */
   void (*block_begins)(Block *block);
   void (*block_ends)(Block *block);
   /* To shared or global memory, just after it was carried out. */
   void (*accessed)(const Access *access);
+  /* The running thread enters a loop. */
+  void (*loop_begins)(uint32_t site);
   /* The running thread jumps back to the top of a loop. */
   void (*looped)(uint32_t site);
   /* The running thread has arrived at __syncthreads; then all have. */

@@ -7,6 +7,7 @@
 #include "emu/check/order/early_start.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
+#include "emu/report/doubts.h"
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -48,7 +49,9 @@ static Queue *reusable_queue(const Frontier *seen) {
     }
     if (count < COUNT_OF(closed)) closed[count++] = queue;
   }
-  return count == COUNT_OF(closed) ? closed[turn++ % count] : NULL;
+  if (count < COUNT_OF(closed)) return NULL;
+  doubt_note(DOUBT_FORGOTTEN_WORK);
+  return closed[turn++ % count];
 }
 
 Queue *queue_new(StreamLabel label) {
@@ -252,6 +255,7 @@ void frontier_wait(const Frontier *frontier) {
 
 bool frontier_poll(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
+  if (!frontier_covers(&queues.host, frontier)) doubt_note(DOUBT_HOST_POLLS);
   bool reached = emu_is_repeatable() ? await(frontier, POLL) : queues_reached(frontier);
   if (reached) {
     host_has_waited_for(frontier);
@@ -275,6 +279,15 @@ bool frontier_is_reached(const Frontier *frontier) {
   return reached;
 }
 
+void tasks_let_device_catch_up(void) {
+  Frontier all = {0};
+  device_frontier(&all);
+  pthread_mutex_lock(&queues.lock);
+  await(&all, POLL);
+  pthread_mutex_unlock(&queues.lock);
+  frontier_clear(&all);
+}
+
 void tasks_drain_at_exit(void) {
   if (dispatch_is_own_thread()) return;
   Frontier all = {0};
@@ -296,6 +309,12 @@ static void forget_history(const TaskOrder *order) {
   check_forget_history();
 }
 
+static void note_length_of_history(const Task *task) {
+  static uint32_t last_alone; /* the serial of a task that follows all before it */
+  if (!task->order.has_rivals) last_alone = task->record.serial;
+  if (last_serial - last_alone >= REMEMBERED_TASKS) doubt_note(DOUBT_FORGOTTEN_WORK);
+}
+
 void queues_begin(Task *task) {
   INVARIANT(!task->started);
   INVARIANT(task->record.kind == TASK_HOST || queues_reached(&task->after));
@@ -310,6 +329,7 @@ void queues_begin(Task *task) {
       order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
   if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
     forget_history(order);
+  note_length_of_history(task);
   order->start = tick_stamp(task->record.first_tick = ticks_now());
   for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
     task_allow_for_queue(order, queues.all[slot]->last_started);

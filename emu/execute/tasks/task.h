@@ -56,6 +56,8 @@ bool frontier_poll(const Frontier *frontier);
 /* The same wait and the same test, ordering nothing. */
 void frontier_await(const Frontier *frontier);
 bool frontier_is_reached(const Frontier *frontier);
+/* Waits for all work, unless that seems to be waiting for the host. This orders nothing. */
+void tasks_let_device_catch_up(void);
 void tasks_drain_at_exit(void);
 
 typedef enum {

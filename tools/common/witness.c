@@ -1,0 +1,112 @@
+#include "tools/common/witness.h"
+#include <string.h>
+
+typedef struct {
+  GPtrArray *races;
+  const Reruns *reruns;
+  uint64_t seconds;
+} Batch;
+
+static json_t *site_of(const json_t *finding, size_t index) {
+  return json_array_get(json_object_get(finding, "sites"), index);
+}
+
+static bool has_thread(const json_t *site) {
+  return json_is_array(json_object_get(site, "thread"));
+}
+
+static void append_side(GString *text, const char *option, const json_t *site) {
+  static const char *const keys[] = {"block", "thread"};
+  g_string_append_printf(text, "%s=%lld", option, report_number(site, "line"));
+  if (!has_thread(site)) return;
+  g_string_append_printf(text, ":%s", report_string(site, "access"));
+  for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    EACH_JSON(part, json_object_get(site, keys[i]))
+    g_string_append_printf(text, "%c%lld", part_at ? ',' : ':', json_integer_value(part));
+  }
+}
+
+static bool is_same_access(const json_t *a, const json_t *b) {
+  return report_number(a, "line") == report_number(b, "line") &&
+         strcmp(report_string(a, "access"), report_string(b, "access")) == 0;
+}
+
+/* A race names its later access first. That is all there is to go by for a copy or the host. */
+static bool came_in_order(const json_t *report, const json_t *first, const json_t *second) {
+  if (has_thread(first) && has_thread(second)) return json_is_true(json_object_get(report, "held"));
+  EACH_JSON(finding, json_object_get(report, "findings")) {
+    if (is_same_access(site_of(finding, 0), second) && is_same_access(site_of(finding, 1), first))
+      return true;
+  }
+  return false;
+}
+
+/* The outcome of a run in which that site of the race comes first; NULL if it would not. */
+static json_t *run_order(const Batch *batch, const json_t *race, size_t first, const char *base) {
+  g_autoptr(GString) options = g_string_new(base);
+  append_side(options, "--hold", site_of(race, !first));
+  append_side(options, " --until", site_of(race, first));
+  g_autofree char *schedule = g_strconcat("--schedule=warp ", options->str, NULL);
+  g_auto(Rerun) run = rerun(batch->reruns, schedule, batch->seconds);
+  if (run.failure || !came_in_order(run.report, site_of(race, first), site_of(race, !first)))
+    return NULL;
+  json_t *outcome = rerun_outcome(&run);
+  json_object_update_new(outcome,
+                         json_pack("{si ss}", "first", (int)first, "options", options->str));
+  return outcome;
+}
+
+static json_t *run_orders(const Batch *batch, const json_t *race, const char *base) {
+  json_t *orders = json_array();
+  for (size_t first = 2; first-- > 0;) {
+    json_t *outcome = run_order(batch, race, first, base);
+    if (outcome) json_array_append_new(orders, outcome);
+  }
+  return orders;
+}
+
+static bool prints_the_same(const json_t *a, const json_t *b) {
+  return json_equal(json_object_get(a, "stdout"), json_object_get(b, "stdout"));
+}
+
+static const char *effect_of(const Batch *batch, const json_t *race, const json_t *orders,
+                             const char *base) {
+  const json_t *one = json_array_get(orders, 0), *other = json_array_get(orders, 1);
+  if (!other) return "unknown";
+  if (prints_the_same(one, other)) return "same";
+  /* A program that prints the time differs in any two runs. */
+  json_t *again = run_order(batch, race, report_number(one, "first"), base);
+  bool repeats = prints_the_same(one, again);
+  json_decref(again);
+  return repeats ? "differs" : "unsteady";
+}
+
+/* The default schedule changes nothing but this one order. If the two accesses do not meet in it,
+ * they may in the random schedule that showed them. */
+static void find_witness(uint64_t index, void *context) {
+  const Batch *batch = context;
+  json_t *race = batch->races->pdata[index];
+  g_autofree char *seeded =
+      g_strdup_printf("--schedule=random --seed=%lld ",
+                      json_integer_value(json_array_get(json_object_get(race, "seeds"), 0)));
+  const char *base = "";
+  json_t *orders = run_orders(batch, race, base);
+  if (json_array_size(orders) < 2) {
+    json_decref(orders);
+    orders = run_orders(batch, race, base = seeded);
+  }
+  const char *effect = effect_of(batch, race, orders, base);
+  json_object_set_new(race, "witness", json_pack("{ss so}", "effect", effect, "orders", orders));
+}
+
+void witnesses_find(json_t *report, const Reruns *reruns, uint64_t seconds, unsigned jobs) {
+  g_autoptr(GPtrArray) races = g_ptr_array_new();
+  const json_t *findings = json_object_get(report, "findings");
+  EACH_JSON(finding, findings) {
+    if (g_str_has_suffix(report_string(finding, "kind"), "-race") &&
+        report_number(site_of(finding, 0), "line") && report_number(site_of(finding, 1), "line") &&
+        !report_cause_of(findings, finding))
+      g_ptr_array_add(races, finding);
+  }
+  in_parallel(races->len, jobs, find_witness, &(Batch){races, reruns, seconds});
+}
