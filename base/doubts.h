@@ -13,7 +13,7 @@
   X(NAMED_BARRIER, "named-barrier", "a kernel has barriers for a number of threads")               \
   X(WIDE_ATOMIC, "wide-atomic", "a kernel has atomics of 16 bytes")                                \
   X(BULK_COPY, "bulk-copy", "not every access of a bulk copy or a wgmma is checked")               \
-  X(TEXTURE, "texture", "reads through textures are not checked for races") \
+  X(TEXTURE, "texture", "reads through textures are not checked for races")                        \
   X(DEVICE_LAUNCH, "device-launch", "a kernel launches work of its own")                           \
   X(PLAIN_C, "plain-c", "a kernel is in plain C")                                                  \
   X(HOST_THREADS, "host-threads", "the host has several threads, or a callback")                   \

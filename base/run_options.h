@@ -8,7 +8,8 @@ extern Options emu_options;
 
 /* Whether all device work is done by one worker, and only while the host waits for it. */
 static inline bool emu_is_repeatable(void) {
-  return emu_options.schedule != SCHEDULE_WARP || emu_options.hold || emu_options.order || emu_options.contention;
+  return emu_options.schedule != SCHEDULE_WARP || emu_options.hold || emu_options.order ||
+         emu_options.contention;
 }
 
 #endif

@@ -112,6 +112,7 @@ def test_run_options():
         ("fix", "fixing.md"),
         ("grade", "grading.md"),
         ("record", "comparing.md"),
+        ("verify", "verifying.md"),
     ],
 )
 def test_options_of_other_commands(command, page):

@@ -68,7 +68,8 @@ def test_a_failed_regrading_leaves_no_earlier_mark_to_merge(tmp_path):
     [
         ("", "#error ld: No space left on device\n", "does not build"),
         ("max_sectors_per_request = 4", "int main() { cudaFree(0); }", "no launch"),
-        ("max_bank_conflicts = 0", GOOD, "passed"),
+        ("max_bank_conflicts = 0\nverify_seconds = 9", GOOD, "passed"),
+        ("verify_seconds = 1", GOOD.replace("{}", "{ clock64(); }"), "not judged"),
         (
             "expected = ok",
             '#include <cstdio>\nint main() { printf("ok\\n%cno", 0); }',

@@ -83,7 +83,7 @@ static void block_changes(Block *block) {
   idle_turns = 0;
 }
 
-static void launched(Grid *grid) { grid->observed = grid->checked; }
+static void launched(Grid *grid) { grid->observed = grid->followed = grid->checked; }
 static void reports(json_t *report) {
   if (has_met) json_object_set_new(report, "held", json_true());
 }

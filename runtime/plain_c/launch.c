@@ -82,7 +82,7 @@ static Function *describe(void (*code)(void), const char *name, const char *sign
   }
   function->code = code;
   function->kernel = (CuemuKernel){.symbol = name,
-.doubts = 1U << DOUBT_PLAIN_C,
+                                   .doubts = 1U << DOUBT_PLAIN_C,
                                    .name = name,
                                    .checked = enter,
                                    .plain = enter,

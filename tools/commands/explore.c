@@ -121,13 +121,13 @@ COMMAND(explore, "runs many random schedules, and shows how their results differ
   exploration.reruns = reruns_begin(&request, exploration.input);
   json_object_update_new(
       exploration.report,
-      json_pack("{so sI sI s[II]}", "program", json_text(exploration.reruns.line),
-                "first_seed", (json_int_t)exploration.first_seed, "seed_count",
-                (json_int_t)exploration.seeds, "shard", (json_int_t)exploration.shard.index,
-                (json_int_t)exploration.shard.count));
+      json_pack("{so sI sI s[II]}", "program", json_text(exploration.reruns.line), "first_seed",
+                (json_int_t)exploration.first_seed, "seed_count", (json_int_t)exploration.seeds,
+                "shard", (json_int_t)exploration.shard.index, (json_int_t)exploration.shard.count));
   run_seeds(&exploration, &request.options);
   if (!exploration.failure)
-    witnesses_find(exploration.report, &exploration.reruns, exploration.seconds, request.options.jobs);
+    witnesses_find(exploration.report, &exploration.reruns, exploration.seconds,
+                   request.options.jobs);
   reruns_end(&exploration.reruns);
   if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
   if (exploration.failure) fail("%s", exploration.failure);

@@ -70,11 +70,11 @@ static void save(const Verification *verification, const char *verdict, const ch
   static const char *const private_keys[] = {"atomics", "contended", "order_followed"};
   json_t *report = verification->report;
   for (size_t i = 0; i < COUNT_OF(private_keys); i++) json_object_del(report, private_keys[i]);
-  json_object_update_new(
-      report, json_pack("{ss so s{sI sI sO sO}}", "verdict", verdict, "replay", json_text(replay),
-                        "covered", "orders", (json_int_t)verification->orders, "seeds",
-                        (json_int_t)verification->seeds, "gaps", verification->gaps, "outputs",
-                        verification->outputs));
+  json_object_update_new(report, json_pack("{ss so s{sI sI sO sO}}", "verdict", verdict, "replay",
+                                           json_text(replay), "covered", "orders",
+                                           (json_int_t)verification->orders, "seeds",
+                                           (json_int_t)verification->seeds, "gaps",
+                                           verification->gaps, "outputs", verification->outputs));
   if (options->json) file_save_json(options->json, report);
   if (options->sarif) file_save_json(options->sarif, report_as_sarif(report));
 }

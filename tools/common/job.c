@@ -10,10 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-  POLL_MILLISECONDS = 20,
-  KEPT_ERROR_BYTES = 1 << 20
-};
+enum { POLL_MILLISECONDS = 20, KEPT_ERROR_BYTES = 1 << 20 };
 
 static void prepare_child(void *data) {
   const Limits *limits = data;

@@ -126,7 +126,8 @@ static void print_line(unsigned number, const char *line, const char *usual, con
   g_autofree char *shown = g_strndup(line ? line : "(no such line)", SHOWN_WIDTH),
                   *instead = g_strndup(usual ? usual : "", SHOWN_WIDTH);
   fprintf(stderr, "%5u | %s\n", number, g_strdelimit(shown, "\033\r", '?'));
-  if (usual) fprintf(stderr, "      | %s   <- in %s\n", g_strdelimit(instead, "\033\r", '?'), where);
+  if (usual)
+    fprintf(stderr, "      | %s   <- in %s\n", g_strdelimit(instead, "\033\r", '?'), where);
 }
 
 /* With no `usual`, prints the first lines. */
@@ -162,7 +163,8 @@ static void print_outcome(const json_t *report, size_t number) {
     fprintf(stderr, " %lld", json_integer_value(json_array_get(seeds, i)));
   fputs(json_array_size(seeds) > SHOWN_SEEDS ? " ...\n" : "\n", stderr);
   print_differences(report_string(outcome, "stdout"),
-                    number ? report_string(json_array_get(outcomes, 0), "stdout") : NULL, "output 1");
+                    number ? report_string(json_array_get(outcomes, 0), "stdout") : NULL,
+                    "output 1");
   g_autofree char *seeded = g_strdup_printf("--schedule=random --seed=%lld", first_seed(outcome));
   print_replay(report, json_array_size(seeds) ? seeded : report_string(outcome, "options"));
 }
@@ -186,8 +188,8 @@ static void print_dim(const char *name, const json_t *dim) {
 }
 
 static void print_order(const json_t *report, const json_t *finding, const json_t *order) {
-  const json_t *site = json_array_get(json_object_get(finding, "sites"),
-                                      report_number(order, "first")),
+  const json_t *site =
+                   json_array_get(json_object_get(finding, "sites"), report_number(order, "first")),
                *usual = json_array_get(orders_of(finding), 0);
   fprintf(stderr, "if the %s at line %lld", report_string(site, "access"),
           report_number(site, "line"));

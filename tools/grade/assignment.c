@@ -23,11 +23,13 @@ static const char *const main_keys[] = {"format", "sources", "flags",        "pr
 static const char *const test_keys[] = {
     "arguments", "input",     "expected",           "recording",
     "points",    "seeds",     "max_bank_conflicts", "max_sectors_per_request",
-    "seconds",   "memory_mb", "output_kb", "verify_seconds", NULL};
+    "seconds",   "memory_mb", "output_kb",          "verify_seconds",
+    NULL};
 
 /* Left empty, one of these would switch its check off, and every student would pass it. */
-static const char *const checking_keys[] = {"expected", "recording", "max_bank_conflicts",
-                                            "max_sectors_per_request", "verify_seconds", NULL};
+static const char *const checking_keys[] = {"expected",           "recording",
+                                            "max_bank_conflicts", "max_sectors_per_request",
+                                            "verify_seconds",     NULL};
 
 static char *text_at(const Reader *reader, const char *group, const char *key) {
   char *text = g_key_file_get_value(reader->keys, group, key, NULL);
@@ -101,7 +103,7 @@ static Test *read_test(const Reader *reader, const char *group, const char *name
                  .expected = expected ? text_read(expected, NULL) : NULL,
                  .points = points_at(reader, group),
                  .seeds = number_at(reader, group, "seeds", 0, 3),
-.verify_seconds = number_at(reader, group, "verify_seconds", 0, 0),
+                 .verify_seconds = number_at(reader, group, "verify_seconds", 0, 0),
                  .max_bank_conflicts = number_at(reader, group, "max_bank_conflicts", 0, NO_LIMIT),
                  .max_sectors_per_request =
                      number_at(reader, group, "max_sectors_per_request", 1, NO_LIMIT),

@@ -93,9 +93,12 @@ static bool counts_accesses(Attempt attempt) {
 static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
   GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(command, installed_path("bin/cuemu"));
-  g_ptr_array_add(command, g_strdup(attempt.compares ? "compare" : attempt.verifies ? "verify" : "run"));
+  g_ptr_array_add(command, g_strdup(attempt.compares   ? "compare"
+                                    : attempt.verifies ? "verify"
+                                                       : "run"));
   if (attempt.verifies)
-    g_ptr_array_add(command, g_strdup_printf("--seconds=%llu", (unsigned long long)attempt.test->verify_seconds));
+    g_ptr_array_add(command, g_strdup_printf("--seconds=%llu",
+                                             (unsigned long long)attempt.test->verify_seconds));
   if (attempt.compares)
     g_ptr_array_add(command, g_strconcat("--against=", attempt.test->recording, NULL));
   else if (counts_accesses(attempt))
@@ -136,9 +139,10 @@ static TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const 
                              const json_t *report) {
   const Test *test = attempt.test;
   const char *errors = result->errors->str;
-  g_autofree char *when = attempt.seed ? g_strdup_printf("With --schedule=random --seed=%llu",
-                                                         (unsigned long long)attempt.seed)
-                                       : g_strdup(attempt.verifies ? "With 'cuemu verify'" : "With the default schedule");
+  g_autofree char *when =
+      attempt.seed
+          ? g_strdup_printf("With --schedule=random --seed=%llu", (unsigned long long)attempt.seed)
+          : g_strdup(attempt.verifies ? "With 'cuemu verify'" : "With the default schedule");
   g_autofree char *headline = NULL,
                   *difference =
                       test->expected && !attempt.compares

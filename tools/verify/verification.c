@@ -30,7 +30,8 @@ static double seconds_used(void) {
     sum += (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
            (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / G_USEC_PER_SEC;
   }
-  return MAX(sum - began, (double)(g_get_monotonic_time() - began_at) / G_USEC_PER_SEC / JOB_CLOCK_FACTOR);
+  return MAX(sum - began,
+             (double)(g_get_monotonic_time() - began_at) / G_USEC_PER_SEC / JOB_CLOCK_FACTOR);
 }
 
 static bool may_go_on(const Verification *verification, double part) {
@@ -49,8 +50,7 @@ PRINTF_LIKE(2) static void add_gap(Verification *verification, const char *forma
 /* ---- What one run leaves open ---- */
 
 static void add_gaps_of_options(Verification *verification, const json_t *report) {
-  if (!report_has_every_check(report))
-    add_gap(verification, "the options turn some checks off");
+  if (!report_has_every_check(report)) add_gap(verification, "the options turn some checks off");
   if (report_number(report, "suppressed")) add_gap(verification, "some findings are suppressed");
 }
 

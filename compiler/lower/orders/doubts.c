@@ -12,8 +12,8 @@ static const struct {
                   {"__cuemu_note_async_read", DOUBT_BULK_COPY},
                   {"__cuemu_note_attach", DOUBT_BULK_COPY},
                   {"__cuemu_texture_", DOUBT_TEXTURE},
-{"__cuemu_plain_texture", DOUBT_TEXTURE},
-{"__cuemu_device_launch", DOUBT_DEVICE_LAUNCH},
+                  {"__cuemu_plain_texture", DOUBT_TEXTURE},
+                  {"__cuemu_device_launch", DOUBT_DEVICE_LAUNCH},
                   {"__cuemu_device_transfer", DOUBT_DEVICE_LAUNCH}};
 
 static bool is_zero(Value value) { return LLVMIsAConstantInt(value) && LLVMIsNull(value); }

@@ -9,7 +9,9 @@ enum {
 
 static TaskRecord records[REMEMBERED_TASKS];
 
-void task_remember(const TaskRecord *record) { records[record->serial % REMEMBERED_TASKS] = *record; }
+void task_remember(const TaskRecord *record) {
+  records[record->serial % REMEMBERED_TASKS] = *record;
+}
 
 const TaskRecord *task_record(uint32_t serial) {
   const TaskRecord *record = &records[serial % REMEMBERED_TASKS];

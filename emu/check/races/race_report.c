@@ -153,8 +153,7 @@ static bool is_error(const Access *access, Stamp earlier, Excuse excuse) {
 static void open_race(const Access *access, Stamp earlier, const Race *race, Place now,
                       Place before, FindingKind kind, Excuse excuse) {
   Severity severity = is_error(access, earlier, excuse) ? SEVERITY_ERROR : SEVERITY_WARNING;
-  Finding *finding = finding_open_ranked(kind, severity, now,
-                                         &before, object_name(access->object),
+  Finding *finding = finding_open_ranked(kind, severity, now, &before, object_name(access->object),
                                          race->launch && !excuse ? race_rank(race) : 0);
   if (!finding) return;
   describe(finding, access, earlier, race, excuse);

@@ -225,8 +225,12 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
   Access access = in_its_turn(&object, meant, part.size, site, kind);
   SpinLock *lock = lock_if_global(&object, meant);
   uint64_t old = atomic_apply(address, value, expected, how, !lock, &changed);
-  AtomicEvent event = {&access, CUEMU_ATOMIC_HOW(op, part.size, CUEMU_ATOMIC_SCOPE(how)),
-                       bits_in(part, value), bits_in(part, old), order, changed};
+  AtomicEvent event = {&access,
+                       CUEMU_ATOMIC_HOW(op, part.size, CUEMU_ATOMIC_SCOPE(how)),
+                       bits_in(part, value),
+                       bits_in(part, old),
+                       order,
+                       changed};
   NOTIFY(applied, &event);
   Signal signal = signal_of(meant, how, order, value, expected, old, access.site);
   if (block->slice.is_weak)

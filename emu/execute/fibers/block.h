@@ -57,8 +57,10 @@ typedef struct {
   ChoiceStream stream;
   uint32_t period; /* accesses from one switch to the next, on average */
   bool by_priority, has_priorities;
-  uint32_t allowance;  /* accesses that may yet interleave in this launch, apart from samples */
-  uint32_t steps_left; /* accesses that may yet interleave before the next barrier */
+  uint32_t allowance;     /* accesses that may yet interleave in this launch, apart from samples */
+  uint32_t steps_left;    /* accesses that may yet interleave before the next barrier */
+  uint32_t meetings[256]; /* by site: accesses in this launch that could have begun a burst */
+  const Thread *beginner; /* of the last burst, until its next access */
   uint32_t cursor;
   uint16_t priority[MAX_THREADS]; /* ranks, most urgent first */
 } RandomOrder;

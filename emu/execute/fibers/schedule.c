@@ -10,6 +10,7 @@
 #include "emu/execute/fibers/divergence.h"
 #include "emu/execute/fibers/handoff.h"
 #include "emu/execute/tasks/observer.h"
+#include <string.h>
 
 enum {
   REPEATS_OF_A_SPIN = 3,      /* polls of one address in a row */
@@ -20,7 +21,9 @@ enum {
   ITERATIONS_PER_TURN = 1 << 16, /* on average, where each one calls the machine */
   INTERLEAVED_ACCESSES = 1 << 14,
   EPOCHS_PER_SAMPLE = 64,
-  PERIODS = 5 /* from one switch to the next there are 1, 2, 4, 8 or 16 accesses, on average */
+  BURST_ACCESSES = 1 << 10,
+  SURE_BURSTS = 4, /* for each site */
+  PERIODS = 5      /* from one switch to the next there are 1, 2, 4, 8 or 16 accesses, on average */
 };
 
 /* Orders threads by the calls that they are in, then by their site. */
@@ -97,7 +100,10 @@ static Thread *next_from(Block *block, uint32_t at, uint32_t lane) {
  * ahead.
  *
  * Switching at accesses is slow, so a large launch does it at its start, and after that in a sample
- * of the intervals between barriers. In the others, only the order of the warps is random. */
+ * of the intervals between barriers. In the others, only the order of the warps is random, until
+ * an access takes the slow path, as one does that meets another thread's. Then threads switch for a
+ * while. That grows rarer with each time at a site, so it costs little, and still reaches every
+ * part of a long launch. */
 
 static void draw_priorities(Block *block) {
   RandomOrder *random = &block->random;
@@ -120,7 +126,10 @@ void schedule_begin(Block *block) {
   /* Every block starts this stream alike, so that a whole launch has one period. */
   random->period = 1U << choose(CHOICE_PERIOD, PERIODS, &(ChoiceStream){block->grid->seed});
   if (random->by_priority) random->period *= larger(2, block->thread_count / 8);
-  if (block->blocks_begun == 1) random->allowance = INTERLEAVED_ACCESSES;
+  if (block->blocks_begun == 1) {
+    random->allowance = INTERLEAVED_ACCESSES;
+    memset(random->meetings, 0, sizeof random->meetings);
+  }
   schedule_begin_epoch(block);
 }
 
@@ -133,6 +142,7 @@ void schedule_begin_epoch(Block *block) {
   RandomOrder *random = &block->random;
   bool interleaves =
       random->allowance || choose(CHOICE_INTERLEAVE, EPOCHS_PER_SAMPLE, &random->stream) == 0;
+  random->beginner = NULL;
   random->steps_left = interleaves ? INTERLEAVED_ACCESSES : 0;
   block->current_warp = choose(CHOICE_WARP, block->warp_count, &random->stream);
   divergence_begin_epoch(block);
@@ -229,8 +239,30 @@ static void maybe_preempt(Block *block, uint32_t site) {
   pause_in(block, &current_warp(block)->ready, site);
 }
 
+static void maybe_begin_burst(Block *block, uint32_t site) {
+  RandomOrder *random = &block->random;
+  uint32_t *meetings = &random->meetings[site % COUNT_OF(random->meetings)];
+  if (choose(CHOICE_INTERLEAVE, 1 + (*meetings)++ / SURE_BURSTS, &random->stream) != 0) return;
+  handoff_end(block);
+  random->steps_left = BURST_ACCESSES;
+  random->beginner = current_thread();
+  if (random->by_priority && !random->has_priorities) draw_priorities(block);
+  block_choose_paths(block);
+}
+
+/* The others may be too far behind to get here within a burst. So at its next access, the thread
+ * that began one may wait until they have all had their turn. */
+static void maybe_fall_behind(Block *block, uint32_t site) {
+  block->random.beginner = NULL;
+  if (choose(CHOICE_PREEMPT_THREAD, 2, &block->random.stream) == 0) rest(block, site);
+}
+
 void schedule_before_access(Block *block, uint32_t site, bool is_volatile) {
   Schedule schedule = emu_options.schedule;
+  if (schedule == SCHEDULE_RANDOM && block->random.beginner == current_thread())
+    maybe_fall_behind(block, site);
+  else if (schedule == SCHEDULE_RANDOM && !block->random.steps_left && block->grid->checked)
+    maybe_begin_burst(block, site);
   if (schedule == SCHEDULE_RANDOM && (block->random.steps_left || is_volatile))
     maybe_preempt(block, site);
   else if (schedule == SCHEDULE_LOCKSTEP || (schedule == SCHEDULE_WARP && is_volatile))

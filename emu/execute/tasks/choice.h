@@ -12,7 +12,7 @@ typedef enum {
   CHOICE_BLOCK_ORDER,    /* where a block goes in the order in which blocks start */
   CHOICE_BLOCK,          /* which resident block runs next */
   CHOICE_PERIOD,         /* how often the threads of a launch are preempted */
-  CHOICE_INTERLEAVE,     /* 0 interleaves the threads' accesses until the next barrier */
+  CHOICE_INTERLEAVE,     /* 0 interleaves the threads' accesses for a while */
   CHOICE_PRIORITY,       /* where a thread goes in the order of priorities */
   CHOICE_WARP,           /* which warp goes first after a barrier */
   CHOICE_THREAD,         /* where the search for the next ready thread begins */

@@ -62,7 +62,7 @@ static void applied(const AtomicEvent *event) {
   ARRAY_APPEND(&stamps, event->access->stamp);
 }
 
-static void launched(Grid *grid) { grid->observed = grid->checked; }
+static void launched(Grid *grid) { grid->observed = grid->followed = grid->checked; }
 
 /* A process that has no atomics must not answer for another that has. */
 static void reports(json_t *report) {
