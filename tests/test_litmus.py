@@ -27,6 +27,7 @@ NEVER_SHOWN = {
     "buffering_across_barrier",
     "back_relaxed",
     "back_after_message",
+    "back_to_earlier_block",
     "copy_is_undone",
     "copy_outlasts_wait",
     "apart_on_one_path",
@@ -59,11 +60,12 @@ def faulty_kernels(run, kind=None):
 
 @pytest.mark.parametrize("seed", [1, 3])
 def test_random_schedules_show_what_is_allowed(litmus, seed):
-    run = litmus.run("--schedule=random", f"--seed={seed}")
+    options = "--schedule=random", f"--seed={seed}", "--shared-fill=zero"
+    run = litmus.run(*options)
     assert shown(run) == ALLOWED
     assert not faulty_kernels(run) & NEVER_SHOWN
     assert faulty_kernels(run, "warp-mask") == {"butterfly_loses_lanes", "broadcast_loses_lanes"}
-    assert litmus.run("--schedule=random", f"--seed={seed}").stdout == run.stdout
+    assert litmus.run(*options).stdout == run.stdout
 
 
 def test_the_default_schedule_shows_no_weak_outcome(litmus):

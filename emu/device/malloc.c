@@ -1,13 +1,16 @@
 /* malloc and free in device code. */
 #include "emu/check/faults/pointer_fault.h"
 #include "emu/execute/fibers/block.h"
+#include "emu/execute/weak/weak_memory.h"
 #include "emu/memory/heap.h"
 #include "emu/report/finding.h"
 
 void *__cuemu_malloc(size_t bytes) {
   Place place = place_of_caller("allocation");
   void *memory = heap_allocate(bytes, place_site(&place), current_block->grid->checked);
-  if (!memory)
+  if (memory)
+    weak_forget_range(memory, bytes);
+  else
     null_allocation_note((NullAllocation){"allocation", place_site(&place), bytes, true});
   return memory;
 }

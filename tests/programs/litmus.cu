@@ -98,6 +98,14 @@ __global__ void back_after_message(Memory *m) {
   if (blockIdx.x == 2) m->seen[0] = LOAD("acquire.gpu", y) == 1 && LOAD("relaxed.gpu", x) == 0;
 }
 
+// Each block leaves its shared memory as the next one finds it under --shared-fill=zero.
+__global__ void back_to_earlier_block(Memory *m) {
+  __shared__ int word;
+  word = 1;
+  if (word != 1) atomicExch(&m->seen[0], 1);
+  word = 0;
+}
+
 // ---- Asynchronous copies, of a word that holds 0 over one that holds 1 ----
 
 template <class Use> __global__ void copy(Memory *m, Use use) {
@@ -197,6 +205,7 @@ int main() {
   RUN(back_plain, 2, 1, 1);
   RUN(back_relaxed, 2, 1, 1);
   RUN(back_after_message, 3, 1, 1);
+  RUN(back_to_earlier_block, 8, 1, 1);
   RUN_COPY(copy_lands_early);
   RUN_COPY(copy_lands_late);
   RUN_COPY(copy_lands_over_store);

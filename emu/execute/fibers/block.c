@@ -94,6 +94,7 @@ static void begin_launch(Block *block, Grid *grid) {
 static void fill_shared_memory(Block *block) {
   bool inherits = emu_options.schedule == SCHEDULE_DEVICEEMU;
   if (inherits && block->blocks_begun > 1) return;
+  weak_forget_range(block->segment.fast.base, launch_segment_size(&block->grid->launch));
   SharedFill how = emu_options.shared_fill ? emu_options.shared_fill
                    : inherits              ? FILL_ZERO
                                            : FILL_POISON;

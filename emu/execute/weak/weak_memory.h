@@ -26,7 +26,8 @@ void weak_fence(unsigned scope, unsigned order);
 
 /* All stores so far become visible to every thread. */
 void weak_forget(void);
-/* The same for the stores to these bytes. */
+/* The same for the stores to these bytes. Memory that gets a new owner needs this, since nothing
+ * orders its stores after those of the last owner. */
 void weak_forget_range(const void *address, uint64_t size);
 
 #endif
