@@ -164,7 +164,7 @@ static bool has_learned_since(const Actor *actor, const Pattern *pattern) {
   const BlockOrder *block = actor->block;
   const History *acquired = &actor_thread(actor)->acquired;
   return acquired->strong != pattern->acquired.strong || acquired->weak != pattern->acquired.weak ||
-         block->has_lane_syncs ||
+         acquired->fenced != pattern->acquired.fenced || block->has_lane_syncs ||
          larger(block->epoch, block->warp_syncs[actor->rank / WARP_SIZE]) > pattern->tick;
 }
 
