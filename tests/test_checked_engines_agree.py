@@ -151,7 +151,9 @@ def outcome(program, arguments, options):
         (finding["kind"], finding["severity"], finding["sites"][0]["line"])
         for finding in json.loads(report.read_text())["findings"]
     }
-    return (done.returncode, findings, done.stdout), done.stderr
+    # An unset local array holds whatever was on the stack.
+    has_garbage = any(kind == "local-uninit" for kind, _, _ in findings)
+    return (done.returncode, findings, None if has_garbage else done.stdout), done.stderr
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
