@@ -71,6 +71,22 @@ def test_consequences_stay_in_the_report(program):
     )
 
 
+def test_a_swap_that_was_not_inlined_is_not_split(tmp_path):
+    source = tmp_path / "swap.cu"
+    source.write_text(
+        "__device__ __noinline__ void move(int &to, int &from) { to = from; }\n"
+        "__global__ void shift() {\n"
+        "  __shared__ int s[64];\n"
+        "  s[threadIdx.x] = threadIdx.x;\n"
+        "  __syncthreads();\n"
+        "  if (threadIdx.x) move(s[threadIdx.x], s[threadIdx.x - 1]);\n"
+        "}\n"
+        "int main() { shift<<<1, 64>>>(); }\n"
+    )
+    (error,) = build(tmp_path, source).run().findings("error")
+    assert (error["kind"], error["cause"]) == ("shared-race", None)
+
+
 def test_no_barrier_is_advised_where_it_cannot_help(program):
     findings = program.run().report["findings"]
     hopeless = [

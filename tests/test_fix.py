@@ -50,6 +50,8 @@ GUESSES = {
     "a strided update in place": "for (int i = t + 1; i < 129; i += 32) a[i] += a[i - 1];",
     "an index without its block": "a[t] += t;",
     "a stride of one block": "for (int i = blockIdx.x * 32 + t; i < 129; i += 32) a[i] += i;",
+    "an index without the block's size": "a[blockIdx.x + t] += 1;",
+    "a block's result from all its threads": "a[0] += a[blockIdx.x + 1];",
 }
 
 

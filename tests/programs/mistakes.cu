@@ -110,6 +110,17 @@ __global__ void interleaved_reduction(const int *in, int *out) {
   if (threadIdx.x == 0) *out = part[0];
 }
 
+// missing-barrier: nothing separates the rounds of the loop at line +4
+// help: after the 'if' at line +5, and put both in braces as the body of the loop at line +4
+__global__ void loop_without_braces(const int *in) {
+  __shared__ int part[THREADS];
+  part[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  for (int gap = THREADS / 2; gap; gap /= 2)
+    if (threadIdx.x < gap) { part[threadIdx.x] += part[threadIdx.x + gap]; }
+  __syncthreads();
+}
+
 // in-place-update: one statement reads other threads' elements and writes its own
 // help: split line +6 in two
 __global__ void scan(const int *in, int *out) {
@@ -484,6 +495,7 @@ int main() {
   called_twice<<<1, THREADS>>>(out());
   reduction<<<1, THREADS>>>(in(), out());
   interleaved_reduction<<<1, THREADS>>>(in(), out());
+  loop_without_braces<<<1, THREADS>>>(in());
   scan<<<1, THREADS>>>(in(), out());
   warp_tail<<<1, THREADS>>>(in(), out());
   slice_per_warp<<<1, THREADS>>>(out());

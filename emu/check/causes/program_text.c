@@ -94,6 +94,18 @@ Phrase statement_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
   return phrase_of("%s%s", kind, line_phrase(site, seen_from).text);
 }
 
+bool lacks_braces(const CuemuSite *loop, const CuemuSite *body) {
+  if (!loop->file || loop->file != body->file || loop->line > body->line) return false;
+  bool is_bare = true;
+  for (unsigned number = loop->line; is_bare && number <= body->line; number++) {
+    char *line = text_read_line(loop->file->path, number);
+    const char *brace = line ? strchr(line, '{') : NULL;
+    is_bare = line && (!brace || (number == body->line && brace - line >= body->column));
+    free(line);
+  }
+  return is_bare;
+}
+
 /* The length of the text from `open` to its closing bracket; 0 if the line ends first. */
 static size_t bracketed_length(const char *open) {
   int depth = 0;

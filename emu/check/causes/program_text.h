@@ -31,6 +31,8 @@ Phrase position_phrase(const char *noun, CuemuDim shape, uint64_t rank);
 Phrase line_phrase(const CuemuSite *site, const CuemuSite *seen_from);
 /* "the loop at line 8", "the 'if' at line 9", or the line_phrase of any other site. */
 Phrase statement_phrase(const CuemuSite *site, const CuemuSite *seen_from);
+/* Whether the source shows no brace between a loop's keyword and a site in its body. */
+bool lacks_braces(const CuemuSite *loop, const CuemuSite *body);
 /* The subscript that an access has in the source, such as "row * width + x". Empty unless the line
  * shows just one for `array`. */
 Phrase subscript_phrase(const CuemuSite *site, const char *array);

@@ -143,6 +143,8 @@ bool explain_lost_update(const Story *story) {
                    "if each block is meant to add it once, let only its first thread do that%s; "
                    "if every thread is meant to, use atomicAdd in all of them",
                    spans_blocks ? ", with atomicAdd" : "");
+    finding->evidence = json_pack("{sI}", "threads_with_one_value",
+                                  (json_int_t)dim_volume(story->race->launch->block_dim));
     return true;
   }
   Phrase (*who)(const Story *, const RaceSide *) = spans_blocks ? story_block : story_thread;

@@ -65,6 +65,10 @@ static Phrase where(const Story *story, Gap gap) {
       after->line >= module->sites[gap.loop].line)
     return phrase_of("as the first statement in the body of %s",
                      story_statement(story, gap.loop).text);
+  if (gap.loop && module->sites[gap.loop].line <= before->line &&
+      lacks_braces(&module->sites[gap.loop], after))
+    return phrase_of("after %s, and put both in braces as the body of %s",
+                     story_statement(story, gap.after).text, story_statement(story, gap.loop).text);
   if (gap.loop || after->line != before->line ||
       after->context.traits & (CONSTRUCT_LOOP | CONSTRUCT_CONDITIONAL))
     return phrase_of("after %s", story_statement(story, gap.after).text);
@@ -240,6 +244,14 @@ static bool are_competing_writes(const Story *story) {
   return first->site == second->site || !(b->store || a->traits & STORE_OF_CONSTANT);
 }
 
+/* As in a swap that was not inlined. Only its caller knows which threads run it, and how often. */
+static bool is_bare_helper(const Story *story) {
+  const CuemuContext *write = context(story, story->second->site);
+  uint32_t function = function_around(story->module, story->second->site);
+  return write->inputs == INPUT_UNKNOWN && !write->store && write->construct == function &&
+         !(context(story, function)->traits & CONSTRUCT_HAS_BARRIER);
+}
+
 bool explain_within_block(const Story *story) {
   Gap gap = find_gap(story);
   story->finding->span.bare_loop = loop_without_barrier(story);
@@ -254,7 +266,8 @@ bool explain_within_block(const Story *story) {
   /* A look at a value just before an atomic on it is not meant to wait for anything. */
   bool is_peek = !story->first->writes && story->second->is_atomic &&
                  !story->second_is_in_next_round && !are_in_two_calls(story, calls);
-  if (is_peek || has_hidden_synchronisation(story, gap)) return false;
+  if (is_peek || (is_statement && is_bare_helper(story)) || has_hidden_synchronisation(story, gap))
+    return false;
   if (relies_on_lockstep(story, rounds ? gap_at_end_of(story, rounds, story->second->site) : gap))
     explain_lockstep(story, gap);
   else if (rounds)

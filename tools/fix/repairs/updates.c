@@ -168,10 +168,15 @@ static bool may_lack_a_term(const Attempt *attempt, Update update) {
                                    : repeats_work(attempt, body, "block", "blockIdx"));
 }
 
+/* An atomic would end these races, and count some values several times. */
+static bool would_repeat_values(const Attempt *attempt) {
+  return finding_has(attempt, "cause", "short-stride") ||
+         finding_has(attempt, "cause", "repeated-index") ||
+         json_object_get(json_object_get(attempt->finding, "evidence"), "threads_with_one_value");
+}
+
 bool repair_with_atomic(Attempt *attempt) {
-  if (!is_race_of_threads(attempt) || finding_has(attempt, "cause", "short-stride") ||
-      finding_has(attempt, "cause", "repeated-index"))
-    return false;
+  if (!is_race_of_threads(attempt) || would_repeat_values(attempt)) return false;
   const Node *accesses[] = {syntax_of_site(attempt->revision, finding_site(attempt, 0)),
                             syntax_of_site(attempt->revision, finding_site(attempt, 1))};
   for (size_t i = 0; i < G_N_ELEMENTS(accesses); i++) {
