@@ -66,7 +66,9 @@ def builds():
 def test_case(case, flags, tmp_path):
     text = case.read_text()
     skip_without_headers(text, tmp_path)
-    program = build(tmp_path, case, "-arch=sm_90", *header(text, "flags"), *flags)
+    # A faulty case never runs with --fast, so it is built as `cuemu run` would build it.
+    engines = ["--cuemu-engines=checked"] if marked(text) else []
+    program = build(tmp_path, case, "-arch=sm_90", *engines, *header(text, "flags"), *flags)
     judge(case, program, [])
     for seed in () if header(text, "seeds") == ["no"] else (1, 2, 3):
         judge(case, program, ["--schedule=random", f"--seed={seed}"])
