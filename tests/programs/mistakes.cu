@@ -286,6 +286,13 @@ __global__ void small_array(int *out) {
   out[threadIdx.x] = cells[threadIdx.x];
 }
 
+// inner-bound: the row has 8 elements
+// help: check this index against the row's length
+__global__ void small_tile() {
+  __shared__ int tile[8][8];
+  tile[threadIdx.y][threadIdx.x] = threadIdx.x;
+}
+
 // thread-index: but each thread has its own 'items' of 4 elements
 // help: declare it __shared__
 __global__ void not_shared(int *out) {
@@ -515,6 +522,7 @@ int main() {
   left_edge<<<1, THREADS>>>(in(), out());
   no_guard<<<2, THREADS>>>(numbers(200), numbers(200), 200);
   small_array<<<1, THREADS>>>(out());
+  small_tile<<<1, dim3(16, 9)>>>();
   not_shared<<<1, 8>>>(out());
   one_round_too_many<<<1, 1>>>(in(), out());
   allocated_in_elements<<<1, THREADS>>>(numbers(THREADS / sizeof(int)), THREADS);

@@ -78,7 +78,9 @@ void fault_subscript(Place place, const SubscriptFault *fault) {
   FindingKind kind = object->kind == OBJECT_SHARED  ? KIND_SHARED_OOB
                      : object->kind == OBJECT_LOCAL ? KIND_LOCAL_OOB
                                                     : KIND_GLOBAL_OOB;
-  Finding *finding = finding_open(kind, SEVERITY_ERROR, place, NULL, object_name(object));
+  /* The ranks are those of fault_out_of_bounds, since one line often leaves both row and array. */
+  Finding *finding = finding_open_ranked(kind, SEVERITY_ERROR, place, NULL, object_name(object),
+                                         *place.access != 'r');
   if (!finding) return;
   const CuemuMember *member = member_of(subscript);
   Phrase whole = object_description(object);
