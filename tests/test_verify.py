@@ -74,6 +74,13 @@ def test_an_error_comes_with_its_replay(scenes, scene, kind):
     assert again.returncode == FINDINGS_STATUS and f"[{kind}]" in again.stderr
 
 
+def test_a_kernel_without_a_program(tmp_path):
+    source = tmp_path / "k.cu"
+    source.write_text("__global__ void k(int *a) { a[atomicAdd(a, 1)] = threadIdx.x; }")
+    done = execute(CUEMU, "verify", source, "--launch=k<<<1, 3>>>(int[4] = 1)")
+    assert done.returncode == 0 and "6 different outputs" in done.stderr, done.stderr
+
+
 def test_a_second_process_is_not_overlooked(scenes, tmp_path):
     script = tmp_path / "both"
     script.write_text(f"#!/bin/sh\n'{scenes.path}' nothing\n'{scenes.path}' one_sided\n")

@@ -1,5 +1,6 @@
 #include "runtime/memory/transfer.h"
 #include "emu/check/transfers.h"
+#include "emu/execute/tasks/steering.h"
 #include "emu/memory/arena.h"
 #include "runtime/core/capture.h"
 #include "runtime/memory/memory.h"
@@ -134,8 +135,10 @@ static cudaError_t submit_upload(Stream *stream, Task *task) {
   task->record.is_pageable_upload = true;
   stream_frontier(stream, &work);
   frontier_wait(&work);
+  bool is_held = steering.holds_task && steering.holds_task(task);
+  if (is_held) stage((TransferTask *)task);
   stream_submit(stream, task);
-  queue_frontier(stream->queue, &work);
+  if (!is_held) queue_frontier(stream->queue, &work);
   frontier_await(&work);
   frontier_clear(&work);
   return api_device_status();

@@ -5,6 +5,7 @@ typedef struct {
   GPtrArray *races;
   const Reruns *reruns;
   uint64_t seconds;
+  bool reads_poison; /* the program reads shared memory that it has not written */
 } Batch;
 
 static json_t *site_of(const json_t *finding, size_t index) {
@@ -81,32 +82,50 @@ static const char *effect_of(const Batch *batch, const json_t *race, const json_
   return repeats ? "differs" : "unsteady";
 }
 
+static json_t *witness_under(const Batch *batch, const json_t *race, const char *base) {
+  json_t *orders = run_orders(batch, race, base);
+  return json_pack("{ss so}", "effect", effect_of(batch, race, orders, base), "orders", orders);
+}
+
+static bool has_effect(const json_t *witness, const char *effect) {
+  return strcmp(report_string(witness, "effect"), effect) == 0;
+}
+
+static json_t *better_of(json_t *witness, json_t *other) {
+  bool is_better = has_effect(other, "differs") || has_effect(witness, "unknown");
+  json_decref(is_better ? witness : other);
+  return is_better ? other : witness;
+}
+
 /* The default schedule changes nothing but this one order. If the two accesses do not meet in it,
- * they may in the random schedule that showed them. */
+ * they may in the random schedule that showed them. Poison is NaN, which swallows any difference,
+ * whereas a GPU's fresh shared memory often holds zeros. */
 static void find_witness(uint64_t index, void *context) {
   const Batch *batch = context;
-  json_t *race = batch->races->pdata[index];
+  json_t *race = batch->races->pdata[index], *witness = witness_under(batch, race, "");
   g_autofree char *seeded =
       g_strdup_printf("--schedule=random --seed=%lld ",
                       json_integer_value(json_array_get(json_object_get(race, "seeds"), 0)));
-  const char *base = "";
-  json_t *orders = run_orders(batch, race, base);
-  if (json_array_size(orders) < 2) {
-    json_decref(orders);
-    orders = run_orders(batch, race, base = seeded);
-  }
-  const char *effect = effect_of(batch, race, orders, base);
-  json_object_set_new(race, "witness", json_pack("{ss so}", "effect", effect, "orders", orders));
+  if (has_effect(witness, "unknown")) witness = better_of(witness, witness_under(batch, race, seeded));
+  if (has_effect(witness, "same") && batch->reads_poison)
+    witness = better_of(witness, witness_under(batch, race, "--shared-fill=zero "));
+  json_object_set_new(race, "witness", witness);
+}
+
+static bool is_race(const json_t *finding) {
+  return g_str_has_suffix(report_string(finding, "kind"), "-race");
 }
 
 void witnesses_find(json_t *report, const Reruns *reruns, uint64_t seconds, unsigned jobs) {
   g_autoptr(GPtrArray) races = g_ptr_array_new();
   const json_t *findings = json_object_get(report, "findings");
+  Batch batch = {races, reruns, seconds, false};
   EACH_JSON(finding, findings) {
-    if (g_str_has_suffix(report_string(finding, "kind"), "-race") &&
-        report_number(site_of(finding, 0), "line") && report_number(site_of(finding, 1), "line") &&
-        !report_cause_of(findings, finding))
+    batch.reads_poison |= strcmp(report_string(finding, "kind"), "shared-uninit") == 0;
+    if (is_race(finding) && !is_race(report_cause_of(findings, finding)) &&
+        report_number(site_of(finding, 0), "line") && report_number(site_of(finding, 1), "line"))
       g_ptr_array_add(races, finding);
   }
-  in_parallel(races->len, jobs, find_witness, &(Batch){races, reruns, seconds});
+  batch.reads_poison &= !options_in_effect(reruns->options).shared_fill;
+  in_parallel(races->len, jobs, find_witness, &batch);
 }

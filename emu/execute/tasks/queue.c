@@ -253,9 +253,13 @@ void frontier_wait(const Frontier *frontier) {
   pthread_mutex_unlock(&queues.lock);
 }
 
+static bool is_known_to_host(uint64_t slot, uint64_t position) {
+  return slot == HOST_QUEUE || frontier_at(&queues.host, slot) >= position;
+}
+
 bool frontier_poll(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  if (!frontier_covers(&queues.host, frontier)) doubt_note(DOUBT_HOST_POLLS);
+  if (!clock_all(frontier->positions, is_known_to_host)) doubt_note(DOUBT_HOST_POLLS);
   bool reached = emu_is_repeatable() ? await(frontier, POLL) : queues_reached(frontier);
   if (reached) {
     host_has_waited_for(frontier);

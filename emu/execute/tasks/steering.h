@@ -12,7 +12,7 @@ typedef struct {
   /* The running thread is about to make the access. While this is true, it lets all other threads
    * have a turn, and asks again. */
   bool (*holds_access)(const Access *access);
-  /* With the queues locked: whether the task should start only if no other can. */
+  /* Whether the task should start only if no other can. */
   bool (*holds_task)(const Task *task);
   /* Whether the host should let the device finish its work before it makes an access here. */
   bool (*holds_host)(const CuemuSite *site);
