@@ -106,7 +106,8 @@ static void find_witness(uint64_t index, void *context) {
   g_autofree char *seeded =
       g_strdup_printf("--schedule=random --seed=%lld ",
                       json_integer_value(json_array_get(json_object_get(race, "seeds"), 0)));
-  if (has_effect(witness, "unknown")) witness = better_of(witness, witness_under(batch, race, seeded));
+  if (has_effect(witness, "unknown"))
+    witness = better_of(witness, witness_under(batch, race, seeded));
   if (has_effect(witness, "same") && batch->reads_poison)
     witness = better_of(witness, witness_under(batch, race, "--shared-fill=zero "));
   json_object_set_new(race, "witness", witness);
