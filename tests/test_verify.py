@@ -138,7 +138,12 @@ def generated(seed):
 
 @pytest.mark.parametrize(
     "scripts",
-    [["t01f11x00", "t01f12x00"], ["a01", "a02", "w01"], *map(generated, range(GENERATED))],
+    [
+        ["t01f11x00", "t01f12x00"],
+        ["a01", "a02", "w01"],
+        ["m03a03", "a03"],
+        *map(generated, range(GENERATED)),
+    ],
     ids="-".join,
 )
 def test_search_finds_what_brute_force_finds(interpreter, scripts):

@@ -1,7 +1,8 @@
 /* --contention: finds two atomics on one word whose order matters, and that nothing orders.
  *
- * Each word remembers the atomics since the last point that all earlier ones happen before. If
- * they cannot be told apart well enough, they count as contended, which only costs a search. */
+ * The atomics on a word form batches. Those of one batch commute, and each happens after all of the
+ * batch before, so a word has to remember only two batches. An atomic that fits neither the last
+ * batch nor a new one counts as contended. If that is too cautious, it only costs a search. */
 #include "base/formats/report_format.h"
 #include "base/run_options.h"
 #include "emu/check/races/race_rule.h"
@@ -11,21 +12,28 @@
 #include <string.h>
 
 /* A floating-point sum is the same in every order if no partial sum can be rounded: all terms are
- * multiples of `unit`, and the sum of their magnitudes still has a digit for that. */
+ * multiples of `unit`, and the largest possible sum still has a digit for that. */
 typedef struct {
-  double unit, magnitude;
+  double unit;
+  double terms, start; /* magnitudes: of all terms together, and the largest that the word held */
 } Sum;
+
+/* Enough about some atomics to tell whether another follows them all. */
+typedef struct {
+  Stamp latest;   /* 0 if there are none */
+  uint32_t actor; /* the block that made them all, or 0 */
+  bool is_single; /* the latest follows all the others */
+} Times;
 
 typedef struct {
   uintptr_t address; /* 0 for an empty entry */
-  Stamp latest;
-  uint64_t group, shape;
-  uint32_t actor; /* the block that made them all, or 0 */
-  bool is_single, is_sum;
+  Times last, before;
+  uint64_t group, shape; /* these and the sum are of the last batch */
+  bool is_sum;
   Sum sum;
 } Word;
 
-enum { FIRST_CAPACITY = 1 << 10, LARGEST_CAPACITY = 1 << 23 };
+enum { FIRST_CAPACITY = 1 << 10, LARGEST_CAPACITY = 1 << 22 };
 
 static Word *words; /* open-addressed, and at most half full */
 static size_t capacity, count;
@@ -47,71 +55,93 @@ static void grow(void) {
   free(old);
 }
 
-static void add_term(Sum *sum, uint64_t bits, uint32_t size) {
+/* Returns the number's magnitude. */
+static double note_digits(Sum *sum, uint64_t bits, uint32_t size) {
   float narrow;
-  double term;
+  double number;
   memcpy(&narrow, &(uint32_t){bits}, sizeof narrow);
-  memcpy(&term, &bits, sizeof term);
-  term = fabs(size == sizeof narrow ? narrow : term);
-  sum->magnitude += term;
-  if (term == 0 || !isfinite(term)) return;
+  memcpy(&number, &bits, sizeof number);
+  number = fabs(size == sizeof narrow ? narrow : number);
+  if (number == 0 || !isfinite(number)) return number == 0 ? 0 : INFINITY;
   int exponent;
-  uint64_t digits = (uint64_t)ldexp(frexp(term, &exponent), DBL_MANT_DIG);
+  uint64_t digits = (uint64_t)ldexp(frexp(number, &exponent), DBL_MANT_DIG);
   sum->unit = fmin(sum->unit, ldexp(1, exponent - DBL_MANT_DIG + __builtin_ctzll(digits)));
+  return number;
+}
+
+/* A plain store may have given the word a new start, so each value that is found counts as one. */
+static void add_term(Sum *sum, const AtomicEvent *atomic) {
+  sum->start = fmax(sum->start, note_digits(sum, atomic->old, atomic->access->size));
+  sum->terms += note_digits(sum, atomic->operand, atomic->access->size);
 }
 
 static bool is_exact(Sum sum, uint32_t size) {
   bool is_float = size == sizeof(float);
-  return sum.magnitude < ldexp(sum.unit, is_float ? FLT_MANT_DIG : DBL_MANT_DIG) &&
-         sum.magnitude <= (is_float ? FLT_MAX : DBL_MAX);
+  double largest = sum.start + sum.terms;
+  return largest < ldexp(sum.unit, is_float ? FLT_MANT_DIG : DBL_MANT_DIG) &&
+         largest <= (is_float ? FLT_MAX : DBL_MAX);
 }
 
 static bool adds_floats(const AtomicEvent *atomic) {
   return CUEMU_ATOMIC_OP(atomic->how) == CUEMU_ATOMIC_FADD && is_blind_update(atomic);
 }
 
-static bool follows_all(const Word *word, const Access *access) {
+static Times times_of(const Access *access) {
+  return (Times){access->stamp, access->actor.block->actor, true};
+}
+
+static bool is_long_past(Times times, const Access *access) {
+  return !times.latest || times.latest < newcomer_for(access).horizon;
+}
+
+static bool follows(const Access *access, Times times) {
   const BlockOrder *block = access->actor.block;
-  if (word->latest < newcomer_for(access).horizon) return true;
-  if (word->actor == block->actor && stamp_tick(word->latest) < block->epoch) return true;
-  return word->is_single && order_of(&access->actor, word->latest) == ORDERED;
+  if (is_long_past(times, access)) return true;
+  if (times.actor == block->actor && stamp_tick(times.latest) < block->epoch) return true;
+  return times.is_single && order_of(&access->actor, times.latest) == ORDERED;
 }
 
-/* Returns false if the atomic does not commute with those that the word remembers. */
-static bool join(Word *word, const AtomicEvent *atomic) {
+/* Returns false, and changes nothing, if the atomic does not fit the word's last batch. */
+static bool join_batch(Word *word, const AtomicEvent *atomic, bool follows_batch) {
   const Access *access = atomic->access;
-  word->latest = larger(word->latest, access->stamp);
-  word->is_single = false;
-  if (word->actor != access->actor.block->actor) word->actor = 0;
-  if (word->group != commuting_group(atomic)) word->group = GROUP_NONE;
-  word->is_sum &= adds_floats(atomic) && word->shape == shape_of(atomic);
-  if (word->is_sum) add_term(&word->sum, atomic->operand, access->size);
-  return word->group != GROUP_NONE || (word->is_sum && is_exact(word->sum, access->size));
+  Word joined = *word;
+  if (joined.group != commuting_group(atomic)) joined.group = GROUP_NONE;
+  /* A sum that earlier launches have added to would soon grow too large. */
+  joined.is_sum &=
+      adds_floats(atomic) && word->shape == shape_of(atomic) && !is_long_past(word->last, access);
+  if (joined.is_sum) add_term(&joined.sum, atomic);
+  if (joined.group == GROUP_NONE && !(joined.is_sum && is_exact(joined.sum, access->size)))
+    return false;
+  if (!follows_batch && !follows(access, word->before)) return false;
+  joined.last = times_of(access);
+  if (!follows_batch)
+    joined.last = (Times){larger(word->last.latest, access->stamp),
+                          word->last.actor == joined.last.actor ? word->last.actor : 0, false};
+  *word = joined;
+  return true;
 }
 
-static void start_over(Word *word, uintptr_t address, const AtomicEvent *atomic) {
-  const Access *access = atomic->access;
-  count += !word->address;
-  *word = (Word){.address = address,
-                 .latest = access->stamp,
+static void begin_batch(Word *word, const AtomicEvent *atomic) {
+  *word = (Word){.address = word->address,
+                 .last = times_of(atomic->access),
+                 .before = word->last,
                  .group = commuting_group(atomic),
                  .shape = shape_of(atomic),
-                 .actor = access->actor.block->actor,
-                 .is_single = true,
                  .is_sum = adds_floats(atomic),
                  .sum = {.unit = INFINITY}};
-  if (!word->is_sum) return;
-  add_term(&word->sum, atomic->old, access->size);
-  add_term(&word->sum, atomic->operand, access->size);
+  if (word->is_sum) add_term(&word->sum, atomic);
 }
 
 static bool is_harmless_at(uintptr_t address, const AtomicEvent *atomic) {
   if (2 * count >= LARGEST_CAPACITY) return false;
   if (2 * count >= capacity) grow();
   Word *word = entry_for(address);
-  if (word->address && !follows_all(word, atomic->access)) return join(word, atomic);
-  start_over(word, address, atomic);
-  return true;
+  count += !word->address;
+  word->address = address;
+  bool follows_batch = follows(atomic->access, word->last);
+  if (join_batch(word, atomic, follows_batch)) return true;
+  if (follows_batch) begin_batch(word, atomic);
+  return follows_batch;
 }
 
 static void applied(const AtomicEvent *atomic) {
