@@ -8,11 +8,14 @@ static FILE *open_bytes(const void *bytes, size_t size) {
 static void compare(Recording *theirs, Recording *ours) {
   static FILE *nowhere;
   if (!nowhere) nowhere = fopen("/dev/null", "w");
-  Comparison comparison = {.sides = {ours, theirs},
-                           .our_name = "ours",
-                           .their_name = "theirs",
-                           .resync = true,
-                           .patches = nowhere};
+  Comparison comparison = {
+      .sides = {ours, theirs},
+      .our_name = "ours",
+      .their_name = "theirs",
+      .resync = true,
+      /* These sides have no files that a search among launches could open again. */
+      .matching.replayed = UINT32_MAX,
+      .patches = nowhere};
   compare_launches(&comparison);
   compare_endings(&comparison);
   json_t *verdict = verdict_json(&comparison);

@@ -161,8 +161,7 @@ typedef struct {
 
 /* Accepts cells that only this thread has touched since the last barrier, or with `has_past` false,
  * in the whole launch. Changes nothing if it returns false. */
-__attribute__((no_sanitize("thread"))) INLINE bool note_run(const Target *target, Run run,
-                                                            bool writes, bool has_past) {
+SHARES_CELLS INLINE bool note_run(const Target *target, Run run, bool writes, bool has_past) {
   Speculation *speculation = target->speculation;
   Stamp *write_cells = cells_at(target->region, run.offset, run.width, true),
         *read_cells = cells_at(target->region, run.offset, run.width, false),
@@ -202,17 +201,15 @@ __attribute__((no_sanitize("thread"))) INLINE bool note_run(const Target *target
 }
 
 /* The usual case, a word for each thread before any barrier, gets code of its own. */
-__attribute__((no_sanitize("thread"))) INLINE bool note_any_run(const Target *target, Run run,
-                                                                bool writes) {
+SHARES_CELLS INLINE bool note_any_run(const Target *target, Run run, bool writes) {
   if (run.width != 4 || run.each || target->speculation->past_span)
     return note_run(target, run, writes, true);
   return note_run(target, (Run){run.offset, run.count, 4, 0, run.first_own}, writes, false);
 }
 
 /* Returns the threads that it has dealt with. */
-__attribute__((no_sanitize("thread"))) INLINE uint32_t note_neighbours(const Target *target,
-                                                                       CuemuThreads threads,
-                                                                       uint64_t offset) {
+SHARES_CELLS INLINE uint32_t note_neighbours(const Target *target, CuemuThreads threads,
+                                             uint64_t offset) {
   uint32_t size = target->access.size, first = first_of(threads.mask);
   uint32_t width = (size | offset) % 4 ? 1 : 4, cells = width == 4 ? size / 4 : size;
   uint32_t lanes = __builtin_ctzll(~(uint64_t)(threads.mask >> first));
@@ -243,9 +240,10 @@ INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const
       view && view->is_never_written};
 }
 
-__attribute__((no_sanitize("thread"))) FOR_EACH_PROCESSOR static void
-note_group(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
-           Addresses addresses, const char *origin) {
+SHARES_CELLS FOR_EACH_PROCESSOR static void note_group(Speculation *speculation,
+                                                       CuemuGroupAccess access,
+                                                       CuemuThreads threads, Addresses addresses,
+                                                       const char *origin) {
   Target target = target_of(speculation, access, origin);
   const char *base = target.region->fast.base;
   if (!all_fit(access, threads.mask, addresses, base, target.region->fast.open_bytes))

@@ -13,6 +13,13 @@
 #else
 #define FOR_EACH_PROCESSOR
 #endif
+/* For functions that load and store whole vectors of cells, which other workers use at the same
+ * time. Each element still moves whole. */
+#ifdef CUEMU_SANITIZE
+#define SHARES_CELLS __attribute__((no_sanitize("thread")))
+#else
+#define SHARES_CELLS
+#endif
 #define INLINE __attribute__((always_inline)) static inline
 
 /* The shadow of a block's shared memory. No other block sees it, so it has a compact form of its
@@ -71,7 +78,6 @@ struct Speculation {
   BlockOrder order;
 };
 
-/* Other workers use the cells at the same time. Each element is still loaded and stored whole. */
 typedef uint64_t Stamps __attribute__((vector_size(32), aligned(8), may_alias));
 enum { STAMPS_PER_VECTOR = 4 };
 

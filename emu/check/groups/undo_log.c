@@ -50,8 +50,8 @@ static bool is_of_other_block(const Speculation *speculation, Stamp held) {
          owner->actor != speculation->order.actor;
 }
 
-__attribute__((no_sanitize("thread"))) INLINE bool
-has_other_block(const Speculation *speculation, const Stamp *cells, uint32_t count) {
+SHARES_CELLS INLINE bool has_other_block(const Speculation *speculation, const Stamp *cells,
+                                         uint32_t count) {
   Stamp horizon = speculation->horizon, now = speculation->now;
   if (count % STAMPS_PER_VECTOR == 0) {
     Stamps is_plain = ~(Stamps){0};
@@ -69,8 +69,7 @@ has_other_block(const Speculation *speculation, const Stamp *cells, uint32_t cou
   return false;
 }
 
-__attribute__((no_sanitize("thread"))) FOR_EACH_PROCESSOR bool
-log_is_undisturbed(const Speculation *speculation) {
+SHARES_CELLS FOR_EACH_PROCESSOR static bool is_undisturbed(const Speculation *speculation) {
   for (size_t end = speculation->log.used; end;) {
     const LogEntry *entry = entry_before(&speculation->log, &end);
     for (int writes = !entry->are_writes; writes < 2; writes++)
@@ -80,3 +79,5 @@ log_is_undisturbed(const Speculation *speculation) {
   }
   return true;
 }
+
+bool log_is_undisturbed(const Speculation *speculation) { return is_undisturbed(speculation); }

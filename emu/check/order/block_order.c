@@ -9,10 +9,10 @@ static uint64_t take_chunk(BlockOrder *block, uint32_t actor) {
 }
 
 uint64_t order_next_tick(BlockOrder *block) {
-  uint64_t last = block->tick;
-  if (++block->tick % TICKS_PER_CHUNK == 0) block->tick = take_chunk(block, block->actor);
-  INVARIANT(block->tick > last);
-  return block->tick;
+  uint64_t next = block->tick + 1;
+  if (next % TICKS_PER_CHUNK == 0) next = take_chunk(block, block->actor);
+  INVARIANT(next > block->tick);
+  return block->tick = next;
 }
 
 void order_begin_launch(BlockOrder *block, TaskOrder *task, uint32_t thread_count) {
