@@ -227,8 +227,9 @@ SHARES_CELLS INLINE uint32_t note_neighbours(const Target *target, CuemuThreads 
 /* ---- The entries ---- */
 
 INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const char *origin) {
-  const GroupView *view = access.view == NO_VIEW ? NULL : &speculation->views[access.view];
-  Region *region = view ? view->region : arena_entry(origin);
+  GroupView view = access.view == NO_VIEW ? (GroupView){arena_entry(origin), false}
+                                          : speculation->views[access.view];
+  Region *region = view.region;
   if (!region) cuemu_give_up();
   return (Target){
       speculation,
@@ -237,7 +238,7 @@ INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const
       speculation->now | (access.kind == GROUP_DEFERRED_UPDATE ? STAMP_ATOMIC : 0) | access.site,
       global_memory_is_distrusted() ? UINT64_MAX
                                     : __atomic_load_n(&region->fast.initialised, __ATOMIC_RELAXED),
-      view && view->is_never_written};
+      view.is_never_written};
 }
 
 SHARES_CELLS FOR_EACH_PROCESSOR static void note_group(Speculation *speculation,
