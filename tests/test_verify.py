@@ -90,7 +90,7 @@ def test_a_second_process_is_not_overlooked(scenes, tmp_path):
 
 def step(operation, held, value):
     """The word's new value and the result; None if the thread has to wait."""
-    if (operation == "w" and held < value) or (operation == "t" and held):
+    if operation == "b" or (operation == "w" and held < value) or (operation == "t" and held):
         return None
     return {
         "a": (held + value, 0),
@@ -109,6 +109,9 @@ def brute_force(scripts, words=(0, 0), found=None):
     found = found or (0,) * len(scripts)
     if not any(scripts):
         return {"".join(f"{number} " for number in words + found)}
+    if all(script.startswith("b") for script in scripts):
+        passed = [script[3:] for script in scripts]
+        return brute_force(passed, words, tuple(32 * number for number in found))
     outputs = set()
     for thread, script in enumerate(scripts):
         at = int(script[1]) if script else 0
@@ -131,6 +134,12 @@ def generated(seed):
             )
             for length in draw.choice([(2, 2, 1), (3, 3), (2, 1, 1), (1, 1, 1, 1)])
         ]
+        if seed % 3 == 0:
+            cuts = [3 * draw.randint(0, len(script) // 3) for script in scripts]
+            scripts = [
+                f"{script[:cut]}b00{script[cut:]}"
+                for script, cut in zip(scripts, cuts, strict=True)
+            ]
         outputs = brute_force(scripts)
         if None not in outputs and len(outputs) > 1:
             return scripts
@@ -147,7 +156,8 @@ def generated(seed):
     ids="-".join,
 )
 def test_search_finds_what_brute_force_finds(interpreter, scripts):
-    report = verify(interpreter, "blocks" if scripts[0][2] == "1" else "lanes", *scripts)
+    as_blocks = "b" not in scripts[0] and scripts[0][2] != "2"
+    report = verify(interpreter, "blocks" if as_blocks else "lanes", *scripts)
     gaps, outputs = report["covered"]["gaps"], set(report["covered"]["outputs"])
     assert report["verdict"] == "proved" or all("weak memory" in gap for gap in gaps), gaps
     assert outputs >= brute_force(scripts) if gaps else outputs == brute_force(scripts)

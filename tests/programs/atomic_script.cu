@@ -15,6 +15,7 @@ __global__ void follow(Scripts scripts, int *words, int *found) {
     int *word = &words[step[1] - '0'], value = step[2] - '0', old = 0;
     switch (*step) {
     case 'a': atomicAdd(word, value); break;
+    case 'b': __syncthreads(); break;
     case 'm': atomicMax(word, value); break;
     case 'f': old = atomicAdd(word, value); break;
     case 'x': old = atomicExch(word, value); break;

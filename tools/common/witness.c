@@ -108,8 +108,10 @@ static void find_witness(uint64_t index, void *context) {
                       json_integer_value(json_array_get(json_object_get(race, "seeds"), 0)));
   if (has_effect(witness, "unknown"))
     witness = better_of(witness, witness_under(batch, race, seeded));
-  if (has_effect(witness, "same") && batch->reads_poison)
-    witness = better_of(witness, witness_under(batch, race, "--shared-fill=zero "));
+  for (int is_seeded = 0; is_seeded < 2 && batch->reads_poison; is_seeded++) {
+    g_autofree char *base = g_strconcat("--shared-fill=zero ", is_seeded ? seeded : "", NULL);
+    if (has_effect(witness, "same")) witness = better_of(witness, witness_under(batch, race, base));
+  }
   json_object_set_new(race, "witness", witness);
 }
 
