@@ -215,3 +215,48 @@ def test_a_block_that_is_given_up_leaves_no_trace(tmp_path):
     run = program.run("--verbose", "--jobs=4", "--disable=leak")
     assert "gave 200 blocks up" in run.stderr
     assert (run.stdout, run.report["findings"]) == ("0 wrong, 3\n", [])
+
+
+ONLY_WRITES_VOLATILE = """
+    #include <cstdio>
+    __global__ void mark(volatile int *marks, int stride) {
+      if (threadIdx.x > 3) marks[threadIdx.x * stride] = threadIdx.x;
+    }
+    int main() {
+      int *marks;
+      cudaMallocManaged(&marks, 64 * sizeof(int));
+      mark<<<1, 64>>>(marks, 1);
+      cudaDeviceSynchronize();
+      printf("%d\\n", marks[63]);
+      mark<<<1, 64>>>(marks, 2);
+      cudaFree(marks);
+    }"""
+
+
+def test_a_volatile_write_is_carried_out_and_checked(tmp_path):
+    run = build(tmp_path, ONLY_WRITES_VOLATILE).run()
+    assert run.stdout == "63\n"
+    assert [finding["kind"] for finding in run.report["findings"]] == ["global-oob"]
+
+
+ENDLESS_AROUND_SHORT_LOOPS = """
+    __global__ void search(const int *cells, int *found, int step) {
+      int seen = 0;
+      for (int round = 0; round < 4; round += step)
+        for (int row = 0; row < 30; row++)
+          for (int column = 0; column < 30; column++) seen |= cells[(row * column + seen) % 64];
+      *found = seen;
+    }
+    int main() {
+      int *cells;
+      cudaMalloc(&cells, 64 * sizeof(int));
+      cudaMemset(cells, 0, 64 * sizeof(int));
+      search<<<1, 1>>>(cells, cells, 0);
+      cudaDeviceSynchronize();
+    }"""
+
+
+def test_short_loops_do_not_delay_the_report_of_an_endless_one(tmp_path):
+    run = build(tmp_path, ENDLESS_AROUND_SHORT_LOOPS).run("--verbose")
+    assert "checked, in vectors" in run.stderr
+    assert [finding["kind"] for finding in run.report["findings"]] == ["deadlock"]

@@ -1,5 +1,6 @@
 /* Which operations of instrumented code the vector engine can lower, and how. */
 #include "abi/groups.h"
+#include "compiler/ir/loops.h"
 #include "compiler/vectors/requests.h"
 
 enum { ATOMIC_HOW = 4, ATOMIC_ORDER, ATOMIC_TAINT, ATOMIC_SITE };
@@ -7,11 +8,10 @@ enum { ATOMIC_HOW = 4, ATOMIC_ORDER, ATOMIC_TAINT, ATOMIC_SITE };
 /* These serve reports, the taints of memory and calls, and the fibers' polls. Those with a result
  * give 0. */
 static const char *const needless[] = {
-    "hook_read_taint",      "hook_written_taint", "hook_finish_write",   "hook_argument_taint",
-    "hook_result_taint",    "hook_warp_taint",    "hook_before_call",    "hook_after_call",
-    "hook_locals",          "hook_add_local",     "hook_restore_locals", "hook_set_scope",
-    "hook_enter_loop",      "hook_paid_loop",     "hook_open_views",     "hook_read_scratch",
-    "hook_written_scratch", "cuemu_carve_save"};
+    "hook_read_taint", "hook_written_taint",  "hook_argument_taint", "hook_result_taint",
+    "hook_warp_taint", "hook_before_call",    "hook_after_call",     "hook_locals",
+    "hook_add_local",  "hook_restore_locals", "hook_set_scope",      "hook_enter_loop",
+    "hook_paid_loop",  "hook_open_views",     "cuemu_carve_save"};
 
 static void remove_calls(Module module, const char *name) {
   Value function = LLVMGetNamedFunction(module, name);
@@ -21,6 +21,17 @@ static void remove_calls(Module module, const char *name) {
     replace_instruction(call,
                         is_kind(call, LLVMVoidTypeKind) ? NULL : LLVMConstNull(LLVMTypeOf(call)));
   }
+}
+
+/* Only accesses that keep their kernel on fibers use scratch memory. It has to exist all the same,
+ * or the optimiser would take them to be unreachable, and remove them. */
+static void supply_scratch(Module module, const char *name) {
+  Type type = LLVMArrayType2(I64, round_up(sizeof(CuemuScratch), 8) / 8);
+  Value scratch = LLVMAddGlobal(module, type, "cuemu.scratch");
+  LLVMSetInitializer(scratch, LLVMConstNull(type));
+  LLVMSetLinkage(scratch, LLVMInternalLinkage);
+  LLVMSetAlignment(scratch, _Alignof(CuemuScratch));
+  EACH_USE(use, LLVMGetNamedFunction(module, name)) replace_instruction(LLVMGetUser(use), scratch);
 }
 
 static void save_view_tables(const Program *program, GHashTable *views) {
@@ -76,6 +87,8 @@ static void describe_declarations(Module module) {
 void lower_operations(const Program *program, Module module, GHashTable *views) {
   save_view_tables(program, views);
   for (size_t i = 0; i < G_N_ELEMENTS(needless); i++) remove_calls(module, needless[i]);
+  supply_scratch(module, "hook_read_scratch");
+  supply_scratch(module, "hook_written_scratch");
   module_link_hooks(module, "local_taints");
   module_link_hooks(module, "grouped");
   defer_atomics(program, module);
@@ -116,6 +129,29 @@ static unsigned finest_part(Value request) {
   return bits & -bits;
 }
 
+static bool has_round(const Loop *loop, const GPtrArray *rounds) {
+  EACH_ITEM(Value, round, rounds) {
+    if (loop_contains(loop, round)) return true;
+  }
+  return false;
+}
+
+/* A short loop always ends, but it would multiply the time until an endless loop around it is given
+ * up. So its rounds count too, if the optimiser has not unrolled it. */
+static void count_short_loops(Value thread) {
+  g_autoptr(GPtrArray) rounds = g_ptr_array_new();
+  EACH_INSTRUCTION(call, thread) {
+    if (calls(call, "request_round")) g_ptr_array_add(rounds, call);
+  }
+  if (!rounds->len) return;
+  g_autoptr(GPtrArray) loops = find_loops(thread);
+  EACH_ITEM(const Loop *, loop, loops) {
+    if (has_round(loop, rounds)) continue;
+    build_before(LLVMGetBasicBlockTerminator(loop->latch));
+    build_call(VOID, "request_round", NULL, 0);
+  }
+}
+
 const char *settle_requests(Analysis *analysis) {
   analysis->abi.finest_access = 4;
   if (analysis->view_table)
@@ -130,6 +166,7 @@ const char *settle_requests(Analysis *analysis) {
     else if (calls(call, "request_that") && operand(call, 0) == LLVMConstAllOnes(I1))
       replace_instruction(call, NULL);
   }
+  count_short_loops(analysis->thread);
   find_stable_accesses(analysis);
   return NULL;
 }

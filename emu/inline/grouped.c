@@ -47,6 +47,12 @@ HOOK char *hook_write(char *address, const char *origin, uint32_t size, uint32_t
   return hook_write_view(address, origin, NO_VIEW, size, alignment, taint, site);
 }
 
+/* Only a volatile write has another target. The call keeps its kernel on fibers. */
+HOOK void hook_finish_write(const char *target, char *address, const char *origin, uint32_t size,
+                            uint32_t site) {
+  if (target != address) cuemu_write(address, origin, size, site);
+}
+
 HOOK const char *hook_read_shared(const char *address, const char *array, uint64_t limit,
                                   UNUSED char *segment, uint32_t size, uint32_t alignment,
                                   uint32_t site) {
