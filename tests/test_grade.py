@@ -74,7 +74,8 @@ def test_a_class_whole_and_in_shards(tmp_path):
     for name, verdict in verdicts.items():
         score = json.loads((whole / "gradescope" / name / "results.json").read_text())["score"]
         assert score == {"passed": 10, "bank conflicts": 8}.get(verdict, 0)
-    assert "__syncthreads()" in (whole / "feedback/=cmd().txt").read_text()
+    feedback = (whole / "feedback/=cmd().txt").read_text()
+    assert "\ncause: " in feedback and "help:" not in feedback
     suites = ElementTree.parse(whole / "junit.xml").getroot()
     assert {s.get("name") for s in suites if s.get("failures") == "0"} == {
         n for n, v in verdicts.items() if v == "passed"

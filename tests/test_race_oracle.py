@@ -112,13 +112,12 @@ def in_possible_order(steps, tickets):
     for at, group in enumerate(groups):
         for who in group:
             queues[who].append(at)
-    loads = Counter(
-        (step.target, at) for step, at in zip(steps, tickets, strict=True) if step.kind == LOAD
-    )
 
     def is_due(step, ticket):
-        is_awaited = step.kind != LOAD and loads[step.target, ticket]
-        return step.kind not in SIGNALS or (ticket == written[step.target] and not is_awaited)
+        """A load may get an older value than the newest."""
+        if step.kind == LOAD:
+            return ticket <= written[step.target]
+        return step.kind not in SIGNALS or ticket == written[step.target]
 
     left = list(range(len(steps)))
     while left:
@@ -129,10 +128,9 @@ def in_possible_order(steps, tickets):
         )
         left.remove(at)
         written[steps[at].target] += steps[at].kind in (UPDATE, STORE)
-        loads[steps[at].target, tickets[at]] -= steps[at].kind == LOAD
         for who in groups[at]:
             queues[who].popleft()
-        yield steps[at], groups[at]
+        yield steps[at], groups[at], tickets[at]
 
 
 def common_scopes(a, b, cluster_size):
@@ -170,7 +168,8 @@ class Oracle:
         self.fenced, self.pending = defaultdict(int), defaultdict(int)
         # By thread, scope and flag: the halves of those that have none.
         self.released, self.seen = defaultdict(int), defaultdict(int)
-        self.sequences, self.accesses, self.racy = defaultdict(list), [], set()
+        # By flag and ticket: the release sequences that the value belongs to.
+        self.sequences, self.accesses, self.racy = defaultdict(lambda: [[]]), [], set()
 
     def barrier(self, group):
         share(self.known, group)
@@ -190,8 +189,8 @@ class Oracle:
         for scope in range(step.scope + 1):
             self.fenced[who, scope] = self.known[who]
 
-    def read_flag(self, step, who):
-        for earlier, sent in self.sequences[step.target]:
+    def read_flag(self, step, who, ticket):
+        for earlier, sent in self.sequences[step.target][ticket]:
             for scope in common_scopes(earlier, step, self.cluster_size):
                 if step.order & ACQUIRE or not self.reader_needs_fence:
                     self.known[who] |= sent[scope]
@@ -210,9 +209,8 @@ class Oracle:
             sent.append(
                 self.released[who, scope, step.target] | self.fenced[who, scope] | passed_on
             )
-        if step.kind == STORE:
-            self.sequences[step.target].clear()
-        self.sequences[step.target].append((step, sent))
+        history = self.sequences[step.target]
+        history.append([*([] if step.kind == STORE else history[-1]), (step, sent)])
 
     def access(self, step, who):
         for bit, earlier in enumerate(self.accesses):
@@ -222,7 +220,7 @@ class Oracle:
         self.accesses.append(step)
 
     def racy_arrays(self, order):
-        for step, group in order:
+        for step, group, ticket in order:
             if step.kind in (BARRIER, SYNCWARP):
                 self.barrier(group)
             elif step.kind == CLUSTER_BARRIER:
@@ -232,7 +230,7 @@ class Oracle:
             elif step.kind <= ATOMIC:
                 self.access(step, group[0])
             if step.kind in (UPDATE, LOAD):
-                self.read_flag(step, group[0])
+                self.read_flag(step, group[0], ticket)
             if step.kind in (UPDATE, STORE):
                 self.write_flag(step, group[0])
         return self.racy
