@@ -1,4 +1,5 @@
 #include "base/formats/journal.h"
+#include "base/array.h"
 #include "base/formats/report_format.h"
 #include "base/os.h"
 #include "base/util.h"
@@ -176,18 +177,35 @@ static void take_entry(json_t *latest, json_t *entry) {
     json_object_set(latest, process, entry);
 }
 
+/* A process enters a whole report after each launch that found something, so parsing them all would
+ * take ever longer. An entry that a later report replaces keeps only its process's place in the
+ * order. `replaced` holds the processes that have such a report. */
+static json_t *parse_unless_replaced(const char *line, json_t *replaced) {
+  char process[64];
+  if (sscanf(line, "{\"process\":\"%63[^\"]", process) != 1) return NULL;
+  if (json_object_get(replaced, process)) return json_pack("{ss}", "process", process);
+  json_t *entry = json_loads(line, 0, NULL);
+  if (json_object_get(entry, "report")) json_object_set_new(replaced, process, json_true());
+  return entry;
+}
+
 /* Each process's last report, with the findings that it has made since. */
 static json_t *latest_entries(const Journal *journal) {
-  json_t *latest = json_object();
+  ARRAY_OF(char *) lines = {0};
   FILE *file = open_for_reading(journal);
   char *line = NULL;
-  for (size_t size = 0; file && getline(&line, &size, file) > 0;) {
-    json_t *entry = json_loads(line, 0, NULL);
-    take_entry(latest, entry);
-    json_decref(entry);
-  }
+  for (size_t size = 0; file && getline(&line, &size, file) > 0; line = NULL)
+    ARRAY_APPEND(&lines, line);
   free(line);
   if (file) fclose(file);
+  json_t *backwards = json_array(), *replaced = json_object(), *latest = json_object();
+  for (size_t i = lines.count; i-- > 0; free(lines.items[i]))
+    json_array_append_new(backwards, parse_unless_replaced(lines.items[i], replaced));
+  for (size_t i = json_array_size(backwards); i-- > 0;)
+    take_entry(latest, json_array_get(backwards, i));
+  ARRAY_CLEAR(&lines);
+  json_decref(backwards);
+  json_decref(replaced);
   return latest;
 }
 
