@@ -12,3 +12,8 @@ def private_environment(tmp_path_factory):
         patch.setenv("CUEMU_CACHE", str(run / "cache"))
         patch.delenv("CUEMU_OPTIONS", raising=False)
         yield
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("CUEMU_SLOW_TESTS"):
+        pytest.skip("slow; set CUEMU_SLOW_TESTS=1 to run it")

@@ -39,6 +39,7 @@ def test_launches_keep_no_memory(strain, options):
 
 
 @pytest.mark.parametrize("options", [["--jobs=4"], ["--jobs=4", "--fast"]])
+@pytest.mark.slow
 def test_host_threads_keep_no_memory(strain, options):
     assert kib(strain, "host_threads", 400, *options) < MOST_GROWTH_KIB
 
@@ -55,6 +56,7 @@ def test_an_event_that_host_threads_share_keeps_its_latest_recording(strain, opt
 
 
 @pytest.mark.parametrize("kind", ["brief_streams", "wide_graph"])
+@pytest.mark.slow
 def test_thousands_of_streams_or_branches_keep_no_memory(strain, kind):
     assert kib(strain, kind, 6000) < MOST_GROWTH_KIB
 

@@ -41,6 +41,7 @@ def value_of_chain(count, thread):
     return value
 
 
+@pytest.mark.slow
 def test_long_functions_keep_results_and_findings(tmp_path):
     program = build(tmp_path, LONG % (chain(STATEMENTS), chain(140), STATEMENTS))
     wanted = (value_of_chain(STATEMENTS, 3) + value_of_chain(140, 3)) % 2**32

@@ -56,10 +56,13 @@ def judge(case, program, options):
 def builds():
     for case in CASES:
         name = f"{case.parent.name}/{case.stem}"
-        yield pytest.param(case, [], id=name)
+        text = case.read_text()
+        marks = [pytest.mark.slow] if header(text, "slow") == ["yes"] else []
+        yield pytest.param(case, [], id=name, marks=marks)
         # A fixed third of them, to keep the suite short.
-        if zlib.crc32(name.encode()) % 3 == 0 and not header(case.read_text(), "needs"):
-            yield pytest.param(case, ["-G"], id=f"{name}-G")
+        if zlib.crc32(name.encode()) % 3 == 0 and not header(text, "needs"):
+            is_slow = case.parent.name != "checks"
+            yield pytest.param(case, ["-G"], id=f"{name}-G", marks=[pytest.mark.slow] * is_slow)
 
 
 @pytest.mark.parametrize(("case", "flags"), list(builds()))

@@ -17,7 +17,9 @@ HAS_AVX2 = not IS_EMULATED and " avx2 " in Path("/proc/cpuinfo").read_text()
 PROCESSORS = ["native", "x86-64-v3", "native", "x86-64-v3", "x86-64-v2"] if HAS_AVX2 else ["native"]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "seed", [*SEEDS[:4], *(pytest.param(seed, marks=pytest.mark.slow) for seed in SEEDS[4:])]
+)
 def test_same_bits(seed, tmp_path, monkeypatch):
     monkeypatch.setenv("CUEMU_CPU", PROCESSORS[seed % len(PROCESSORS)])
     program = build(tmp_path, generate(seed, KERNELS), "-arch=sm_90")

@@ -131,6 +131,7 @@ def test_bad_usage(tmp_path, words, cause):
     assert (tmp_path / "a.rec").read_bytes() == GPU.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_gigabyte_in_bounded_memory(tmp_path):
     program = build(tmp_path, DATA / "large.cu").path
     spoiled = record_on_cpu(tmp_path / "a.rec", "--fast", program, "--", "spoil")

@@ -168,6 +168,7 @@ def test_flags_hide_them_or_make_them_errors(tmp_path):
 
 @needs_nvcc
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_nvcc_refuses_the_marked_lines(path, tmp_path):
     """nvcc stops at the first of its phases that finds errors, so those lines go and it runs again."""
     text = path.read_text()
@@ -182,6 +183,7 @@ def test_nvcc_refuses_the_marked_lines(path, tmp_path):
 
 @needs_nvcc
 @pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.slow
 def test_nvcc_refuses_the_programs(name, tmp_path):
     text, flags, _, remedy = PROGRAMS[name]
     assert compile_text(tmp_path, text, *flags, compiler=REAL_NVCC).returncode

@@ -6,6 +6,7 @@ import pytest
 from harness import ROOT, execute
 
 
+@pytest.mark.slow
 def test_samples_build_with_the_real_nvcc(tmp_path):
     nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
     if not nvcc or "cuemu" in execute(nvcc, "--version").stdout:

@@ -107,6 +107,7 @@ def test_system_header_in_the_dialect(tmp_path):
     assert build(tmp_path, source, "-isystem", "library").run().stdout == "012"
 
 
+@pytest.mark.slow
 def test_code_for_an_older_thrust(tmp_path):
     skip_without_headers("// needs: thrust/functional.h", tmp_path)
     (tmp_path / "a.cu").write_text("""\

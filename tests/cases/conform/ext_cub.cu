@@ -65,3 +65,4 @@ int main() {
   for (int *p : {sorted, origins, prefixes, totals}) cudaFree(p);
   printf("status %s\n", cudaGetErrorName(cudaGetLastError()));
 }
+// slow: yes

@@ -58,3 +58,4 @@ int main() {
   fourAtOnce<<<1, 1>>>();
   printf("status %s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
+// slow: yes

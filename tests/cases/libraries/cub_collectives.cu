@@ -88,3 +88,4 @@ int main() {
   RUN(warp_reduce), RUN(warp_reduce_doubles), RUN(warp_reduce_odd), RUN(warp_segments);
   RUN(warp_scan), RUN(warp_scan_odd), RUN(warp_exchange), RUN(warp_sort);
 }
+// slow: yes

@@ -59,3 +59,4 @@ int main() {
   quasirandom<<<1, 1>>>(directions);
   cudaFree(directions);
 }
+// slow: yes

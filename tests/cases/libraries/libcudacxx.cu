@@ -137,3 +137,4 @@ int main() {
 #define RUN(name, blocks) name<<<blocks, Threads>>>(in, out), show(#name, out, N)
   RUN(atomics, 1), RUN(handoff, 4), RUN(completion, 1), RUN(own_pipeline, 1), RUN(roles, 1), RUN(bulk, 1), RUN(values, 1);
 }
+// slow: yes

@@ -179,3 +179,4 @@ int main(int count, char **arguments) {
   cudaFree(in);
   cudaFree(out);
 }
+// slow: yes
