@@ -115,8 +115,8 @@ def variety(options: Options) -> Verdicts:
 
 
 def random(options: Options) -> Verdicts:
-    ratio = "random / one worker"
-    runners = cuemu("--schedule=random --seed=1"), [cuemu("--jobs=1")]
+    ratio = "random / fibers on one worker"
+    runners = cuemu("--schedule=random --seed=1"), [cuemu("--fibers --jobs=1")]
     table = compare(
         "A random schedule, small sizes (ms)", options.only, "small", [(ratio, *runners)]
     )
