@@ -39,8 +39,10 @@ static void transfer(TaskOrder *task, const void *to, const void *from, uint64_t
     check_arrival(place_on_host(task->record->call_site, task->record, "read"), task->record,
                   source, from, size);
   if (!passes_taints && !needs_stamps(task)) source = NULL;
-  if (target && !passes_taints && extend_initialised(target, to, size) && !needs_stamps(task))
+  if (target && !passes_taints && extend_initialised(target, to, size) && !needs_stamps(task)) {
+    shadow_join_overwritten(target, (const char *)to - target->fast.base, size);
     target = NULL;
+  }
   if (!source && !target) return;
   Object read_object = source ? object_of_region(source) : (Object){0};
   Object written_object = target ? object_of_region(target) : (Object){0};

@@ -38,8 +38,9 @@ typedef struct Region {
 
   Stamp *byte_writes, *byte_reads; /* for words whose bytes have different histories */
   uint64_t split_words;            /* in shared memory, no split word lies beyond */
-  Taint *taints;                   /* by byte, where a write stamp is tainted */
-  atomic_bool lacks_byte_shadow;   /* those three have no memory behind them yet */
+  atomic_bool has_split_words;
+  Taint *taints;                 /* by byte, where a write stamp is tainted */
+  atomic_bool lacks_byte_shadow; /* those three have no memory behind them yet */
   _Atomic(struct StampList *) lists;
   struct Region *(*find_part)(const char *address); /* the heap is a region of regions */
   struct Region *whole;                             /* of such a part */

@@ -49,6 +49,7 @@ static void split_word(Region *region, uint64_t word) {
     cell_copy(region, &region->byte_reads[byte], cell_load(read));
   }
   if (region->kind >= MEMORY_SHARED) region->split_words = larger(region->split_words, word + 1);
+  if (!region->has_split_words) region->has_split_words = true;
   if (cell_load(read)) cell_store(read, 0);
   __atomic_store_n(write, SPLIT, __ATOMIC_RELEASE);
 }

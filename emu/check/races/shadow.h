@@ -31,6 +31,9 @@ bool shadow_remembers(const Access *access);
 
 /* Forgets all split words of a segment. */
 void shadow_join_words(Region *segment);
+/* Gives split words one cell again, which is four times as quick to check. Only for initialised
+ * bytes that are overwritten while nothing else can reach them. */
+void shadow_join_overwritten(Region *region, uint64_t offset, uint64_t size);
 /* With `is_read_only`, nothing will write the region while the view is in use. */
 CuemuView shadow_view(Region *region, bool is_read_only);
 /* The taint of the byte of global memory at `*offset`, which is TAINT_UNWRITTEN if nothing has

@@ -46,6 +46,13 @@ void shadow_join_words(Region *segment) {
   segment->split_words = 0;
 }
 
+void shadow_join_overwritten(Region *region, uint64_t offset, uint64_t size) {
+  if (!region->has_split_words) return;
+  for (uint64_t word = (offset + 3) / 4; word < (offset + size) / 4; word++)
+    if (region->fast.writes[word] == SPLIT) region->fast.writes[word] = LONG_AGO;
+  if (size == region->size && size % 4 == 0) region->has_split_words = false;
+}
+
 /* ---- Forgetting ---- */
 
 static void erase_ticks_of(Stamp *write, Stamp *read) {
