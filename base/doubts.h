@@ -18,7 +18,10 @@
   X(PLAIN_C, "plain-c", "a kernel is in plain C")                                                  \
   X(HOST_THREADS, "host-threads", "the host has several threads, or a callback")                   \
   X(HOST_POLLS, "host-polls", "the host polls work that it has not waited for")                    \
-  X(FORGOTTEN_WORK, "forgotten-work", "there is more unordered work than the checks remember")
+  X(FORGOTTEN_WORK, "forgotten-work", "there is more unordered work than the checks remember")     \
+  X(PLACEMENT, "placement", "a kernel asks where on the GPU it runs")                              \
+  X(STREAM_ALLOCATION, "stream-allocation",                                                        \
+    "another stream may use memory from cudaMallocAsync too early")
 
 #define AS_DOUBT(name, tag, text) DOUBT_##name,
 typedef enum { DOUBTS(AS_DOUBT) DOUBT_COUNT } Doubt;

@@ -34,6 +34,7 @@
 #define KERNEL_TAG "cuemu-kernel"
 #define MAX_REGISTERS_TAG "cuemu-max-registers" /* the -maxrregcount of its file, under -rdc */
 #define RECURSIVE_TAG "cuemu-recursive"   /* on at least one function of every cycle of calls */
+#define PLACEMENT_TAG "cuemu-placement"   /* it reads %smid or %warpid */
 #define POINTED_TO_TAG "cuemu-pointed-to" /* its value is the number of its descriptor */
 
 typedef enum { ENGINE_CHECKED, ENGINE_PLAIN, ENGINE_COUNT } Engine;

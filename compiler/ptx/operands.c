@@ -1,5 +1,6 @@
 /* An instruction's types, modifiers and operands. */
 #include "compiler/ir/sites.h"
+#include "compiler/ir/program.h"
 #include "compiler/ptx/emit.h"
 
 const PtxType *ptx_type(const char *name) {
@@ -117,6 +118,8 @@ static Value read_plain(Instruction *in, const PtxOperand *operand) {
   if (!special)
     ptx_fail(in, "names '%s', which is neither a declared register nor a supported special one",
              operand->name);
+  if (g_str_equal(operand->name, "%smid") || g_str_equal(operand->name, "%warpid"))
+    set_function_tag(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)), PLACEMENT_TAG, "");
   return special;
 }
 

@@ -1,6 +1,7 @@
 /* The life of memory that is allocated and freed in stream order; see pool.h. */
 #include "emu/check/transfers.h"
 #include "emu/execute/tasks/run.h"
+#include "emu/report/doubts.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/handle.h"
 #include "runtime/memory/memory.h"
@@ -196,6 +197,7 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
                       : create(bytes, pool, 0, &pooled));
   *pointer = pooled->region->fast.base;
   if (stream->capture) return graph_builder->add_allocation(stream, pooled);
+  doubts_note_stream_allocation();
   set_taken(pooled, true);
   pooled_drop(pooled);
   return cudaSuccess;

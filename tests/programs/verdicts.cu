@@ -51,6 +51,27 @@ __global__ void last_wins(int *cells, int value) { atomicExch(cells, value); }
 __global__ void timed(int *cells) { cells[0] = clock64() < 0; }
 __global__ void same_value(int *cells) { cells[0] = 1; }
 
+// On a GPU, two blocks may share a multiprocessor.
+__global__ void per_multiprocessor(int *cells) {
+  unsigned place;
+  asm("mov.u32 %0, %%smid;" : "=r"(place));
+  cells[place % 8]++;
+}
+
+__global__ void absent_lane(int *cells) { cells[__shfl_down_sync(1, 0, 1) & 1] = 1; }
+
+static void allocate_in_stream_order(int *cells) {
+  cudaStream_t allocating, other;
+  cudaStreamCreate(&allocating);
+  cudaStreamCreate(&other);
+  int *late;
+  last_wins<<<1, 1, 0, allocating>>>(cells, 1);
+  cudaMallocAsync(&late, sizeof(int), allocating);
+  same_value<<<1, 1, 0, other>>>(late);
+  cudaDeviceSynchronize();
+  cudaFree(late);
+}
+
 __global__ void one_sided(int *cells) {
   if (blockIdx.x == 0) {
     cells[0] = 1;
@@ -91,6 +112,9 @@ int main(int, char **arguments) {
   if (is("store_buffering")) store_buffering<<<2, 1>>>(cells);
   if (is("timed")) timed<<<1, 1>>>(cells);
   if (is("same_value")) same_value<<<1, 2>>>(cells);
+  if (is("per_multiprocessor")) per_multiprocessor<<<2, 1>>>(cells);
+  if (is("absent_lane")) absent_lane<<<1, 1>>>(cells);
+  if (is("early_use")) allocate_in_stream_order(cells);
   if (is("one_sided")) one_sided<<<2, 1>>>(cells);
   if (is("far_race")) far_race<<<300, 1>>>(cells);
   if (is("idle_race")) idle_race<<<1, 2>>>(cells);

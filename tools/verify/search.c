@@ -186,8 +186,8 @@ static void remember(Search *search, Trace *trace) {
   }
   if (trace->mixes_sizes) note_gap(search, "atomics of different sizes overlap");
   if (trace->may_be_weak)
-    note_gap(search, "atomics on several words depend on each other, and weak memory lets a GPU "
-                     "show them in orders that no interleaving has");
+    note_gap(search, "weak memory may allow more orders than were run, because atomics on several "
+                     "words depend on each other");
 }
 
 /* The ids of all that is known were made under the old rule for what commutes. */

@@ -54,13 +54,14 @@ static void add_gaps_of_options(Verification *verification, const json_t *report
   if (report_number(report, "suppressed")) add_gap(verification, "some findings are suppressed");
 }
 
-/* What is read in a race, or from memory that nothing wrote, may differ in another schedule. */
+/* What is read in a race, from memory that nothing wrote, or from a lane that took no part may
+ * differ in another schedule. */
 static void add_gaps_of_warnings(Verification *verification, const json_t *report) {
   EACH_JSON(finding, json_object_get(report, "findings")) {
     const char *kind = report_string(finding, "kind");
     const json_t *site = json_array_get(json_object_get(finding, "sites"), 0);
     if (g_str_has_suffix(kind, "-race") || g_str_has_suffix(kind, "-uninit") ||
-        g_str_has_suffix(kind, "-oob"))
+        g_str_has_suffix(kind, "-oob") || strcmp(kind, "warp-mask") == 0)
       add_gap(verification, "there is a %s warning at %s:%lld", kind, report_string(site, "file"),
               report_number(site, "line"));
   }

@@ -48,6 +48,7 @@ static void add_pointed_to(const Program *program, CuemuKernel *kernel, GHashTab
 static void add_function(const Program *program, CuemuKernel *kernel, GHashTable *seen,
                          Value function) {
   if (!g_hash_table_add(seen, function)) return;
+  if (function_tag(function, PLACEMENT_TAG)) kernel->doubts |= 1U << DOUBT_PLACEMENT;
   EACH_INSTRUCTION(instruction, function) {
     if (calls_prefix(instruction, "__cuemu_")) add_primitive(program, kernel, instruction);
     if (!is_device_call(instruction)) continue;

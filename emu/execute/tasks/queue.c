@@ -334,6 +334,7 @@ void queues_begin(Task *task) {
   if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
     forget_history(order);
   note_length_of_history(task);
+  if (order->has_rivals && task->record.kind != TASK_HOST) doubts_note_unordered_task();
   order->start = tick_stamp(task->record.first_tick = ticks_now());
   for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
     task_allow_for_queue(order, queues.all[slot]->last_started);
