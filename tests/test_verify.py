@@ -181,6 +181,13 @@ def test_a_witness_shows_both_orders(scenes, scene, outputs):
         assert again.stdout == order["stdout"]
 
 
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_a_witness_shows_a_lost_update_whichever_thread_came_first(scenes, seed):
+    _, report = ask("explore", scenes, ["lost_update"], "--seeds=1", f"--seed={seed}")
+    orders = report["findings"][0]["witness"]["orders"]
+    assert {order["stdout"] for order in orders} == {"1\n", "2\n"}
+
+
 def test_a_witness_says_if_no_order_matters(scenes):
     done, report = ask("explore", scenes, ["idle_race"], "--seeds=2")
     assert report["findings"][0]["witness"]["effect"] == "same"

@@ -89,6 +89,7 @@ __global__ void far_race(int *cells) {
   if (blockIdx.x == 299) cells[0] = cells[1];
 }
 
+__global__ void lost_update(int *cells) { cells[0] += 1; }
 __global__ void idle_race(int *cells) { cells[7] = threadIdx.x; }
 
 __global__ void late_race(int *cells) {
@@ -117,6 +118,7 @@ int main(int, char **arguments) {
   if (is("early_use")) allocate_in_stream_order(cells);
   if (is("one_sided")) one_sided<<<2, 1>>>(cells);
   if (is("far_race")) far_race<<<300, 1>>>(cells);
+  if (is("lost_update")) lost_update<<<2, 1>>>(cells);
   if (is("idle_race")) idle_race<<<1, 2>>>(cells);
   if (is("late_race")) late_race<<<1, 32>>>(cells);
   if (is("host_thread")) std::thread([&] { last_wins<<<1, 1>>>(cells, 1); }).join();

@@ -97,12 +97,34 @@ static json_t *better_of(json_t *witness, json_t *other) {
   return is_better ? other : witness;
 }
 
+static bool is_access(const json_t *site, const char *access) {
+  return has_thread(site) && strcmp(report_string(site, "access"), access) == 0;
+}
+
+/* An update is lost only if the other thread's write falls between its read and its write. So to
+ * put the read first, this holds back the write that follows it on its line. */
+static json_t *witness_of_lost_update(const Batch *batch, const json_t *race, size_t reader) {
+  json_t *of_writes = json_deep_copy(race), *orders = json_array();
+  json_object_set_new(site_of(of_writes, reader), "access", json_string("write"));
+  json_t *lost = run_order(batch, of_writes, !reader, "");
+  json_t *kept = lost ? run_order(batch, race, !reader, "") : NULL;
+  json_decref(of_writes);
+  if (kept) json_array_append_new(orders, kept);
+  if (lost) json_object_set_new(lost, "first", json_integer((json_int_t)reader));
+  if (lost) json_array_append_new(orders, lost);
+  return json_pack("{ss so}", "effect", effect_of(batch, race, orders, ""), "orders", orders);
+}
+
 /* The default schedule changes nothing but this one order. If the two accesses do not meet in it,
  * they may in the random schedule that showed them. Poison is NaN, which swallows any difference,
  * whereas a GPU's fresh shared memory often holds zeros. */
 static void find_witness(uint64_t index, void *context) {
   const Batch *batch = context;
   json_t *race = batch->races->pdata[index], *witness = witness_under(batch, race, "");
+  size_t reader = is_access(site_of(race, 1), "read");
+  if (has_effect(witness, "same") && is_access(site_of(race, reader), "read") &&
+      is_access(site_of(race, !reader), "write"))
+    witness = better_of(witness, witness_of_lost_update(batch, race, reader));
   g_autofree char *seeded =
       g_strdup_printf("--schedule=random --seed=%lld ",
                       json_integer_value(json_array_get(json_object_get(race, "seeds"), 0)));
