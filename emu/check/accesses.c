@@ -50,6 +50,7 @@ static bool record(const Access *access, Taint *taints) {
   CheckedBlock *block = cuemu_now.checked;
   if (block->copies_in_flight) copies_check(block, access);
   if (block->slow_path_only && kind_writes(access->kind)) async_reads_check(block, access);
+  if (block->reads_in_flight) async_reads_follow(block, access);
   if (block->cluster) visits_note_access(block, access);
   if (access->site->flags & SITE_POLL)
     flag_note_access(actor_thread(&access->actor), access->address);

@@ -18,12 +18,14 @@ typedef struct {
 typedef struct {
   ARRAY_OF(Read) reads;
   GroupHistory groups;
+  const char *source; /* of the thread's last access, if that was a read of its shared memory */
 } ReadQueue;
 
 typedef struct {
   uint32_t count;  /* of its reads in flight */
   unsigned reader; /* the CuemuAsyncReader of `example` */
   Stamp example;   /* one of those reads, or 0 if none is at hand */
+  char *copy;      /* where `example` has put the bytes, until it is known to have read them */
 } Piece;
 
 typedef struct AsyncReads {
@@ -67,7 +69,7 @@ static void begin_read(CheckedBlock *block, unsigned reader, uint32_t number) {
   ReadQueue *queue = own_queue(block, reader);
   Piece *piece = &block->async_reads->pieces[number];
   proxy_check(block, &access, readers[reader].name);
-  *piece = (Piece){piece->count + 1, reader, access.stamp};
+  *piece = (Piece){piece->count + 1, reader, access.stamp, NULL};
   ARRAY_APPEND(&queue->reads,
                ((Read){number, queue->groups.commits, queue->groups.waits, access.stamp}));
   if (!block->reads_in_flight++) check_resume(block, true);
@@ -120,7 +122,7 @@ static void find_example(CheckedBlock *block, uint32_t number) {
   EACH_QUEUE(queue, reader, block, block->order.thread_count) {
     ARRAY_EACH(read, &queue->reads) {
       if (read->piece != number) continue;
-      *piece = (Piece){piece->count, reader, read->stamp};
+      *piece = (Piece){piece->count, reader, read->stamp, NULL};
       return;
     }
   }
@@ -175,6 +177,36 @@ void async_reads_check(CheckedBlock *block, const Access *write) {
     for (unsigned rank = 0; rank < MAX_CLUSTER_BLOCKS; rank++)
       check_against(block->cluster->blocks[rank], write);
 }
+
+static Piece *piece_at(const CheckedBlock *block, const char *address) {
+  return &block->async_reads->pieces[(address - block->launch.segment->fast.base) / BULK_PIECE];
+}
+
+/* A bulk store alternates between a read of its source and a write of the same size. */
+void async_reads_follow(CheckedBlock *block, const Access *access) {
+  ReadQueue *queue = own_queue(block, CUEMU_BULK_STORE);
+  const char *source = queue->source;
+  bool is_source = access->kind == ACCESS_READ && access->object->region == block->launch.segment;
+  queue->source = is_source ? access->address : NULL;
+  if (!source || (uintptr_t)source % BULK_PIECE || !(access->site->flags & SITE_ASYNC_COPY) ||
+      access->object->kind != OBJECT_GLOBAL ||
+      !region_holds(block->launch.segment, source, access->size))
+    return;
+  for (uint32_t at = 0; at + BULK_PIECE <= access->size; at += BULK_PIECE) {
+    Piece *piece = piece_at(block, source + at);
+    if (piece->reader == CUEMU_BULK_STORE && stamp_thread(piece->example) == access->actor.rank)
+      piece->copy = (char *)access->address + at;
+  }
+}
+
+char *check_pending_destination(const char *source) {
+  const CheckedBlock *block = cuemu_now.checked;
+  if (!block->reads_in_flight || !region_holds(block->launch.segment, source, 1)) return NULL;
+  const Piece *piece = piece_at(block, source);
+  return piece->example && piece->copy ? piece->copy + (uintptr_t)source % BULK_PIECE : NULL;
+}
+
+void check_source_is_read(const char *source) { piece_at(cuemu_now.checked, source)->copy = NULL; }
 
 void async_reads_end(CheckedBlock *block) {
   if (!block->reads_in_flight) return;

@@ -10,6 +10,8 @@
 
 /* Reports a write to bytes that are still being read, in this block or another of its cluster. */
 void async_reads_check(CheckedBlock *block, const Access *write);
+/* Learns where bulk stores put their bytes. It needs every access while reads are in flight. */
+void async_reads_follow(CheckedBlock *block, const Access *access);
 void async_reads_end(CheckedBlock *block);
 void async_reads_free(CheckedBlock *block);
 

@@ -121,6 +121,10 @@ Taint check_atomic(const Access *access, const Signal *signal, unsigned op, Tain
 
 /* Whether an asynchronous copy to some of the access's bytes has yet to be waited for. */
 bool check_is_being_copied(const Access *access);
+/* Where a bulk store that may have yet to read this byte of shared memory puts it; or NULL. */
+char *check_pending_destination(const char *source);
+/* That store has read the 16 aligned bytes around this one, though it has not been waited for. */
+void check_source_is_read(const char *source);
 
 /* As cuemu_try_read, for an atomic that writes. If it returns true, carry the atomic out, and then
  * call check_signal. */

@@ -45,3 +45,15 @@ bool late_copy_overtaken(const Access *access, ChoiceStream *stream) {
   memcpy(copy->versions[0].bytes + (access->address - copy->address), access->bytes, access->size);
   return true;
 }
+
+void late_copy_pass_on(const Access *access, ChoiceStream *stream) {
+  for (uint32_t at = 0, part; at < access->size; at += part) {
+    part = granule_part(access->address + at, access->size - at);
+    char *destination = check_pending_destination(access->address + at);
+    if (!destination) continue;
+    if (choose(CHOICE_SOURCE, 2, stream))
+      memcpy(destination, access->bytes + at, part);
+    else
+      check_source_is_read(access->address + at);
+  }
+}

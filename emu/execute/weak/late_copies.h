@@ -1,9 +1,11 @@
-/* late_copies.h: asynchronous copies into shared memory that land at any time up to their wait.
+/* late_copies.h: asynchronous copies that happen at any time up to their wait.
  *
  * The executor makes each copy at once, and the checker knows which bytes are still in flight. A
  * read of those may find that the copy has not landed, and get the bytes from before it. A
  * store to them may be overwritten when it lands. Each granule lands by itself, and stays landed.
- */
+ *
+ * A bulk store may read each granule of its source late. A store to that granule then reaches the
+ * destination too. */
 #ifndef CUEMU_EXECUTE_WEAK_LATE_COPIES_H
 #define CUEMU_EXECUTE_WEAK_LATE_COPIES_H
 #include "emu/check/races/access.h"
@@ -17,5 +19,7 @@ bool late_copy_write(const Access *access, const char *before);
 bool late_copy_read(const Access *access, char *bytes, ChoiceStream *stream);
 /* For a plain store. Returns true if it comes before a copy in flight, whose bytes memory keeps. */
 bool late_copy_overtaken(const Access *access, ChoiceStream *stream);
+/* For a plain store that memory will keep. Passes it on to bulk stores that read it late. */
+void late_copy_pass_on(const Access *access, ChoiceStream *stream);
 
 #endif

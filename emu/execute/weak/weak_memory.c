@@ -114,6 +114,7 @@ static void remember(const Access *access, const char *before, const char *after
 bool weak_write(const Access *access) {
   follow_launch(&access->actor);
   if (late_copy_overtaken(access, &stream)) return false;
+  late_copy_pass_on(access, &stream);
   remember(access, access->address, access->bytes, false);
   return true;
 }

@@ -1,0 +1,43 @@
+"""Random schedules show what work that nobody has waited for can do."""
+
+import pytest
+from harness import ROOT, build
+
+RIGHT = "1 1\n"
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    source = ROOT / "tests/programs/late_work.cu"
+    return build(tmp_path_factory.mktemp("late"), source, "-arch=sm_90")
+
+
+def under_seeds(program, name, waits):
+    return [
+        program.run("--schedule=random", f"--seed={seed}", arguments=[name, str(int(waits))])
+        for seed in range(1, 21)
+    ]
+
+
+def outputs(runs):
+    return [run.stdout for run in runs]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "values"),
+    [
+        ("bulk_store", "shared-race", "12"),
+    ],
+)
+def test_a_missing_wait_changes_the_output(program, name, kind, values):
+    runs = under_seeds(program, name, waits=False)
+    assert set(outputs(runs)) == {f"{a} {b}\n" for a in values for b in values}
+    assert all(run.kinds() == {kind} for run in runs)
+    assert outputs(under_seeds(program, name, waits=False)) == outputs(runs)
+    assert program.run(arguments=[name, "0"]).stdout == RIGHT
+
+
+@pytest.mark.parametrize("name", ["bulk_store"])
+def test_a_wait_leaves_one_output(program, name):
+    for run in under_seeds(program, name, waits=True):
+        assert (run.stdout, run.report["findings"]) == (RIGHT, []), run.stderr
