@@ -27,6 +27,7 @@ def outputs(runs):
     ("name", "kind", "values"),
     [
         ("bulk_store", "shared-race", "12"),
+        ("early_launch", "stream-race", "01"),
     ],
 )
 def test_a_missing_wait_changes_the_output(program, name, kind, values):
@@ -37,7 +38,7 @@ def test_a_missing_wait_changes_the_output(program, name, kind, values):
     assert program.run(arguments=[name, "0"]).stdout == RIGHT
 
 
-@pytest.mark.parametrize("name", ["bulk_store"])
+@pytest.mark.parametrize("name", ["bulk_store", "early_launch"])
 def test_a_wait_leaves_one_output(program, name):
     for run in under_seeds(program, name, waits=True):
         assert (run.stdout, run.report["findings"]) == (RIGHT, []), run.stderr

@@ -19,6 +19,25 @@ __global__ void reuse_source(int *out, bool waits) {
   asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
 }
 
+__global__ void produce(int *data) {
+  cudaTriggerProgrammaticLaunchCompletion();
+  data[threadIdx.x] = 1;
+}
+
+__global__ void consume(const int *data, int *out, bool waits) {
+  if (waits && threadIdx.x == 0) cudaGridDependencySynchronize();
+  __syncthreads();
+  out[threadIdx.x] = data[threadIdx.x];
+}
+
+void launch_early(int *data, int *out, bool waits) {
+  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config = {1, N, 0, nullptr, &early, 1};
+  produce<<<1, N>>>(data);
+  cudaLaunchKernelEx(&config, consume, (const int *)data, out, waits);
+}
+
 int main(int, char **arguments) {
   const char *name = arguments[1];
   bool waits = atoi(arguments[2]);
@@ -27,6 +46,7 @@ int main(int, char **arguments) {
   cudaMalloc(&out, sizeof result);
   cudaMemset(data, 0, sizeof result);
   if (!strcmp(name, "bulk_store")) reuse_source<<<1, 1>>>(out, waits);
+  if (!strcmp(name, "early_launch")) launch_early(data, out, waits);
   cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);
   printf("%d %d\n", result[1], result[N - 1]);
   cudaFree(data);

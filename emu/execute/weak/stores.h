@@ -1,4 +1,4 @@
-/* stores.h: the last few values of the locations that one launch has stored to.
+/* stores.h: the last few values of the locations that a launch has stored to.
  *
  * Memory itself always holds a location's newest value. The table only adds older ones, so it is
  * always right to drop a location, or all of them. What is dropped never depends on where memory

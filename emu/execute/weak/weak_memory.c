@@ -15,12 +15,14 @@ static ChoiceStream stream;
 void weak_forget(void) { stores_drop_all(); }
 void weak_forget_range(const void *address, uint64_t size) { stores_drop_range(address, size); }
 
-/* What another launch or the host has done in between is unknown. */
+/* What another launch or the host has done in between is unknown. But a programmatic dependent
+ * launch may miss the stores of the launch just before it, until it waits for that. */
 static void follow_launch(const Actor *actor) {
-  if (remembered_launch == actor->task->record->serial) return;
+  const TaskRecord *launch = actor->task->record;
+  if (remembered_launch == launch->serial) return;
   if (!remembered_launch) stream = mix_bits(~emu_options.seed);
-  remembered_launch = actor->task->record->serial;
-  stores_drop_all();
+  if (!actor->task->overlap || launch->previous != remembered_launch) stores_drop_all();
+  remembered_launch = launch->serial;
 }
 
 static Versions all_before(unsigned version) { return (1U << version) - 1; }
