@@ -38,7 +38,15 @@ def test_a_missing_wait_changes_the_output(program, name, kind, values):
     assert program.run(arguments=[name, "0"]).stdout == RIGHT
 
 
-@pytest.mark.parametrize("name", ["bulk_store", "early_launch"])
+def test_a_host_thread_gets_between_the_calls_of_another(program):
+    wrong = [
+        run for run in under_seeds(program, "host_threads", waits=False) if run.stdout != RIGHT
+    ]
+    assert wrong
+    assert all(run.kinds() == {"stream-race"} for run in wrong)
+
+
+@pytest.mark.parametrize("name", ["bulk_store", "early_launch", "host_threads"])
 def test_a_wait_leaves_one_output(program, name):
     for run in under_seeds(program, name, waits=True):
         assert (run.stdout, run.report["findings"]) == (RIGHT, []), run.stderr

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cuda.h"
+#include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
 #include "runtime/core/context.h"
@@ -56,7 +57,9 @@ bool api_enter(const char *name, bool is_driver) {
 }
 
 void api_leave(const bool *is_outermost) {
-  if (*is_outermost) host_thread()->is_in_call = false;
+  if (!*is_outermost) return;
+  host_thread()->is_in_call = false;
+  host_turn_may_end();
 }
 
 const char *driver_error_name(int code) {

@@ -2,6 +2,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <thread>
 
 constexpr int N = 32;
 
@@ -38,6 +40,22 @@ void launch_early(int *data, int *out, bool waits) {
   cudaLaunchKernelEx(&config, consume, (const int *)data, out, waits);
 }
 
+__global__ void compare(const int *data, int expected, int *out) { *out = (char)*data == expected; }
+
+void share_stream(int *data, int *out, bool waits) {
+  std::mutex lock;
+  auto work = [&](int mine, int *answer) {
+    std::unique_lock<std::mutex> hold(lock, std::defer_lock);
+    if (waits) hold.lock();
+    cudaMemsetAsync(data, mine, sizeof *data);
+    compare<<<1, 1>>>(data, mine, answer);
+  };
+  cudaMemset(out, 0, N * sizeof *out);
+  std::thread first(work, 1, out + 1), second(work, 2, out + N - 1);
+  first.join();
+  second.join();
+}
+
 int main(int, char **arguments) {
   const char *name = arguments[1];
   bool waits = atoi(arguments[2]);
@@ -47,6 +65,7 @@ int main(int, char **arguments) {
   cudaMemset(data, 0, sizeof result);
   if (!strcmp(name, "bulk_store")) reuse_source<<<1, 1>>>(out, waits);
   if (!strcmp(name, "early_launch")) launch_early(data, out, waits);
+  if (!strcmp(name, "host_threads")) share_stream(data, out, waits);
   cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);
   printf("%d %d\n", result[1], result[N - 1]);
   cudaFree(data);

@@ -336,6 +336,8 @@ void host_threads_all_know(const Frontier *finished) {
   drop_lock();
 }
 
+bool host_threads_are_running(void) { return active_threads > 0; }
+
 bool host_threads_may_interleave(const TaskRecord *task) {
   return active_threads > 0 || last_incomplete >= task->submission;
 }

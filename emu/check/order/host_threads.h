@@ -44,6 +44,8 @@ uint64_t host_view_version(void);
  * later ones; and from now on, every thread knows `finished`. */
 void host_threads_meet(void);
 void host_threads_all_know(const Frontier *finished);
+/* Whether a thread that the program has started is still running. */
+bool host_threads_are_running(void);
 /* Whether some submission, past or future, may be unordered with that of the task. */
 bool host_threads_may_interleave(const TaskRecord *task);
 

@@ -5,6 +5,7 @@
 #include "base/run_options.h"
 #include "emu/check/check.h"
 #include "emu/check/order/early_start.h"
+#include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
 #include "emu/report/doubts.h"
@@ -227,6 +228,7 @@ void task_submit(Queue *queue, Task *task) {
   queues.pending++;
   queues.changes++;
   queues.submissions++;
+  host_turn_note_submission();
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);
 }
