@@ -38,6 +38,10 @@ def test_a_missing_wait_changes_the_output(program, name, kind, values):
     assert program.run(arguments=[name, "0"]).stdout == RIGHT
 
 
+def test_a_small_launch_runs_before_or_after_another_streams_work(program):
+    assert set(outputs(under_seeds(program, "two_streams", waits=False))) == {RIGHT, "0 0\n"}
+
+
 def test_a_host_thread_gets_between_the_calls_of_another(program):
     wrong = [
         run for run in under_seeds(program, "host_threads", waits=False) if run.stdout != RIGHT
@@ -46,7 +50,7 @@ def test_a_host_thread_gets_between_the_calls_of_another(program):
     assert all(run.kinds() == {"stream-race"} for run in wrong)
 
 
-@pytest.mark.parametrize("name", ["bulk_store", "early_launch", "host_threads"])
+@pytest.mark.parametrize("name", ["bulk_store", "early_launch", "host_threads", "two_streams"])
 def test_a_wait_leaves_one_output(program, name):
     for run in under_seeds(program, name, waits=True):
         assert (run.stdout, run.report["findings"]) == (RIGHT, []), run.stderr

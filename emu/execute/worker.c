@@ -41,7 +41,7 @@ typedef struct {
   unsigned next; /* in this round */
   unsigned rounds, idle_rounds;
   bool spun, advanced; /* in this round */
-  ChoiceStream stream;
+  ChoiceStream stream, overlap_stream;
   bool is_alone; /* it takes nothing from the queues */
 } Worker;
 
@@ -222,16 +222,25 @@ static void run_one(Worker *worker) {
   worker->next = 0;
 }
 
+/* Work that is taken beside a launch gets ahead of it: a copy or a free is over before the resident
+ * blocks take a step. So the launches in hand have to go on alone at times. */
+static bool wants_more(Worker *worker) {
+  for (Share *share = worker->shares; share; share = share->older)
+    if (has_turn(share)) return true;
+  return !worker->resident_count || choose(CHOICE_OVERLAP, 2, &worker->overlap_stream) == 0;
+}
+
 static void serve(void) {
   CuemuNow now = {0};
   cuemu_worker = &now;
   Worker *worker = emu_alloc(sizeof *worker);
   worker->stream = mix_bits(emu_options.seed);
+  worker->overlap_stream = mix_bits(worker->stream);
   unsigned wanted = emu_options.schedule == SCHEDULE_RANDOM ? RANDOM_RESIDENTS : 1;
   for (unsigned before = 1;;) {
     /* Looking for work takes a lock, so look only when a block has left. */
     if (worker->resident_count < before)
-      while (worker->resident_count < wanted && admit(worker)) {
+      while (worker->resident_count < wanted && wants_more(worker) && admit(worker)) {
       }
     before = worker->resident_count;
     run_one(worker);

@@ -56,6 +56,16 @@ void share_stream(int *data, int *out, bool waits) {
   second.join();
 }
 
+__global__ void add_one(const int *data, int *out) { out[threadIdx.x] = data[threadIdx.x] + 1; }
+
+void clear_beside(int *data, int *out, bool waits) {
+  cudaStream_t streams[2];
+  for (cudaStream_t &stream : streams) cudaStreamCreate(&stream);
+  add_one<<<1, N, 0, streams[0]>>>(data, out);
+  cudaMemsetAsync(data, 0xff, N * sizeof *data, streams[!waits]);
+  for (cudaStream_t stream : streams) cudaStreamDestroy(stream);
+}
+
 int main(int, char **arguments) {
   const char *name = arguments[1];
   bool waits = atoi(arguments[2]);
@@ -66,6 +76,7 @@ int main(int, char **arguments) {
   if (!strcmp(name, "bulk_store")) reuse_source<<<1, 1>>>(out, waits);
   if (!strcmp(name, "early_launch")) launch_early(data, out, waits);
   if (!strcmp(name, "host_threads")) share_stream(data, out, waits);
+  if (!strcmp(name, "two_streams")) clear_beside(data, out, waits);
   cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);
   printf("%d %d\n", result[1], result[N - 1]);
   cudaFree(data);
