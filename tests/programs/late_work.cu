@@ -51,7 +51,7 @@ void share_stream(int *data, int *out, bool waits) {
     compare<<<1, 1>>>(data, mine, answer);
   };
   cudaMemset(out, 0, N * sizeof *out);
-  std::thread first(work, 1, out + 1), second(work, 2, out + N - 1);
+  std::thread first(work, 1, out), second(work, 2, out + N - 4);
   first.join();
   second.join();
 }
@@ -78,7 +78,7 @@ int main(int, char **arguments) {
   if (!strcmp(name, "host_threads")) share_stream(data, out, waits);
   if (!strcmp(name, "two_streams")) clear_beside(data, out, waits);
   cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);
-  printf("%d %d\n", result[1], result[N - 1]);
+  printf("%d %d\n", result[0], result[N - 4]);
   cudaFree(data);
   cudaFree(out);
 }
