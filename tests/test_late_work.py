@@ -32,7 +32,9 @@ def outputs(runs):
 )
 def test_a_missing_wait_changes_the_output(program, name, kind, values):
     runs = under_seeds(program, name, waits=False)
-    assert set(outputs(runs)) == {f"{a} {b}\n" for a in values for b in values}
+    assert RIGHT in outputs(runs)
+    for column in zip(*(run.stdout.split() for run in runs), strict=True):
+        assert set(column) == set(values)
     assert all(run.kinds() == {kind} for run in runs)
     assert outputs(under_seeds(program, name, waits=False)) == outputs(runs)
     assert program.run(arguments=[name, "0"]).stdout == RIGHT

@@ -11,6 +11,7 @@ typedef enum {
   CHOICE_TASK,           /* 0 prefers this ready stream to those that were asked about before it */
   CHOICE_OVERLAP,        /* 0 starts other streams' work beside the blocks that are resident */
   CHOICE_HOST_THREAD,    /* 0 lets another host thread submit work before this one goes on */
+  CHOICE_EARLY_START,    /* 0 has a programmatic dependent launch see all of the one before it */
   CHOICE_BLOCK_ORDER,    /* where a block goes in the order in which blocks start */
   CHOICE_BLOCK,          /* which resident block runs next */
   CHOICE_PERIOD,         /* how often the threads of a launch are preempted */

@@ -21,7 +21,8 @@ static void follow_launch(const Actor *actor) {
   const TaskRecord *launch = actor->task->record;
   if (remembered_launch == launch->serial) return;
   if (!remembered_launch) stream = mix_bits(~emu_options.seed);
-  if (!actor->task->overlap || launch->previous != remembered_launch) stores_drop_all();
+  bool may_overlap = actor->task->overlap && launch->previous == remembered_launch;
+  if (!may_overlap || choose(CHOICE_EARLY_START, 2, &stream) == 0) stores_drop_all();
   remembered_launch = launch->serial;
 }
 
