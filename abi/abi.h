@@ -158,7 +158,8 @@ typedef struct {
   uint32_t registers;           /* that each thread needs on a GPU; 0 if unknown */
   uint32_t registers_are_exact; /* the count is ptxas's, and not a low estimate */
   uint32_t doubts;              /* a bit for each Doubt that its code raises; see base/doubts.h */
-  uint32_t updates; /* a bit for each operation and width of its other atomics, which commute */
+  uint32_t updates;    /* a bit for each operation and width of its other atomics, which commute */
+  uint32_t is_library; /* it is defined in library code, as CUB's kernels are */
 } CuemuKernel;
 
 /* Whether any number of such atomics leave the same value, in whatever order they are made. */

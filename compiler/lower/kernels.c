@@ -1,4 +1,5 @@
 /* Finding the kernels, their parameters and their attributes. */
+#include "compiler/lower/library_code.h"
 #include "compiler/lower/lower.h"
 
 enum { MAX_PARAMETER_BYTES = 32764, MAX_BLOCK_THREADS = 1024 };
@@ -36,6 +37,7 @@ static void add_kernel(Program *program, Value function) {
                g_array_new(false, false, sizeof(CuemuParameter)),
                g_array_new(false, false, sizeof(bool)),
                .shared = g_array_new(false, false, sizeof(uint32_t))};
+  kernel->abi.is_library = is_in_library(function);
   for (unsigned i = 0; i < LLVMCountParams(function); i++) add_parameter(kernel, function, i);
   g_autofree char *number = g_strdup_printf("%u", program->kernels->len);
   set_function_tag(function, KERNEL_TAG, number);

@@ -7,7 +7,7 @@
  * thrust::transform, is smaller than the first, and so is fully optimised. */
 enum { SMALLEST_SPARED = 600, LARGEST_REPEATED = 100 };
 
-static bool is_in_library(Value function) {
+bool is_in_library(Value function) {
   LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
   return subprogram &&
          site_at(LLVMDIBuilderCreateDebugLocation(context, 1, 0, subprogram, NULL)).flags &

@@ -4,6 +4,7 @@
 #define CUEMU_LIBRARY_CODE_H
 #include "compiler/ir/program.h"
 
+bool is_in_library(Value function);
 /* A lowering pass, before inlining. It keeps large library functions that have several callers out
  * of line. CUB forces inlining everywhere, which makes functions so long that LLVM takes
  * minutes. */

@@ -198,8 +198,11 @@ void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *s
                    .cooperative = call->shape.is_cooperative};
   if (device_count() > 1) check_reach(call, site);
   Task *grid = grid_new(&launch, values_of(call), site);
-  /* GPUs before Hopper ignore the attribute, and code for them has no way to wait. */
-  grid->record.starts_early = call->shape.starts_early && launch.module->architecture >= 90;
+  /* GPUs before Hopper ignore the attribute, and code for them has no way to wait. Where a
+   * library's kernel waits is the library's choice, which its user cannot change, so that kernel
+   * starts in the order of its stream. */
+  grid->record.starts_early =
+      call->shape.starts_early && launch.module->architecture >= 90 && !launch.kernel->is_library;
   variables_submit(call->device, queue, grid);
 }
 
