@@ -136,3 +136,26 @@ def test_the_sanitizer_counts_each_leak_and_failed_call_but_a_fault_once(program
     done = execute(CUEMU, "sanitize", "--leak-check", "full", program.path, "size_in_elements")
     assert "leaked in 4 allocations" in done.stdout
     assert "ERROR SUMMARY: 6 errors" in done.stdout
+
+
+KERNEL_LEAKS = """
+__device__ int *kept[4];
+__global__ void take() { kept[threadIdx.x] = new int[25]; }
+__global__ void give_back() { delete[] kept[threadIdx.x]; }
+int main(int count, char **) {
+  take<<<1, 4>>>();
+  give_back<<<1, count == 1 ? 4 : 1>>>();
+  cudaDeviceSynchronize();
+}
+"""
+
+
+def test_what_kernels_allocate_and_do_not_free_is_a_leak(tmp_path):
+    (tmp_path / "leaks.cu").write_text(KERNEL_LEAKS)
+    leaky = build(tmp_path, tmp_path / "leaks.cu")
+    assert leaky.run().report["findings"] == []
+    run = leaky.run(arguments=["some"])
+    (leak,) = run.findings("warning")
+    assert (leak["kind"], leak["count"], run.report["leaked_bytes"]) == ("leak", 3, 300)
+    assert "leaks.cu:3" in run.stderr
+    assert "delete in device code" in leak["help"]

@@ -114,6 +114,15 @@ bool heap_free(void *pointer, const CuemuSite *site, const CuemuSite **first_fre
   return is_live;
 }
 
+void heap_each_live(void (*visit)(Region *)) {
+  pthread_mutex_lock(&lock);
+  for (uint64_t slot = 0; in_use && slot < slot_count; slot++) {
+    Region *part = owners[slot];
+    if (part && !part->freed && slot == first_slot(part)) visit(part);
+  }
+  pthread_mutex_unlock(&lock);
+}
+
 uint64_t heap_limit(void) { return limit; }
 
 bool heap_set_limit(uint64_t bytes) {

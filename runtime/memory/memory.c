@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "emu/check/faults/pointer_fault.h"
 #include "emu/execute/tasks/run.h"
+#include "emu/memory/heap.h"
 #include "emu/report/report.h"
 #include "emu/report/wording.h"
 #include "runtime/core/capture.h"
@@ -229,8 +230,14 @@ static void report_leak(Region *region, void *unused) {
                                               : "call cudaFree when it is no longer needed");
 }
 
+static void report_heap_leak(Region *region) {
+  memory_report_leak(region, "call free or delete in device code when it is no longer needed");
+}
+
 static void audit_leaks(void) {
-  if (!emu_options.fast && device_health() == DEVICE_HEALTHY) arena_each_live(report_leak, NULL);
+  if (emu_options.fast || device_health() != DEVICE_HEALTHY) return;
+  arena_each_live(report_leak, NULL);
+  heap_each_live(report_heap_leak);
 }
 
 __attribute__((constructor(103))) static void start_audit(void) { emu_at_exit(audit_leaks); }
