@@ -94,3 +94,13 @@ def test_no_barrier_is_advised_where_it_cannot_help(program):
     ]
     assert len(hopeless) >= 7
     assert not [finding["help"] for finding in hopeless if "__syncthreads" in finding["help"]]
+
+
+def test_an_array_that_only_its_updates_wrote_is_not_called_partly_set(tmp_path):
+    (tmp_path / "count.cu").write_text(
+        "#include <cstdio>\n"
+        '__global__ void count() { __shared__ int n[1]; printf("%d", ++n[0]); }\n'
+        "int main() { count<<<1, 1>>>(); cudaDeviceSynchronize(); }\n"
+    )
+    (error,) = build(tmp_path, tmp_path / "count.cu").run().findings("error")
+    assert error["explanation"] == "'n[0]' has no starting value"

@@ -15,7 +15,8 @@ static bool has_atomics_on(const CuemuModule *module, uint32_t variable) {
 }
 
 static void explain_accumulator(Finding *finding, const UnwrittenRead *read) {
-  Phrase part = read->written
+  /* The faulty updates count as writes too, and may have reached every element. */
+  Phrase part = read->written && read->written < read->length
                     ? phrase_of("; the block had set only %llu of the array's %llu elements",
                                 (unsigned long long)read->written, (unsigned long long)read->length)
                     : (Phrase){""};
