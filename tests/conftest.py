@@ -1,6 +1,11 @@
 import os
+import signal
 
 import pytest
+
+# A shell starts background jobs with SIGINT ignored, and children inherit that. A handler is not
+# inherited, so with one installed the tests can interrupt the programs that they start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")
