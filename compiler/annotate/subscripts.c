@@ -147,14 +147,10 @@ static bool is_returned(Value value) {
   return use && LLVMIsAReturnInst(LLVMGetUser(use));
 }
 
-static bool is_in_library(Value instruction) {
-  return site_at(LLVMInstructionGetDebugLoc(instruction)).flags & SITE_LIBRARY;
-}
-
 /* Libraries run past their own members on purpose, so of their subscripts only those count whose
  * element they return. */
 static void annotate_step(Module module, Value step) {
-  bool in_library = is_in_library(step);
+  bool in_library = is_library_code(step);
   if (in_library && !is_returned(step)) return;
   g_autoptr(GByteArray) bytes = describe(module, step, in_library);
   if (bytes) attach(step, bytes);
@@ -165,7 +161,7 @@ void annotate_subscripts(Value function) {
   EACH_INSTRUCTION(instruction, function) {
     if (is_subscript(instruction)) annotate_step(module, instruction);
     for (unsigned i = 0; !LLVMIsAPHINode(instruction) && i < operand_count(instruction); i++) {
-      if (!LLVMIsAConstantExpr(operand(instruction, i)) || is_in_library(instruction)) continue;
+      if (!LLVMIsAConstantExpr(operand(instruction, i)) || is_library_code(instruction)) continue;
       build_before(instruction);
       LLVMSetOperand(instruction, i, annotate_constant(module, operand(instruction, i)));
     }

@@ -18,10 +18,6 @@ static bool stays_within(Value step) {
          LLVMIsNull(operand(step, 1));
 }
 
-static bool is_library_code(Value instruction) {
-  return site_at(LLVMInstructionGetDebugLoc(instruction)).flags & SITE_LIBRARY;
-}
-
 /* ---- References that cross a call ---- */
 
 static bool is_accessed_in(Value pointer, BasicBlock block, unsigned depth);

@@ -170,3 +170,7 @@ static uint32_t add_location(SiteTable *table, LLVMMetadataRef location, unsigne
 uint32_t site_add(SiteTable *table, Value instruction, unsigned copies) {
   return add_location(table, LLVMInstructionGetDebugLoc(instruction), copies);
 }
+
+bool is_library_code(Value instruction) {
+  return site_at(LLVMInstructionGetDebugLoc(instruction)).flags & SITE_LIBRARY;
+}

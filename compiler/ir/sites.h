@@ -11,6 +11,8 @@ CuemuSite site_in_file(LLVMMetadataRef file, unsigned line);
 /* The position of the instruction in the user's own code: for inlined library code, that is the
  * user's call. If there is none, it is the instruction's own position. */
 CuemuSite user_site_of(Value instruction);
+/* Whether the instruction was written in a library, wherever it has been inlined. */
+bool is_library_code(Value instruction);
 /* Whether the location is in a library's file for which compat/libraries.c has that rule. */
 bool location_has_rule(LLVMMetadataRef location, RuleKind kind);
 /* A constant laid out as CuemuSite. */

@@ -63,7 +63,7 @@ static bool may_be_carved(Value pointer) {
 static void label_store(Value store, GHashTable *assigned) {
   Value pointer = operand(store, 0), home = operand(store, 1);
   if (!is_pointer(pointer) || !has_users_name(home) || !may_be_carved(pointer) ||
-      site_at(LLVMInstructionGetDebugLoc(store)).flags & SITE_LIBRARY)
+      is_library_code(store))
     return;
   if (!g_hash_table_add(assigned, home) && LLVMIsALoadInst(pointer_base(pointer))) return;
   Label label = {g_strdup(name_of(home)), element_type(home), 0};

@@ -60,7 +60,7 @@ static void add_loop(Walk *walk, const Loop *loop) {
 
 /* A library's constructs are left out, since a report can only speak of the user's. */
 static void begin(Walk *walk, Construct construct) {
-  if (site_at(LLVMInstructionGetDebugLoc(construct.keyword)).flags & SITE_LIBRARY) return;
+  if (is_library_code(construct.keyword)) return;
   construct.end = MIN(construct.end, open_construct(walk, walk->open->len - 1)->end);
   g_array_append_val(walk->open, construct);
 }
