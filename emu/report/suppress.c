@@ -1,6 +1,7 @@
 #include "emu/report/suppress.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "base/array.h"
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -13,8 +14,7 @@ typedef struct {
 } Rule;
 
 static char *text; /* the rules point into it */
-static Rule *rules;
-static size_t rule_count;
+static ARRAY_OF(Rule) rules;
 
 static char *trim(char *start) {
   while (isspace((unsigned char)*start)) start++;
@@ -40,8 +40,7 @@ static void add_rule(const char *path, unsigned number, char *line) {
     if (!rule.line || *end) emu_fail("%s:%u: '%s' is not a line number", path, number, colon + 1);
     *colon = '\0';
   }
-  rules = emu_resize(rules, (rule_count + 1) * sizeof *rules);
-  rules[rule_count++] = rule;
+  ARRAY_APPEND(&rules, rule);
 }
 
 void suppressions_load(const char *path) {
@@ -67,8 +66,8 @@ static bool matches_path(const char *pattern, const char *path) {
 }
 
 bool suppressions_match(FindingKind kind, const CuemuSite *site) {
-  for (size_t i = 0; site->file && i < rule_count; i++) {
-    const Rule *rule = &rules[i];
+  for (size_t i = 0; site->file && i < rules.count; i++) {
+    const Rule *rule = &rules.items[i];
     if (rule->kinds >> kind & 1 && (!rule->line || rule->line == site->line) &&
         (matches_path(rule->file, site->file->name) || matches_path(rule->file, site->file->path)))
       return true;

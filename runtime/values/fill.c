@@ -7,14 +7,14 @@
 /* Below this, exp() of a value and the square of a half stay finite. */
 enum { REAL_LIMIT = 16 };
 
-static size_t total_scalars(const Values *values) { return values->length * values->scalar_count; }
+static size_t total_scalars(const Values *values) { return values->length * values->scalars.count; }
 
 static const Scalar *scalar_at(const Values *values, size_t index) {
-  return &values->scalars[index % values->scalar_count];
+  return &values->scalars.items[index % values->scalars.count];
 }
 
 static void store(Values *values, size_t index, long double value) {
-  unsigned char *element = values->start + index / values->scalar_count * values->element_bytes;
+  unsigned char *element = values->start + index / values->scalars.count * values->element_bytes;
   scalar_store(scalar_at(values, index), element, value);
 }
 
@@ -67,8 +67,8 @@ static void fill_list(Values *values, const struct CuemuFill *fill) {
 }
 
 static void refuse_pointers(const Values *values) {
-  for (size_t i = 0; i < values->scalar_count; i++) {
-    const Scalar *scalar = &values->scalars[i];
+  for (size_t i = 0; i < values->scalars.count; i++) {
+    const Scalar *scalar = &values->scalars.items[i];
     if (scalar->kind != CUEMU_SCALAR_POINTER) continue;
     emu_fail("in --launch, cuemu cannot make up the %s%s%s of '%s'; add '= zero', or a list that "
              "has buffers for them, as in '= {%s}'",

@@ -21,10 +21,10 @@ static void print_real(const Scalar *scalar, long double value) {
 }
 
 static void print_element(const Values *values, const unsigned char *element) {
-  bool has_braces = values->scalar_count != 1 || values->has_bit_fields;
+  bool has_braces = values->scalars.count != 1 || values->has_bit_fields;
   fputs(has_braces ? " {" : " ", stdout);
-  for (size_t i = 0; i < values->scalar_count; i++) {
-    const Scalar *scalar = &values->scalars[i];
+  for (size_t i = 0; i < values->scalars.count; i++) {
+    const Scalar *scalar = &values->scalars.items[i];
     long double value = scalar_load(scalar, element);
     if (i) fputs(", ", stdout);
     if (is_real(scalar))
@@ -34,7 +34,7 @@ static void print_element(const Values *values, const unsigned char *element) {
     else
       printf("%.0Lf", value);
   }
-  if (values->has_bit_fields) fputs(values->scalar_count ? "; bytes " : "bytes ", stdout);
+  if (values->has_bit_fields) fputs(values->scalars.count ? "; bytes " : "bytes ", stdout);
   for (size_t i = 0; values->has_bit_fields && i < values->element_bytes; i++)
     printf("%02x", element[i]);
   if (has_braces) putchar('}');
@@ -47,8 +47,8 @@ static uint64_t checksum_from(const Values *values, size_t first) {
     const unsigned char *element = values->results + i * values->element_bytes;
     for (size_t at = 0; values->has_bit_fields && at < values->element_bytes; at++)
       sum = mix_bits(sum + element[at] + 1);
-    for (const Scalar *each = values->scalars; each < values->scalars + values->scalar_count;
-         each++)
+    for (const Scalar *each = values->scalars.items;
+         each < values->scalars.items + values->scalars.count; each++)
       for (size_t at = 0; each->kind != CUEMU_SCALAR_POINTER && at < each->bytes; at++)
         sum = mix_bits(sum + element[each->offset + at] + 1);
   }
@@ -63,7 +63,7 @@ static bool has_changed(const Values *values) {
 void cuemu_values_show(const Values *values, enum CuemuShowing showing) {
   if (showing == CUEMU_SHOW_NOTHING || (showing == CUEMU_SHOW_IF_CHANGED && !has_changed(values)))
     return;
-  size_t per_line = larger(SCALARS_PER_LINE / larger(values->scalar_count, 1), 1);
+  size_t per_line = larger(SCALARS_PER_LINE / larger(values->scalars.count, 1), 1);
   size_t shown = showing == CUEMU_SHOW_WHOLE
                      ? values->length
                      : smaller(values->length, per_line * LINES_OF_A_SUMMARY);

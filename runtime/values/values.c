@@ -17,10 +17,10 @@ void cuemu_values_add_scalar(Values *values, const char *member, size_t offset, 
   values->has_bit_fields |= kind == CUEMU_SCALAR_BIT_FIELD;
   if (kind == CUEMU_SCALAR_BIT_FIELD) return;
   /* Of a union's members, the first one counts. */
-  const Scalar *last = values->scalar_count ? &values->scalars[values->scalar_count - 1] : NULL;
+  const Scalar *last =
+      values->scalars.count ? &values->scalars.items[values->scalars.count - 1] : NULL;
   if (last && offset < last->offset + last->bytes) return;
-  values->scalars = emu_resize(values->scalars, (values->scalar_count + 1) * sizeof(Scalar));
-  values->scalars[values->scalar_count++] = (Scalar){member, offset, bytes, kind};
+  ARRAY_APPEND(&values->scalars, (Scalar){member, offset, bytes, kind});
 }
 
 void cuemu_values_check_allocation(const Values *values, int error) {
@@ -35,7 +35,7 @@ void *cuemu_values_results(Values *values) {
 }
 
 void cuemu_values_free(Values *values) {
-  free(values->scalars);
+  free(values->scalars.items);
   free(values->start);
   free(values->results);
   free(values);

@@ -3,6 +3,7 @@
 #define CUEMU_RUNTIME_VALUES_H
 #include "base/util.h"
 #include "cuemu/launch_values.h"
+#include "base/array.h"
 
 typedef struct {
   const char *member;
@@ -13,8 +14,7 @@ typedef struct {
 typedef struct CuemuValues {
   const char *label;
   size_t length, element_bytes;
-  Scalar *scalars; /* of one element */
-  size_t scalar_count;
+  ARRAY_OF(Scalar) scalars; /* of one element */
   bool has_bit_fields;
   unsigned char *start, *results; /* `start` is NULL for a buffer that was left uninitialised */
 } Values;

@@ -38,8 +38,8 @@ static json_t *line_json(const LineTally *line) {
 
 static json_t *paddings_json(const Tally *tally) {
   json_t *paddings = json_array();
-  for (uint32_t i = 0; i < tally->trial_count; i++) {
-    const PaddingTrial *trial = &tally->trials[i];
+  for (uint32_t i = 0; i < tally->trials.count; i++) {
+    const PaddingTrial *trial = &tally->trials.items[i];
     uint64_t left;
     uint32_t padding = best_padding(trial, &left);
     if (!padding) continue;
@@ -65,8 +65,8 @@ json_t *launch_tally_json(const LaunchTally *launch) {
                         launch->is_finished ? counts_json(tally_total(tally, traffic), traffic)
                                             : json_null());
   json_t *lines = json_array();
-  for (uint32_t i = 0; i < tally->line_count; i++)
-    json_array_append_new(lines, line_json(&tally->lines[i]));
+  for (uint32_t i = 0; i < tally->lines.count; i++)
+    json_array_append_new(lines, line_json(&tally->lines.items[i]));
   json_object_set_new(json, "lines", lines);
   json_object_set_new(json, "padding", paddings_json(tally));
   return json;

@@ -36,11 +36,10 @@ static bool is_line(const LineTally *line, const CuemuSite *site, Traffic traffi
 
 static LineTally *line_for(Tally *tally, const CuemuSite *site, Traffic traffic,
                            const char *variable) {
-  for (uint32_t i = 0; i < tally->line_count; i++)
-    if (is_line(&tally->lines[i], site, traffic, variable)) return &tally->lines[i];
-  tally->lines = emu_resize(tally->lines, (tally->line_count + 1) * sizeof(LineTally));
-  tally->lines[tally->line_count] = (LineTally){site, variable, .traffic = traffic};
-  return &tally->lines[tally->line_count++];
+  for (uint32_t i = 0; i < tally->lines.count; i++)
+    if (is_line(&tally->lines.items[i], site, traffic, variable)) return &tally->lines.items[i];
+  ARRAY_APPEND(&tally->lines, (LineTally){site, variable, .traffic = traffic});
+  return &tally->lines.items[tally->lines.count - 1];
 }
 
 static void add_line(Tally *tally, const LineTally *line) {
@@ -50,7 +49,8 @@ static void add_line(Tally *tally, const LineTally *line) {
 }
 
 static void add_trial(Tally *tally, const PaddingTrial *trial) {
-  for (PaddingTrial *own = tally->trials; own < tally->trials + tally->trial_count; own++) {
+  for (PaddingTrial *own = tally->trials.items; own < tally->trials.items + tally->trials.count;
+       own++) {
     if (own->array != trial->array) continue;
     own->conflicts += trial->conflicts;
     for (int i = 0; i < PADDINGS; i++) {
@@ -59,8 +59,7 @@ static void add_trial(Tally *tally, const PaddingTrial *trial) {
     }
     return;
   }
-  tally->trials = emu_resize(tally->trials, (tally->trial_count + 1) * sizeof *trial);
-  tally->trials[tally->trial_count++] = *trial;
+  ARRAY_APPEND(&tally->trials, *trial);
 }
 
 static void try_paddings(Tally *tally, KnownCosts *known, const CuemuVariable *array,
@@ -149,13 +148,14 @@ void tally_request(Tally *tally, KnownCosts *known, const Block *block, const Wa
 }
 
 void tally_merge(Tally *tally, const Tally *other) {
-  for (uint32_t i = 0; i < other->line_count; i++) add_line(tally, &other->lines[i]);
-  for (uint32_t i = 0; i < other->trial_count; i++) add_trial(tally, &other->trials[i]);
+  for (uint32_t i = 0; i < other->lines.count; i++) add_line(tally, &other->lines.items[i]);
+  for (uint32_t i = 0; i < other->trials.count; i++) add_trial(tally, &other->trials.items[i]);
   tally->approximate |= other->approximate;
 }
 
 void tally_scale(Tally *tally, uint64_t all, uint64_t counted) {
-  for (LineTally *line = tally->lines; line < tally->lines + tally->line_count; line++) {
+  for (LineTally *line = tally->lines.items; line < tally->lines.items + tally->lines.count;
+       line++) {
     Counts *counts = &line->counts;
     uint64_t *fields[] = {&counts->requests, &counts->wavefronts, &counts->conflicts,
                           &counts->sectors, &counts->bytes};
@@ -170,20 +170,22 @@ static int compare_trials(const void *left, const void *right) {
 }
 
 void tally_sort(Tally *tally) {
-  if (tally->lines) qsort(tally->lines, tally->line_count, sizeof(LineTally), compare_lines);
-  if (tally->trials) qsort(tally->trials, tally->trial_count, sizeof(PaddingTrial), compare_trials);
+  if (tally->lines.items)
+    qsort(tally->lines.items, tally->lines.count, sizeof(LineTally), compare_lines);
+  if (tally->trials.items)
+    qsort(tally->trials.items, tally->trials.count, sizeof(PaddingTrial), compare_trials);
 }
 
 void tally_clear(Tally *tally) {
-  free(tally->lines);
-  free(tally->trials);
+  free(tally->lines.items);
+  free(tally->trials.items);
   *tally = (Tally){0};
 }
 
 Counts tally_total(const Tally *tally, Traffic traffic) {
   Counts sum = {0};
-  for (uint32_t i = 0; i < tally->line_count; i++)
-    if (tally->lines[i].traffic == traffic) add_counts(&sum, tally->lines[i].counts);
+  for (uint32_t i = 0; i < tally->lines.count; i++)
+    if (tally->lines.items[i].traffic == traffic) add_counts(&sum, tally->lines.items[i].counts);
   return sum;
 }
 

@@ -2,6 +2,7 @@
 #ifndef CUEMU_BANK_TALLY_H
 #define CUEMU_BANK_TALLY_H
 #include "emu/observe/banks/bank_model.h"
+#include "base/array.h"
 #include <jansson.h>
 
 typedef enum { SHARED_LOADS, SHARED_STORES, GLOBAL_LOADS, GLOBAL_STORES, TRAFFIC_KINDS } Traffic;
@@ -43,9 +44,8 @@ typedef struct {
 
 /* Zero is empty. */
 typedef struct {
-  LineTally *lines;
-  PaddingTrial *trials; /* from the first block of each launch */
-  uint32_t line_count, trial_count;
+  ARRAY_OF(LineTally) lines;
+  ARRAY_OF(PaddingTrial) trials; /* from the first block of each launch */
   bool approximate;
 } Tally;
 

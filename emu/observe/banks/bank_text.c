@@ -31,8 +31,8 @@ static char *label_of(const LineTally *line) {
 
 static int label_width(const Tally *tally) {
   size_t width = strlen("global memory");
-  for (uint32_t i = 0; i < tally->line_count; i++) {
-    char *label = label_of(&tally->lines[i]);
+  for (uint32_t i = 0; i < tally->lines.count; i++) {
+    char *label = label_of(&tally->lines.items[i]);
     width = larger(width, strlen(label));
     free(label);
   }
@@ -55,7 +55,8 @@ static void print_counts(FILE *out, const LineTally *line) {
 static void print_table(FILE *out, const Tally *tally, bool shared) {
   int width = label_width(tally);
   bool has_heading = false;
-  for (const LineTally *line = tally->lines; line < tally->lines + tally->line_count; line++) {
+  for (const LineTally *line = tally->lines.items; line < tally->lines.items + tally->lines.count;
+       line++) {
     if (is_shared_traffic(line->traffic) != shared) continue;
     if (!has_heading)
       fprintf(out, "%-*s %11s %11s %11s\n", width, shared ? "shared memory" : "global memory",
@@ -98,7 +99,8 @@ static void print_banks(FILE *out, const WorstRequest *worst) {
 
 static void print_worst(FILE *out, const Tally *tally) {
   const LineTally *chosen = NULL;
-  for (const LineTally *line = tally->lines; line < tally->lines + tally->line_count; line++)
+  for (const LineTally *line = tally->lines.items; line < tally->lines.items + tally->lines.count;
+       line++)
     if (line->counts.conflicts > (chosen ? chosen->counts.conflicts : 0)) chosen = line;
   if (!chosen) return;
   const WorstRequest *worst = &chosen->worst;
@@ -174,7 +176,7 @@ static void print_kernel(FILE *out, const LaunchTally *first, const LaunchTally 
   print_table(out, &sum, true);
   print_table(out, &sum, false);
   print_worst(out, &sum);
-  for (uint32_t i = 0; i < sum.trial_count; i++) print_padding(out, &sum.trials[i]);
+  for (uint32_t i = 0; i < sum.trials.count; i++) print_padding(out, &sum.trials.items[i]);
   if (sum.approximate)
     fputs("note: some lanes ran too far ahead to be grouped, so these counts are off; "
           "--schedule=lockstep avoids that\n",

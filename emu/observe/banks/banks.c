@@ -3,6 +3,7 @@
 #include "emu/execute/tasks/run.h"
 #include "emu/observe/banks/bank_tally.h"
 #include "emu/observe/notes/block_note.h"
+#include "base/array.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -17,18 +18,17 @@ static _Thread_local BlockNote *counters;
 static _Thread_local Counter *spare; /* a nested launch's thread ends too soon for one */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LaunchTally *launches; /* by rising number */
-static size_t launch_count;
+static ARRAY_OF(LaunchTally) launches; /* by rising number */
 
 static void launched(Grid *grid) {
   if (!grid->checked) return;
   grid->observed = true;
   pthread_mutex_lock(&lock);
-  if (!(launch_count & (launch_count + 1)))
-    launches = emu_resize(launches, (2 * launch_count + 1) * sizeof *launches);
-  size_t at = launch_count++;
-  for (; at && launches[at - 1].number > grid->number; at--) launches[at] = launches[at - 1];
-  launches[at] = (LaunchTally){.launch = grid->launch, .number = grid->number};
+  ARRAY_RESERVE(&launches, 1);
+  size_t at = launches.count++;
+  for (; at && launches.items[at - 1].number > grid->number; at--)
+    launches.items[at] = launches.items[at - 1];
+  launches.items[at] = (LaunchTally){.launch = grid->launch, .number = grid->number};
   pthread_mutex_unlock(&lock);
 }
 
@@ -58,7 +58,8 @@ static int compare_numbers(const void *number, const void *launch) {
 }
 
 static LaunchTally *tally_of(const Grid *grid) {
-  return bsearch(&grid->number, launches, launch_count, sizeof *launches, compare_numbers);
+  return bsearch(&grid->number, launches.items, launches.count, sizeof *launches.items,
+                 compare_numbers);
 }
 
 static void block_ends(Block *block) {
@@ -89,14 +90,15 @@ static void grid_ends(Grid *grid) {
 static void reports(json_t *report) {
   json_t *list = json_array();
   pthread_mutex_lock(&lock);
-  for (size_t i = 0; i < launch_count; i++) {
-    if (!launches[i].is_finished) tally_clear(&launches[i].tally);
-    if (is_sampled(&launches[i]))
-      tally_scale(&launches[i].tally, launch_blocks(&launches[i]), launches[i].counted_blocks);
-    tally_sort(&launches[i].tally);
-    if (emu_options.json) json_array_append_new(list, launch_tally_json(&launches[i]));
+  for (size_t i = 0; i < launches.count; i++) {
+    if (!launches.items[i].is_finished) tally_clear(&launches.items[i].tally);
+    if (is_sampled(&launches.items[i]))
+      tally_scale(&launches.items[i].tally, launch_blocks(&launches.items[i]),
+                  launches.items[i].counted_blocks);
+    tally_sort(&launches.items[i].tally);
+    if (emu_options.json) json_array_append_new(list, launch_tally_json(&launches.items[i]));
   }
-  launch_tallies_print(launches, launch_count, stderr);
+  launch_tallies_print(launches.items, launches.count, stderr);
   pthread_mutex_unlock(&lock);
   json_object_set_new(report, "launches", list);
 }
