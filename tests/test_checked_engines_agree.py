@@ -212,9 +212,11 @@ UNDONE = """
 
 def test_a_block_that_is_given_up_leaves_no_trace(tmp_path):
     program = build(tmp_path, UNDONE)
-    run = program.run("--verbose", "--jobs=4", "--disable=leak")
-    assert "gave 200 blocks up" in run.stderr
-    assert (run.stdout, run.report["findings"]) == ("0 wrong, 3\n", [])
+    # With several workers, how many blocks are tried in vectors depends on who takes which.
+    for jobs, given_up in (("--jobs=1", "gave 200 blocks up"), ("--jobs=4", "up to fibers")):
+        run = program.run("--verbose", jobs, "--disable=leak")
+        assert given_up in run.stderr
+        assert (run.stdout, run.report["findings"]) == ("0 wrong, 3\n", [])
 
 
 ONLY_WRITES_VOLATILE = """
