@@ -37,8 +37,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # Beyond the libraries: clang and its C++ headers, and what kernels in plain C link.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_major}, gcc, libffi-dev, libdw-dev")
+  # Beyond the libraries: clang and its C++ headers, and what kernels in plain C and cuBLAS link.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_major}, gcc, libffi-dev, libdw-dev, libopenblas-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gdb)
   # Not recommended, since apt would install that, and remove another version's to make room.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libomp-${LLVM_major}-dev)

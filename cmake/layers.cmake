@@ -37,7 +37,7 @@ function(layers part)
 endfunction()
 
 function(check_source source allowed)
-  set(guarded "base/|abi/|emu/|runtime/|compiler/|tools/|recorder/|cuemu/|cuda|llvm|glib|ffi\\.h|elfutils/")
+  set(guarded "base/|abi/|emu/|runtime/|libraries/|compiler/|tools/|recorder/|cuemu/|cuda|llvm|glib|ffi\\.h|elfutils/")
   file(STRINGS ${root}/${source} lines REGEX "^#include [<\"](${guarded})")
   list(FILTER lines EXCLUDE REGEX "^#include [<\"](${allowed})")
   if(lines)
@@ -61,6 +61,7 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
        USES base abi include)
 layers(runtime values core memory launch texture graph driver shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
+layers(libraries common blas USES base abi include emu runtime)
 layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving
        lower/context lower/orders lower instrument
        fibers vectors host driver/options driver/nvidia driver

@@ -19,6 +19,7 @@ library:libdw      libdw-dev        elfutils
 library:libzstd    libzstd-dev      zstd
 library:zlib       zlib1g-dev       zlib
 library:libxxhash  libxxhash-dev    xxhash
+library:openblas   libopenblas-dev  openblas
 '
 test_needs='
 python:pytest      python3-pytest        pytest

@@ -26,6 +26,7 @@ foreach(name cudart.so cudart_static.a cudadevrt.a cuda.so culibos.a nvToolsExt.
 endforeach()
 
 # Projects name these even where they call none of it, as for cuRAND's device API.
+# libraries/CMakeLists.txt writes the names of those that cuemu has.
 foreach(name cublas cublasLt cufft curand cusolver cusparse nvrtc)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name}.so CONTENT "/* Empty: cuemu does not support ${name}. */\n")
 endforeach()

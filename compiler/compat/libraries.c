@@ -36,6 +36,8 @@ const LibraryRule library_rules[] = {
     {LINK_UNSUPPORTED, "^cupti", "CUPTI"},
     {LINK_UNSUPPORTED, "^nvidia-ml", "NVML"},
 
+    {CALL_INTO_LIBRARY, "^cu(blas|fft|rand)[A-Z]", NULL},
+
     {MACRO_CONFIGURES, "^(CCCL|THRUST|CUB)_", NULL},
     {INCLUDE_BRINGS_STANDARD,
      "#\\s*include\\s*[<\"](cooperative_groups.*|cuda_(pipeline|awbarrier)\\.h|(thrust|cub|cuda)/"

@@ -25,7 +25,11 @@ typedef enum {
 
   /* The NAME of -lNAME. */
   LINK_PROVIDED,    /* cuemu's runtime stands in for it */
+  LINK_LIBRARY,     /* `text` is the folder of libraries/ that stands in for it */
   LINK_UNSUPPORTED, /* `text` is the library's title */
+
+  /* The symbol of a function that host code calls. The call gets a site, as CUDA's own do. */
+  CALL_INTO_LIBRARY,
 
   /* The name of a macro on the command line. It configures a library that our headers may include,
      so it is defined before them. */

@@ -150,7 +150,12 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
   if (invocation->host.openmp) add_words(command, CUEMU_LIBOMP, NULL);
   add_all(command, invocation->linker);
   link_c_kernels(command);
-  if (needs_shared_runtime(invocation, files))
+  bool is_shared = needs_shared_runtime(invocation, files);
+  EACH_ITEM(const char *, name, invocation->own_libraries) {
+    g_autofree char *file = g_strconcat("libcuemu-", name, is_shared ? ".so" : ".ld", NULL);
+    add_words(command, support_path(file), NULL);
+  }
+  if (is_shared)
     add_words(command, support_path(SHARED_RUNTIME), NULL);
   else
     add_static_runtime(command);

@@ -1,4 +1,5 @@
 /* Telling the machine where host code calls the API, and where it touches device-visible memory. */
+#include "compiler/compat/libraries.h"
 #include "compiler/host/host.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/idioms.h"
@@ -20,7 +21,8 @@ static bool is_api_call(Value instruction) {
   const char *name = name_of(callee);
   return g_str_has_prefix(name, "__cudaPushCallConfiguration") ||
          (g_str_has_prefix(name, "cuda") && g_ascii_isupper(name[4])) ||
-         (g_str_has_prefix(name, "cu") && g_ascii_isupper(name[2]));
+         (g_str_has_prefix(name, "cu") &&
+          (g_ascii_isupper(name[2]) || library_rule(CALL_INTO_LIBRARY, name)));
 }
 
 /* A call through a pointer may call a kernel, which fails as a launch without a configuration, and

@@ -47,6 +47,7 @@
   X(COPY_DIRECTION, "copy-direction")                                                              \
   X(ADDRESS_OF_POINTER, "address-of-pointer")                                                      \
   X(COPY_TOO_LONG, "copy-too-long")                                                                \
+  X(WRONG_STRIDE, "wrong-stride")                                                                  \
   X(GRID_TOO_SMALL, "grid-too-small")                                                              \
   X(MISALIGNED_OFFSET, "misaligned-offset")                                                        \
   X(MISALIGNED_ROWS, "misaligned-rows")                                                            \

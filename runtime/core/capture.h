@@ -8,12 +8,14 @@
 
 struct KernelCall;
 struct Pooled;
+struct Routine;
 struct Transfer;
 
 /* What to call instead of submitting work to a stream that is being captured. The new node takes
- * over a kernel's arguments and the reference to an allocation. */
+ * over a kernel's arguments and the reference to an allocation or a routine. */
 typedef struct {
   cudaError_t (*add_kernel)(Stream *stream, const struct KernelCall *call);
+  cudaError_t (*add_routine)(Stream *stream, struct Routine *routine);
   cudaError_t (*add_transfer)(Stream *stream, const struct Transfer *transfer);
   cudaError_t (*add_host_function)(Stream *stream, cudaHostNodeParams function);
   cudaError_t (*add_allocation)(Stream *stream, struct Pooled *memory);

@@ -48,8 +48,8 @@ const char *cudaGetErrorString(cudaError_t error) { return describe(error, false
 bool api_enter(const char *name, bool is_driver) {
   HostThread *thread = host_thread();
   if (thread->is_in_call) return false;
-  thread->call =
-      (ApiCall){name, cuemu_call_site, false, is_driver, cuemu_next_call_is_per_thread, NULL};
+  thread->call = (ApiCall){name, cuemu_call_site, .is_driver = is_driver,
+                           .is_per_thread = cuemu_next_call_is_per_thread};
   cuemu_next_call_is_per_thread = false;
   cuemu_call_site = NULL;
   if (!is_driver) context_start_implicitly();
@@ -155,11 +155,16 @@ static const FailedCall *remember(const Diagnosis *diagnosis, const char *format
   return call;
 }
 
+static bool sets_last_error(const ApiCall *call) {
+  return !call->is_driver && !call->library_status;
+}
+
 /* If it keeps the diagnosis for a later report, it leaves the caller's empty. */
 static void fail(cudaError_t code, Diagnosis *diagnosis, const char *format, va_list arguments) {
-  if (!api_call.is_driver && code != cudaErrorNotReady) host_thread()->last_error = code;
+  if (sets_last_error(&api_call) && code != cudaErrorNotReady) host_thread()->last_error = code;
   if (api_call.site) api_call.failure = remember(diagnosis, format, arguments);
-  if (report_journal.failed_calls_are_errors && code != cudaErrorNotReady) {
+  if (report_journal.failed_calls_are_errors && code != cudaErrorNotReady &&
+      !api_call.library_status) {
     report_failed_call(code, diagnosis, format, arguments);
     return;
   }
@@ -206,7 +211,7 @@ cudaError_t cudaPeekAtLastError(void) {
   if (host_thread()->last_error == cudaSuccess) return cudaSuccess;
   pthread_mutex_lock(&lock);
   for (Failure **link = &unseen, *failure; (failure = *link);) {
-    if (failure->call.is_driver || failure->code != host_thread()->last_error ||
+    if (!sets_last_error(&failure->call) || failure->code != host_thread()->last_error ||
         !pthread_equal(failure->thread, pthread_self())) {
       link = &failure->next;
       continue;
@@ -228,10 +233,12 @@ cudaError_t cudaGetLastError(void) {
 
 static void report_unseen(const Failure *failure) {
   bool is_launch = failure->call.is_launch;
-  Finding *finding = finding_open(KIND_API_ERROR, is_launch ? SEVERITY_ERROR : SEVERITY_WARNING,
+  Severity severity = is_launch || failure->call.has_work ? SEVERITY_ERROR : SEVERITY_WARNING;
+  Finding *finding = finding_open(KIND_API_ERROR, severity,
                                   place_on_host(failure->call.site, NULL, "call"), NULL, NULL);
   if (!finding) return;
-  const char *code = failure->call.is_driver ? driver_error_name(failure->code) : NULL;
+  const char *code =
+      failure->call.is_driver ? driver_error_name(failure->code) : failure->call.library_status;
   finding->count = failure->count;
   const CuemuFile *file = failure->call.site->file;
   bool has_program = !file || strcmp(file->name, LAUNCH_FILE) != 0;
@@ -242,6 +249,8 @@ static void report_unseen(const Failure *failure) {
   finding->help = is_launch && !failure->call.is_driver
                       ? "the kernel did not run; call cudaGetLastError() after each launch"
                       : "check what each CUDA call returns";
+  if (failure->call.has_work)
+    finding->help = "the call did nothing; check the status that it returns";
   if (failure->code == cudaErrorMissingConfiguration)
     finding->help = "the kernel did not run; launch it with <<<blocks, threads>>>";
   if (!has_program) finding->help = "the kernel did not run; correct the launch line";

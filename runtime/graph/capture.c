@@ -61,6 +61,10 @@ static cudaError_t add_kernel(Stream *stream, const KernelCall *call) {
   return capture_add(stream, (Work){cudaGraphNodeTypeKernel, api_call, .kernel = *call});
 }
 
+static cudaError_t add_routine(Stream *stream, Routine *routine) {
+  return capture_add(stream, (Work){cudaGraphNodeTypeKernel, api_call, .routine = routine});
+}
+
 static cudaError_t add_transfer(Stream *stream, const Transfer *transfer) {
   return capture_add(stream, work_of_transfer(*transfer));
 }
@@ -106,6 +110,7 @@ static void forget_stream(Stream *stream) {
 }
 
 static const GraphBuilder builder = {.add_kernel = add_kernel,
+                                     .add_routine = add_routine,
                                      .add_transfer = add_transfer,
                                      .add_host_function = add_host_function,
                                      .add_allocation = add_allocation,

@@ -42,7 +42,12 @@ static void submit_to(Queue *queue, const Work *work) {
                        .call_site = work->call.site};
   Task *task = NULL;
   switch (work->type) {
-  case cudaGraphNodeTypeKernel: kernel_call_submit(&work->kernel, queue, work->call.site); break;
+  case cudaGraphNodeTypeKernel:
+    if (work->routine)
+      task = work->routine->new_task(work->routine, record);
+    else
+      kernel_call_submit(&work->kernel, queue, work->call.site);
+    break;
   case cudaGraphNodeTypeEventRecord: event_record(work->event, queue); break;
   case cudaGraphNodeTypeHost: task = callback_task(work->host, record); break;
   case cudaGraphNodeTypeMemAlloc: task = pooled_take(work->memory, record); break;
@@ -83,7 +88,7 @@ static void run_kernel(Branches *branches, const Node *node, Frontier *reach) {
   Work work = node->work;
   const Node *earlier = node->after.count == 1 ? node->after.items[0] : NULL;
   work.kernel.shape.starts_early &=
-      earlier && earlier->work.type == cudaGraphNodeTypeKernel && !earlier->is_disabled;
+      earlier && work_has_kernel(&earlier->work) && !earlier->is_disabled;
   submit(branches, &work, reach);
 }
 

@@ -159,6 +159,8 @@ static cudaError_t check_kernel_node(const Node *node) {
   TRY(handle_check(HANDLE_NODE, node));
   REQUIRE(node->work.type == cudaGraphNodeTypeKernel, cudaErrorInvalidValue,
           "the node is no kernel");
+  if (node->work.routine)
+    emu_fail("%s: cuemu does not support the attributes of a library's node", api_call.name);
   return cudaSuccess;
 }
 

@@ -94,6 +94,8 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *type) 
 /* ---- What a node does ---- */
 
 static cudaKernelNodeParams kernel_of(const KernelCall *call) {
+  if (!call->function)
+    emu_fail("%s: cuemu does not support the parameters of a library's node", api_call.name);
   return (cudaKernelNodeParams){(void *)call->function->handle, call->shape.grid, call->shape.block,
                                 call->shape.shared_bytes,       call->arguments,  NULL};
 }
@@ -152,8 +154,8 @@ GETTER(cudaGraphMemFreeNodeGetParams, MemFree, void, (void *)work->memory->regio
 static void print_node(FILE *out, const Node *node) {
   const Work *work = &node->work;
   fprintf(out, "  n%zu [label=\"", node->index);
-  for (const char *at = work->type == cudaGraphNodeTypeKernel ? work->kernel.function->kernel->name
-                                                              : work->call.name;
+  for (const char *at = work_has_kernel(work) ? work->kernel.function->kernel->name
+                                              : work->call.name;
        *at; at++)
     fprintf(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
   fprintf(out, "\"];\n");

@@ -7,7 +7,8 @@ enum { MAX_BODIES = 1 << 16 };
 
 Work work_copy(const Work *work) {
   Work copy = *work;
-  if (work->type == cudaGraphNodeTypeKernel) copy.kernel = kernel_call_copy(&work->kernel);
+  if (work->routine) routine_hold(work->routine);
+  if (work_has_kernel(work)) copy.kernel = kernel_call_copy(&work->kernel);
   if (work->memory) pooled_hold(work->memory);
   if (work->graph_count) copy.graphs = emu_alloc(work->graph_count * sizeof(Graph *));
   for (size_t i = 0; i < work->graph_count; i++) copy.graphs[i] = graph_copy(work->graphs[i]);
@@ -15,7 +16,8 @@ Work work_copy(const Work *work) {
 }
 
 void work_clear(Work *work) {
-  if (work->type == cudaGraphNodeTypeKernel) free((void *)work->kernel.arguments);
+  if (work->routine) routine_drop(work->routine);
+  if (work_has_kernel(work)) free((void *)work->kernel.arguments);
   if (work->memory) pooled_drop(work->memory);
   for (size_t i = 0; i < work->graph_count; i++) graph_free(work->graphs[i]);
   free((void *)work->graphs);

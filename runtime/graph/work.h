@@ -1,6 +1,7 @@
 /* work.h: what a node of a graph does, kept so that it can be done again and again. */
 #ifndef CUEMU_RUNTIME_WORK_H
 #define CUEMU_RUNTIME_WORK_H
+#include "runtime/core/routine.h"
 #include "runtime/launch/launch.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
@@ -21,10 +22,15 @@ typedef struct {
       const unsigned *value;
     } condition;
   };
-  Pooled *memory; /* the allocation that it makes or frees */
-  Graph **graphs; /* a child, or the bodies of a condition */
+  Routine *routine; /* of a kernel node that a library made; `kernel` is then unused */
+  Pooled *memory;   /* the allocation that it makes or frees */
+  Graph **graphs;   /* a child, or the bodies of a condition */
   size_t graph_count;
 } Work;
+
+static inline bool work_has_kernel(const Work *work) {
+  return work->type == cudaGraphNodeTypeKernel && !work->routine;
+}
 
 Work work_copy(const Work *work);
 void work_clear(Work *work);

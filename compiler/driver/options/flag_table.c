@@ -162,8 +162,11 @@ TAKER(shared) { to->shared = true; }
 TAKER(runtime) { to->shared_runtime = choice(flag, value, "shared|static|none") == 0; }
 TAKER(library_folder) { add_words(to->linker, g_strconcat("-L", unquoted(value), NULL), NULL); }
 TAKER(library) {
-  const LibraryRule *missing = library_rule(LINK_UNSUPPORTED, value);
-  if (missing)
+  const LibraryRule *own = library_rule(LINK_LIBRARY, value),
+                    *missing = library_rule(LINK_UNSUPPORTED, value);
+  if (own)
+    add_words(to->own_libraries, own->text, NULL);
+  else if (missing)
     warn("%s is not supported, so -l%s is left out; the program links only if it calls none of it",
          missing->text, value);
   else if (!library_rule(LINK_PROVIDED, value))

@@ -100,7 +100,7 @@ Invocation parse_flags(char **words) {
       &invocation.device_side,    &invocation.macros,         &invocation.include_folders,
       &invocation.system_folders, &invocation.pre_includes,   &invocation.linker,
       &invocation.run_arguments,  &invocation.gencode_values, &invocation.ptxas_options,
-      &invocation.launches,       &invocation.printed};
+      &invocation.launches,       &invocation.printed,        &invocation.own_libraries};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) *lists[i] = g_ptr_array_new();
   take_variable(&invocation, "NVCC_PREPEND_FLAGS");
   take_words(&invocation, words);

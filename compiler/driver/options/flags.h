@@ -38,6 +38,7 @@ typedef struct {
   GPtrArray *macros;                               /* each starts with -D or -U */
   GPtrArray *include_folders, *system_folders, *pre_includes;
   GPtrArray *linker;
+  GPtrArray *own_libraries; /* the folders of libraries/ that -l flags ask for */
   GPtrArray *run_arguments, *ptxas_options;
   const char *output, *output_folder, *module_extension, *language, *standard, *host_compiler;
   const char *read_files;        /* where to list every path that the result depends on */

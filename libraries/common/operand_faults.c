@@ -1,0 +1,171 @@
+#include "libraries/common/operand_faults.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "emu/check/faults/fault.h"
+#include "emu/check/taints.h"
+#include "emu/execute/tasks/task.h"
+#include "emu/memory/arena.h"
+#include "emu/report/wording.h"
+#include "libraries/common/extent.h"
+
+static const char *call_name(void) { return current_task->record.name; }
+
+static const char *verb(const Operand *operand) {
+  return operand->use & OPERAND_WRITTEN ? "writes" : "reads";
+}
+
+static Finding *open_finding(FindingKind kind, const Operand *operand, bool writes) {
+  const TaskRecord *call = &current_task->record;
+  return finding_open(kind, SEVERITY_ERROR,
+                      place_on_host(call->call_site, call, writes ? "write" : "read"), NULL,
+                      operand->name);
+}
+
+static Finding *open_access(FindingKind kind, const Operand *operand) {
+  return open_finding(kind, operand, operand->use & OPERAND_WRITTEN);
+}
+
+/* "m = 8, n = 8, ldc = 32" */
+static Phrase shape_phrase(const Operand *operand) {
+  Phrase shape = {""};
+  for (unsigned at = 0; at < operand_rank(operand); at++) {
+    const Axis *axis = &operand->axes[at];
+    if (at && axis->count == 1) continue;
+    if (!at || axis->count_name != axis[-1].count_name)
+      shape = phrase_of("%s%s%s = %lld", shape.text, at ? ", " : "", axis->count_name,
+                        (long long)axis->count);
+    if (axis->stride_name)
+      shape = phrase_of("%s, %s = %lld", shape.text, axis->stride_name, (long long)axis->stride);
+  }
+  return *shape.text ? phrase_of(" with %s", shape.text) : shape;
+}
+
+void fault_operand_pointer(const Operand *operand) {
+  bool is_host = !arena_contains(operand->start) && os_mapped_bytes(operand->start, 1);
+  Finding *finding = open_access(is_host ? KIND_HOST_POINTER : KIND_GLOBAL_OOB, operand);
+  if (!finding) return;
+  finding->message =
+      emu_format(is_host ? "%s is given host memory for '%s'" : "%s is given no memory for '%s'",
+                 call_name(), operand->name);
+  finding->places[0].label = emu_format("it %s '%s' on the device", verb(operand), operand->name);
+  if (is_host)
+    finding_explain(finding, CAUSE_HOST_ARGUMENT, "'%s' points to the host's own memory",
+                    operand->name);
+  else if (!operand->start)
+    finding_explain(finding, CAUSE_NULL_POINTER, "'%s' is a null pointer", operand->name);
+  else
+    finding_explain(finding, CAUSE_UNSET_POINTER,
+                    "'%s' points to no memory at all, as a pointer that was never set does",
+                    operand->name);
+  finding->help = !is_host ? "check that the pointer was set, and that its cudaMalloc succeeded"
+                  : operand->if_on_host
+                      ? operand->if_on_host
+                      : "pass memory from cudaMalloc instead, and move the data with cudaMemcpy";
+  finding_close(finding);
+}
+
+void fault_operand_freed(const Operand *operand, Region *region) {
+  Finding *finding = open_access(KIND_USE_AFTER_FREE, operand);
+  if (!finding) return;
+  Object object = object_of_region(region);
+  finding->message = emu_format("%s of %s after it was freed", finding->places[0].access,
+                                object_description(&object).text);
+  finding->places[0].label =
+      emu_format("%s %s it as '%s'", call_name(), verb(operand), operand->name);
+  note_history(finding, region);
+  explain_use_after_free(finding, region);
+  finding_close(finding);
+}
+
+/* The first axis whose stride leaves gaps, if the operand would fit in `room` elements without
+ * them. `*packed` is then the stride that leaves none. */
+static const Axis *needless_stride(const Operand *operand, int64_t room, int64_t *packed) {
+  const Axis *suspect = NULL;
+  int64_t size = 1;
+  for (const Axis *axis = operand->axes; axis < operand->axes + operand_rank(operand); axis++) {
+    if (!suspect && axis->stride_name && axis->count > 1 && axis->stride > size) {
+      suspect = axis;
+      *packed = size;
+    }
+    if (axis->stride && __builtin_mul_overflow(size, axis->count, &size)) return NULL;
+  }
+  return size <= room ? suspect : NULL;
+}
+
+static void explain_overrun(Finding *finding, const Operand *operand, int64_t room) {
+  int64_t packed = 0, needed = operand_extent(operand).end;
+  const Axis *axis = needless_stride(operand, room, &packed);
+  finding->help = "check these arguments, and that the allocation's size in bytes covers them";
+  if (axis) {
+    finding_explain(
+        finding, CAUSE_WRONG_STRIDE,
+        "'%s' has room for %lld elements, which is enough if %s is %lld, but %s is %lld",
+        operand->name, (long long)room, axis->stride_name, (long long)packed, axis->stride_name,
+        (long long)axis->stride);
+    finding_advise(finding,
+                   "if '%s' is stored without gaps, pass %lld as %s; otherwise give it room for "
+                   "%lld elements",
+                   operand->name, (long long)packed, axis->stride_name, (long long)needed);
+  } else if (room == needed / operand->element_size) {
+    finding_explain(finding, CAUSE_SIZE_IN_ELEMENTS,
+                    "'%s' needs %lld elements of %u bytes, and has about that many bytes",
+                    operand->name, (long long)needed, operand->element_size);
+    finding->help = "cudaMalloc counts bytes, as in n * sizeof(T)";
+  }
+}
+
+void fault_operand_outside(const Operand *operand, Region *region) {
+  Finding *finding = open_access(KIND_GLOBAL_OOB, operand);
+  if (!finding) return;
+  Object object = object_of_region(region);
+  Extent extent = operand_extent(operand);
+  long long size = operand->element_size, offset = (const char *)operand->start - object.base,
+            room = ((long long)object.size - offset) / size, before = -extent.first * size - offset;
+  finding->message =
+      emu_format("%s outside %s", finding->places[0].access, object_description(&object).text);
+  Phrase reach =
+      before > 0 ? phrase_of("from %lld bytes before the start", before)
+                 : phrase_of("up to %s[%lld], but there is room for %lld element%s", operand->name,
+                             (long long)extent.end - 1, room < 0 ? 0 : room, plural_s(room));
+  finding->places[0].label = emu_format("%s %s '%s'%s, %s", call_name(), verb(operand),
+                                        operand->name, shape_phrase(operand).text, reach.text);
+  note_history(finding, region);
+  if (before > 0)
+    finding->help = "check how the pointer is computed";
+  else
+    explain_overrun(finding, operand, room);
+  finding_close(finding);
+}
+
+void fault_operand_misaligned(const Operand *operand, Region *region, uint32_t alignment) {
+  Finding *finding = open_access(KIND_MISALIGNED, operand);
+  if (!finding) return;
+  Object object = object_of_region(region);
+  finding->message = emu_format("misaligned %s of %s", finding->places[0].access,
+                                object_description(&object).text);
+  finding->places[0].label = emu_format(
+      "%s %s '%s' at byte %lld, which is not a multiple of %u", call_name(), verb(operand),
+      operand->name, (long long)((const char *)operand->start - object.base), alignment);
+  finding_advise(finding, "let '%s' start at a multiple of %u bytes", operand->name, alignment);
+  finding_close(finding);
+}
+
+void fault_operand_uninitialised(const Operand *operand, Region *region,
+                                 const int64_t index[MAX_AXES], Taint taint) {
+  Finding *finding = open_finding(KIND_GLOBAL_UNINIT, operand, false);
+  if (!finding) return;
+  long long element =
+      (operand_element(operand, index) - (const char *)operand->start) / operand->element_size;
+  finding->message = emu_format("use of uninitialised global memory");
+  finding->places[0].label = emu_format(
+      "%s reads '%s'%s, and %s[%lld] %s", call_name(), operand->name, shape_phrase(operand).text,
+      operand->name, element,
+      taint_is_unwritten(taint) ? "was never written" : "holds a copy of an uninitialised value");
+  note_history(finding, region);
+  finding->help = element ? "check that these arguments describe just the part that was filled"
+                          : "cudaMalloc does not clear memory; fill it with cudaMemset, cudaMemcpy "
+                            "or a kernel first";
+  if (operand->if_unset) finding_advise(finding, "%s; %s", finding->help, operand->if_unset);
+  explain_failed_writer(finding, region->failed_call, region->refused_host_write);
+  finding_close(finding);
+}

@@ -1,0 +1,16 @@
+/* operand_faults.h: the findings about an operand of the running routine. */
+#ifndef CUEMU_LIBRARIES_OPERAND_FAULTS_H
+#define CUEMU_LIBRARIES_OPERAND_FAULTS_H
+#include "emu/memory/region.h"
+#include "libraries/common/operand.h"
+
+/* It points to the host's memory, or to none. */
+void fault_operand_pointer(const Operand *operand);
+void fault_operand_freed(const Operand *operand, Region *region);
+void fault_operand_outside(const Operand *operand, Region *region);
+void fault_operand_misaligned(const Operand *operand, Region *region, uint32_t alignment);
+/* The element at `index` has `taint`. */
+void fault_operand_uninitialised(const Operand *operand, Region *region,
+                                 const int64_t index[MAX_AXES], Taint taint);
+
+#endif
