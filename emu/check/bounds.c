@@ -181,8 +181,9 @@ static Verdict judge(const Object *object, const char *address, uint64_t size, u
   report(object, address, size, site, kind, is_admitted);
   /* A GPU may keep a local variable in registers, where alignment means nothing. */
   if (is_admitted) return object->region ? VERDICT_MISALIGNED : VERDICT_ALLOWED;
-  return object->kind == OBJECT_UNALLOCATED || object->kind == OBJECT_HOST ? VERDICT_ILLEGAL_ADDRESS
-                                                                           : VERDICT_REFUSED;
+  bool has_no_page = object->kind == OBJECT_UNALLOCATED || object->kind == OBJECT_HOST ||
+                     (object->region && object->region->rights);
+  return has_no_page ? VERDICT_ILLEGAL_ADDRESS : VERDICT_REFUSED;
 }
 
 Verdict check_bounds(const char *address, const char *origin, uint64_t size, uint32_t site,

@@ -79,7 +79,8 @@ bool range_is_in_order(const void *start, uint64_t size, bool writes, const Task
   if (object_admits(&object, start, size, writes)) return true;
   if (emu_options.fast) return false;
   Place place = place_on_host(call->call_site, call, writes ? "write" : "read");
-  bool overruns = !region->freed && object_holds(&object, start, 1);
+  bool overruns =
+      !region->freed && object_holds(&object, start, 1) && !object_holds(&object, start, size);
   (overruns ? fault_copy_overrun : fault_report)(place, &object, start, size);
   return false;
 }

@@ -112,6 +112,8 @@ static void forget_oldest_free(void) {
   Region *oldest = freed.first;
   list_remove(&freed, oldest);
   set_directory(oldest, NULL);
+  free(oldest->claims);
+  free(oldest->rights);
   free(oldest);
 }
 
@@ -140,7 +142,8 @@ static bool place(Region *region) {
     while (freed.count) forget_oldest_free();
   }
   /* Staggered, so that equal indices of different arrays fall into different cache sets. */
-  region->fast.base = span_start(region) + gap + region->first_granule % 7 * ALIGNMENT;
+  region->fast.base =
+      span_start(region) + gap + (region->rights ? 0 : region->first_granule % 7 * ALIGNMENT);
   region_set_shadow(region,
                     span_start(region) + shadow_at + 2048 + 64 * (region->first_granule % 29));
   if (maps_on_demand) map_region(region);
@@ -171,8 +174,9 @@ uint64_t arena_bytes_in_use(void) {
   return bytes;
 }
 
-Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site) {
-  Region *region = region_new(size, kind, site);
+/* Frees the region and returns NULL if there is no room. */
+static Region *add_region(Region *region) {
+  uint64_t size = region->size;
   pthread_mutex_lock(&lock);
   bool placed = size <= arena_capacity() - bytes_in_use && place(region);
   if (placed) {
@@ -181,8 +185,20 @@ Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site) {
   }
   pthread_mutex_unlock(&lock);
   if (placed) return region;
+  free(region->rights);
   free(region);
   return NULL;
+}
+
+Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site) {
+  return add_region(region_new(size, kind, site));
+}
+
+Region *arena_reserve(uint64_t size, const CuemuSite *site) {
+  Region *region = region_new(size, MEMORY_DEVICE, site);
+  region->rights = emu_alloc(size / MAPPING_GRANULE);
+  region_close(region, 0);
+  return add_region(region);
 }
 
 void arena_free(Region *region, const CuemuSite *site) {
@@ -192,12 +208,13 @@ void arena_free(Region *region, const CuemuSite *site) {
     list_remove(&registered, region);
     count_registered(region, -1);
     os_unreserve(region->fast.writes, region_shadow_size(region->size));
+    free(region->claims);
     free(region);
   } else {
     INVARIANT(!region->freed && bytes_in_use >= region->size);
     region->freed = true;
     region->freed_at = site;
-    region->fast.open_bytes = 0;
+    region_close(region, 0);
     bytes_in_use -= region->size;
     (maps_on_demand ? os_unreserve : os_discard)(span_start(region), region->granules * GRANULE);
     list_remove(&live, region);

@@ -9,6 +9,8 @@
 
 /* NULL if the device's memory is used up. */
 Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site);
+/* The same for whole MAPPING_GRANULEs of device memory that nothing may access yet. */
+Region *arena_reserve(uint64_t size, const CuemuSite *site);
 /* The region stays known as freed for a while. */
 void arena_free(Region *region, const CuemuSite *site);
 /* NULL if part of the range is registered already. */

@@ -73,6 +73,7 @@ static const char *noun(const Object *object) {
     return "dynamic shared memory";
   if (object->kind == OBJECT_SHARED) return array ? "shared array" : "shared variable";
   if (object->region->variable) return array ? "array" : "variable";
+  if (object->region->rights) return "reservation";
   return allocations[object->region->kind];
 }
 

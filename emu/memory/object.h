@@ -33,7 +33,10 @@ static inline bool object_holds(const Object *object, const char *address, uint6
 static inline bool object_admits(const Object *object, const char *address, uint64_t size,
                                  bool writes) {
   if (object->kind > OBJECT_READ_ONLY || !object_holds(object, address, size)) return false;
-  return object->region ? !object->region->freed : !(writes && object->kind == OBJECT_READ_ONLY);
+  const Region *region = object->region;
+  if (!region) return !(writes && object->kind == OBJECT_READ_ONLY);
+  return !region->freed && (!region->rights || region_rights(region, address, size) >=
+                                                   (writes ? RIGHTS_READ_WRITE : RIGHTS_READ));
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "emu/memory/region.h"
 #include "abi/cells.h"
 #include "base/os.h"
+#include "base/util.h"
 #include "emu/memory/address_space.h"
 #include <pthread.h>
 
@@ -28,6 +29,33 @@ void region_map_byte_shadow(Region *region) {
     address_space_map((void *)start, end - start, "the checks of single bytes");
   region->lacks_byte_shadow = false;
   pthread_mutex_unlock(&mapping);
+}
+
+static uint64_t writable_prefix(const Region *region) {
+  if (!region->rights) return region->size;
+  uint64_t bytes = 0;
+  while (bytes < region->size && region->rights[bytes / MAPPING_GRANULE] == RIGHTS_READ_WRITE)
+    bytes += MAPPING_GRANULE;
+  return bytes;
+}
+
+void region_close(Region *region, int closers) {
+  static SpinLock lock;
+  spin_lock(&lock);
+  region->closers += closers;
+  __atomic_store_n(&region->fast.open_bytes,
+                   region->freed || region->closers ? 0 : writable_prefix(region),
+                   __ATOMIC_RELAXED);
+  spin_unlock(&lock);
+}
+
+Rights region_rights(const Region *region, const char *start, uint64_t size) {
+  Rights least = RIGHTS_READ_WRITE;
+  uint64_t first = start - region->fast.base;
+  for (uint64_t at = first / MAPPING_GRANULE;
+       region->rights && size && at * MAPPING_GRANULE < first + size; at++)
+    least = smaller(least, region->rights[at]);
+  return least;
 }
 
 static bool is_write_cell(const Region *region, const Stamp *cell) {

@@ -14,6 +14,9 @@ typedef enum {
   MEMORY_CLUSTER     /* a segment that other blocks can reach; checked as global memory is */
 } MemoryKind;
 
+enum { MAPPING_GRANULE = 2 << 20 };
+typedef enum { RIGHTS_UNMAPPED, RIGHTS_NONE, RIGHTS_READ, RIGHTS_READ_WRITE } Rights;
+
 /* A launch or a copy that has failed. It lasts to the end of the run. */
 typedef struct FailedCall {
   const CuemuSite *site;
@@ -36,6 +39,10 @@ typedef struct Region {
   const CuemuSite *refused_host_write; /* the first */
   unsigned device, flags;              /* for the runtime's use */
 
+  uint8_t *rights; /* of a reservation of addresses: the Rights of each MAPPING_GRANULE */
+  int closers;     /* how many launches keep its accesses from the fast paths */
+  _Atomic(struct Claims *) claims; /* the checker's; one block from malloc, or NULL */
+
   Stamp *byte_writes, *byte_reads; /* for words whose bytes have different histories */
   uint64_t split_words;            /* in shared memory, no split word lies beyond */
   atomic_bool has_split_words;
@@ -57,6 +64,12 @@ void region_set_shadow(Region *region, char *shadow);
 void region_map_byte_shadow(Region *region);
 /* Frees the lists that the region's cells point to. No access may be in progress. */
 void region_drop_lists(Region *region);
+
+/* Adds to `closers`, and sets how much of the region the fast paths may reach. Call it with 0 after
+ * changing `freed` or `rights`. */
+void region_close(Region *region, int closers);
+/* The least rights of any byte of a range within the region. */
+Rights region_rights(const Region *region, const char *start, uint64_t size);
 
 /* Call this before the first use of a region's `byte_writes`, `byte_reads` or `taints`. */
 static inline void region_need_byte_shadow(Region *region) {

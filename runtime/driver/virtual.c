@@ -1,5 +1,5 @@
-/* Virtual memory management. An address reservation is an ordinary allocation, made a little larger
- * so that it can be aligned. Physical memory is emulated by saving its contents when it is
+/* Virtual memory management. An address reservation is an allocation whose parts each have their
+ * own access rights. Physical memory is emulated by saving its contents when it is
  * unmapped, and copying them to where it is mapped next. */
 #include "runtime/core/handle.h"
 #include "runtime/driver/driver.h"
@@ -7,23 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRANULARITY = 2 << 20 };
-
 typedef struct Physical {
   size_t bytes;
   CUmemAllocationProp properties;
   bool is_released;
-  CUdeviceptr mapped_at; /* or 0 */
-  void *contents;        /* saved while it is not mapped */
-  struct Physical *next; /* in the list of mapped allocations */
+  CUdeviceptr mapped_at;       /* or 0 */
+  void *contents;              /* saved while it is not mapped */
+  struct Physical *next;       /* in the list of mapped allocations */
+  uint8_t rights[MAX_DEVICES]; /* that each device has been given since it was mapped */
 } Physical;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Physical *mapped;
 
 static cudaError_t check_size(size_t bytes) {
-  REQUIRE(bytes && bytes % GRANULARITY == 0, CUDA_ERROR_INVALID_VALUE,
-          "%zu is not a multiple of the granularity, %d", bytes, GRANULARITY);
+  REQUIRE(bytes && bytes % MAPPING_GRANULE == 0, CUDA_ERROR_INVALID_VALUE,
+          "%zu is not a multiple of the granularity, %d", bytes, MAPPING_GRANULE);
   return cudaSuccess;
 }
 
@@ -39,7 +38,7 @@ static cudaError_t find_reservation(CUdeviceptr start, size_t bytes, Region **re
   TRY(check_size(bytes));
   *region = arena_find_live(as_pointer(start));
   REQUIRE(*region && (*region)->flags & REGION_RESERVED &&
-              region_holds(*region, as_pointer(start), bytes) && start % GRANULARITY == 0,
+              region_holds(*region, as_pointer(start), bytes) && start % MAPPING_GRANULE == 0,
           CUDA_ERROR_INVALID_VALUE, "the range is not an aligned part of a reservation");
   return cudaSuccess;
 }
@@ -57,6 +56,12 @@ static size_t bytes_mapped(CUdeviceptr start, size_t bytes) {
   return sum;
 }
 
+static void set_rights(Region *region, CUdeviceptr start, size_t bytes, Rights rights) {
+  memset(region->rights + (start - (uintptr_t)region->fast.base) / MAPPING_GRANULE, rights,
+         bytes / MAPPING_GRANULE);
+  region_close(region, 0);
+}
+
 static void free_if_unused(Physical *physical) {
   if (!physical->is_released || physical->mapped_at) return;
   free(physical->contents);
@@ -69,7 +74,7 @@ CUresult cuMemGetAllocationGranularity(size_t *bytes, const CUmemAllocationProp 
   REQUIRE_POINTER(bytes);
   REQUIRE_FLAGS(which, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED);
   TRY(check_properties(properties));
-  *bytes = GRANULARITY;
+  *bytes = MAPPING_GRANULE;
   return CUDA_SUCCESS;
 }
 
@@ -83,8 +88,8 @@ CUresult cuMemAddressReserve(CUdeviceptr *start, size_t bytes, size_t alignment,
   REQUIRE(!(alignment & (alignment - 1)), CUDA_ERROR_INVALID_VALUE,
           "the alignment is no power of two");
   TRY(check_size(bytes));
-  alignment = larger(alignment, GRANULARITY);
-  TRY(memory_allocate(&memory, larger(bytes, bytes + alignment - 1), MEMORY_DEVICE,
+  alignment = larger(alignment, MAPPING_GRANULE);
+  TRY(memory_allocate(&memory, larger(bytes, bytes + alignment - MAPPING_GRANULE), MEMORY_DEVICE,
                       REGION_RESERVED));
   *start = round_up((uintptr_t)memory, alignment);
   return CUDA_SUCCESS;
@@ -152,10 +157,14 @@ CUresult cuMemMap(CUdeviceptr start, size_t bytes, size_t offset,
           "part of the range is mapped already");
   if (physical->mapped_at)
     emu_fail("cuMemMap: mapping memory at two addresses at once is not supported");
-  if (physical->contents)
+  if (physical->contents) {
+    set_rights(region, start, bytes, RIGHTS_READ_WRITE);
     TRY(cudaMemcpy(as_pointer(start), physical->contents, bytes, cudaMemcpyHostToDevice));
+    TRY(cudaStreamSynchronize(NULL));
+  }
+  set_rights(region, start, bytes, RIGHTS_NONE);
   free(physical->contents);
-  *physical = (Physical){bytes, physical->properties, false, start, NULL, mapped};
+  *physical = (Physical){bytes, physical->properties, .mapped_at = start, .next = mapped};
   mapped = physical;
   return CUDA_SUCCESS;
 }
@@ -181,7 +190,21 @@ CUresult cuMemUnmap(CUdeviceptr start, size_t bytes) {
     physical->mapped_at = 0;
     free_if_unused(physical);
   }
+  set_rights(region, start, bytes, RIGHTS_UNMAPPED);
   return CUDA_SUCCESS;
+}
+
+/* The checks do not know which device makes an access, so they allow what any device may do. */
+static Rights grant(Physical *physical, const CUmemAccessDesc *grants, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    physical->rights[grants[i].location.id] =
+        grants[i].flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE ? RIGHTS_READ_WRITE
+        : grants[i].flags == CU_MEM_ACCESS_FLAGS_PROT_READ    ? RIGHTS_READ
+                                                              : RIGHTS_NONE;
+  Rights most = RIGHTS_NONE;
+  for (int device = 0; device < device_count(); device++)
+    most = larger(most, physical->rights[device]);
+  return most;
 }
 
 CUresult cuMemSetAccess(CUdeviceptr start, size_t bytes, const CUmemAccessDesc *grants,
@@ -194,5 +217,11 @@ CUresult cuMemSetAccess(CUdeviceptr start, size_t bytes, const CUmemAccessDesc *
   REQUIRE(bytes_mapped(start, bytes) == bytes, CUDA_ERROR_INVALID_VALUE,
           "part of the range is not mapped");
   for (size_t i = 0; i < count; i++) TRY(device_check_number(grants[i].location.id));
+  /* Work that is in flight was submitted under the old rights. */
+  tasks_let_device_catch_up();
+  for (Physical *physical = mapped; physical; physical = physical->next)
+    if (overlap(physical, start, bytes))
+      set_rights(region, larger(start, physical->mapped_at), overlap(physical, start, bytes),
+                 grant(physical, grants, count));
   return CUDA_SUCCESS;
 }

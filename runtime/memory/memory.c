@@ -21,11 +21,12 @@ static size_t bytes_free(MemoryKind kind, unsigned context) {
   return kind == MEMORY_DEVICE ? smaller(shared, own) : shared;
 }
 
-static Region *try_to_allocate(size_t bytes, MemoryKind kind, unsigned context) {
+static Region *try_to_allocate(size_t bytes, MemoryKind kind, unsigned context, unsigned flags) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   HOLD(&lock);
-  Region *region =
-      bytes <= bytes_free(kind, context) ? arena_allocate(bytes, kind, api_call.site) : NULL;
+  if (bytes > bytes_free(kind, context)) return NULL;
+  Region *region = flags & REGION_RESERVED ? arena_reserve(bytes, api_call.site)
+                                           : arena_allocate(bytes, kind, api_call.site);
   if (region && kind == MEMORY_DEVICE) bytes_in_use[context % MAX_DEVICES] += bytes;
   return region;
 }
@@ -39,10 +40,10 @@ cudaError_t memory_allocate_in(unsigned context, void **pointer, size_t bytes, M
     null_allocation_note(null);
     return cudaSuccess;
   }
-  Region *region = try_to_allocate(bytes, kind, context);
+  Region *region = try_to_allocate(bytes, kind, context, flags);
   if (!region) {
     pools_await_frees();
-    region = try_to_allocate(bytes, kind, context);
+    region = try_to_allocate(bytes, kind, context, flags);
   }
   if (!region) null_allocation_note(null);
   REQUIRE(region, cudaErrorMemoryAllocation, "%zu bytes were asked for, and %zu are free", bytes,

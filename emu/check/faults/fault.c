@@ -118,6 +118,31 @@ void fault_invalid_pointer(Place place, const Object *object, const char *addres
   finding_close(finding);
 }
 
+static void report_forbidden(Place place, const Object *object, const char *address,
+                             uint64_t size) {
+  static const struct {
+    const char *state, *help;
+  } texts[] = {
+      [RIGHTS_UNMAPPED] = {"is not mapped",
+                           "check the index, and that cuMemMap and cuMemSetAccess cover all of the "
+                           "range that is used"},
+      [RIGHTS_NONE] = {"is mapped, but may not be accessed",
+                       "call cuMemSetAccess for the range after each cuMemMap"},
+      [RIGHTS_READ] = {"may only be read",
+                       "check the index; if the write is meant, give cuMemSetAccess the flag "
+                       "CU_MEM_ACCESS_FLAGS_PROT_READWRITE"}};
+  Rights rights = smaller(RIGHTS_READ, region_rights(object->region, address, size));
+  Finding *finding =
+      finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, object_name(object));
+  if (!finding) return;
+  finding->message = emu_format("%s of a part of %s that %s", place.access,
+                                object_description(object).text, texts[rights].state);
+  label_access(finding, size, emu_format("at byte %lld", (long long)(address - object->base)));
+  note_history(finding, object->region);
+  finding->help = texts[rights].help;
+  finding_close(finding);
+}
+
 void fault_report(Place place, const Object *object, const char *address, uint64_t size) {
   bool has_bounds = object->kind <= OBJECT_READ_ONLY;
   if (has_bounds && object->region && object->region->freed)
@@ -125,6 +150,8 @@ void fault_report(Place place, const Object *object, const char *address, uint64
                                                                        size);
   else if (has_bounds && !object_holds(object, address, size))
     fault_out_of_bounds(place, object, address, size, NULL);
+  else if (object->region && object->region->rights)
+    report_forbidden(place, object, address, size);
   else
     fault_invalid_pointer(place, object, address, size, NULL);
 }
