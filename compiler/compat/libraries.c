@@ -22,6 +22,9 @@ const LibraryRule library_rules[] = {
     {FILE_LOOKS_BACK, "/cub/agent/single_pass_scan_operators\\.", NULL},
     {KERNEL_COMPACTS, "DeviceSelectSweep|UniqueAgent|UniqueByKey", NULL},
 
+    {FUNCTION_POINTS_INTO_OBJECT, "^_ZNK?St5arrayI.*E(4dataEv|5frontEv|5beginEv|ixEm)$", NULL},
+    {FUNCTION_POINTS_INTO_VECTOR, "^_ZNK?St6vectorI[^b].*SaI.*EE(4dataEv|5frontEv|ixEm)$", NULL},
+
     {LINK_PROVIDED, "^(cuda$|cudart|cudadevrt$|culibos$|nvToolsExt$|nvtx3interop$)", NULL},
     {LINK_UNSUPPORTED, "^(cublas|nvblas)", "cuBLAS"},
     {LINK_UNSUPPORTED, "^cufft", "cuFFT"},

@@ -23,6 +23,10 @@ typedef enum {
   /* A kernel's symbol. The kernel relies on FILE_LOOKS_BACK to order its reads and writes. */
   KERNEL_COMPACTS,
 
+  /* The symbol of a member function in host code, which returns a pointer to an element. */
+  FUNCTION_POINTS_INTO_OBJECT,
+  FUNCTION_POINTS_INTO_VECTOR, /* whose first two words point to the ends of its elements */
+
   /* The NAME of -lNAME. */
   LINK_PROVIDED,    /* cuemu's runtime stands in for it */
   LINK_LIBRARY,     /* `text` is the folder of libraries/ that stands in for it */

@@ -1,5 +1,7 @@
 /* Telling the machine which array, or which block from malloc or new, a copy's host pointer came
- * from. The pointer is followed through the variables of one function, before any optimisation. */
+ * from. The pointer is followed through variables, and from a parameter to the calls in the same
+ * file, before any optimisation. */
+#include "compiler/compat/libraries.h"
 #include "compiler/host/host.h"
 #include "compiler/ir/pointers.h"
 
@@ -23,6 +25,20 @@ static bool is_plain_variable(Value address) {
 }
 
 static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before);
+static Buffer argument_buffer(GHashTable *shadows, Value call, unsigned at);
+
+static void store_buffer(Buffer buffer, const Buffer *variables) {
+  for (int part = 0; part < PART_COUNT; part++)
+    LLVMBuildStore(builder, buffer.parts[part], variables->parts[part]);
+}
+
+static Buffer load_buffer(const Buffer *variables) {
+  Buffer buffer = unknown();
+  for (int part = 0; part < PART_COUNT; part++)
+    buffer.parts[part] =
+        LLVMBuildLoad2(builder, LLVMTypeOf(buffer.parts[part]), variables->parts[part], "");
+  return buffer;
+}
 
 /* Creates shadow variables that describe the buffer which the pointer in `variable` points into.
  * Each store to the variable updates them. */
@@ -40,10 +56,43 @@ static const Buffer *shadow_of(GHashTable *shadows, Value variable) {
     if (!store) continue;
     Buffer stored = buffer_of(shadows, operand(store, 0), store);
     build_before(store);
-    for (int part = 0; part < PART_COUNT; part++)
-      LLVMBuildStore(builder, stored.parts[part], shadow->parts[part]);
+    store_buffer(stored, shadow);
   }
   return shadow;
+}
+
+/* Callers leave the buffer in thread-local variables. The function clears those as it starts, so
+ * that a call from another file, or through a pointer, finds nothing there. A function that the
+ * linker may replace with another file's copy could leave them set, but then nothing reads them. */
+static Buffer parameter_buffer(GHashTable *shadows, Value parameter) {
+  Buffer *received = g_hash_table_lookup(shadows, parameter), passed, none = unknown();
+  if (received) return *received;
+  Value function = LLVMGetParamParent(parameter);
+  for (int part = 0; part < PART_COUNT; part++) {
+    passed.parts[part] = LLVMAddGlobal(LLVMGetGlobalParent(function), LLVMTypeOf(none.parts[part]),
+                                       "cuemu.passed_buffer");
+    LLVMSetInitializer(passed.parts[part], none.parts[part]);
+    LLVMSetLinkage(passed.parts[part], LLVMInternalLinkage);
+    LLVMSetThreadLocal(passed.parts[part], true);
+  }
+  g_hash_table_insert(shadows, parameter, received = g_new(Buffer, 1));
+  build_at_entry(function);
+  *received = load_buffer(&passed);
+  store_buffer(none, &passed);
+  unsigned at = 0;
+  while (LLVMGetParam(function, at) != parameter) at++;
+  EACH_USE(use, function) {
+    Value call = LLVMGetUser(use);
+    if (callee_of(call) != function || at >= LLVMGetNumArgOperands(call)) continue;
+    Buffer given = argument_buffer(shadows, call, at);
+    build_before(call);
+    store_buffer(given, &passed);
+  }
+  return *received;
+}
+
+static bool calls_by_rule(Value call, RuleKind kind) {
+  return callee_of(call) && library_rule(kind, name_of(callee_of(call)));
 }
 
 /* NULL unless `call` allocates. */
@@ -71,11 +120,11 @@ static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   if (LLVMIsALoadInst(base) && is_plain_variable(operand(base, 0))) {
     const Buffer *shadow = shadow_of(shadows, operand(base, 0));
     build_before(base);
-    for (int part = 0; part < PART_COUNT; part++)
-      buffer.parts[part] =
-          LLVMBuildLoad2(builder, LLVMTypeOf(buffer.parts[part]), shadow->parts[part], "");
-    return buffer;
+    return load_buffer(shadow);
   }
+  if (LLVMIsAArgument(base)) return parameter_buffer(shadows, base);
+  if (calls_by_rule(base, FUNCTION_POINTS_INTO_OBJECT))
+    return buffer_of(shadows, operand(base, 0), base);
   build_before(before);
   Value size = allocated_size(base);
   if (size && LLVMTypeOf(size) == I64)
@@ -90,10 +139,24 @@ static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   return (Buffer){{base, size, buffer.parts[SITE]}};
 }
 
+/* A vector may grow while a variable points into it, so its size counts only for a pointer that is
+ * taken from it in the call itself. */
+static Buffer argument_buffer(GHashTable *shadows, Value call, unsigned at) {
+  Value base = pointer_base(operand(call, at));
+  if (!calls_by_rule(base, FUNCTION_POINTS_INTO_VECTOR))
+    return buffer_of(shadows, operand(call, at), call);
+  build_before(call);
+  Value ends = LLVMBuildLoad2(builder, LLVMArrayType2(PTR, 2), operand(base, 0), "");
+  Value first = LLVMBuildExtractValue(builder, ends, 0, "");
+  Value size =
+      LLVMBuildPtrDiff2(builder, I8, LLVMBuildExtractValue(builder, ends, 1, ""), first, "");
+  return (Buffer){{first, size, unknown().parts[SITE]}};
+}
+
 static void describe_argument(Value call, Value site, GHashTable *shadows, unsigned at,
                               bool is_destination) {
   if (at >= LLVMGetNumArgOperands(call) || !is_pointer(operand(call, at))) return;
-  Buffer buffer = buffer_of(shadows, operand(call, at), call);
+  Buffer buffer = argument_buffer(shadows, call, at);
   if (LLVMIsNull(buffer.parts[BASE])) return;
   build_before(call);
   CALL(VOID, "cuemu_host_buffer", site, i32(is_destination), buffer.parts[BASE], buffer.parts[SIZE],

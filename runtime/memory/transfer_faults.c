@@ -10,11 +10,17 @@
 static size_t excess_of(const char *start, size_t size, bool writes, const TaskRecord *call) {
   if (arena_contains(start) || arena_find(start)) return 0;
   HostBuffer buffer = host_buffer_described(start, writes, call->call_site);
-  if (!buffer.base) buffer = host_heap_block_at(start);
+  HostBuffer block = host_heap_block_at(start);
+  if (!buffer.base) buffer = block;
   size_t within =
       buffer.base ? smaller(size, buffer.base + buffer.size - start) : os_mapped_bytes(start, size);
   if (within == size) return 0;
   Place place = place_on_host(call->call_site, call, writes ? "write" : "read");
+  /* Only a vector is smaller than the block that it starts. */
+  if (buffer.base && buffer.base == block.base && size <= block.size - (start - block.base)) {
+    fault_beyond_vector(place, buffer.size, start - buffer.base, size);
+    return 0;
+  }
   if (buffer.base)
     fault_host_buffer(place, &(Object){OBJECT_HOST, (char *)buffer.base, .size = buffer.size},
                       start, size, buffer.allocated_at);

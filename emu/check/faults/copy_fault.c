@@ -94,6 +94,21 @@ void fault_host_buffer(Place place, const Object *buffer, const char *start, uin
   finding_close(finding);
 }
 
+void fault_beyond_vector(Place place, uint64_t filled, uint64_t offset, uint64_t size) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("%s outside the elements of a std::vector", place.access);
+  label_overrun(finding, &(Object){.size = filled}, offset, size);
+  finding_explain(
+      finding, CAUSE_COPY_TOO_LONG,
+      "the vector's size() covers %llu bytes, and the copy needs %llu; the rest is only "
+      "spare capacity, as reserve() gives",
+      (unsigned long long)filled, (unsigned long long)(offset + size));
+  finding->help = "if all the bytes are meant, resize() the vector before it is filled; otherwise "
+                  "copy only size() * sizeof(T) bytes";
+  finding_close(finding);
+}
+
 void fault_unmapped_on_host(Place place, uint64_t size, uint64_t mapped) {
   Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
   if (!finding) return;

@@ -12,5 +12,8 @@ void fault_host_buffer(Place place, const Object *buffer, const char *start, uin
 void fault_unmapped_on_host(Place place, uint64_t size, uint64_t mapped);
 /* The destination starts `distance` bytes after the source. */
 void fault_overlapping_copy(Place place, int64_t distance, uint64_t size);
+/* For a copy that goes beyond the `filled` bytes of a std::vector, and stays within its capacity.
+ */
+void fault_beyond_vector(Place place, uint64_t filled, uint64_t offset, uint64_t size);
 
 #endif

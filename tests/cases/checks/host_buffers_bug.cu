@@ -1,5 +1,7 @@
 // Copies that run past a host buffer, wherever it was allocated, and copies that overlap.
 // seeds: no
+// says: spare capacity
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -12,6 +14,12 @@ constexpr auto UP = cudaMemcpyHostToDevice, DOWN = cudaMemcpyDeviceToHost;
 __attribute__((noinline)) void download(void *to, const void *from, size_t bytes) {
   cudaMemcpy(to, from, bytes, DOWN);  // <- global-oob
 }
+
+__attribute__((noinline)) void upload(void *to, const int *from, int count) {
+  cudaMemcpy(to, from, count * sizeof(int), UP);  // <- global-oob
+}
+
+void upload_twice_as_many(void *to, const int *from, int count) { upload(to, from + 1, 2 * count); }
 
 int main() {
   const size_t big = 8 << 20;
@@ -28,6 +36,14 @@ int main() {
   cudaMemcpy(device, strdup("from the C library"), 20, UP);  // <- global-oob
   cudaMemcpy(device, std::string(50, 'x').data(), 200, UP);  // <- global-oob
   cudaMemcpy(aligned_alloc(256, 512), device, 513, DOWN);  // <- global-oob
+
+  int five[5] = {};
+  std::array<char, 8> eight = {};
+  std::vector<float> reserved;
+  reserved.reserve(16);
+  upload_twice_as_many(device, five, 3);
+  cudaMemcpy(device, eight.data(), 9, UP);  // <- global-oob
+  cudaMemcpy(reserved.data(), device, 64, DOWN);  // <- global-oob
 
   char *pages = (char *)mmap(0, 2 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   munmap(pages + (1 << 20), 1 << 20);
