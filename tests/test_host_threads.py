@@ -55,6 +55,37 @@ def test_synchronisation_in_another_compilers_code_is_no_race(tmp_path):
     assert run.status == 0 and not run.kinds(), run.stderr
 
 
+BEFORE_LAUNCH = """\
+    #include <atomic>
+    #include <cstdlib>
+    #include <thread>
+    __global__ void add_one(int *to) { to[threadIdx.x]++; }
+    bool plain_flag;
+    std::atomic<bool> atomic_flag;
+    int main(int, char **arguments) {
+      bool is_ordered = atoi(arguments[1]);
+      int *data;
+      cudaMallocManaged(&data, 16);
+      data[0] = 1;
+      std::thread launcher([=] {
+        while (is_ordered ? !atomic_flag : !plain_flag) {}
+        add_one<<<1, 4>>>(data);
+        cudaDeviceSynchronize();
+      });
+      data[1] = 2;
+      if (is_ordered) atomic_flag = true; else plain_flag = true;
+      launcher.join();
+      cudaFree(data);
+    }
+"""
+
+
+def test_an_access_before_another_threads_launch_needs_an_order(tmp_path):
+    program = build(tmp_path, BEFORE_LAUNCH, "-O0")
+    assert program.run(arguments=["0"]).kinds() == {"stream-race"}
+    assert not program.run(arguments=["1"]).kinds()
+
+
 def test_openmp_orders_its_threads(tmp_path):
     if not (BUILD / "lib" / "cuemu" / "libcuemu-openmp.a").read_text().startswith("INPUT"):
         pytest.skip("LLVM's OpenMP library is not installed")

@@ -11,6 +11,7 @@
 static void release(Task *task) {
   Grid *grid = (Grid *)task;
   check_end_launch(&task->order);
+  claims_reopen(&grid->closed);
   if (emu_options.verbose && grid->given_up)
     fprintf(stderr, "cuemu: launch %llu: the vector engine gave %llu block%s up to fibers\n",
             (unsigned long long)grid->number, (unsigned long long)grid->given_up,

@@ -97,7 +97,7 @@ static bool set_taken(Pooled *pooled, bool is_taken) {
 static void set_live(Region *region, bool is_live, const CuemuSite *site) {
   region->freed = !is_live;
   region->freed_at = site;
-  region->fast.open_bytes = is_live ? region->size : 0;
+  region_close(region, 0);
 }
 
 static void run_allocation(Task *task) { set_live(((LifeTask *)task)->pooled->region, true, NULL); }
@@ -129,6 +129,15 @@ Task *pooled_take(Pooled *pooled, TaskRecord record) {
 Task *pooled_give_back(Pooled *pooled, TaskRecord record) {
   record.frees_memory = true;
   return set_taken(pooled, false) ? life_task(pooled, record, run_free) : NULL;
+}
+
+static void run_nothing(Task *task) { (void)task; }
+
+/* The memory is there at once, so the task only marks from where on the program may use it. */
+static void submit_allocation(Stream *stream, Pooled *pooled) {
+  Task *task = life_task(pooled, api_task_record(TASK_WORK), run_nothing);
+  task->claims[0] = (Claim){CLAIM_ALLOCATION, pooled->region->fast.base, pooled->region->size};
+  stream_submit(stream, task);
 }
 
 /* cudaFree of a stream-ordered allocation. A GPU does not wait here, so unfinished work that uses
@@ -199,6 +208,7 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
   if (stream->capture) return graph_builder->add_allocation(stream, pooled);
   doubts_note_stream_allocation();
   set_taken(pooled, true);
+  submit_allocation(stream, pooled);
   pooled_drop(pooled);
   return cudaSuccess;
 }

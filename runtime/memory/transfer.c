@@ -131,7 +131,6 @@ static bool outlasts_call(const Transfer *transfer, const Region *target, const 
  * reuse the source, but the race checks do not count that wait. */
 static cudaError_t submit_upload(Stream *stream, Task *task) {
   Frontier work = {0};
-  task->awaited = false;
   task->record.is_pageable_upload = true;
   stream_frontier(stream, &work);
   frontier_wait(&work);
@@ -142,6 +141,19 @@ static cudaError_t submit_upload(Stream *stream, Task *task) {
   frontier_await(&work);
   frontier_clear(&work);
   return api_device_status();
+}
+
+/* While there is no non-blocking stream, all later work follows that of the default stream, which
+ * therefore needs no stamps. Its claims are for such a stream that the program creates afterwards.
+ * They have no gaps between rows, and a kernel reaches variables without an argument. */
+static bool claim_ranges(Task *task, const Transfer *transfer, const Region *target,
+                         const Region *source) {
+  if (!target || target->kind != MEMORY_DEVICE || target->variable ||
+      (source && (source->kind != MEMORY_DEVICE || source->variable)) || row_count(transfer) > 1)
+    return false;
+  task->claims[0] = (Claim){CLAIM_WRITE, transfer->to, transfer->bytes};
+  if (source) task->claims[1] = (Claim){CLAIM_READ, transfer->from, transfer->bytes};
+  return true;
 }
 
 cudaError_t transfer_submit(Transfer transfer) {
@@ -159,16 +171,17 @@ cudaError_t transfer_submit(Transfer transfer) {
   const Region *target = arena_find(transfer.to),
                *source = transfer.fill_size ? NULL : arena_find(transfer.from);
   bool waits = host_waits(&transfer, target, source);
-  bool device_only =
-      target && target->kind == MEMORY_DEVICE && (!source || source->kind == MEMORY_DEVICE);
+  unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
+  bool is_across = !transfer.is_async && devices != 1U << stream->device,
+       is_upload = !is_across && outlasts_call(&transfer, target, source);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
-  task->awaited = waits || (device_only && stream_orders_everything(stream));
+  task->awaited = (waits && !is_upload) || (stream_orders_everything(stream) &&
+                                            claim_ranges(task, &transfer, target, source));
   if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
     stage((TransferTask *)task);
-  unsigned devices = device_bit(target) | device_bit(source) | 1U << stream->device;
-  if (!transfer.is_async && devices != 1U << stream->device)
+  if (is_across)
     submit_across(devices, stream, task);
-  else if (outlasts_call(&transfer, target, source) && !stream_orders_everything(stream))
+  else if (is_upload)
     return submit_upload(stream, task);
   else
     stream_submit(stream, task);

@@ -1,6 +1,7 @@
 #include "emu/check/races/shadow.h"
 #include "base/invariant.h"
 #include "emu/check/races/cell.h"
+#include "emu/check/races/claims.h"
 #include "emu/check/races/overwrites.h"
 #include <string.h>
 
@@ -126,6 +127,7 @@ bool shadow_access(const Access *access, Taint *taints) {
   Newcomer newcomer = newcomer_for(access);
   bool writes = newcomer.class == PLAIN_WRITE, tainted = false;
   clear_filter(&newcomer);
+  if (newcomer.region->claims) claims_check(access);
   for (uint32_t at = 0; !writes && at < access->size; at += 4) taints[at / 4] = 0;
   uint64_t offset = access->address - newcomer.region->fast.base;
   for (uint32_t at = 0, count; at < access->size; at += count, offset += count) {

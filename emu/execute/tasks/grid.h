@@ -31,7 +31,8 @@ typedef struct Grid {
   uint64_t shuffled_end;            /* the turn after that window */
   PrintQueue printed;
   _Alignas(64) atomic_ullong next_block;
-  atomic_ullong ended;    /* blocks, roughly; see progress_count */
+  atomic_ullong ended; /* blocks, roughly; see progress_count */
+  ClosedAllocations closed;
   atomic_ullong given_up; /* blocks, by the vector engine */
 } Grid;
 

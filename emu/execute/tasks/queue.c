@@ -5,6 +5,7 @@
 #include "base/run_options.h"
 #include "emu/check/check.h"
 #include "emu/check/order/early_start.h"
+#include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
@@ -35,6 +36,8 @@ static Queue *append_queue(void) {
   return queues.all[queues.count++] = queue;
 }
 
+Queue *queues_host(void) { return queues.count ? queues.all[HOST_QUEUE] : append_queue(); }
+
 /* Every task costs time for each queue, so a program that keeps closing them without
  * waiting gets old ones again. Their order stays, which can hide a race but never invents one. */
 static Queue *reusable_queue(const Frontier *seen) {
@@ -57,7 +60,7 @@ static Queue *reusable_queue(const Frontier *seen) {
 
 Queue *queue_new(StreamLabel label) {
   pthread_mutex_lock(&queues.lock);
-  if (!queues.count) append_queue(); /* the host's */
+  queues_host(); /* which has to be the first */
   Frontier seen = {0};
   host_knows(&seen);
   Queue *queue = reusable_queue(&seen);
@@ -214,6 +217,8 @@ void task_submit(Queue *queue, Task *task) {
   if (queues.pending >= MAX_PENDING && !dispatch_is_own_thread()) await(NULL, WAIT);
   queues.interval_round++;
   queues_enroll(queue, task);
+  for (size_t i = 0; !emu_options.fast && i < COUNT_OF(task->claims); i++)
+    claim_add(&task->record, task->claims[i]);
   /* A launch cannot overlap with one that the host has waited for. */
   task->record.starts_early &=
       queue->ends_with_launch && frontier_at(&task->after, queue->slot) + 1 < task->record.position;
@@ -341,6 +346,10 @@ void queues_begin(Task *task) {
   for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
     task_allow_for_queue(order, queues.all[slot]->last_started);
   task_allow_for_host_threads(order);
+  if (task->record.kind == TASK_GRID) {
+    Grid *grid = (Grid *)task;
+    claims_close(&grid->closed, order, grid->parameters, grid->launch.kernel->parameter_bytes);
+  }
   task->started = true;
   if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
   if (task->record.may_signal) {

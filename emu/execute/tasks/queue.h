@@ -66,6 +66,8 @@ static inline void task_clear_order(Task *task) {
 void queues_put_in_place_of(Task *task, const Task *other);
 /* Gives the task its place in time, just before it runs. */
 void queues_begin(Task *task);
+/* The queue of the host's own code. */
+Queue *queues_host(void);
 
 /* Tells the device's threads that there may be something new to do. */
 void dispatch_wake(void);

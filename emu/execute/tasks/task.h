@@ -11,6 +11,7 @@
 #define CUEMU_TASK_H
 #include "emu/check/order/task_order.h"
 #include "emu/check/order/wait_log.h"
+#include "emu/check/races/claims.h"
 
 typedef struct Queue Queue;
 
@@ -20,6 +21,7 @@ typedef struct Task {
   void (*release)(struct Task *task); /* frees it, at its end */
   bool awaited;                       /* all that is submitted later will be ordered after it */
   bool runs_after_failure;
+  Claim claims[2]; /* what it accesses without leaving stamps */
   /* Called at its end, with the queues locked. The task that it returns, if any, takes its place.
    */
   struct Task *(*successor)(struct Task *task);
