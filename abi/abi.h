@@ -55,6 +55,7 @@ enum {
   SITE_ARRIVES = 1 << 21,      /* changes an mbarrier; only a wait learns what others did before */
   /* An atomic in a loop that does nothing else, and carries nothing from one try to the next. */
   SITE_ONLY_WAITS = 1 << 27,
+  SITE_PYTHON = 1 << 30, /* a line of Python */
   SITE_NOTED_COPY =
       1 << 23, /* the write of a copy that __cuemu_note_copy then makes asynchronous */
 };
@@ -62,6 +63,7 @@ enum {
 typedef struct {
   const char *name; /* as the compiler was given it */
   const char *path; /* absolute */
+  const char *text; /* embedded, since a module's source may never have been a file; or NULL */
 } CuemuFile;
 
 /* What nvcc could prove about a load or a store, which decides whether it would merge it with

@@ -92,15 +92,19 @@ char *text_read_plain(const char *path) {
   return text;
 }
 
-char *text_read_line(const char *path, long long number) {
-  if (strncmp(path, LAUNCH_FILE "=", sizeof LAUNCH_FILE) == 0)
-    return emu_format("%s", path + sizeof LAUNCH_FILE);
-  char *text = number > 0 ? text_read(path, NULL) : NULL, *line = text;
+char *text_line(const char *text, long long number) {
+  const char *line = number > 0 ? text : NULL;
   while (line && --number > 0) {
     line += strcspn(line, "\r\n");
     line = *line ? line + 1 + (line[0] == '\r' && line[1] == '\n') : NULL;
   }
-  char *copy = line ? emu_format("%.*s", (int)strcspn(line, "\r\n"), line) : NULL;
+  return line ? emu_format("%.*s", (int)strcspn(line, "\r\n"), line) : NULL;
+}
+
+char *text_read_line(const char *path, long long number) {
+  if (strncmp(path, LAUNCH_FILE "=", sizeof LAUNCH_FILE) == 0)
+    return emu_format("%s", path + sizeof LAUNCH_FILE);
+  char *text = number > 0 ? text_read(path, NULL) : NULL, *line = text_line(text, number);
   free(text);
-  return copy;
+  return line;
 }

@@ -17,8 +17,9 @@ Text text_load(const char *path);
 char *text_read(const char *path, size_t *length);
 /* The file's name for code that a --launch option stands for. Its path is the whole option. */
 #define LAUNCH_FILE "--launch"
-/* One line of text_read, counted from 1, without its end. NULL if there is none. Every line of a
- * --launch option is that option's text. */
+/* A copy of one line, counted from 1, without its end. NULL if there is none. */
+char *text_line(const char *text, long long number);
+/* The same for the text of a file. Every line of a --launch option is that option's text. */
 char *text_read_line(const char *path, long long number);
 /* A copy that is valid UTF-8, as JSON needs: a text that is not is read as Latin-1. */
 char *text_as_utf8(const char *text);

@@ -36,7 +36,9 @@ static int print_code(const Printer *printer, const char *line, long long column
 }
 
 static void print_source(const Printer *printer, const json_t *site) {
-  char *line = text_read_line(report_string(site, "path"), report_number(site, "line"));
+  char *line = *report_string(site, "source")
+                   ? emu_format("%s", report_string(site, "source"))
+                   : text_read_line(report_string(site, "path"), report_number(site, "line"));
   const char *label = report_string(site, "label");
   if (line) {
     fprintf(printer->out, "%5lld | ", report_number(site, "line"));

@@ -104,6 +104,7 @@ static void make_module(const Invocation *invocation, const char *path, Language
   const char *output = output_for(invocation, path, invocation->module_extension);
   Translation translation = run_frontend(invocation, path, language, output, NULL);
   backend_start();
+  sites_embed_sources();
   Module device = read_device_side(invocation, translation, module_read(translation.host));
   link_module(compile_device_code(device, options_with_nvcc(invocation, path)), output);
 }

@@ -9,6 +9,17 @@ typedef struct {
   unsigned rules; /* a bit for each RuleKind that applies to it */
 } SourceFile;
 
+static bool embeds_files;
+
+void sites_embed_sources(void) { embeds_files = true; }
+
+static const char *embedded_text(LLVMMetadataRef node, const SourceFile *file) {
+  unsigned length;
+  const char *text = LLVMDIFileGetSource(node, &length);
+  if (file->is_library) return NULL;
+  return length ? g_strndup(text, length) : embeds_files ? text_read(file->file.path, NULL) : NULL;
+}
+
 static const SourceFile *source_file(LLVMMetadataRef node) {
   static GHashTable *by_node, *by_path;
   if (!by_node) {
@@ -35,7 +46,8 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
   if (!file) {
     file = g_new(SourceFile, 1);
     *file = (SourceFile){
-        {g_str_has_prefix(name, "./") ? name + 2 : name, path}, is_library_file(path), 0};
+        {g_str_has_prefix(name, "./") ? name + 2 : name, path, NULL}, is_library_file(path), 0};
+    file->file.text = embedded_text(node, file);
     if (file->is_library) file->rules = rules_for_file(path);
     g_hash_table_insert(by_path, path, file);
   }
@@ -99,11 +111,13 @@ static Value file_constant(Module module, const CuemuFile *file) {
   g_autofree char *name = g_strconcat("cuemu.file.", file->path, NULL);
   Value global = LLVMGetNamedGlobal(module, name);
   if (global) return global;
-  return add_constant(
-      module,
-      LLVMConstStructInContext(
-          context, VALUES(add_string(module, file->name), add_string(module, file->path)), false),
-      name);
+  return add_constant(module,
+                      LLVMConstStructInContext(context,
+                                               VALUES(add_string(module, file->name),
+                                                      add_string(module, file->path),
+                                                      add_string(module, file->text)),
+                                               false),
+                      name);
 }
 
 static Value combining_constant(const CuemuCombining *facts) {

@@ -25,6 +25,9 @@ typedef struct {
   GHashTable *callers; /* the site of each inlined call, by its location */
 } SiteTable;
 
+/* From now on, the text of the user's files goes with their sites. */
+void sites_embed_sources(void);
+
 SiteTable site_table_new(void);
 /* Adds `copies` consecutive sites for the instruction. Returns the first. */
 uint32_t site_add(SiteTable *table, Value instruction, unsigned copies);

@@ -58,6 +58,7 @@ typedef struct Finding {
   uint64_t count;
   bool suppressed, is_in_journal;
   uint64_t printed_count; /* its count when it was printed; 0 until then */
+  uint64_t taken_count;   /* the same for report_take_findings */
   unsigned place_count, key_places;
   Place places[MAX_PLACES];
 } Finding;

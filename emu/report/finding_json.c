@@ -15,7 +15,11 @@ static json_t *site_json(const CuemuSite *site) {
 }
 
 static json_t *place_json(const Place *place) {
-  json_t *json = site_json(place_site(place));
+  const CuemuSite *site = place_site(place);
+  json_t *json = site_json(site);
+  char *source = site->file->text ? source_line(site->file, site->line) : NULL;
+  if (source) json_object_set_new(json, "source", json_text(source));
+  free(source);
   json_object_set_new(json, "access", json_text(place->access));
   json_object_set_new(json, "block", place->has_thread ? dim_json(place->block) : json_null());
   json_object_set_new(json, "thread", place->has_thread ? dim_json(place->thread) : json_null());

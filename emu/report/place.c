@@ -1,4 +1,5 @@
 #include "emu/report/place.h"
+#include "base/text.h"
 #include "base/util.h"
 #include <stdio.h>
 #include <string.h>
@@ -52,15 +53,25 @@ Place place_on_host(const CuemuSite *site, const TaskRecord *task, const char *a
 }
 
 const CuemuSite *place_site(const Place *place) {
-  static const CuemuFile no_file = {"<unknown>", ""};
+  static const CuemuFile no_file = {"<unknown>", "", NULL};
   static const CuemuSite nowhere = {.file = &no_file, .function = ""};
   return place->frame_count && place->frames[0]->file ? place->frames[0] : &nowhere;
 }
 
+char *source_line(const CuemuFile *file, uint32_t number) {
+  if (!file) return NULL;
+  return file->text ? text_line(file->text, number) : text_read_line(file->path, number);
+}
+
+/* Programs that are compiled at run time often share a name, so their texts tell them apart. */
+static bool is_same_file(const CuemuFile *a, const CuemuFile *b) {
+  return a == b ||
+         (strcmp(a->path, b->path) == 0 && (!a->text || !b->text || strcmp(a->text, b->text) == 0));
+}
+
 bool place_same_line(const Place *a, const Place *b) {
   const CuemuSite *one = place_site(a), *other = place_site(b);
-  return one->line == other->line &&
-         (one->file == other->file || strcmp(one->file->path, other->file->path) == 0);
+  return one->line == other->line && is_same_file(one->file, other->file);
 }
 
 Phrase place_who(const Place *place) {

@@ -30,6 +30,8 @@ Place place_on_host(const CuemuSite *site, const TaskRecord *task, const char *a
 
 /* Never NULL: an unknown place has line 0. */
 const CuemuSite *place_site(const Place *place);
+/* A line of the file as it was compiled, for the caller to free. NULL if either is unknown. */
+char *source_line(const CuemuFile *file, uint32_t number);
 bool place_same_line(const Place *a, const Place *b);
 /* "thread (1,0,0) of block (0,0,0)", "cudaMemcpyAsync" or "the host". */
 Phrase place_who(const Place *place);

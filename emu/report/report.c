@@ -23,7 +23,7 @@ static char *process;         /* its name in the journal */
 static char *executable;
 static FILE *log_stream;
 static bool is_forked, is_finished, has_found, has_missed_log;
-static atomic_bool has_unprinted, has_unsaved;
+static atomic_bool is_quiet, has_taker, has_unprinted, has_unsaved;
 static uint64_t leaked_bytes;
 
 static bool is_owner(void) { return report_journal.owner == getpid(); }
@@ -198,7 +198,7 @@ void report_print_new(CountWording wording) {
   findings_lock();
   if (!is_finished) {
     flush_program_output();
-    print_findings(wording);
+    if (!is_quiet) print_findings(wording);
     enter_report(false);
   }
   has_unprinted = has_unsaved = false;
@@ -213,6 +213,40 @@ void report_save_new(void) {
   json_decref(own);
   has_unsaved = false;
   findings_unlock();
+}
+
+/* ---- For a notebook or a test runner ---- */
+
+void report_keep_quiet(void) { is_quiet = has_taker = true; }
+
+json_t *report_take_findings(void) {
+  findings_lock();
+  has_taker = true;
+  size_t count, suppressed;
+  Finding **findings = findings_list(&count, &suppressed);
+  json_t *list = json_array();
+  for (size_t i = 0; i < count; i++) {
+    if (findings[i]->taken_count == findings[i]->count) continue;
+    json_t *json = finding_as_json(findings[i]);
+    uint64_t since = findings[i]->count - findings[i]->taken_count;
+    json_object_set_new(json, "count", json_integer((json_int_t)since));
+    json_array_append_new(list, json);
+    findings[i]->taken_count = findings[i]->printed_count = findings[i]->count;
+  }
+  free((void *)findings);
+  findings_unlock();
+  return list;
+}
+
+static bool are_errors_taken(void) {
+  size_t count, suppressed;
+  Finding **findings = findings_list(&count, &suppressed);
+  bool are_taken = has_taker;
+  for (size_t i = 0; i < count; i++)
+    if (findings[i]->severity == SEVERITY_ERROR)
+      are_taken &= findings[i]->taken_count == findings[i]->count;
+  free((void *)findings);
+  return are_taken;
 }
 
 /* ---- The end ---- */
@@ -256,10 +290,11 @@ int report_finish(Ending ending) {
   json_t *own = own_report(ending.is_complete);
   print_findings(COUNT_FINAL);
   print_findings(COUNT_ONLY);
+  bool is_judged = are_errors_taken();
   findings_unlock();
   if (!ending.is_bystander) TELL_LISTENERS(reports, own);
   bool has_failed = !report_save_final(own, own_files) || ending.has_failed || listener_failed;
   int status = conclude(own, has_failed);
   json_decref(own);
-  return status;
+  return status == EXIT_FINDINGS && is_judged ? 0 : status;
 }

@@ -21,6 +21,11 @@ void report_enter(const Finding *finding);
 void report_print_new(CountWording wording);
 /* Only brings the files up to date. */
 void report_save_new(void);
+/* Returns the findings that are new or have recurred since the last call, with their counts since
+ * then. They are the caller's to judge, and no longer decide this process's exit status. */
+json_t *report_take_findings(void);
+/* From now on, only the findings that are never taken are printed, at the end. */
+void report_keep_quiet(void);
 void report_count_leak(uint64_t bytes);
 
 typedef struct {

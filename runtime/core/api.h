@@ -14,6 +14,9 @@
  * the one that reports name. api_enter returns whether this is the outermost call. */
 bool api_enter(const char *name, bool is_driver);
 void api_leave(const bool *is_outermost);
+/* If set, gives the site of a call that compiled code has not made, or NULL. It may itself make
+ * calls. */
+extern const CuemuSite *(*api_find_caller)(const char *name);
 /* Fails the current call with `code`, a cudaError_t or a CUresult, and returns it. The text gives
  * the reason, which is reported if the program never checks the error. */
 cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);

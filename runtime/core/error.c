@@ -45,13 +45,17 @@ static const char *describe(cudaError_t code, bool by_name) {
 const char *cudaGetErrorName(cudaError_t error) { return describe(error, true); }
 const char *cudaGetErrorString(cudaError_t error) { return describe(error, false); }
 
+const CuemuSite *(*api_find_caller)(const char *name);
+
 bool api_enter(const char *name, bool is_driver) {
   HostThread *thread = host_thread();
   if (thread->is_in_call) return false;
-  thread->call = (ApiCall){name, cuemu_call_site, .is_driver = is_driver,
-                           .is_per_thread = cuemu_next_call_is_per_thread};
+  ApiCall call = {name, cuemu_call_site, .is_driver = is_driver,
+                  .is_per_thread = cuemu_next_call_is_per_thread};
   cuemu_next_call_is_per_thread = false;
   cuemu_call_site = NULL;
+  if (!call.site && api_find_caller) call.site = api_find_caller(name);
+  thread->call = call;
   if (!is_driver) context_start_implicitly();
   return thread->is_in_call = true;
 }

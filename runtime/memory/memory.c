@@ -210,6 +210,8 @@ void memory_free_context(unsigned number) {
 }
 
 void memory_report_leak(Region *region, const char *help) {
+  /* Python's objects free their memory, and Python does not destroy them all before it exits. */
+  if (region->allocated_at && region->allocated_at->flags & SITE_PYTHON) return;
   report_count_leak(region->size);
   Finding *finding =
       finding_open(KIND_LEAK, SEVERITY_WARNING,

@@ -102,7 +102,8 @@ static void find_line(CuemuSite *site, uintptr_t address) {
   if (!name) return;
   CuemuFile *file = emu_alloc(sizeof *file);
   const char *folder = dwfl_line_comp_dir(row);
-  *file = (CuemuFile){name, *name == '/' || !folder ? name : emu_format("%s/%s", folder, name)};
+  *file =
+      (CuemuFile){name, *name == '/' || !folder ? name : emu_format("%s/%s", folder, name), NULL};
   site->file = file;
   for (uint32_t i = 1; i < module.site_count; i++)
     if (sites[i].file && strcmp(sites[i].file->path, file->path) == 0) site->file = sites[i].file;

@@ -76,7 +76,7 @@ char *global_word(int index) { return global->fast.base + (ptrdiff_t)index * WOR
 char *shared_word(int index) { return cuemu_now.shared + SHARED_AT + (ptrdiff_t)index * WORD; }
 
 static uint32_t new_site(AccessKind kind, uint32_t size, unsigned scope) {
-  static const CuemuFile file = {"driven.cu", "/driven.cu"};
+  static const CuemuFile file = {"driven.cu", "/driven.cu", NULL};
   sites[site_count] = (CuemuSite){.file = &file,
                                   .function = "driven",
                                   .line = site_count,

@@ -7,8 +7,8 @@ static const char usage[] =
     "usage: eval \"$(cuemu env)\"\n"
     "       cuemu env --shell=fish | source\n\n"
     "Prints the shell lines after which nvcc, compute-sanitizer, cuda-memcheck, cuda-gdb,\n"
-    "CUDA's headers and -lcudart mean cuemu's, in that shell only. --shell takes sh (the\n"
-    "default), fish or csh.\n";
+    "CUDA's headers and -lcudart mean cuemu's, and Python can import cuemu, in that shell\n"
+    "only. --shell takes sh (the default), fish or csh.\n";
 
 /* By shell: what goes before a variable's name, and between the name and the value. */
 static const struct Shell {
@@ -71,5 +71,6 @@ COMMAND(env, "prints the shell lines that make nvcc mean cuemu-nvcc") {
   put_first("PATH", toolkit, "bin");
   put_first("CPATH", toolkit, "include");
   put_first("LIBRARY_PATH", toolkit, "lib64");
+  put_first("PYTHONPATH", installed_path("lib/cuemu"), "python");
   return 0;
 }

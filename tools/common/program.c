@@ -1,6 +1,7 @@
 /* Telling an executable from sources. */
 #include "base/os.h"
 #include "tools/common/cache.h"
+#include "tools/common/python.h"
 #include "tools/common/tool.h"
 #include <errno.h>
 #include <string.h>
@@ -30,6 +31,8 @@ static char *named_executable(const GPtrArray *program) {
   if (!program->len) fail("name an executable or source files; --help shows the usage");
   for (guint i = 0; i < program->len; i++) {
     const char *word = program->pdata[i];
+    if (is_python_script(word))
+      fail("this command takes no Python script; 'cuemu run %s' does", word);
     if (!is_executable(word)) continue;
     if (program->len == 1) return g_canonicalize_filename(word, NULL);
     const char *other = program->pdata[i ? 0 : 1];
@@ -47,8 +50,8 @@ char *program_executable(const GPtrArray *program) {
 }
 
 char *executable_for_run(const Request *request) {
-  char *executable = named_executable(request->program);
-  if (executable) return executable;
+  char *executable = python_for(request->program, request->arguments);
+  if (executable || (executable = named_executable(request->program))) return executable;
   Options options = options_in_effect(request->run_options);
   g_autoptr(GPtrArray) words = g_ptr_array_copy(request->program, NULL, NULL);
   if (options.fast)

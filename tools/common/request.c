@@ -103,8 +103,9 @@ Request parse_request(char **words, const char *usage, OwnOption *own, void *con
   Request request = {DEFAULT_OPTIONS, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
   while (*words && strcmp(*words, "--") != 0) {
     if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0) {
-      printf("%s\nPROGRAM is an executable from cuemu-nvcc, or source files with nvcc flags.\n"
-             "Arguments after -- go to the program.\n\nRun options:\n",
+      printf("%s\nPROGRAM is an executable from cuemu-nvcc, source files with nvcc flags, or a "
+             "Python\n"
+             "script. Arguments after -- go to the program.\n\nRun options:\n",
              usage);
       options_print_help(stdout);
       fputs(launch_help, stdout);

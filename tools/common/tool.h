@@ -68,7 +68,8 @@ char *shell_line(const GPtrArray *words);
 char *installed_path(const char *name);
 /* The executable that `program` names, or that it builds to through the cache. */
 char *program_executable(const GPtrArray *program);
-/* The same, but sources are built with only the engines that the request's options need. */
+/* The same, but sources are built with only the engines that the request's options need. For
+ * a Python script this is the interpreter, and the script becomes the request's first argument. */
 char *executable_for_run(const Request *request);
 
 #endif

@@ -1,5 +1,5 @@
 #include "emu/check/causes/program_text.h"
-#include "base/text.h"
+#include "emu/report/place.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +78,7 @@ Phrase line_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
 
 /* To the compiler, a `?:` or a `&&` is a conditional statement too. */
 static bool follows_if(const CuemuSite *site) {
-  char *line = site->file ? text_read_line(site->file->path, site->line) : NULL;
+  char *line = source_line(site->file, site->line);
   bool is_found = false;
   for (const char *at = line; at && (at = strstr(at, "if")) && at - line < site->column; at++)
     is_found |= (at == line || !is_in_name(at[-1])) && !is_in_name(at[2]);
@@ -98,7 +98,7 @@ bool lacks_braces(const CuemuSite *loop, const CuemuSite *body) {
   if (!loop->file || loop->file != body->file || loop->line > body->line) return false;
   bool is_bare = true;
   for (unsigned number = loop->line; is_bare && number <= body->line; number++) {
-    char *line = text_read_line(loop->file->path, number);
+    char *line = source_line(loop->file, number);
     const char *brace = line ? strchr(line, '{') : NULL;
     is_bare = line && (!brace || (number == body->line && brace - line >= body->column));
     free(line);
@@ -132,7 +132,7 @@ static Phrase find_subscript(const char *line, const char *array, size_t column)
 }
 
 Phrase subscript_phrase(const CuemuSite *site, const char *array) {
-  char *line = array && site->file ? text_read_line(site->file->path, site->line) : NULL;
+  char *line = array ? source_line(site->file, site->line) : NULL;
   Phrase phrase = line ? find_subscript(line, array, site->column) : (Phrase){""};
   free(line);
   return phrase;

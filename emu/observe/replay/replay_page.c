@@ -38,7 +38,7 @@ static json_int_t file_number(Sources *sources, const CuemuFile *file) {
   bool is_new;
   json_int_t number = number_for(sources, file->path, sources->files, &is_new);
   if (!is_new) return number;
-  char *text = text_read(file->path, NULL);
+  char *text = file->text ? emu_format("%s", file->text) : text_read(file->path, NULL);
   json_array_append_new(
       sources->files, json_pack("{so so}", "name", json_text(file->name), "text", json_text(text)));
   free(text);

@@ -1,0 +1,42 @@
+"""The one table of what cuemu does about other packages."""
+
+from __future__ import annotations
+
+import importlib
+from types import ModuleType
+
+from ._imports import Hook, on_import
+
+
+def _adapter(name: str) -> Hook:
+    """Calls `adapt` of our module of that name, which costs nothing until then."""
+
+    def adapt(module: ModuleType) -> None:
+        importlib.import_module(name, __package__).adapt(module)
+
+    return Hook(after=adapt)
+
+
+def _refusal(message: str) -> Hook:
+    """An ImportError lets a package for which this one is optional go on without it."""
+
+    def refuse() -> None:
+        raise ImportError(f"cuemu does not support {message}")
+
+    return Hook(before=refuse)
+
+
+_HOOKS = {
+    "cupy": _refusal(
+        "CuPy, which has NVIDIA's runtime built in; keep the arrays in NumPy, and launch the "
+        "kernel with Numba, cuda.core or PyCUDA"
+    ),
+    "triton": _refusal(
+        "Triton, whose kernels are not CUDA; TRITON_INTERPRET=1 runs them on a CPU, without cuemu"
+    ),
+}
+
+
+def watch() -> None:
+    for name, hook in _HOOKS.items():
+        on_import(name, hook)
