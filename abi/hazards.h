@@ -24,9 +24,12 @@ static inline bool copy_overlaps(const char *to, const char *from, uint64_t size
 }
 
 /* The read at `site` may be served from the earlier access that `reuse` describes, and so miss what
- * `address` holds now. `name` is that of the __restrict__ pointer. */
-void cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, const char *name,
+ * `address` holds now. `name` is that of the __restrict__ pointer. Returns whether that is a fault.
+ */
+bool cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, const char *name,
                       uint32_t site);
+/* Whether this run plays a compiler that does serve the read at `site` from the earlier access. */
+bool cuemu_keeps_value(uint32_t site);
 /* A read through the read-only cache, of memory that this launch may have written. */
 void cuemu_non_coherent_read(const char *address, const char *origin, uint32_t site);
 /* A write whose pointer may have come from the name of a __constant__ variable. */

@@ -56,7 +56,9 @@ def test_lanes_stay_in_step_in_every_block(lockstep, scene, option):
     assert lockstep.run(option, arguments=[scene]).stdout == "0 wrong\n"
 
 
-@pytest.mark.parametrize("name", ["left_neighbour", "warp_tail", "tile_loop", "grid_barrier"])
+@pytest.mark.parametrize(
+    "name", ["left_neighbour", "warp_tail", "tile_loop", "grid_barrier", "restrict_exchange"]
+)
 def test_explore_shows_what_a_race_does(name, tmp_path):
     program = build(tmp_path, FAULTS / f"{name}_bug.cu")
     done, report = explore(program, "--seeds=20")

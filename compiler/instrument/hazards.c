@@ -102,7 +102,6 @@ static void check_non_coherent_read(const Checker *checker, Value read) {
 }
 
 void check_hazards(Checker *checker) {
-  check_rereads(checker);
   EACH_ITEM(Value, instruction, checker->code) {
     if (!site_of(instruction)) continue;
     check_constant_write(checker, instruction);

@@ -11,7 +11,9 @@ bool constants_escape(const Program *program, GPtrArray *functions);
 void check_hazards(Checker *checker);
 
 /* rereads.c */
-void check_rereads(Checker *checker);
+void check_rereads(Checker *checker, GPtrArray *choices);
+/* Lets the function use what those choose. This comes last, since taints follow the loads. */
+void use_kept_values(const GPtrArray *choices);
 
 /* availability.c. What a function does about the value at one address. */
 typedef struct {

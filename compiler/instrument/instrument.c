@@ -87,9 +87,12 @@ static void check_function(Program *program, GHashTable *effects, Value function
   track_scopes(&checker);
   receive_argument_taints(&checker);
   follow_carves(&checker);
+  g_autoptr(GPtrArray) choices = g_ptr_array_new();
+  check_rereads(&checker, choices);
   check_hazards(&checker);
   EACH_ITEM(Value, instruction, code) check_instruction(&checker, instruction);
   complete_taint_phis(&checker);
+  use_kept_values(choices);
   open_views(&checker);
 }
 

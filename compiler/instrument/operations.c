@@ -28,7 +28,7 @@ static const struct {
     {"cuemu_atomic", "l(pplliiii)"},
     {"hook_atomic_shared", "l(pplllibii)"},
     /* Check for what only a GPU punishes; see abi/hazards.h. */
-    {"hook_reread", "v(ppibpi)"},
+    {"hook_reread", "b(ppibpi)"},
     {"hook_non_coherent_read", "v(ppii)"},
     {"hook_check_overlap", "v(pppli)"},
     {"cuemu_write_if_constant", "v(ppi)"},

@@ -4,7 +4,7 @@
  * register from one access to the next read of the same address, unless the function itself may
  * have written there in between. This pass keeps that same value, and compares it with what the
  * read really finds. Code that never reads an address twice gets no check, and code whose result
- * the compiler cannot change gets no finding. */
+ * the compiler cannot change gets no finding. A random schedule may also use the kept value. */
 #include "abi/hazards.h"
 #include "compiler/instrument/hazards.h"
 #include "compiler/ir/values.h"
@@ -17,6 +17,7 @@ typedef struct {
   GPtrArray *writers;  /* whatever else may write through it */
   bool escapes;        /* nvcc then assumes that a barrier may write through it */
   GHashTable *seen, *known;
+  GPtrArray *choices; /* of the whole function: selects between a kept value and one just read */
 } Promise;
 
 /* The accesses to one address, and the two variables that follow its value. */
@@ -102,18 +103,22 @@ static void forget_after(const Cell *cell, Value instruction) {
 }
 
 static void follow_access(const Cell *cell, Value access) {
+  Value value = LLVMIsALoadInst(access) ? access : operand(access, 0);
   build_after(access);
   if (g_ptr_array_find(cell->rereads, access, NULL)) {
-    Value kept = LLVMBuildLoad2(builder, LLVMTypeOf(access), cell->value, "");
+    /* The variable has no value until the first access. */
+    Value kept =
+        LLVMBuildFreeze(builder, LLVMBuildLoad2(builder, LLVMTypeOf(access), cell->value, ""), "");
+    Value fresh = LLVMBuildFreeze(builder, access, "");
     Value name =
         add_string(LLVMGetGlobalParent(function_of(access)), restrict_name(cell->promise->pointer));
-    /* The variable has no value until the first access. */
-    Value differs =
-        compare(LLVMIntNE, as_bits(LLVMBuildFreeze(builder, kept, "")), as_bits(access));
-    HOOK_CALL("hook_reread", operand(access, 0), pointer_root(operand(access, 0)), load_reuse(cell),
-              differs, name, i32(site_of(access)));
+    Value is_kept = HOOK_CALL("hook_reread", operand(access, 0), pointer_root(operand(access, 0)),
+                              load_reuse(cell), compare(LLVMIntNE, as_bits(kept), as_bits(fresh)),
+                              name, i32(site_of(access)));
+    value = LLVMBuildSelect(builder, is_kept, kept, fresh, "");
+    g_ptr_array_add(cell->promise->choices, value);
   }
-  LLVMBuildStore(builder, LLVMIsALoadInst(access) ? access : operand(access, 0), cell->value);
+  LLVMBuildStore(builder, value, cell->value);
   LLVMBuildStore(builder, i32(site_of(access)), cell->reuse);
 }
 
@@ -193,7 +198,7 @@ static void check_promise(const Promise *promise, const GPtrArray *synchronising
   }
 }
 
-void check_rereads(Checker *checker) {
+void check_rereads(Checker *checker, GPtrArray *choices) {
   g_autoptr(GPtrArray) synchronising = g_ptr_array_new();
   EACH_ITEM(Value, instruction, checker->code) {
     if (may_synchronise(instruction)) g_ptr_array_add(synchronising, instruction);
@@ -207,7 +212,7 @@ void check_rereads(Checker *checker) {
       continue;
     g_autoptr(GPtrArray) accesses = g_ptr_array_new(), writers = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Promise promise = {pointer, accesses, writers, false, seen, known};
+    Promise promise = {pointer, accesses, writers, false, seen, known, choices};
     follow_uses(&promise, pointer, true);
     if (promise.escapes) continue;
     EACH_ITEM(Value, access, accesses) {
@@ -215,5 +220,13 @@ void check_rereads(Checker *checker) {
         g_hash_table_add(covered, step);
     }
     check_promise(&promise, synchronising);
+  }
+}
+
+void use_kept_values(const GPtrArray *choices) {
+  EACH_ITEM(Value, choice, choices) {
+    Value fresh = operand(choice, 2), load = operand(fresh, 0);
+    LLVMReplaceAllUsesWith(load, choice);
+    LLVMSetOperand(fresh, 0, load);
   }
 }

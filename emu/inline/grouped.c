@@ -127,9 +127,10 @@ HOOK void hook_escape_array(const char *pointer, const char *array, uint64_t lim
   request_that((uintptr_t)pointer - (uintptr_t)array <= limit);
 }
 
-HOOK void hook_reread(UNUSED const char *address, UNUSED const char *origin, uint32_t reuse,
+HOOK bool hook_reread(UNUSED const char *address, UNUSED const char *origin, uint32_t reuse,
                       bool has_changed, UNUSED const char *name, UNUSED uint32_t site) {
   request_that(!may_be_stale(reuse, has_changed));
+  return false;
 }
 
 HOOK void hook_non_coherent_read(UNUSED const char *address, UNUSED const char *origin,

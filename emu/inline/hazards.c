@@ -3,10 +3,12 @@
 #include "abi/cells.h"
 #include "emu/inline/hooks.h"
 
-HOOK void hook_reread(const char *address, const char *origin, uint32_t reuse, bool has_changed,
+/* Returns whether the read gets the kept value. */
+HOOK bool hook_reread(const char *address, const char *origin, uint32_t reuse, bool has_changed,
                       const char *name, uint32_t site) {
-  if (RARELY(may_be_stale(reuse, has_changed)))
-    cuemu_stale_read(address, origin, reuse, name, site);
+  return RARELY(may_be_stale(reuse, has_changed)) &&
+         cuemu_stale_read(address, origin, reuse, name, site) && !(reuse & REUSE_SKIPPED) &&
+         cuemu_keeps_value(site);
 }
 
 /* `view` is negative if the pointer has none. */

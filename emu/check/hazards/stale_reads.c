@@ -67,19 +67,19 @@ static bool may_have_atomics(const Object *object, const char *address) {
   return cell_load(&region->reads[(address - region->base) / 4]) & (STAMP_ATOMIC | STAMP_LIST);
 }
 
-void cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, const char *name,
+bool cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, const char *name,
                       uint32_t site) {
   CheckedBlock *block = cuemu_now.checked;
   Object object;
-  if (!locate_live(address, origin, site, &object)) return;
+  if (!locate_live(address, origin, site, &object)) return false;
   Stamp write = write_of_launch(block, &object, address);
-  if (!is_stale(block, write, reuse)) return;
+  if (!is_stale(block, write, reuse)) return false;
   /* An atomic leaves the write cell as it is, so that may hold a write from before the kept value.
    */
   if (write && (is_by_running_thread(block, write) || may_have_atomics(&object, address)))
     write = 0;
   Finding *finding = open_finding(&object, address, site, write);
-  if (!finding) return;
+  if (!finding) return true;
   finding->message = emu_format(
       "a read through the __restrict__ pointer '%s' may miss another thread's write", name);
   if (!(reuse & REUSE_SKIPPED))
@@ -92,6 +92,7 @@ void cuemu_stale_read(const char *address, const char *origin, uint32_t reuse, c
   finding_advise(finding, "remove __restrict__ from '%s'", name);
   finding->mistake = (Mistake){finding->kernel, (uintptr_t)name};
   finding_close(finding);
+  return true;
 }
 
 void cuemu_non_coherent_read(const char *address, const char *origin, uint32_t site) {

@@ -22,6 +22,7 @@ typedef enum {
   CHOICE_STORE,          /* which store a read returns, from the newest that it may to the oldest */
   CHOICE_COPY,           /* 0 has an asynchronous copy land before this access, ahead of its wait */
   CHOICE_SOURCE,         /* 0 has a bulk store read its source before this store changes that */
+  CHOICE_KEPT_VALUE,     /* 0 has a read through a __restrict__ pointer go to memory again */
   CHOICE_LANES_MEET,     /* 0 has lanes that took different paths meet again at __activemask */
   CHOICE_LANES_FIRST,    /* if they do not: the lanes of which path go on alone */
   CHOICE_PREEMPT_THREAD, /* 0 lets other threads run before this access */
