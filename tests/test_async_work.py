@@ -1,4 +1,4 @@
-"""The warning about a missing proxy fence. test_cases.py judges the errors of the same programs."""
+"""The warnings about asynchronous work. test_cases.py judges the errors of the same programs."""
 
 from pathlib import Path
 
@@ -7,10 +7,10 @@ from harness import build
 
 
 @pytest.mark.parametrize("name", ["async_work_bug.cu", "async_work_ok.cu"])
-def test_exactly_the_missing_proxy_fences_are_warned_of(name, tmp_path):
+def test_exactly_the_marked_lines_are_warned_of(name, tmp_path):
     case = Path(__file__).parent / "cases" / "checks" / name
     lines = enumerate(case.read_text().splitlines(), 1)
-    wanted = {("shared-race", number) for number, line in lines if "// <~" in line}
+    wanted = {(line.split()[-1], number) for number, line in lines if "// <~" in line}
     program = build(tmp_path, case, "-arch=sm_90a", "-G")
     for options in ([], ["--schedule=random"], ["--schedule=lockstep"]):
         run = program.run("--disable=leak", *options)

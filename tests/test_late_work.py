@@ -9,7 +9,7 @@ RIGHT = "1 1\n"
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     source = ROOT / "tests/programs/late_work.cu"
-    return build(tmp_path_factory.mktemp("late"), source, "-arch=sm_90")
+    return build(tmp_path_factory.mktemp("late"), source, "-arch=sm_90a")
 
 
 def under_seeds(program, name, waits):
@@ -27,6 +27,7 @@ def outputs(runs):
     ("name", "kind", "values"),
     [
         ("bulk_store", "shared-race", "12"),
+        ("wgmma", "shared-race", "12"),
         ("early_launch", "stream-race", "01"),
     ],
 )
@@ -52,7 +53,9 @@ def test_a_host_thread_gets_between_the_calls_of_another(program):
     assert all(run.kinds() == {"stream-race"} for run in wrong)
 
 
-@pytest.mark.parametrize("name", ["bulk_store", "early_launch", "host_threads", "two_streams"])
+@pytest.mark.parametrize(
+    "name", ["bulk_store", "wgmma", "early_launch", "host_threads", "two_streams"]
+)
 def test_a_wait_leaves_one_output(program, name):
     for run in under_seeds(program, name, waits=True):
         assert (run.stdout, run.report["findings"]) == (RIGHT, []), run.stderr

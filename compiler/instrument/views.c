@@ -49,7 +49,7 @@ static uint64_t effect_of_callee(const Writes *writes, Value call) {
   if (is_memory_copy(call) || is_memory_fill(call)) return 1;
   if (calls(call, "__cuemu_atomic"))
     return CUEMU_ATOMIC_OP(LLVMConstIntGetZExtValue(operand(call, 3))) != CUEMU_ATOMIC_LOAD;
-  if (calls(call, "__cuemu_vprintf") || calls(call, "__cuemu_space")) return 0;
+  if (calls(call, "__cuemu_vprintf") || calls(call, "__cuemu_space") || is_note(call)) return 0;
   if (!is_device_call(call)) return ~WRITES_ELSEWHERE;
   return callee_of(call) ? effect_of_function(writes->program, writes->effects, callee_of(call))
                          : WRITES_ELSEWHERE;

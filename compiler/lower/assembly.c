@@ -1,11 +1,12 @@
 /* Inline PTX, and the builtins that stand for PTX instructions. This runs after inlining, since
  * registers and the carry flag pass from one asm statement to the next. */
 #include "compiler/lower/lower.h"
+#include "compiler/lower/notes/notes.h"
 #include "compiler/ptx/builtins.h"
 #include "compiler/ptx/emit.h"
 
 static void add_argument(PtxFunction *function, GArray *arguments, Type type, Value initial) {
-  PtxArgument argument = {new_register(function, type), initial};
+  PtxArgument argument = {new_register(function, type), initial, NULL};
   if (initial) LLVMBuildStore(builder, initial, argument.home);
   g_array_append_val(arguments, argument);
 }
@@ -59,6 +60,8 @@ static void lower_statement(PtxFunction *function, Value call) {
   g_auto(GStrv) constraints = g_strsplit(list, ",", -1);
   add_outputs(function, arguments, LLVMTypeOf(call));
   unsigned outputs = arguments->len, next = 0;
+  for (unsigned i = 0; i < outputs; i++)
+    g_array_index(arguments, PtxArgument, i).place = accumulator_place(call, i);
   for (char **constraint = constraints; *constraint; constraint++) {
     if (**constraint == '~' || (**constraint == '=' && !strchr(*constraint, '*'))) continue;
     Value input = operand(call, next++);

@@ -5,6 +5,7 @@
 #include "compiler/lower/debug/debug_info.h"
 #include "compiler/lower/library_code.h"
 #include "compiler/ir/padding.h"
+#include "compiler/lower/notes/notes.h"
 #include "compiler/lower/orders/orders.h"
 
 void lower(Program *program) {
@@ -16,8 +17,10 @@ void lower(Program *program) {
       {"retarget", retarget},
       {"users-padding", find_users_padding},
       {"library-calls", keep_library_calls},
+      {"accumulators", pin_accumulators},
       {"inline", inline_and_promote},
       {"padding", find_all_padding},
+      {"accumulator-uses", note_accumulator_uses},
       {"assembly", lower_assembly},
       {"calls", lower_calls},
       {"library-code", tag_library_code},

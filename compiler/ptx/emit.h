@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
   Value home;    /* an alloca */
   Value initial; /* NULL for an output */
+  Value place;   /* where the program keeps an output that is an accumulator; else NULL */
 } PtxArgument;
 
 enum { PTX_MOST_TYPES = 4, PTX_MOST_ELEMENTS = 8 };

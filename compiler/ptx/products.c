@@ -191,6 +191,25 @@ static void read_factors(Instruction *in, Factor *a, Factor *b) {
   b->turned = immediate(in, at);
 }
 
+static void note_product(MmaShape shape, const Factor *a, const Factor *b, Value adds) {
+  shape.factors = (a->descriptor ? MMA_A_IN_SHARED : 0) | (a->turned ? MMA_A_TURNED : 0) |
+                  (b->turned ? MMA_B_TURNED : 0) | (a->signs ? MMA_A_NEGATED : 0) |
+                  (b->signs ? MMA_B_NEGATED : 0);
+  uint64_t how;
+  memcpy(&how, &shape, sizeof how);
+  CALL(VOID, "__cuemu_note_product", i64(how), a->descriptor ? a->descriptor : i64(0),
+       b->descriptor, resize(adds, 32, false));
+}
+
+static void set_accumulator(Instruction *in, const PtxOperand *target, Value sum) {
+  Value before = read_operand(in, target, ptx_type("b32"));
+  Value place = target->kind == PTX_ARGUMENT
+                    ? g_array_index(in->arguments, PtxArgument, target->number).place
+                    : NULL;
+  CALL(VOID, "__cuemu_note_accumulator", place ? place : LLVMConstNull(PTR), before, sum);
+  write_operand(in, target, sum, false);
+}
+
 void emit_wgmma(Instruction *in) {
   Size size = take_size(in);
   MmaShape shape = take_shape(in, 16, size.k);
@@ -214,14 +233,16 @@ void emit_wgmma(Instruction *in) {
     for (unsigned i = 0; i < each; i++)
       step.sums[i] = pick(adds, word_at(in, 0, first + i, count), i32(0));
     multiply(shape, &step);
+    if (!first) note_product(shape, &a, &b, adds);
     for (unsigned i = 0; i < each; i++)
-      write_operand(in, element_of(in, 0, first + i, count), step.sums[i], false);
+      set_accumulator(in, element_of(in, 0, first + i, count), step.sums[i]);
   }
 }
 
 /* This wait synchronises the warp group, since afterwards one thread may release the shared memory
  * on behalf of all. */
 void emit_wgmma_wait(Instruction *in) {
+  build_call(VOID, "__cuemu_note_product_wait", NULL, 0);
   emit_async_wait(in);
   CALL(VOID, "__cuemu_tile_barrier", i32(128));
 }

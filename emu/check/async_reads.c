@@ -1,7 +1,6 @@
 #include "emu/check/async_reads.h"
 #include "abi/tensor_map.h"
 #include "base/os.h"
-#include "emu/check/faults/async_groups.h"
 #include "emu/check/proxy_fence.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
@@ -31,6 +30,8 @@ typedef struct {
 typedef struct AsyncReads {
   ReadQueue queues[CUEMU_ASYNC_READERS][MAX_THREADS];
   Piece pieces[SHARED_WINDOW / BULK_PIECE];
+  ProductQueue products[MAX_THREADS];
+  bool has_products, is_disturbed; /* in this block */
 } AsyncReads;
 
 #define EACH_QUEUE(queue, reader, block, threads)                                                  \
@@ -45,10 +46,39 @@ static const struct {
                           "cp.async.bulk.wait_group.read 0"},
     [CUEMU_WGMMA] = {"a wgmma", "wgmma", "wgmma.commit_group", "wgmma.wait_group 0"}};
 
-static ReadQueue *own_queue(CheckedBlock *block, unsigned reader) {
+static AsyncReads *reads_of(CheckedBlock *block) {
   if (!block->async_reads)
     block->async_reads = address_space_reserve(sizeof(AsyncReads), "asynchronous reads");
-  return &block->async_reads->queues[reader][cuemu_now.thread->rank];
+  return block->async_reads;
+}
+
+static ReadQueue *own_queue(CheckedBlock *block, unsigned reader) {
+  return &reads_of(block)->queues[reader][cuemu_now.thread->rank];
+}
+
+static PendingWork work_of(const CheckedBlock *block, unsigned reader, const ReadQueue *queue) {
+  return (PendingWork){.launch = block->launch.task->record,
+                       .noun = readers[reader].noun,
+                       .commit = readers[reader].commit,
+                       .wait = readers[reader].wait,
+                       .history = &queue->groups};
+}
+
+const GroupHistory *async_reads_groups(CheckedBlock *block, unsigned reader) {
+  return &own_queue(block, reader)->groups;
+}
+
+PendingWork async_reads_work(CheckedBlock *block, unsigned reader) {
+  return work_of(block, reader, own_queue(block, reader));
+}
+
+ProductQueue *async_reads_products(CheckedBlock *block) {
+  reads_of(block)->has_products = true;
+  return &block->async_reads->products[cuemu_now.thread->rank];
+}
+
+bool async_reads_are_disturbed(const CheckedBlock *block) {
+  return block->async_reads && block->async_reads->is_disturbed;
 }
 
 static Access access_to(CheckedBlock *block, Object *object, uint32_t piece, uint32_t site) {
@@ -105,12 +135,13 @@ static void end_read(CheckedBlock *block, const Read *read) {
 
 void __cuemu_note_async_wait(unsigned reader, unsigned newest) {
   CheckedBlock *block = cuemu_now.checked;
-  if (!block || !block->reads_in_flight) return;
+  if (!block) return;
   ReadQueue *queue = own_queue(block, reader);
   Read *reads = queue->reads.items;
   size_t count = 0, total = queue->reads.count;
   uint32_t commits = queue->groups.commits;
   groups_wait(&queue->groups, cuemu_now.site, newest, total && reads[total - 1].group == commits);
+  if (reader == CUEMU_WGMMA) products_wait(async_reads_products(block), commits, newest);
   while (count < total && commits - reads[count].group > newest) end_read(block, &reads[count++]);
   if (!count) return;
   queue->reads.count -= count;
@@ -132,10 +163,10 @@ static void explain(Finding *finding, const CheckedBlock *owner, const Piece *pi
   const ReadQueue *queue = &owner->async_reads->queues[piece->reader][stamp_thread(piece->example)];
   ARRAY_EACH(read, &queue->reads) {
     if (&owner->async_reads->pieces[read->piece] != piece) continue;
-    explain_pending_work(finding,
-                         &(PendingWork){owner->launch.task->record, readers[piece->reader].noun,
-                                        readers[piece->reader].commit, readers[piece->reader].wait,
-                                        &queue->groups, read->group, read->waits_before});
+    PendingWork work = work_of(owner, piece->reader, queue);
+    work.group = read->group;
+    work.waits_before = read->waits_before;
+    explain_pending_work(finding, &work);
     return;
   }
 }
@@ -165,6 +196,7 @@ static void check_against(CheckedBlock *owner, const Access *write) {
     const Piece *piece = &owner->async_reads->pieces[number];
     if (!piece->count) continue;
     if (!piece->example) find_example(owner, number);
+    owner->async_reads->is_disturbed |= piece->reader == CUEMU_WGMMA;
     report(owner, write, piece);
     return;
   }
@@ -208,7 +240,15 @@ char *check_pending_destination(const char *source) {
 
 void check_source_is_read(const char *source) { piece_at(cuemu_now.checked, source)->copy = NULL; }
 
+static void end_products(AsyncReads *all, uint32_t threads) {
+  for (uint32_t rank = 0; rank < threads; rank++)
+    all->products[rank].products.count = all->products[rank].accumulators.count = 0;
+  all->has_products = all->is_disturbed = false;
+}
+
 void async_reads_end(CheckedBlock *block) {
+  if (block->async_reads && block->async_reads->has_products)
+    end_products(block->async_reads, block->order.thread_count);
   if (!block->reads_in_flight) return;
   EACH_QUEUE(queue, reader, block, block->order.thread_count) {
     ARRAY_EACH(read, &queue->reads) forget_read(block, read);
@@ -219,5 +259,9 @@ void async_reads_end(CheckedBlock *block) {
 void async_reads_free(CheckedBlock *block) {
   if (!block->async_reads) return;
   EACH_QUEUE(queue, reader, block, MAX_THREADS) ARRAY_CLEAR(&queue->reads);
+  for (uint32_t rank = 0; rank < MAX_THREADS; rank++) {
+    ARRAY_CLEAR(&block->async_reads->products[rank].products);
+    ARRAY_CLEAR(&block->async_reads->products[rank].accumulators);
+  }
   os_unreserve(block->async_reads, sizeof(AsyncReads));
 }

@@ -6,12 +6,20 @@
  * accesses take the slow path. See __cuemu_note_async_read in cuemu/primitives.h. */
 #ifndef CUEMU_CHECK_ASYNC_READS_H
 #define CUEMU_CHECK_ASYNC_READS_H
+#include "emu/check/faults/async_groups.h"
+#include "emu/check/order/products.h"
 #include "emu/check/state.h"
 
 /* Reports a write to bytes that are still being read, in this block or another of its cluster. */
 void async_reads_check(CheckedBlock *block, const Access *write);
 /* Learns where bulk stores put their bytes. It needs every access while reads are in flight. */
 void async_reads_follow(CheckedBlock *block, const Access *access);
+/* These three are about the running thread. The second leaves the work's own numbers at 0. */
+const GroupHistory *async_reads_groups(CheckedBlock *block, unsigned reader);
+PendingWork async_reads_work(CheckedBlock *block, unsigned reader);
+ProductQueue *async_reads_products(CheckedBlock *block);
+/* Whether the block has overwritten the operands of a wgmma in flight. */
+bool async_reads_are_disturbed(const CheckedBlock *block);
 void async_reads_end(CheckedBlock *block);
 void async_reads_free(CheckedBlock *block);
 

@@ -21,6 +21,41 @@ __global__ void reuse_source(int *out, bool waits) {
   asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
 }
 
+__device__ unsigned long long describe(const void *tile) {
+  return __cvta_generic_to_shared(tile) >> 4 | 8ull << 16 | 16ull << 32;
+}
+
+// Two products build on each other. The second has A in registers and negated, and B transposed.
+__device__ void multiply(float (&d)[8], const void *a, const void *b) {
+#define D "{%0,%1,%2,%3,%4,%5,%6,%7}"
+  asm volatile("wgmma.fence.sync.aligned;"
+               "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 " D ", %8, %9, 0, 1, 1, 0, 0;"
+               "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 " D ", {%10,%10,%10,%10}, %9, 1, -1, 1, 1;"
+               "wgmma.commit_group.sync.aligned;"
+               : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
+               : "l"(describe(a)), "l"(describe(b)), "r"(0x3f803f80 + 0x80 * (threadIdx.x % 3)) : "memory");
+}
+
+// B is doubled while the second round may still read it, which doubles that round's sums.
+__global__ void reuse_operand(int *out, bool waits) {
+  __shared__ alignas(128) unsigned short a[1024], b[256];
+  for (int i = threadIdx.x; i < 1024; i += 128) a[i] = 0x4200 + i % 11 * 0x10, b[i % 256] = 0x3f80 + i % 256 % 7 * 0x20;
+  asm volatile("fence.proxy.async;" ::: "memory");
+  __syncthreads();
+  float first[8] = {}, second[8] = {};
+  multiply(first, a, b);
+  asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+  multiply(second, a, b);
+  if (waits) asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+  __syncthreads();
+  for (int i = threadIdx.x; i < 256; i += 128) b[i] += 0x80;
+  __syncthreads();
+  asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+  int factor = second[0] / first[0];
+  for (int i = 0; i < 8; i++) factor *= second[i] == factor * first[i];
+  if (threadIdx.x % 4 == 1) out[threadIdx.x / 4] = factor;
+}
+
 __global__ void produce(int *data) {
   cudaTriggerProgrammaticLaunchCompletion();
   data[threadIdx.x] = 1;
@@ -74,6 +109,7 @@ int main(int, char **arguments) {
   cudaMalloc(&out, sizeof result);
   cudaMemset(data, 0, sizeof result);
   if (!strcmp(name, "bulk_store")) reuse_source<<<1, 1>>>(out, waits);
+  if (!strcmp(name, "wgmma")) reuse_operand<<<1, 128>>>(out, waits);
   if (!strcmp(name, "early_launch")) launch_early(data, out, waits);
   if (!strcmp(name, "host_threads")) share_stream(data, out, waits);
   if (!strcmp(name, "two_streams")) clear_beside(data, out, waits);

@@ -1,4 +1,4 @@
-#include "abi/mma.h"
+#include "emu/device/matrices/mma.h"
 #include "abi/tensor_map.h"
 #include "base/util.h"
 #include "emu/device/matrices/tensor.h"
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LANES = 32, MOST_WARPS = 32, ROWS = 16, COLUMNS = 8, MOST_WORDS = 8, BYTE_SUM_BITS = 13 };
+enum { LANES = 32, MOST_WARPS = 32, BYTE_SUM_BITS = 13 };
 
 static const uint8_t bits_of[] = {
     [MMA_F16] = 16, [MMA_BF16] = 16, [MMA_TF32] = 32, [MMA_F32] = 32, [MMA_E4M3] = 8,
@@ -23,6 +23,7 @@ typedef struct {
   Share given[LANES];
   uint32_t results[LANES][8];
   uint32_t waiting; /* lanes that gave after the last product */
+  Lines lines;      /* of that product */
 } Table;
 
 typedef struct Tables {
@@ -124,16 +125,12 @@ static int32_t integer_at(const uint32_t *words, MmaElement type, unsigned at) {
  * registers for A alternate between the upper and the lower eight rows, and its sums go in pairs.
  */
 
-typedef struct {
-  uint32_t rows[ROWS][MOST_WORDS], columns[COLUMNS][MOST_WORDS];
-} Lines;
-
 static void gather(MmaShape shape, const Table *table, Lines *lines) {
   for (unsigned word = 0; word < shape.words; word++) {
     for (unsigned row = 0; row < shape.rows; row++)
       lines->rows[row][word] =
           table->given[row % 8 * 4 + word % 4].a[word / 4 * shape.rows / 8 + row / 8];
-    for (unsigned column = 0; column < COLUMNS; column++)
+    for (unsigned column = 0; column < MMA_COLUMNS; column++)
       lines->columns[column][word] = table->given[column * 4 + word % 4].b[word / 4];
   }
 }
@@ -151,7 +148,7 @@ static bool is_byte(MmaElement type) { return type == MMA_E4M3 || type == MMA_E5
 /* For eight-bit operands mma makes two products of halves, from alternate pairs, and adds C last.
  */
 static void multiply_reals(MmaShape shape, Table *table, const Lines *lines) {
-  _Alignas(64) TensorRow a[ROWS] = {0}, b[TENSOR_DEEPEST] = {0}, sums[ROWS] = {0};
+  _Alignas(64) TensorRow a[MMA_ROWS] = {0}, b[TENSOR_DEEPEST] = {0}, sums[MMA_ROWS] = {0};
   unsigned parts = is_byte(shape.a) ? 2 : 1;
   EACH_SUM(shape, lane, at) {
     if (parts == 1)
@@ -163,7 +160,7 @@ static void multiply_reals(MmaShape shape, Table *table, const Lines *lines) {
     for (unsigned k = 0; k < tile.depth; k++) {
       unsigned at = (k / 2 * parts + part) * 2 + k % 2;
       for (unsigned i = 0; i < shape.rows; i++) a[i][k] = real_at(lines->rows[i], shape.a, at);
-      for (unsigned j = 0; j < COLUMNS; j++) b[k][j] = real_at(lines->columns[j], shape.b, at);
+      for (unsigned j = 0; j < MMA_COLUMNS; j++) b[k][j] = real_at(lines->columns[j], shape.b, at);
     }
     tensor_multiply(tile, (const TensorRow *)a, (const TensorRow *)b, sums);
   }
@@ -188,7 +185,7 @@ static double cut_below(double value, int exponent) {
 /* wgmma adds all the products of eight-bit operands at once, but keeps few bits. */
 static void multiply_bytes(MmaShape shape, Table *table, const Lines *lines) {
   EACH_SUM(shape, lane, at) {
-    float terms[4 * MOST_WORDS + 1] = {real_at(table->given[lane].sums, shape.c, at)};
+    float terms[4 * MMA_MOST_WORDS + 1] = {real_at(table->given[lane].sums, shape.c, at)};
     int top = *terms ? exponent_of(*terms, shape.c) : -126;
     for (unsigned k = 0; k < depth_of(shape); k++) {
       float a = real_at(lines->rows[row_of(lane, at)], shape.a, k);
@@ -258,6 +255,15 @@ static void multiply_quads(MmaShape shape, Table *table) {
   }
 }
 
+static void multiply_lines(MmaShape shape, Table *table, const Lines *lines) {
+  if (shape.c == MMA_S32)
+    multiply_integers(shape, table, lines);
+  else if (is_byte(shape.a) && shape.flags & MMA_WARP_GROUP)
+    multiply_bytes(shape, table, lines);
+  else
+    multiply_reals(shape, table, lines);
+}
+
 static __attribute__((noinline)) void multiply(MmaShape shape, Table *table) {
   table->waiting = 0;
   if (shape.flags & MMA_QUADS) {
@@ -265,15 +271,21 @@ static __attribute__((noinline)) void multiply(MmaShape shape, Table *table) {
   } else if (shape.a == MMA_F64) {
     multiply_doubles(shape, table);
   } else {
-    Lines lines = {0};
-    gather(shape, table, &lines);
-    if (shape.c == MMA_S32)
-      multiply_integers(shape, table, &lines);
-    else if (is_byte(shape.a) && shape.flags & MMA_WARP_GROUP)
-      multiply_bytes(shape, table, &lines);
-    else
-      multiply_reals(shape, table, &lines);
+    table->lines = (Lines){0};
+    gather(shape, table, &table->lines);
+    multiply_lines(shape, table, &table->lines);
   }
+}
+
+const Lines *mma_last_lines(void *block, uint32_t rank) { return &table_of(block, rank)->lines; }
+
+/* The table is too large for the stack of a fiber. */
+void mma_multiply_for_lane(MmaShape shape, const Lines *lines, unsigned lane, uint32_t sums[4]) {
+  Table *table = emu_alloc(sizeof *table);
+  memcpy(table->given[lane].sums, sums, 4 * sizeof *sums);
+  multiply_lines(shape, table, lines);
+  memcpy(sums, table->results[lane], 4 * sizeof *sums);
+  free(table);
 }
 
 void __cuemu_mma_give(void *block, uint32_t rank, uint64_t a0, uint64_t a1, uint64_t b, uint64_t c0,

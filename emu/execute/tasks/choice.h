@@ -23,6 +23,7 @@ typedef enum {
   CHOICE_COPY,           /* 0 has an asynchronous copy land before this access, ahead of its wait */
   CHOICE_SOURCE,         /* 0 has a bulk store read its source before this store changes that */
   CHOICE_KEPT_VALUE,     /* 0 has a read through a __restrict__ pointer go to memory again */
+  CHOICE_OPERANDS,       /* 0 has a wgmma read its operands before they were overwritten */
   CHOICE_LANES_MEET,     /* 0 has lanes that took different paths meet again at __activemask */
   CHOICE_LANES_FIRST,    /* if they do not: the lanes of which path go on alone */
   CHOICE_PREEMPT_THREAD, /* 0 lets other threads run before this access */

@@ -71,6 +71,21 @@ __global__ void other_group_still_reads() {
   WAIT_FOR_PRODUCTS(0);
 }
 
+__global__ void early_sums(float *out) {
+  __shared__ alignas(128) uint32_t a[512], b[64];
+  float d[4] = {};
+  FILL(a, ONES);
+  FILL(b, ONES);
+  FENCE();
+  __syncthreads();
+  MULTIPLY(d, a, b, 0); // <~ local-uninit
+  WAIT_FOR_PRODUCTS(1);
+  float sum = d[0] + 1; // <~ local-uninit
+  d[3] = 0; // <~ local-uninit
+  WAIT_FOR_PRODUCTS(0);
+  out[threadIdx.x] = sum + d[1];
+}
+
 __global__ void product_without_fence() {
   __shared__ alignas(128) uint32_t a[512], b[64];
   float d[4] = {};
@@ -138,6 +153,7 @@ int main() {
   tensor_store<<<1, 1>>>(map);
   peer_overwrites<<<2, 1>>>(a);
   other_group_still_reads<<<1, 256>>>();
+  early_sums<<<1, 128>>>((float *)a);
   product_without_fence<<<1, 128>>>();
   only_one_writer_fences<<<1, 64>>>(a);
   counts_after_fence<<<1, 64>>>(a);

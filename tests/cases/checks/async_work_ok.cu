@@ -54,6 +54,24 @@ __global__ void specialised(int *out) {
   if (threadIdx.x == 0) *out = d[0];
 }
 
+// One set of accumulators is used while the other is in flight. An empty asm is no use.
+__global__ void two_sums(int *out) {
+  __shared__ alignas(128) uint32_t a[512], b[64];
+  float even[4] = {}, odd[4] = {};
+  FILL(a, ONES);
+  FILL(b, ONES);
+  FENCE();
+  __syncthreads();
+  MULTIPLY(even, a, b, 0);
+  MULTIPLY(even, a, b, 0);
+  MULTIPLY(odd, a, b, 0);
+  for (float &sum : odd) asm volatile("" : "+f"(sum)::"memory");
+  WAIT_FOR_PRODUCTS(1);
+  even[0] *= 2;
+  WAIT_FOR_PRODUCTS(0);
+  if (threadIdx.x == 0) *out = even[0] + odd[0];
+}
+
 // What an asynchronous copy has delivered gets no warning.
 __global__ void relay(int *in, int *out) {
   __shared__ alignas(16) int tile[8];
@@ -95,6 +113,8 @@ int main() {
   specialised<<<1, 160>>>(a);
   relay<<<1, 1>>>(a, b);
   show("specialised", b + 4);
+  two_sums<<<1, 128>>>(a);
+  show("two_sums", a);
 
   cudaStream_t stream, other;
   cudaEvent_t event;
