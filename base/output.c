@@ -23,6 +23,9 @@ static const struct {
     [OUTPUT_LOG] = {"a log of cuemu's",
                     "^[^\n]*( COMPUTE-SANITIZER\n|: (error|warning): [^\n]* \\[[a-z][a-z-]*]\n|"
                     " (ERROR|LEAK|RACECHECK) SUMMARY: [0-9]| cuemu does not support --)|^cuemu: "},
+    [OUTPUT_PROFILE] =
+        {"a profiler's log",
+         "^==(PROF|WARNING|ERROR|[0-9]+)== |^\"ID\",\"Process ID\",|^\\[[0-9]+] [^\n]*@"},
     [OUTPUT_BUNDLE] = {"a bundle of cuemu's", "^#![^\n]*\n# Someone without an NVIDIA GPU "},
     [OUTPUT_RULE] = {"a make rule", "^[^\n]*:( |\n|$)"},
     [OUTPUT_TEXT] = {"a text file", "^"},

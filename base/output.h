@@ -8,6 +8,7 @@ typedef enum {
   OUTPUT_REPORT, /* JSON or SARIF */
   OUTPUT_PAGE,
   OUTPUT_LOG,
+  OUTPUT_PROFILE, /* what a stand-in for a profiler prints */
   OUTPUT_BUNDLE,
   OUTPUT_RULE, /* for make */
   OUTPUT_TEXT  /* of any form, such as a linker's map */

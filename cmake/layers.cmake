@@ -66,5 +66,6 @@ layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithm
        lower/context lower/notes lower/orders lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
-layers(tools common recording record diff compare verify grade fix/preload fix/source fix/repairs fix commands . USES base abi LIBRARIES glib)
+layers(tools common recording record diff compare verify grade fix/preload fix/source fix/repairs fix
+       stand_in profile profile/ncu profile/nsys profile/nvprof commands . USES base abi LIBRARIES glib)
 layers(recorder . LIBRARIES cuda|base/formats/record_stream\\.h)

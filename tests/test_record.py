@@ -239,7 +239,8 @@ def test_bad_usage(tmp_path, words, cause):
 
 
 def has_gpu():
-    return shutil.which("nvidia-smi") and "GPU 0" in execute("nvidia-smi", "-L").stdout
+    listed = execute("nvidia-smi", "-L").stdout if shutil.which("nvidia-smi") else ""
+    return "GPU 0" in listed and "cuemu" not in listed
 
 
 def test_on_a_real_gpu(tmp_path):

@@ -1,14 +1,17 @@
 /* A device's properties and attributes. Where cuemu behaves as an H100 does, the values are an
  * H100's. */
+#include "base/identity.h"
 #include "cuda.h"
 #include "runtime/core/device.h"
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
+_Static_assert(DEVICE_CUDA_VERSION == CUDA_VERSION, "nvidia-smi names the version of the headers");
+
 static const cudaDeviceProp fixed = {
-    .name = "cuemu CPU emulator",
-    .uuid = {"cuemu device"},
+    .name = DEVICE_NAME,
+    .uuid = {DEVICE_UUID},
     .sharedMemPerBlock = DEFAULT_SHARED_BYTES,
     .regsPerBlock = 65536,
     .warpSize = 32,
@@ -17,8 +20,8 @@ static const cudaDeviceProp fixed = {
     .maxThreadsDim = {MAX_THREADS_PER_BLOCK, MAX_THREADS_PER_BLOCK, MAX_BLOCK_DEPTH},
     .maxGridSize = {INT_MAX, MAX_GRID_HEIGHT, MAX_GRID_HEIGHT},
     .totalConstMem = 65536,
-    .major = 9,
-    .minor = 0,
+    .major = DEVICE_MAJOR,
+    .minor = DEVICE_MINOR,
     .textureAlignment = 512,
     .texturePitchAlignment = 32,
     .canMapHostMemory = 1,

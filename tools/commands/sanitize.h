@@ -13,8 +13,5 @@ typedef struct {
 
 /* Returns the words from the program's name on. */
 char **sanitizer_parse(SanitizerOptions *options, char **words);
-bool sanitizer_is_yes(const char *value);
-/* Replaces %p, %q{VARIABLE} and %%. */
-char *sanitizer_expand(const char *name);
 
 #endif
