@@ -277,3 +277,28 @@ def test_vs_code_shows_a_finding_at_its_line(tmp_path):
         assert top.groups()[1:] == (str(source), "16")
         variables = ask(f"-stack-list-variables --thread 2 --frame {top[1]} 1")
         assert '{name="mine",value="12"}' in variables
+
+
+def test_break_on_launch_lanes_and_devices(tmp_path):
+    twice = TYPES.replace("fill<<<2,", "for (int i = 0; i < 3; i++) fill<<<2,").replace(
+        "counts[1][mine]", "counts[1][0]"
+    )
+    first_thread = r"kernel {} fill\(int\*\), block \(0,0,0\), thread \(0,0,0\)"
+    expect(
+        build(tmp_path, twice, "-g", "-G").path,
+        ("info cuda devices", "No CUDA devices"),
+        ("set cuda break_on_launch application",),
+        ("show cuda break_on_launch", "'application'"),
+        ("run", first_thread.format(0), r"^12\s+int mine"),
+        ("info cuda devices", r"0 +cuemu CPU emulator +sm_90 +4 +64 +32$"),
+        ("cuda thread 2",),
+        (
+            "info cuda lanes",
+            r"0 +\(0,0,0\) +at barrier +\S+:7$",
+            r"^\* +2 +\(2,0,0\) +running",
+            r"3 +\(3,0,0\) +not started\n\Z",
+        ),
+        ("continue", first_thread.format(1)),
+        ("set cuda break_on_launch none",),
+        ("continue", "exited normally"),
+    )

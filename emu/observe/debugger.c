@@ -15,6 +15,7 @@
 typedef struct DebuggedGrid {
   Grid *grid;
   uint64_t blocks_ended, ended_size;
+  bool has_started;
   bool *ended; /* by rank */
   struct DebuggedGrid *next;
 } DebuggedGrid;
@@ -37,15 +38,21 @@ struct CuemuDebugged {
   };
   const Grid *awaited_grid; /* these two are set by gdb */
   uint64_t awaited_rank;
+  const Grid *starting; /* whose first block is about to run */
   const Finding *finding;
   const char *finding_kind;
 } cuemu_debugged;
+
+CuemuDevices cuemu_debugged_devices;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* gdb keeps breakpoints on these. Their bodies differ so that no linker folds them into one. */
 __attribute__((noinline)) void cuemu_stop_at_finding(void) { __asm__ volatile("nop" ::: "memory"); }
 __attribute__((noinline)) void cuemu_stop_at_block(void) { __asm__ volatile("" ::: "memory"); }
+__attribute__((noinline)) void cuemu_stop_at_launch(void) {
+  __asm__ volatile("nop; nop" ::: "memory");
+}
 
 static DebuggedGrid **link_to(const Grid *grid) {
   DebuggedGrid **link = &cuemu_debugged.grids;
@@ -79,6 +86,16 @@ static void stop_if_awaited(const Block *block) {
     cuemu_stop_at_block();
 }
 
+static void stop_if_first(const Block *block) {
+  pthread_mutex_lock(&lock);
+  DebuggedGrid *entry = *link_to(block->grid);
+  pthread_mutex_unlock(&lock);
+  if (!entry || entry->has_started) return;
+  entry->has_started = true;
+  cuemu_debugged.starting = block->grid;
+  cuemu_stop_at_launch();
+}
+
 static void block_begins(Block *block) {
   const Launch *launch = &block->grid->launch;
   uint32_t dynamic_offset = launch->kernel->dynamic_offset;
@@ -93,6 +110,7 @@ static void block_begins(Block *block) {
   char *segment = block->segment.fast.base, *dynamic = segment + dynamic_offset;
   memcpy(segment + DYNAMIC_POINTER_AT, (void *)&dynamic, sizeof dynamic);
   memcpy(dynamic - DYNAMIC_SIZE_BELOW, &launch->dynamic_shared, DYNAMIC_SIZE_BELOW);
+  stop_if_first(block);
   stop_if_awaited(block);
 }
 

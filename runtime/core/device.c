@@ -55,6 +55,7 @@ size_t memory_capacity(void) {
 }
 
 cudaError_t device_check_number(int device) {
+  if (device >= device_count()) devices_may_be_too_few(true);
   REQUIRE(device >= 0 && device < device_count(), cudaErrorInvalidDevice,
           "there is no device %d; the option --devices=N gives more", device);
   return cudaSuccess;
@@ -67,6 +68,7 @@ cudaError_t cudaGetDeviceCount(int *count) {
   REQUIRE_POINTER(count);
   TRY(device_check_any());
   *count = device_count();
+  devices_may_be_too_few(false);
   return cudaSuccess;
 }
 

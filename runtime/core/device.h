@@ -21,6 +21,10 @@ enum {
 /* The number of devices that CUDA_VISIBLE_DEVICES leaves visible, which may be 0. */
 int device_count(void);
 cudaError_t device_check_any(void);
+/* The program has counted the devices, or named one that does not exist. If it then gives up, it is
+ * told of --devices. */
+void devices_may_be_too_few(bool names_another);
+void devices_tell_debugger(int count);
 int device_current(void);
 int device_multiprocessors(void);
 /* The bytes of global memory that each device has. */

@@ -1,6 +1,7 @@
 /* A device's properties and attributes. Where cuemu behaves as an H100 does, the values are an
  * H100's. */
 #include "base/identity.h"
+#include "abi/debugger.h"
 #include "cuda.h"
 #include "runtime/core/device.h"
 #include <limits.h>
@@ -185,6 +186,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
   properties->pciBusID = device + 1;
   properties->uuid.bytes[sizeof properties->uuid - 1] = (char)device;
   return cudaSuccess;
+}
+
+void devices_tell_debugger(int count) {
+  cuemu_debugged_devices = (CuemuDevices){fixed.name,
+                                          count,
+                                          fixed.major,
+                                          fixed.minor,
+                                          device_multiprocessors(),
+                                          fixed.maxThreadsPerMultiProcessor};
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {

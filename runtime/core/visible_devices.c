@@ -4,6 +4,7 @@
 #include "emu/execute/tasks/run.h"
 #include "runtime/core/device.h"
 #include <ctype.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ static void count_visible(void) {
     entry = strchr(entry, ',');
     if (entry) entry++;
   }
+  devices_tell_debugger(visible);
   if (visible < emulated)
     fprintf(stderr, "cuemu: note: CUDA_VISIBLE_DEVICES='%s' leaves the program %d of %d device%s\n",
             list, visible, emulated, emulated == 1 ? "" : "s");
@@ -38,4 +40,34 @@ int device_count(void) {
 cudaError_t device_check_any(void) {
   REQUIRE(device_count(), cudaErrorNoDevice, "CUDA_VISIBLE_DEVICES hides every device");
   return cudaSuccess;
+}
+
+/* ---- Telling of --devices ---- */
+
+static atomic_bool has_named_another;
+
+/* A program that wants more devices counts them, may look at the one that there is, and ends. One
+ * that only lists the devices looks at them too, but succeeds. */
+static bool has_given_up(int status) {
+  const char *call =
+      own_host_thread && own_host_thread->call.name ? own_host_thread->call.name : "";
+  bool only_looked = strstr(call, "GetDeviceProperties") || strstr(call, "DeviceGetAttribute");
+  return strstr(call, "GetDeviceCount") || strstr(call, "DeviceGetCount") ||
+         (status && (only_looked || has_named_another));
+}
+
+static void suggest_more_devices(int status, void *unused) {
+  (void)unused;
+  if (!has_given_up(status)) return;
+  fflush(stdout);
+  fputs("cuemu: note: the program found only 1 device; if it needs more, use "
+        "'cuemu run --devices=2', or set CUEMU_OPTIONS=--devices=2\n",
+        stderr);
+}
+
+void devices_may_be_too_few(bool names_another) {
+  static atomic_flag is_registered = ATOMIC_FLAG_INIT;
+  if (names_another) has_named_another = true;
+  if (!emu_options.devices && visible && !atomic_flag_test_and_set(&is_registered))
+    on_exit(suggest_more_devices, NULL);
 }

@@ -10,6 +10,7 @@ sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
 import cuemu_focus
 import cuemu_info
+import cuemu_launches
 import cuemu_running
 import cuemu_values
 import cuemu_watching
@@ -18,6 +19,7 @@ gdb.execute(f"set environment CUEMU_OPTIONS {os.environ.get('CUEMU_OPTIONS', '')
 gdb.execute("set print thread-events off")
 cuemu_focus.install()
 cuemu_info.install()
+cuemu_launches.install()
 cuemu_running.install()
 cuemu_values.install()
 cuemu_watching.install()

@@ -41,6 +41,19 @@ def _census(threads: list[Thread]) -> str:
     return ", ".join(f"{n} {state}" for state, n in Counter(t.state() for t in threads).items())
 
 
+def devices(_argument: str) -> None:
+    """List the emulated devices."""
+    facts = machine.devices()
+    if facts is None:
+        print("No CUDA devices.")
+        return
+    warps_per_sm = int(facts["multiprocessor_threads"]) // WARP_SIZE
+    kind = machine.text(facts["name"]), f"sm_{int(facts['major'])}{int(facts['minor'])}"
+    shape = int(facts["multiprocessors"]), warps_per_sm, WARP_SIZE
+    rows = [(False, number, *kind, *shape) for number in range(int(facts["count"]))]
+    _table("Dev|Name|SM Type|SMs|Warps/SM|Lanes/Warp", rows)
+
+
 def kernels(_argument: str) -> None:
     """List the launches that have not ended."""
     grids, thread = machine.grids(), focus.focused()
@@ -80,6 +93,17 @@ def warps(_argument: str) -> None:
         in_focus = warp == current.rank // WARP_SIZE
         rows.append((in_focus, warp, f"{live:#010x}", lanes[0].index, _census(lanes)))
     _table("Warp|Live lanes|First thread|Lanes", rows)
+
+
+def lanes(_argument: str) -> None:
+    """List the lanes of the warp in focus."""
+    current = focus.current()
+    first = current.rank - current.rank % WARP_SIZE
+    rows = [
+        (thread.rank == current.rank, thread.rank - first, thread.index, *_situation(thread))
+        for thread in current.block.threads()[first : first + WARP_SIZE]
+    ]
+    _table("Lane|ThreadIdx|State|Line", rows)
 
 
 def threads(_argument: str) -> None:
@@ -261,11 +285,16 @@ def shared(argument: str) -> None:
         _print_array(block, *array)
 
 
+TOPICS = (devices, kernels, blocks, warps, lanes, threads, barriers, shared)
+
+
 class InfoCuda(gdb.Command):  # type: ignore[misc]
-    """Information about the CUDA kernels, blocks, warps, threads, barriers and shared memory."""
+    """Information about the CUDA devices, and about what runs on them."""
 
     def invoke(self, _argument: str, _from_tty: bool) -> None:
-        raise gdb.GdbError("Say info cuda kernels, blocks, warps, threads, barriers or shared.")
+        raise gdb.GdbError(
+            f"Say info cuda, and one of: {', '.join(show.__name__ for show in TOPICS)}."
+        )
 
 
 class Topic(gdb.Command):  # type: ignore[misc]
@@ -279,5 +308,5 @@ class Topic(gdb.Command):  # type: ignore[misc]
 
 def install() -> None:
     InfoCuda("info cuda", gdb.COMMAND_STATUS, prefix=True)
-    for show in (kernels, blocks, warps, threads, barriers, shared):
+    for show in TOPICS:
         Topic(show)

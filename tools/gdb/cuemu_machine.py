@@ -50,6 +50,12 @@ def is_available() -> bool:
     return bool(gdb.selected_inferior().pid and gdb.lookup_global_symbol("cuemu_debugged"))
 
 
+def devices() -> gdb.Value | None:
+    """None before the program's first CUDA call."""
+    symbol = gdb.lookup_global_symbol("cuemu_debugged_devices") if is_available() else None
+    return symbol.value() if symbol and int(symbol.value()["count"]) else None
+
+
 def store(place: gdb.Value, data: int | bytes) -> None:
     if isinstance(data, int):
         data = data.to_bytes(place.type.sizeof, "little")
