@@ -47,12 +47,17 @@ enum {
   UPDATE_BY_INDEX = 256
 };
 
+enum { CUEMU_MAX_SOURCES = 2 };
+
 typedef struct {
   uint32_t construct; /* the site of the innermost one around it; 0 for a function, or if unknown */
   uint32_t store;     /* for the load and the store of an update: the site of that store */
   uint32_t inputs;    /* of an access's address, or of a construct's condition */
   uint16_t update;    /* UpdateKind */
   uint16_t traits;    /* CONSTRUCT_, STORE_, UPDATE_ and LOAD_ bits */
+  /* For a store: the sites of some loads that its value may come from, or zeros. */
+  uint32_t sources[CUEMU_MAX_SOURCES];
+  uint32_t element_size; /* for such a load: of the array that it subscripts, or 0 */
 } CuemuContext;
 
 #endif

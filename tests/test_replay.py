@@ -24,12 +24,13 @@ function clickCell(array, cell) {
   const [x, y] = centre(array, cell), box = byId("scroller").getBoundingClientRect();
   byId("scroller").dispatchEvent(new MouseEvent("click", {clientX: box.left + x, clientY: box.top + y}));
 }
-function colourOf(array, cell) {
+function rgbOf(array, cell) {
   const [x, y] = centre(array, cell), inset = arrayView.placements[array].width / 2 - 5;
   const rgb = byId("cells").getContext("2d").getImageData(x - inset, y, 1, 1).data.slice(0, 3);
-  const hex = "#" + [...rgb].map(part => part.toString(16).padStart(2, "0")).join("");
-  return Object.keys(colours).find(name => colours[name] === hex);
+  return "#" + [...rgb].map(part => part.toString(16).padStart(2, "0")).join("");
 }
+const colourOf = (array, cell) => Object.keys(colours).find(name => colours[name] === rgbOf(array, cell));
+const allFrames = () => sequence.frames.map((_, at) => (jump(at), text("now")));
 try { STEPS } catch (error) { seen.error = String(error); }
 document.body.replaceChildren(element("pre", "", JSON.stringify(seen)));
 </script>"""
@@ -37,7 +38,11 @@ document.body.replaceChildren(element("pre", "", JSON.stringify(seen)));
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("replay"), ROOT / "tests" / "replay" / "kernels.cu")
+    return build(
+        tmp_path_factory.mktemp("replay"),
+        ROOT / "tests" / "replay" / "kernels.cu",
+        "--cuemu-locals",
+    )
 
 
 def trace(program, folder, *options):
@@ -50,9 +55,9 @@ def recording(page):
     return json.loads(re.search(r'"application/json">(.*?)</script>', page.read_text())[1])
 
 
-def browse(page, steps):
+def browse(page, steps, driver=DRIVER):
     driven = page.with_name("driven.html")
-    driven.write_text(page.read_text() + DRIVER.replace("STEPS", steps))
+    driven.write_text(page.read_text() + driver.replace("STEPS", steps))
     done = execute(
         CHROMIUM,
         "--headless",
@@ -61,6 +66,7 @@ def browse(page, steps):
         "--disable-background-networking",
         "--window-size=1280,720",
         f"--user-data-dir={page.parent / 'profile'}",
+        "--virtual-time-budget=60000",
         "--dump-dom",
         driven.as_uri(),
     )
@@ -96,6 +102,8 @@ def test_choice_of_block(program, tmp_path, options, launch, block):
         (["--trace=page.html", "--trace-launch=9"], "no checked block matched"),
         (["--trace=page.html", "--fast"], "leave out --fast"),
         (["--trace-kernel=clean"], "need --trace"),
+        (["--trace=page.html", "--trace-beside=missing.html"], "cannot read 'missing.html'"),
+        (["--trace=page.html", f"--trace-beside={ROOT}/README.md"], "a page of one replay"),
     ],
 )
 def test_bad_options_are_named_and_write_nothing(program, tmp_path, options, cause):
@@ -112,7 +120,7 @@ def test_findings_cells_and_source(program, tmp_path):
         """
         seen.injected = !!document.getElementById("injected");
         seen.source = text("source");
-        press("Home"); seen.start = [text("now"), colourOf(0, 0), colourOf(0, 1)];
+        press("t"); press("Home"); seen.start = [text("now"), colourOf(0, 0), colourOf(0, 1)];
         press("f"); seen.uninit = [text("now"), colourOf(0, 6), colourOf(0, 5)];
         press("f"); seen.race = [text("now"), colourOf(0, 1)];
         seen.line = document.querySelector(".line.current .number").textContent;
@@ -145,13 +153,19 @@ def test_findings_cells_and_source(program, tmp_path):
 def test_bank_conflicts(program, tmp_path):
     seen = browse(
         trace(program, tmp_path, "--trace-launch=1", "--trace-block=1"),
-        'seen.store = text("banks"); press("c"); seen.load = text("banks"); seen.now = text("now");',
+        'seen.store = text("banks"); press("c"); seen.load = text("banks"); seen.now = text("now");'
+        'press("b"); seen.colours = [0, 1, 32].map(cell => rgbOf(0, cell));',
     )
     assert "1 wavefront, no conflict" in seen["store"]
     assert "Warp 0: 32 wavefronts\n" in seen["load"]
+    assert "Bank 0 is asked for 32 different words" in seen["load"]
+    assert "The lanes are 32 words apart." in seen["load"]
     assert seen["now"] == (
-        "Line 6: thread (31,0) reads tile[31][0] = 0.5. Bank conflict: its warp takes 32 wavefronts."
+        "Line 6: warp 0 reads 32 elements between tile[0][0] and tile[31][0]."
+        " Bank conflict: the warp takes 32 wavefronts."
     )
+    first, beside, below = seen["colours"]
+    assert first == below != beside
 
 
 def test_carved_arrays_are_shown_under_their_names(tmp_path):
@@ -165,7 +179,7 @@ def test_carved_arrays_are_shown_under_their_names(tmp_path):
 def test_values_keep_the_types_they_were_written_with(program, tmp_path):
     seen = browse(
         trace(program, tmp_path, "--trace-kernel=carved"),
-        'seen.all = steps.map((_, at) => (jump(at), text("now"))).join(" ");',
+        'seen.all = allFrames().join(" ");',
     )
     assert "storage[0] = 0.25." in seen["all"]
     assert re.search(r"storage\[1\][^=]*= 7\.", seen["all"])
@@ -176,7 +190,7 @@ def test_values_keep_the_types_they_were_written_with(program, tmp_path):
 def test_an_atomic_does_not_initialise_unless_it_replaces(program, tmp_path):
     seen = browse(
         trace(program, tmp_path, "--trace-kernel=tally"),
-        'seen.all = steps.map((_, at) => (jump(at), text("now").split("updates ")[1]));',
+        'seen.all = allFrames().map(now => now.split("updates ")[1]);',
     )
     assert seen["all"] == [
         "bins[0] to 5.",
@@ -189,8 +203,101 @@ def test_an_atomic_does_not_initialise_unless_it_replaces(program, tmp_path):
 def test_a_long_recording_says_what_it_left_out(program, tmp_path):
     seen = browse(
         trace(program, tmp_path, "--trace-kernel=busy", "--trace-limit=100000"),
-        'press("End"); seen.position = text("position"); seen.notice = text("notice");',
+        'press("t"); press("End"); seen.position = text("position"); seen.notice = text("notice");',
     )
     assert seen["position"].startswith("step 100,000 of 100,000")
     steps = 50 * 2 * (1024 + 32 + 1)
-    assert f"first 100,000 steps and leaves out {steps - 100000:,} more" in seen["notice"]
+    assert (
+        f"first 100,000 steps of single threads and leaves out {steps - 100000:,} more"
+        in seen["notice"]
+    )
+
+
+@needs_browser
+def test_steps_by_warp_with_their_origins_and_variables(program, tmp_path):
+    seen = browse(
+        trace(program, tmp_path, "--trace-kernel=tiles"),
+        """
+        seen.all = allFrames(); seen.count = sequence.writerOf(grids[2], 0, Infinity);
+        seen.count = grids[2].textAt(0, seen.count, "", 7);
+        jump(6); press("]"); seen.locals = text("locals").split("\\n");
+        seen.map = text("globals"); seen.origin = originOf(grids[0], 17, sequence.writerOf(grids[0], 17, 6));
+        press("t"); seen.thread = text("now");
+        """,
+    )
+    assert [now.split(": ", 1)[1] for now in seen["all"][4:12]] == [
+        (
+            "warp 0 (16 lanes) writes 16 elements between tile[0][0] and tile[1][14],"
+            " copied from 16 elements between matrix[0][0] and matrix[1][14]."
+        ),
+        "warp 0 atomically updates count.",
+        (
+            "warp 0 writes tile[0][0] to tile[1][15],"
+            " copied from matrix[0][16] to matrix[0][31] and matrix[1][16] to matrix[1][31]."
+        ),
+        "warp 0 atomically updates count.",
+        "warp 0 writes tile[0][0] to tile[1][15].",
+        "warp 0 atomically updates count.",
+        "warp 0 writes xs[0] to xs[31], after reading points[0] to points[31].",
+        "warp 0 waits at the barrier.",
+    ]
+    assert len(seen["all"]) == 21 and seen["count"] == "192"
+    assert seen["locals"] == [
+        "thread 1",
+        "round = 1",
+        "rounds = 3",
+        "x = 1",
+        "y = 0",
+        "half = -0.5",
+    ]
+    assert "in rows of 40" in seen["map"] and seen["origin"] == "57"
+    assert seen["thread"].endswith("thread 1 writes tile[0][1] = 0, copied from matrix[0][17].")
+
+
+# `until` waits for the other frame to have heard of a move.
+PAIR_DRIVER = """<script>
+const text = (pane, id) => frames[pane].document.getElementById(id).innerText;
+const press = (pane, key) => frames[pane].document.dispatchEvent(new KeyboardEvent("keydown", {key}));
+async function until(test) { while (!test()) await new Promise(done => setTimeout(done, 10)); }
+onload = async () => {
+  const seen = {};
+  STEPS
+  document.body.appendChild(document.createElement("pre")).textContent = JSON.stringify(seen);
+  for (const frame of document.querySelectorAll("iframe")) frame.remove();
+};
+</script>"""
+
+
+@needs_browser
+def test_a_broken_and_a_fixed_replay_move_together(tmp_path):
+    for name, options in (("bug", []), ("ok", ["--trace-beside=page.html"])):
+        source = tmp_path / f"{name}.cu"
+        sample = (ROOT / f"samples/tile_loop_{name}.cu").read_text()
+        source.write_text(sample + "// ' &lt; </iframe><img id=injected>\n")
+        execute(CUEMU, "run", "--trace=page.html", *options, source, cwd=tmp_path)
+    seen = browse(
+        tmp_path / "page.html",
+        """
+        await until(() => text(1, "locals").includes("base = 16"));
+        seen.start = [text(0, "now"), text(1, "now")];
+        press(1, "Home");
+        await until(() => text(0, "position").startsWith("step 1 "));
+        seen.source = text(0, "source"); seen.injected = !!document.getElementById("injected");
+        """,
+        PAIR_DRIVER,
+    )
+    broken, fixed = seen["start"]
+    assert "warp 0 writes right[0][0] to right[1][15]. Race:" in broken
+    assert "warp 0 writes right[0][0] to right[1][15], copied from b[768] to b[783]" in fixed
+    assert "// ' &lt; </iframe><img id=injected>" in seen["source"] and not seen["injected"]
+
+
+def test_recording_variables_changes_no_result(tmp_path):
+    """A product that a variable holds is still fused into the sum that uses it."""
+    source = """
+        #include <cstdio>
+        __global__ void k(float a) { float product = a * a; printf("%a\\n", product - 1.0f); }
+        int main() { k<<<1, 1>>>(1.0001f); return cudaDeviceSynchronize(); }
+    """
+    plain, marked = (build(tmp_path, source, *flags).run() for flags in ([], ["--cuemu-locals"]))
+    assert plain.stdout == marked.stdout != ""

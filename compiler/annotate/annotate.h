@@ -36,6 +36,15 @@ typedef struct {
   uint32_t first, last;
 } Scope;
 
+/* For a function that has debug information. */
+bool is_library_function(Value function);
+/* The DILocalVariables that the function declares. */
+GPtrArray *declared_variables(Value function);
+const char *local_name(LLVMMetadataRef variable, unsigned *length);
+bool may_declare(LLVMMetadataRef variable, Value alloca);
+bool is_in_block(Value instruction, LLVMMetadataRef block);
+bool has_address_taken(Value alloca);
+
 void annotate_scopes(Value function);
 Scope scope_of(Value variable);
 bool is_outside_scope(const Scope *scope, Value instruction);
@@ -43,5 +52,9 @@ bool is_outside_scope(const Scope *scope, Value instruction);
  * scalars whose address is taken stay in memory. Afterwards only those with such a use do. */
 void hold_scoped_scalars(Value function);
 void release_scoped_scalars(Module module);
+
+/* ---- assignments.c ---- */
+
+void mark_assignments(Module module);
 
 #endif

@@ -35,7 +35,7 @@ static Node parent_of(Node scope) {
   return LLVMValueAsMetadata(part(LLVMMetadataAsValue(context, scope), SCOPE_PARENT));
 }
 
-static bool is_in_block(Value instruction, Node block) {
+bool is_in_block(Value instruction, Node block) {
   Node location = LLVMInstructionGetDebugLoc(instruction);
   Node scope = location ? LLVMDILocationGetScope(location) : NULL;
   while (scope && scope != block) scope = is_function(scope) ? NULL : parent_of(scope);
@@ -49,8 +49,7 @@ static void extend(Scope *scope, Value instruction) {
   scope->last = larger(scope->last, position);
 }
 
-/* The DILocalVariables that the function declares. */
-static GPtrArray *declared_variables(Value function) {
+GPtrArray *declared_variables(Value function) {
   GPtrArray *variables = g_ptr_array_new();
   Value subprogram = LLVMMetadataAsValue(context, LLVMGetSubprogram(function));
   for (unsigned i = 0; i < part_count(subprogram); i++) {
@@ -63,11 +62,16 @@ static GPtrArray *declared_variables(Value function) {
   return variables;
 }
 
-/* LLVM appends a number to a name that the function has already. */
-static bool may_declare(Node variable, Value alloca) {
+const char *local_name(Node variable, unsigned *length) {
   Value string = part(LLVMMetadataAsValue(context, variable), VARIABLE_NAME);
-  unsigned length = 0;
-  const char *declared = string ? LLVMGetMDString(string, &length) : NULL, *name = name_of(alloca);
+  *length = 0;
+  return string ? LLVMGetMDString(string, length) : "";
+}
+
+/* LLVM appends a number to a name that the function has already. */
+bool may_declare(Node variable, Value alloca) {
+  unsigned length;
+  const char *declared = local_name(variable, &length), *name = name_of(alloca);
   if (!length || strncmp(name, declared, length) != 0 ||
       name[length + strspn(name + length, "0123456789")])
     return false;
@@ -102,7 +106,7 @@ static bool calls_destructor(Value instruction) {
          (g_str_has_suffix(name_of(callee), "D1Ev") || g_str_has_suffix(name_of(callee), "D2Ev"));
 }
 
-static bool has_address_taken(Value alloca) {
+bool has_address_taken(Value alloca) {
   EACH_USE(use, alloca) {
     Value user = LLVMGetUser(use);
     if (!LLVMIsALoadInst(user) && !(LLVMIsAStoreInst(user) && operand(user, 0) != alloca))
@@ -111,10 +115,16 @@ static bool has_address_taken(Value alloca) {
   return false;
 }
 
+bool is_library_function(Value function) {
+  Node subprogram = LLVMGetSubprogram(function);
+  unsigned line = LLVMDISubprogramGetLine(subprogram);
+  return site_in_file(LLVMDIScopeGetFile(subprogram), line).flags & SITE_LIBRARY;
+}
+
 void annotate_scopes(Value function) {
   Node subprogram = LLVMGetSubprogram(function);
   unsigned first_line = LLVMDISubprogramGetLine(subprogram);
-  if (site_in_file(LLVMDIScopeGetFile(subprogram), first_line).flags & SITE_LIBRARY) return;
+  if (is_library_function(function)) return;
   g_autoptr(GPtrArray) variables = declared_variables(function);
   g_autoptr(GPtrArray) destructions = g_ptr_array_new();
   EACH_INSTRUCTION(instruction, function) {

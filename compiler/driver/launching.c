@@ -116,7 +116,8 @@ static char *run_command(void) {
       word++;
       continue;
     }
-    if (text_matches(*word, "^(-o=?[^dp]|--output-file=|--cuemu-engines=|--?run$)")) continue;
+    if (text_matches(*word, "^(-o=?[^dp]|--output-file=|--cuemu-engines=|--cuemu-locals|--?run$)"))
+      continue;
     g_autofree char *quoted = g_shell_quote(*word);
     g_string_append_printf(line, "%s ",
                            text_matches(*word, "\\A[-\\w=./,:+]+\\z") ? *word : quoted);

@@ -66,6 +66,7 @@ static Module read_device_side(const Invocation *invocation, Translation transla
   warn_of_removed_calls(device);
   run_nvcc_checks(invocation, translation.job, host, device);
   annotate(device);
+  if (invocation->device.locals) mark_assignments(device);
   describe_types(device, host, invocation->device.debug);
   lower_device_launches(device);
   return device;

@@ -45,6 +45,7 @@ void instrument_with_polls(Program *program) {
 
 void build_checked_engine(Program *program, Module module) {
   g_autoptr(GPtrArray) functions = defined_functions(module);
+  report_assignments(module);
   module_link_hooks(module, "thread");
   module_link_hooks(module, "subscripts");
   module_link_hooks(module, "checked");
@@ -59,6 +60,7 @@ void build_checked_engine(Program *program, Module module) {
 
 /* The module's variables stay, since the other engines refer to them. */
 void leave_out_checked_engine(Module module) {
+  drop_assignment_marks(module);
   engine_leave_out(module, ENGINE_CHECKED);
   EACH_FUNCTION(function, module) {
     if (!LLVMIsDeclaration(function)) make_internal(function);

@@ -42,4 +42,7 @@ void engine_leave_out(Module module, Engine engine);
 #define LONG_TAG "cuemu-long"
 void choose_inlined_hooks(const Program *program, Module module, const GPtrArray *functions);
 
+/* assignments.c */
+void report_assignments(Module module);
+
 #endif

@@ -69,8 +69,16 @@ char *pointed_to_name(Engine engine, const char *descriptor) {
   return g_strdup_printf("cuemu.%s.function.%s", engine_names[engine], descriptor);
 }
 
+void drop_assignment_marks(Module module) {
+  Value marker = LLVMGetNamedFunction(module, ASSIGNMENT_MARK);
+  if (!marker) return;
+  EACH_USE(use, marker) LLVMInstructionEraseFromParent(LLVMGetUser(use));
+  LLVMDeleteFunction(marker);
+}
+
 Module program_copy_module(const Program *program) {
   Module copy = LLVMCloneModule(program->module);
+  drop_assignment_marks(copy);
   EACH_GLOBAL(global, copy) {
     /* No other module can refer to a private constant, so the copy keeps its own. */
     if (LLVMIsDeclaration(global) ||

@@ -13,6 +13,7 @@
 #include "compiler/ir/sites.h"
 
 #define VARIABLE_PLACEHOLDER "cuemu.variable"
+#define ASSIGNMENT_MARK "llvm.dbg.cuemu.assigned" /* see annotate/assignments.c */
 #define UNIT_SYMBOL "cuemu.unit"
 #define MANAGED_SECTION ".cuemu.managed"
 #define SHARED_SECTION ".cuemu.shared"
@@ -46,6 +47,7 @@ typedef struct {
   WantedEngines engines;
   bool debug;     /* -G: keep every function and variable for the debugger */
   bool line_info; /* keep debug information in the object */
+  bool locals;    /* tell the machine of each assignment, for --trace */
   bool verbose;
   unsigned architecture;  /* 80 for code that saw a __CUDA_ARCH__ of 800 */
   unsigned max_registers; /* from -maxrregcount, or 0 */
@@ -109,6 +111,7 @@ static inline uint32_t site_of(Value instruction) {
  * drop it. */
 static inline bool is_note(Value instruction) { return calls_prefix(instruction, "__cuemu_note_"); }
 
+void drop_assignment_marks(Module module);
 /* A copy of the lowered module for one engine. Its global variables refer to the original's. */
 Module program_copy_module(const Program *program);
 /* Gives `entry` a body that calls the kernel with the parameters that its first argument points to.

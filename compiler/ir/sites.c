@@ -135,7 +135,8 @@ static Value context_constant(const CuemuContext *facts) {
   return LLVMConstStructInContext(
       context,
       VALUES(i32(facts->construct), i32(facts->store), i32(facts->inputs),
-             LLVMConstInt(half, facts->update, false), LLVMConstInt(half, facts->traits, false)),
+             LLVMConstInt(half, facts->update, false), LLVMConstInt(half, facts->traits, false),
+             i32(facts->sources[0]), i32(facts->sources[1]), i32(facts->element_size)),
       false);
 }
 

@@ -31,8 +31,10 @@ static size_t decide_inlining(const Program *program, Value function, GHashTable
   }
   g_hash_table_insert(costs, function, NULL);
   size_t size = 0;
-  EACH_INSTRUCTION(instruction, function)
-  size += callee_of(instruction) ? decide_inlining(program, callee_of(instruction), costs) : 1;
+  EACH_INSTRUCTION(instruction, function) {
+    if (calls(instruction, ASSIGNMENT_MARK)) continue;
+    size += callee_of(instruction) ? decide_inlining(program, callee_of(instruction), costs) : 1;
+  }
   bool forced = has_function_attribute(function, "alwaysinline");
   bool wanted = !program->options.debug && !has_function_attribute(function, "noinline") &&
                 (size <= LARGEST_INLINED || call_count(function) == 1);

@@ -39,7 +39,7 @@ static bool is_small_and_innermost(const Outline *outline, const Loop *loop) {
     if (!g_hash_table_contains(loop->blocks, node->block)) continue;
     if (node->loop != loop && node_of(outline, node->loop->header)->unrolling != UNROLLED)
       return false;
-    EACH_IN_BLOCK(instruction, node->block) size++;
+    EACH_IN_BLOCK(instruction, node->block) size += !calls(instruction, ASSIGNMENT_MARK);
   }
   return size <= LARGEST_UNROLLED_IN_PART;
 }

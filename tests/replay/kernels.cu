@@ -43,6 +43,25 @@ __global__ void tally() {
   atomicAdd(&bins[1], 1);
 }
 
+struct Point { float x, y; };
+__device__ float matrix[16][40];
+
+// Odd lanes skip the first round, so a lane's first access need not be in its warp's first step.
+__global__ void tiles(const Point *points, unsigned rounds) {
+  __shared__ float tile[4][16], xs[64];
+  __shared__ int count;
+  int x = threadIdx.x % 16, y = threadIdx.x / 16;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  for (unsigned round = 0; round < rounds; round++) {
+    float half = 0.5f * round - x;
+    if (round > 0 || x % 2 == 0) tile[y][x] = round < 2 ? matrix[y][16 * round + x] : 0;
+    atomicAdd(&count, half < 9);
+  }
+  xs[threadIdx.x] = 2 * points[threadIdx.x].x;
+  __syncthreads();
+}
+
 int main() {
   float *out;
   cudaMalloc(&out, 8192);
@@ -52,5 +71,6 @@ int main() {
   carved<<<1, 1, 16>>>();
   busy<<<1, 1024>>>();
   tally<<<1, 1>>>();
+  tiles<<<1, 64>>>((Point *)out, 3);
   return cudaFree(out);
 }

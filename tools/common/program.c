@@ -58,5 +58,6 @@ char *executable_for_run(const Request *request) {
     g_ptr_array_insert(words, 0, "--cuemu-engines=unchecked");
   else if (!options.kernels && !options.sample_blocks)
     g_ptr_array_insert(words, 0, "--cuemu-engines=checked");
+  if (options.trace) g_ptr_array_insert(words, 0, "--cuemu-locals");
   return cache_build(words);
 }

@@ -71,6 +71,7 @@ TAKER(phony_targets) { to->rule.phony_targets = true; }
 TAKER(output) { to->output = value; }
 TAKER(output_folder) { to->output_folder = value; }
 TAKER(engines) { to->device.engines = choice(flag, value, "all|checked|unchecked"); }
+TAKER(locals) { to->device.locals = true; }
 TAKER(read_files) { to->read_files = value; }
 TAKER(syntax_filter) { to->syntax_filter = value; }
 TAKER(overlay) { to->overlay = value; }
@@ -292,6 +293,7 @@ const Flag nvcc_flags[] = {
     {BOTH("-ltoir"), BARE, unsupported},
     {"-r", "--relocatable-link", BARE, unsupported},
     {BOTH("-cuemu-engines"), VALUE, engines},
+    {BOTH("-cuemu-locals"), BARE, locals},
     {BOTH("-cuemu-read-files"), VALUE, read_files},
     {BOTH("-launch"), VALUE, launch},
     {BOTH("-print"), OPTIONAL_LIST, print},

@@ -5,6 +5,8 @@
 static void describe_access(const Survey *survey, Value instruction) {
   uint32_t site = site_of(instruction);
   if (!site) return;
+  if (LLVMIsAStoreInst(instruction) || is_memory_copy(instruction))
+    find_sources(survey, instruction);
   if (accessed_pointer(instruction)) {
     context_of(survey, site)->inputs = inputs_of(survey, accessed_pointer(instruction));
     if (LLVMIsAStoreInst(instruction)) describe_store(survey, instruction);

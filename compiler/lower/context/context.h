@@ -25,6 +25,9 @@ unsigned inputs_of(const Survey *survey, Value value);
 /* constructs.c */
 void describe_constructs(const Survey *survey);
 
+/* sources.c: for a store or a copy. */
+void find_sources(const Survey *survey, Value write);
+
 /* updates.c */
 void describe_store(const Survey *survey, Value store);
 

@@ -139,6 +139,11 @@ void cuemu_fill(char *to, const char *origin, uint32_t byte, uint64_t size, uint
                  &value);
 }
 
+void cuemu_assigned(const CuemuNamedLocal *local, uint64_t bits, uint32_t is_known) {
+  Assignment assignment = {local, bits, is_known};
+  if (current_block->grid->observed) NOTIFY(assigned, &assignment);
+}
+
 /* ---- Atomics. The result's taint is left in cuemu_now.results[0]. ---- */
 
 static Signal signal_of(const char *address, uint32_t how, uint32_t order, uint64_t value,

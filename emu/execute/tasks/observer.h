@@ -5,6 +5,7 @@
  * once. To hear of findings, add a Listener too. */
 #ifndef CUEMU_EXECUTE_TASKS_OBSERVER_H
 #define CUEMU_EXECUTE_TASKS_OBSERVER_H
+#include "abi/assignments.h"
 #include "emu/check/races/access.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/report/listener.h"
@@ -18,6 +19,12 @@ typedef struct {
   uint32_t order;
   bool changes; /* the value in memory */
 } AtomicEvent;
+
+typedef struct {
+  const CuemuNamedLocal *local;
+  uint64_t bits;
+  bool is_known;
+} Assignment;
 
 typedef struct Observer {
   /* On the host, around the making and submitting of a valid launch of a kernel or a whole graph.
@@ -40,6 +47,8 @@ typedef struct Observer {
   void (*block_ends)(Block *block);
   /* To shared or global memory, just after it was carried out. */
   void (*accessed)(const Access *access);
+  /* The running thread has set a variable, in code that was built with --cuemu-locals. */
+  void (*assigned)(const Assignment *assignment);
   /* The running thread enters a loop. */
   void (*loop_begins)(uint32_t site);
   /* The running thread jumps back to the top of a loop. */

@@ -59,7 +59,8 @@ static void make_request(RequestLog *log, uint32_t warp, uint32_t group, size_t 
     const LaneMemory *memory = &log->memory[warp * WARP_SIZE + lane];
     request->tags[lane] = memory->tags[lanes[lane].first + ahead - memory->steps];
   }
-  combiner_add(&log->combiners[warp], site, key.path);
+  if (log->instruction_sink) log->instruction_sink(log->combiners[warp].context, request);
+  if (site->access < ACCESS_ATOMIC_READ) combiner_add(&log->combiners[warp], site, key.path);
 }
 
 static void play_earliest(RequestLog *log, uint32_t warp, uint32_t group) {

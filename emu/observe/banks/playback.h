@@ -23,7 +23,8 @@ struct RequestLog {
   StepLog steps;
   LaneMemory memory[MAX_THREADS];
   Block *block;
-  uint64_t launch; /* that the rules are for, plus 1 */
+  uint64_t launch;               /* that the rules are for, plus 1 */
+  RequestSink *instruction_sink; /* or NULL */
   bool has_tags, overflowed;
   Path *paths;
   uint32_t path_count, buckets[BUCKETS];

@@ -30,6 +30,10 @@ void request_log_begin(RequestLog *log, Block *block, RequestSink *sink, void *c
   if (!log->has_tags) block->step_log = &log->steps;
 }
 
+void request_log_tell_instructions(RequestLog *log, RequestSink *sink) {
+  log->instruction_sink = sink;
+}
+
 void request_log_free(RequestLog *log) {
   for (uint32_t rank = 0; rank < MAX_THREADS; rank++) {
     free(log->memory[rank].steps);
@@ -141,7 +145,7 @@ static void make_rule(RequestLog *log, const Access *access, Step step, uint32_t
  */
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   const CuemuVariable *variable = access->object->variable;
-  if (access->kind >= ACCESS_ATOMIC_READ) return;
+  if (access->kind >= ACCESS_ATOMIC_READ && !log->instruction_sink) return;
   bool is_shared = access->object->kind == OBJECT_SHARED;
   Step step = {{.site = access->site - block_site(log->block, 0),
                 .path = path_of(log, cuemu_now.thread),

@@ -43,6 +43,9 @@ typedef void RequestSink(void *context, const WarpAccess *request);
 RequestLog *request_log_new(bool has_tags);
 void request_log_free(RequestLog *log);
 void request_log_begin(RequestLog *log, Block *block, RequestSink *sink, void *context);
+/* For a log with tags. `sink` then gets each instruction as the source has it, atomics included,
+ * before any is merged or dropped. */
+void request_log_tell_instructions(RequestLog *log, RequestSink *sink);
 /* These two are about the running thread. Atomics and constant memory make no requests. */
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag);
 void request_log_loop(RequestLog *log, uint32_t site);

@@ -31,20 +31,32 @@ function freshPen(canvas, width, height) {
 }
 
 /**
- * What has happened to a cell between two steps.
- * @param {number[]} touches
+ * What has happened to a cell between two frames.
+ * @param {ReturnType<Sequence["history"]>} history
  * @param {number} after
  * @param {number} now
  */
-function activity(touches, after, now) {
+function activity({touches, frames}, after, now) {
   const seen = {read: false, written: false, flags: 0};
-  for (let i = countUpTo(touches, now); i-- > 0 && touches[i] > after;) {
+  for (let i = countUpTo(frames, now); i-- > 0 && frames[i] > after;) {
     const step = steps[touches[i]];
     seen.read ||= step.kind !== WRITE;
     seen.written ||= step.kind !== READ;
-    seen.flags |= step.flags;
+    seen.flags |= sequence.flagsOf(touches[i]);
   }
   return seen;
+}
+
+/**
+ * @typedef {object} Look
+ * @property {string} shown What the cells show: "values", "banks" or "origins".
+ * @property {string} format Of values; see Grid.textAt.
+ */
+
+/** @param {Grid} grid @param {number} cell @param {number} writer @param {Look} look @param {number} digits */
+function cellText(grid, cell, writer, {shown, format}, digits) {
+  if (shown === "banks") return String(bankOf(grid.offsetOf(cell)));
+  return shown === "origins" && writer >= 0 ? originOf(grid, cell, writer) : grid.textAt(cell, writer, format, digits);
 }
 
 /**
@@ -71,7 +83,11 @@ class ArrayView {
   pen = freshPen(this.canvas, 1, 1);
   /** The scrolling and the format that the canvas was drawn with. */
   drawnWith = "";
-  lengths = grids.map(grid => grid.typicalLength());
+  /**
+   * The characters that most cells of each grid need.
+   * @type {number[]}
+   */
+  lengths = [];
 
   /**
    * Places the grids in bands of `across`. The room is the size that a cell could have, up to the
@@ -105,7 +121,10 @@ class ArrayView {
     return {placements, bottom, room};
   }
 
-  layOut() {
+  /** @param {string} shown */
+  layOut(shown) {
+    const longestIndex = Math.max(1, ...globalMaps.map(map => String(map.length - 1).length));
+    this.lengths = grids.map(grid => shown === "banks" ? 2 : shown === "origins" ? longestIndex : grid.typicalLength());
     this.rem = rem();
     const {placements, bottom} = [1, 2, 3].map(across => this.arrange(across))
       .reduce((best, other) => other.room > best.room ? other : best);
@@ -144,16 +163,17 @@ class ArrayView {
       box.scrollLeft = x - box.clientWidth / 2;
   }
 
-  /** @param {number} now @param {?Cell} chosen @param {string} format */
-  draw(now, chosen, format) {
-    const view = `${this.scroller.scrollLeft} ${this.scroller.scrollTop} ${format}`;
+  /** @param {number} now @param {number} focus @param {?Cell} chosen @param {Look} look */
+  draw(now, focus, chosen, look) {
+    const view = `${this.scroller.scrollLeft} ${this.scroller.scrollTop} ${look.shown} ${look.format}`;
     if (view !== this.drawnWith) this.drawLabels();
     this.drawnWith = view;
-    for (const place of this.placements) this.drawGrid(place, now, format);
-    const step = steps[now], lanes = step?.wavefronts ? requests.get(step.request) ?? [] : [];
+    for (const place of this.placements) this.drawGrid(place, now, look);
+    const lanes = sequence.lanesAt(now).map(at => steps[at]);
     byId("extent").replaceChildren(
-      ...lanes.flatMap(at => steps[at].flags & CLASHES ? this.outlines(cellOf(steps[at]), "clash") : []),
-      ...this.outlines(cellOf(step), "current", step?.size), ...this.outlines(chosen, "chosen"));
+      ...lanes.flatMap(lane => this.outlines(cellOf(lane), "lane", lane.size)),
+      ...requestOf(focus).flatMap(lane => lane.flags & CLASHES ? this.outlines(cellOf(lane), "clash") : []),
+      ...this.outlines(cellOf(steps[focus]), "current", steps[focus]?.size), ...this.outlines(chosen, "chosen"));
   }
 
   /** Starts afresh, with no cell drawn. */
@@ -219,10 +239,10 @@ class ArrayView {
    * Cells too small for their values show only colours and marks.
    * @param {Placement} place
    * @param {number} now
-   * @param {string} format
+   * @param {Look} look
    */
-  drawGrid(place, now, format) {
-    const {grid, width, height, letters, drawn} = place, after = barrierBefore(now);
+  drawGrid(place, now, look) {
+    const {grid, width, height, letters, drawn} = place, after = sequence.barrierBefore(now);
     const {firstRow, endRow, firstColumn, endColumn} = this.inView(place);
     const size = Math.floor(Math.min(0.8 * height, (width - 4) / (LETTER_WIDTH * letters), 1.3 * this.rem * this.zoom));
     const digits = Math.max(3, Math.min(6, Math.floor(width / (LETTER_WIDTH * size)) - 2));
@@ -230,12 +250,13 @@ class ArrayView {
     this.pen.textAlign = "center";
     for (let row = firstRow; row < endRow; row++) {
       for (let cell = row * grid.columns + firstColumn; cell < Math.min(grid.count, row * grid.columns + endColumn); cell++) {
-        const seen = activity(grid.touches[cell], after, now), writes = countUpTo(grid.writes[cell], now);
-        const code = 256 * writes + 4 * seen.flags + 2 * Number(seen.written) + Number(seen.read);
+        const seen = activity(sequence.historyOf(grid, cell), after, now), writer = sequence.writerOf(grid, cell, now);
+        const code = 512 * writer + 4 * seen.flags + 2 * Number(seen.written) + Number(seen.read);
         if (drawn.get(cell) === code) continue;
         drawn.set(cell, code);
-        const text = grid.textAt(cell, now, format, digits);
-        this.drawCell(place, cell, size >= SMALLEST_FONT || text === "?" ? text : "", seen);
+        const text = cellText(grid, cell, writer, look, digits);
+        const fill = look.shown === "banks" ? bankColour(bankOf(grid.offsetOf(cell))) : "";
+        this.drawCell(place, cell, size >= SMALLEST_FONT || text === "?" ? text : "", seen, fill);
       }
     }
   }
@@ -245,13 +266,14 @@ class ArrayView {
    * @param {number} cell
    * @param {string} text
    * @param {ReturnType<typeof activity>} seen
+   * @param {string} fill A colour in place of its state's, or "".
    */
-  drawCell(place, cell, text, seen) {
+  drawCell(place, cell, text, seen, fill) {
     const pen = this.pen;
     const [x, y] = this.corner(place, cell), width = place.width - 1, height = place.height - 1;
     const races = seen.flags & RACES, unwritten = seen.flags & UNWRITTEN;
     const bar = Math.max(1, Math.round(height / 10));
-    pen.fillStyle = colours[races ? "race" : unwritten ? "uninit" : seen.written ? "write"
+    pen.fillStyle = fill || colours[races ? "race" : unwritten ? "uninit" : seen.written ? "write"
       : seen.read ? "read" : text === "?" ? "unwritten" : "panel"];
     pen.clearRect(x, y, place.width, place.height);
     pen.fillRect(x, y, width, height);
@@ -264,7 +286,7 @@ class ArrayView {
       pen.lineWidth = bar;
       pen.strokeRect(x + bar / 2, y + bar / 2, width - bar, height - bar);
     }
-    if (seen.flags & CLASHES) {
+    if (seen.flags & CLASHES && !fill) {
       const side = Math.min(width, height) / 2;
       pen.fillStyle = colours.clash;
       pen.beginPath();
@@ -275,7 +297,7 @@ class ArrayView {
     }
     pen.fillStyle = colours.faint;
     if (place.grid.parts > 1 && cell % place.grid.parts === 0) pen.fillRect(x, y, 1, height);
-    pen.fillStyle = races ? "white" : text === "?" && !unwritten ? colours.faint : colours.ink;
+    pen.fillStyle = races && !fill ? "white" : text === "?" && !unwritten ? colours.faint : colours.ink;
     pen.fillText(races ? `${text}!` : text, x + width / 2, y + height / 2 + 1, width - 3);
   }
 }

@@ -53,6 +53,11 @@ class Grid {
     return Math.floor((offset - this.array.offset) / this.unit);
   }
 
+  /** @param {number} cell */
+  offsetOf(cell) {
+    return this.array.offset + cell * this.unit;
+  }
+
   /** @param {number} at */
   enter(at) {
     const step = steps[at];
@@ -96,7 +101,7 @@ class Grid {
    * @param {number} now
    */
   bytesAt(cell, now) {
-    const start = this.array.offset + cell * this.unit, writes = this.writes[cell];
+    const start = this.offsetOf(cell), writes = this.writes[cell];
     const bytes = Array(this.unit).fill(-1);
     for (let i = countUpTo(writes, now); i-- > 0 && bytes.includes(-1);) {
       const step = steps[writes[i]];
@@ -193,17 +198,26 @@ function cellOf(step) {
 }
 
 /**
- * The earlier access that a step races with, or -1.
- * @param {number} at
+ * For each step that the checks found to race, the earlier access that it races with, or -1.
+ * @type {Map<number, number>}
  */
-function rivalOf(at) {
-  const step = steps[at], place = cellOf(step);
-  if (!place || !(step.flags & RACES)) return -1;
-  const touches = place.grid.touches[place.cell];
-  for (let i = countUpTo(touches, at - 1); i-- > 0;) {
-    const other = steps[touches[i]];
-    if (other.thread !== step.thread && (other.kind !== step.kind || step.kind === WRITE))
-      return touches[i];
+const races = new Map(stepsWhere(step => step.flags & RACES).map(at => [at, -1]));
+
+/** @param {number[]} touches Of one cell. */
+function findRivals(touches) {
+  /**
+   * For each kind of access, the last one, and the last by another thread than that.
+   * @type {number[][]}
+   */
+  const latest = [[], [], []];
+  for (const at of touches) {
+    const {kind, thread} = steps[at], isOthers = (/** @type {number} */ other) => steps[other].thread !== thread;
+    if (races.has(at)) {
+      const rivals = latest.filter((_, other) => other !== kind || kind === WRITE).flat().filter(isOthers);
+      races.set(at, Math.max(races.get(at) ?? -1, ...rivals));
+    }
+    latest[kind] = [at, ...latest[kind].filter(isOthers).slice(0, 1)];
   }
-  return -1;
 }
+
+if (races.size) grids.forEach(grid => grid.touches.forEach(findRivals));

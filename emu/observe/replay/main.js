@@ -1,45 +1,79 @@
-/* The current step, and the keys and controls that move it. */
+/* The current frame, and the keys and controls that move it. */
 
 const state = {
   now: 0,
+  /** The lane whose variables and cell are shown, in a frame that has it. */
+  lane: 0,
   /**
    * The cell that was clicked.
    * @type {?Cell}
    */
   chosen: null,
+  shown: "values",
   format: "",
   /** The interval that plays, or 0. */
   player: 0,
+  /** Whether the other replay of a pair follows this one. */
+  leads: true,
 };
 
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 const keysDialog = /** @type {HTMLDialogElement} */ (byId("keys"));
 const arrayView = new ArrayView(), timeline = new Timeline();
-const sourceView = new SourceView(candidates => visit(candidates, 1));
-const findingSteps = moments.filter(at => at >= 0).sort((a, b) => a - b);
+const sourceView = new SourceView(candidates => visit(sequence.framesOf(candidates), 1));
+
+/** The step of the lane in focus, or -1. */
+function focusedStep() {
+  const lanes = sequence.lanesAt(state.now);
+  return lanes.find(at => steps[at].thread % WARP_SIZE === state.lane) ?? lanes[0] ?? -1;
+}
+
+/** A warp that waits has only one step for all its lanes. */
+function focusedThread() {
+  const step = steps[focusedStep()];
+  if (step?.kind !== ARRIVAL && step?.kind !== BARRIER) return step?.thread ?? 0;
+  return Math.min(threadCount - 1, warpOf(step.thread) * WARP_SIZE + state.lane);
+}
 
 function drawArrays() {
-  arrayView.draw(state.now, state.chosen, state.format);
+  arrayView.draw(state.now, focusedStep(), state.chosen, state);
 }
 
 function render() {
-  const {now, chosen, format} = state;
+  const {now, chosen, format} = state, focus = focusedStep();
   scrubber.value = String(now);
-  showNow(now, format);
+  showNow(now, focus, format);
   markFindings(now);
-  showBanks(now);
-  showHistory(chosen ?? cellOf(steps[now]), now, format, jump);
-  sourceView.show(now);
+  showLocals(focusedThread(), focus);
+  showBanks(focus, state.shown === "banks");
+  showHistory(chosen ?? cellOf(steps[focus]), now, format, goTo);
+  sourceView.show(now, focus);
   timeline.show(now);
+  showGlobals(now);
   drawArrays();
 }
 
-/** @type {Jump} */
-function jump(step) {
-  state.now = Math.max(0, Math.min(steps.length - 1, step));
-  const cell = cellOf(steps[state.now]);
+/** @param {number} frame */
+function moveTo(frame) {
+  state.now = Math.max(0, Math.min(sequence.frames.length - 1, frame));
+  const cell = cellOf(steps[focusedStep()]);
   if (cell && !state.chosen) arrayView.reveal(cell);
   render();
+}
+
+/**
+ * Moves, and takes the other replay of a pair along.
+ * @param {number} frame
+ */
+function jump(frame) {
+  moveTo(frame);
+  if (state.leads && steps.length) partner?.postMessage(whereabouts(focusedThread(), focusedStep(), state.shown), "*");
+}
+
+/** @type {GoTo} */
+function goTo(step) {
+  state.lane = steps[step].thread % WARP_SIZE;
+  jump(sequence.frameOf[step]);
 }
 
 /** @param {number[]} list Sorted. @param {number} direction @returns {number | undefined} */
@@ -48,7 +82,7 @@ function neighbour(list, direction) {
 }
 
 /**
- * Goes to the next of some steps, round and round.
+ * Goes to the next of some frames, round and round.
  * @param {number[]} list
  * @param {number} direction
  */
@@ -58,26 +92,81 @@ function visit(list, direction) {
 
 /** @param {number} direction */
 function toBarrier(direction) {
-  jump(neighbour(barriers, direction) ?? direction * Infinity);
+  jump(neighbour(sequence.barriers, direction) ?? direction * Infinity);
+}
+
+/** @param {number} direction */
+function toFinding(direction) {
+  visit(sequence.framesOf(sequence.moments.filter(at => at >= 0)), direction);
+  const finding = sequence.findingAt(state.now);
+  if (finding >= 0) goTo(sequence.moments[finding]);
+}
+
+/** @param {number} direction */
+function toLane(direction) {
+  const lanes = sequence.lanesAt(state.now), next = lanes.indexOf(focusedStep()) + direction;
+  const thread = lanes.length > 1 ? steps[lanes[(next + lanes.length) % lanes.length]].thread : state.lane + WARP_SIZE + direction;
+  state.lane = thread % WARP_SIZE;
+  jump(state.now);
 }
 
 /** A whole recording takes about half a minute, unless that would be too slow to watch. */
 function togglePlay() {
-  const stride = Math.ceil(steps.length / 900), delay = Math.max(33, Math.min(400, 3e4 / steps.length));
+  const count = sequence.frames.length, stride = Math.ceil(count / 900), delay = Math.max(33, Math.min(400, 3e4 / count));
   const advance = () => {
     jump(state.now + stride);
-    if (state.now >= steps.length - 1) togglePlay();
+    if (state.now >= sequence.frames.length - 1) togglePlay();
   };
   clearInterval(state.player);
   state.player = state.player ? 0 : window.setInterval(advance, delay);
-  if (state.player && state.now >= steps.length - 1) jump(0);
+  if (state.player && state.now >= count - 1) jump(0);
   byId("play").textContent = state.player ? "Pause" : "Play";
 }
 
+function showSwitches() {
+  const pressed = {"t": !sequence.byWarp, "b": state.shown === "banks", "g": state.shown === "origins", "l": state.leads};
+  for (const [key, isOn] of Object.entries(pressed))
+    document.querySelector(`[data-key="${key}"]`)?.setAttribute("aria-pressed", String(isOn));
+  byId("legend").dataset.shown = state.shown;
+}
+
 function layOut() {
+  showSwitches();
+  scrubber.max = String(Math.max(0, sequence.frames.length - 1));
   timeline.layOut();
-  arrayView.layOut();
+  for (const map of globalMaps) map.layOut();
+  arrayView.layOut(state.shown);
+  moveTo(state.now);
+}
+
+function toggleByWarp() {
+  const focus = focusedStep();
+  sequence = new Sequence(!sequence.byWarp);
+  layOut();
+  if (focus >= 0) goTo(focus);
+}
+
+/** @param {string} shown */
+function toggleShown(shown) {
+  state.shown = state.shown === shown ? "values" : shown;
+  layOut();
   jump(state.now);
+}
+
+function toggleLeading() {
+  state.leads = !state.leads;
+  showSwitches();
+  jump(state.now);
+}
+
+/** @param {Whereabouts} data */
+function follow(data) {
+  const looksTheSame = data.byWarp === sequence.byWarp && data.shown === state.shown;
+  if (data.byWarp !== sequence.byWarp) sequence = new Sequence(data.byWarp);
+  state.shown = data.shown;
+  state.lane = data.thread % WARP_SIZE;
+  if (!looksTheSame) layOut();
+  moveTo(frameLike(data));
 }
 
 /** @param {number} factor */
@@ -91,8 +180,22 @@ function toggleWide() {
   layOut();
 }
 
+/**
+ * The two replays of a pair load in either order, and greet each other. Both then open at the left
+ * one's finding, or else at the right one's.
+ * @param {MessageEvent<Whereabouts | Greeting>} message
+ */
+function onMessage({source, data}) {
+  if (!source || source !== partner) return;
+  if ("thread" in data) return follow(data);
+  if (!data.isAnswer) greet(true);
+  if (pane === 0 ? recording.findings.length : !data.hasFindings && recording.findings.length) jump(state.now);
+}
+
 /** @param {?Cell} cell */
 function choose(cell) {
+  const own = sequence.lanesAt(state.now).find(at => cell?.grid.touches[cell.cell].includes(at));
+  if (own !== undefined && !cell?.grid.touches[cell.cell].includes(focusedStep())) state.lane = steps[own].thread % WARP_SIZE;
   state.chosen = cell;
   byId("left").classList.toggle("chosen", cell !== null);
   render();
@@ -109,13 +212,19 @@ const actions = {
   "Home": () => jump(0),
   "End": () => jump(Infinity),
   " ": togglePlay,
-  "f": shift => visit(findingSteps, shift ? -1 : 1),
-  "c": shift => visit(conflicts, shift ? -1 : 1),
-  "Enter": () => choose(cellOf(steps[state.now])),
+  "f": shift => toFinding(shift ? -1 : 1),
+  "c": shift => visit(sequence.conflicts, shift ? -1 : 1),
+  "Enter": () => choose(cellOf(steps[focusedStep()])),
   "Escape": () => choose(null),
   "+": () => zoomBy(1.25),
   "=": () => zoomBy(1.25),
   "-": () => zoomBy(0.8),
+  "[": () => toLane(-1),
+  "]": () => toLane(1),
+  "t": toggleByWarp,
+  "b": () => toggleShown("banks"),
+  "g": () => toggleShown("origins"),
+  "l": toggleLeading,
   "w": toggleWide,
   "?": () => keysDialog.showModal(),
 };
@@ -142,29 +251,36 @@ function connectControls() {
   // A clicked button must not keep the focus, or Enter would press it again.
   document.addEventListener("mousedown", event => {
     if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+    window.focus();
   });
   byId("next-conflict").toggleAttribute("disabled", !conflicts.length);
-  scrubber.max = String(Math.max(0, steps.length - 1));
+  byId("origins").toggleAttribute("disabled", !inflows.size);
   scrubber.oninput = () => jump(Number(scrubber.value));
   arrayView.scroller.onscroll = drawArrays;
   arrayView.scroller.onclick = event => choose(arrayView.cellUnder(event));
   timeline.canvas.onpointerdown = timeline.canvas.onpointermove = event => {
-    if (event.buttons === 1) jump(timeline.stepUnder(event));
+    if (event.buttons === 1) jump(timeline.frameUnder(event));
   };
   document.addEventListener("keydown", onKey);
   window.addEventListener("resize", layOut);
+  window.addEventListener("message", onMessage);
 }
 
-/** The step that the address names, as in "#step=12"; else the first error's, or another finding's. */
-function firstStep() {
-  const named = /^#step=(\d+)$/.exec(location.hash);
-  const error = moments.find((at, i) => at >= 0 && recording.findings[i].error);
-  return named ? Number(named[1]) - 1 : error ?? findingSteps[0] ?? 0;
+/** Goes to the frame that the address names, as in "#step=12"; else to the first error, or another finding. */
+function goToStart() {
+  const named = /^#step=(\d+)$/.exec(location.hash), kept = sequence.moments.filter(at => at >= 0);
+  const moment = sequence.moments.find((at, i) => at >= 0 && recording.findings[i].error && !recording.findings[i].follows) ?? kept[0];
+  if (!named && moment !== undefined) state.lane = steps[moment].thread % WARP_SIZE;
+  moveTo(named ? Number(named[1]) - 1 : sequence.frameOf[moment] ?? 0);
 }
 
+document.documentElement.classList.toggle("pane", pane >= 0);
+byId("globals").hidden = !globalMaps.length;
 showHeader();
-listFindings(jump);
+listFindings(goTo);
 connectControls();
-window.addEventListener("hashchange", () => jump(firstStep()));
-state.now = firstStep();
+window.addEventListener("hashchange", goToStart);
 layOut();
+goToStart();
+greet(false);
+if (pane === 0) window.focus();

@@ -1,4 +1,4 @@
-/* The recording, as emu/observe/replay/replay_page.c writes it, and what follows from it.
+/* The recording, as emu/observe/replay/replay_json.c writes it, and what follows from it.
  *
  * Nothing is replayed step by step. Each cell lists the steps that touch it, so its state at any
  * step is a binary search away, and scrubbing costs the same however long the recording is. */
@@ -26,7 +26,25 @@
  * @property {number[]} lines
  * @property {number} step
  *
+ * @typedef {object} Local A scalar variable.
+ * @property {string} name
+ * @property {number} file
+ * @property {number} firstLine
+ * @property {number} lastLine
+ * @property {string} kind As a Declaration's `scalarKind`.
+ * @property {number} size
+ * @property {boolean} isCounter
+ * @property {boolean} isSetOnce
+ *
+ * @typedef {object} Inflow What a step writes comes from these bytes of a global array.
+ * @property {number} step
+ * @property {number} array
+ * @property {number} offset
+ * @property {number} size
+ * @property {number} isCopy 1 if it writes exactly those bytes.
+ *
  * @typedef {object} Recording
+ * @property {number} format
  * @property {string} kernel
  * @property {number} launch
  * @property {number[]} block
@@ -39,8 +57,14 @@
  * @property {{name: string, text: ?string}[]} files
  * @property {number[][]} lines Each a file and a line in it. Elsewhere a line is an index into this.
  * @property {Finding[]} findings
- * @property {number[]} events The fields of one Step after another, up to `request`.
+ * @property {number[]} events The fields of one Step after another, up to `instruction`.
  * @property {string} values What each write left, in hexadecimal.
+ * @property {Local[]} locals
+ * @property {number[]} assignments For each: the Local, the step from which it holds, the thread, and
+ *   the value's lower and upper half. The lower is -1 if the value is unknown.
+ * @property {{name: ?string, size: number, elementSize: number, columns: number}[]} globals `columns`
+ *   is 0 unless the array is declared with two dimensions.
+ * @property {number[]} inflows The fields of one Inflow after another.
  *
  * @typedef {object} Step
  * @property {number} kind
@@ -50,26 +74,48 @@
  * @property {number} size
  * @property {number} flags
  * @property {number} wavefronts Of its request; 0 if it is in none.
+ * @property {number} conflicts How many of those wavefronts come from conflicts.
+ * @property {number} width The bytes that each lane of its request moves.
  * @property {number} request The same for all lanes of a request.
+ * @property {number} instruction The same for lanes that a GPU would run together, or 0. It rises
+ *   along each warp's program.
  * @property {number} value Where its bytes start in `values`.
  */
 
 const READ = 0, WRITE = 1, ATOMIC = 2, ARRIVAL = 3, BARRIER = 4, FINDING = 5;
-const FLOATING = 1, WHOLE_COPY = 2, RACES = 4, CLASHES = 8, INITIALISES = 16;
+const FLOATING = 1, WHOLE_COPY = 2, RACES = 4, CLASHES = 8, INITIALISES = 16, IN_WORST_GROUP = 32;
 /** Worked out here: a read of bytes that nothing has written. */
-const UNWRITTEN = 32;
-const FIELDS = 8, WARP_SIZE = 32, BANKS = 32;
+const UNWRITTEN = 64;
+const FIELDS = 11, ASSIGNMENT_FIELDS = 5, INFLOW_FIELDS = 5, WARP_SIZE = 32, BANKS = 32;
 
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/**
+ * Whatever comes from the recording goes into the page through this, as text nodes.
+ * @param {string} tag
+ * @param {string} className
+ * @param {...(Node | string)} children
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @param {number} count @param {string} noun */
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** @type {Recording} */
 const recording = JSON.parse(byId("recording").textContent ?? "");
 const values = Uint8Array.from({length: recording.values.length / 2},
   (_, at) => parseInt(recording.values.slice(2 * at, 2 * at + 2), 16));
-const warpCount = Math.ceil(recording.blockDim.reduce((a, b) => a * b) / WARP_SIZE);
+const threadCount = recording.blockDim.reduce((a, b) => a * b), warpCount = Math.ceil(threadCount / WARP_SIZE);
 
 /** @param {Step} step */
 function isAccess(step) {
@@ -81,9 +127,9 @@ function readSteps() {
   /** @type {Step[]} */
   const all = [];
   for (let at = 0, value = 0; at < recording.events.length; at += FIELDS) {
-    const [kind, thread, line, offset, size, flags, wavefronts, request] =
+    const [kind, thread, line, offset, size, flags, wavefronts, conflicts, width, request, instruction] =
       recording.events.slice(at, at + FIELDS);
-    const step = {kind, thread, line, offset, size, flags, wavefronts, request, value};
+    const step = {kind, thread, line, offset, size, flags, wavefronts, conflicts, width, request, instruction, value};
     for (let byte = offset; byte < offset + size; byte++) {
       if (kind !== WRITE && !written[byte]) step.flags |= UNWRITTEN;
       if (flags & INITIALISES) written[byte] = 1;
@@ -115,6 +161,16 @@ steps.forEach((step, at) => {
   if (step.wavefronts && !requests.get(step.request)?.push(at)) requests.set(step.request, [at]);
 });
 
+/**
+ * By step.
+ * @type {Map<number, Inflow[]>}
+ */
+const inflows = new Map();
+for (let at = 0; at < recording.inflows.length; at += INFLOW_FIELDS) {
+  const [step, array, offset, size, isCopy] = recording.inflows.slice(at, at + INFLOW_FIELDS);
+  inflows.set(step, [...inflows.get(step) ?? [], {step, array, offset, size, isCopy}]);
+}
+
 /** The last step of each request that has a conflict. */
 const conflicts = [...requests.values()]
   .filter(lanes => lanes.some(at => steps[at].flags & CLASHES))
@@ -134,14 +190,6 @@ function countUpTo(list, limit) {
     else high = middle;
   }
   return low;
-}
-
-/**
- * The last barrier before a step, or -1. A barrier belongs to the epoch that it ends.
- * @param {number} now
- */
-function barrierBefore(now) {
-  return barriers[countUpTo(barriers, now - 1) - 1] ?? -1;
 }
 
 /**

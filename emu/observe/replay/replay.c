@@ -21,6 +21,7 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static BlockNote *running;
 static Replay *best;
 static char *page_path;
+static json_t *beside;
 static uint64_t wanted_launch, wanted_block[3];
 
 /* ---- Which block ---- */
@@ -75,7 +76,20 @@ static void tag_request(void *context, const WarpAccess *request) {
     if (cost.wavefronts <= event->wavefronts) continue; /* another piece of the same struct */
     event->request = request->tags[__builtin_ctz(request->lanes)];
     event->wavefronts = cost.wavefronts;
+    event->conflicts = cost.conflicts;
+    event->width = request->width;
     if (cost.clashing >> lane & 1) event->flags |= EVENT_CLASHES;
+    if (cost.worst_lanes >> lane & 1) event->flags |= EVENT_IN_WORST_GROUP;
+  }
+}
+
+/* A struct that moves in pieces is one step, which goes with its first piece. */
+static void tag_instruction(void *context, const WarpAccess *instruction) {
+  Replay *replay = context;
+  replay->instruction_count++;
+  EACH_BIT(lane, instruction->lanes) {
+    ReplayEvent *event = &replay->events.items[instruction->tags[lane]];
+    if (!event->instruction) event->instruction = replay->instruction_count;
   }
 }
 
@@ -91,6 +105,8 @@ static void block_begins(Block *block) {
                        .serial = grid->task.record.serial,
                        .log = request_log_new(true)};
     request_log_begin(replay->log, block, tag_request, replay);
+    request_log_tell_instructions(replay->log, tag_instruction);
+    thread_log_begin(&replay->threads, block);
     note_add(&running, &replay->note, block);
   }
   pthread_mutex_unlock(&lock);
@@ -99,6 +115,7 @@ static void block_begins(Block *block) {
 static void keep_if_best(Replay *replay) {
   request_log_end(replay->log);
   request_log_free(replay->log);
+  thread_log_end(&replay->threads);
   replay->carved = *check_carved_arrays(replay->note.block->checked);
   Replay *loser = replay;
   if (beats_best(interest_of(replay), replay->launch_number, replay->rank)) {
@@ -109,6 +126,7 @@ static void keep_if_best(Replay *replay) {
   ARRAY_CLEAR(&loser->events);
   ARRAY_CLEAR(&loser->values);
   ARRAY_CLEAR(&loser->findings);
+  thread_log_free(&loser->threads);
   free(loser);
 }
 
@@ -135,6 +153,8 @@ static bool add_event(Replay *replay, EventKind kind, uint32_t site) {
   }
   ARRAY_RESERVE(&replay->events, 1);
   const CuemuThread *thread = cuemu_now.thread;
+  if (thread && replay->note.block == current_block)
+    thread_log_step(&replay->threads, replay->events.count);
   replay->events.items[replay->events.count] = (ReplayEvent){
       .site = site ? user_site(replay->note.block, site, thread->calls, thread->depth) : NULL,
       .request = replay->events.count,
@@ -164,6 +184,8 @@ static void record_access(Replay *replay, const Access *access) {
                  (replay->next_access_races ? EVENT_RACES : 0) |
                  (access_initialises(access) ? EVENT_INITIALISES : 0);
   if (kind != EVENT_READ) add_value(replay, access);
+  if (kind == EVENT_WRITE)
+    thread_log_shared_write(&replay->threads, block, access, replay->events.count - 1);
   request_log_access(replay->log, access, replay->events.count - 1);
 }
 
@@ -176,10 +198,18 @@ static Replay *enter(const Block *block) {
 static void leave(void) { pthread_mutex_unlock(&lock); }
 
 static void accessed(const Access *access) {
-  if (access->object->kind != OBJECT_SHARED) return;
   Replay *replay = enter(current_block);
+  if (replay && access->object->kind == OBJECT_GLOBAL && access->kind == ACCESS_READ &&
+      !is_full(replay))
+    thread_log_global_read(&replay->threads, current_block, access);
   if (replay && access->object->region == &current_block->segment) record_access(replay, access);
   if (replay) replay->next_access_races = false;
+  leave();
+}
+
+static void assigned(const Assignment *assignment) {
+  Replay *replay = enter(current_block);
+  if (replay && !is_full(replay)) thread_log_assignment(&replay->threads, assignment);
   leave();
 }
 
@@ -193,9 +223,9 @@ static void looped(uint32_t site) {
 static void arrived(Block *block) {
   const Thread *thread = current_thread();
   const Warp *warp = warp_of(block, thread);
-  if (warp->at_barrier != warp->live) return;
   Replay *replay = enter(block);
-  if (replay) add_event(replay, EVENT_ARRIVAL, thread->site);
+  if (replay) thread_log_step(&replay->threads, replay->events.count);
+  if (replay && warp->at_barrier == warp->live) add_event(replay, EVENT_ARRIVAL, thread->site);
   leave();
 }
 
@@ -255,7 +285,7 @@ static void tell_what_was_saved(void) {
 static void reports(json_t *report) {
   pthread_mutex_lock(&lock);
   while (running) keep_if_best(note_take(&running, running->block));
-  bool saved = best && replay_save(best, page_path);
+  bool saved = best && replay_save(best, beside, page_path);
   if (saved)
     tell_what_was_saved();
   else if (best)
@@ -295,6 +325,7 @@ static void read_options(void) {
     parse_numbers("--trace-launch", emu_options.trace_launch, &wanted_launch, 1);
   if (emu_options.trace_block)
     parse_numbers("--trace-block", emu_options.trace_block, wanted_block, 3);
+  if (emu_options.trace_beside) beside = replay_load(emu_options.trace_beside);
   if (!emu_options.trace_limit) emu_options.trace_limit = DEFAULT_LIMIT;
   /* The program may change its directory. */
   char *directory = *path == '/' ? NULL : get_current_dir_name();
@@ -307,6 +338,7 @@ __attribute__((constructor(103))) static void start_tracing(void) {
                               .block_begins = block_begins,
                               .block_ends = block_ends,
                               .accessed = accessed,
+                              .assigned = assigned,
                               .looped = looped,
                               .arrived = arrived,
                               .barrier_opens = barrier_opens};
@@ -317,7 +349,7 @@ __attribute__((constructor(103))) static void start_tracing(void) {
     observer_add(&observer);
     listener_add(&listener);
   } else if (emu_options.trace_kernel || emu_options.trace_launch || emu_options.trace_block ||
-             emu_options.trace_limit) {
+             emu_options.trace_limit || emu_options.trace_beside) {
     emu_fail("the --trace-... options need --trace=FILE.html");
   }
 }

@@ -4,6 +4,8 @@
 #include "emu/check/carved/carved.h"
 #include "emu/observe/banks/requests.h"
 #include "emu/observe/notes/block_note.h"
+#include "emu/observe/replay/threads.h"
+#include <jansson.h>
 
 /* The page's script has these two lists too. */
 typedef enum {
@@ -19,16 +21,18 @@ enum {
   EVENT_WHOLE_COPY = 2,
   EVENT_RACES = 4,
   EVENT_CLASHES = 8,
-  EVENT_INITIALISES = 16
+  EVENT_INITIALISES = 16,
+  EVENT_IN_WORST_GROUP = 32
 };
 
 typedef struct {
   const CuemuSite *site;
-  uint32_t offset;  /* in the segment */
-  uint32_t request; /* the step of its request's first lane */
+  uint32_t offset;      /* in the segment */
+  uint32_t request;     /* the step of its request's first lane */
+  uint32_t instruction; /* of its warp, numbered from 1 in each warp's order; 0 for none */
   uint16_t thread;
   uint8_t kind, size, flags;
-  uint8_t wavefronts; /* of its request */
+  uint8_t wavefronts, conflicts, width; /* of its request */
 } ReplayEvent;
 
 /* The first occurrence of a finding in the block. */
@@ -43,6 +47,8 @@ typedef struct {
   uint64_t launch_number, rank;
   uint32_t serial;
   RequestLog *log;
+  uint32_t instruction_count;
+  ThreadLog threads;
   CarvedArrays carved;
   ARRAY_OF(ReplayEvent) events;
   ARRAY_OF(unsigned char) values; /* what each write and atomic left, one after another */
@@ -51,7 +57,15 @@ typedef struct {
   bool next_access_races, ended;
 } Replay;
 
-/* Returns false with errno. The file is replaced whole or not at all. */
-bool replay_save(const Replay *replay, const char *path);
+/* replay_json.c: the recording, as model.js describes it. */
+enum { RECORDING_FORMAT = 2 };
+json_t *replay_json(const Replay *replay);
+
+/* replay_page.c */
+/* The recording in a page that this version wrote. Fails if there is none. */
+json_t *replay_load(const char *path);
+/* `beside` is another recording to show on the left, or NULL. Returns false with errno. The file is
+ * replaced whole or not at all. */
+bool replay_save(const Replay *replay, const json_t *beside, const char *path);
 
 #endif
