@@ -55,6 +55,8 @@ enum {
   SITE_ARRIVES = 1 << 21,      /* changes an mbarrier; only a wait learns what others did before */
   /* An atomic in a loop that does nothing else, and carries nothing from one try to the next. */
   SITE_ONLY_WAITS = 1 << 27,
+  /* A vote or a reduction over __activemask(), whose result only a fixed lane uses. */
+  SITE_FOR_WHOLE_WARP = 1 << 29,
   SITE_PYTHON = 1 << 30, /* a line of Python */
   SITE_NOTED_COPY =
       1 << 23, /* the write of a copy that __cuemu_note_copy then makes asynchronous */
@@ -387,7 +389,7 @@ void cuemu_open_views(const CuemuViewTable *table);
 void cuemu_local_fault(int64_t offset, uint32_t size, uint32_t site);
 /* The access at `site` is to a local variable whose scope has ended. */
 void cuemu_scope_fault(uint32_t variable, uint32_t size, uint32_t site);
-void cuemu_pointer_escapes(const char *pointer, const char *origin);
+void cuemu_pointer_escapes(const char *pointer, const char *origin, uint32_t site);
 void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);
 /* `state` is a hash of what the loop carries from one iteration to the next. */
 void cuemu_poll(uint64_t state, uint32_t site);

@@ -11,11 +11,12 @@ typedef struct {
 } CuemuMember;
 
 typedef struct {
-  uint64_t length, stride; /* of the array that is subscripted, in elements; of one, in bytes */
-  uint8_t is_row;          /* the array is an element of another array */
-  uint8_t is_in_library;   /* a library's function returns the element, as std::array's [] does */
-  uint16_t member;         /* which of `members` is the array, or has it as a row */
-  uint32_t member_count;   /* 0 if it is no member, or the struct's declaration is unknown */
+  uint64_t length, stride;  /* of the array that is subscripted, in elements; of one, in bytes */
+  uint8_t is_row;           /* the array is an element of another array */
+  uint8_t is_in_library;    /* a library's function returns the element, as std::array's [] does */
+  uint16_t through_pointer; /* the subscript is on a pointer variable that the array was given to */
+  uint16_t member;          /* which of `members` is the array, or has it as a row */
+  uint16_t member_count;    /* 0 if it is no member, or the struct's declaration is unknown */
   CuemuMember members[];
 } CuemuSubscript;
 

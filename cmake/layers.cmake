@@ -63,7 +63,7 @@ layers(runtime values core memory launch texture graph driver python shared plai
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(libraries common blas USES base abi include emu runtime)
 layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving
-       lower/context lower/notes lower/orders lower instrument
+       lower/context lower/notes lower/orders lower/parameters lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare verify grade fix/preload fix/source fix/repairs fix

@@ -15,6 +15,8 @@ ALLOWED = {
     "apart_after_loop",
     "apart_after_branch",
     "butterfly_loses_lanes",
+    "reduction_loses_lanes",
+    "vote_loses_lanes",
     "broadcast_loses_lanes",
 }
 NEVER_SHOWN = {
@@ -34,6 +36,7 @@ NEVER_SHOWN = {
     "apart_after_syncwarp",
     "apart_after_barrier",
     "aggregate_loses_lanes",
+    "leaders_lose_lanes",
 }
 
 
@@ -64,7 +67,9 @@ def test_random_schedules_show_what_is_allowed(litmus, seed):
     run = litmus.run(*options)
     assert shown(run) == ALLOWED
     assert not faulty_kernels(run) & NEVER_SHOWN
-    assert faulty_kernels(run, "warp-mask") == {"butterfly_loses_lanes", "broadcast_loses_lanes"}
+    assert faulty_kernels(run, "warp-mask") == {
+        f"{name}_loses_lanes" for name in ("butterfly", "broadcast", "reduction", "vote")
+    }
     assert litmus.run(*options).stdout == run.stdout
 
 

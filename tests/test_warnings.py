@@ -40,9 +40,16 @@ def test_marked_lines_get_warnings(name, flags, tmp_path):
         (marker[1], number)
         for number, line in enumerate(source.read_text().splitlines(), 1)
         if (marker := re.search(r"  // ([a-z-]+)$", line))
+        if not (flags and "void meet()" in line)  # calls are told apart only where inlined
     }
-    if flags:  # calls are told apart only where they were inlined
-        wanted = {(kind, line) for kind, line in wanted if kind != "barrier-divergence"}
     run = build(tmp_path, source, *flags).run()
     found = {(f["kind"], f["sites"][0]["line"]) for f in run.report["findings"]}
     assert (found, run.status) == (wanted, 0), run.stderr
+
+
+def test_an_index_that_wraps_only_in_optimised_code_is_warned_of_in_a_debug_build(tmp_path):
+    source = PROGRAMS.parent / "cases" / "checks" / "wrapping_index_ok.cu"
+    assert build(tmp_path, source).run().report["findings"] == []
+    run = build(tmp_path, source, "-G").run()
+    assert {f["cause"] for f in run.findings("warning")} == {"negative-index"}
+    assert (run.status, run.stdout) == (0, source.with_suffix(".out").read_text())

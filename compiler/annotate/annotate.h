@@ -13,12 +13,21 @@ void annotate(Module module);
 
 /* ---- subscripts.c ---- */
 
+#define SUBSCRIPT_METADATA "cuemu.subscript"
+
 void annotate_subscripts(Value function);
 /* Whether `pointer` is a getelementptr that picks an element of an array, by its operand 2. */
 bool is_subscript(Value pointer);
 /* The bytes of the CuemuSubscript of a subscript that has to stay within its length; else NULL.
  * They may not be aligned. */
 const char *subscript_descriptor(Value pointer, unsigned *size);
+/* For a step that has a descriptor. Its index is its last operand. */
+uint64_t subscript_length(Value step);
+
+/* ---- inlining.c: these keep the subscripts as they are while calls are inlined ---- */
+
+void hide_subscripts(Module module);
+void reveal_subscripts(Module module);
 
 /* ---- members.c ---- */
 

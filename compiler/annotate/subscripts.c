@@ -2,11 +2,10 @@
  *
  * clang turns `array[i]` into a getelementptr on the array's type, and a subscript on a pointer
  * into one on the element's type. So `(&tile[0][0])[i]` and `((int *)&counts)[i]` are never held to
- * a length. Nor are `tile[0][i]`, and a last member of length 0 or 1. */
+ * a length. Nor are `tile[0][i]`, and a last member of length 0 or 1. A variable such as
+ * `float *row = tile[y]` is held to the row's length, for a warning. */
 #include "compiler/annotate/annotate.h"
 #include "compiler/ir/sites.h"
-
-#define SUBSCRIPT_METADATA "cuemu.subscript"
 
 /* What an array is a part of. */
 typedef struct {
@@ -79,11 +78,12 @@ static bool has_later_member(const GArray *members, unsigned which) {
                         g_array_index(members, CuemuMember, which).offset;
 }
 
-/* Returns the bytes of the CuemuSubscript, or NULL if the subscript is not held to a length. */
-static GByteArray *describe(Module module, Value step, bool is_in_library) {
+/* Returns the bytes of the CuemuSubscript, or NULL if the subscript is not held to a length.
+ * `step` picks an element of the array, and `subscript` is either that or a step from there. */
+static GByteArray *describe(Module module, Value step, Value subscript, bool is_in_library) {
   Type array = LLVMGetGEPSourceElementType(step);
   uint64_t length = LLVMGetArrayLength2(array);
-  Value index = operand(step, 2);
+  Value index = operand(subscript, operand_count(subscript) - 1);
   if (!length || !size_of(array)) return NULL;
   if (LLVMIsAConstantInt(index) && LLVMConstIntGetZExtValue(index) < length) return NULL;
   Container container = container_of(operand(step, 0), array);
@@ -95,8 +95,9 @@ static GByteArray *describe(Module module, Value step, bool is_in_library) {
                                size_of(member_type(owner, container.member)), &which)
             : NULL;
   if (length == 1 && !container.is_row && !has_later_member(members, which)) return NULL;
-  CuemuSubscript head = {length, size_of(array) / length,   container.is_row, is_in_library,
-                         which,  members ? members->len : 0};
+  CuemuSubscript head = {
+      length, size_of(array) / length,   container.is_row, is_in_library, subscript != step,
+      which,  members ? members->len : 0};
   GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (const guint8 *)&head, sizeof head);
   if (members)
     g_byte_array_append(bytes, (const guint8 *)members->data, members->len * sizeof(CuemuMember));
@@ -118,6 +119,13 @@ const char *subscript_descriptor(Value pointer, unsigned *size) {
   return node ? LLVMGetMDString(operand(node, 0), size) : NULL;
 }
 
+uint64_t subscript_length(Value step) {
+  uint64_t length;
+  memcpy(&length, subscript_descriptor(step, &(unsigned){0}) + offsetof(CuemuSubscript, length),
+         sizeof length);
+  return length;
+}
+
 /* Builds the constant step from `base` as an instruction. The builder would fold it again, so the
  * instruction is built on a placeholder. */
 static Value build_step(Value step, Value base) {
@@ -135,7 +143,8 @@ static Value build_step(Value step, Value base) {
 static Value annotate_constant(Module module, Value pointer) {
   if (!LLVMIsAConstantExpr(pointer) || !is_step(pointer)) return pointer;
   Value base = annotate_constant(module, operand(pointer, 0));
-  g_autoptr(GByteArray) bytes = is_subscript(pointer) ? describe(module, pointer, false) : NULL;
+  g_autoptr(GByteArray) bytes =
+      is_subscript(pointer) ? describe(module, pointer, pointer, false) : NULL;
   if (!bytes && base == operand(pointer, 0)) return pointer;
   Value step = build_step(pointer, base);
   if (bytes) attach(step, bytes);
@@ -152,14 +161,41 @@ static bool is_returned(Value value) {
 static void annotate_step(Module module, Value step) {
   bool in_library = is_library_code(step);
   if (in_library && !is_returned(step)) return;
-  g_autoptr(GByteArray) bytes = describe(module, step, in_library);
+  g_autoptr(GByteArray) bytes = describe(module, step, step, in_library);
   if (bytes) attach(step, bytes);
+}
+
+static bool is_only_set_by(Value variable, Value store) {
+  EACH_USE(use, variable) {
+    if (LLVMGetUser(use) != store && !LLVMIsALoadInst(LLVMGetUser(use))) return false;
+  }
+  return true;
+}
+
+/* Only its name tells the decay of `tile[y]` from `&tile[y][0]`, and `row[x]` from `row + x`. */
+static void annotate_row_pointer(Module module, Value store) {
+  Value decay = operand(store, 0), variable = operand(store, 1);
+  if (!is_subscript(decay) || !g_str_has_prefix(name_of(decay), "arraydecay") ||
+      !LLVMIsAAllocaInst(variable) || is_library_code(store) || !is_only_set_by(variable, store))
+    return;
+  EACH_USE(variable_use, variable) {
+    EACH_USE(use, LLVMGetUser(variable_use)) {
+      Value step = LLVMGetUser(use);
+      if (!is_step(step) || operand_count(step) != 2 ||
+          !g_str_has_prefix(name_of(step), "arrayidx") ||
+          LLVMGetGEPSourceElementType(step) != pointee_of(decay))
+        continue;
+      g_autoptr(GByteArray) bytes = describe(module, decay, step, false);
+      if (bytes) attach(step, bytes);
+    }
+  }
 }
 
 void annotate_subscripts(Value function) {
   Module module = LLVMGetGlobalParent(function);
   EACH_INSTRUCTION(instruction, function) {
     if (is_subscript(instruction)) annotate_step(module, instruction);
+    if (LLVMIsAStoreInst(instruction)) annotate_row_pointer(module, instruction);
     for (unsigned i = 0; !LLVMIsAPHINode(instruction) && i < operand_count(instruction); i++) {
       if (!LLVMIsAConstantExpr(operand(instruction, i)) || is_library_code(instruction)) continue;
       build_before(instruction);

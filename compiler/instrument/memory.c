@@ -314,9 +314,10 @@ void check_escape(Checker *checker, Value instruction, Value pointer) {
   Value limit = shared_size(checker, origin, instruction);
   check_passed_subscripts(checker, instruction, pointer, origin);
   if (local) limit = i64(local->size);
+  bool is_published = LLVMIsAStoreInst(instruction) && !local_of(checker, operand(instruction, 1));
   if (limit)
     HOOK_CALL("hook_escape_array", build_offset(origin, pointer_offset(pointer, origin)), origin,
               limit);
   else
-    HOOK_CALL("hook_escape", pointer, origin);
+    HOOK_CALL("hook_escape", pointer, origin, i32(is_published ? site_of(instruction) : 0));
 }

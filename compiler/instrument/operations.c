@@ -37,7 +37,7 @@ static const struct {
     /* Describe objects, and the pointers into them that leave a function. */
     {"hook_open_views", "v(p)"},
     {"hook_dynamic_size", "l()"},
-    {"hook_escape", "v(pp)"},
+    {"hook_escape", "v(ppi)"},
     {"hook_escape_array", "v(ppl)"},
     /* Follow the names of arrays that are carved from one buffer. See abi/carving.h. */
     {"cuemu_carve_buffer", "i(pi)"},

@@ -83,11 +83,12 @@ void find_accessed_references(GPtrArray *functions) {
 /* ---- The tests ---- */
 
 static Value index_of(Value step) {
-  return LLVMBuildIntCast2(builder, operand(step, 2), I64, true, "");
+  return LLVMBuildIntCast2(builder, operand(step, operand_count(step) - 1), I64, true, "");
 }
 
 static Value length_of(Value step) {
-  return i64(LLVMGetArrayLength2(LLVMGetGEPSourceElementType(step)));
+  return i64(is_subscript(step) ? LLVMGetArrayLength2(LLVMGetGEPSourceElementType(step))
+                                : subscript_length(step));
 }
 
 static Value descriptor_constant(const Checker *checker, const char *bytes, unsigned size) {
@@ -170,7 +171,8 @@ static Value all_fit(Value address) {
 }
 
 void check_subscripts(Checker *checker, Value instruction, Side *side) {
-  for (Value step = side->address; stays_within(step); step = operand(step, 0)) {
+  Value step = side->address;
+  for (; stays_within(step); step = operand(step, 0)) {
     if (!is_held_to_length(step, instruction)) continue;
     if (can_replace_bounds(side, instruction)) {
       side->access = instruction;
@@ -181,6 +183,10 @@ void check_subscripts(Checker *checker, Value instruction, Side *side) {
     test_step(checker, instruction, step, side->origin, LLVMConstInt(I1, true, false),
               fault_site(checker, instruction, side));
   }
+  /* A subscript on a pointer to a row. */
+  if (is_held_to_length(step, instruction))
+    test_step(checker, instruction, step, side->origin, LLVMConstInt(I1, true, false),
+              fault_site(checker, instruction, side));
 }
 
 /* The optimiser moves these tests into the slow path, where the place is scratch memory. */

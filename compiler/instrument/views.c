@@ -26,8 +26,9 @@ static unsigned parameter_number(Value parameter) {
 
 static uint64_t effect_on_root(const Writes *writes, Value root) {
   VariableKind kind = kind_of(writes->program, root);
-  if (LLVMIsAAllocaInst(root) || LLVMIsAConstantPointerNull(root) || kind == VARIABLE_SHARED ||
-      kind == VARIABLE_DYNAMIC_SHARED || kind == VARIABLE_LITERAL)
+  bool is_unset = LLVMIsAFreezeInst(root) && LLVMIsAConstantPointerNull(operand(root, 0));
+  if (LLVMIsAAllocaInst(root) || LLVMIsAConstantPointerNull(root) || is_unset ||
+      kind == VARIABLE_SHARED || kind == VARIABLE_DYNAMIC_SHARED || kind == VARIABLE_LITERAL)
     return 0;
   int bit = writes->kernel          ? view_of(writes->kernel, root)
             : LLVMIsAArgument(root) ? (int)parameter_number(root)

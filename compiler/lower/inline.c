@@ -133,9 +133,11 @@ void inline_and_promote(Program *program) {
   define_clangs_results(program->module);
   restore_stringified_operands(program->module);
   mark_promises(program->module);
+  hide_subscripts(program->module);
   module_run_passes(
       program->module,
       "always-inline,globaldce,function(lower-constant-intrinsics,lower-expect,mem2reg)");
+  reveal_subscripts(program->module);
   EACH_FUNCTION(function, program->module) {
     if (!LLVMIsDeclaration(function)) empty_unreachable_blocks(function);
   }

@@ -7,6 +7,7 @@
 #include "compiler/ir/padding.h"
 #include "compiler/lower/notes/notes.h"
 #include "compiler/lower/orders/orders.h"
+#include "compiler/lower/parameters/parameters.h"
 
 void lower(Program *program) {
   static const struct {
@@ -14,11 +15,14 @@ void lower(Program *program) {
     void (*run)(Program *program);
   } passes[] = {
       {"kernels", find_kernels},
+      {"grid-constants", find_grid_constants},
+      {"variadics", lower_variadics},
       {"retarget", retarget},
       {"users-padding", find_users_padding},
       {"library-calls", keep_library_calls},
       {"accumulators", pin_accumulators},
       {"inline", inline_and_promote},
+      {"grid-constant-scalars", place_grid_constants},
       {"padding", find_all_padding},
       {"accumulator-uses", note_accumulator_uses},
       {"assembly", lower_assembly},
@@ -35,6 +39,7 @@ void lower(Program *program) {
       {"shared-indices", sign_shared_indices},
       {"shared-layout", lay_out_shared_memory},
       {"sites", number_sites},
+      {"whole-warp-results", find_whole_warp_results},
       {"waits", find_waits},
       {"doubts", find_doubts},
       {"contexts", describe_contexts},

@@ -3,6 +3,7 @@
  * would use them to delete the very accesses that we have to report. */
 #include "compiler/ir/pointers.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/parameters/parameters.h"
 #include "compiler/model/promises.h"
 
 static void drop_promises(Value holder, unsigned parameter_count) {
@@ -33,7 +34,7 @@ static void copy_kernel_parameters(Value kernel) {
   for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
     LLVMAttributeRef copied = attribute_of(kernel, i + 1, "byval");
     Value parameter = LLVMGetParam(kernel, i);
-    if (!copied || is_only_read(parameter)) continue;
+    if (!copied || is_only_read(parameter) || is_grid_constant(kernel, i)) continue;
     Type type = LLVMGetTypeAttributeValue(copied);
     g_autofree char *name = g_strconcat(name_of(parameter), ".copy", NULL);
     Value copy = build_alloca(kernel, type, argument_alignment(kernel, i), name);

@@ -5,6 +5,10 @@
 
 #define SOURCE "cuemu.unset"
 
+/* Each member that starts unset costs an instruction, until it is known whether anything reads it.
+ */
+enum { MOST_STARTED_ELEMENTS = 256 };
+
 static Value build_unset(Value variable, Type type, const char *name) {
   Module module = LLVMGetGlobalParent(function_of(variable));
   Value source = LLVMGetNamedGlobal(module, SOURCE);
@@ -12,10 +16,8 @@ static Value build_unset(Value variable, Type type, const char *name) {
   return LLVMBuildLoad2(builder, type, source ? source : LLVMAddGlobal(module, I8, SOURCE), label);
 }
 
-/* Pointers stay null, so that later passes still see what they point to. Arrays and unions are left
- * out too, since their parts may be merged into one register. */
 static void start_members(Value variable, Type type, uint64_t offset) {
-  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind || type == PTR || is_union(type)) return;
+  if (is_aggregate(type) && member_count(type) > MOST_STARTED_ELEMENTS) return;
   if (!is_aggregate(type))
     LLVMBuildStore(builder, build_unset(variable, type, name_of(variable)),
                    build_offset(variable, i64(offset)));
@@ -53,6 +55,19 @@ void drop_unused_starts(Module module) {
   }
 }
 
+/* SROA keeps parts of different sizes in one register, as in a union. Setting one of them then
+ * looks like arithmetic on the others. It names the instructions that do so. */
+static bool is_merged(Value value, GHashTable *seen) {
+  if (!g_hash_table_add(seen, value)) return false;
+  EACH_USE(use, value) {
+    Value user = LLVMGetUser(use);
+    const char *name = name_of(user);
+    if (strstr(name, ".sroa.") && (strstr(name, ".insert") || strstr(name, "blend"))) return true;
+    if ((LLVMIsAPHINode(user) || LLVMIsACastInst(user)) && is_merged(user, seen)) return true;
+  }
+  return false;
+}
+
 void finish_starts(Module module) {
   Value source = LLVMGetNamedGlobal(module, SOURCE);
   if (!source) return;
@@ -61,7 +76,8 @@ void finish_starts(Module module) {
     Value load = LLVMGetUser(use);
     build_before(load);
     Value zero = LLVMBuildFreeze(builder, LLVMConstNull(LLVMTypeOf(load)), name_of(load));
-    set_metadata(zero, UNSET_METADATA, 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (!is_merged(load, seen)) set_metadata(zero, UNSET_METADATA, 1);
     replace_instruction(load, zero);
   }
   LLVMDeleteGlobal(source);

@@ -8,7 +8,7 @@
  * on it. If `name` is NULL, uses of the uninitialised value are not reported. */
 void start_unset(Value variable, const char *name);
 /* For a struct that is about to be split into registers, where its UNSET_METADATA would be lost.
- * Gives its numbers their initial values, at the builder's position. */
+ * Gives its members their initial values, at the builder's position. */
 void start_members_unset(Value variable);
 /* Removes the initial values that nothing reads. Call it after each promotion of variables to
  * registers. */

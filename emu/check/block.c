@@ -66,6 +66,7 @@ void check_end_block(CheckedBlock *block) {
   repeats_flush(&block->repeats);
   if (block->dynamic_reach) dynamic_size_reaches(block->launch.task->record, block->dynamic_reach);
   block->dynamic_reach = 0;
+  block->has_far_pointers = false;
   for (int id = 0; block->order.uses_clocks && id < NAMED_BARRIERS; id++)
     history_clear(&block->named[id]);
   order_forget_patterns(&block->order);
@@ -99,7 +100,8 @@ void block_publish(const CheckedBlock *block) {
 
 void check_resume(CheckedBlock *block, bool slow_path_only) {
   /* The fast paths take shared memory to be the block's own, and know of no reads in flight. */
-  block->slow_path_only = slow_path_only || block->cluster || block->reads_in_flight;
+  block->slow_path_only =
+      slow_path_only || block->cluster || block->reads_in_flight || block->has_far_pointers;
   cuemu_now.checked = block;
   cuemu_now.carving = block->carving;
   cuemu_now.task = block->launch.task->record->serial;

@@ -97,14 +97,33 @@ void object_locate(CheckedBlock *block, const char *origin, uint32_t site, Objec
   if (!object->variable) object->variable = named;
 }
 
-void cuemu_pointer_escapes(const char *pointer, const char *origin) {
+/* Whether the pointer's own address would lead to another object, or to none. */
+static bool needs_origin(const Object *object, const char *pointer) {
+  if (!arena_contains(object->base)) return !object_holds(object, pointer, 0);
+  const Region *reached = arena_contains(pointer) ? arena_entry(pointer) : NULL;
+  return reached && reached != arena_entry(object->base);
+}
+
+/* The fast paths would take it for a pointer into the allocation that it has reached. */
+static void follow_far_pointer(CheckedBlock *block, const Object *object, const char *pointer,
+                               uint32_t site) {
+  const Region *reached = arena_entry(pointer);
+  block->has_far_pointers = true;
+  check_resume(block, true);
+  if (site && region_holds(reached, pointer, 1) && !reached->freed)
+    fault_far_pointer(place_of_running(block, site, "store"), object, pointer);
+}
+
+void cuemu_pointer_escapes(const char *pointer, const char *origin, uint32_t site) {
   CheckedBlock *block = cuemu_now.checked;
   CuemuThread *thread = cuemu_now.thread;
   Object object;
   object_locate(block, origin, 0, &object);
   if (object.kind > OBJECT_READ_ONLY) return;
+  bool has_left = needs_origin(&object, pointer);
+  if (has_left && arena_contains(object.base)) follow_far_pointer(block, &object, pointer, site);
   EscapedPointer *escaped = find_escaped(block, pointer);
-  if (!escaped && !object_holds(&object, pointer, 0))
+  if (!escaped && has_left)
     escaped = &block->escaped[thread->rank][thread->escaped_count++ % MAX_ESCAPED];
   if (escaped) *escaped = (EscapedPointer){pointer, object.base};
 }

@@ -23,6 +23,7 @@ struct CheckedBlock {
   CheckedCluster *cluster;
   struct Visits *visits; /* within a cluster; see visits.h */
   bool slow_path_only;
+  bool has_far_pointers; /* one that has escaped points into another allocation than its own */
 
   /* The filter; see abi/abi.h. */
   uint8_t tag;

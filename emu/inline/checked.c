@@ -371,13 +371,19 @@ HOOK Taint hook_argument_taint(uint32_t at) { return cuemu_now.arguments[at]; }
 HOOK void hook_set_result_taint(uint32_t at, Taint taint) { cuemu_now.results[at] = taint; }
 HOOK Taint hook_result_taint(uint32_t at) { return cuemu_now.results[at]; }
 
-/* A pointer that is stored or passed on loses its origin. That matters only if it has left
- * a shared or local array, since allocations lie far apart. */
-HOOK void hook_escape(const char *pointer, const char *origin) {
-  if ((uintptr_t)origin - cuemu_arena.base >= cuemu_arena.size && pointer != origin)
-    cuemu_pointer_escapes(pointer, origin);
+/* A pointer that is stored or passed on loses its origin. That matters only if it has left a shared
+ * or local array, or has got as far as another allocation. `site` is 0 unless it is stored where
+ * other threads may find it. */
+HOOK void hook_escape(const char *pointer, const char *origin, uint32_t site) {
+  if (pointer == origin) return;
+  uintptr_t in_arena = (uintptr_t)origin - cuemu_arena.base;
+  bool is_far = (((uintptr_t)pointer - cuemu_arena.base) ^ in_arena) >> ARENA_GRANULE_SHIFT &&
+                region_for(pointer) != region_for(origin);
+  if (in_arena >= cuemu_arena.size || RARELY(is_far) || RARELY(cuemu_now.thread->escaped_count))
+    cuemu_pointer_escapes(pointer, origin, site);
 }
 
 HOOK void hook_escape_array(const char *pointer, const char *array, uint64_t limit) {
-  if (RARELY((uintptr_t)pointer - (uintptr_t)array > limit)) cuemu_pointer_escapes(pointer, array);
+  if (RARELY((uintptr_t)pointer - (uintptr_t)array > limit))
+    cuemu_pointer_escapes(pointer, array, 0);
 }

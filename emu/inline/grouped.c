@@ -119,7 +119,7 @@ HOOK void cuemu_scope_fault(UNUSED uint32_t variable, UNUSED uint32_t size, UNUS
   request_that(false);
 }
 
-HOOK void hook_escape(const char *pointer, const char *origin) {
+HOOK void hook_escape(const char *pointer, const char *origin, UNUSED uint32_t site) {
   request_any(pointer, 0, 0, 1, GROUP_ESCAPE, origin, NO_VIEW);
 }
 

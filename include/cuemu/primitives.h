@@ -92,6 +92,7 @@ enum CuemuSpace { CUEMU_SPACE_GLOBAL, CUEMU_SPACE_SHARED, CUEMU_SPACE_CONSTANT, 
 
 CUEMU_PRIMITIVE unsigned __cuemu_register(unsigned which) __attribute__((const));
 CUEMU_PRIMITIVE void *__cuemu_shared_base(void) __attribute__((const));
+CUEMU_PRIMITIVE const void *__cuemu_parameters(void);
 CUEMU_PRIMITIVE unsigned __cuemu_space(const void *pointer);
 
 CUEMU_PRIMITIVE int __cuemu_barrier(unsigned kind, int predicate);
@@ -148,6 +149,12 @@ CUEMU_PRIMITIVE void __cuemu_note_async_read(unsigned reader, const void *from,
 CUEMU_PRIMITIVE void __cuemu_note_async_commit(unsigned reader);
 CUEMU_PRIMITIVE void __cuemu_note_async_wait(unsigned reader, unsigned newest);
 CUEMU_PRIMITIVE void __cuemu_note_proxy_fence(void);
+
+/* One thread of a block, before it arrives at the grid's barrier. `waits` unless that is split. */
+CUEMU_PRIMITIVE void __cuemu_note_grid_arrival(int waits);
+/* An access to shared memory at `address` was computed from `origin` with this unsigned index. */
+CUEMU_PRIMITIVE void __cuemu_note_unsigned_index(const void *address, const void *origin,
+                                                 unsigned index);
 
 /* PTX's griddepcontrol.wait and griddepcontrol.launch_dependents. */
 CUEMU_PRIMITIVE void __cuemu_note_dependency_wait(void);

@@ -39,7 +39,11 @@ constexpr long __cuemu_nth(int at, long x = 1, long y = 1, long z = 1) {
 #define __cluster_dims__(...)
 #endif
 
+#ifdef __CUDA_ARCH__
+#define __grid_constant__ __attribute__((annotate("cuemu.grid_constant")))
+#else
 #define __grid_constant__
+#endif
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __inline_hint__ __inline__
 #define __align__(bytes) __attribute__((aligned(bytes)))

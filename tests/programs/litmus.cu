@@ -173,6 +173,28 @@ __global__ void broadcast_loses_lanes(Memory *m) {
   if (__shfl_sync(__activemask(), first, 0) != 1) atomicExch(&m->seen[0], 1);
 }
 
+__global__ void reduction_loses_lanes(Memory *m) {
+  int one = loop(threadIdx.x) >= 0, sum = __reduce_add_sync(__activemask(), one);
+  if (threadIdx.x % 32 == 0) m->seen[0] = sum != 32;
+}
+
+__global__ void vote_loses_lanes(Memory *m) {
+  bool is_leader = !(threadIdx.x & 31), is_long = loop(threadIdx.x) == 4;
+  bool any = __any_sync(__activemask(), is_long);
+  if (is_leader && !any) m->seen[0] = 1;
+}
+
+// Each part of the warp has a leader of its own, or every lane uses the result.
+__global__ void leaders_lose_lanes(Memory *m) {
+  int steps = loop(threadIdx.x);
+  unsigned mask = __activemask();
+  int sum = __reduce_add_sync(mask, steps >= 0);
+  if (threadIdx.x == __ffs(mask) - 1) atomicAdd(&m->x, sum);
+  if (__any_sync(mask, steps >= 0)) atomicAdd(&m->x, 1);
+  __syncthreads();
+  if (threadIdx.x == 0) m->seen[0] = m->x != 64;
+}
+
 // The outcome is that the first `parts` entries of `seen` are all set.
 template <class Launch> void count(const char *name, Memory *m, int parts, Launch launch) {
   int times = 0;
@@ -217,6 +239,9 @@ int main() {
   RUN(apart_after_syncwarp, 1, 32, 1);
   RUN(apart_after_barrier, 1, 32, 1);
   RUN(aggregate_loses_lanes, 1, 32, 1);
+  RUN(reduction_loses_lanes, 1, 32, 1);
+  RUN(vote_loses_lanes, 1, 32, 1);
+  RUN(leaders_lose_lanes, 1, 32, 1);
   RUN(butterfly_loses_lanes, 1, 32, 1);
   RUN(broadcast_loses_lanes, 1, 32, 1);
   cudaFree(m);

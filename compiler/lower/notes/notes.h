@@ -9,4 +9,7 @@ void note_accumulator_uses(Program *program);
 /* Where the program stores that output of an asm statement, if it may be an accumulator. */
 Value accumulator_place(Value assembly, unsigned output);
 
+/* warp_results.c. It needs the sites, and sets SITE_FOR_WHOLE_WARP. */
+void find_whole_warp_results(Program *program);
+
 #endif

@@ -67,6 +67,18 @@ static void report_freed(Place place, const Object *object, const char *address,
   finding_close(finding);
 }
 
+void fault_far_pointer(Place place, const Object *object, const char *pointer) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_WARNING, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("a pointer that is stored has left %s, and points into another",
+                                object_description(object).text);
+  finding->places[0].label = emu_format("%s stores the address of its byte %td",
+                                        place_who(&place).text, pointer - object->base);
+  note_history(finding, object->region);
+  finding->help = "check the offset; whoever uses this pointer will reach the other allocation";
+  finding_close(finding);
+}
+
 void fault_ended_block(Place place, const Object *object, const char *address, uint64_t size) {
   Finding *finding =
       finding_open(KIND_SHARED_OOB, SEVERITY_ERROR, place, NULL, object_name(object));
@@ -143,6 +155,18 @@ static void report_forbidden(Place place, const Object *object, const char *addr
   finding_close(finding);
 }
 
+static void report_parameter_write(Place place, const Object *object, const char *address,
+                                   uint64_t size) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("write to a __grid_constant__ parameter");
+  label_access(finding, size,
+               emu_format("at byte %td of the kernel's parameters", address - object->base));
+  finding->help = "all threads share this parameter, and can only read it; copy it into a local "
+                  "variable, or drop __grid_constant__ so that each thread gets its own";
+  finding_close(finding);
+}
+
 void fault_report(Place place, const Object *object, const char *address, uint64_t size) {
   bool has_bounds = object->kind <= OBJECT_READ_ONLY;
   if (has_bounds && object->region && object->region->freed)
@@ -152,6 +176,8 @@ void fault_report(Place place, const Object *object, const char *address, uint64
     fault_out_of_bounds(place, object, address, size, NULL);
   else if (object->region && object->region->rights)
     report_forbidden(place, object, address, size);
+  else if (object->kind == OBJECT_READ_ONLY && !object->variable)
+    report_parameter_write(place, object, address, size);
   else
     fault_invalid_pointer(place, object, address, size, NULL);
 }

@@ -14,6 +14,8 @@ void fault_invalid_pointer(Place place, const Object *object, const char *addres
                            const PointerSource *source);
 void fault_misaligned(Place place, const Object *object, const char *address, uint32_t size,
                       uint32_t alignment);
+/* A pointer that was computed from the object, and lies in another allocation, is stored. */
+void fault_far_pointer(Place place, const Object *object, const char *pointer);
 void fault_device_pointer(Place place, const Object *object, const char *address, uint64_t size);
 /* CUDA's memory is given to free or delete. */
 void fault_wrong_release(Place place, const Object *object);

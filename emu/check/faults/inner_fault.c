@@ -78,9 +78,10 @@ void fault_subscript(Place place, const SubscriptFault *fault) {
   FindingKind kind = object->kind == OBJECT_SHARED  ? KIND_SHARED_OOB
                      : object->kind == OBJECT_LOCAL ? KIND_LOCAL_OOB
                                                     : KIND_GLOBAL_OOB;
+  Severity severity = subscript->through_pointer ? SEVERITY_WARNING : SEVERITY_ERROR;
   /* The ranks are those of fault_out_of_bounds, since one line often leaves both row and array. */
-  Finding *finding = finding_open_ranked(kind, SEVERITY_ERROR, place, NULL, object_name(object),
-                                         *place.access != 'r');
+  Finding *finding =
+      finding_open_ranked(kind, severity, place, NULL, object_name(object), *place.access != 'r');
   if (!finding) return;
   const CuemuMember *member = member_of(subscript);
   Phrase whole = object_description(object);
@@ -91,7 +92,11 @@ void fault_subscript(Place place, const SubscriptFault *fault) {
                           subscript->is_row ? "a row of" : "an array in", whole.text);
   explain_subscript(finding, fault);
   note_other_line(finding, &place, fault);
-  finding->help = subscript->is_row
+  finding->help = subscript->through_pointer
+                      ? "check this index against the length of the array that the pointer was "
+                        "set to; to go on past its end on purpose, set it to the address of an "
+                        "element, such as &tile[y][0]"
+                  : subscript->is_row
                       ? "check this index against the row's length, and the order of the "
                         "subscripts; a tile with a halo needs room for it in each row"
                       : "check the index against the length that this array is declared with";

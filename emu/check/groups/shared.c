@@ -284,6 +284,16 @@ void cuemu_check_shared(CuemuGroupAccess access, CuemuThreads threads, const cha
     cuemu_give_up();
 }
 
+/* A pointer keeps its origin by itself, unless it has got as far as another allocation. */
+static void check_stay_near(uint32_t mask, Addresses pointers, const char *origin) {
+  const Region *own = arena_entry(origin);
+  EACH_BIT(lane, mask) {
+    const char *pointer = address_of(pointers, lane);
+    const Region *reached = arena_contains(pointer) ? arena_entry(pointer) : NULL;
+    if (reached && reached != own) cuemu_give_up();
+  }
+}
+
 void cuemu_check_any(CuemuGroupAccess access, CuemuThreads threads, const char *start,
                      int64_t stride, const char *origin) {
   Speculation *speculation = cuemu_now.speculation;
@@ -292,9 +302,10 @@ void cuemu_check_any(CuemuGroupAccess access, CuemuThreads threads, const char *
     return;
   }
   if (access.view != NO_VIEW || arena_contains(origin)) {
-    /* Allocations lie far apart, so a pointer into one keeps its origin by itself. */
     if (access.kind != GROUP_ESCAPE)
       check_global(speculation, access, threads, (Addresses){start, stride}, origin);
+    else
+      check_stay_near(threads.mask, (Addresses){start, stride}, origin);
     return;
   }
   if (access.kind == GROUP_DEFERRED_UPDATE ||

@@ -102,3 +102,25 @@ void cuemu_copy_overlaps(const char *to, const char *origin, const char *from, u
       "or with a loop that starts at the end towards which the data moves";
   finding_close(finding);
 }
+
+/* An access that leaves its array even so is reported for that. */
+void __cuemu_note_unsigned_index(const void *address, const void *origin, unsigned index) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block || index <= INT32_MAX) return;
+  Object object;
+  object_locate(block, origin, 0, &object);
+  if (!object_holds(&object, address, 1)) return;
+  Place place = place_of_running(block, cuemu_now.site, "access");
+  Finding *finding =
+      finding_open(KIND_SHARED_OOB, SEVERITY_WARNING, place, NULL, object_name(&object));
+  if (!finding) return;
+  finding->message =
+      emu_format("an unsigned index into %s wraps below zero", object_description(&object).text);
+  label(finding, &object, address, 1);
+  finding_explain(finding, CAUSE_NEGATIVE_INDEX,
+                  "the index %u stands for %d only in optimised code, whose shared addresses have "
+                  "32 bits; built with -G, it faults on a GPU",
+                  index, (int)index);
+  finding->help = "make the index signed, as in (int)threadIdx.x - 1";
+  finding_close(finding);
+}

@@ -279,6 +279,8 @@ void __cuemu_fence(unsigned scope, unsigned order) {
     check_fence(scope, order);
 }
 
+const void *__cuemu_parameters(void) { return current_block->grid->parameters; }
+
 unsigned __cuemu_space(const void *pointer) {
   Block *block = current_block;
   if (region_holds(&block->segment, pointer, 1) || cluster_block_at(block, pointer))

@@ -112,6 +112,7 @@ void block_begin(Block *block, Grid *grid, uint64_t rank) {
   block->current_warp = 0;
   block->barrier = (Barrier){0};
   block->mbarrier_count = 0;
+  block->grid_rounds = 0;
   for (uint32_t at = 0; at < block->warp_count; at++) {
     uint32_t lanes =
         UINT32_MAX >> (WARP_SIZE - smaller(WARP_SIZE, grid->thread_count - at * WARP_SIZE));

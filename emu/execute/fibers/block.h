@@ -121,6 +121,7 @@ typedef struct Block {
   uint64_t rank;
   uint64_t launch;       /* the number of the last block's launch, plus 1 */
   uint64_t blocks_begun; /* in that launch */
+  uint64_t grid_rounds;  /* how often it has arrived at the grid's barrier */
   Region segment;
   Fiber worker;
   struct StepLog *step_log; /* an observer's, or NULL */

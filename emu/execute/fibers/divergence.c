@@ -81,3 +81,18 @@ Taint divergence_check_shuffle(Block *block, const Thread *thread, uint32_t sour
   finding_close(finding);
   return TAINT_POISONED;
 }
+
+void divergence_check_combination(Block *block, const Thread *thread) {
+  const LanePath *path = &block->paths.lanes[thread->abi.rank];
+  if (!block->paths.has_split || !path->apart || path->apart & thread->request.mask ||
+      !(block_site(block, thread->site)->flags & SITE_FOR_WHOLE_WARP))
+    return;
+  Finding *finding = finding_open(KIND_WARP_MASK, SEVERITY_ERROR,
+                                  place_in_block(block, thread, thread->site, "warp"), NULL, NULL);
+  if (!finding) return;
+  describe_partial_result(finding, thread->request.op >= CUEMU_REDUCE_ADD ? "reduction" : "vote",
+                          thread->request.mask);
+  finding_add_note(finding, place_in_block(block, thread, path->gathered_at, "warp"),
+                   "the lanes came here on different paths");
+  finding_close(finding);
+}

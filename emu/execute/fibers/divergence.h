@@ -30,5 +30,7 @@ void divergence_note_gathering(Block *block, bool always_meets);
 uint32_t divergence_split(Block *block, const Warp *warp, uint32_t group);
 /* The thread shuffles from a lane that takes no part. Returns the taint of the result. */
 Taint divergence_check_shuffle(Block *block, const Thread *thread, uint32_t source);
+/* The thread votes or reduces. */
+void divergence_check_combination(Block *block, const Thread *thread);
 
 #endif

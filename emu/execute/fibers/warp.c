@@ -121,6 +121,7 @@ static void complete(Block *block, Warp *warp, uint32_t group) {
       give(lanes, peers, peers);
     }
   } else {
+    divergence_check_combination(block, &lanes[__builtin_ctz(group)]);
     give(lanes, group, combined(lanes, group));
   }
   /* A reduction is tainted if any lane's value is. After a vote each lane keeps its own taint,

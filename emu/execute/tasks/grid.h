@@ -9,6 +9,13 @@
 /* Random schedules shuffle blocks within windows, since GPUs too start them roughly in order. */
 enum { SHUFFLE_WINDOW = 64 };
 
+/* The first block that has called grid.sync() for one round of the grid's barrier. */
+typedef struct {
+  SpinLock lock;
+  uint32_t site;
+  uint64_t round, block;
+} GridArrival;
+
 typedef struct Grid {
   Task task;
   Launch launch;
@@ -30,6 +37,7 @@ typedef struct Grid {
   uint8_t shuffled[SHUFFLE_WINDOW]; /* the order of the blocks in the current window */
   uint64_t shuffled_end;            /* the turn after that window */
   PrintQueue printed;
+  GridArrival arrival;
   _Alignas(64) atomic_ullong next_block;
   atomic_ullong ended; /* blocks, roughly; see progress_count */
   ClosedAllocations closed;

@@ -92,13 +92,13 @@ public:
   /* An H100 says so for any launch. */
   CUEMU_DEVICE bool is_valid() { return true; }
   template <class Unused = void> CUEMU_DEVICE arrival_token barrier_arrive() {
-    return __cuemu::arrive_at_grid<Unused>();
+    return __cuemu::arrive_at_grid<Unused>(false);
   }
   template <class Unused = void> CUEMU_DEVICE void barrier_wait(arrival_token &&arrival) {
     __cuemu::wait_for_grid<Unused>(arrival);
   }
   template <class Unused = void> CUEMU_DEVICE void sync() {
-    __cuemu::wait_for_grid<Unused>(__cuemu::arrive_at_grid<Unused>());
+    __cuemu::wait_for_grid<Unused>(__cuemu::arrive_at_grid<Unused>(true));
   }
 
   CUEMU_DEVICE dim3 dim_blocks() { return __cuemu::registers(CUEMU_GRID_DIM); }

@@ -90,12 +90,13 @@ template <unsigned op, class Unused> CUEMU_DEVICE unsigned at_grid_barrier(unsig
       op == CUEMU_ATOMIC_LOAD ? CUEMU_ACQUIRE : CUEMU_RELEASE);
 }
 /* These are templates so that only programs that call them get the words. */
-template <class Unused> CUEMU_DEVICE unsigned arrive_at_grid() {
+template <class Unused> CUEMU_DEVICE unsigned arrive_at_grid(bool waits) {
   if (!__cuemu_cooperative_launch())
     __cuemu_assert_fail("a kernel that synchronises its grid was launched with "
                         "cudaLaunchCooperativeKernel");
   sync_block();
   if (thread_rank()) return 0;
+  __cuemu_note_grid_arrival(waits);
   unsigned others = gridDim.x * gridDim.y * gridDim.z - 1;
   bool first = !(blockIdx.x | blockIdx.y | blockIdx.z);
   return at_grid_barrier<CUEMU_ATOMIC_ADD, Unused>(first ? GRID_ROUND - others : 1);

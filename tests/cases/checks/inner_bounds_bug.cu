@@ -25,6 +25,17 @@ __device__ __noinline__ int cell(int (*rows)[4], int y, int x) {
 }
 __device__ __noinline__ void clear(int &value) { value = 0; }
 
+__device__ int &at(int (*rows)[4], int y, int x) { return rows[y][x]; }  // <- shared-oob
+__shared__ int everywhere[4][4];
+__device__ void corner() { everywhere[1][4] = 1; }  // <- shared-oob
+
+__global__ void constants() {
+    __shared__ int tile[4][4];
+    at(tile, 1, 3) = 1;
+    at(tile, 1, 4) = 1;  // <- shared-oob
+    corner();
+}
+
 __global__ void rows(int *out, int zero, int four) {
     __shared__ int tile[4][4];
     __shared__ float4 vectors[2][4];
@@ -77,6 +88,7 @@ int main() {
     Body *bodies;
     cudaMalloc(&out, 16 * sizeof(int));
     cudaMalloc(&bodies, 4 * sizeof(Body));
+    constants<<<1, 1>>>();
     rows<<<1, 1>>>(out, 0, 4);
     members<<<1, 1, sizeof(Lists)>>>(bodies, Lists{}, out, 1, 4);
     accessors<<<1, 1>>>(0, 4);
