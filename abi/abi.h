@@ -252,6 +252,7 @@ typedef struct {
   uint64_t open_bytes;  /* its size, or 0 if every access has to take the slow path */
   uint64_t initialised; /* this many leading bytes were written, whatever their stamps say */
   Stamp *writes, *reads;
+  struct CuemuLine *lines; /* see abi/lines.h; NULL for shared memory */
 } CuemuRegion;
 
 typedef struct {

@@ -85,6 +85,8 @@ _Noreturn void cuemu_fast_abort(const char *condition, uint32_t rank, uint32_t s
 /* Code with checks calls this when all threads have returned or wait. `arrived` counts the latter.
  */
 void cuemu_fast_meet(const CuemuGroup *waiting, uint32_t count, uint32_t arrived);
+/* It calls this once if a block has done much work. */
+void cuemu_fast_is_long(void);
 /* As __cuemu_space. */
 uint32_t cuemu_fast_space(const char *pointer);
 /* A match or a reduction among the `lanes` of a warp. The results replace the values. */

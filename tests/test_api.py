@@ -283,4 +283,4 @@ def test_a_single_conflict_between_streams_is_found_every_time(tmp_path):
         """,
     )
     (finding,) = program.run("--jobs=4").findings("error")
-    assert finding["kind"] == "stream-race" and finding["count"] >= 995
+    assert finding["kind"] == "stream-race" and finding["count"] == 1000

@@ -153,7 +153,10 @@ bool cuemu_rules_accept(const char *address, const char *origin, uint32_t size, 
       !is_aligned(site_in(block, site), address))
     return false;
   Access access = check_describe(&object, address, size, site, kind);
-  return shadow_finds_nothing(&access) && !copies_find(block, &access);
+  Hold hold = {0};
+  bool finds_nothing = shadow_finds_nothing(&hold, &access);
+  hold_release(&hold);
+  return finds_nothing && !copies_find(block, &access);
 }
 
 void cuemu_assert_accepted(bool rules_accept, const char *address, const char *origin,

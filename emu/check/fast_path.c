@@ -1,5 +1,5 @@
 /* The second fast path, for what the inline one turns down: accesses of any size, through any
- * pointer, whose cells hold single stamps and show no race. It takes no lock, and reports nothing.
+ * pointer, whose cells hold single stamps and show no race. It reports nothing.
  * What it records before it gives up does no harm, since the slow path would record it too. */
 #include "abi/cells.h"
 #include "emu/check/audit.h"
@@ -19,6 +19,7 @@ typedef struct {
   Stamp stamp;
   Stamp oldest_write; /* below this, a write stamp means "never written" */
   Stamp horizon;
+  Hold hold;
   bool is_shared;
   bool may_be_filtered; /* until the next barrier, any thread may repeat the access unchecked */
 } Attempt;
@@ -106,8 +107,9 @@ static bool repeat_in_list(Attempt *attempt, StampList *list) {
   return true;
 }
 
-/* For a plain read or such an atomic update, which both go in the read cell. */
-INLINE bool note_read(Attempt *attempt, Stamp write, Stamp *cell) {
+/* For a plain read or such an atomic update, which both go in the read cell. Without `may_store`,
+ * it accepts only an access that the cell stands for already. */
+INLINE bool note_read(Attempt *attempt, Stamp write, Stamp *cell, bool may_store) {
   if (write < attempt->oldest_write || !is_ordered(attempt, write)) return false;
   attempt->may_be_filtered &= write < attempt->horizon;
   Stamp read = cell_load(cell);
@@ -122,22 +124,30 @@ INLINE bool note_read(Attempt *attempt, Stamp write, Stamp *cell) {
     }
     if (read & STAMP_ATOMIC || !is_ordered_by_rule(attempt->block, read)) return false;
   }
+  if (!may_store) return false;
   cell_store(cell, attempt->stamp);
   attempt->may_be_filtered &= attempt->block->is_sequential;
   return true;
 }
 
 INLINE bool note(Attempt *attempt, Stamp *write, Stamp *read, bool writes) {
-  if (!writes) return note_read(attempt, cell_load(write), read);
+  if (!writes) return note_read(attempt, cell_load(write), read, true);
   if (!is_ordered(attempt, cell_load(write)) || !is_ordered(attempt, cell_load(read))) return false;
   cell_store(write, attempt->stamp);
   return true;
 }
 
-INLINE bool note_all(Attempt *attempt, uint32_t size, bool writes) {
+INLINE bool note_cells(Attempt *attempt, uint32_t size, bool writes) {
   Region *region = attempt->region;
   for (uint64_t at = attempt->offset, end = at + size; at < end;) {
     Stamp *write = &region->fast.writes[at / 4];
+    /* Workers that read or update the same words must not have to take turns. */
+    if (!writes && !attempt->is_shared && at % 4 == 0 && end - at >= 4 &&
+        note_read(attempt, cell_load(write), &region->fast.reads[at / 4], false)) {
+      at += 4;
+      continue;
+    }
+    if (!attempt->is_shared) hold_cells(&attempt->hold, region, at, attempt->stamp);
     bool split = __atomic_load_n(write, __ATOMIC_ACQUIRE) == SPLIT;
     if (!split && at % 4 == 0 && end - at >= 4) {
       if (!note(attempt, write, &region->fast.reads[at / 4], writes)) return false;
@@ -150,6 +160,12 @@ INLINE bool note_all(Attempt *attempt, uint32_t size, bool writes) {
     } while (++at < end && at % 4);
   }
   return true;
+}
+
+INLINE bool note_all(Attempt *attempt, uint32_t size, bool writes) {
+  bool is_accepted = note_cells(attempt, size, writes);
+  hold_release(&attempt->hold);
+  return is_accepted;
 }
 
 INLINE void set_tags(const char *address, uint8_t tag, uint32_t size) {

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "emu/check/order/task_order.h"
 #include "emu/check/order/ticks.h"
+#include "emu/check/races/hold.h"
 
 static bool is_atomic_write(Stamp stamp) {
   if (!(stamp & STAMP_ATOMIC)) return false;
@@ -35,6 +36,7 @@ unsigned shadow_last_writers(const Region *region, uint64_t offset, uint32_t siz
   Stamp before = tick_stamp(larger(1, first_tick)) - 1;
   bool recent = false, split = false, found = false;
   for (uint32_t word = 0; word < (size + 3) / 4; word++) {
+    cells_bring_up_to_date(region, offset + (uint64_t)4 * word);
     recent |= writes[word] > before || (reads[word] & (STAMP_ATOMIC | STAMP_LIST));
     split |= writes[word] == SPLIT;
   }

@@ -213,6 +213,7 @@ static void run_one(Worker *worker) {
     worker->advanced = true;
     worker->next -= at < worker->next;
   } else if (!block->slice.preempted || block->slice.spun) {
+    if (!block->slice.spun) tasks_note_long(&block->grid->task);
     worker->spun |= block->slice.spun;
     worker->advanced |= block->slice.advanced;
     worker->next += at == worker->next;

@@ -5,6 +5,7 @@
  * A read hook returns where to read from, and a write hook where to write to. That is the address
  * itself, or scratch memory if the slow path has to carry the access out. */
 #include "abi/cells.h"
+#include "abi/lines.h"
 #include "abi/step_log.h"
 #include "emu/check/audit.h"
 #include "emu/check/order/ticks.h"
@@ -16,6 +17,7 @@
  */
 #define SIDE_PATH __attribute__((noinline, cold, preserve_most)) static
 #define LOGGING_PATH __attribute__((noinline, preserve_most)) static
+#define SHADOW_PATH __attribute__((noinline, preserve_most)) static
 
 enum { PREFETCHED_CELLS = 32 };
 
@@ -202,11 +204,11 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
 /* ---- Global memory ---- */
 
 INLINE bool find_global_cells(Cells *cells, const CuemuRegion *region, uint64_t offset,
-                              uint32_t size, uint32_t alignment) {
+                              uint32_t size) {
   Cells words = {region->writes, region->reads, 0};
   Cells bytes = {byte_writes_of(region), byte_reads_of(region), 0};
-  if (RARELY(!fits(offset, size, alignment, region->open_bytes))) return false;
-  return find_cells(cells, words, bytes, offset, size);
+  return USUALLY(cuemu_now.launch_start) && USUALLY(offset % LINE_BYTES + size <= LINE_BYTES) &&
+         find_cells(cells, words, bytes, offset, size);
 }
 
 /* Whether another thread of this block has read since the last barrier, and that read subsumes
@@ -216,33 +218,79 @@ INLINE bool is_subsuming_read(Stamp read) {
 }
 
 /* Whether a read by a block that has ended subsumes ours. See ChunkOwner. */
-__attribute__((noinline, preserve_most)) static bool is_retired_read(Stamp read) {
+INLINE bool is_retired_read(Stamp read) {
   if (read & (STAMP_LIST | STAMP_ATOMIC)) return false;
   const ChunkOwner *owner = tick_owner(stamp_tick(read));
   return atomic_load_explicit(&owner->is_retired, memory_order_acquire) &&
          owner->task == cuemu_now.task;
 }
 
-INLINE bool note_global_reads(Cells cells, const CuemuRegion *region, uint64_t end, uint32_t site) {
+/* Without `may_store`, this accepts only a read that the cells stand for already. */
+INLINE bool note_global_reads(Cells cells, bool is_initialised, uint32_t site, bool may_store) {
   for (uint32_t i = 0; i < cells.count; i++) {
     Stamp write = cell_load(cells.writes + i), read = cell_load(cells.reads + i);
     if (RARELY(write >= cuemu_now.launch_start) && RARELY(!is_own(write))) return false;
-    if (RARELY(end > region->initialised) && RARELY(!write)) return false;
-    if (MOSTLY(read < cuemu_now.launch_start))
+    if (RARELY(!is_initialised) && RARELY(!write)) return false;
+    if (read < cuemu_now.launch_start) {
+      if (!may_store) return false;
       cell_store(cells.reads + i, cuemu_now.stamp | site);
-    else if (!is_own(read) && !is_subsuming_read(read) && RARELY(!is_retired_read(read)))
+    } else if (!is_own(read) && !is_subsuming_read(read) && RARELY(!is_retired_read(read))) {
       return false;
+    }
   }
   return true;
 }
 
+INLINE bool note_global(const CuemuRegion *region, uint64_t offset, uint32_t size, uint32_t site,
+                        bool writes) {
+  Cells cells;
+  if (!find_global_cells(&cells, region, offset, size)) return false;
+  bool is_initialised = offset + size <= region->initialised;
+  if (!writes && note_global_reads(cells, is_initialised, site, false)) return true;
+  CuemuLine *line = line_at(region, offset);
+  Stamp latest = line_try_hold(line);
+  if (RARELY(latest == LINE_HELD)) return false;
+  /* Another worker may have split the word in the meantime, which fails the tests of its cells. */
+  bool is_accepted =
+      USUALLY(!line->used) && (writes ? note_writes(cells, cuemu_now.launch_start, site)
+                                      : note_global_reads(cells, is_initialised, site, true));
+  line_release(line, latest > cuemu_now.stamp ? latest : cuemu_now.stamp);
+  /* A block that works on a tile gives the processor too many streams to follow by itself. */
+  if (!writes) return is_accepted;
+  __builtin_prefetch(line + 1, 1);
+  __builtin_prefetch(cells.writes + PREFETCHED_CELLS, 1);
+  __builtin_prefetch(cells.reads + PREFETCHED_CELLS);
+  __builtin_prefetch(region->base + offset + 4 * PREFETCHED_CELLS, 1);
+  return is_accepted;
+}
+
+/* A call costs less than holding the line, and keeps the code of each access short. Most accesses
+ * are of one word, and get functions of their own. */
+SHADOW_PATH bool note_word_read(const CuemuRegion *region, uint64_t offset, uint32_t site) {
+  return note_global(region, offset, 4, site, false);
+}
+
+SHADOW_PATH bool note_word_write(const CuemuRegion *region, uint64_t offset, uint32_t site) {
+  return note_global(region, offset, 4, site, true);
+}
+
+SHADOW_PATH bool note_any(const CuemuRegion *region, uint64_t offset, uint32_t size, uint32_t site,
+                          bool writes) {
+  return note_global(region, offset, size, site, writes);
+}
+
+INLINE bool try_in(const CuemuRegion *region, const char *address, uint32_t size,
+                   uint32_t alignment, uint32_t site, bool writes) {
+  uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
+  if (RARELY(!fits(offset, size, alignment, region->open_bytes))) return false;
+  if (size != 4) return note_any(region, offset, size, site, writes);
+  return (writes ? note_word_write : note_word_read)(region, offset, site);
+}
+
 INLINE bool try_read_in(const CuemuRegion *region, const char *address, UNUSED const char *origin,
                         uint32_t size, uint32_t alignment, uint32_t site) {
-  uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  Cells cells;
-  return AUDITED(find_global_cells(&cells, region, offset, size, alignment) &&
-                     note_global_reads(cells, region, offset + size, site),
-                 address, origin, size, site, ACCESS_READ);
+  return AUDITED(try_in(region, address, size, alignment, site, false), address, origin, size, site,
+                 ACCESS_READ);
 }
 
 INLINE const char *read_in(const CuemuRegion *region, const char *address, const char *origin,
@@ -253,18 +301,9 @@ INLINE const char *read_in(const CuemuRegion *region, const char *address, const
 
 INLINE char *write_in(const CuemuRegion *region, char *address, const char *origin, uint32_t size,
                       uint32_t alignment, Taint taint, uint32_t site) {
-  uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  Cells cells;
   bool is_accepted =
-      AUDITED(USUALLY(!taint) && find_global_cells(&cells, region, offset, size, alignment) &&
-                  note_writes(cells, cuemu_now.launch_start, site),
-              address, origin, size, site, ACCESS_WRITE);
-  if (is_accepted) {
-    /* A block that works on a tile gives the processor too many streams to follow by itself. */
-    __builtin_prefetch(cells.writes + PREFETCHED_CELLS, 1);
-    __builtin_prefetch(cells.reads + PREFETCHED_CELLS);
-    __builtin_prefetch(address + 4 * PREFETCHED_CELLS, 1);
-  }
+      AUDITED(USUALLY(!taint) && try_in(region, address, size, alignment, site, true), address,
+              origin, size, site, ACCESS_WRITE);
   return finish_write(is_accepted, address, origin, size, taint, site);
 }
 

@@ -19,6 +19,8 @@ typedef struct {
 /* A group whose loops run this many rounds without a barrier may never end. With checks, its block
  * is given up, since only fibers can tell a deadlock from a long computation. */
 enum { MOST_ROUNDS = 1 << 22 };
+/* A block is long once its groups have run this many rounds together. */
+enum { LONG_BLOCK_ROUNDS = 1 << 20 };
 
 typedef void Step(Run *run, const CuemuGroup *group, const char *frame);
 
@@ -28,6 +30,7 @@ HOOK void hook_fast_block(const CuemuFastBlock *block, Step *step, uint32_t fram
   const CuemuGroup *groups = block->groups;
   CuemuGroup *spare_list = block->lists[1];
   char *frames = block->frames[1];
+  int64_t rounds_until_long = LONG_BLOCK_ROUNDS;
   for (uint32_t count = block->group_count; count; count = run.waiting) {
     run.waiting = 0;
     run.last = run.now;
@@ -35,6 +38,10 @@ HOOK void hook_fast_block(const CuemuFastBlock *block, Step *step, uint32_t fram
     for (size_t i = 0; i < count; i++) {
       run.rounds_left = MOST_ROUNDS;
       step(&run, &groups[i], frames + i * frame_bytes);
+      if (is_checked && RARELY((rounds_until_long -= MOST_ROUNDS - run.rounds_left) < 0)) {
+        cuemu_fast_is_long();
+        rounds_until_long = INT64_MAX;
+      }
     }
     if (is_checked && run.waiting)
       cuemu_fast_meet(run.block.lists[0], run.waiting, run.now.arrived);

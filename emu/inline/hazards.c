@@ -1,6 +1,7 @@
 /* The quick tests in front of the calls in abi/hazards.h. */
 #include "abi/hazards.h"
 #include "abi/cells.h"
+#include "abi/lines.h"
 #include "emu/inline/hooks.h"
 
 /* Returns whether the read gets the kept value. */
@@ -20,7 +21,7 @@ HOOK void hook_non_coherent_read(const char *address, const char *origin, int32_
   const CuemuRegion *region = cuemu_arena.directory[in_arena >> ARENA_GRANULE_SHIFT];
   if (RARELY(!region)) return;
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
-  if (RARELY(offset >= region->open_bytes) ||
+  if (RARELY(offset >= region->open_bytes) || RARELY(line_has_summaries(line_at(region, offset))) ||
       RARELY(cell_load(region->writes + offset / 4) >= cuemu_now.launch_start))
     cuemu_non_coherent_read(address, origin, site);
 }

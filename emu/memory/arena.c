@@ -93,7 +93,7 @@ static void map_region(Region *region) {
   address_space_map(region->fast.base - MAPPED_MARGIN, region->size + 2 * (uint64_t)MAPPED_MARGIN,
                     "device memory");
   if (emu_options.fast) return;
-  address_space_map(region->fast.writes, region_word_shadow_size(region->size),
+  address_space_map(region->fast.lines, region_word_shadow_size(region->size),
                     "the checks of device memory");
   region->lacks_byte_shadow = true;
 }
@@ -207,7 +207,7 @@ void arena_free(Region *region, const CuemuSite *site) {
   if (region->kind == MEMORY_REGISTERED) {
     list_remove(&registered, region);
     count_registered(region, -1);
-    os_unreserve(region->fast.writes, region_shadow_size(region->size));
+    os_unreserve(region->fast.lines, region_shadow_size(region->size));
     free(region->claims);
     free(region);
   } else {

@@ -1,6 +1,7 @@
 /* The heap is one region, cut into slots. Each allocation is a region of its own with an empty slot
  * on either side. Allocation goes round, so that freed memory stays known as freed for long. */
 #include "emu/memory/heap.h"
+#include "abi/lines.h"
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/memory/address_space.h"
@@ -71,7 +72,8 @@ static Region *carve(uint64_t size, const CuemuSite *site, bool checked) {
   unused_records = part->next;
   *part = (Region){.fast = {.base = whole->fast.base + offset,
                             .writes = whole->fast.writes + offset / 4,
-                            .reads = whole->fast.reads + offset / 4},
+                            .reads = whole->fast.reads + offset / 4,
+                            .lines = line_at(&whole->fast, offset)},
                    .size = size,
                    .kind = MEMORY_HEAP,
                    .allocated_at = site,

@@ -1,5 +1,6 @@
 #include "emu/memory/region.h"
 #include "abi/cells.h"
+#include "abi/lines.h"
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/memory/address_space.h"
@@ -7,10 +8,16 @@
 
 static uint64_t stamp_bytes(uint64_t size) { return round_up(size, 32) * 2 + 64; }
 
-uint64_t region_shadow_size(uint64_t size) { return stamp_bytes(size) * (2 + 8 + 2); }
+static uint64_t line_bytes(uint64_t size) { return (size / LINE_BYTES + 1) * sizeof(CuemuLine); }
+
+uint64_t region_shadow_size(uint64_t size) {
+  return line_bytes(size) + stamp_bytes(size) * (2 + 8 + 2);
+}
 
 void region_set_shadow(Region *region, char *shadow) {
   uint64_t part = stamp_bytes(region->size);
+  region->fast.lines = (CuemuLine *)shadow;
+  shadow += line_bytes(region->size);
   region->fast.writes = (Stamp *)shadow;
   region->fast.reads = (Stamp *)(shadow + part);
   region->byte_writes = byte_writes_of(&region->fast);
@@ -18,13 +25,13 @@ void region_set_shadow(Region *region, char *shadow) {
   region->taints = (Taint *)(shadow + 10 * part);
 }
 
-uint64_t region_word_shadow_size(uint64_t size) { return 2 * stamp_bytes(size); }
+uint64_t region_word_shadow_size(uint64_t size) { return line_bytes(size) + 2 * stamp_bytes(size); }
 
 void region_map_byte_shadow(Region *region) {
   static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&mapping);
   uintptr_t start = round_up((uintptr_t)region->byte_writes, os_page_size()),
-            end = (uintptr_t)region->fast.writes + region_shadow_size(region->size);
+            end = (uintptr_t)region->fast.lines + region_shadow_size(region->size);
   if (region->lacks_byte_shadow && start < end)
     address_space_map((void *)start, end - start, "the checks of single bytes");
   region->lacks_byte_shadow = false;

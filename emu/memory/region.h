@@ -58,7 +58,7 @@ typedef struct Region {
 
 /* The bytes of shadow that a region of `size` bytes needs, and how they are laid out. */
 uint64_t region_shadow_size(uint64_t size);
-/* The leading part of that shadow, which has the cells for whole words. */
+/* The leading part of that shadow, which has the lines and the cells for whole words. */
 uint64_t region_word_shadow_size(uint64_t size);
 void region_set_shadow(Region *region, char *shadow);
 void region_map_byte_shadow(Region *region);

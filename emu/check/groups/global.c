@@ -8,17 +8,6 @@
 
 enum { MOST_DEFERRED = 1 << 19, CELLS_PER_LINE = 8 };
 
-typedef struct {
-  Speculation *speculation;
-  Region *region;
-  CuemuGroupAccess access;
-  Stamp stamp; /* without a thread */
-  uint64_t initialised;
-  /* No block of the launch writes it, so any of the launch's reads stands for all, and needs no
-   * undoing. */
-  bool is_never_written;
-} Target;
-
 bool is_blocks_stamp(const Speculation *speculation, Stamp held) {
   return held >= speculation->many_readers && held < STAMP_TAINTED &&
          tick_owner(stamp_tick(held))->actor == speculation->order.actor;
@@ -57,12 +46,13 @@ static bool passes_plain_rules(const Target *target, uint64_t offset, uint32_t w
                    kind,
                    own,
                    .site = &speculation->launch.launch->module->sites[target->access.site]};
-  if (speculation->deferred.count || target->stamp & STAMP_ATOMIC || !shadow_finds_nothing(&access))
+  if (speculation->deferred.count || target->stamp & STAMP_ATOMIC ||
+      !shadow_finds_nothing(&speculation->hold, &access))
     return false;
   if (!records) return true;
   CuemuThread thread = {.rank = access.actor.rank}, *before = cuemu_now.thread;
   cuemu_now.thread = &thread;
-  shadow_access(&access, (Taint[1]){0});
+  shadow_access_holding(&speculation->hold, &access, (Taint[1]){0});
   cuemu_now.thread = before;
   return true;
 }
@@ -83,18 +73,33 @@ INLINE bool is_alike(const Target *target, Stamp read) {
           sites[stamp_site(read)].scope == sites[target->access.site].scope);
 }
 
+/* For a read or an atomic, and a stamp of that kind which is not below the horizon. */
+INLINE bool stands_for(const Target *target, Stamp read, Stamp own) {
+  return is_alike(target, read) &&
+         (target->is_never_written || (read ^ own) < STAMP_ATOMIC ||
+          stamp_tick(read) == target->speculation->order.first_tick ||
+          atomic_load_explicit(&tick_owner(stamp_tick(read))->is_retired, memory_order_acquire));
+}
+
+/* Whether such an access would change nothing, so that workers which share words need not take
+ * turns. */
+INLINE bool is_known(const Target *target, uint64_t offset, uint32_t width, Stamp own) {
+  Stamp horizon = target->speculation->horizon,
+        read = cell_load(cells_at(target->region, offset, width, false));
+  if (target->access.kind == GROUP_WRITE || read < horizon) return false;
+  Stamp write = cell_load(cells_at(target->region, offset, width, true));
+  return write < horizon && (write || offset + width <= target->initialised) &&
+         stands_for(target, read, own);
+}
+
 /* For a plain read or an atomic. */
 INLINE bool note_read(const Target *target, uint64_t offset, uint32_t width, Stamp *cell,
                       Stamp own) {
   Speculation *speculation = target->speculation;
   Stamp read = cell_load(cell), left = own;
   if (read >= speculation->horizon) {
+    if (stands_for(target, read, own)) return true;
     bool is_same = is_alike(target, read);
-    if (is_same && (target->is_never_written || (read ^ own) < STAMP_ATOMIC)) return true;
-    if (is_same &&
-        (stamp_tick(read) == speculation->order.first_tick ||
-         atomic_load_explicit(&tick_owner(stamp_tick(read))->is_retired, memory_order_acquire)))
-      return true;
     /* A cell would need a list to hold both a plain read and an atomic. */
     if (!is_same && is_of_launch(speculation, read)) return false;
     if (!are_reads_past(target, offset, width, read, own)) {
@@ -131,18 +136,26 @@ INLINE bool is_split(const Region *region, uint64_t offset) {
   return __atomic_load_n(&region->fast.writes[offset / 4], __ATOMIC_ACQUIRE) == SPLIT;
 }
 
+INLINE void hold_target(const Target *target, uint64_t offset) {
+  hold_cells(&target->speculation->hold, target->region, offset, target->stamp | STAMP_THREADS);
+}
+
+INLINE bool note_byte(const Target *target, uint64_t offset, Stamp own) {
+  if (is_split(target->region, offset) && is_known(target, offset, 1, own)) return true;
+  hold_target(target, offset);
+  if (!is_split(target->region, offset)) shadow_split(target->region, offset);
+  return note_cell(target, offset, 1, own);
+}
+
 INLINE bool note_thread(const Target *target, uint64_t offset, Stamp own) {
-  for (uint64_t end = offset + target->access.size; offset < end;) {
-    bool has_bytes = is_split(target->region, offset);
-    if (!has_bytes && offset % 4 == 0 && end - offset >= 4) {
-      if (!note_cell(target, offset, 4, own)) return false;
-      offset += 4;
-      continue;
-    }
-    if (!has_bytes) shadow_split(target->region, offset);
-    do {
-      if (!note_cell(target, offset, 1, own)) return false;
-    } while (++offset < end && offset % 4);
+  for (uint64_t end = offset + target->access.size, width; offset < end; offset += width) {
+    width = offset % 4 == 0 && end - offset >= 4 && !is_split(target->region, offset) ? 4 : 1;
+    if (width == 4 && is_known(target, offset, 4, own)) continue;
+    if (width == 4) hold_target(target, offset);
+    /* Another worker may have split the word in the meantime. */
+    if (is_split(target->region, offset)) width = 1;
+    if (!(width == 4 ? note_cell(target, offset, 4, own) : note_byte(target, offset, own)))
+      return false;
   }
   return true;
 }
@@ -207,21 +220,38 @@ SHARES_CELLS INLINE bool note_any_run(const Target *target, Run run, bool writes
   return note_run(target, (Run){run.offset, run.count, 4, 0, run.first_own}, writes, false);
 }
 
-/* Returns the threads that it has dealt with. */
+/* For threads in one line, of which the first is at `offset`. Returns those that it has dealt with.
+ */
 SHARES_CELLS INLINE uint32_t note_neighbours(const Target *target, CuemuThreads threads,
                                              uint64_t offset) {
   uint32_t size = target->access.size, first = first_of(threads.mask);
   uint32_t width = (size | offset) % 4 ? 1 : 4, cells = width == 4 ? size / 4 : size;
   uint32_t lanes = __builtin_ctzll(~(uint64_t)(threads.mask >> first));
   lanes &= cells == 1 ? ~3U : cells == 2 ? ~1U : ~0U;
-  if (cells & (cells - 1) || !lanes) return 0;
+  if (!lanes) return 0;
+  Stamp first_own = target->stamp | (Stamp)(threads.first + first) << STAMP_THREAD_SHIFT;
+  if ((width == 4 || is_split(target->region, offset)) &&
+      is_known(target, offset, width, first_own))
+    return 0;
+  hold_target(target, offset);
   for (uint64_t at = offset / 4 * 4; width == 1 && at < offset + (uint64_t)lanes * size; at += 4)
     if (!is_split(target->region, at)) shadow_split(target->region, at);
-  Run run = {offset, lanes * cells, width, __builtin_ctz(cells),
-             target->stamp | (Stamp)(threads.first + first) << STAMP_THREAD_SHIFT};
+  Run run = {offset, lanes * cells, width, __builtin_ctz(cells), first_own};
   bool passes = target->access.kind == GROUP_WRITE ? note_any_run(target, run, true)
                                                    : note_any_run(target, run, false);
   return passes ? (uint32_t)(((uint64_t)1 << lanes) - 1) << first : 0;
+}
+
+/* The size of the access is a power of 2, and it is aligned to that. */
+SHARES_CELLS FOR_EACH_PROCESSOR static uint32_t note_lines(const Target *target,
+                                                           CuemuThreads threads, uint64_t lane_0) {
+  uint32_t shift = __builtin_ctz(target->access.size), done = 0;
+  for (uint32_t left = threads.mask, lanes; left; left &= ~lanes) {
+    uint64_t offset = lane_0 + ((uint64_t)first_of(left) << shift);
+    lanes = lanes_in_line(left, offset, shift);
+    done |= note_neighbours(target, (CuemuThreads){threads.first, lanes}, offset);
+  }
+  return done;
 }
 
 /* ---- The entries ---- */
@@ -241,33 +271,54 @@ INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const
       view.is_never_written};
 }
 
-SHARES_CELLS FOR_EACH_PROCESSOR static void note_group(Speculation *speculation,
-                                                       CuemuGroupAccess access,
-                                                       CuemuThreads threads, Addresses addresses,
-                                                       const char *origin) {
+/* The cache misses of all lanes can overlap. */
+INLINE void prefetch_lanes(const Target *target, uint32_t mask, Addresses addresses) {
+  const CuemuRegion *region = &target->region->fast;
+  EACH_BIT(lane, mask) {
+    uint64_t word = (uint64_t)(address_of(addresses, lane) - region->base) / 4;
+    __builtin_prefetch(region->writes + word);
+    __builtin_prefetch(region->reads + word);
+    __builtin_prefetch(region->lines + word / LINE_WORDS);
+    __builtin_prefetch(region->base + 4 * word);
+  }
+}
+
+__attribute__((noinline)) static void note_lanes(const Target *given, CuemuThreads threads,
+                                                 Addresses addresses) {
+  const Target target = *given; /* which no store to a cell can change */
+  CuemuGroupAccess access = target.access;
+  /* Of threads that read or update one address, two say all that there is to say. */
+  if (!addresses.stride && access.kind != GROUP_WRITE)
+    threads.mask = 1U << first_of(threads.mask) | 1U << last_of(threads.mask);
+  prefetch_lanes(&target, threads.mask, addresses);
+  if (access.kind == GROUP_WRITE && access.size == 4 && access.alignment == 4) {
+    hold_release(&target.speculation->hold);
+    if (!(threads.mask &= ~scatter_words(given, threads, addresses))) return;
+  }
+  if (target.speculation->keeping_lanes) release_kept_lines(target.speculation);
+  EACH_BIT(lane, threads.mask) {
+    if (!note_thread(&target, address_of(addresses, lane) - target.region->fast.base,
+                     target.stamp | (Stamp)(threads.first + lane) << STAMP_THREAD_SHIFT))
+      cuemu_give_up();
+  }
+}
+
+INLINE void note_group(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
+                       Addresses addresses, const char *origin) {
   Target target = target_of(speculation, access, origin);
   const char *base = target.region->fast.base;
   if (!all_fit(access, threads.mask, addresses, base, target.region->fast.open_bytes))
     cuemu_give_up();
   addresses = straightened(addresses, threads.mask, access.size);
-  if (addresses.stride == access.size && access.kind != GROUP_DEFERRED_UPDATE)
-    threads.mask &=
-        ~note_neighbours(&target, threads, address_of(addresses, first_of(threads.mask)) - base);
-  /* Of threads that read or update one address, two say all that there is to say. */
-  if (!addresses.stride && access.kind != GROUP_WRITE)
-    threads.mask = 1U << first_of(threads.mask) | 1U << last_of(threads.mask);
-  /* The cache misses of all lanes can overlap. */
-  EACH_BIT(lane, threads.mask) {
-    uint64_t word = (uint64_t)(address_of(addresses, lane) - base) / 4;
-    __builtin_prefetch(target.region->fast.writes + word);
-    __builtin_prefetch(target.region->fast.reads + word);
-    __builtin_prefetch(base + 4 * word);
+  uint64_t lane_0 = (uintptr_t)addresses.start - (uintptr_t)base;
+  if (addresses.stride == access.size && access.kind != GROUP_DEFERRED_UPDATE &&
+      !((access.size | lane_0) & (access.size - 1U))) {
+    if (speculation->keeping_lanes) release_kept_lines(speculation);
+    if (access.size >= 4) threads.mask &= ~summarise_group(&target, threads, lane_0);
+    if (threads.mask) threads.mask &= ~note_lines(&target, threads, lane_0);
   }
-  EACH_BIT(lane, threads.mask) {
-    if (!note_thread(&target, address_of(addresses, lane) - base,
-                     target.stamp | (Stamp)(threads.first + lane) << STAMP_THREAD_SHIFT))
-      cuemu_give_up();
-  }
+  if (threads.mask) note_lanes(&target, threads, addresses);
+  hold_release(&speculation->hold);
 }
 
 void check_global(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,

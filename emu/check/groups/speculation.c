@@ -79,17 +79,19 @@ void speculation_begin_block(Speculation *speculation, uint64_t rank) {
       speculation->carve_count = 0;
 }
 
+void speculation_pause(Speculation *speculation) { release_kept_lines(speculation); }
+
 void cuemu_give_up(void) {
   const SpeculativeLaunch *launch = &cuemu_now.speculation->launch;
+  hold_release(&cuemu_now.speculation->hold);
+  release_kept_lines(cuemu_now.speculation);
   launch->give_up(launch->executor);
   __builtin_unreachable();
 }
 
 void speculation_commit(Speculation *speculation) {
-  const SpeculativeLaunch *launch = &speculation->launch;
+  release_kept_lines(speculation);
   if (!carves_are_apart(speculation)) cuemu_give_up();
-  atomic_thread_fence(memory_order_seq_cst);
-  if (launch->has_company(launch->executor) && !log_is_undisturbed(speculation)) cuemu_give_up();
   ARRAY_EACH(atomic, &speculation->deferred) {
     atomic_apply(atomic->address, atomic->value, atomic->expected, atomic->how, false,
                  &(bool){false});
@@ -115,6 +117,7 @@ void cuemu_check_block_barrier(void) {
   speculation->shared.epoch_start = shared_advance(&speculation->shared);
   /* The ticks have to tell apart only what has left a stamp. */
   if (!speculation->log.used) return;
+  release_kept_lines(speculation);
   order_block_barrier(&speculation->order);
   follow_tick(speculation);
   /* An atomic that is still to be carried out must not count as past. */

@@ -22,9 +22,8 @@ typedef struct {
   char *shared;                     /* where the block's shared memory starts */
   uint32_t finest_access;           /* to shared memory: 1, 2 or 4 bytes */
   void *executor;
-  bool (*is_alone)(void *executor);    /* as in CheckedLaunch */
-  bool (*has_company)(void *executor); /* whether another worker has taken part in the launch */
-  void (*give_up)(void *executor);     /* does not return */
+  bool (*is_alone)(void *executor); /* as in CheckedLaunch */
+  void (*give_up)(void *executor);  /* does not return */
 } SpeculativeLaunch;
 
 Speculation *speculation_new(void);
@@ -33,6 +32,9 @@ const CuemuShortcuts *speculation_shortcuts(const Speculation *speculation);
 void speculation_begin_launch(Speculation *speculation, const SpeculativeLaunch *launch);
 /* The checks of abi/groups.h on this worker are now about that block. */
 void speculation_begin_block(Speculation *speculation, uint64_t rank);
+/* Call this within a block before waiting for a lock, whose holder may be waiting for the shadow.
+ */
+void speculation_pause(Speculation *speculation);
 /* One of these two ends the block. speculation_commit may still give it up. */
 void speculation_commit(Speculation *speculation);
 void speculation_roll_back(Speculation *speculation);

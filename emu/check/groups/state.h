@@ -4,6 +4,7 @@
 #include "abi/carving.h"
 #include "emu/check/groups/speculation.h"
 #include "emu/check/races/access.h"
+#include "emu/check/races/hold.h"
 #include <string.h>
 
 /* The checks are written for vectors of 32 bytes, and x86 processors that have those get a version
@@ -68,6 +69,9 @@ struct Speculation {
   /* A read cell with this tick stands for several readers, of which at least one is in this block.
    * It is the block's first tick, which no access has. */
   Stamp many_readers;
+  Hold hold;            /* only within a check */
+  Hold kept[WARP_SIZE]; /* see scatter.c */
+  uint32_t keeping_lanes;
   uint64_t subsuming_chunk; /* was last found to belong to this launch */
 
   CuemuShortcuts shortcuts;
@@ -134,6 +138,12 @@ INLINE Addresses straightened(Addresses addresses, uint32_t mask, uint32_t size)
   return line;
 }
 
+/* Of `lanes`, those in the same line as the first, which is at `offset`. Each has 2^shift bytes. */
+INLINE uint32_t lanes_in_line(uint32_t lanes, uint64_t offset, uint32_t shift) {
+  uint32_t end = first_of(lanes) + ((LINE_BYTES - offset % LINE_BYTES) >> shift);
+  return end < WARP_SIZE ? lanes & ((1U << end) - 1) : lanes;
+}
+
 /* shared.c */
 void shared_begin_launch(SharedShadow *shadow, const SpeculativeLaunch *launch);
 void shared_begin_block(SharedShadow *shadow, CuemuShortcuts *shortcuts);
@@ -147,13 +157,35 @@ void note_carve(Speculation *speculation, CuemuGroupAccess access, uint32_t mask
 bool carves_are_apart(const Speculation *speculation);
 
 /* global.c */
+typedef struct {
+  Speculation *speculation;
+  Region *region;
+  CuemuGroupAccess access;
+  Stamp stamp; /* without a thread */
+  uint64_t initialised;
+  /* No block of the launch writes it, so any of the launch's reads stands for all, and needs no
+   * undoing. */
+  bool is_never_written;
+} Target;
+
 void check_global(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
                   Addresses addresses, const char *origin);
 bool is_blocks_stamp(const Speculation *speculation, Stamp held);
 
+/* summaries.c and scatter.c. Both return the threads that they have dealt with. The first is for
+ * neighbours with 2^N words each, aligned to that size, and the second for a write of one word. */
+uint32_t summarise_group(const Target *target, CuemuThreads threads, uint64_t lane_0);
+uint32_t scatter_words(const Target *target, CuemuThreads threads, Addresses addresses);
+void release_kept_lines(Speculation *speculation);
+
 /* undo_log.c. An entry is for `count` cells that each cover `width` bytes from `offset` on. It
  * holds those cells, then those bytes if they are write cells, and then this, so that the log can
- * be read backwards. */
+ * be read backwards.
+ *
+ * An entry for a summary has a bit for each word of the line at `offset` in `count`. It holds the
+ * line's record, then the line's bytes if it is for writes, and with LOGS_LINE_AND_CELLS its cells.
+ */
+enum { LOGS_LINE = 8, LOGS_LINE_AND_CELLS }; /* in the place of a width */
 typedef struct {
   Region *region;
   uint64_t offset;
@@ -165,6 +197,9 @@ typedef struct {
 enum { LOG_BYTES = 24 << 20, LARGEST_ENTRY = WARP_SIZE * CUEMU_MAX_ACCESS * 10 };
 
 INLINE size_t saved_bytes(const LogEntry *entry) {
+  if (entry->width >= LOGS_LINE)
+    return sizeof(CuemuLine) + (entry->are_writes ? LINE_BYTES : 0) +
+           (entry->width == LOGS_LINE_AND_CELLS ? LINE_WORDS * sizeof(Stamp) : 0);
   return entry->count * sizeof(Stamp) +
          (entry->are_writes ? round_up((size_t)entry->count * entry->width, sizeof(Stamp)) : 0);
 }
@@ -172,9 +207,14 @@ INLINE size_t saved_bytes(const LogEntry *entry) {
 /* Where the caller puts the old cells of the next entry. */
 INLINE Stamp *log_end(const UndoLog *log) { return (Stamp *)(log->bytes + log->used); }
 
-/* Completes that entry. Call it before the block changes the cells. */
-INLINE void log_add(UndoLog *log, LogEntry entry) {
+INLINE void log_close(UndoLog *log, LogEntry entry) {
   if (log->used > LOG_BYTES - 2 * LARGEST_ENTRY) cuemu_give_up();
+  log->used += saved_bytes(&entry) + sizeof entry;
+  ((LogEntry *)log_end(log))[-1] = entry;
+}
+
+/* Completes an entry for cells. Call it before the block changes them. */
+INLINE void log_add(UndoLog *log, LogEntry entry) {
   char *bytes = (char *)(log_end(log) + entry.count);
   const char *old = entry.region->fast.base + entry.offset;
   size_t at = 0, size = entry.are_writes ? (size_t)entry.count * entry.width : 0;
@@ -182,12 +222,9 @@ INLINE void log_add(UndoLog *log, LogEntry entry) {
     memcpy(bytes + at, old + at, sizeof(Stamps));
   for (; at + 4 <= size; at += 4) memcpy(bytes + at, old + at, 4);
   for (; at < size; at++) bytes[at] = old[at];
-  log->used += saved_bytes(&entry) + sizeof entry;
-  ((LogEntry *)log_end(log))[-1] = entry;
+  log_close(log, entry);
 }
 
-/* Whether no other block has touched what this one has, unnoticed because both did so at once. */
-bool log_is_undisturbed(const Speculation *speculation);
 void log_undo(Speculation *speculation);
 
 static inline Stamp *cells_at(const Region *region, uint64_t offset, uint32_t width, bool writes) {

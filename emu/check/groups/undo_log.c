@@ -27,57 +27,41 @@ static void restore(const Speculation *speculation, const LogEntry *entry, uint6
   __atomic_store_n(cell, old, __ATOMIC_RELEASE);
 }
 
+/* What the cell of a word would have held, had the line's summaries been spilled. */
+static Stamp old_stamp(const LogEntry *entry, const CuemuLine *line, const char *cells,
+                       uint32_t word) {
+  EACH_BIT(at, line->used) {
+    if ((line->are_writes >> at & 1) == entry->are_writes && line->words[at] >> word & 1)
+      return summary_stamp(line, at, word);
+  }
+  return entry->width == LOGS_LINE_AND_CELLS ? ((const Stamp *)cells)[word] : 0;
+}
+
+static void restore_line(Speculation *speculation, const LogEntry *entry, const CuemuLine *line) {
+  const char *bytes = (const char *)(line + 1),
+             *cells = bytes + (entry->are_writes ? LINE_BYTES : 0);
+  EACH_BIT(word, entry->count) {
+    size_t at = (size_t)4 * word;
+    restore(speculation, entry, entry->offset + at, 4, old_stamp(entry, line, cells, word),
+            bytes + at);
+  }
+}
+
+static void restore_cells(Speculation *speculation, const LogEntry *entry, const Stamp *old) {
+  for (size_t i = 0; i < entry->count; i++)
+    restore(speculation, entry, entry->offset + i * entry->width, entry->width, old[i],
+            (const char *)(old + entry->count) + i * entry->width);
+}
+
 void log_undo(Speculation *speculation) {
   UndoLog *log = &speculation->log;
   while (log->used) {
     const LogEntry *entry = entry_before(log, &log->used);
-    const Stamp *old = (const Stamp *)(log->bytes + log->used);
-    for (size_t i = 0; i < entry->count; i++)
-      restore(speculation, entry, entry->offset + i * entry->width, entry->width, old[i],
-              (const char *)(old + entry->count) + i * entry->width);
+    hold_cells(&speculation->hold, entry->region, entry->offset, 0);
+    if (entry->width >= LOGS_LINE)
+      restore_line(speculation, entry, (const CuemuLine *)log_end(log));
+    else
+      restore_cells(speculation, entry, log_end(log));
   }
+  hold_release(&speculation->hold);
 }
-
-/* ---- Accesses at the same instant ----
- *
- * Two workers may both test a cell before either has stored its stamp. Each looks again after a
- * fence, so at least one of them sees the other's. */
-
-static bool is_of_other_block(const Speculation *speculation, Stamp held) {
-  if (held >= STAMP_TAINTED) return false;
-  const ChunkOwner *owner = tick_owner(stamp_tick(held));
-  return owner->task == speculation->launch.task->record->serial &&
-         owner->actor != speculation->order.actor;
-}
-
-SHARES_CELLS INLINE bool has_other_block(const Speculation *speculation, const Stamp *cells,
-                                         uint32_t count) {
-  Stamp horizon = speculation->horizon, now = speculation->now;
-  if (count % STAMPS_PER_VECTOR == 0) {
-    Stamps is_plain = ~(Stamps){0};
-    for (uint32_t at = 0; at < count; at += STAMPS_PER_VECTOR) {
-      Stamps held = *(const Stamps *)(cells + at);
-      is_plain &= IS_BELOW(held, horizon) | IS_BELOW(held ^ now, tick_stamp(1));
-    }
-    if (all_hold(&is_plain)) return false;
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    Stamp held = cell_load(cells + i);
-    if (held >= horizon && held - now >= tick_stamp(1) && is_of_other_block(speculation, held))
-      return true;
-  }
-  return false;
-}
-
-SHARES_CELLS FOR_EACH_PROCESSOR static bool is_undisturbed(const Speculation *speculation) {
-  for (size_t end = speculation->log.used; end;) {
-    const LogEntry *entry = entry_before(&speculation->log, &end);
-    for (int writes = !entry->are_writes; writes < 2; writes++)
-      if (has_other_block(speculation, cells_at(entry->region, entry->offset, entry->width, writes),
-                          entry->count))
-        return false;
-  }
-  return true;
-}
-
-bool log_is_undisturbed(const Speculation *speculation) { return is_undisturbed(speculation); }

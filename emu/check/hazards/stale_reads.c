@@ -2,12 +2,14 @@
  * program has promised that no other thread writes there. */
 #include "abi/cells.h"
 #include "abi/hazards.h"
+#include "emu/check/races/hold.h"
 #include "emu/check/state.h"
 
 /* The last plain write to `address`, if a thread of this launch made it; else 0. */
 static Stamp write_of_launch(CheckedBlock *block, const Object *object, const char *address) {
   const Region *region = object->region;
   uint64_t offset = address - region->fast.base;
+  cells_bring_up_to_date(region, offset);
   Stamp write = cell_load(&region->fast.writes[offset / 4]);
   if (write == SPLIT) write = cell_load(&region->byte_writes[offset]);
   if (write & STAMP_LIST) return 0; /* several threads wrote, which has been reported */

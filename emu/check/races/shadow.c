@@ -5,8 +5,6 @@
 #include "emu/check/races/overwrites.h"
 #include <string.h>
 
-static SpinLock locks[256];
-
 static bool is_unwritten(const Newcomer *newcomer, Stamp write) {
   if (as_list(write)) return false;
   if (!newcomer->is_shared) return write == 0;
@@ -85,8 +83,8 @@ static bool visit_word(const Newcomer *newcomer, uint64_t offset, uint32_t at, u
   return tainted;
 }
 
-/* A whole word whose stamps are all below the horizon cannot race, and needs no lock. */
-static bool try_without_lock(const Newcomer *newcomer, uint64_t offset, Taint written) {
+/* A whole word whose stamps are all below the horizon cannot race. */
+static bool try_untouched_word(const Newcomer *newcomer, uint64_t offset, Taint written) {
   const CuemuRegion *region = &newcomer->region->fast;
   Stamp *write = &region->writes[offset / 4], *read = &region->reads[offset / 4];
   Stamp last_write = cell_load(write);
@@ -98,22 +96,11 @@ static bool try_without_lock(const Newcomer *newcomer, uint64_t offset, Taint wr
     return false;
   bool writes = newcomer->class == PLAIN_WRITE;
   cell_store(writes ? write : read, newcomer->access->stamp);
-  /* A kernel tends to begin just as the host goes on, so the host looks again. */
-  if (newcomer->access->actor.task->record->kind != TASK_HOST) return true;
-  atomic_thread_fence(memory_order_seq_cst);
-  return cell_load(writes ? read : write) < newcomer->horizon;
-}
-
-static SpinLock *lock_for(const Region *region, uint64_t offset) {
-  if (region->kind == MEMORY_SHARED) return NULL;
-  return &locks[((uintptr_t)region->fast.base / 256 + offset / 64) % COUNT_OF(locks)];
+  return true;
 }
 
 void shadow_split(Region *region, uint64_t offset) {
-  SpinLock *lock = lock_for(region, offset);
-  if (lock) spin_lock(lock);
   if (cell_load(&region->fast.writes[offset / 4]) != SPLIT) split_word(region, offset / 4);
-  if (lock) spin_unlock(lock);
 }
 
 static void clear_filter(const Newcomer *newcomer) {
@@ -121,7 +108,7 @@ static void clear_filter(const Newcomer *newcomer) {
     memset((char *)newcomer->access->address + SHARED_FILTER_AT, 0, newcomer->access->size);
 }
 
-bool shadow_access(const Access *access, Taint *taints) {
+bool shadow_access_holding(Hold *hold, const Access *access, Taint *taints) {
   INVARIANT(access->size <= CUEMU_MAX_ACCESS);
   INVARIANT(region_holds(access->object->region, access->address, access->size));
   Newcomer newcomer = newcomer_for(access);
@@ -132,14 +119,19 @@ bool shadow_access(const Access *access, Taint *taints) {
   uint64_t offset = access->address - newcomer.region->fast.base;
   for (uint32_t at = 0, count; at < access->size; at += count, offset += count) {
     count = smaller(4 - offset % 4, access->size - at);
+    hold_cells(hold, newcomer.region, offset, access->stamp);
     if (count == 4 && at % 4 == 0 &&
-        try_without_lock(&newcomer, offset, writes && taints ? taints[at / 4] : 0))
+        try_untouched_word(&newcomer, offset, writes && taints ? taints[at / 4] : 0))
       continue;
-    SpinLock *lock = lock_for(newcomer.region, offset);
-    if (lock) spin_lock(lock);
     tainted |= visit_word(&newcomer, offset, at, count, taints);
-    if (lock) spin_unlock(lock);
   }
+  return tainted;
+}
+
+bool shadow_access(const Access *access, Taint *taints) {
+  Hold hold = {0};
+  bool tainted = shadow_access_holding(&hold, access, taints);
+  hold_release(&hold);
   return tainted;
 }
 
@@ -150,11 +142,11 @@ void shadow_set_written(const Access *access, Taint taint) {
    * that counts as written and is ordered before every access. */
   Stamp harmless = newcomer.is_shared ? tick_stamp(access->actor.block->first_tick) : LONG_AGO;
   uint64_t first = access->address - region->fast.base;
-  SpinLock *lock = lock_for(region, first);
+  Hold hold = {0};
   clear_filter(&newcomer);
   if (taint) region_need_byte_shadow(region);
-  if (lock) spin_lock(lock);
   for (uint64_t offset = first, end = first + access->size, count; offset < end; offset += count) {
+    hold_cells(&hold, region, offset, harmless);
     Stamp *cell = &region->fast.writes[offset / 4];
     bool is_split = cell_load(cell) == SPLIT;
     count = is_split ? 1 : smaller(4 - offset % 4, end - offset);
@@ -165,7 +157,7 @@ void shadow_set_written(const Access *access, Taint taint) {
     cell_store(cell, taint ? clean | STAMP_TAINTED : clean);
     for (uint64_t i = 0; taint && i < count; i++) region->taints[offset + i] = taint;
   }
-  if (lock) spin_unlock(lock);
+  hold_release(&hold);
 }
 
 Stamp shadow_last_atomic(const Region *region, const char *address) {
@@ -209,15 +201,13 @@ static bool is_byte_clean(const Newcomer *newcomer, uint64_t offset) {
          !any_stamp(newcomer, write, true, races) && !any_stamp(newcomer, read, false, races);
 }
 
-bool shadow_finds_nothing(const Access *access) {
+bool shadow_finds_nothing(Hold *hold, const Access *access) {
   Newcomer newcomer = newcomer_for(access);
   uint64_t first = access->address - newcomer.region->fast.base;
   bool is_clean = true;
   for (uint64_t offset = first; is_clean && offset < first + access->size; offset++) {
-    SpinLock *lock = lock_for(newcomer.region, offset);
-    if (lock) spin_lock(lock);
+    hold_cells(hold, newcomer.region, offset, 0);
     is_clean = is_byte_clean(&newcomer, offset);
-    if (lock) spin_unlock(lock);
   }
   return is_clean;
 }

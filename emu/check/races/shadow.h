@@ -4,27 +4,33 @@
  * the reads and atomics that a later access may still race with. A word whose bytes have different
  * histories is split, and then each byte has two cells of its own.
  *
+ * In global memory the cells come in lines, which abi/lines.h describes.
+ *
  * The shadow of shared memory is not cleared between blocks. Stamps from before a block's first
  * tick count as "never written" instead. */
 #ifndef CUEMU_CHECK_RACES_SHADOW_H
 #define CUEMU_CHECK_RACES_SHADOW_H
 #include "emu/check/races/access.h"
+#include "emu/check/races/hold.h"
 
 /* Checks the access for races and records it. `taints` has one entry for every 4 bytes of the
  * access. A write takes them from there, or NULL for none. Any other access puts them there, with
  * TAINT_UNWRITTEN for bytes that nothing has written, and returns whether there are any. */
 bool shadow_access(const Access *access, Taint *taints);
+/* The same for a caller that may hold a line. It is left with the last line of the access. */
+bool shadow_access_holding(Hold *hold, const Access *access, Taint *taints);
 /* Counts the bytes of an atomic as written, with a value that has `taint`. */
 void shadow_set_written(const Access *access, Taint taint);
 /* An atomic that has updated the never-written word at `address`, or 0. */
 Stamp shadow_last_atomic(const Region *region, const char *address);
-/* Gives each byte of the word at `offset` cells of its own, if it has none yet. */
+/* Gives each byte of the word at `offset` cells of its own, if it has none yet. The caller holds
+ * its cells. */
 void shadow_split(Region *region, uint64_t offset);
 
 /* These two change nothing, and take no short cut. The first tells that the access has no race and
  * reads no uninitialised byte. The second, for shared memory only, tells that the shadow holds the
  * access or one that subsumes it. */
-bool shadow_finds_nothing(const Access *access);
+bool shadow_finds_nothing(Hold *hold, const Access *access);
 bool shadow_remembers(const Access *access);
 
 /* ---- shadow_upkeep.c: a region's shadow as a whole ---- */

@@ -16,7 +16,16 @@ static bool is_written(const Region *region, uint64_t offset) {
 /* The prefix only grows, so this reads each word once in the region's life. */
 static uint64_t initialised_prefix(const Region *region) {
   uint64_t offset = region->fast.initialised / 4 * 4;
-  while (offset < region->size && is_written(region, offset)) offset += 4;
+  for (uint32_t in_summaries = words_written_in_summaries(region, offset); offset < region->size;) {
+    if (in_summaries == UINT32_MAX)
+      offset = round_up(offset + 1, LINE_BYTES);
+    else if (in_summaries >> offset / 4 % LINE_WORDS & 1 || is_written(region, offset))
+      offset += 4;
+    else
+      break;
+    if (offset % LINE_BYTES == 0 && offset < region->size)
+      in_summaries = words_written_in_summaries(region, offset);
+  }
   return larger(region->fast.initialised, smaller(offset, region->size));
 }
 
@@ -33,6 +42,7 @@ CuemuView shadow_view(Region *region, bool is_read_only) {
 
 Taint shadow_taint_at(const Region *region, uint64_t *offset) {
   uint64_t at = *offset, known = region->fast.initialised;
+  cells_bring_up_to_date(region, at);
   Stamp write = cell_load(&region->fast.writes[at / 4]);
   *offset = write == SPLIT || at / 4 == known / 4 ? at + 1 : at / 4 * 4 + 4;
   if (write == SPLIT) write = cell_load(&region->byte_writes[at]);
@@ -60,8 +70,17 @@ static void erase_ticks_of(Stamp *write, Stamp *read) {
   if (*read) *read = 0;
 }
 
+static void erase_ticks_of_lines(const Region *region) {
+  for (uint64_t offset = 0; offset < region->size; offset += LINE_BYTES) {
+    cells_bring_up_to_date(region, offset);
+    CuemuLine *line = line_at(&region->fast, offset);
+    if (line->latest) line->latest = LONG_AGO;
+  }
+}
+
 static void forget_history(Region *region, void *erase_ticks) {
   region_drop_lists(region);
+  if (*(bool *)erase_ticks) erase_ticks_of_lines(region);
   for (uint64_t word = 0; *(bool *)erase_ticks && word < (region->size + 3) / 4; word++) {
     if (region->fast.writes[word] != SPLIT)
       erase_ticks_of(&region->fast.writes[word], &region->fast.reads[word]);

@@ -17,9 +17,6 @@
  * same tasks. A host that never blocks must not starve it, nor a slow callback. */
 #define HOST_PATIENCE ((uint64_t)SECOND)
 #define CALLBACK_PATIENCE (100 * (uint64_t)MILLISECOND)
-/* The checks can miss two accesses at one moment, and a page fault makes that moment long. So a
- * task runs by itself for this long, which is all its life unless it is large. */
-#define HEAD_START (20 * (uint64_t)MILLISECOND)
 /* How long everything has to stand still to be a deadlock; longer if a host thread might yet help.
  */
 #define DEADLOCK_AFTER ((uint64_t)SECOND / 2)
@@ -32,7 +29,7 @@ static unsigned spinning_workers; /* they count as idle, and watch `wakes` */
 static atomic_ullong wakes;
 static uint64_t alarm_at; /* when some idle worker will look again by itself; 0 for never */
 static bool has_callback_thread, runs_freely;
-static uint64_t last_began_at;
+static unsigned long_tasks; /* of those that are running */
 static uint64_t still_since, still_changes;
 static _Atomic DeviceHealth health;
 static _Thread_local bool is_own_thread;
@@ -79,6 +76,7 @@ static bool may_run(void) {
 
 static void release(Task *task) {
   queues.running--;
+  long_tasks -= task->is_long;
   queues.changes++;
   task_clear_order(task);
   task->release(task);
@@ -118,7 +116,6 @@ static void finish(Task *task) {
 static void begin(Task *task) {
   queues_begin(task);
   queues.running++;
-  if (task->record.kind != TASK_CALLBACK && !emu_options.fast) last_began_at = os_nanoseconds();
 }
 
 static void run_callbacks(void) {
@@ -176,15 +173,18 @@ static void wake_one_worker(void) {
 }
 
 /* When a worker could next take something from this queue: 0 for now, UINT64_MAX for never. A busy
- * worker asks because its blocks wait for something, so it is not kept waiting itself. */
+ * worker asks because its blocks wait for something, so it is not kept waiting itself.
+ *
+ * With checks, short tasks run one after another. A race between streams is found in any order, but
+ * this way its report and the program's output are the same in each run. */
 static uint64_t available_at(const Queue *queue, bool is_busy) {
   Task *task = ready_head(queue);
   if (!task) return UINT64_MAX;
   if (!task->started)
     return is_busy || emu_options.fast || task->record.kind == TASK_CALLBACK ||
-                   queues.running == queues.callbacks_running
+                   queues.running == queues.callbacks_running + long_tasks
                ? 0
-               : last_began_at + HEAD_START;
+               : UINT64_MAX;
   return task->record.kind == TASK_GRID ? grid_wants_help_at((Grid *)task) : UINT64_MAX;
 }
 
@@ -302,6 +302,15 @@ void tasks_host_is_polling(void) {
   if (!emu_is_repeatable()) return;
   pthread_mutex_lock(&queues.lock);
   runs_freely = queues.pending > 0;
+  dispatch_wake();
+  pthread_mutex_unlock(&queues.lock);
+}
+
+void tasks_note_long(Task *task) {
+  if (task->is_long) return;
+  pthread_mutex_lock(&queues.lock);
+  if (!task->is_long) long_tasks++;
+  task->is_long = true;
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);
 }

@@ -88,10 +88,7 @@ uint64_t grid_wants_help_at(const Grid *grid) {
 }
 
 void grid_join(Grid *grid) {
-  if (grid->workers++) {
-    grid->has_had_company = true;
-    return;
-  }
+  if (grid->workers++) return;
   NOTIFY(grid_begins, grid);
   if (device_health() != DEVICE_HEALTHY) grid->abandoned = true;
   grid->began_at = os_nanoseconds();

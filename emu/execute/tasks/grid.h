@@ -32,7 +32,6 @@ typedef struct Grid {
   atomic_bool abandoned; /* its blocks stop where they are */
   atomic_bool faulted;   /* its running blocks may end, and no other starts */
   unsigned workers;
-  atomic_bool has_had_company; /* a second worker has joined */
   uint64_t began_at, help_at;
   uint8_t shuffled[SHUFFLE_WINDOW]; /* the order of the blocks in the current window */
   uint64_t shuffled_end;            /* the turn after that window */

@@ -12,6 +12,7 @@
 #include "emu/check/order/task_order.h"
 #include "emu/check/order/wait_log.h"
 #include "emu/check/races/claims.h"
+#include <stdatomic.h>
 
 typedef struct Queue Queue;
 
@@ -31,7 +32,8 @@ typedef struct Task {
   Frontier after;
   bool is_ready; /* `after` has been reached */
   bool started;
-  TaskOrder order; /* the checker's state; its submissions are known before the task starts */
+  atomic_bool is_long; /* see tasks_note_long */
+  TaskOrder order;     /* the checker's state; its submissions are known before the task starts */
   struct Task *next;
 } Task;
 
@@ -105,6 +107,9 @@ void tasks_leave(Task *task);
 void tasks_run_nested(Task *parent, Task *child);
 /* A worker tells whether all its blocks spin in vain. Returns true if the device is deadlocked. */
 bool tasks_worker_is_stuck(bool stuck, bool was_stuck);
+/* A worker tells that a block of this running task has done much work and is not through. Other
+ * tasks may then start beside it. */
+void tasks_note_long(Task *task);
 /* A worker tells that a block is waiting for something outside it. */
 void tasks_worker_stalled(void);
 

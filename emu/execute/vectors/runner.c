@@ -252,8 +252,6 @@ static bool is_alone(void *executor) {
   return task_is_alone(&((FastRunner *)executor)->grid->task);
 }
 
-static bool has_company(void *executor) { return ((FastRunner *)executor)->grid->has_had_company; }
-
 static void give_up(void *executor) { longjmp(((FastRunner *)executor)->abandon, 1); }
 
 static void set_up_checks(FastRunner *runner, Grid *grid) {
@@ -269,7 +267,6 @@ static void set_up_checks(FastRunner *runner, Grid *grid) {
                                                 .finest_access = runner->kernel->finest_access,
                                                 .executor = runner,
                                                 .is_alone = is_alone,
-                                                .has_company = has_company,
                                                 .give_up = give_up});
 }
 
@@ -294,6 +291,11 @@ void cuemu_fast_meet(const CuemuGroup *waiting, uint32_t count, uint32_t arrived
   for (uint32_t i = 1; i < count; i++) is_whole &= waiting[i].barrier == waiting->barrier;
   if (!is_whole) cuemu_give_up();
   cuemu_check_block_barrier();
+}
+
+void cuemu_fast_is_long(void) {
+  speculation_pause(current_runner->speculation);
+  tasks_note_long(&current_runner->grid->task);
 }
 
 /* ---- Calls from vector code ---- */
