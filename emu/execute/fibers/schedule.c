@@ -345,6 +345,7 @@ __attribute__((noinline)) static void end_iteration(uint64_t state, uint32_t sit
   /* After a fault, a loop may be searching the poison that bad reads give, and never end. */
   if (is_over && block->grid->faulted) grid_abandon(block);
   if (is_over && !watched) watch_long_turn(block);
+  if (is_over && !in_step) tasks_note_long(&block->grid->task);
   if (!in_step) {
     if (is_over) rest(block, site);
     return;
