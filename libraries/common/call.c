@@ -1,5 +1,6 @@
 #include "libraries/common/call.h"
 #include "base/text.h"
+#include "emu/report/finding.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/routine.h"
 #include <stdarg.h>
@@ -81,6 +82,18 @@ void library_fail(const char *status, const char *format, ...) {
   api_call.library_status = status;
   api_fail(cudaErrorInvalidValue, "%s", reason);
   free(reason);
+}
+
+void library_warn(const char *help, const char *format, ...) {
+  Finding *finding = finding_open(KIND_API_ERROR, SEVERITY_WARNING,
+                                  place_on_host(api_call.site, NULL, "call"), NULL, NULL);
+  if (!finding) return;
+  va_list arguments;
+  va_start(arguments, format);
+  finding->message = emu_format_list(format, arguments);
+  va_end(arguments);
+  finding->help = help;
+  finding_close(finding);
 }
 
 void library_unsupported(const char *format, ...) {

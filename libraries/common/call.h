@@ -22,6 +22,9 @@ void library_fail(const char *status, const char *format, ...) PRINTF_LIKE(2);
     return status;                                                                                 \
   } while (0)
 
+/* Warns of the current call, which goes on. `help` must be a literal. */
+void library_warn(const char *help, const char *format, ...) PRINTF_LIKE(2);
+
 /* Says that the current call is to give work to a stream. Call it before testing the arguments. */
 static inline void library_expect_work(void) { api_call.has_work = true; }
 
@@ -41,5 +44,11 @@ cudaError_t library_run(cudaStream_t stream, RoutineBody *body, const void *argu
 
 /* Ends the run with "FILE:LINE: CALL: cuemu does not support FEATURE". */
 _Noreturn void library_unsupported(const char *format, ...) PRINTF_LIKE(1);
+/* Defines a function that does only that. */
+#define LIBRARY_LACKS(name, feature)                                                               \
+  int name(void) {                                                                                 \
+    LIBRARY_SCOPE(#name);                                                                          \
+    library_unsupported(feature);                                                                  \
+  }
 
 #endif

@@ -22,7 +22,7 @@ static bool fits(const Operand *operand, const Region *region) {
 /* This reports even with --fast, since a routine that is left out must not go unmentioned. */
 static bool is_in_reach(const Operand *operand) {
   Region *region = arena_find(operand->start);
-  uint32_t alignment = smaller(operand->element_size, WIDEST_ALIGNMENT);
+  uint32_t alignment = larger(operand->alignment, smaller(operand->element_size, WIDEST_ALIGNMENT));
   if (!region) {
     fault_operand_pointer(operand);
     device_fail(DEVICE_ILLEGAL_ADDRESS);

@@ -95,7 +95,10 @@ static const Axis *needless_stride(const Operand *operand, int64_t room, int64_t
 static void explain_overrun(Finding *finding, const Operand *operand, int64_t room) {
   int64_t packed = 0, needed = operand_extent(operand).end;
   const Axis *axis = needless_stride(operand, room, &packed);
-  finding->help = "check these arguments, and that the allocation's size in bytes covers them";
+  finding->help =
+      operand->if_short
+          ? operand->if_short
+          : "check these arguments, and that the allocation's size in bytes covers them";
   if (axis) {
     finding_explain(
         finding, CAUSE_WRONG_STRIDE,
@@ -110,7 +113,7 @@ static void explain_overrun(Finding *finding, const Operand *operand, int64_t ro
     finding_explain(finding, CAUSE_SIZE_IN_ELEMENTS,
                     "'%s' needs %lld elements of %u bytes, and has about that many bytes",
                     operand->name, (long long)needed, operand->element_size);
-    finding->help = "cudaMalloc counts bytes, as in n * sizeof(T)";
+    finding->help = "cudaMalloc counts bytes, as in n * sizeof(T), and this call counts elements";
   }
 }
 

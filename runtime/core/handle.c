@@ -34,9 +34,13 @@ void handle_forget(HandleKind kind, const void *handle) {
   tdelete(handle, &trees[kind], compare_addresses);
 }
 
-cudaError_t handle_check(HandleKind kind, const void *handle) {
+bool handle_is_alive(HandleKind kind, const void *handle) {
   HOLD(&lock);
-  REQUIRE(tfind(handle, &trees[kind], compare_addresses), kinds[kind].code,
+  return tfind(handle, &trees[kind], compare_addresses);
+}
+
+cudaError_t handle_check(HandleKind kind, const void *handle) {
+  REQUIRE(handle_is_alive(kind, handle), kinds[kind].code,
           "the %s was never created, or has been destroyed", kinds[kind].noun);
   return cudaSuccess;
 }

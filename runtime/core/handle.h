@@ -11,6 +11,7 @@ typedef enum {
   HANDLE_EXEC,
   HANDLE_PHYSICAL,
   HANDLE_USER_OBJECT,
+  HANDLE_GENERATOR,
   HANDLE_KIND_COUNT
 } HandleKind;
 
@@ -18,6 +19,7 @@ typedef enum {
 void *handle_new(HandleKind kind, size_t bytes);
 /* Makes the handle invalid. The caller still has to free the object. */
 void handle_forget(HandleKind kind, const void *handle);
+bool handle_is_alive(HandleKind kind, const void *handle);
 cudaError_t handle_check(HandleKind kind, const void *handle);
 
 #endif

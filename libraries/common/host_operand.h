@@ -1,0 +1,10 @@
+/* host_operand.h: an array that a library fills on the host, before its call returns. */
+#ifndef CUEMU_LIBRARIES_HOST_OPERAND_H
+#define CUEMU_LIBRARIES_HOST_OPERAND_H
+#include <stddef.h>
+
+/* Checks the write of `count` elements as one by the program's own host code. Returns how many of
+ * them may be written; if that is fewer, the fault has been reported. */
+size_t host_output_room(void *start, size_t count, size_t element_size);
+
+#endif
