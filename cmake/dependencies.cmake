@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(EIGEN REQUIRED eigen3>=3.4)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # conda-forge has a libiconv beside Jansson, whose header hides the C library's.

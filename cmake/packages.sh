@@ -20,6 +20,7 @@ library:libzstd    libzstd-dev      zstd
 library:zlib       zlib1g-dev       zlib
 library:libxxhash  libxxhash-dev    xxhash
 library:openblas   libopenblas-dev  openblas
+library:eigen3     libeigen3-dev    eigen
 '
 test_needs='
 python:pytest      python3-pytest        pytest
@@ -108,7 +109,7 @@ install_with_apt() {
 
 use_conda_prefix() {
   export PATH=$conda_prefix/bin:$PATH
-  export PKG_CONFIG_PATH=$conda_prefix/lib/pkgconfig
+  export PKG_CONFIG_PATH=$conda_prefix/lib/pkgconfig:$conda_prefix/share/pkgconfig
   cmake_options+=("-DCMAKE_PREFIX_PATH=$conda_prefix" "-DCMAKE_BUILD_RPATH=$conda_prefix/lib")
 }
 

@@ -33,3 +33,18 @@ file(CONFIGURE OUTPUT empty.c CONTENT "typedef int Empty;\n")
 file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(cuemu-library-common OBJECT ${sources})
 target_link_libraries(cuemu-library-common PRIVATE cuemu-runtime)
+
+cuemu_library(rand LINK_NAMES curand curand_static)
+
+# Eigen is a C++ library of headers, and one small file uses it. cuemu's clang compiles that file,
+# so that the build needs no second compiler to be chosen.
+cuemu_library(fft LINK_NAMES cufft cufft_static cufft_static_nocallback)
+list(TRANSFORM EIGEN_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE eigen_flags)
+add_custom_command(
+  OUTPUT eigen.o
+  COMMAND ${CUEMU_CLANG} -std=c++17 -O2 -DNDEBUG -fPIC -fno-exceptions -Wall -Wextra ${eigen_flags}
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/fft/eigen.cpp -o eigen.o
+  DEPENDS fft/eigen.cpp fft/eigen.h
+  VERBATIM)
+target_sources(cuemu-fft PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/eigen.o)
+target_link_libraries(cuemu-fft-shared PRIVATE stdc++)

@@ -70,9 +70,8 @@ def test_a_look_back_orders_only_kernels_that_compact(tmp_path):
 def test_linking_names_each_unsupported_library():
     titles = {
         "cublas": "cuBLAS",
-        "cufft": "cuFFT",
+        "cufftw": "cuFFTW",
         "nvrtc": "NVRTC",
-        "curand": "the host API of cuRAND",
         "cusparse": "cuSPARSE",
         "cusolver": "cuSOLVER",
         "cudnn": "cuDNN",

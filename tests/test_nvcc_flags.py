@@ -111,16 +111,16 @@ def test_our_headers_win_over_a_toolkit(tmp_path):
     toolkit = tmp_path / "toolkit"
     (toolkit / "thrust" / "detail").mkdir(parents=True)
     (toolkit / "thrust" / "detail" / "config.h").touch()
-    for name in ("cuda_runtime_api.h", "driver_types.h", "cufft.h"):
+    for name in ("cuda_runtime_api.h", "driver_types.h", "cudnn.h"):
         (toolkit / name).write_text("#error not ours\n")
     (toolkit / "thrust" / "version.h").write_text("#define THEIRS 1\n")
     (tmp_path / "a.cpp").write_text(
-        "#include <cuda_runtime_api.h>\n#include <cufft.h>\n#include <thrust/version.h>\n"
+        "#include <cuda_runtime_api.h>\n#include <cudnn.h>\n#include <thrust/version.h>\n"
         "int x = THEIRS;\n"
     )
     found = nvcc(tmp_path, "-c", "a.cpp", "-Itoolkit", env={"CUEMU_NVIDIA_HEADERS": ""})
     assert found.returncode == 0, found.stderr
-    assert "does not support cuFFT" in found.stderr
+    assert "does not support cuDNN" in found.stderr
     missing = nvcc(tmp_path, "-c", "a.cpp", "-Itoolkit", env={"CUEMU_NVIDIA_HEADERS": "none"})
     assert missing.returncode == 2
     assert "pip install nvidia-cuda-cccl" in missing.stderr

@@ -26,10 +26,11 @@ const LibraryRule library_rules[] = {
     {FUNCTION_POINTS_INTO_VECTOR, "^_ZNK?St6vectorI[^b].*SaI.*EE(4dataEv|5frontEv|ixEm)$", NULL},
 
     {LINK_PROVIDED, "^(cuda$|cudart|cudadevrt$|culibos$|nvToolsExt$|nvtx3interop$)", NULL},
+    {LINK_LIBRARY, "^cufft(_static(_nocallback)?)?$", "fft"},
+    {LINK_LIBRARY, "^curand(_static)?$", "rand"},
     {LINK_UNSUPPORTED, "^(cublas|nvblas)", "cuBLAS"},
-    {LINK_UNSUPPORTED, "^cufft", "cuFFT"},
+    {LINK_UNSUPPORTED, "^cufftw", "cuFFTW"},
     {LINK_UNSUPPORTED, "^(nvrtc|nvJitLink)", "NVRTC"},
-    {LINK_UNSUPPORTED, "^curand", "the host API of cuRAND"},
     {LINK_UNSUPPORTED, "^cusparse", "cuSPARSE"},
     {LINK_UNSUPPORTED, "^cusolver", "cuSOLVER"},
     {LINK_UNSUPPORTED, "^cudnn", "cuDNN"},
@@ -55,7 +56,7 @@ const LibraryRule library_rules[] = {
      INSTALL("CUB, Thrust and libcu++ are",
              "'pip install nvidia-cuda-cccl' or 'conda install -c conda-forge cuda-cccl'")},
     {ERROR_NEEDS_NOTE, "'curand[^']*' file not found",
-     INSTALL("cuRAND's headers are",
+     INSTALL("The headers of cuRAND's device API are",
              "'pip install nvidia-curand' or 'conda install -c conda-forge libcurand-dev'")},
     {ERROR_NEEDS_NOTE, "'helper_\\w+\\.h' file not found",
      "helper_cuda.h and its kin are not part of the CUDA Toolkit; add the folder Common of "

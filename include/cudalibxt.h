@@ -1,0 +1,25 @@
+/* cudalibxt.h: data that a library spreads over several GPUs. cuemu has only the types. */
+#ifndef _CUDA_LIB_XT_H_
+#define _CUDA_LIB_XT_H_
+#include "cuda_runtime.h"
+
+#define MAX_CUDA_DESCRIPTOR_GPUS 64
+
+typedef enum libFormat_t { LIB_FORMAT_CUFFT, LIB_FORMAT_UNDEFINED } libFormat;
+
+typedef struct cudaXtDesc_t {
+  int version, nGPUs, GPUs[MAX_CUDA_DESCRIPTOR_GPUS];
+  void *data[MAX_CUDA_DESCRIPTOR_GPUS];
+  size_t size[MAX_CUDA_DESCRIPTOR_GPUS];
+  void *cudaXtState;
+} cudaXtDesc;
+
+typedef struct cudaLibXtDesc_t {
+  int version;
+  cudaXtDesc *descriptor;
+  libFormat library;
+  int subFormat;
+  void *libDescriptor;
+} cudaLibXtDesc;
+
+#endif
