@@ -10,4 +10,15 @@
 #define MODULE_FILE_END "\n// end\n"
 #define MODULE_FILE_UNIT "cuemu_module_unit"
 
+/* Relocatable code is text too: one or more parts of LLVM IR, each after a line that says who made
+ * it. libnvvm's options follow on that line. Two such files in a row are again such a file.
+ * `cuemu-nvcc -ltoir` writes one, and `cuemu-nvcc -cubin FILE.ltoir` makes a module of one. */
+#define RELOCATABLE_START "// cuemu relocatable code, format 1: LLVM IR, not PTX.\n"
+#define RELOCATABLE_PART "// from "
+#define RELOCATABLE_CLANG "clang"
+#define RELOCATABLE_NVVM "libnvvm"
+
+/* NVRTC adds a variable with this name and a number from 0 for each name expression. */
+#define NAME_EXPRESSION "cuemu_name_expression_"
+
 #endif

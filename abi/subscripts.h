@@ -25,5 +25,8 @@ typedef struct {
  * site of a subscript on another line, `site` itself if that returns the element, or else 0. */
 void cuemu_subscript_fault(const CuemuSubscript *subscript, int64_t index, const char *origin,
                            int64_t offset, uint32_t local, uint32_t site, uint32_t written_at);
+/* The same for an axis of a Python array. A negative index has had the length added to it. */
+void cuemu_index_fault(int64_t index, uint64_t length, uint32_t axis, const char *origin,
+                       int64_t offset, uint32_t local, uint32_t site);
 
 #endif

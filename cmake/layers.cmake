@@ -61,8 +61,8 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
        USES base abi include)
 layers(runtime values core memory launch texture graph driver python shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
-layers(libraries common blas fft rand USES base abi include emu runtime)
-layers(compiler . compat ir annotate compat/checks launch model ptx lower/arithmetic lower/debug lower/carving
+layers(libraries common nvrtc blas fft rand USES base abi include emu runtime)
+layers(compiler . compat ir annotate compat/checks nvvm launch model ptx lower/arithmetic lower/debug lower/carving
        lower/context lower/notes lower/orders lower/parameters lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)

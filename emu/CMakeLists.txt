@@ -26,4 +26,16 @@ foreach(hook ${hooks})
     VERBATIM)
   list(APPEND bitcode ${CUEMU_SUPPORT}/${name}.bc)
 endforeach()
-add_custom_target(cuemu-hooks ALL DEPENDS ${bitcode})
+# As cuemu-nvcc compiles device code, but without lines, so that a report names the caller's.
+set(libdevice ${CMAKE_CURRENT_SOURCE_DIR}/device/libdevice/libdevice.cu)
+add_custom_command(
+  OUTPUT ${CUEMU_SUPPORT}/libdevice.bc
+  COMMAND ${CUEMU_CLANG} -x cuda --cuda-device-only -nocudainc -nocudalib --cuda-path=/nonexistent --cuda-gpu-arch=sm_90
+          --cuda-feature=+ptx80 -Wno-unknown-cuda-version -Wno-return-type-c-linkage -std=gnu++17 -O2 -Xclang -disable-llvm-passes
+          -Xclang -disable-lifetime-markers -ffp-contract=fast-honor-pragmas -fno-strict-aliasing -fsigned-char
+          -D__CUEMU_ARCH__=900 -D__NVCC__ -D__CUEMU__ -isystem ${PROJECT_SOURCE_DIR}/include -include cuemu/prelude.h
+          -MD -MF libdevice.d -emit-llvm -c ${libdevice} -o ${CUEMU_SUPPORT}/libdevice.bc
+  DEPENDS ${libdevice}
+  DEPFILE libdevice.d
+  VERBATIM)
+add_custom_target(cuemu-hooks ALL DEPENDS ${bitcode} ${CUEMU_SUPPORT}/libdevice.bc)

@@ -34,6 +34,7 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(cuemu-library-common OBJECT ${sources})
 target_link_libraries(cuemu-library-common PRIVATE cuemu-runtime)
 
+cuemu_library(nvrtc LINK_NAMES nvrtc nvJitLink)
 cuemu_library(rand LINK_NAMES curand curand_static)
 
 # Eigen is a C++ library of headers, and one small file uses it. cuemu's clang compiles that file,

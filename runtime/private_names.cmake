@@ -18,6 +18,7 @@ list(REMOVE_DUPLICATES used)
 list(REMOVE_ITEM all ${used})
 list(APPEND names ${all})
 list(FILTER names EXCLUDE REGEX "^\ncu(da|emu|blas|fft|rand|[A-Z])")
+list(FILTER names EXCLUDE REGEX "^\nnv(rtc|vm|JitLink)[A-Z]")
 # These replace the C library's; see memory/host_heap.h.
 list(FILTER names EXCLUDE REGEX "^\n(malloc|calloc|realloc|aligned_alloc|memalign|posix_memalign|free) ")
 list(REMOVE_DUPLICATES names)

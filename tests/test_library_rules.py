@@ -71,7 +71,6 @@ def test_linking_names_each_unsupported_library():
     titles = {
         "cublas": "cuBLAS",
         "cufftw": "cuFFTW",
-        "nvrtc": "NVRTC",
         "cusparse": "cuSPARSE",
         "cusolver": "cuSOLVER",
         "cudnn": "cuDNN",

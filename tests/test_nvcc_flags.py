@@ -48,7 +48,7 @@ def test_flags_in_all_their_forms(tmp_path):
         (["-optf", "loop"], "includes itself"),
         (["-optf", "absent"], "cannot read the options file 'absent'"),
         (["\N{EN DASH}o", "x"], "typographic dash"),
-        (["-ltoir"], "-ltoir is not supported"),
+        (["-optix-ir"], "-optix-ir is not supported"),
         (["-o", "a.cu"], "would overwrite the input"),
     ],
 )

@@ -16,6 +16,8 @@ const LibraryRule library_rules[] = {
     {ROOT_OF_SYSTEM_LIBRARY, "", "bits/c++config.h"},            /* its part for one processor */
     {ROOT_OF_SYSTEM_LIBRARY, "", "__algorithm/min.h"},           /* libc++ */
     {ROOT_OF_SYSTEM_LIBRARY, "", "__clang_cuda_builtin_vars.h"}, /* clang's own headers */
+    {ROOT_OF_SYSTEM_LIBRARY, "^(?!tests/)", "cudadrv/nvvm.py"},  /* numba-cuda */
+    {ROOT_OF_SYSTEM_LIBRARY, "", "core/cgutils.py"},             /* Numba */
 
     {FILE_READS_AHEAD, "/thrust/system/cuda/detail/set_operations\\.", NULL},
     {FILE_HAS_LOCAL_ATOMICS, "/cuda/std/(__atomic|detail/libcxx/include/support/atomic)/", NULL},
@@ -30,7 +32,7 @@ const LibraryRule library_rules[] = {
     {LINK_LIBRARY, "^curand(_static)?$", "rand"},
     {LINK_UNSUPPORTED, "^(cublas|nvblas)", "cuBLAS"},
     {LINK_UNSUPPORTED, "^cufftw", "cuFFTW"},
-    {LINK_UNSUPPORTED, "^(nvrtc|nvJitLink)", "NVRTC"},
+    {LINK_LIBRARY, "^(nvrtc|nvJitLink)", "nvrtc"},
     {LINK_UNSUPPORTED, "^cusparse", "cuSPARSE"},
     {LINK_UNSUPPORTED, "^cusolver", "cuSOLVER"},
     {LINK_UNSUPPORTED, "^cudnn", "cuDNN"},

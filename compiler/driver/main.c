@@ -16,6 +16,7 @@
 #include "compiler/host/device_launches.h"
 #include "compiler/host/types.h"
 #include "compiler/launch/entry.h"
+#include "compiler/nvvm/relocatable.h"
 #include "compiler/overwrites.h"
 #include "compiler/system.h"
 #include <errno.h>
@@ -107,7 +108,18 @@ static void make_module(const Invocation *invocation, const char *path, Language
   backend_start();
   sites_embed_sources();
   Module device = read_device_side(invocation, translation, module_read(translation.host));
-  link_module(compile_device_code(device, options_with_nvcc(invocation, path)), output);
+  print_named_symbols(device);
+  if (strcmp(invocation->module_extension, "ltoir") == 0)
+    write_relocatable(device, output);
+  else
+    link_module(compile_device_code(device, options_with_nvcc(invocation, path)), output);
+}
+
+static void link_relocatable(const Invocation *invocation, const char *path) {
+  if (invocation->goal != GOAL_MODULE) fail("'%s' can only become a module; add -cubin", path);
+  const char *output = output_for(invocation, path, invocation->module_extension);
+  backend_start();
+  link_module(compile_device_code(read_relocatable(path), invocation->device), output);
 }
 
 /* Like nvcc, shows the device's side. */
@@ -137,6 +149,7 @@ static void refuse_host_source(const Invocation *invocation, const char *path) {
 
 /* Returns what is left to link, if anything. */
 static const char *process(const Invocation *invocation, const char *path) {
+  if (g_str_has_suffix(path, ".ltoir")) return link_relocatable(invocation, path), NULL;
   Language language = language_of(invocation, path);
   const char *object = NULL;
   if (!language) return path;

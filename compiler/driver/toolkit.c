@@ -19,7 +19,7 @@ void withdraw_toolkit_folders(GPtrArray *folders) {
   for (guint i = 0; i < folders->len;) {
     const char *folder = folders->pdata[i];
     bool is_toolkit = holds(folder, "cuda_runtime_api.h") && holds(folder, "driver_types.h");
-    if (is_toolkit || holds(folder, "cuda/std/version"))
+    if (is_toolkit || holds(folder, "cuda/std/version") || holds(folder, "cuda_fp16.hpp"))
       g_ptr_array_add(withdrawn, g_ptr_array_steal_index(folders, i));
     else
       i++;

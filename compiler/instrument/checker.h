@@ -28,6 +28,7 @@ typedef struct {
   GHashTable *effects; /* see find_write_effects */
   GHashTable *views;   /* for each pointer that has a view, the view's number plus 1 */
   CuemuViewTable view_table;
+  GPtrArray *index_notes; /* those that belong to the next access */
 } Checker;
 
 enum { MAX_WORDS = CUEMU_MAX_ACCESS / 4 };
@@ -75,6 +76,10 @@ void check_subscripts(Checker *checker, Value instruction, Side *side);
 void report_subscripts(Checker *checker, const Side *side);
 /* For a pointer that a call passes or a function returns. */
 void check_passed_subscripts(Checker *checker, Value instruction, Value pointer, Value origin);
+
+/* indices.c */
+void check_indices(Checker *checker, Value instruction, const Side *side);
+void remove_index_notes(Module module);
 
 /* taint_flow.c */
 void find_maybe_tainted(Checker *checker);

@@ -54,6 +54,8 @@ static void check_instruction(Checker *checker, Value instruction) {
     check_atomic(checker, instruction);
   else if (calls(instruction, "__cuemu_warp"))
     check_warp_operation(checker, instruction);
+  else if (calls(instruction, INDEX_NOTE))
+    g_ptr_array_add(checker->index_notes, instruction);
   else
     propagate_taint(checker, instruction);
 }
@@ -77,8 +79,9 @@ static void check_function(Program *program, GHashTable *effects, Value function
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) limits = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) views = g_hash_table_new(NULL, NULL);
-  Checker checker = {program, function, code,  locals,  maybe_tainted, taints,
-                     origins, limits,   names, effects, views,         {0}};
+  g_autoptr(GPtrArray) index_notes = g_ptr_array_new();
+  Checker checker = {program, function, code,    locals, maybe_tainted, taints,     origins,
+                     limits,  names,    effects, views,  {0},           index_notes};
   list_code(&checker);
   find_views(&checker);
   find_locals(&checker);
@@ -104,5 +107,6 @@ void instrument(Program *program, Module module) {
   program->constants_escape = constants_escape(program, functions);
   count_recursive_frames(program, functions);
   EACH_ITEM(Value, function, functions) check_function(program, effects, function);
+  remove_index_notes(module);
   module_checkpoint(module, "instrumented");
 }

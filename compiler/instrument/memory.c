@@ -106,6 +106,7 @@ static Side side_of(Checker *checker, Value instruction, Value address, uint64_t
   check_use(checker, address, USE_ADDRESS, site);
   check_scope(checker, instruction, &side);
   check_subscripts(checker, instruction, &side);
+  check_indices(checker, instruction, &side);
   /* Written as origin plus offset, the address lets the optimiser reduce the bounds check to a test
    * of the index. */
   if (side.limit) side.address = build_offset(side.origin, pointer_offset(address, side.origin));

@@ -56,6 +56,7 @@ static const struct {
     {"hook_set_scope", "v(ppl)"},
     {"cuemu_scope_fault", "v(iii)"},
     {"hook_subscript", "v(bpllpliii)"},
+    {"hook_index", "v(lliplii)"},
     /* As hook_read_shared and hook_write_shared, given whether all subscripts fit. */
     {"hook_read_element", "p(ppbpiii)"},
     {"hook_write_element", "p(ppbpiiii)"},

@@ -3,6 +3,7 @@
 #include "compiler/system.h"
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
@@ -44,6 +45,28 @@ Module module_read(const char *path) {
     fail("cannot read '%s': %s", path, error);
   if (LLVMParseBitcodeInContext2(context, buffer, &module)) fail("'%s' is not LLVM bitcode", path);
   LLVMDisposeMemoryBuffer(buffer);
+  return module;
+}
+
+Module module_read_lazily(const char *path) {
+  LLVMMemoryBufferRef buffer;
+  char *error;
+  Module module;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error))
+    fail("cannot read '%s': %s", path, error);
+  if (LLVMGetBitcodeModuleInContext2(context, buffer, &module))
+    fail("'%s' is not LLVM bitcode", path);
+  return module;
+}
+
+Module module_parse(const char *text) {
+  LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "IR");
+  char *error;
+  Module module;
+  if (LLVMParseIRInContext(context, buffer, &module, &error) ||
+      LLVMVerifyModule(module, LLVMReturnStatusAction, &error))
+    fail("this is not valid LLVM IR: %.2000s", error);
+  module_retarget(module);
   return module;
 }
 

@@ -6,6 +6,10 @@
 
 void backend_start(void);
 Module module_read(const char *path);
+/* Its function bodies are read only when it is linked. */
+Module module_read_lazily(const char *path);
+/* From IR as text. The module is verified and retargeted. */
+Module module_parse(const char *text);
 /* Gives the module this machine's triple and layout. */
 void module_retarget(Module module);
 /* Lets the function use every instruction of this processor, or of the level that CUEMU_CPU names.

@@ -253,6 +253,13 @@ void make_internal(Value global) {
 /* From the C++ runtime, which LLVM needs anyway. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
+GPtrArray *named_nodes(Module module, const char *name) {
+  GPtrArray *nodes = g_ptr_array_new();
+  g_ptr_array_set_size(nodes, (int)LLVMGetNamedMetadataNumOperands(module, name));
+  LLVMGetNamedMetadataOperands(module, name, (Value *)nodes->pdata);
+  return nodes;
+}
+
 char *demangle(const char *symbol) {
   /* What clang and the linker add to a file-local name under -rdc. */
   static const char *const additions[] = {".", "__intern__", "__static__"};

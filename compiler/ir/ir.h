@@ -128,6 +128,8 @@ const char *function_tag(Value function, const char *name);
 void set_metadata(Value instruction, const char *name, uint32_t number);
 uint32_t metadata_of(Value instruction, const char *name);
 void clear_metadata(Value instruction, const char *name);
+/* The operands of a module's named metadata. */
+GPtrArray *named_nodes(Module module, const char *name);
 
 Value add_constant(Module module, Value initializer, const char *name);
 /* Returns a constant that holds the text, or a null pointer for NULL. */

@@ -15,6 +15,9 @@
 #define VARIABLE_PLACEHOLDER "cuemu.variable"
 #define ASSIGNMENT_MARK "llvm.dbg.cuemu.assigned" /* see annotate/assignments.c */
 #define UNIT_SYMBOL "cuemu.unit"
+/* Takes an index, the length of its axis, and the number of that axis. It stands before an access.
+ */
+#define INDEX_NOTE "__cuemu_note_index"
 #define MANAGED_SECTION ".cuemu.managed"
 #define SHARED_SECTION ".cuemu.shared"
 #define CONSTANT_SECTION ".cuemu.constant"
@@ -33,6 +36,8 @@
 
 /* String attributes on functions. */
 #define KERNEL_TAG "cuemu-kernel"
+#define KERNEL_NAME_TAG "cuemu-name"            /* for reports, where the symbol does not give it */
+#define MAX_THREADS_TAG "cuemu-max-threads"     /* a launch bound from NVVM IR */
 #define MAX_REGISTERS_TAG "cuemu-max-registers" /* the -maxrregcount of its file, under -rdc */
 #define RECURSIVE_TAG "cuemu-recursive"   /* on at least one function of every cycle of calls */
 #define PLACEMENT_TAG "cuemu-placement"   /* it reads %smid or %warpid */

@@ -7,6 +7,7 @@ typedef struct {
   CuemuFile file;
   bool is_library;
   unsigned rules; /* a bit for each RuleKind that applies to it */
+  bool is_python;
 } SourceFile;
 
 static bool embeds_files;
@@ -20,12 +21,19 @@ static const char *embedded_text(LLVMMetadataRef node, const SourceFile *file) {
   return length ? g_strndup(text, length) : embeds_files ? text_read(file->file.path, NULL) : NULL;
 }
 
-static const SourceFile *source_file(LLVMMetadataRef node) {
-  static GHashTable *by_node, *by_path;
-  if (!by_node) {
-    by_node = g_hash_table_new(NULL, NULL);
-    by_path = g_hash_table_new(g_str_hash, g_str_equal);
-  }
+static GHashTable *files_by_path(void) {
+  static GHashTable *files;
+  return files ? files : (files = g_hash_table_new(g_str_hash, g_str_equal));
+}
+
+void sites_add_file(CuemuFile file) {
+  SourceFile source = {.file = file};
+  g_hash_table_insert(files_by_path(), (char *)file.path, g_memdup2(&source, sizeof source));
+}
+
+static SourceFile *source_file(LLVMMetadataRef node) {
+  static GHashTable *by_node;
+  if (!by_node) by_node = g_hash_table_new(NULL, NULL);
   SourceFile *file = g_hash_table_lookup(by_node, node);
   if (file) return file;
   unsigned length;
@@ -42,21 +50,28 @@ static const SourceFile *source_file(LLVMMetadataRef node) {
     path = given_name;
     name = LAUNCH_FILE;
   }
-  file = g_hash_table_lookup(by_path, path);
+  file = g_hash_table_lookup(files_by_path(), path);
   if (!file) {
     file = g_new(SourceFile, 1);
-    *file = (SourceFile){
-        {g_str_has_prefix(name, "./") ? name + 2 : name, path, NULL}, is_library_file(path), 0};
+    *file = (SourceFile){{g_str_has_prefix(name, "./") ? name + 2 : name, path, NULL},
+                         .is_library = is_library_file(path)};
     file->file.text = embedded_text(node, file);
     if (file->is_library) file->rules = rules_for_file(path);
-    g_hash_table_insert(by_path, path, file);
+    g_hash_table_insert(files_by_path(), path, file);
   }
   g_hash_table_insert(by_node, node, file);
   return file;
 }
 
+void sites_add_python_file(LLVMMetadataRef node) {
+  unsigned length;
+  const char *name = LLVMDIFileGetFilename(node, &length);
+  source_file(node)->file.name = g_strndup(name, length);
+  source_file(node)->is_python = true;
+}
+
 static uint32_t flags_of(const SourceFile *file) {
-  return (file->is_library ? SITE_LIBRARY : 0) |
+  return (file->is_library ? SITE_LIBRARY : 0) | (file->is_python ? SITE_PYTHON : 0) |
          (file->rules >> FILE_READS_AHEAD & 1 ? SITE_READS_AHEAD : 0);
 }
 

@@ -27,6 +27,10 @@ typedef struct {
 
 /* From now on, the text of the user's files goes with their sites. */
 void sites_embed_sources(void);
+/* One of the user's files, as an earlier run of the compiler saw it. */
+void sites_add_file(CuemuFile file);
+/* It keeps the name that Python gave it, although the compiler runs in another folder. */
+void sites_add_python_file(LLVMMetadataRef node);
 
 SiteTable site_table_new(void);
 /* Adds `copies` consecutive sites for the instruction. Returns the first. */

@@ -37,6 +37,11 @@ static void add_kernel(Program *program, Value function) {
                g_array_new(false, false, sizeof(CuemuParameter)),
                g_array_new(false, false, sizeof(bool)),
                .shared = g_array_new(false, false, sizeof(uint32_t))};
+  const char *name = function_tag(function, KERNEL_NAME_TAG),
+             *threads = function_tag(function, MAX_THREADS_TAG);
+  if (name) kernel->abi.name = g_strdup(name);
+  if (threads)
+    kernel->abi.max_threads = smaller(g_ascii_strtoull(threads, NULL, 10), MAX_BLOCK_THREADS);
   kernel->abi.is_library = is_in_library(function);
   for (unsigned i = 0; i < LLVMCountParams(function); i++) add_parameter(kernel, function, i);
   g_autofree char *number = g_strdup_printf("%u", program->kernels->len);

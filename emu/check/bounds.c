@@ -234,8 +234,9 @@ void cuemu_scope_fault(uint32_t variable, uint32_t size, uint32_t site) {
   report(&object, object.base, size, site, site_in(cuemu_now.checked, site)->access, false);
 }
 
-void cuemu_subscript_fault(const CuemuSubscript *subscript, int64_t index, const char *origin,
-                           int64_t offset, uint32_t local, uint32_t site, uint32_t written_at) {
+/* `fault` still lacks its object and its element. */
+static void report_within_object(SubscriptFault fault, const char *origin, int64_t offset,
+                                 uint32_t local, uint32_t site) {
   CheckedBlock *block = cuemu_now.checked;
   if (cuemu_now.thread->excused_site == site) return;
   Object object;
@@ -243,16 +244,32 @@ void cuemu_subscript_fault(const CuemuSubscript *subscript, int64_t index, const
     object = stand_in(block, local);
   else
     object_locate(block, origin, site, &object);
-  const char *element = (const char *)((uintptr_t)(local ? object.base : origin) + offset);
+  fault.object = &object;
+  fault.element = (const char *)((uintptr_t)(local ? object.base : origin) + offset);
   /* What leaves the whole object is reported by the check of the access itself. */
-  if (!object_admits(&object, element, 1, false)) return;
+  if (!object_admits(&object, fault.element, 1, false)) return;
   AccessKind kind = site_in(block, site)->access;
-  Access access = check_describe(&object, element, 0, site, kind);
+  Access access = check_describe(&object, fault.element, 0, site, kind);
   Occurrence occurrence = {site, SUBSCRIPT_DETAIL, object.variable};
   if (repeats_count(access.repeats, access_thread(&access), occurrence)) return;
-  SubscriptFault fault = {
-      subscript,         index, &object, element, written_at ? site_in(block, written_at) : NULL,
-      written_at == site};
   fault_subscript(place_of_running(block, site, kind ? access_name(kind) : "access"), &fault);
   repeats_learn(access.repeats, access_thread(&access), occurrence);
+}
+
+void cuemu_subscript_fault(const CuemuSubscript *subscript, int64_t index, const char *origin,
+                           int64_t offset, uint32_t local, uint32_t site, uint32_t written_at) {
+  SubscriptFault fault = {.subscript = subscript,
+                          .index = index,
+                          .written_at = written_at ? site_in(cuemu_now.checked, written_at) : NULL,
+                          .is_returned = written_at == site};
+  report_within_object(fault, origin, offset, local, site);
+}
+
+void cuemu_index_fault(int64_t index, uint64_t length, uint32_t axis, const char *origin,
+                       int64_t offset, uint32_t local, uint32_t site) {
+  SubscriptFault fault = {.subscript = &(CuemuSubscript){.length = length},
+                          .index = index < 0 ? (int64_t)((uint64_t)index - length) : index,
+                          .is_axis = true,
+                          .axis = axis};
+  report_within_object(fault, origin, offset, local, site);
 }

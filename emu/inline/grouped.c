@@ -115,6 +115,12 @@ HOOK void hook_subscript(bool may_be_outside, UNUSED const void *subscript, uint
   request_that(!may_be_outside | (index < length));
 }
 
+HOOK void hook_index(uint64_t index, uint64_t length, UNUSED uint32_t axis,
+                     UNUSED const char *origin, UNUSED int64_t offset, UNUSED uint32_t local,
+                     UNUSED uint32_t site) {
+  request_that(index < length);
+}
+
 HOOK void cuemu_scope_fault(UNUSED uint32_t variable, UNUSED uint32_t size, UNUSED uint32_t site) {
   request_that(false);
 }

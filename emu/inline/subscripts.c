@@ -23,6 +23,17 @@ HOOK void hook_subscript(bool may_be_outside, const CuemuSubscript *subscript, u
     report_subscript(subscript, (int64_t)index, origin, offset, local, site, written_at);
 }
 
+SIDE_PATH void report_index(int64_t index, uint64_t length, uint32_t axis, const char *origin,
+                            int64_t offset, uint32_t local, uint32_t site) {
+  cuemu_index_fault(index, length, axis, origin, offset, local, site);
+}
+
+HOOK void hook_index(uint64_t index, uint64_t length, uint32_t axis, const char *origin,
+                     int64_t offset, uint32_t local, uint32_t site) {
+  if (RARELY(index >= length))
+    report_index((int64_t)index, length, axis, origin, offset, local, site);
+}
+
 /* ---- An element of a shared array, whose subscripts have been compared with their lengths ----
  *
  * If all fit, the offset needs no test. If not, the access always goes through scratch memory. */

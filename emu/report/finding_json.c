@@ -1,6 +1,6 @@
 /* A finding in the form that the JSON report has. */
 #include "base/formats/report_format.h"
-#include "emu/report/finding.h"
+#include "emu/report/numba_words.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,9 +56,11 @@ json_t *finding_as_json(const Finding *finding) {
   return json_pack("{so ss ss so ss? so sO? so so so sI so so}", "id", id_json(finding), "kind",
                    kind_tag(finding->kind), "severity",
                    finding->severity == SEVERITY_ERROR ? "error" : "warning", "message",
-                   json_text(finding->message), "cause", causes[finding->cause], "explanation",
-                   json_text(finding->explanation), "evidence", finding->evidence, "follows",
+                   in_kernels_language(finding, finding->message), "cause", causes[finding->cause],
+                   "explanation", in_kernels_language(finding, finding->explanation), "evidence",
+                   finding->evidence, "follows",
                    finding->follows ? id_json(finding->follows) : json_null(), "kernel",
                    json_text(finding->kernel), "variable", json_text(finding->variable), "count",
-                   (json_int_t)finding->count, "sites", sites, "help", json_text(finding->help));
+                   (json_int_t)finding->count, "sites", sites, "help",
+                   in_kernels_language(finding, finding->help));
 }

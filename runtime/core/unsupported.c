@@ -17,9 +17,5 @@ static _Noreturn void stop(const char *name, const char *feature) {
 /* Only objects that were compiled with NVIDIA's headers call these. */
 #define OLD_HEADERS "objects that were compiled with the headers of CUDA 12; use cuemu's"
 CUEMU_UNSUPPORTED(cudaGetDeviceProperties_v2, OLD_HEADERS)
-CUEMU_UNSUPPORTED(cuCtxCreate_v2, OLD_HEADERS)
 CUEMU_UNSUPPORTED(cuCtxCreate_v3, OLD_HEADERS)
-CUEMU_UNSUPPORTED(cuCtxGetDevice_v2, "this call")
-CUEMU_UNSUPPORTED(cuCtxSynchronize_v2, "this call")
-CUEMU_UNSUPPORTED(cuStreamGetCtx_v2, "partitions of a device")
 CUEMU_UNSUPPORTED(cuStreamGetCtx_v2_ptsz, "partitions of a device")

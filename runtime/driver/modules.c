@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "emu/memory/module.h"
 #include "runtime/core/registry.h"
-#include "runtime/driver/driver.h"
+#include "runtime/driver/linker.h"
 #include "runtime/memory/variables.h"
 #include <ctype.h>
 #include <dlfcn.h>
@@ -80,6 +80,12 @@ static bool is_gpu_code(const char *image) {
 static CUresult load_image(CUmodule *module, const char *image) {
   REQUIRE_POINTER(module);
   REQUIRE_POINTER(image);
+  if (is_relocatable(image)) {
+    char *linked = module_of_relocatable(image);
+    CUresult result = load_image(module, linked);
+    free(linked);
+    return result;
+  }
   bool is_ours = strncmp(image, MODULE_FILE_START, strlen(MODULE_FILE_START)) == 0;
   if (!is_ours && is_gpu_code(image))
     emu_fail("%s: PTX text and NVIDIA's binaries are not supported; build the module from its .cu "
@@ -150,16 +156,6 @@ static CUresult get_global(CUdeviceptr *address, size_t *bytes, CUmodule module,
   if (address) *address = (uintptr_t)variable_storage(variable);
   if (bytes) *bytes = variable->size;
   return CUDA_SUCCESS;
-}
-
-/* Fills in the JIT options that are outputs, such as the logs, because programs print them
- * afterwards. */
-static void report_no_compilation(unsigned count, const CUjit_option *options, void **values) {
-  for (unsigned i = 0; options && values && i < count; i++) {
-    bool is_log = options[i] == CU_JIT_INFO_LOG_BUFFER || options[i] == CU_JIT_ERROR_LOG_BUFFER;
-    if (is_log && values[i]) *(char *)values[i] = '\0';
-    if (options[i] == CU_JIT_WALL_TIME) values[i] = NULL;
-  }
 }
 
 CUresult cuModuleLoad(CUmodule *module, const char *path) { FORWARD(load_file(module, path)); }
@@ -256,68 +252,5 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
   REQUIRE_POINTER(function);
   TRY(find_kernel(kernel, &(Registered *){NULL}));
   *function = (CUfunction)kernel;
-  return CUDA_SUCCESS;
-}
-
-/* ---- Linking: one module is already a whole program ---- */
-
-struct CUlinkState_st {
-  char *image;
-};
-
-CUresult cuLinkCreate(unsigned option_count, CUjit_option *options, void **values,
-                      CUlinkState *link) {
-  DRIVER_BEGIN();
-  REQUIRE_POINTER(link);
-  report_no_compilation(option_count, options, values);
-  *link = emu_alloc(sizeof **link);
-  return CUDA_SUCCESS;
-}
-
-static void keep_input(CUlinkState link, char *image) {
-  if (link->image)
-    emu_fail("%s: linking several modules at run time is not supported", api_call.name);
-  link->image = image;
-}
-
-CUresult cuLinkAddData(CUlinkState link, UNUSED CUjitInputType type, void *image, size_t bytes,
-                       UNUSED const char *name, unsigned option_count, CUjit_option *options,
-                       void **values) {
-  DRIVER_BEGIN();
-  REQUIRE_POINTER(link);
-  REQUIRE_POINTER(image);
-  report_no_compilation(option_count, options, values);
-  keep_input(link, memcpy(emu_alloc(bytes + 1), image, bytes));
-  return CUDA_SUCCESS;
-}
-
-CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type, const char *path,
-                       unsigned option_count, CUjit_option *options, void **values) {
-  DRIVER_BEGIN();
-  REQUIRE_POINTER(link);
-  REQUIRE_POINTER(path);
-  /* cuemu's runtime already contains the device runtime, so that library is not needed. */
-  if (type == CU_JIT_INPUT_LIBRARY && strstr(path, "cudadevrt")) return CUDA_SUCCESS;
-  char *image = NULL;
-  report_no_compilation(option_count, options, values);
-  TRY(read_image(path, &image));
-  keep_input(link, image);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuLinkComplete(CUlinkState link, void **image, size_t *bytes) {
-  DRIVER_BEGIN();
-  REQUIRE_POINTER(image);
-  REQUIRE(link && link->image, CUDA_ERROR_INVALID_VALUE, "nothing was added to this link");
-  *image = link->image;
-  if (bytes) *bytes = strlen(link->image) + 1;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuLinkDestroy(CUlinkState link) {
-  DRIVER_BEGIN();
-  REQUIRE_POINTER(link);
-  free(link->image);
-  free(link);
   return CUDA_SUCCESS;
 }

@@ -165,6 +165,8 @@ TAKER(library_folder) { add_words(to->linker, g_strconcat("-L", unquoted(value),
 TAKER(library) {
   const LibraryRule *own = library_rule(LINK_LIBRARY, value),
                     *missing = library_rule(LINK_UNSUPPORTED, value);
+  /* NVRTC finds the compiler from where its shared library is. */
+  to->shared_runtime |= own && strcmp(own->text, "nvrtc") == 0;
   if (own)
     add_words(to->own_libraries, own->text, NULL);
   else if (missing)
@@ -233,6 +235,7 @@ const Flag nvcc_flags[] = {
     {BOTH("-fatbin"), BARE, module},
     {BOTH("-cubin"), BARE, module},
     {BOTH("-ptx"), BARE, module},
+    {BOTH("-ltoir"), BARE, module},
     {"-E", "--preprocess", BARE, preprocess},
     {"-M", "--generate-dependencies", BARE, rule},
     {"-MM", "--generate-nonsystem-dependencies", BARE, rule},
@@ -290,7 +293,6 @@ const Flag nvcc_flags[] = {
     {"-arch-ls", "--list-gpu-arch", BARE, list_architectures},
     {BOTH("-cuda"), BARE, host_source},
     {BOTH("-optix-ir"), BARE, unsupported},
-    {BOTH("-ltoir"), BARE, unsupported},
     {"-r", "--relocatable-link", BARE, unsupported},
     {BOTH("-cuemu-engines"), VALUE, engines},
     {BOTH("-cuemu-locals"), BARE, locals},

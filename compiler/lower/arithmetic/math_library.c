@@ -5,7 +5,6 @@
 #include "compiler/system.h"
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
-#include <llvm-c/BitReader.h>
 
 #define LIBRARY_PREFIX "cuemu_library_"
 #define LIBRARY_TAG "cuemu-library"
@@ -27,18 +26,11 @@ static const char *const inexact[] = {
 static const char *const have_fast_forms[] = {"sinf", "cosf",   "tanf", "expf", "exp10f",
                                               "logf", "log10f", "powf", NULL};
 
-/* Loads a part lazily: its function bodies are read only when it is linked. */
 static Module open_part(size_t at) {
   if (parts[at]) return parts[at];
   g_autofree char *file = g_strdup_printf("library_%s.bc", part_names[at]);
   g_autofree char *path = support_path(file);
-  LLVMMemoryBufferRef buffer;
-  char *error;
-  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error))
-    fail("cannot read '%s': %s", path, error);
-  if (LLVMGetBitcodeModuleInContext2(context, buffer, &parts[at]))
-    fail("'%s' is not LLVM bitcode", path);
-  return parts[at];
+  return parts[at] = module_read_lazily(path);
 }
 
 /* The number of the part that defines `name`; else -1. */

@@ -78,9 +78,10 @@ static void begin_conditional(Walk *walk, Value jump, unsigned position) {
   const Construct *around = open_construct(walk, walk->open->len - 1);
   bool is_in_loop = around->context.traits & CONSTRUCT_LOOP;
   BasicBlock block = walk->blocks->pdata[position];
-  if (end <= position + 1 || (is_in_loop && end >= around->end) ||
-      g_hash_table_contains(walk->loops, block))
-    return;
+  /* Python tests a while loop at its end, so the loop's first block may be that of an `if`. */
+  bool is_loop_test =
+      g_hash_table_contains(walk->loops, block) && !(user_site_of(jump).flags & SITE_PYTHON);
+  if (end <= position + 1 || (is_in_loop && end >= around->end) || is_loop_test) return;
   /* The first arm jumps over an `else`. One that does nothing but jump is an early exit. */
   Value last = LLVMGetBasicBlockTerminator(walk->blocks->pdata[end - 1]);
   if (!is_conditional(last) && LLVMGetPreviousInstruction(last))

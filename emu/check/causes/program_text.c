@@ -95,6 +95,7 @@ Phrase statement_phrase(const CuemuSite *site, const CuemuSite *seen_from) {
 }
 
 bool lacks_braces(const CuemuSite *loop, const CuemuSite *body) {
+  if (loop->flags & SITE_PYTHON) return false;
   if (!loop->file || loop->file != body->file || loop->line > body->line) return false;
   bool is_bare = true;
   for (unsigned number = loop->line; is_bare && number <= body->line; number++) {

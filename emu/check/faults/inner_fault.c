@@ -72,6 +72,19 @@ static void note_other_line(Finding *finding, const Place *place, const Subscrip
                      "the subscript is here");
 }
 
+static void describe_axis(Finding *finding, const SubscriptFault *fault) {
+  Place *place = finding->places;
+  unsigned long long length = fault->subscript->length;
+  finding->message = emu_format("%s outside an array's shape, within %s", place->access,
+                                object_description(fault->object).text);
+  place->label = emu_format("%s by %s at index %lld of axis %u", place->access,
+                            place_who(place).text, (long long)fault->index, fault->axis);
+  finding_explain(finding, CAUSE_INNER_BOUND,
+                  "axis %u has %llu element%s, so index %lld reaches another part of that memory",
+                  fault->axis, length, length == 1 ? "" : "s", (long long)fault->index);
+  finding->help = "check each index against the shape of the array or slice, and their order";
+}
+
 void fault_subscript(Place place, const SubscriptFault *fault) {
   const CuemuSubscript *subscript = fault->subscript;
   const Object *object = fault->object;
@@ -83,6 +96,11 @@ void fault_subscript(Place place, const SubscriptFault *fault) {
   Finding *finding =
       finding_open_ranked(kind, severity, place, NULL, object_name(object), *place.access != 'r');
   if (!finding) return;
+  if (fault->is_axis) {
+    describe_axis(finding, fault);
+    finding_close(finding);
+    return;
+  }
   const CuemuMember *member = member_of(subscript);
   Phrase whole = object_description(object);
   finding->message =

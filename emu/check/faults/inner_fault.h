@@ -12,6 +12,8 @@ typedef struct {
   const char *element;
   const CuemuSite *written_at; /* of the subscript; NULL if it is on the line of the access */
   bool is_returned;            /* the element is returned, and the caller accesses it */
+  bool is_axis;                /* of a Python array; only the subscript's length is known */
+  uint32_t axis;
 } SubscriptFault;
 
 void fault_subscript(Place place, const SubscriptFault *fault);

@@ -1,7 +1,8 @@
-"""Runs a function before or after another package's module is imported."""
+"""Runs a function before or after another package's module is imported, to adapt it."""
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
@@ -53,7 +54,10 @@ class _Finder:
         return None
 
     def wrap(self, spec: ModuleSpec) -> ModuleSpec:
-        loader: Any = _Loader(spec.loader, self.hooks[spec.name]) if spec.loader else None
+        """Another finder may itself have asked this one, as numba-cuda's does."""
+        loader: Any = spec.loader
+        if loader and not isinstance(loader, _Loader):
+            loader = _Loader(loader, self.hooks[spec.name])
         spec.loader = loader
         return spec
 
@@ -71,3 +75,19 @@ def on_import(name: str, hook: Hook) -> None:
         hook.before()
     if sys.modules.get(name) and hook.after:
         hook.after(sys.modules[name])
+
+
+def wrap(owner: Any, name: str, wrapper: Callable[..., Any], positional: int | None = None) -> None:
+    """Replaces a function or a method by `wrapper`, which gets the original as its first argument.
+
+    With `positional`, the wrapper gets all but that many of the other arguments by name.
+    """
+    original = getattr(owner, name)
+    names = original.__code__.co_varnames if positional is not None else ()
+
+    @functools.wraps(original)
+    def wrapped(*arguments: Any, **named: Any) -> Any:
+        named.update(list(zip(names, arguments, strict=False))[positional:])
+        return wrapper(original, *arguments[:positional], **named)
+
+    setattr(owner, name, wrapped)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from types import ModuleType
 
 from ._imports import Hook, on_import
+from ._runtime import load_stand_ins
 
 
 def _adapter(name: str) -> Hook:
@@ -27,6 +29,8 @@ def _refusal(message: str) -> Hook:
 
 
 _HOOKS = {
+    "cuda.bindings": Hook(before=functools.partial(load_stand_ins, "compilers")),
+    "numba.cuda": _adapter("._numba"),
     "cupy": _refusal(
         "CuPy, which has NVIDIA's runtime built in; keep the arrays in NumPy, and launch the "
         "kernel with Numba, cuda.core or PyCUDA"
