@@ -3,6 +3,10 @@
 #define __VECTOR_TYPES_H__
 #include "cuemu/qualifiers.h"
 
+/* curand_kernel.h expects these, in a .cpp file too. */
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
+
 #define CUEMU_VECTOR(Name, T, alignment, parameters, ...)                                          \
   typedef struct __align__(alignment) Name {                                                       \
     T __VA_ARGS__;                                                                                 \

@@ -8,9 +8,6 @@
 /* Ranges are for a profiler, and there is none. */
 #define CCCL_DISABLE_NVTX
 
-#define __NV_SILENCE_DEPRECATION_BEGIN
-#define __NV_SILENCE_DEPRECATION_END
-
 /* For clang a device lambda is a lambda like any other, so none needs special care. */
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
