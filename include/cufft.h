@@ -29,18 +29,20 @@ typedef enum cufftResult_t {
   CUFFT_SETUP_FAILED,
   CUFFT_INVALID_SIZE,
   CUFFT_UNALIGNED_DATA,
-  CUFFT_INCOMPLETE_PARAMETER_LIST, /* until CUDA 12 */
-  CUFFT_INVALID_DEVICE,
-  CUFFT_PARSE_ERROR, /* until CUDA 12 */
-  CUFFT_NO_WORKSPACE,
+  CUFFT_INVALID_DEVICE = 11,
+  CUFFT_NO_WORKSPACE = 13,
   CUFFT_NOT_IMPLEMENTED,
-  CUFFT_LICENSE_ERROR, /* until CUDA 12 */
-  CUFFT_NOT_SUPPORTED,
+  CUFFT_NOT_SUPPORTED = 16,
   CUFFT_MISSING_DEPENDENCY,
   CUFFT_NVRTC_FAILURE,
   CUFFT_NVJITLINK_FAILURE,
   CUFFT_NVSHMEM_FAILURE
 } cufftResult;
+
+/* CUDA 12 had these too. As macros, they do not make a switch over today's results incomplete. */
+#define CUFFT_INCOMPLETE_PARAMETER_LIST ((cufftResult)10)
+#define CUFFT_PARSE_ERROR ((cufftResult)12)
+#define CUFFT_LICENSE_ERROR ((cufftResult)15)
 
 typedef enum cufftType_t {
   CUFFT_C2C = 0x29,

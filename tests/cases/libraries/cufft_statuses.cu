@@ -1,5 +1,5 @@
 // What cuFFT returns for bad arguments and calls out of order. Each status is the one that an H200
-// returned for that call.
+// returned for such a call.
 // flags: -lcufft
 #include <cstdio>
 #include <cufftXt.h>
@@ -118,7 +118,7 @@ static void versions() {
   int value;
   EXPECT(12000, (cufftGetVersion(&value), value));
   EXPECT(12, (cufftGetProperty(MAJOR_VERSION, &value), value));
-  EXPECT(CUFFT_INVALID_TYPE, cufftGetProperty((libraryPropertyType)3, &value));
+  EXPECT(CUFFT_INVALID_TYPE, cufftGetProperty((libraryPropertyType)7, &value));
   EXPECT(CUFFT_INVALID_VALUE, cufftGetProperty(MAJOR_VERSION, nullptr));
   EXPECT(cudaSuccess, cudaGetLastError());
 }

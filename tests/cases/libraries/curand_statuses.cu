@@ -1,5 +1,5 @@
 // What cuRAND returns for bad arguments, and how it behaves in a capture. Each status and each
-// number is the one that an H200 gave for that call.
+// number is the one that an H200 gave for such a call.
 // flags: -lcurand
 #include <cstdio>
 #include <curand.h>
@@ -28,7 +28,7 @@ static void without_a_generator() {
   EXPECT(CURAND_STATUS_NOT_INITIALIZED, curandGenerateSeeds(nullptr));
   EXPECT(10400, (curandGetVersion(&value), value));
   EXPECT(4, (curandGetProperty(MINOR_VERSION, &value), value));
-  EXPECT(CURAND_STATUS_OUT_OF_RANGE, curandGetProperty((libraryPropertyType)3, &value));
+  EXPECT(CURAND_STATUS_OUT_OF_RANGE, curandGetProperty((libraryPropertyType)7, &value));
   EXPECT(CURAND_STATUS_OUT_OF_RANGE, curandCreatePoissonDistribution(0, &table));
   EXPECT(CURAND_STATUS_OUT_OF_RANGE, curandCreatePoissonDistribution(400001, &table));
   EXPECT(CURAND_STATUS_NOT_INITIALIZED, curandCreatePoissonDistribution(4, nullptr));
