@@ -250,7 +250,7 @@ def test_steps_by_warp_with_their_origins_and_variables(program, tmp_path):
         "y = 0",
         "half = -0.5",
     ]
-    assert "in rows of 40" in seen["map"] and seen["origin"] == "57"
+    assert "drawn 40 wide" in seen["map"] and seen["origin"] == "57"
     assert seen["thread"].endswith("thread 1 writes tile[0][1] = 0, copied from matrix[0][17].")
 
 

@@ -38,6 +38,13 @@ class GlobalMap {
   /** The elements that the block loads at some time, drawn once for each size of the window. */
   background = document.createElement("canvas");
 
+  /**
+   * What is on the canvas, and how many of those are moving.
+   * @type {Inflow[]}
+   */
+  drawn = [];
+  drawnMoving = -1;
+
   /** @param {number} array @param {Inflow[]} own */
   constructor(array, own) {
     const {size, elementSize} = recording.globals[array];
@@ -46,7 +53,7 @@ class GlobalMap {
     this.length = Math.ceil(size / elementSize);
     this.columns = recording.globals[array].columns || this.guessColumns();
     this.rows = Math.ceil(this.length / this.columns);
-    const shape = [counted(this.length, "element"), this.rows > 1 ? `in rows of ${this.columns}` : ""];
+    const shape = [counted(this.length, "element"), this.rows > 1 ? `drawn ${this.columns} wide` : ""];
     byId("globals").append(element("figure", "", element("figcaption", "",
       element("b", "", globalName(array)), ...["global memory", ...shape].map(text => element("p", "", text))), this.canvas));
   }
@@ -67,6 +74,7 @@ class GlobalMap {
     pen.fillStyle = colours.panel;
     pen.fillRect(0, 0, width, height);
     this.paint(pen, this.own, "rule");
+    this.drawnMoving = -1;
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Inflow[]} list @param {string} colour */
@@ -81,6 +89,10 @@ class GlobalMap {
 
   /** @param {Inflow[]} held @param {Inflow[]} moving */
   draw(held, moving) {
+    const all = [...held, ...moving], isSame = (/** @type {Inflow} */ each, /** @type {number} */ at) => each === this.drawn[at];
+    if (moving.length === this.drawnMoving && all.length === this.drawn.length && all.every(isSame)) return;
+    this.drawn = all;
+    this.drawnMoving = moving.length;
     const {clientWidth: width, clientHeight: height} = this.canvas;
     const pen = freshPen(this.canvas, width, height);
     pen.drawImage(this.background, 0, 0, width, height);

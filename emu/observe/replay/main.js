@@ -132,6 +132,7 @@ function showSwitches() {
 
 function layOut() {
   showSwitches();
+  byId("globals").hidden = !globalMaps.length || state.shown === "banks";
   scrubber.max = String(Math.max(0, sequence.frames.length - 1));
   timeline.layOut();
   for (const map of globalMaps) map.layOut();
@@ -189,6 +190,8 @@ function onMessage({source, data}) {
   if (!source || source !== partner) return;
   if ("thread" in data) return follow(data);
   if (!data.isAnswer) greet(true);
+  byId("findings").hidden = !data.hasFindings && !recording.findings.length;
+  layOut();
   if (pane === 0 ? recording.findings.length : !data.hasFindings && recording.findings.length) jump(state.now);
 }
 
@@ -275,7 +278,6 @@ function goToStart() {
 }
 
 document.documentElement.classList.toggle("pane", pane >= 0);
-byId("globals").hidden = !globalMaps.length;
 showHeader();
 listFindings(goTo);
 connectControls();

@@ -45,7 +45,7 @@ class SourceView {
 
   /** @param {number} at A step of its line's worst request. @param {(candidates: number[]) => void} visit */
   badge(at, visit) {
-    const badge = element("span", "badge", `${steps[at].wavefronts} wavefronts`);
+    const badge = element("span", "badge", `up to ${steps[at].wavefronts} wavefronts`);
     badge.title = explainWavefronts(requestOf(at));
     badge.onclick = event => {
       event.stopPropagation();
