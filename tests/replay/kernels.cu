@@ -47,7 +47,7 @@ struct Point { float x, y; };
 __device__ float matrix[16][40];
 
 // Odd lanes skip the first round, so a lane's first access need not be in its warp's first step.
-__global__ void tiles(const Point *points, unsigned rounds) {
+__global__ void tiles(const Point *__restrict__ points, unsigned rounds) {
   __shared__ float tile[4][16], xs[64];
   __shared__ int count;
   int x = threadIdx.x % 16, y = threadIdx.x / 16;

@@ -11,11 +11,16 @@ typedef struct {
   unsigned count, steps;
 } Search;
 
+/* Lowering adds such steps, which say nothing of the array's type. */
+static bool is_step_in_bytes(Value step) {
+  return LLVMGetGEPSourceElementType(step) == I8 && LLVMIsAConstant(operand(step, 1));
+}
+
 /* By the first subscript on the way from the array to the address; 0 if there is none. */
 static uint32_t element_size_of(Value pointer) {
   Type element = NULL;
   for (; opcode_of(pointer) == LLVMGetElementPtr; pointer = operand(pointer, 0))
-    element = LLVMGetGEPSourceElementType(pointer);
+    if (!is_step_in_bytes(pointer)) element = LLVMGetGEPSourceElementType(pointer);
   while (element && LLVMGetTypeKind(element) == LLVMArrayTypeKind)
     element = LLVMGetElementType(element);
   return element ? size_of(element) : 0;

@@ -6,8 +6,11 @@ class Grid {
     this.array = array;
     const own = stepsWhere(step => isAccess(step) && this.holds(step.offset));
     const narrowest = own.reduce((size, at) => Math.min(size, steps[at].size & -steps[at].size), 16);
-    /** An array of bytes that is only ever used in wider pieces is storage for other types. */
-    this.isStorage = array.scalarSize === 1 && own.length > 0 && narrowest > 1;
+    /**
+     * An array of bytes that is only ever used in wider pieces is storage for other types. So is an
+     * array in plain C, whose type is unknown.
+     */
+    this.isStorage = own.length > 0 && (array.scalarSize === 1 && narrowest > 1 || !array.elementSize);
     const mixed = Math.min(4, narrowest, array.elementSize & -array.elementSize || 1);
     const declared = Math.min(array.scalarSize, Math.max(4, narrowest));
     /** Bytes in a cell. */

@@ -50,6 +50,6 @@ function showLocals(thread, at) {
   if (at < 0) return;
   const chips = localsAt(thread, at).map(({local, place}) =>
     element("span", local.isCounter ? "counter" : "", `${local.name} = ${localText(local, place)}`));
-  const excuse = recording.locals.length ? "" : "No variables were recorded. An executable needs cuemu-nvcc --cuemu-locals.";
+  const excuse = recording.locals.length ? "" : "No variables. (If you run cuemu-nvcc yourself, add --cuemu-locals.)";
   byId("locals").replaceChildren(element("b", "", threadName(thread)), ...chips, excuse);
 }

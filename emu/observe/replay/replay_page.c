@@ -14,7 +14,7 @@
 EMBED(replay_html, INCLUDE("page.html"));
 EMBED(replay_pair_html, INCLUDE("pair.html"));
 EMBED(replay_css, INCLUDE("page.css"));
-/* Each script may use those before it as it loads. */
+/* Each script may use the earlier ones while it loads. */
 EMBED(replay_script,
       INCLUDE("model.js") INCLUDE("cells.js") INCLUDE("sequence.js") INCLUDE("arrays.js")
           INCLUDE("globals.js") INCLUDE("timeline.js") INCLUDE("panels.js") INCLUDE("sentences.js")

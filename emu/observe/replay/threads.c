@@ -71,8 +71,9 @@ static uint32_t array_number(ThreadLog *log, const Block *block, const Access *r
                      : pointer        ? block->grid->launch.module->variables[pointer].name
                                       : NULL;
   const CuemuVariable *declared = object->variable;
-  uint32_t element_size = declared && declared->element_size ? declared->element_size
-                                                             : read->site->context.element_size;
+  uint32_t element_size = declared && declared->kind != VARIABLE_POINTER
+                              ? declared->element_size
+                              : read->site->context.element_size;
   uint32_t columns = declared && declared->rank == 2 ? declared->extents[1] : 0;
   ARRAY_EACH(array, &log->arrays) {
     if (array->base != object->base) continue;
