@@ -22,28 +22,8 @@ static BlockNote *running;
 static Replay *best;
 static char *page_path;
 static json_t *beside;
-static uint64_t wanted_launch, wanted_block[3];
 
 /* ---- Which block ---- */
-
-static bool is_wanted_kernel(const char *name) {
-  char *bare = emu_format("%.*s", (int)strcspn(name + 1, "<(") + 1, name);
-  bool matches = !fnmatch(emu_options.trace_kernel, name, FNM_NOESCAPE) ||
-                 !fnmatch(emu_options.trace_kernel, bare, FNM_NOESCAPE);
-  free(bare);
-  return matches;
-}
-
-static bool is_wanted_launch(const Grid *grid) {
-  return grid->checked && (!emu_options.trace_launch || grid->number == wanted_launch) &&
-         (!emu_options.trace_kernel || is_wanted_kernel(grid->launch.kernel->name));
-}
-
-static bool is_wanted_block(const Block *block) {
-  CuemuDim index = dim_unrank(block->grid->launch.grid_dim, block->rank);
-  return !emu_options.trace_block ||
-         (index.x == wanted_block[0] && index.y == wanted_block[1] && index.z == wanted_block[2]);
-}
 
 static Interest interest_of(const Replay *replay) {
   Interest interest = HAS_NOTHING;
@@ -156,7 +136,8 @@ static bool add_event(Replay *replay, EventKind kind, uint32_t site) {
   if (thread && replay->note.block == current_block)
     thread_log_step(&replay->threads, replay->events.count);
   replay->events.items[replay->events.count] = (ReplayEvent){
-      .site = site ? user_site(replay->note.block, site, thread->calls, thread->depth) : NULL,
+      .site =
+          site && thread ? user_site(replay->note.block, site, thread->calls, thread->depth) : NULL,
       .request = replay->events.count,
       .thread = thread ? thread->rank : 0,
       .kind = kind};
@@ -301,18 +282,6 @@ static void reports(json_t *report) {
   pthread_mutex_unlock(&lock);
 }
 
-/* Up to `most` whole numbers with commas between them. */
-static void parse_numbers(const char *option, const char *text, uint64_t *numbers, int most) {
-  const char *at = text;
-  for (int i = 0; i < most && *at >= '0' && *at <= '9'; i++) {
-    char *end;
-    numbers[i] = strtoull(at, &end, 10);
-    if (!*end) return;
-    at = *end == ',' ? end + 1 : "";
-  }
-  emu_fail("%s takes %s, not '%s'", option, most > 1 ? "X, X,Y or X,Y,Z" : "a whole number", text);
-}
-
 static void read_options(void) {
   const char *path = emu_options.trace;
   if (emu_options.fast) emu_fail("--trace needs the checked engine; leave out --fast");
@@ -321,10 +290,7 @@ static void read_options(void) {
     emu_fail("--trace takes the name of a file that ends in .html, not '%s'", path);
   output_check(path, OUTPUT_PAGE);
   if (!report_can_be_saved(path)) emu_fail("cannot write '%s': %s", path, strerror(errno));
-  if (emu_options.trace_launch)
-    parse_numbers("--trace-launch", emu_options.trace_launch, &wanted_launch, 1);
-  if (emu_options.trace_block)
-    parse_numbers("--trace-block", emu_options.trace_block, wanted_block, 3);
+  read_wanted_options();
   if (emu_options.trace_beside) beside = replay_load(emu_options.trace_beside);
   if (!emu_options.trace_limit) emu_options.trace_limit = DEFAULT_LIMIT;
   /* The program may change its directory. */

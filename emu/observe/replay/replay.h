@@ -57,6 +57,11 @@ typedef struct {
   bool next_access_races, ended;
 } Replay;
 
+/* wanted.c */
+void read_wanted_options(void);
+bool is_wanted_launch(const Grid *grid);
+bool is_wanted_block(const Block *block);
+
 /* replay_json.c: the recording, as model.js describes it. */
 enum { RECORDING_FORMAT = 2 };
 json_t *replay_json(const Replay *replay);
