@@ -55,6 +55,7 @@ enum {
   SITE_ARRIVES = 1 << 21,      /* changes an mbarrier; only a wait learns what others did before */
   /* An atomic in a loop that does nothing else, and carries nothing from one try to the next. */
   SITE_ONLY_WAITS = 1 << 27,
+  SITE_INITS_BARRIER = 1 << 28, /* the store of mbarrier.init */
   /* A vote or a reduction over __activemask(), whose result only a fixed lane uses. */
   SITE_FOR_WHOLE_WARP = 1 << 29,
   SITE_PYTHON = 1 << 30, /* a line of Python */

@@ -23,7 +23,7 @@ def test_overlaps_are_reported_in_the_programs_names(flags, tmp_path):
         for number, line in enumerate(source.read_text().splitlines(), 1)
         if (marker := re.search(r"// (error|warning): (.*)", line))
     }
-    program = build(tmp_path, source, *flags)
+    program = build(tmp_path, source, "-arch=sm_90", *flags)
     for options in SCHEDULES:
         run = program.run(*options)
         found = {(f["severity"], either_way(f["message"])): f for f in run.report["findings"]}
@@ -35,7 +35,7 @@ def test_overlaps_are_reported_in_the_programs_names(flags, tmp_path):
 
 @BUILDS
 def test_sharing_a_buffer_on_purpose_is_quiet(flags, tmp_path):
-    program = build(tmp_path, PROGRAMS / "carved_idioms.cu", *flags)
+    program = build(tmp_path, PROGRAMS / "carved_idioms.cu", "-arch=sm_90", *flags)
     for options in SCHEDULES:
         run = program.run(*options)
         assert (run.status, run.report["findings"]) == (0, []), run.stderr

@@ -47,3 +47,28 @@ def test_skipped_barrier_is_not_blamed_on_a_return(program):
     run = program.run(arguments=["skipped_barrier", "0", "0"])
     assert "let no branch, loop or return skip the barrier" in run.stderr
     assert "returned" not in run.stderr
+
+
+def test_only_the_systems_scope_includes_another_device(tmp_path):
+    source = """\
+        __global__ void count(int *sum, bool is_wide) {
+          is_wide ? atomicAdd_system(sum, 1) : atomicAdd(sum, 1);
+        }
+        int main(int, char **arguments) {
+          int *sum;
+          cudaMallocManaged(&sum, sizeof *sum);
+          *sum = 0;
+          for (int launch = 0; launch < 2; launch++) {
+            cudaStream_t stream;
+            cudaSetDevice(arguments[1][launch] - '0');
+            cudaStreamCreate(&stream);
+            count<<<2, 32, 0, stream>>>(sum, *arguments[2] == 's');
+          }
+        }
+    """
+    counter = build(tmp_path, source)
+    for devices, scope in (("11", "device"), ("01", "system")):
+        assert not counter.run("--devices=2", arguments=[devices, scope]).kinds()
+    (race,) = counter.run("--devices=2", arguments=["01", "device"]).findings("error")
+    assert (race["kind"], race["cause"]) == ("stream-race", "narrow-scope")
+    assert "atomicAdd_system" in race["help"]

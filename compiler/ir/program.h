@@ -27,6 +27,7 @@
 #define UNCHECKED_METADATA "cuemu.unchecked" /* added by the compiler; not checked */
 #define ASYNC_COPY_METADATA "cuemu.async"    /* a part of cp.async or of a bulk copy */
 #define ARRIVES_METADATA "cuemu.arrives"     /* see SITE_ARRIVES */
+#define INITS_BARRIER_METADATA "cuemu.inits" /* see SITE_INITS_BARRIER */
 #define WIDENED_METADATA "cuemu.widened"     /* see SITE_WIDENED */
 #define WHOLE_COPY_METADATA "cuemu.whole"    /* a piece of a load or a store of a whole struct */
 /* On an uninitialised array or struct in the user's code, and on the zero that an uninitialised

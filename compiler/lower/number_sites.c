@@ -48,6 +48,7 @@ static void number_plain_access(Program *program, Value access, unsigned flags) 
     return;
   flags |= (LLVMGetVolatile(access) ? SITE_VOLATILE : 0) |
            (metadata_of(access, WHOLE_COPY_METADATA) ? SITE_WHOLE_COPY : 0) |
+           (metadata_of(access, INITS_BARRIER_METADATA) ? SITE_INITS_BARRIER : 0) |
            (is_floating(moved) ? SITE_FLOATING : 0);
   uint32_t number = assign_site(program, access, 1);
   describe(site_entry(&program->sites, number), is_load ? ACCESS_READ : ACCESS_WRITE,

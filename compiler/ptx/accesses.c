@@ -148,16 +148,22 @@ static Value combine_narrow(const Update *how, Value a, Value b) {
   return encode_real(result, how->type, NEAREST_EVEN, false);
 }
 
+static Value update_step(const Update *how, unsigned op, Value pointer, Value value,
+                         Value expected) {
+  Value result = build_atomic_op(op, pointer, value, expected, how->scope,
+                                 op == CUEMU_ATOMIC_LOAD ? CUEMU_RELAXED : how->order);
+  if (how->is_bulk_store) mark_as_copy(without_casts(result));
+  return result;
+}
+
 static Value update_narrow(Instruction *in, const Update *how, Value pointer, Value value) {
   Value home = new_register(in->function, LLVMTypeOf(value)), results[2];
-  assign(
-      in, home,
-      build_atomic_op(CUEMU_ATOMIC_LOAD, pointer, like(value, 0), NULL, how->scope, CUEMU_RELAXED));
+  assign(in, home, update_step(how, CUEMU_ATOMIC_LOAD, pointer, like(value, 0), NULL));
   Value again = add_label(in->anchor), old = LLVMBuildLoad2(builder, LLVMTypeOf(value), home, "");
   for (unsigned lane = 0; lane < how->type->lanes; lane++)
     results[lane] = combine_narrow(how, part_of(old, lane, 16), part_of(value, lane, 16));
-  Value found = build_atomic_op(CUEMU_ATOMIC_CAS, pointer, join_parts(results, how->type->lanes),
-                                old, how->scope, how->order);
+  Value found =
+      update_step(how, CUEMU_ATOMIC_CAS, pointer, join_parts(results, how->type->lanes), old);
   assign(in, home, found);
   jump_if(in->anchor, compare(LLVMIntNE, found, old), again);
   return old;
@@ -184,14 +190,15 @@ Value build_update(Instruction *in, const Update *how, Value pointer, Value valu
   if (how->type->kind == 'f') op = CUEMU_ATOMIC_FADD;
   if (how->type->kind == 's' && op == CUEMU_ATOMIC_UMIN) op = CUEMU_ATOMIC_MIN;
   if (how->type->kind == 's' && op == CUEMU_ATOMIC_UMAX) op = CUEMU_ATOMIC_MAX;
-  return build_atomic_op(op, pointer, value, NULL, how->scope, how->order);
+  return update_step(how, op, pointer, value, NULL);
 }
 
 /* The variant is 1 if there is a result, which comes before the address. */
 void emit_atomic(Instruction *in) {
   unsigned address_at = in->variant, op = take_operation(in);
   Target target = take_target(in, address_at);
-  Update how = {target.type, op, target.scope, target.order == WEAK ? CUEMU_RELAXED : target.order};
+  Update how = {target.type, op, target.scope, target.order == WEAK ? CUEMU_RELAXED : target.order,
+                false};
   for (unsigned i = 0; i < target.count; i++) {
     Value pointer = piece_at(target.pointer, i, how.type->bits);
     Value value = read_operand(in, element_of(in, address_at + 1, i, target.count), how.type);
@@ -207,7 +214,7 @@ void emit_counted_write(Instruction *in) {
   need_one(in, "mbarrier::complete_tx::bytes");
   Target target = take_target(in, 0);
   Update how = {target.type, in->variant ? take_operation(in) : 0, CUEMU_SCOPE_CLUSTER,
-                CUEMU_RELAXED};
+                CUEMU_RELAXED, false};
   target.order = WEAK;
   for (unsigned i = 0; i < target.count; i++) {
     Value value = read_operand(in, element_of(in, 1, i, target.count), target.type);

@@ -44,7 +44,7 @@ static void end_receivers(Instruction *in, const Transfer *how, unsigned barrier
 
 static void reduce(Instruction *in, const Transfer *how, const PtxType *type, Value to, Value from,
                    Value bytes) {
-  Update update = {type, how->op, CUEMU_SCOPE_DEVICE, CUEMU_RELAXED};
+  Update update = {type, how->op, CUEMU_SCOPE_DEVICE, CUEMU_RELAXED, !how->inward};
   Repeat each = begin_repeat(in, with(LLVMUDiv, bytes, type->bits / 8));
   Value offset = with(LLVMMul, resize(each.index, 64, false), type->bits / 8);
   Value value = LLVMBuildLoad2(builder, int_type(type->bits), build_offset(from, offset), "");
@@ -67,7 +67,7 @@ void emit_bulk_copy(Instruction *in) {
     reduce(in, &how, type_at(in, 0), to, from, bytes);
   else
     copy(to, from, bytes);
-  if (how.inward && !how.reduces) CALL(VOID, "__cuemu_note_copy", to, bytes);
+  if (how.inward && !how.reduces) note_copy(to, from, bytes, true);
   end_receivers(in, &how, 3, bytes);
 }
 
@@ -112,7 +112,9 @@ static void load_piece(Instruction *in, Value map, const Piece *piece) {
       LLVMBuildStore(builder, encode_real(real, ptx_type("tf32"), NEAREST_EVEN, false), word));
   end_repeat(in, &each);
   end_if(in->anchor, rounds);
-  CALL(VOID, "__cuemu_note_copy", piece->shared, i64(BULK_PIECE));
+  Value is_whole = compare_with(LLVMIntEQ, piece->bytes, BULK_PIECE);
+  note_copy(piece->shared, pick(is_whole, piece->global, LLVMConstNull(PTR)), i64(BULK_PIECE),
+            true);
 }
 
 /* The element type is known only at run time, from the tensor map. A GPU faults on a type that the

@@ -5,6 +5,10 @@
 
 void mark_as_copy(Value store) { set_metadata(store, ASYNC_COPY_METADATA, 1); }
 
+void note_copy(Value to, Value from, Value bytes, bool is_bulk) {
+  CALL(VOID, "__cuemu_note_copy", to, from, bytes, i32(is_bulk));
+}
+
 void note_async_read(unsigned reader, Value from, Value bytes) {
   CALL(VOID, "__cuemu_note_async_read", i32(reader), from, bytes);
 }
@@ -35,8 +39,9 @@ void emit_copy(Instruction *in) {
     mark_as_copy(LLVMBuildMemSet(builder, to, LLVMConstNull(I8), i64(bytes), bytes));
     mark_as_copy(LLVMBuildMemCpy(builder, to, 1, from, 1, copied));
     end_if(in->anchor, partial);
+    from = pick(compare_with(LLVMIntEQ, copied, (int64_t)bytes), from, LLVMConstNull(PTR));
   }
-  CALL(VOID, "__cuemu_note_copy", to, i64(bytes));
+  note_copy(to, from, i64(bytes), false);
 }
 
 void emit_copy_commit(Instruction *in) {
@@ -55,14 +60,18 @@ void emit_async_commit(Instruction *in) {
 }
 
 void emit_async_wait(Instruction *in) {
-  take_all(in, "read sync aligned");
+  take_all(in, "sync aligned");
+  if (!take(in, "read") && in->variant == CUEMU_BULK_STORE)
+    CALL(VOID, "__cuemu_note_bulk_writes_wait", read_as(in, 0, "u32"));
   CALL(VOID, "__cuemu_note_async_wait", i32(in->variant), read_as(in, 0, "u32"));
 }
 
-/* Only a fence for the async proxy that includes shared memory matters to the checks. */
+/* Only a fence for the async proxy matters to the checks. One that names no space is for both. */
 void emit_proxy_fence(Instruction *in) {
-  if (take_one(in, "async async::generic") >= 0 && !take(in, "global"))
-    build_call(VOID, "__cuemu_note_proxy_fence", NULL, 0);
+  bool is_async = take_one(in, "async async::generic") >= 0;
+  if (is_async && !strstr(in->statement->name, "shared"))
+    build_call(VOID, "__cuemu_note_global_proxy_fence", NULL, 0);
+  if (is_async && !take(in, "global")) build_call(VOID, "__cuemu_note_proxy_fence", NULL, 0);
   emit_hint(in);
 }
 

@@ -152,6 +152,7 @@ typedef struct {
   const PtxType *type;
   unsigned op; /* as for unsigned integers, whatever the type */
   unsigned scope, order;
+  bool is_bulk_store; /* a part of one */
 } Update;
 unsigned take_operation(Instruction *in);
 bool can_update(const PtxType *type, unsigned op);
@@ -163,6 +164,8 @@ Value warp_operation(unsigned op, Value mask, Value value, Value operand);
 
 /* copies.c: tells the checks that this store is a part of an asynchronous copy. */
 void mark_as_copy(Value store);
+/* Follows a copy into shared memory. `from` is a null pointer unless all bytes came from there. */
+void note_copy(Value to, Value from, Value bytes, bool is_bulk);
 /* Precedes the reads that a CuemuAsyncReader makes of these bytes. */
 void note_async_read(unsigned reader, Value from, Value bytes);
 
@@ -229,8 +232,8 @@ Emit emit_copy, emit_copy_commit, emit_copy_wait, emit_async_commit, emit_async_
 /* bulk.c. The variant is 1 for a reduction. */
 Emit emit_bulk_copy, emit_tensor_copy;
 /* mbarrier.c */
-Emit emit_mbarrier_init, emit_mbarrier_arrive, emit_mbarrier_bytes, emit_mbarrier_wait,
-    emit_mbarrier_pending, emit_mbarrier_track_copies;
+Emit emit_mbarrier_init, emit_mbarrier_fence, emit_mbarrier_arrive, emit_mbarrier_bytes,
+    emit_mbarrier_wait, emit_mbarrier_pending, emit_mbarrier_track_copies;
 /* warp.c */
 Emit emit_shfl, emit_vote, emit_match, emit_redux, emit_elect, emit_activemask, emit_warp_barrier,
     emit_barrier, emit_cluster_barrier, emit_sleep, emit_stop;

@@ -59,7 +59,13 @@ static void attach_copies(const Barrier *barrier) {
 void emit_mbarrier_init(Instruction *in) {
   Value count = with(LLVMAnd, count_at(in, 1), COUNT_MASK);
   Value state = binary(LLVMOr, count, with(LLVMShl, count, EXPECTED_SHIFT));
-  LLVMBuildStore(builder, state, pointer_at(in, take_space(in), 0));
+  set_metadata(LLVMBuildStore(builder, state, pointer_at(in, take_space(in), 0)),
+               INITS_BARRIER_METADATA, 1);
+}
+
+void emit_mbarrier_fence(Instruction *in) {
+  take_all(in, "release cluster");
+  build_call(VOID, "__cuemu_note_init_fence", NULL, 0);
 }
 
 /* The variant tells whether the thread drops out of later phases. */

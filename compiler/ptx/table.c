@@ -118,7 +118,7 @@ static const Row rows[] = {
     {"mapa", "u", 3, 3, ACTS, emit_mapa, 0},
     {"getctarank", "u", 2, 2, ACTS, emit_getctarank, 0},
     {"fence.proxy", NULL, 0, 2, ACTS, emit_proxy_fence, 0},
-    {"fence.mbarrier_init", NULL, 0, 0, ACTS, emit_fence, 0},
+    {"fence.mbarrier_init", NULL, 0, 0, ACTS, emit_mbarrier_fence, 0},
     {"fence", NULL, 0, 0, ACTS, emit_fence, 0},
     {"membar", NULL, 0, 0, ACTS, emit_fence, 1},
     {"prefetch", NULL, 1, 1, COMPUTES, emit_hint, 0},

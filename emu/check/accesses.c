@@ -54,7 +54,11 @@ static bool record(const Access *access, Taint *taints) {
   if (block->cluster) visits_note_access(block, access);
   if (access->site->flags & SITE_POLL)
     flag_note_access(actor_thread(&access->actor), access->address);
-  return shadow_access(access, taints);
+  if (!(access->site->flags & SITE_ASYNC_COPY) || access->object->kind != OBJECT_GLOBAL)
+    return shadow_access(access, taints);
+  Access store = *access;
+  store.stamp = async_reads_stamp_store(block, access->stamp);
+  return shadow_access(&store, taints);
 }
 
 static void signal_if_volatile(const Access *access) {

@@ -1,7 +1,9 @@
 #include "emu/check/async_copy.h"
 #include "abi/mbarrier.h"
 #include "base/os.h"
-#include "emu/check/faults/async_groups.h"
+#include "emu/check/async_reads.h"
+#include "emu/check/proxy_fence.h"
+#include "emu/check/races/copy_sources.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
 #include "emu/report/wording.h"
@@ -16,6 +18,8 @@ typedef struct {
   uint32_t group, waits_before; /* how many commits and waits came before it */
   Stamp stamp;
   Taint taints[PIECE_WORDS];
+  const char *source; /* in global memory, or NULL; see races/copy_sources.h */
+  uint64_t digest;
 } Piece;
 
 /* One thread's pieces in flight, oldest first. */
@@ -120,12 +124,21 @@ static void launch_piece(CheckedBlock *block, Piece piece) {
   block->copies_in_flight++;
 }
 
+static void check_source(CheckedBlock *block, const Piece *piece) {
+  if (!piece->source || !source_region(piece->source, piece->size) ||
+      source_digest(piece->source, piece->size) == piece->digest)
+    return;
+  Actor actor = running_actor(block);
+  report_changed_source(&actor, piece->source, piece->size, piece->stamp);
+}
+
 /* After its own thread's wait a piece counts as written now, so other threads still need a barrier.
  * An mbarrier has done that ordering itself. */
 static void land(CheckedBlock *block, PieceQueue *queue, uint32_t count, bool by_own_wait) {
   if (!count) return;
   for (Piece *piece = queue->pieces.items; piece < queue->pieces.items + count; piece++) {
     memset(block->copies->in_flight + piece->offset, 0, piece->size * sizeof(Stamp));
+    check_source(block, piece);
     if (land_plain_piece(block, piece, by_own_wait)) continue;
     Object object;
     Access access = access_to(block, &object, piece, ACCESS_WRITE);
@@ -140,14 +153,22 @@ static void land(CheckedBlock *block, PieceQueue *queue, uint32_t count, bool by
   memmove(queue->pieces.items, queue->pieces.items + count, queue->pieces.count * sizeof(Piece));
 }
 
-void __cuemu_note_copy(void *to, size_t bytes) {
+void __cuemu_note_copy(void *to, const void *from, size_t bytes, int is_bulk) {
   CheckedBlock *block = cuemu_now.checked;
-  if (!block || !region_holds(block->launch.segment, to, bytes)) return;
+  if (!block) return;
+  const char *source = source_region(from, bytes) ? from : NULL;
+  if (source && is_bulk) proxy_check_global(block, source, bytes);
+  if (!region_holds(block->launch.segment, to, bytes)) return;
   uint32_t offset = (char *)to - block->launch.segment->fast.base;
   Stamp stamp = check_describe(NULL, to, 0, cuemu_now.site, ACCESS_WRITE).stamp;
   for (uint32_t end = offset + bytes, size; offset < end; offset += size) {
     size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, end - offset);
-    launch_piece(block, (Piece){.offset = offset, .size = size, .stamp = stamp});
+    launch_piece(block, (Piece){.offset = offset,
+                                .size = size,
+                                .stamp = stamp,
+                                .source = source,
+                                .digest = source ? source_digest(source, size) : 0});
+    if (source) source += size;
   }
 }
 
@@ -176,6 +197,7 @@ static Phase **find_phase(Copies *copies, const void *barrier, unsigned parity) 
 void __cuemu_note_attach(const void *barrier) {
   CheckedBlock *block = cuemu_now.checked;
   uint64_t state;
+  async_reads_attach(block, barrier);
   if (!block || !block->copies_in_flight ||
       !region_holds(block->launch.segment, barrier, sizeof state))
     return;
@@ -197,8 +219,9 @@ static void drop_phase(Phase **link) {
 
 void __cuemu_note_phase_end(const void *barrier, unsigned parity) {
   CheckedBlock *block = cuemu_now.checked;
-  Phase **link =
-      block && block->copies && barrier ? find_phase(block->copies, barrier, parity) : NULL;
+  if (!block || !barrier) return;
+  async_reads_end_phase(block, barrier, parity);
+  Phase **link = block->copies ? find_phase(block->copies, barrier, parity) : NULL;
   if (!link || !*link) return;
   for (uint32_t rank = 0; rank < block->order.thread_count; rank++) {
     PieceQueue *queue = &block->copies->queues[rank];

@@ -1,9 +1,12 @@
 #include "emu/check/async_reads.h"
+#include "abi/mbarrier.h"
 #include "abi/tensor_map.h"
 #include "base/os.h"
+#include "emu/check/order/bulk_writes.h"
 #include "emu/check/proxy_fence.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/address_space.h"
+#include "emu/report/wording.h"
 #include <string.h>
 
 /* A read of one piece: BULK_PIECE aligned bytes. */
@@ -11,9 +14,12 @@ typedef struct {
   uint32_t piece;
   uint32_t group, waits_before; /* how many commits and waits came before it */
   Stamp stamp;
+  /* Of a copy to a peer: the phase that it belongs to, or NULL before it is attached. */
+  const void *barrier;
+  unsigned parity;
 } Read;
 
-/* One thread's reads in flight, oldest first. */
+/* One thread's reads in flight, oldest first. All copies to peers are in the first thread's. */
 typedef struct {
   ARRAY_OF(Read) reads;
   GroupHistory groups;
@@ -30,6 +36,7 @@ typedef struct {
 typedef struct AsyncReads {
   ReadQueue queues[CUEMU_ASYNC_READERS][MAX_THREADS];
   Piece pieces[SHARED_WINDOW / BULK_PIECE];
+  BulkWrites writes;
   ProductQueue products[MAX_THREADS];
   bool has_products, is_disturbed; /* in this block */
 } AsyncReads;
@@ -44,7 +51,8 @@ static const struct {
 } readers[CUEMU_ASYNC_READERS] = {
     [CUEMU_BULK_STORE] = {"a bulk store", "bulk store", "cp.async.bulk.commit_group",
                           "cp.async.bulk.wait_group.read 0"},
-    [CUEMU_WGMMA] = {"a wgmma", "wgmma", "wgmma.commit_group", "wgmma.wait_group 0"}};
+    [CUEMU_WGMMA] = {"a wgmma", "wgmma", "wgmma.commit_group", "wgmma.wait_group 0"},
+    [CUEMU_BULK_TO_PEER] = {.name = "a bulk copy"}};
 
 static AsyncReads *reads_of(CheckedBlock *block) {
   if (!block->async_reads)
@@ -53,7 +61,8 @@ static AsyncReads *reads_of(CheckedBlock *block) {
 }
 
 static ReadQueue *own_queue(CheckedBlock *block, unsigned reader) {
-  return &reads_of(block)->queues[reader][cuemu_now.thread->rank];
+  return &reads_of(block)
+              ->queues[reader][reader == CUEMU_BULK_TO_PEER ? 0 : cuemu_now.thread->rank];
 }
 
 static PendingWork work_of(const CheckedBlock *block, unsigned reader, const ReadQueue *queue) {
@@ -92,16 +101,12 @@ static void begin_read(CheckedBlock *block, unsigned reader, uint32_t number) {
   Access access = access_to(block, &object, number, cuemu_now.site);
   /* The read itself reports a piece that is out of bounds. */
   if (!object.region || !object_holds(&object, access.address, BULK_PIECE)) return;
-  if (reader == CUEMU_BULK_TO_PEER) {
-    proxy_check(block, &access, "a bulk copy");
-    return;
-  }
   ReadQueue *queue = own_queue(block, reader);
   Piece *piece = &block->async_reads->pieces[number];
   proxy_check(block, &access, readers[reader].name);
   *piece = (Piece){piece->count + 1, reader, access.stamp, NULL};
   ARRAY_APPEND(&queue->reads,
-               ((Read){number, queue->groups.commits, queue->groups.waits, access.stamp}));
+               ((Read){number, queue->groups.commits, queue->groups.waits, access.stamp, NULL, 0}));
   if (!block->reads_in_flight++) check_resume(block, true);
 }
 
@@ -114,8 +119,21 @@ void __cuemu_note_async_read(unsigned reader, const void *from, size_t bytes) {
 }
 
 void __cuemu_note_async_commit(unsigned reader) {
-  if (cuemu_now.checked)
-    groups_commit(&own_queue(cuemu_now.checked, reader)->groups, cuemu_now.site);
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block) return;
+  groups_commit(&own_queue(block, reader)->groups, cuemu_now.site);
+  if (reader == CUEMU_BULK_STORE)
+    bulk_writes_commit(&block->async_reads->writes, &block->order, cuemu_now.thread->rank);
+}
+
+Stamp async_reads_stamp_store(CheckedBlock *block, Stamp own) {
+  return bulk_writes_stamp(&reads_of(block)->writes, &block->order, own);
+}
+
+void __cuemu_note_bulk_writes_wait(unsigned newest) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (block)
+    bulk_writes_wait(&reads_of(block)->writes, &block->order, cuemu_now.thread->rank, newest);
 }
 
 static void forget_read(CheckedBlock *block, const Read *read) {
@@ -147,6 +165,62 @@ void __cuemu_note_async_wait(unsigned reader, unsigned newest) {
   queue->reads.count -= count;
   memmove(reads, reads + count, queue->reads.count * sizeof *reads);
 }
+
+/* ---- Copies to a peer ---- */
+
+static ReadQueue *peer_copies(const CheckedBlock *block) {
+  return block && block->reads_in_flight ? block->async_reads->queues[CUEMU_BULK_TO_PEER] : NULL;
+}
+
+void async_reads_attach(CheckedBlock *block, const void *barrier) {
+  ReadQueue *queue = peer_copies(block);
+  if (!queue || !queue->reads.count) return;
+  Object object;
+  uint64_t state;
+  object_locate(block, barrier, 0, &object);
+  if (object.kind != OBJECT_SHARED || !object_holds(&object, barrier, sizeof state)) return;
+  memcpy(&state, barrier, sizeof state);
+  ARRAY_EACH(read, &queue->reads) {
+    if (read->barrier || stamp_thread(read->stamp) != cuemu_now.thread->rank) continue;
+    read->barrier = barrier;
+    read->parity = state >> PARITY_SHIFT & 1;
+  }
+}
+
+static void end_peer_copies(CheckedBlock *sender, const void *barrier, unsigned parity) {
+  ReadQueue *queue = peer_copies(sender);
+  if (!queue) return;
+  size_t kept = 0;
+  ARRAY_EACH(read, &queue->reads) {
+    if (read->barrier == barrier && read->parity == parity)
+      forget_read(sender, read);
+    else
+      queue->reads.items[kept++] = *read;
+  }
+  queue->reads.count = kept;
+}
+
+void async_reads_end_phase(CheckedBlock *block, const void *barrier, unsigned parity) {
+  if (!block->cluster) end_peer_copies(block, barrier, parity);
+  for (unsigned rank = 0; block->cluster && rank < MAX_CLUSTER_BLOCKS; rank++)
+    end_peer_copies(block->cluster->blocks[rank], barrier, parity);
+}
+
+static void explain_peer_copy(Finding *finding) {
+  const Place *write = finding->places;
+  Phrase stored = at_line(place_site(write), write);
+  finding_explain(
+      finding, CAUSE_ASYNC_NOT_AWAITED,
+      "the copy%s completes on the receiver's mbarrier, and no wait has seen that phase "
+      "end before the write%s",
+      at_line(place_site(write + 1), write).text, stored.text);
+  finding_advise(finding,
+                 "let the receiver wait for its mbarrier and then signal back, with cluster.sync() "
+                 "or an arrival, before the write%s",
+                 stored.text);
+}
+
+/* ---- Writes to what is being read ---- */
 
 static void find_example(CheckedBlock *block, uint32_t number) {
   Piece *piece = &block->async_reads->pieces[number];
@@ -184,7 +258,10 @@ static void report(const CheckedBlock *owner, const Access *write, const Piece *
   finding->places[1].note = emu_format(
       "%s is still being read for %s, which has not waited for that",
       object_element(write->object, write->address, write->size).text, place_who(&before).text);
-  explain(finding, owner, piece);
+  if (piece->reader == CUEMU_BULK_TO_PEER)
+    explain_peer_copy(finding);
+  else
+    explain(finding, owner, piece);
   finding_close(finding);
 }
 
@@ -247,6 +324,7 @@ static void end_products(AsyncReads *all, uint32_t threads) {
 }
 
 void async_reads_end(CheckedBlock *block) {
+  if (block->async_reads) block->async_reads->writes.owner = 0;
   if (block->async_reads && block->async_reads->has_products)
     end_products(block->async_reads, block->order.thread_count);
   if (!block->reads_in_flight) return;

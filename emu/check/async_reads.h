@@ -14,6 +14,12 @@
 void async_reads_check(CheckedBlock *block, const Access *write);
 /* Learns where bulk stores put their bytes. It needs every access while reads are in flight. */
 void async_reads_follow(CheckedBlock *block, const Access *access);
+/* The thread's copies to peers last for the current phase of this mbarrier, until a thread of the
+ * cluster sees it end. */
+void async_reads_attach(CheckedBlock *block, const void *barrier);
+void async_reads_end_phase(CheckedBlock *block, const void *barrier, unsigned parity);
+/* The stamp for a bulk store's access to global memory; see order/bulk_writes.h. */
+Stamp async_reads_stamp_store(CheckedBlock *block, Stamp own);
 /* These three are about the running thread. The second leaves the work's own numbers at 0. */
 const GroupHistory *async_reads_groups(CheckedBlock *block, unsigned reader);
 PendingWork async_reads_work(CheckedBlock *block, unsigned reader);

@@ -49,6 +49,8 @@ void check_begin_launch(CheckedBlock *block, const CheckedLaunch *launch) {
 void check_begin_block(CheckedBlock *block, uint64_t rank) {
   INVARIANT(!block->cluster && !block->copies_in_flight && !block->order.uses_clocks);
   block->blocks_begun++;
+  block->barrier_is_split = false;
+  block->last_proxy_fence = 0;
   if (order_begin_block(&block->order, rank)) segment_clear_shadow(block->launch.segment);
   block->is_sequential = true;
   block_change_tag(block);

@@ -95,6 +95,9 @@ void check_cluster_join(CheckedCluster *cluster, CheckedBlock *block, uint32_t r
 void check_cluster_arrive(unsigned order);
 void check_cluster_open(CheckedCluster *cluster);
 void check_cluster_pass(void);
+/* For a block that is a cluster by itself. Its threads then wait at the block's own barrier. */
+void check_lone_arrival(unsigned order, uint32_t site);
+void check_lone_wait(uint32_t site);
 
 /* ---- Accesses that the inline fast paths have not accepted ---- */
 

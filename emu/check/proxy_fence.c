@@ -1,5 +1,6 @@
 #include "emu/check/proxy_fence.h"
 #include "abi/cells.h"
+#include "emu/check/races/copy_sources.h"
 #include "emu/report/wording.h"
 #include <stdlib.h>
 
@@ -23,6 +24,7 @@ void __cuemu_note_proxy_fence(void) {
   block->proxy_fences->used = true;
   uint32_t rank = cuemu_now.thread->rank;
   Fence *fence = &block->proxy_fences->by_thread[rank];
+  block->last_proxy_fence = block->order.tick;
   fence->previous = fence->stamp;
   fence->stamp = tick_stamp(block->order.tick) | (Stamp)rank << STAMP_THREAD_SHIFT;
   history_clear(&fence->before);
@@ -30,12 +32,20 @@ void __cuemu_note_proxy_fence(void) {
   check_note_pause();
 }
 
+void __cuemu_note_global_proxy_fence(void) {
+  if (cuemu_now.checked)
+    __atomic_store_n(&cuemu_now.checked->launch.task->has_global_proxy_fence, true,
+                     __ATOMIC_RELAXED);
+}
+
 /* The order of a thread's older fences is not kept, so one that ran after the write gets the
  * benefit of the doubt. */
 static bool lies_between(const Fence *fence, Stamp write, const Actor *reader) {
-  return fence->stamp && order_in(&fence->before, reader->block->actor, write) != UNORDERED &&
-         (stamp_tick(fence->previous) >= stamp_tick(write) ||
-          order_of(reader, fence->stamp) != UNORDERED);
+  uint32_t writer = tick_owner(stamp_tick(write))->actor;
+  bool has_older = writer == reader->block->actor ? stamp_tick(fence->previous) >= stamp_tick(write)
+                                                  : fence->previous != 0;
+  return fence->stamp && order_in(&fence->before, writer, write) != UNORDERED &&
+         (has_older || order_of(reader, fence->stamp) != UNORDERED);
 }
 
 static bool is_fenced(ProxyFences *fences, Stamp write, const Actor *reader) {
@@ -50,11 +60,21 @@ static bool is_fenced(ProxyFences *fences, Stamp write, const Actor *reader) {
   return false;
 }
 
-/* Whether the stamp is of an ordinary store or atomic update by this block. */
+/* Whether another block of the cluster has this tick, and has run no fence since. */
+static bool is_unfenced_peers(const CheckedBlock *block, uint64_t tick) {
+  for (unsigned rank = 0; block->cluster && rank < MAX_CLUSTER_BLOCKS; rank++) {
+    const CheckedBlock *peer = block->cluster->blocks[rank];
+    if (peer && tick > peer->order.first_tick && tick_owner(tick)->actor == peer->order.actor)
+      return peer->last_proxy_fence < tick;
+  }
+  return false;
+}
+
+/* Whether the stamp is of an ordinary store or atomic update that this block has to answer for. */
 static bool needs_fence(const CheckedBlock *block, Stamp stamp) {
   uint64_t tick = stamp_tick(stamp);
-  if (tick <= block->order.first_tick || tick_owner(tick)->actor != block->order.actor)
-    return false;
+  bool is_own = tick > block->order.first_tick && tick_owner(tick)->actor == block->order.actor;
+  if (!is_own && !is_unfenced_peers(block, tick)) return false;
   const CuemuSite *site = site_in(block, stamp_site(stamp));
   return kind_writes(site->access) && !(site->flags & SITE_ASYNC_COPY);
 }
@@ -62,10 +82,12 @@ static bool needs_fence(const CheckedBlock *block, Stamp stamp) {
 static void report(const Access *read, const char *address, Stamp write, const char *reader) {
   Place now = place_of_access(read);
   Place before = place_of_stamp(read->actor.task->record, write, "write");
-  Finding *finding =
-      finding_open(KIND_SHARED_RACE, SEVERITY_WARNING, now, &before, object_name(read->object));
+  bool is_shared = read->object->kind == OBJECT_SHARED;
+  Finding *finding = finding_open(is_shared ? KIND_SHARED_RACE : KIND_GLOBAL_RACE, SEVERITY_WARNING,
+                                  now, &before, object_name(read->object));
   if (!finding) return;
-  finding->message = emu_format("%s may not see ordinary stores to shared memory", reader);
+  finding->message = emu_format("%s may not see ordinary stores to %s memory", reader,
+                                is_shared ? "shared" : "global");
   finding->places[0].label = emu_format("asynchronous read for %s", place_who(&now).text);
   finding->places[1].note =
       emu_format("%s was written by %s, with no fence.proxy.async in between",
@@ -76,9 +98,9 @@ static void report(const Access *read, const char *address, Stamp write, const c
                   "order the two",
                   reader, stored.text);
   finding_advise(finding,
-                 "let each writing thread run fence.proxy.async (cuda::ptx::fence_proxy_async) "
+                 "let each writing thread run fence.proxy.async%s (cuda::ptx::fence_proxy_async) "
                  "after the store%s, and before the barrier that follows it",
-                 stored.text);
+                 is_shared ? "" : ".global", stored.text);
   finding->mistake = (Mistake){place_site(&now), CAUSE_MISSING_PROXY_FENCE};
   finding_close(finding);
 }
@@ -107,6 +129,22 @@ void proxy_check(CheckedBlock *block, const Access *read, const char *reader) {
         check_cell(block, read, address, atomic, reader))
       return;
     address += is_split ? 1 : 4;
+  }
+}
+
+void proxy_check_global(CheckedBlock *block, const char *source, uint64_t size) {
+  if (__atomic_load_n(&block->launch.task->has_global_proxy_fence, __ATOMIC_RELAXED)) return;
+  Actor actor = running_actor(block);
+  Region *region = source_region(source, size);
+  for (const char *at = source; region && at < source + size; at += 4) {
+    Stamp write = source_last_write(&actor, region, at);
+    if (!write || site_in(block, stamp_site(write))->flags & SITE_ASYNC_COPY ||
+        order_of(&actor, write) == UNORDERED)
+      continue;
+    Object object = object_of_region(region);
+    Access read = check_describe(&object, at, 4, cuemu_now.site, ACCESS_READ);
+    report(&read, at, write, "a bulk copy");
+    return;
   }
 }
 

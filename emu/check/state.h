@@ -11,6 +11,12 @@ typedef struct {
   const char *pointer, *origin;
 } EscapedPointer;
 
+/* A thread's last arrival at the cluster's barrier, in a launch without clusters. */
+typedef struct {
+  uint64_t tick; /* just after; 0 if it was relaxed */
+  uint32_t site;
+} LoneArrival;
+
 struct CheckedCluster {
   CheckedBlock *blocks[MAX_CLUSTER_BLOCKS]; /* NULL before one begins */
   History arriving, passed;                 /* of its barrier */
@@ -42,10 +48,13 @@ struct CheckedBlock {
   struct AsyncReads *async_reads;
   uint32_t reads_in_flight;
   struct ProxyFences *proxy_fences;
+  uint64_t last_proxy_fence; /* its tick, or 0. Peers ask for it even after the block has ended */
   History named[NAMED_BARRIERS];
   Repeats repeats;
   uint64_t dynamic_reach; /* the end of its furthest write beyond dynamic shared memory, or 0 */
   EscapedPointer escaped[MAX_THREADS][MAX_ESCAPED];
+  bool barrier_is_split; /* the next barrier is the cluster's, and orders less than the block's */
+  LoneArrival lone_arrivals[MAX_THREADS];
   BlockOrder order;
 };
 

@@ -5,8 +5,27 @@
 #include "emu/check/visits.h"
 #include <string.h>
 
+/* It passes on only what each thread had released when it arrived. */
+static void open_split_barrier(CheckedBlock *block) {
+  BlockOrder *order = &block->order;
+  History all = {0};
+  for (uint32_t rank = 0; rank < order->thread_count; rank++) {
+    history_join(&all, &order->threads[rank].released[CUEMU_SCOPE_BLOCK]);
+    if (block->lone_arrivals[rank].tick > order->first_tick)
+      order_history_before(order, rank, block->lone_arrivals[rank].tick, &all);
+  }
+  for (uint32_t rank = 0; rank < order->thread_count; rank++) order_acquire(order, rank, &all);
+  history_clear(&all);
+  block->barrier_is_split = false;
+  check_note_pause();
+}
+
 void check_block_barrier(uint32_t site) {
   CheckedBlock *block = cuemu_now.checked;
+  if (block->barrier_is_split) {
+    open_split_barrier(block);
+    return;
+  }
   order_block_barrier(&block->order);
   block->order.barrier_site = site;
   block->is_sequential = true;
@@ -50,6 +69,14 @@ void check_fence(unsigned scope, unsigned order) {
   flag_note_fence(actor_thread(&actor));
   order_fence(&actor, scope, order);
   follow_release(block, tick);
+}
+
+void __cuemu_note_init_fence(void) {
+  CheckedBlock *block = cuemu_now.checked;
+  if (!block) return;
+  Actor actor = running_actor(block);
+  order_fence_inits(&actor);
+  check_note_pause();
 }
 
 Actor check_running_actor(void) { return running_actor(cuemu_now.checked); }
@@ -142,6 +169,21 @@ void check_cluster_pass(void) {
   CheckedBlock *block = cuemu_now.checked;
   order_acquire(&block->order, cuemu_now.thread->rank, &block->cluster->passed);
   visits_note_pass(block);
+}
+
+void check_lone_arrival(unsigned order, uint32_t site) {
+  CheckedBlock *block = cuemu_now.checked;
+  bool releases = order & CUEMU_RELEASE;
+  block->lone_arrivals[cuemu_now.thread->rank] =
+      (LoneArrival){releases ? order_next_tick(&block->order) : 0, site};
+  check_note_pause();
+}
+
+/* Sites are numbered in the order of the code, so no access lies between two that are adjacent. */
+void check_lone_wait(uint32_t site) {
+  CheckedBlock *block = cuemu_now.checked;
+  const LoneArrival *arrival = &block->lone_arrivals[cuemu_now.thread->rank];
+  block->barrier_is_split |= !arrival->tick || arrival->site + 1 != site;
 }
 
 void check_threads_returned(CheckedBlock *block) {

@@ -1,4 +1,5 @@
 #include "emu/check/visits.h"
+#include "emu/check/carved/carved.h"
 #include "emu/check/faults/fault.h"
 #include "emu/memory/segment.h"
 #include <search.h>
@@ -62,6 +63,7 @@ static uint64_t *seen_until(const CheckedBlock *owner, const Access *access) {
 
 static void add_visit(const CheckedBlock *owner, const CheckedBlock *visitor,
                       const Access *access) {
+  carving_note_visit(owner->carving, access->address, access->size, kind_writes(access->kind));
   Visit *visit = visit_from(owner->visits, access);
   *visit = (Visit){.key = visit->key,
                    .actor = visitor->order.actor,

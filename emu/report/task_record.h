@@ -36,6 +36,7 @@ typedef struct {
   uint8_t triggers;        /* of such a one: when its threads have let the next launch start */
   bool is_pageable_upload; /* a synchronous copy whose call may return before it has ended */
   bool frees_memory;
+  uint8_t device; /* of a launch */
   TaskKind kind;
   StreamLabel stream;
   uint64_t position, first_tick;

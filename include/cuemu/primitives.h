@@ -126,8 +126,10 @@ CUEMU_PRIMITIVE unsigned __cuemu_cluster_rank_of(const void *shared);
 /* Notes matter only to the checks, so other engines may drop any call of a __cuemu_note_ function.
  *
  * An asynchronous copy is an ordinary one followed by a note. Its bytes are then in flight until
- * its thread waits for its group, or any thread sees the end of a phase that it is attached to. */
-CUEMU_PRIMITIVE void __cuemu_note_copy(void *to, __SIZE_TYPE__ bytes);
+ * its thread waits for its group, or any thread sees the end of a phase that it is attached to.
+ * `from` is null unless all the bytes came from there. */
+CUEMU_PRIMITIVE void __cuemu_note_copy(void *to, const void *from, __SIZE_TYPE__ bytes,
+                                       int is_bulk);
 CUEMU_PRIMITIVE void __cuemu_note_commit(void);
 /* For all of the thread's committed groups but the `newest`. */
 CUEMU_PRIMITIVE void __cuemu_note_wait(unsigned newest);
@@ -141,14 +143,20 @@ CUEMU_PRIMITIVE void __cuemu_note_phase_end(const void *barrier, unsigned parity
 CUEMU_PRIMITIVE void __cuemu_note_phase_wait(const void *barrier, unsigned parity, int is_over);
 
 /* An asynchronous read of shared memory is a note followed by an ordinary read. Its bytes are then
- * in use until its thread waits for its group. A copy to a peer's shared memory has no groups. A
- * note is ignored unless `from` is aligned to 16 bytes. */
+ * in use until its thread waits for its group. A copy to a peer's shared memory has no groups, and
+ * lasts for the phase that it is attached to. A note is ignored unless `from` is aligned to 16
+ * bytes. */
 enum CuemuAsyncReader { CUEMU_BULK_STORE, CUEMU_WGMMA, CUEMU_BULK_TO_PEER, CUEMU_ASYNC_READERS };
 CUEMU_PRIMITIVE void __cuemu_note_async_read(unsigned reader, const void *from,
                                              __SIZE_TYPE__ bytes);
 CUEMU_PRIMITIVE void __cuemu_note_async_commit(unsigned reader);
 CUEMU_PRIMITIVE void __cuemu_note_async_wait(unsigned reader, unsigned newest);
+/* A wait for bulk stores that covers their writes too. */
+CUEMU_PRIMITIVE void __cuemu_note_bulk_writes_wait(unsigned newest);
+/* PTX's fence.proxy.async, for shared and for global memory, and fence.mbarrier_init. */
 CUEMU_PRIMITIVE void __cuemu_note_proxy_fence(void);
+CUEMU_PRIMITIVE void __cuemu_note_global_proxy_fence(void);
+CUEMU_PRIMITIVE void __cuemu_note_init_fence(void);
 
 /* One thread of a block, before it arrives at the grid's barrier. `waits` unless that is split. */
 CUEMU_PRIMITIVE void __cuemu_note_grid_arrival(int waits);

@@ -118,6 +118,7 @@ static Task *next_of_kin(Task *task) { return successor_in(task->family); }
 
 static void adopt(Task *task, const void *stream) {
   Child *child = emu_alloc(sizeof *child);
+  task->record.device = current_block->grid->task.record.device;
   pthread_mutex_lock(&lock);
   Family *family = family_of(&current_block->grid->task);
   *child = (Child){task, current_block->rank, launched++, stream == cudaStreamTailLaunch,

@@ -203,6 +203,7 @@ void kernel_call_submit(const KernelCall *call, Queue *queue, const CuemuSite *s
    * starts in the order of its stream. */
   grid->record.starts_early =
       call->shape.starts_early && launch.module->architecture >= 90 && !launch.kernel->is_library;
+  grid->record.device = call->device;
   variables_submit(call->device, queue, grid);
 }
 

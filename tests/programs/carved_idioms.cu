@@ -151,6 +151,21 @@ __global__ void halves_of_local_and_global_memory(float *work) {
   low[t] += high[t];
 }
 
+// The peer restores what this block has overwritten.
+__global__ void __cluster_dims__(2, 1, 1) refilled_by_a_peer(float *out) {
+  extern __shared__ float cells[];
+  float *staging = cells, *inbox = cells + 32;
+  int t = threadIdx.x;
+  inbox[t] = t;
+  __syncthreads();
+  staging[t] = 2 * t;
+  float own = staging[t];
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+  ((float *)__cluster_map_shared_rank(inbox, 1 - blockIdx.x))[t] = own;
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+  out[64 * blockIdx.x + t] = inbox[t];
+}
+
 int main() {
   float *work;
   cudaMalloc(&work, 1024);
@@ -164,5 +179,6 @@ int main() {
   tail_patched<<<1, 64, 512>>>();
   one_name_per_phase<<<1, 64, 512>>>();
   swapped_under_a_second_name<<<1, 64, 512>>>();
+  refilled_by_a_peer<<<2, 64, 512>>>(work);
   return cudaFree(work);
 }

@@ -141,6 +141,16 @@ __global__ void global_workspace(float *work, int n) {
   sink[t] = means[t] + spreads[t];
 }
 
+__global__ void __cluster_dims__(2, 1, 1) in_a_cluster() {
+  extern __shared__ int pool[];
+  int *keys = pool, *ranks = pool + 96, t = threadIdx.x;
+  ranks[t] = t;
+  __syncthreads();
+  keys[t] = 2 * t;  // error: 'keys[96]' is where 'ranks[0]' starts
+  __syncthreads();
+  if (blockIdx.x == 0) sink[t] = keys[t] + ranks[t];
+}
+
 int main() {
   float *work;
   cudaMalloc(&work, 1024);
@@ -156,5 +166,6 @@ int main() {
   sum_out_of_range<<<1, 128, 2048>>>();
   offset_forgotten<<<1, 128, 2048>>>();
   extern_names_that_race<<<1, 2, 2048>>>();
+  in_a_cluster<<<2, 128, 2048>>>();
   return cudaFree(work);
 }

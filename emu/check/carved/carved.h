@@ -25,6 +25,9 @@ void carving_begin_block(CuemuCarving *carving, CarvingBlock block);
 /* Reports the overlaps that needed the whole block's evidence. */
 void carving_end_block(CuemuCarving *carving);
 
+/* Another block of the cluster accesses this one's shared memory, through no name that it knows. */
+void carving_note_visit(CuemuCarving *carving, const char *address, uint32_t size, bool writes);
+
 /* The running thread's access at `site` races with one at `earlier_site`. If an overlap explains
  * that, this reports the overlap instead, and returns true. */
 bool carving_explains_race(const char *address, uint32_t size, Stamp stamp, Stamp earlier,

@@ -54,9 +54,7 @@ static Line *find_line(Carving *carving, uintptr_t number, bool adds) {
 Cells cells_at(Carving *carving, const char *address, bool adds) {
   const Region *segment = carving->block.segment;
   uint64_t offset = (uintptr_t)address - (uintptr_t)segment->fast.base;
-  /* In a cluster, other blocks write here too, and this block's cells do not show that. */
-  if (!carving->carve_count || (offset < SHARED_WINDOW && segment->kind != MEMORY_SHARED))
-    return (Cells){0};
+  if (!carving->carve_count) return (Cells){0};
   if (offset < carving->fast.owner_count)
     return (Cells){carving->fast.owners + offset, carving->crossings + offset,
                    carving->fast.owner_count - offset};
@@ -70,4 +68,10 @@ void cells_forget(Carving *carving, const char *start, uint64_t size) {
     Cells cells = cells_at(carving, start + at, false);
     if (cells.count) memset(cells.owners, 0, smaller(cells.count, size - at));
   }
+}
+
+void carving_note_visit(CuemuCarving *fast, const char *address, uint32_t size, bool writes) {
+  Cells cells = cells_at((Carving *)fast, address, false);
+  for (uint32_t at = 0; at < smaller(cells.count, size); at++)
+    cells.owners[at] = writes ? 0 : cells.owners[at] | OWNER_READ;
 }

@@ -71,6 +71,20 @@ void explain_wait_of_other_thread(Finding *finding, const PendingWork *work) {
   finding->mistake = (Mistake){.what = &work->launch->module->sites[work->history->wait_site]};
 }
 
+void explain_pending_bulk_store(Finding *finding) {
+  const Place *access = finding->places;
+  Phrase used = at_line(place_site(access), access);
+  finding_explain(finding, CAUSE_ASYNC_NOT_AWAITED,
+                  "the bulk store%s may write at any time until its thread waits for it, and no "
+                  "such wait is ordered before the %s%s",
+                  at_line(place_site(access + 1), access).text, access->access, used.text);
+  finding_advise(finding,
+                 "unless the two should go to different elements, let that thread commit and wait "
+                 "with cp.async.bulk.wait_group 0, without .read, before the %s%s; other threads "
+                 "need a barrier or a flag after that wait",
+                 access->access, used.text);
+}
+
 static bool is_copy_write(const CuemuSite *site) {
   return site->access == ACCESS_WRITE && site->flags & (SITE_ASYNC_COPY | SITE_NOTED_COPY);
 }

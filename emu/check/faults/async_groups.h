@@ -42,6 +42,8 @@ void explain_pending_work(Finding *finding, const PendingWork *work);
 /* The thread that touches the memory has passed a wait which the work's own thread has yet to
  * reach. `history` is the former's. */
 void explain_wait_of_other_thread(Finding *finding, const PendingWork *work);
+/* The finding's second place is a bulk store to the global memory that its first place accesses. */
+void explain_pending_bulk_store(Finding *finding);
 /* Corrects the advice for a missing barrier between two sites, the finding's first two places, if
  * the write is an asynchronous copy. A barrier right after that would publish nothing. */
 void advise_if_copy_is_async(Finding *finding, const CuemuSite *one, const CuemuSite *other);

@@ -2,7 +2,7 @@
 #include "base/invariant.h"
 #include <string.h>
 
-static uint64_t take_chunk(BlockOrder *block, uint32_t actor) {
+uint64_t order_take_chunk(BlockOrder *block, uint32_t actor) {
   uint64_t tick = ticks_take_chunk(&block->stock, block->task->record->serial, actor, block->rank);
   ARRAY_APPEND(&block->private_chunks, tick / TICKS_PER_CHUNK);
   return tick;
@@ -10,7 +10,7 @@ static uint64_t take_chunk(BlockOrder *block, uint32_t actor) {
 
 uint64_t order_next_tick(BlockOrder *block) {
   uint64_t next = block->tick + 1;
-  if (next % TICKS_PER_CHUNK == 0) next = take_chunk(block, block->actor);
+  if (next % TICKS_PER_CHUNK == 0) next = order_take_chunk(block, block->actor);
   INVARIANT(next > block->tick);
   return block->tick = next;
 }
@@ -28,7 +28,7 @@ void order_begin_launch(BlockOrder *block, TaskOrder *task, uint32_t thread_coun
 bool order_begin_block(BlockOrder *block, uint64_t rank) {
   block->rank = rank;
   block->private_chunks.count = 0;
-  block->first_tick = take_chunk(block, NEW_ACTOR);
+  block->first_tick = order_take_chunk(block, NEW_ACTOR);
   INVARIANT(tick_stamp(block->first_tick) >= block->task->start);
   bool has_started_over = block->first_tick < block->tick;
   /* Otherwise ticks only grow, and what earlier blocks left in these tables orders nothing. */
@@ -152,5 +152,8 @@ unsigned order_scope_between(const BlockOrder *block, uint32_t actor) {
   if (actor == block->actor) return CUEMU_SCOPE_BLOCK;
   for (uint32_t i = 0; block->cluster && i < block->cluster->count; i++)
     if (block->cluster->actors[i] == actor) return CUEMU_SCOPE_CLUSTER;
-  return CUEMU_SCOPE_DEVICE;
+  const TaskRecord *other =
+      tasks_use_other_devices() ? task_record(cuemu_chunk_owners[actor].task) : NULL;
+  return other && other->device != block->task->record->device ? CUEMU_SCOPE_SYSTEM
+                                                               : CUEMU_SCOPE_DEVICE;
 }

@@ -82,7 +82,11 @@ static inline uint64_t warp_key(uint32_t actor, uint32_t rank) {
   return thread_key(actor, MAX_THREADS + rank / WARP_SIZE);
 }
 static inline uint64_t block_key(uint32_t actor) { return thread_key(actor, 2 * MAX_THREADS - 1); }
+/* Of the block's accesses, this entry covers only the stores of mbarrier.init. */
+static inline uint64_t inits_key(uint32_t actor) { return block_key(actor) - 1; }
 
+/* Returns the first tick of a new chunk, for the block itself or for work that it has started. */
+uint64_t order_take_chunk(BlockOrder *block, uint32_t actor);
 void order_begin_launch(BlockOrder *block, TaskOrder *task, uint32_t thread_count);
 /* Returns true if the ticks have started over since the last block, whose stamps are then void. */
 bool order_begin_block(BlockOrder *block, uint64_t rank);

@@ -14,6 +14,22 @@ Order order_in(const History *history, uint32_t actor, Stamp stamp) {
   return covers(history->weak, actor, stamp) ? WEAKLY_ORDERED : UNORDERED;
 }
 
+static bool is_barrier_init(const Actor *actor, Stamp stamp) {
+  const TaskRecord *launch = actor->task->record;
+  return tick_owner(stamp_tick(stamp))->task == launch->serial &&
+         launch->module->sites[stamp_site(stamp)].flags & SITE_INITS_BARRIER;
+}
+
+/* By what the thread has acquired. `owner` is the actor of the stamp. */
+static Order order_by_clocks(const Actor *actor, uint32_t owner, Stamp stamp) {
+  const History *acquired = &actor_thread(actor)->acquired;
+  Order order = order_in(acquired, owner, stamp);
+  if (order == ORDERED || history_is_empty(acquired) || !is_barrier_init(actor, stamp))
+    return order;
+  if (stamp_tick(stamp) < clock_get(acquired->strong, inits_key(owner))) return ORDERED;
+  return stamp_tick(stamp) < clock_get(acquired->weak, inits_key(owner)) ? WEAKLY_ORDERED : order;
+}
+
 static bool is_blocks_own(const BlockOrder *block, uint64_t tick) {
   return tick == block->tick ||
          (tick >= block->first_tick && tick_owner(tick)->actor == block->actor);
@@ -28,7 +44,7 @@ static Order order_within_block(const Actor *actor, Stamp earlier) {
       (tick < block->warp_syncs[own / WARP_SIZE] ||
        (block->has_lane_syncs && tick < block->lane_syncs[own][rank % WARP_SIZE])))
     return ORDERED;
-  return order_in(&actor_thread(actor)->acquired, block->actor, earlier);
+  return order_by_clocks(actor, block->actor, earlier);
 }
 
 Order order_of(const Actor *actor, Stamp earlier) {
@@ -41,7 +57,7 @@ Order order_of(const Actor *actor, Stamp earlier) {
     if (!record || task_follows(actor->task, record)) return ORDERED;
     if (task_overlaps(actor->task, record) && early_start_has_waited(actor)) return ORDERED;
   }
-  if (actor->block) return order_in(&actor_thread(actor)->acquired, owner->actor, earlier);
+  if (actor->block) return order_by_clocks(actor, owner->actor, earlier);
   History history = order_host_history();
   Order order = order_in(&history, owner->actor, earlier);
   history_clear(&history);

@@ -40,7 +40,8 @@ static uint32_t scopes_within(const Actor *actor, unsigned scope) {
 static bool reach_other_blocks(uint32_t scopes) { return scopes != 1U << CUEMU_SCOPE_BLOCK; }
 
 static Audience audience_of(const Actor *actor, unsigned scope) {
-  if (scope >= CUEMU_SCOPE_DEVICE) return scope;
+  if (scope == CUEMU_SCOPE_SYSTEM) return scope;
+  if (scope == CUEMU_SCOPE_DEVICE) return (Audience)actor->task->record->device * SCOPES + scope;
   const BlockOrder *block = actor->block;
   return (Audience)(scope == CUEMU_SCOPE_BLOCK ? block->actor : block->cluster->actors[0]) *
              SCOPES +
@@ -77,6 +78,18 @@ void order_fence(const Actor *actor, unsigned scope, unsigned order) {
     actor->block->used_scopes |= scopes;
   }
   lock_note_fence(actor, scope, order);
+}
+
+void order_fence_inits(const Actor *actor) {
+  uint32_t scopes = scopes_within(actor, CUEMU_SCOPE_CLUSTER);
+  History all = {0};
+  release(actor, scopes, &all);
+  history_clear(&all);
+  EACH_BIT(scope, scopes) {
+    clock_raise(&actor_thread(actor)->released[scope].strong, inits_key(actor->block->actor),
+                actor->block->last_fence);
+  }
+  actor->block->used_scopes |= scopes;
 }
 
 /* Finds `wanted` in the tree. With `create`, adds a copy of it if it is not there. */

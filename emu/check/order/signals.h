@@ -30,6 +30,8 @@ typedef struct {
 } Signal;
 
 void order_fence(const Actor *actor, unsigned scope, unsigned order);
+/* PTX's fence.mbarrier_init, which releases nothing but the block's new mbarriers. */
+void order_fence_inits(const Actor *actor);
 /* Call this after the access has its stamp, and under the same lock as the access itself. */
 void order_signal(const Actor *actor, const Signal *signal);
 /* If this is true, a relaxed atomic of the block has no effect on the order, unless it may lock. */

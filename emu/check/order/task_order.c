@@ -8,8 +8,12 @@ enum {
 };
 
 static TaskRecord records[REMEMBERED_TASKS];
+static atomic_bool uses_other_devices;
+
+bool tasks_use_other_devices(void) { return uses_other_devices; }
 
 void task_remember(const TaskRecord *record) {
+  if (record->device) uses_other_devices = true;
   records[record->serial % REMEMBERED_TASKS] = *record;
 }
 

@@ -19,8 +19,9 @@ typedef struct {
   uint64_t tick;         /* of its own accesses, unless it is a launch; 0 before the first */
   uint32_t overlap;      /* it does not follow this many tasks before it; see early_start.h */
   Submissions submitted_before;
-  bool is_interleaved;     /* with some recent task */
-  Stamp interleaved_start; /* if so, no stamp of such a task is below this */
+  bool is_interleaved;         /* with some recent task */
+  bool has_global_proxy_fence; /* some thread of the launch has run one; accessed atomically */
+  Stamp interleaved_start;     /* if so, no stamp of such a task is below this */
 } TaskOrder;
 
 static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlier) {
@@ -30,6 +31,8 @@ static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlie
 
 /* Keeps a copy of the record of a task that begins. */
 void task_remember(const TaskRecord *record);
+/* Whether a launch has begun on any device but the first. */
+bool tasks_use_other_devices(void);
 /* NULL once the task is so old that it counts as ordered before everything. */
 const TaskRecord *task_record(uint32_t serial);
 /* Adds to the `triggers` of a running launch. */

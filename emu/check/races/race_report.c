@@ -93,6 +93,14 @@ static const char *special_advice(const Access *access, Stamp earlier, const Rac
   return NULL;
 }
 
+static bool explain_bulk_store(Finding *finding, const Access *access, Stamp earlier) {
+  if (finding->kind != KIND_GLOBAL_RACE || access->stamp & earlier & STAMP_ATOMIC ||
+      !(stamp_source(&access->actor, earlier)->flags & SITE_ASYNC_COPY))
+    return false;
+  explain_pending_bulk_store(finding);
+  return true;
+}
+
 /* `race` is all zeros for a stream race. */
 static void describe(Finding *finding, const Access *access, Stamp earlier, const Race *race,
                      Excuse excuse) {
@@ -125,7 +133,8 @@ static void describe(Finding *finding, const Access *access, Stamp earlier, cons
                                               : "accessed atomically";
   Phrase element = object_element(access->object, access->address, access->size);
   const char *relation = streams ? "with no wait in between" : "with nothing to order the two";
-  if (!streams && !excuse) finding->help = special_advice(access, earlier, race);
+  if (!streams && !excuse && !explain_bulk_store(finding, access, earlier))
+    finding->help = special_advice(access, earlier, race);
   if (!streams && !excuse && !finding->help) relation = explain_race(finding, race, element.text);
   if (!streams && finding->cause)
     advise_if_copy_is_async(finding, access->site, stamp_source(&access->actor, earlier));

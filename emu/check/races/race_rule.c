@@ -56,6 +56,7 @@ static bool conflict(AccessClass a, AccessClass b, unsigned needed_scope) {
 bool conflicts_with_any(const Newcomer *newcomer, uint32_t classes) {
   unsigned farthest = newcomer->is_shared                        ? CUEMU_SCOPE_BLOCK
                       : newcomer->region->kind == MEMORY_CLUSTER ? CUEMU_SCOPE_CLUSTER
+                      : tasks_use_other_devices()                ? CUEMU_SCOPE_SYSTEM
                                                                  : CUEMU_SCOPE_DEVICE;
   EACH_BIT(other, classes) {
     if (conflict(newcomer->class, other, farthest)) return true;

@@ -35,13 +35,16 @@ static void explain_early_start(Finding *finding, Side first, Side second) {
   finding->mistake = (Mistake){second.task->name, CAUSE_MISSING_WAIT};
 }
 
-static void explain_narrow_atomics(Finding *finding, bool with_host) {
+static void explain_narrow_atomics(Finding *finding, bool with_host, bool spans_devices) {
   finding_explain(finding, CAUSE_NARROW_SCOPE,
                   "both accesses are atomic, but the scope of one does not reach as far as %s",
-                  with_host ? "the host" : "another launch");
-  finding->help = with_host ? "use a _system form such as atomicAdd_system, or wait for the kernel "
-                              "first"
-                            : "give both the device's scope, as atomicAdd without _block has";
+                  with_host       ? "the host"
+                  : spans_devices ? "another device"
+                                  : "another launch");
+  finding->help = with_host || spans_devices
+                      ? "use a _system form such as atomicAdd_system, or wait for the kernel "
+                        "first"
+                      : "give both the device's scope, as atomicAdd without _block has";
 }
 
 void explain_stream_race(Finding *finding, const Access *access, Stamp earlier) {
@@ -62,7 +65,7 @@ void explain_stream_race(Finding *finding, const Access *access, Stamp earlier) 
   else if (task_overlaps(task, other))
     explain_early_start(finding, first, second);
   else if (access->stamp & earlier & STAMP_ATOMIC)
-    explain_narrow_atomics(finding, with_host);
+    explain_narrow_atomics(finding, with_host, own.task->device != other->device);
   else if (with_host && site_is_signal(on_device))
     /* The kernel may be waiting for this flag, and then to wait for the kernel would hang. */
     finding->help = "to talk to a running kernel, make the host's access volatile or atomic too; "

@@ -116,7 +116,10 @@ void __cuemu_cluster_arrive(unsigned order) {
   Block *block = current_block;
   uint32_t rank;
   Cluster *cluster = *link_to(block, &rank);
-  if (!cluster) return; /* a cluster of one block waits at the block's own barrier */
+  if (!cluster) {
+    if (block->grid->checked) check_lone_arrival(order, cuemu_now.site);
+    return;
+  }
   if (cluster->checked) check_cluster_arrive(order);
   cluster->members[rank].arrived++;
   cluster->members[rank].arrived_in[cuemu_now.thread->rank] = cluster->phase;
@@ -130,6 +133,7 @@ void __cuemu_cluster_wait(void) {
   uint32_t rank, site = cuemu_now.site;
   Cluster *cluster = *link_to(block, &rank);
   if (!cluster) {
+    if (block->grid->checked) check_lone_wait(site);
     __cuemu_barrier(CUEMU_BARRIER_ANY_SITE, 0);
     return;
   }

@@ -16,6 +16,31 @@ __device__ inline uint64_t describe(const void *p) {
                : "memory")
 #define COMMIT() PTX("cp.async.bulk.commit_group;")
 #define WAIT(newest) PTX("cp.async.bulk.wait_group.read " #newest ";")
+#define WAIT_FOR_WRITES(newest) PTX("cp.async.bulk.wait_group " #newest ";")
+#define ADD(to, from, bytes)                                                                       \
+  asm volatile(                                                                                    \
+      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32 [%0], [%1], %2;" ::"l"(to),      \
+      "r"(smem(from)), "n"(bytes)                                                                  \
+      : "memory")
+#define EXPECT(barrier, bytes)                                                                     \
+  asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(smem(barrier)),           \
+               "n"(bytes)                                                                          \
+               : "memory")
+#define LOAD(to, from, bytes, barrier)                                                             \
+  asm volatile(                                                                                    \
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" :: \
+          "r"(smem(to)),                                                                           \
+      "l"(from), "n"(bytes), "r"(smem(barrier))                                                    \
+      : "memory")
+// To the cluster's second block.
+#define SEND(to, from, bytes, barrier)                                                             \
+  asm volatile(                                                                                    \
+      "{ .reg .b32 t, b; mapa.shared::cluster.u32 t, %0, 1; mapa.shared::cluster.u32 b, %3, 1;"    \
+      "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [t], [%1], %2, "     \
+      "[b]; }" ::"r"(smem(to)),                                                                    \
+      "r"(smem(from)), "n"(bytes), "r"(smem(barrier))                                              \
+      : "memory")
+#define MEET() PTX("barrier.cluster.arrive; barrier.cluster.wait;")
 // A has 512 words and B has 64. With `turned`, B is transposed.
 #define MULTIPLY(d, a, b, turned)                                                                  \
   asm volatile("wgmma.fence.sync.aligned;"                                                         \

@@ -56,6 +56,70 @@ __global__ void __cluster_dims__(2, 1, 1) peer_overwrites(int *out) {
   WAIT(0);
 }
 
+__global__ void destination_in_flight(int *out) {
+  __shared__ alignas(16) int tile[4];
+  FILL(tile, 1);
+  FENCE();
+  STORE(out, tile, 16); // <- global-race
+  COMMIT();
+  ADD(out + 4, tile, 16); // <- global-race
+  COMMIT();
+  WAIT(0);
+  out[8] = out[0]; // <- global-race
+  WAIT_FOR_WRITES(1);
+  out[9] = out[5]; // <- global-race
+}
+
+__global__ void source_in_flight(int *in) {
+  __shared__ alignas(16) int tile[8];
+  __shared__ uint64_t full;
+  init(&full, 1);
+  EXPECT(&full, 16);
+  LOAD(tile, in, 16, &full); // <- global-race
+  in[2] += 1; // <- global-race
+  await(&full, 0);
+  __pipeline_memcpy_async(tile + 4, in + 4, 16); // <- global-race
+  __pipeline_commit();
+  in[7] += 1; // <- global-race
+  __pipeline_wait_prior(0);
+}
+
+__global__ void __cluster_dims__(2, 1, 1) sender_goes_on() {
+  __shared__ alignas(16) int tile[4];
+  __shared__ uint64_t full;
+  init(&full, 1);
+  EXPECT(&full, 16);
+  FILL(tile, 1);
+  FENCE();
+  MEET();
+  if (blockIdx.x == 0) SEND(tile, tile, 16, &full); // <- shared-race
+  if (blockIdx.x == 0) tile[0] = 2; // <- shared-race
+  MEET();
+  if (blockIdx.x == 1) await(&full, 0);
+  MEET();
+}
+
+__global__ void load_without_fence(int *in) {
+  __shared__ alignas(16) int tile[4];
+  __shared__ uint64_t full;
+  init(&full, 1);
+  in[1] = 1; // <~ global-race
+  FENCE();
+  EXPECT(&full, 16);
+  LOAD(tile, in, 16, &full); // <~ global-race
+  await(&full, 0);
+}
+
+__global__ void __cluster_dims__(2, 1, 1) peer_without_fence(int *out) {
+  __shared__ alignas(16) int tile[4];
+  FILL(tile, 1);
+  FENCE();
+  MEET();
+  if (blockIdx.x == 1) *(int *)__cluster_map_shared_rank(tile, 0) = 2; // <~ shared-race
+  MEET();
+  if (blockIdx.x == 0) { STORE(out, tile, 16); COMMIT(); WAIT(0); } // <~ shared-race
+}
+
 // The first warp group has waited, and the second has not.
 __global__ void other_group_still_reads() {
   __shared__ alignas(128) uint32_t a[512], b[128];
@@ -152,6 +216,11 @@ int main() {
                          CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   tensor_store<<<1, 1>>>(map);
   peer_overwrites<<<2, 1>>>(a);
+  destination_in_flight<<<1, 1>>>(a);
+  source_in_flight<<<1, 1>>>(a);
+  sender_goes_on<<<2, 1>>>();
+  load_without_fence<<<1, 1>>>(a);
+  peer_without_fence<<<2, 1>>>(a);
   other_group_still_reads<<<1, 256>>>();
   early_sums<<<1, 128>>>((float *)a);
   product_without_fence<<<1, 128>>>();

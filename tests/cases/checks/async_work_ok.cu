@@ -72,6 +72,46 @@ __global__ void two_sums(int *out) {
   if (threadIdx.x == 0) *out = even[0] + odd[0];
 }
 
+// A value goes out and comes back. Each side is used again as soon as its wait allows.
+__global__ void round_trip(int *memory) {
+  __shared__ alignas(16) int tile[4], back[4];
+  __shared__ uint64_t full;
+  int *own = memory + 16 * blockIdx.x;
+  FILL(tile, 1);
+  if (threadIdx.x == 0) init(&full, 1);
+  FENCE();
+  __syncthreads();
+  for (int round = 0; threadIdx.x == 0 && round < 20; round++) {
+    STORE(own + round % 2 * 4, tile, 16);
+    COMMIT();
+    WAIT_FOR_WRITES(1);
+  }
+  if (threadIdx.x == 0) { ADD(own, tile, 16); ADD(own, tile, 16); COMMIT(); WAIT_FOR_WRITES(0); }
+  __syncthreads();
+  if (threadIdx.x == 33) own[0] += own[4];
+  PTX("fence.proxy.async.global;");
+  __syncthreads();
+  if (threadIdx.x == 0) { EXPECT(&full, 16); LOAD(back, own, 16, &full); }
+  if (threadIdx.x == 33) await(&full, 0), own[0] = 10 * back[0];
+}
+
+// The receiver's wait frees the source. Either block may run the fence for a peer's store.
+__global__ void __cluster_dims__(2, 1, 1) exchange(int *out, unsigned fencer) {
+  __shared__ alignas(16) int tile[4];
+  __shared__ uint64_t full;
+  init(&full, 1);
+  EXPECT(&full, 16);
+  FILL(tile, 1);
+  FENCE();
+  MEET();
+  if (blockIdx.x == 0) SEND(tile, tile, 16, &full);
+  if (blockIdx.x == 1) await(&full, 0), *(int *)__cluster_map_shared_rank(tile, 0) = tile[0] + 1;
+  if (blockIdx.x == 1 && fencer == 1) PTX("fence.proxy.async;");
+  MEET();
+  if (blockIdx.x == 0 && fencer == 0) FENCE();
+  if (blockIdx.x == 0) { STORE(out, tile, 16); COMMIT(); WAIT(0); }
+}
+
 // What an asynchronous copy has delivered gets no warning.
 __global__ void relay(int *in, int *out) {
   __shared__ alignas(16) int tile[8];
@@ -115,6 +155,10 @@ int main() {
   show("specialised", b + 4);
   two_sums<<<1, 128>>>(a);
   show("two_sums", a);
+  round_trip<<<3, 64>>>(a);
+  show("round_trip", a + 32);
+  for (unsigned fencer : {0, 1}) exchange<<<2, 1>>>(a, fencer);
+  show("exchange", a);
 
   cudaStream_t stream, other;
   cudaEvent_t event;

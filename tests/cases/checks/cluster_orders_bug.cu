@@ -43,7 +43,26 @@ __global__ void __cluster_dims__(2, 1, 1) after_arrival() {
   cluster.barrier_wait(static_cast<decltype(token) &&>(token));
 }
 
+__global__ void __cluster_dims__(2, 1, 1) fence_for_barriers() {
+  data[blockIdx.x] = 1;  // <- global-race
+  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+  sink[blockIdx.x] = data[1 - blockIdx.x];  // <- global-race
+}
+
+__global__ void without_clusters() {
+  __shared__ int before[2], between[2];
+  before[threadIdx.x] = 1;  // <- shared-race
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+  sink[threadIdx.x] = before[1 - threadIdx.x];  // <- shared-race
+  asm volatile("barrier.cluster.arrive;" ::: "memory");
+  between[threadIdx.x] = 1;  // <- shared-race
+  asm volatile("barrier.cluster.wait;" ::: "memory");
+  sink[threadIdx.x] = between[1 - threadIdx.x];  // <- shared-race
+}
+
 int main() {
+  fence_for_barriers<<<2, 1>>>();
+  without_clusters<<<1, 2>>>();
   relaxed_arrival<<<2, 1>>>();
   narrow_atomic<<<4, 1>>>();
   slow_owner<<<2, 1>>>(0);

@@ -69,6 +69,21 @@ __global__ void __cluster_dims__(2, 1, 1) fenced_relaxed_arrival() {
   atomicAdd(&sum, data[blockIdx.x ^ 1]);
 }
 
+__global__ void without_clusters() {
+  __shared__ int cells[3][64], own[64];
+  int t = threadIdx.x, other = 63 - t;
+  cells[0][t] = 1;
+  cg::this_cluster().sync();
+  cells[1][t] = cells[0][other];
+  __threadfence_cluster();
+  meet_relaxed();
+  cells[2][t] = cells[1][other];
+  asm volatile("barrier.cluster.arrive;" ::: "memory");
+  own[t] = cells[2][t];
+  asm volatile("barrier.cluster.wait;" ::: "memory");
+  if (cells[2][other] != own[t]) __trap();
+}
+
 __global__ void show() { printf("%d\n", sum); }
 
 int main() {
@@ -77,6 +92,7 @@ int main() {
   counted_visits<<<2, 4>>>();
   cluster_scope<<<4, 1>>>();
   fenced_relaxed_arrival<<<4, 1>>>();
+  without_clusters<<<2, 64>>>();
   show<<<1, 1>>>();
   cudaDeviceSynchronize();
 }
