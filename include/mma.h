@@ -24,16 +24,17 @@ enum layout_t { mem_row_major, mem_col_major };
 namespace precision {
 struct tf32;
 }
+/* CUTLASS names these in every program, so only a fragment of them is refused. */
 namespace experimental {
 namespace precision {
-#define CUEMU_SUB_BYTE                                                                             \
-  __attribute__((unavailable("cuemu does not support WMMA on 4-bit and 1-bit values")))
-struct CUEMU_SUB_BYTE s4;
-struct CUEMU_SUB_BYTE u4;
-struct CUEMU_SUB_BYTE b1;
-#undef CUEMU_SUB_BYTE
+struct s4;
+struct u4;
+struct b1;
 } // namespace precision
+enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND = 2 };
+enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
 } // namespace experimental
+template <class... Arguments> __device__ void bmma_sync(Arguments &&...);
 
 CUEMU_DEVICE float __float_to_tf32(float x) {
   return __uint_as_float((__float_as_uint(x) + 0x1000 * (x == x)) & ~0x1fffU);
@@ -62,6 +63,10 @@ constexpr bool is_shape(int m, int n, int k) {
 } // namespace __detail
 
 template <class Use, int m, int n, int k, class T, class Layout = void> class fragment {
+  static_assert(!__is_same(T, experimental::precision::s4) &&
+                    !__is_same(T, experimental::precision::u4) &&
+                    !__is_same(T, experimental::precision::b1),
+                "cuemu does not support WMMA on 4-bit and 1-bit values");
   static_assert(__detail::is_shape(m, n, k), "WMMA has no fragment of this shape");
 
 public:

@@ -71,7 +71,11 @@ def test_unwritten_angle_only_passes_through_the_library(tmp_path):
     ("source", "named"),
     [
         ("#include <cuda_fp4.h>\n__nv_fp4_e2m1 x;", "4-bit floating-point"),
-        ("#include <mma.h>\nnvcuda::wmma::experimental::precision::s4 *x;", "WMMA on 4-bit"),
+        (
+            "#include <mma.h>\nusing namespace nvcuda::wmma;\n"
+            "fragment<matrix_a, 8, 8, 32, experimental::precision::s4, row_major> x;",
+            "WMMA on 4-bit",
+        ),
     ],
 )
 def test_what_is_unsupported_is_named(source, named, tmp_path):
