@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(EIGEN REQUIRED eigen3>=3.4)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(OPENBLAS REQUIRED openblas)
 
 # conda-forge has a libiconv beside Jansson, whose header hides the C library's.
 find_library(CUEMU_LIBICONV iconv HINTS ${JANSSON_LIBDIR} NO_DEFAULT_PATH)

@@ -52,7 +52,7 @@ endfunction()
 layers(base . formats cache LIBRARIES glib|base/options/)
 # The primitives are the part of the ABI that user code includes.
 layers(abi . USES base LIBRARIES cuemu/primitives\\.h)
-layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/device cuemu/groups nvtx3)
+layers(include . cooperative_groups crt cuda/__driver cuda/std/__thread cuemu cuemu/blas cuemu/device cuemu/groups nvtx3)
 layers(emu memory report check/order check/causes check/faults check/carved check/races check check/hazards
        check/groups
        execute/tasks execute/weak execute/fibers execute/vectors
@@ -61,7 +61,7 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
        USES base abi include)
 layers(runtime values core memory launch texture graph driver python shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
-layers(libraries common nvrtc blas fft rand USES base abi include emu runtime)
+layers(libraries common nvrtc blas blas/lt fft rand USES base abi include emu runtime)
 layers(compiler . compat ir annotate compat/checks nvvm launch model ptx lower/arithmetic lower/debug lower/carving
        lower/context lower/notes lower/orders lower/parameters lower instrument
        fibers vectors host driver/options driver/nvidia driver

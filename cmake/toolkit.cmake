@@ -32,6 +32,6 @@ endforeach()
 
 # Projects name these even where they call none of it, as for cuRAND's device API.
 # libraries/CMakeLists.txt writes the names of those that cuemu has.
-foreach(name cublas cublasLt cusolver cusparse)
+foreach(name cusolver cusparse)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name}.so CONTENT "/* Empty: cuemu does not support ${name}. */\n")
 endforeach()

@@ -33,12 +33,14 @@ typedef enum cudaDataType_t {
   CUDA_C_64U,
   CUDA_R_8F_E4M3,
   CUDA_R_8F_E5M2
-} cudaDataType;
+} cudaDataType,
+    cudaDataType_t;
 
 typedef enum libraryPropertyType_t {
   MAJOR_VERSION,
   MINOR_VERSION,
   PATCH_LEVEL
-} libraryPropertyType;
+} libraryPropertyType,
+    libraryPropertyType_t;
 
 #endif

@@ -7,7 +7,7 @@ function(cuemu_library name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "LINK_NAMES;NEEDS")
   set(target cuemu-${name})
   set(archive ${CUEMU_SUPPORT}/lib${target}.a)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
   add_library(${target} STATIC ${sources} $<TARGET_OBJECTS:cuemu-library-common>)
   target_link_libraries(${target} PUBLIC cuemu-runtime)
   cuemu_publish_archive(${target} lib${target}.a $<TARGET_FILE:cuemu-runtime>)
@@ -35,6 +35,10 @@ add_library(cuemu-library-common OBJECT ${sources})
 target_link_libraries(cuemu-library-common PRIVATE cuemu-runtime)
 
 cuemu_library(nvrtc LINK_NAMES nvrtc nvJitLink)
+
+cuemu_library(blas LINK_NAMES cublas cublasLt cublas_static cublasLt_static NEEDS ${OPENBLAS_LINK_LIBRARIES})
+target_include_directories(cuemu-blas SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
+
 cuemu_library(rand LINK_NAMES curand curand_static)
 
 # Eigen is a C++ library of headers, and one small file uses it. cuemu's clang compiles that file,

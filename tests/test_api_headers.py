@@ -11,7 +11,15 @@ from harness import BUILD, ROOT, execute
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")
 HEADERS = "".join(
     f"#include <{name}.h>\n"
-    for name in ("cuda_runtime_api", "library_types", "cuda", "cuda_profiler_api", "cudaProfiler")
+    for name in (
+        "cuda_runtime_api",
+        "library_types",
+        "cuda",
+        "cuda_profiler_api",
+        "cudaProfiler",
+        "cublasLt",
+        "cublasXt",
+    )
 )
 OURS = ["-I", ROOT / "include", "-DCUEMU_NO_PLAIN_C"]
 API_NAME = re.compile(
@@ -100,10 +108,13 @@ def types(tree):
     """Pairs that must be one type under NVIDIA's headers; the second is as ours spell it."""
     for node in functions(tree):
         if not is_removed(node):
-            yield f"__typeof__({node['name']})", node["type"]["qualType"]
+            # C has no __half, and in C++ some of these are overloaded.
+            spelling = node["type"]["qualType"].replace("__half_raw", "__half")
+            yield f"__typeof__(*static_cast<__typeof__({spelling}) *>({node['name']}))", spelling
     for node in named(tree, "TypedefDecl"):
         if not is_removed(node):
-            yield node["name"], node["type"]["qualType"]
+            # clang spells a type without a tag by the name of its typedef.
+            yield node["name"], re.sub(r"\w+ (?=cublas\w+_t\b)", "", node["type"]["qualType"])
     for record, members in records(tree):
         yield from ((f"__typeof__((({record} *)0)->{path})", kind) for path, kind in members)
 
@@ -116,7 +127,8 @@ def symbols_used(names, folder, *flags):
 
 
 def symbols_defined():
-    listing = execute("nm", "-D", "--defined-only", BUILD / "lib/cuemu/libcuemu.so").stdout
+    libraries = (BUILD / "lib/cuemu").glob("libcuemu*.so")
+    listing = execute("nm", "-D", "--defined-only", *libraries).stdout
     return set(re.findall(r" T (\w+)", listing))
 
 

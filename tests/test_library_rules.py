@@ -69,7 +69,7 @@ def test_a_look_back_orders_only_kernels_that_compact(tmp_path):
 
 def test_linking_names_each_unsupported_library():
     titles = {
-        "cublas": "cuBLAS",
+        "nvblas": "NVBLAS",
         "cufftw": "cuFFTW",
         "cusparse": "cuSPARSE",
         "cusolver": "cuSOLVER",

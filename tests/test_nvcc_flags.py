@@ -29,11 +29,11 @@ def test_flags_in_all_their_forms(tmp_path):
         *["-gencode", "arch=compute_120,code=sm_120", "-gencode=arch=compute_80,code=sm_80"],
         *["--generate-code=arch=compute_75,code=[sm_75,compute_75]", "--std", "c++11", "-m64"],
         *["-Xcompiler", "-Wall,-DHOST=7 -fopt-info", "-Xptxas=-v", "-maxrregcount", "32", "-t0"],
-        *["-ccbin", "g++", "--use_fast_math", "-Xlinker", "-z,now", "-lcudart", "-lcublas", "-O3"],
+        *["-ccbin", "g++", "--use_fast_math", "-Xlinker", "-z,now", "-lcudart", "-lcudnn", "-O3"],
         env={"NVCC_PREPEND_FLAGS": "-DFIRST=1 -DLAST=1", "NVCC_APPEND_FLAGS": "-DLAST=2"},
     )
     assert done.stdout == "800 float 64 1,2 3+4 GONE 1 2 7\n201103\n", done.stderr
-    assert "cuBLAS is not supported" in done.stderr
+    assert "cuDNN is not supported" in done.stderr
     assert "does not know -fopt-info" in done.stderr
 
 
@@ -97,7 +97,7 @@ def test_host_source_fails_only_when_used(tmp_path):
 @pytest.mark.parametrize(
     ("source", "note"),
     [
-        ("#include <cublas_v2.h>\ncublasHandle_t handle;", "this file uses cuBLAS"),
+        ("#include <cudnn.h>\ncudnnHandle_t handle;", "this file uses cuDNN"),
         ("int x = cudaFromTheFuture();", "if cudaFromTheFuture is part of CUDA"),
         ("#include <helper_absent.h>", "add the folder Common"),
     ],

@@ -6,6 +6,8 @@
   title " NVIDIA's, and cuemu uses your copy. Install the CUDA Toolkit, or run " packages          \
         ". If they are in an unusual place, name it in " NVIDIA_HEADERS_VARIABLE "."
 
+#define UNDEFINED "undefined (reference to .|symbol: )"
+
 const LibraryRule library_rules[] = {
     {ROOT_OF_TOOLKIT_LIBRARY, "^(cuda/(std/|experimental/|__|[^./]+$)|nv/(target$|detail/))",
      "cuda/std/version"},
@@ -30,7 +32,8 @@ const LibraryRule library_rules[] = {
     {LINK_PROVIDED, "^(cuda$|cudart|cudadevrt$|culibos$|nvToolsExt$|nvtx3interop$)", NULL},
     {LINK_LIBRARY, "^cufft(_static(_nocallback)?)?$", "fft"},
     {LINK_LIBRARY, "^curand(_static)?$", "rand"},
-    {LINK_UNSUPPORTED, "^(cublas|nvblas)", "cuBLAS"},
+    {LINK_LIBRARY, "^cublas(Lt)?(_static)?$", "blas"},
+    {LINK_UNSUPPORTED, "^nvblas", "NVBLAS"},
     {LINK_UNSUPPORTED, "^cufftw", "cuFFTW"},
     {LINK_LIBRARY, "^(nvrtc|nvJitLink)", "nvrtc"},
     {LINK_UNSUPPORTED, "^cusparse", "cuSPARSE"},
@@ -41,6 +44,11 @@ const LibraryRule library_rules[] = {
     {LINK_UNSUPPORTED, "^nvjpeg", "nvJPEG"},
     {LINK_UNSUPPORTED, "^cupti", "CUPTI"},
     {LINK_UNSUPPORTED, "^nvidia-ml", "NVML"},
+
+    {LINKER_NEEDS_FLAG, UNDEFINED "cublas(?!Lt)[A-Z]", "-lcublas"},
+    {LINKER_NEEDS_FLAG, UNDEFINED "cublasLt", "-lcublasLt"},
+    {LINKER_NEEDS_FLAG, UNDEFINED "cufft[A-Z]", "-lcufft"},
+    {LINKER_NEEDS_FLAG, UNDEFINED "curand[A-Z]", "-lcurand"},
 
     {CALL_INTO_LIBRARY, "^cu(blas|fft|rand)[A-Z]", NULL},
 

@@ -32,6 +32,9 @@ typedef enum {
   LINK_LIBRARY,     /* `text` is the folder of libraries/ that stands in for it */
   LINK_UNSUPPORTED, /* `text` is the library's title */
 
+  /* The messages of a link that failed. `text` is the flag that is missing. */
+  LINKER_NEEDS_FLAG,
+
   /* The symbol of a function that host code calls. The call gets a site, as CUDA's own do. */
   CALL_INTO_LIBRARY,
 

@@ -2,6 +2,7 @@
 #include "abi/link_marker.h"
 #include "abi/module_file.h"
 #include "base/text.h"
+#include "compiler/compat/libraries.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/device_link.h"
 #include "compiler/driver/launching.h"
@@ -136,6 +137,10 @@ static void link_with_system_linker(GPtrArray *command, const char *rule) {
   int status = run_linker(command, rule, &messages);
   bool lacks_main = text_matches(messages, "undefined (reference to .main'|symbol: main$)");
   if (!(lacks_main && explain_missing_main())) fputs(messages, stderr);
+  EACH_LIBRARY_RULE(missing, LINKER_NEEDS_FLAG) {
+    if (rule_matches(missing, messages))
+      fprintf(stderr, "cuemu-nvcc: note: add %s, as with nvcc\n", missing->text);
+  }
   if (status) exit(EXIT_CUEMU_FAILURE);
 }
 

@@ -174,8 +174,14 @@ void describe_host_buffers(Value call, Value site, GHashTable *shadows) {
                 {"^(cudaMemcpy(2D)?From|cuMemcpy[AD]toH)", 0, NONE},
                 {"^(cudaMemcpyToSymbol|cuMemcpyHtoD)", NONE, 1},
                 {"^cuMemcpyHtoA", NONE, 2},
-                {"^cudaMemcpy(2D)?ToArray", NONE, 3}};
-  if (!calls_prefix(call, "cudaMemcpy") && !calls_prefix(call, "cuMemcpy")) return;
+                {"^cudaMemcpy(2D)?ToArray", NONE, 3},
+                {"^cublasSetVector", NONE, 2},
+                {"^cublasGetVector", 4, NONE},
+                {"^cublasSetMatrix", NONE, 3},
+                {"^cublasGetMatrix", 5, NONE}};
+  if (!calls_prefix(call, "cudaMemcpy") && !calls_prefix(call, "cuMemcpy") &&
+      !calls_prefix(call, "cublas"))
+    return;
   for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
     if (!g_regex_match_simple(copies[i].pattern, name_of(callee_of(call)), 0, 0)) continue;
     describe_argument(call, site, shadows, copies[i].to, true);

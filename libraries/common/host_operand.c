@@ -7,7 +7,7 @@
 #include "runtime/memory/host_heap.h"
 
 /* The checks learn from a site whether its access writes, and keep the site for their reports. */
-static CuemuSite *writing_twin(const CuemuSite *call) {
+static CuemuSite *twin_of(const CuemuSite *call, AccessKind access) {
   typedef struct {
     const CuemuSite *call;
     CuemuSite *twin;
@@ -16,12 +16,12 @@ static CuemuSite *writing_twin(const CuemuSite *call) {
   static ARRAY_OF(Pair) pairs;
   HOLD(&lock);
   ARRAY_EACH(pair, &pairs) {
-    if (pair->call == call) return pair->twin;
+    if (pair->call == call && pair->twin->access == access) return pair->twin;
   }
   CuemuSite *twin = emu_alloc(sizeof *twin);
   *twin = *call;
   twin->number = 0;
-  twin->access = ACCESS_WRITE;
+  twin->access = access;
   ARRAY_APPEND(&pairs, (Pair){call, twin});
   return twin;
 }
@@ -42,10 +42,16 @@ size_t host_output_room(void *start, size_t count, size_t element_size) {
   if (emu_options.fast || !api_call.site) return count;
   if (arena_find(start)) {
     size_t bytes = smaller(count, INT64_MAX / element_size) * element_size;
-    return cuemu_host_access(start, bytes, writing_twin(api_call.site)) == start ? count : 0;
+    return cuemu_host_access(start, bytes, twin_of(api_call.site, ACCESS_WRITE)) == start ? count
+                                                                                          : 0;
   }
   HostBuffer buffer = host_heap_block_at(start);
   size_t room = buffer.base ? (buffer.base + buffer.size - (char *)start) / element_size : count;
   if (room < count) fault_outside(buffer, count, room);
   return smaller(room, count);
+}
+
+const void *host_input(const void *start, size_t size) {
+  if (emu_options.fast || !api_call.site || !arena_find(start)) return start;
+  return cuemu_host_access((void *)start, size, twin_of(api_call.site, ACCESS_READ));
 }

@@ -19,7 +19,7 @@ typedef enum {
 } OperandUse;
 
 typedef struct {
-  const char *count_name; /* such as "n"; NULL ends the axes */
+  const char *count_name; /* such as "n"; empty for a fixed count; NULL ends the axes */
   int64_t count;
   const char *stride_name; /* such as "lda"; NULL if no argument gives the stride */
   int64_t stride;          /* in elements; it may be 0 or negative */

@@ -7,6 +7,7 @@
 #include "emu/memory/arena.h"
 #include "emu/report/wording.h"
 #include "libraries/common/extent.h"
+#include <string.h>
 
 static const char *call_name(void) { return current_task->record.name; }
 
@@ -30,9 +31,9 @@ static Phrase shape_phrase(const Operand *operand) {
   Phrase shape = {""};
   for (unsigned at = 0; at < operand_rank(operand); at++) {
     const Axis *axis = &operand->axes[at];
-    if (at && axis->count == 1) continue;
-    if (!at || axis->count_name != axis[-1].count_name)
-      shape = phrase_of("%s%s%s = %lld", shape.text, at ? ", " : "", axis->count_name,
+    if (!*axis->count_name || (at && axis->count == 1)) continue;
+    if (!at || strcmp(axis->count_name, axis[-1].count_name) != 0)
+      shape = phrase_of("%s%s%s = %lld", shape.text, *shape.text ? ", " : "", axis->count_name,
                         (long long)axis->count);
     if (axis->stride_name)
       shape = phrase_of("%s, %s = %lld", shape.text, axis->stride_name, (long long)axis->stride);
@@ -134,7 +135,7 @@ void fault_operand_outside(const Operand *operand, Region *region) {
                                         operand->name, shape_phrase(operand).text, reach.text);
   note_history(finding, region);
   if (before > 0)
-    finding->help = "check how the pointer is computed";
+    finding->help = "check how the pointer is computed, and any negative stride";
   else
     explain_overrun(finding, operand, room);
   finding_close(finding);
@@ -170,5 +171,35 @@ void fault_operand_uninitialised(const Operand *operand, Region *region,
                             "or a kernel first";
   if (operand->if_unset) finding_advise(finding, "%s; %s", finding->help, operand->if_unset);
   explain_failed_writer(finding, region->failed_call, region->refused_host_write);
+  finding_close(finding);
+}
+
+void fault_operand_repeats(const Operand *result, const Axis *axis) {
+  Finding *finding = open_access(KIND_GLOBAL_RACE, result);
+  if (!finding) return;
+  finding->message =
+      emu_format("%s writes some elements of '%s' more than once", call_name(), result->name);
+  finding->places[0].label =
+      emu_format("it writes '%s'%s", result->name, shape_phrase(result).text);
+  const char *stride = axis->stride_name ? axis->stride_name : "the stride";
+  finding_explain(finding, CAUSE_WRONG_STRIDE,
+                  "%s is %lld, so its %lld results run into each other", stride,
+                  (long long)axis->stride, (long long)axis->count);
+  finding_advise(finding, "a GPU writes them in no fixed order; let %s step over a whole result",
+                 stride);
+  finding_close(finding);
+}
+
+void fault_operands_overlap(const Operand *result, const Operand *other) {
+  Finding *finding = open_access(KIND_GLOBAL_RACE, result);
+  if (!finding) return;
+  finding->message = emu_format("the arguments '%s' and '%s' of %s overlap", other->name,
+                                result->name, call_name());
+  finding->places[0].label =
+      emu_format("it writes '%s'%s, while it %s '%s'%s", result->name, shape_phrase(result).text,
+                 verb(other), other->name, shape_phrase(other).text);
+  finding_advise(
+      finding, "a GPU may overwrite elements before it has read them; give '%s' memory of its own",
+      result->name);
   finding_close(finding);
 }

@@ -12,5 +12,8 @@ void fault_operand_misaligned(const Operand *operand, Region *region, uint32_t a
 /* The element at `index` has `taint`. */
 void fault_operand_uninitialised(const Operand *operand, Region *region,
                                  const int64_t index[MAX_AXES], Taint taint);
+/* Some elements come twice, by the fault of `axis`. */
+void fault_operand_repeats(const Operand *result, const Axis *axis);
+void fault_operands_overlap(const Operand *result, const Operand *other);
 
 #endif

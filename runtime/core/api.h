@@ -22,6 +22,8 @@ extern const CuemuSite *(*api_find_caller)(const char *name);
 cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);
 /* Returns the sticky error that a failed kernel has left, if any, and makes it the last error. */
 cudaError_t api_device_status(void);
+/* The program has asked for the status of the calls that keep theirs. */
+void api_see_kept_statuses(void);
 cudaError_t sticky_error(void);
 /* The name of a CUresult, or NULL if there is no such code. */
 const char *driver_error_name(int code);

@@ -172,7 +172,7 @@ static void fail(cudaError_t code, Diagnosis *diagnosis, const char *format, va_
     report_failed_call(code, diagnosis, format, arguments);
     return;
   }
-  if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED)) {
+  if (!api_call.site || !(api_call.site->flags & SITE_RESULT_UNUSED || api_call.keeps_status)) {
     /* In a forked child all calls fail for one reason, so to check one is to check them all. */
     if (is_forked) cudaPeekAtLastError();
     return;
@@ -210,13 +210,10 @@ cudaError_t api_fail_because(int code, Diagnosis diagnosis, const char *format, 
   return code;
 }
 
-cudaError_t cudaPeekAtLastError(void) {
-  if (!device_count()) host_thread()->last_error = cudaErrorNoDevice;
-  if (host_thread()->last_error == cudaSuccess) return cudaSuccess;
-  pthread_mutex_lock(&lock);
+static void forget_failures(bool (*is_seen)(const Failure *failure)) {
+  HOLD(&lock);
   for (Failure **link = &unseen, *failure; (failure = *link);) {
-    if (!sets_last_error(&failure->call) || failure->code != host_thread()->last_error ||
-        !pthread_equal(failure->thread, pthread_self())) {
+    if (!is_seen(failure)) {
       link = &failure->next;
       continue;
     }
@@ -225,7 +222,20 @@ cudaError_t cudaPeekAtLastError(void) {
     diagnosis_clear(&failure->diagnosis);
     free(failure);
   }
-  pthread_mutex_unlock(&lock);
+}
+
+static bool is_last_error(const Failure *failure) {
+  return sets_last_error(&failure->call) && failure->code == host_thread()->last_error &&
+         pthread_equal(failure->thread, pthread_self());
+}
+
+static bool has_kept_status(const Failure *failure) { return failure->call.keeps_status; }
+
+void api_see_kept_statuses(void) { forget_failures(has_kept_status); }
+
+cudaError_t cudaPeekAtLastError(void) {
+  if (!device_count()) host_thread()->last_error = cudaErrorNoDevice;
+  if (host_thread()->last_error != cudaSuccess) forget_failures(is_last_error);
   return host_thread()->last_error;
 }
 
@@ -255,6 +265,8 @@ static void report_unseen(const Failure *failure) {
                       : "check what each CUDA call returns";
   if (failure->call.has_work)
     finding->help = "the call did nothing; check the status that it returns";
+  if (failure->call.keeps_status)
+    finding->help = "the call did nothing; call cublasGetError() after it";
   if (failure->code == cudaErrorMissingConfiguration)
     finding->help = "the kernel did not run; launch it with <<<blocks, threads>>>";
   if (!has_program) finding->help = "the kernel did not run; correct the launch line";

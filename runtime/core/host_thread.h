@@ -16,7 +16,8 @@ typedef struct {
   bool is_per_thread; /* stream 0 means the per-thread default stream, not the legacy one */
   const struct FailedCall *failure; /* once it has failed, unless it has no site */
   bool has_work;                    /* a library's call that gives work to a stream */
-  const char *library_status;       /* the name of the status with which a library's call fails */
+  bool keeps_status; /* a library's call that returns no status, but keeps it for a later call */
+  const char *library_status; /* the name of the status with which a library's call fails */
 } ApiCall;
 
 /* What stands between <<< and >>>. */
