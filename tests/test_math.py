@@ -72,8 +72,9 @@ def test_unwritten_angle_only_passes_through_the_library(tmp_path):
     [
         ("#include <cuda_fp4.h>\n__nv_fp4_e2m1 x;", "4-bit floating-point"),
         (
-            "#include <mma.h>\nusing namespace nvcuda::wmma;\n"
-            "fragment<matrix_a, 8, 8, 32, experimental::precision::s4, row_major> x;",
+            """#include <mma.h>
+            using namespace nvcuda::wmma;
+            fragment<matrix_a, 8, 8, 32, experimental::precision::s4, row_major> x;""",
             "WMMA on 4-bit",
         ),
     ],
