@@ -280,12 +280,13 @@ def test_vs_code_shows_a_finding_at_its_line(tmp_path):
 
 
 def test_break_on_launch_lanes_and_devices(tmp_path):
-    twice = TYPES.replace("fill<<<2,", "for (int i = 0; i < 3; i++) fill<<<2,").replace(
+    source = TYPES.replace("fill<<<2,", "for (int i = 0; i < 3; i++) fill<<<2,").replace(
         "counts[1][mine]", "counts[1][0]"
     )
-    first_thread = r"kernel {} fill\(int\*\), block \(0,0,0\), thread \(0,0,0\)"
+    source = source.replace("__global__", "template <int = 1> __global__")
+    first_thread = r"kernel {} fill<1>\(int\*\), block \(0,0,0\), thread \(0,0,0\)"
     expect(
-        build(tmp_path, twice, "-g", "-G").path,
+        build(tmp_path, source, "-g", "-G").path,
         ("info cuda devices", "No CUDA devices"),
         ("set cuda break_on_launch application",),
         ("show cuda break_on_launch", "'application'"),

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
+import cuemu_focus as focus
 import cuemu_machine as machine
 import gdb
 
@@ -9,10 +12,11 @@ STOP = "cuemu_stop_at_launch"
 
 
 def _entry_of(kernel: gdb.Value) -> str:
-    """Without debug information, only the function that calls the kernel is known."""
-    symbol = machine.text(kernel["symbol"])
-    if gdb.lookup_static_symbol(symbol) or gdb.lookup_global_symbol(symbol):
-        return f"-qualified '{symbol}'"
+    """Without -G, the kernel is inlined into the function that calls it."""
+    if focus.has_variables():
+        with suppress(gdb.error):
+            gdb.decode_line(symbol := machine.text(kernel["symbol"]))
+            return symbol
     return f"*{int(kernel['checked'])}"
 
 
