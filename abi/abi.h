@@ -6,6 +6,7 @@
 #ifndef CUEMU_ABI_H
 #define CUEMU_ABI_H
 #include "abi/site_context.h"
+#include "abi/work.h"
 #include "cuemu/primitives.h"
 #include <stdbool.h>
 #include <stddef.h>
@@ -97,6 +98,7 @@ typedef struct {
   uint8_t access;    /* AccessKind */
   uint8_t scope;     /* of an atomic */
   uint8_t alignment; /* that the address needs */
+  uint8_t update;    /* the AtomicKind of an atomic */
   uint32_t flags;
   uint32_t number; /* host sites only: assigned by the machine on first use */
   CuemuCombining combining;
@@ -184,6 +186,8 @@ typedef struct {
   const CuemuKernel *kernels;
   uint32_t architecture;    /* that the code was compiled for: 80 for sm_80 */
   uint64_t padding_lengths; /* bit N is set if some struct has N bytes of padding in a row */
+  const CuemuWork *works;   /* by rising site; none if the compiler made no estimate */
+  uint64_t work_count;
 } CuemuModule;
 
 /* What one source file's host code registers. Under -rdc several share a module, and each one's
@@ -345,6 +349,7 @@ typedef struct {
   uint32_t task;       /* the serial of the launch */
   uint32_t site;       /* of the primitive being called */
   uint32_t dynamic_offset, dynamic_size;
+  bool tells_outcomes; /* of branches; see abi/work.h */
   CuemuDim block_index, block_dim, grid_dim;
   Taint arguments[CUEMU_MAX_TAINTS], results[CUEMU_MAX_TAINTS];
   CuemuScratch read, written; /* an access that the machine carries out goes through these */
@@ -396,6 +401,8 @@ void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site);
 /* `state` is a hash of what the loop carries from one iteration to the next. */
 void cuemu_poll(uint64_t state, uint32_t site);
 void cuemu_loop_begins(uint32_t site);
+/* The running thread passes a site of abi/work.h, which the step log did not take. */
+void cuemu_outcome(uint32_t site);
 void cuemu_made_progress(void);
 void cuemu_plain_volatile(const void *address, uint32_t site);
 void cuemu_plain_polled(const void *address, uint32_t site);

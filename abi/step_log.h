@@ -7,7 +7,7 @@
 #define CUEMU_STEP_LOG_H
 #include "abi/abi.h"
 
-typedef enum { STEP_LOOP, STEP_GLOBAL, STEP_SHARED } StepKind;
+typedef enum { STEP_LOOP, STEP_GLOBAL, STEP_SHARED, STEP_OUTCOME } StepKind;
 
 /* Lanes whose next steps have equal keys make them together. */
 typedef union {
@@ -37,6 +37,7 @@ typedef struct {
   StepKey key;
   uint64_t start, span, origin; /* a step's address counts from `origin` */
   uint32_t size, pieces;        /* a bit for each piece of the key's width that makes a step */
+  uint32_t *visits;             /* to the site, by thread; NULL if they are not counted */
 } StepRule;
 
 enum { STEP_RULES = 512, MOST_PIECES = CUEMU_MAX_ACCESS / 4 };
@@ -44,10 +45,11 @@ enum { STEP_RULES = 512, MOST_PIECES = CUEMU_MAX_ACCESS / 4 };
 typedef struct StepLog {
   StepLane lanes[MAX_THREADS];
   StepRule rules[STEP_RULES]; /* by site, modulo their number */
+  uint32_t most_visits;       /* a thread's later visits to a site are only counted */
 } StepLog;
 
 /* These two are about the running thread, and return false if the observer has to hear of the step.
- */
+ * The outcome of a branch is logged as an access of 0 bytes at the address 0. */
 static inline bool step_log_access(StepLog *log, const char *address, uint32_t size,
                                    uint32_t site) {
   const StepRule *rule = &log->rules[site % STEP_RULES];
@@ -57,7 +59,13 @@ static inline bool step_log_access(StepLog *log, const char *address, uint32_t s
       (uintptr_t)address - rule->start >= rule->span)
     return false;
   if (!rule->pieces) return true;
+  uint32_t *visits = rule->visits ? rule->visits + cuemu_now.thread->rank : NULL;
+  if (visits && *visits >= log->most_visits) {
+    ++*visits;
+    return true;
+  }
   if (cuemu_now.thread->depth || site >= lane->ceiling || end >= lane->limit) return false;
+  if (visits) ++*visits;
   uint64_t logged = (uintptr_t)address - rule->origin;
   for (uint32_t pieces = rule->pieces;; logged += rule->key.width) {
     *end = (Step){rule->key, logged};

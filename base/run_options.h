@@ -12,4 +12,9 @@ static inline bool emu_is_repeatable(void) {
          emu_options.contention;
 }
 
+/* Whether launches get counts of instructions, and a modelled time. */
+static inline bool emu_counts_work(void) {
+  return emu_options.counters || emu_options.profile || emu_options.gpu_time;
+}
+
 #endif

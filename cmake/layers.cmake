@@ -57,12 +57,12 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
        check/groups
        execute/tasks execute/weak execute/fibers execute/vectors
        execute inline device/math device/vector_math device/matrices device/textures device
-       observe/notes observe/banks observe/replay observe/record observe/orders observe steer
+       observe/notes observe/banks observe/timing observe/profile observe/replay observe/record observe/orders observe steer
        USES base abi include)
 layers(runtime values core memory launch texture graph driver python shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(libraries common nvrtc blas blas/lt fft rand USES base abi include emu runtime)
-layers(compiler . compat ir annotate compat/checks nvvm launch model ptx lower/arithmetic lower/debug lower/carving
+layers(compiler . compat ir annotate compat/checks nvvm launch model work ptx lower/arithmetic lower/debug lower/carving
        lower/context lower/notes lower/orders lower/parameters lower instrument
        fibers vectors host driver/options driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)

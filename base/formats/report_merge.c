@@ -108,6 +108,8 @@ void report_merge(json_t *total, const json_t *other) {
   report_merge_coverage(total, other);
   json_t *launches = json_object_get(other, "launches");
   if (launches) json_array_extend(part_of(total, "launches", json_array), launches);
+  json_t *transfers = json_object_get(other, "transfers");
+  if (transfers) json_array_extend(part_of(total, "transfers", json_array), transfers);
   json_object_update_missing(total, (json_t *)other);
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/fibers/engine.h"
 #include "compiler/fibers/fibers.h"
 #include "compiler/instrument/instrument.h"
+#include "compiler/work/work.h"
 
 /* Polls have to be added before the checks, whose taints would otherwise count as a loop's state.
  */
@@ -25,6 +26,7 @@ static void lower_function(Program *program, Value function) {
     else
       engine_pass_site(instruction);
   }
+  announce_outcomes(program, function, "hook_outcome");
   /* A long kernel gains little from the loop, and LLVM would hoist all its constants out of it. */
   if (hands_off && program_kernel(program, function) && !function_tag(function, LONG_TAG))
     loop_over_threads(function);

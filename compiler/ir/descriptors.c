@@ -40,6 +40,20 @@ static Value sites(const Program *program, Module module) {
   return array_of(module, items, "cuemu.sites");
 }
 
+static int compare_works(const void *a, const void *b) {
+  return three_way(((const CuemuWork *)a)->site, ((const CuemuWork *)b)->site);
+}
+
+/* They hold no pointers, so their bytes will do. */
+static Value works(const Program *program, Module module) {
+  g_array_sort(program->works, compare_works);
+  Value bytes = LLVMConstStringInContext2(context, program->works->data,
+                                          program->works->len * sizeof(CuemuWork), true);
+  Value array = add_constant(module, bytes, "cuemu.works");
+  LLVMSetAlignment(array, _Alignof(CuemuWork));
+  return array;
+}
+
 static Value variables(const Program *program, Module module) {
   GPtrArray *items = g_ptr_array_new();
   EACH_ITEM(const Variable *, variable, program->variables) {
@@ -119,11 +133,11 @@ static void require_processor(Module module) {
 
 void emit_descriptors(const Program *program, Module module) {
   if (program->kernels->len) require_processor(module);
-  Value description =
-      STRUCTURE(CuemuModule, i32(CUEMU_ABI_VERSION), i32(program->sites.sites->len),
-                i32(program->variables->len), i32(program->kernels->len), sites(program, module),
-                variables(program, module), kernels(program, module),
-                i32(program->options.architecture), i64(program->padding_lengths));
+  Value description = STRUCTURE(
+      CuemuModule, i32(CUEMU_ABI_VERSION), i32(program->sites.sites->len),
+      i32(program->variables->len), i32(program->kernels->len), sites(program, module),
+      variables(program, module), kernels(program, module), i32(program->options.architecture),
+      i64(program->padding_lengths), works(program, module), i64(program->works->len));
   Value unit = add_constant(module,
                             STRUCTURE(CuemuUnit, add_constant(module, description, "cuemu.module"),
                                       add_string(module, "")),

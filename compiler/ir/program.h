@@ -81,6 +81,7 @@ typedef struct {
   GPtrArray *kernels;   /* of Kernel; `abi.symbol` names the function */
   GPtrArray *variables; /* of Variable, from 1 */
   SiteTable sites;
+  GArray *works;            /* of CuemuWork */
   uint64_t padding_lengths; /* as in CuemuModule */
   bool constants_escape;    /* see instrument/hazards.h */
 } Program;

@@ -161,8 +161,9 @@ Value site_constant(Module module, const CuemuSite *site) {
       VALUES(file_constant(module, site->file), add_string(module, site->function), i32(site->line),
              i32(site->column), i32(site->caller), i32(site->variable),
              LLVMConstInt(I8, site->access, false), LLVMConstInt(I8, site->scope, false),
-             LLVMConstInt(I8, site->alignment, false), i32(site->flags), i32(0),
-             combining_constant(&site->combining), context_constant(&site->context)),
+             LLVMConstInt(I8, site->alignment, false), LLVMConstInt(I8, site->update, false),
+             i32(site->flags), i32(0), combining_constant(&site->combining),
+             context_constant(&site->context)),
       false);
   g_assert(size_of(LLVMTypeOf(constant)) == sizeof *site);
   return constant;

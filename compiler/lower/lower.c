@@ -8,6 +8,7 @@
 #include "compiler/lower/notes/notes.h"
 #include "compiler/lower/orders/orders.h"
 #include "compiler/lower/parameters/parameters.h"
+#include "compiler/work/work.h"
 
 void lower(Program *program) {
   static const struct {
@@ -31,6 +32,8 @@ void lower(Program *program) {
       {"library-rules", apply_library_rules},
       {"cas-loads", lower_cas_loads},
       {"widened-atomics", note_widened_atomics},
+      {"fused-products", fuse_products},
+      {"work", estimate_work},
       {"arithmetic", lower_arithmetic},
       {"aggregates", split_aggregate_accesses},
       {"function-pointers", describe_function_pointers},

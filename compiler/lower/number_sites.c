@@ -5,6 +5,7 @@
 #include "compiler/lower/idioms.h"
 #include "compiler/lower/loop_exits.h"
 #include "compiler/lower/lower.h"
+#include "compiler/work/work.h"
 
 enum { WIDEST_ALIGNMENT = 16 };
 
@@ -74,6 +75,12 @@ static bool is_used(Value value) {
   return false;
 }
 
+static AtomicKind atomic_kind(Value call, unsigned op) {
+  if (op == CUEMU_ATOMIC_FADD) return ATOMIC_ON_REAL;
+  return op == CUEMU_ATOMIC_ADD && operand(call, 1) == i64(1) && !is_used(call) ? ATOMIC_ADDS_ONE
+                                                                                : ATOMIC_ON_INTEGER;
+}
+
 static void number_atomic(Program *program, Value call) {
   if (!LLVMIsAConstantInt(operand(call, 3)))
     fail_at(call, "the operation and the scope of an atomic must be constants");
@@ -83,6 +90,7 @@ static void number_atomic(Program *program, Value call) {
       site, CUEMU_ATOMIC_OP(how) == CUEMU_ATOMIC_LOAD ? ACCESS_ATOMIC_READ : ACCESS_ATOMIC_WRITE,
       CUEMU_ATOMIC_BYTES(how), CUEMU_ATOMIC_BYTES(how), is_used(call) ? 0 : SITE_RESULT_UNUSED);
   site->scope = CUEMU_ATOMIC_SCOPE(how);
+  site->update = atomic_kind(call, CUEMU_ATOMIC_OP(how));
   if (is_used(call) && tests_and_sets(call)) site->flags |= SITE_MAY_LOCK;
   if (metadata_of(call, ARRIVES_METADATA)) site->flags |= SITE_ARRIVES;
   if (!metadata_of(call, WIDENED_METADATA)) return;
@@ -114,7 +122,9 @@ static void number_function(Program *program, Value function) {
   g_autoptr(GHashTable) backward = g_hash_table_new(NULL, NULL);
   EACH_ITEM(const Loop *, loop, loops)
   g_hash_table_add(backward, LLVMGetBasicBlockTerminator(loop->latch));
+  number_entry(program, function);
   EACH_INSTRUCTION(instruction, function) {
+    number_outcomes(program, instruction);
     if (metadata_of(instruction, UNCHECKED_METADATA)) continue;
     if (accessed_pointer(instruction))
       number_plain_access(program, instruction,

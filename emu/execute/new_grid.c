@@ -24,7 +24,8 @@ static void release(Task *task) {
 
 /* Why the grid's blocks run on fibers, and not that code of their kernel; NULL if they do not. */
 static const char *obstacle(const Grid *grid, const struct CuemuFastKernel *kernel) {
-  if (grid->observed) return "its accesses are being watched";
+  if (grid->observed && (grid->followed || !grid->observed_blocks))
+    return "its accesses are being watched";
   if (grid->checked && observers_hear_atomics) return "its atomics are being watched";
   if (emu_is_repeatable()) return "only fibers follow this schedule";
   return vector_obstacle(grid, kernel);

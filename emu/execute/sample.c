@@ -30,6 +30,16 @@ bool sample_includes(const Grid *grid, uint64_t rank) {
   return next_sample * last / gaps == rank;
 }
 
+/* The first block, the last, and one from each equal part of those between them. Even steps could
+ * fall into one column of the grid, so the place within each part is scattered. */
+bool sample_is_observed(const Grid *grid, uint64_t rank) {
+  if (!grid->observed_blocks || rank == 0 || rank == grid->block_count - 1) return true;
+  __uint128_t between = grid->block_count - 2, parts = grid->observed_blocks - 2;
+  uint64_t part = (rank * parts - 1) / between;
+  uint64_t first = part * between / parts, end = (part + 1) * between / parts;
+  return rank - 1 == first + mix_bits(part + 1) % (end - first);
+}
+
 static void add_to_report(json_t *report) {
   unsigned long long all = all_blocks, checked = checked_blocks, whole = whole_launches;
   json_object_set_new(report, "sampled",

@@ -9,5 +9,7 @@ const char *sample_obstacle(const Grid *grid);
 bool sample_leaves_out_blocks(const Grid *grid);
 /* Whether this is one of the blocks that such a grid checks. */
 bool sample_includes(const Grid *grid, uint64_t rank);
+/* Whether an observer that wants only `grid->observed_blocks` wants this one. */
+bool sample_is_observed(const Grid *grid, uint64_t rank);
 
 #endif

@@ -190,7 +190,8 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
                                  uint32_t site) {
   uint64_t within = (uintptr_t)address - (uintptr_t)array;
   uint32_t size = CUEMU_ATOMIC_BYTES(how);
-  if (RARELY(!AUDITED(!taint && fits(within, size, size, limit) &&
+  if (RARELY(cuemu_now.tells_outcomes) ||
+      RARELY(!AUDITED(!taint && fits(within, size, size, limit) &&
                           has_tags(address, size, cuemu_now.tag | IN_EACH_BYTE(FILTER_ATOMIC)),
                       address, array, size, site, ACCESS_ATOMIC_WRITE)))
     return cuemu_atomic(address, array, value, expected, how, CUEMU_RELAXED, taint, site);
@@ -373,6 +374,17 @@ HOOK void hook_finish_write(const char *target, char *address, const char *origi
 }
 
 HOOK uint64_t hook_dynamic_size(void) { return cuemu_now.dynamic_size; }
+
+/* ---- Branches ---- */
+
+SIDE_PATH void tell_outcome(uint32_t site) {
+  if (site && !(cuemu_now.step_log && step_log_access(cuemu_now.step_log, NULL, 0, site)))
+    cuemu_outcome(site);
+}
+
+HOOK void hook_outcome(uint32_t site) {
+  if (RARELY(cuemu_now.tells_outcomes)) tell_outcome(site);
+}
 
 /* ---- Local variables ---- */
 

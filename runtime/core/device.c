@@ -2,6 +2,7 @@
 #include "emu/execute/tasks/run.h"
 #include "emu/memory/arena.h"
 #include "emu/memory/heap.h"
+#include "emu/observe/timing/h100.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/context.h"
 
@@ -46,7 +47,9 @@ int device_current(void) { return (int)(context_current_number() % MAX_DEVICES);
 unsigned device_flags(int device) { return devices[device].flags; }
 
 int device_multiprocessors(void) {
-  return emu_options.multiprocessors ? (int)emu_options.multiprocessors : FEW_MULTIPROCESSORS;
+  if (emu_options.multiprocessors) return (int)emu_options.multiprocessors;
+  /* A program that sizes its grid by this number should fill the GPU whose time is modelled. */
+  return emu_counts_work() ? H100_SMS : FEW_MULTIPROCESSORS;
 }
 
 size_t memory_capacity(void) {

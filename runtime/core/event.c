@@ -1,16 +1,25 @@
 #include "runtime/core/event.h"
 #include "base/os.h"
+#include "base/run_options.h"
+#include "emu/execute/tasks/timeline.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/device.h"
 #include "runtime/core/handle.h"
 #include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+  uint64_t real;
+  double modelled;
+  uint64_t launches, occupations; /* before it; see timeline.h */
+} Moment;
 
 /* The task that takes an event's timestamp. It is freed when neither the event nor the queue refers
  * to it. */
 typedef struct {
   Task task;
   atomic_uint holders;
-  uint64_t time;
+  Moment time;
 } Marker;
 
 typedef struct CUevent_st {
@@ -23,7 +32,10 @@ typedef struct CUevent_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void run_marker(Task *task) { ((Marker *)task)->time = os_nanoseconds(); }
+static void run_marker(Task *task) {
+  Moment *time = &((Marker *)task)->time;
+  *time = (Moment){os_nanoseconds(), task->modelled_start, time->launches, timeline_occupations()};
+}
 
 static void release_marker(Task *task) {
   if (task && --((Marker *)task)->holders == 0) free(task);
@@ -81,8 +93,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 void event_record(cudaEvent_t event, Queue *queue) {
   Marker *marker = emu_alloc(sizeof *marker);
-  *marker = (Marker){
-      {.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker}, 2, 0};
+  *marker =
+      (Marker){{.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker},
+               2,
+               {.launches = timeline_launches()}};
   task_submit(queue, &marker->task);
   queue_log_call(queue, (WaitCall){CALL_RECORDS_EVENT, .event = event, .site = api_call.site});
   HOLD(&lock);
@@ -170,7 +184,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   return stream->capture && was_recorded ? capture_refuse_outside_event(stream) : cudaSuccess;
 }
 
-static cudaError_t time_of(cudaEvent_t event, uint64_t *time) {
+static cudaError_t time_of(cudaEvent_t event, Moment *time) {
   Event copy;
   TRY(snapshot(event, &copy));
   bool is_timed = copy.marker && !(copy.flags & cudaEventDisableTiming),
@@ -184,12 +198,29 @@ static cudaError_t time_of(cudaEvent_t event, uint64_t *time) {
   return cudaSuccess;
 }
 
+static void advise_gpu_time(void) {
+  static atomic_bool has_advised;
+  if (!atomic_exchange(&has_advised, true) && isatty(STDERR_FILENO))
+    fputs("cuemu: note: this program times kernels on a CPU, which says nothing about a GPU; "
+          "--gpu-time models an H100's times\n",
+          stderr);
+}
+
+/* Events with no work of the device between them are timing the host, whose time is not modelled.
+ */
+static double nanoseconds_between(Moment from, Moment to) {
+  if (emu_options.gpu_time && from.occupations != to.occupations)
+    return to.modelled - from.modelled;
+  if (from.launches != to.launches && !emu_options.gpu_time) advise_gpu_time();
+  return (double)(int64_t)(to.real - from.real);
+}
+
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
   API_BEGIN();
-  uint64_t from = 0, to = 0;
+  Moment from = {0}, to = {0};
   REQUIRE_POINTER(milliseconds);
   TRY(time_of(start, &from));
   TRY(time_of(end, &to));
-  *milliseconds = (float)((double)(int64_t)(to - from) / MILLISECOND);
+  *milliseconds = (float)(nanoseconds_between(from, to) / MILLISECOND);
   return cudaSuccess;
 }

@@ -1,5 +1,6 @@
 #include "runtime/memory/transfer.h"
 #include "emu/check/transfers.h"
+#include "emu/execute/tasks/observer.h"
 #include "emu/execute/tasks/steering.h"
 #include "emu/memory/arena.h"
 #include "runtime/core/capture.h"
@@ -69,6 +70,10 @@ static void run(Task *task) {
 }
 
 static void release(Task *task) {
+  const Transfer *transfer = &((TransferTask *)task)->transfer;
+  TransferEvent event = {task, transfer->to, transfer->fill_size ? NULL : transfer->from,
+                         row_count(transfer) * transfer->bytes};
+  if (task->started && !is_empty(transfer)) NOTIFY(transferred, &event);
   free(((TransferTask *)task)->staged);
   free(task);
 }

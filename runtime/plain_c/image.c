@@ -23,7 +23,8 @@ static CuemuSite sites[CUEMU_MAX_SITES];
 static CuemuVariable variables[MAX_VARIABLES];
 static uint32_t shared_numbers[MAX_VARIABLES], in_slot[MAX_VARIABLES], dynamic_offset = 1024;
 /* We do not see the structs of plain C, so any gap of 1 to 7 bytes may be padding. */
-static CuemuModule module = {CUEMU_ABI_VERSION, 1, 1, 0, sites, variables, NULL, 90, 0xfe};
+static CuemuModule module = {CUEMU_ABI_VERSION,      1, 1, 0, sites, variables, NULL, 90,
+                             .padding_lengths = 0xfe};
 static void *known_sites;
 
 static void add_variable(const char *name, GElf_Sym symbol, size_t slot) {

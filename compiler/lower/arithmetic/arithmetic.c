@@ -106,8 +106,11 @@ static void apply(Module module, void (*step)(Value instruction)) {
   EACH_FUNCTION(function, module) { EACH_INSTRUCTION(instruction, function) step(instruction); }
 }
 
-void lower_arithmetic(Program *program) {
+void fuse_products(Program *program) {
   EACH_FUNCTION(function, program->module) contract_sums(function);
+}
+
+void lower_arithmetic(Program *program) {
   EACH_FUNCTION(function, program->module) canonicalise_nans(function);
   EACH_FUNCTION(function, program->module) flush_subnormals(function);
   EACH_FUNCTION(function, program->module) assume_counters_and_indices_fit(function);

@@ -4,6 +4,7 @@
 #include "compiler/ir/program.h"
 
 /* The lowering pass. The functions below are its steps. */
+void fuse_products(Program *program);
 void lower_arithmetic(Program *program);
 
 /* integers.c: gives a GPU's result to each integer operation that LLVM leaves undefined for some

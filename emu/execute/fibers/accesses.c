@@ -1,5 +1,6 @@
 /* Carrying out the accesses of checked code that the fast paths have not accepted. Each may let
  * other threads run first, and is shown to the checker and the observers. */
+#include "abi/step_log.h"
 #include "emu/check/hazards/misuse.h"
 #include "emu/execute/fibers/abort.h"
 #include "emu/execute/fibers/cluster.h"
@@ -248,12 +249,20 @@ static uint64_t slow_atomic(char *address, const char *origin, uint64_t value, u
   return old;
 }
 
+/* Whoever counts the outcomes of branches counts atomics too. */
+static bool is_logged_if_wanted(const char *address, uint32_t size, uint32_t site) {
+  return !cuemu_now.tells_outcomes ||
+         (cuemu_now.step_log && step_log_access(cuemu_now.step_log, address, size, site));
+}
+
+void cuemu_outcome(uint32_t site) { NOTIFY(branched, site); }
+
 uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_t expected,
                       uint32_t how, uint32_t order, Taint taint, uint32_t site) {
   uint32_t size = CUEMU_ATOMIC_BYTES(how);
   if (taint || observers_hear_atomics || (uintptr_t)address & (size - 1) ||
       block_site(current_block, site)->flags & SITE_WIDENED ||
-      !check_try_update(address, origin, size, site))
+      !check_try_update(address, origin, size, site) || !is_logged_if_wanted(address, size, site))
     return slow_atomic(address, origin, value, expected, how, order, taint, site);
   Block *block = current_block;
   bool changed, is_global = arena_contains(origin);

@@ -143,6 +143,7 @@ void block_choose_paths(Block *block) {
       every_iteration || block->random.steps_left || cluster_size(&grid->launch) > 1;
   block->slice.budget = every_iteration || block->step_log ? -1 : CUEMU_LOOP_BUDGET;
   cuemu_now.full_budget = block->slice.budget;
+  cuemu_now.tells_outcomes = block->tells_outcomes;
   cuemu_now.step_log = block->slice.slow_path_only ? NULL : block->step_log;
   block->slice.is_weak = block->random.steps_left && grid->checked && !grid->fast;
   if (emu_options.schedule == SCHEDULE_RANDOM && !block->slice.is_weak) {
@@ -291,6 +292,7 @@ bool block_run(Block *block) {
   INVARIANT(grid->abandoned || has_sound_states(block));
   check_suspend();
   cuemu_now.step_log = NULL;
+  cuemu_now.tells_outcomes = false;
   current_block = NULL;
   cuemu_now.thread = NULL;
   return !block->live || grid->abandoned;

@@ -124,6 +124,7 @@ typedef struct Block {
   uint64_t grid_rounds;  /* how often it has arrived at the grid's barrier */
   Region segment;
   Fiber worker;
+  bool tells_outcomes;      /* an observer wants to hear of branches and atomics */
   struct StepLog *step_log; /* an observer's, or NULL */
   struct Share *share;
   PrintBuffer printed;

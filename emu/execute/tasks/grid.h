@@ -28,6 +28,7 @@ typedef struct Grid {
   bool grouped;  /* the blocks that are checked try the vector engine first */
   bool observed; /* see observer.h; it has to be checked too */
   bool followed; /* an observer needs every step of every block, so none takes a short cut */
+  uint64_t observed_blocks; /* if not 0, only this many need fibers; see sample_is_observed */
   uint64_t seed;
   atomic_bool abandoned; /* its blocks stop where they are */
   atomic_bool faulted;   /* its running blocks may end, and no other starts */

@@ -26,6 +26,12 @@ typedef struct {
   bool is_known;
 } Assignment;
 
+typedef struct {
+  Task *task;
+  const void *to, *from; /* `from` is NULL for a memset */
+  uint64_t bytes;
+} TransferEvent;
+
 typedef struct Observer {
   /* On the host, around the making and submitting of a valid launch of a kernel or a whole graph.
    */
@@ -42,6 +48,8 @@ typedef struct Observer {
   void (*applied)(const AtomicEvent *atomic);
   void (*printed)(const PrintBuffer *text);
   void (*read_clock)(Block *block);
+  /* A copy or a memset is over. The queues are locked. */
+  void (*transferred)(const TransferEvent *transfer);
   /* The remaining ones are for observed grids only. */
   void (*block_begins)(Block *block);
   void (*block_ends)(Block *block);
@@ -53,6 +61,8 @@ typedef struct Observer {
   void (*loop_begins)(uint32_t site);
   /* The running thread jumps back to the top of a loop. */
   void (*looped)(uint32_t site);
+  /* It passes a site of abi/work.h, in a block that `tells_outcomes`. */
+  void (*branched)(uint32_t site);
   /* The running thread has arrived at __syncthreads; then all have. */
   void (*arrived)(Block *block);
   void (*barrier_opens)(Block *block);

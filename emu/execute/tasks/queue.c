@@ -9,6 +9,7 @@
 #include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
+#include "emu/execute/tasks/timeline.h"
 #include "emu/report/doubts.h"
 #include <stdlib.h>
 #include <string.h>
@@ -233,6 +234,7 @@ void task_submit(Queue *queue, Task *task) {
   queues.pending++;
   queues.changes++;
   queues.submissions++;
+  timeline_submit(task);
   host_turn_note_submission();
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);
@@ -249,6 +251,7 @@ void queue_log_call(const Queue *queue, WaitCall call) {
 
 static void host_has_seen(const Frontier *frontier) {
   frontier_join(&queues.host, frontier);
+  timeline_await(frontier);
   print_flush(&queues.host);
 }
 
@@ -351,6 +354,7 @@ void queues_begin(Task *task) {
     claims_close(&grid->closed, order, grid->parameters, grid->launch.kernel->parameter_bytes);
   }
   task->started = true;
+  timeline_begin(task);
   if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
   if (task->record.may_signal) {
     task->record.met_host_at = last_serial;

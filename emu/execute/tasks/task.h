@@ -32,8 +32,9 @@ typedef struct Task {
   Frontier after;
   bool is_ready; /* `after` has been reached */
   bool started;
-  atomic_bool is_long; /* see tasks_note_long */
-  TaskOrder order;     /* the checker's state; its submissions are known before the task starts */
+  double modelled_start; /* see timeline.h */
+  atomic_bool is_long;   /* see tasks_note_long */
+  TaskOrder order;       /* the checker's state; its submissions are known before the task starts */
   struct Task *next;
 } Task;
 

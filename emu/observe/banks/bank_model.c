@@ -25,6 +25,7 @@ static void add_group(SharedCost *cost, const WarpAccess *request, uint32_t lane
     bool is_new = true;
     EACH_BIT(other, users[word % BANKS]) is_new &= request->addresses[other] / BANK_BYTES != word;
     users[word % BANKS] |= 1U << lane;
+    cost->bytes += is_new * larger(BANK_BYTES, request->width);
     ways = larger(ways, counts[word % BANKS] += is_new);
   }
   for (uint32_t bank = 0; ways > 1 && bank < BANKS; bank++)

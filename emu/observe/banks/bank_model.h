@@ -8,6 +8,7 @@ enum { BANKS = 32, BANK_BYTES = 4, SECTOR_BYTES = 32 };
 
 typedef struct {
   uint32_t wavefronts, conflicts;
+  uint32_t bytes;       /* that the banks deliver or take; lanes with one address count once */
   uint32_t worst_lanes; /* the group of lanes, served together, that takes the most wavefronts */
   uint32_t ways;        /* how many that is */
   uint32_t clashing;    /* the lanes whose bank has to deliver another word too */

@@ -13,14 +13,6 @@ static int compare_lines(const void *left, const void *right) {
   return order ? order : strcmp(a->variable, b->variable);
 }
 
-static void add_counts(Counts *sum, Counts more) {
-  sum->requests += more.requests;
-  sum->wavefronts += more.wavefronts;
-  sum->conflicts += more.conflicts;
-  sum->sectors += more.sectors;
-  sum->bytes += more.bytes;
-}
-
 static bool is_worse(const WorstRequest *a, const WorstRequest *b) {
   int order = three_way(a->cost.conflicts, b->cost.conflicts);
   if (!order) order = three_way(b->block_rank, a->block_rank);
@@ -44,7 +36,7 @@ static LineTally *line_for(Tally *tally, const CuemuSite *site, Traffic traffic,
 
 static void add_line(Tally *tally, const LineTally *line) {
   LineTally *own = line_for(tally, line->site, line->traffic, line->variable);
-  add_counts(&own->counts, line->counts);
+  counts_add(&own->counts, line->counts);
   if (is_worse(&line->worst, &own->worst)) own->worst = line->worst;
 }
 
@@ -119,32 +111,40 @@ static void keep_if_worst(LineTally *line, const Block *block, const WarpAccess 
   EACH_BIT(lane, request->lanes) worst->offsets[lane] = request->addresses[lane];
 }
 
-static void count_shared(Tally *tally, KnownCosts *known, const Block *block,
-                         const WarpAccess *request) {
+static Tallied add_request(Tally *tally, LineTally *line, Counts counts) {
+  counts_add(&line->counts, counts);
+  return (Tallied){line - tally->lines.items, counts};
+}
+
+static Tallied count_shared(Tally *tally, KnownCosts *known, const Block *block,
+                            const WarpAccess *request) {
   const Launch *launch = &block->grid->launch;
   const CuemuVariable *array = shared_array(launch, request);
   SharedCost cost = known_cost(known, request, 0)->shared;
   LineTally *line = line_for(tally, request->site, request->is_store ? SHARED_STORES : SHARED_LOADS,
                              array ? array->name : "");
-  add_counts(&line->counts,
-             (Counts){1, .wavefronts = cost.wavefronts, .conflicts = cost.conflicts});
   keep_if_worst(line, block, request, cost);
   if (array && block->rank == 0)
     try_paddings(tally, known, array, start_of(launch, array), request, cost.conflicts);
+  return add_request(
+      tally, line,
+      (Counts){1, .wavefronts = cost.wavefronts, .conflicts = cost.conflicts, .bytes = cost.bytes});
 }
 
-static void count_global(Tally *tally, KnownCosts *known, const Block *block,
-                         const WarpAccess *request) {
+static Tallied count_global(Tally *tally, KnownCosts *known, const Block *block,
+                            const WarpAccess *request) {
   const CuemuVariable *variables = block->grid->launch.module->variables;
   LineTally *line = line_for(tally, request->site, request->is_store ? GLOBAL_STORES : GLOBAL_LOADS,
                              request->variable ? variables[request->variable].name : "");
-  add_counts(&line->counts,
-             (Counts){1, .sectors = known_cost(known, request, 0)->sectors,
-                      .bytes = (uint64_t)request->width * __builtin_popcount(request->lanes)});
+  return add_request(
+      tally, line,
+      (Counts){1, .sectors = known_cost(known, request, 0)->sectors,
+               .bytes = (uint64_t)request->width * __builtin_popcount(request->lanes)});
 }
 
-void tally_request(Tally *tally, KnownCosts *known, const Block *block, const WarpAccess *request) {
-  (request->is_shared ? count_shared : count_global)(tally, known, block, request);
+Tallied tally_request(Tally *tally, KnownCosts *known, const Block *block,
+                      const WarpAccess *request) {
+  return (request->is_shared ? count_shared : count_global)(tally, known, block, request);
 }
 
 void tally_merge(Tally *tally, const Tally *other) {
@@ -185,7 +185,7 @@ void tally_clear(Tally *tally) {
 Counts tally_total(const Tally *tally, Traffic traffic) {
   Counts sum = {0};
   for (uint32_t i = 0; i < tally->lines.count; i++)
-    if (tally->lines.items[i].traffic == traffic) add_counts(&sum, tally->lines.items[i].counts);
+    if (tally->lines.items[i].traffic == traffic) counts_add(&sum, tally->lines.items[i].counts);
   return sum;
 }
 

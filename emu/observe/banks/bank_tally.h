@@ -11,8 +11,17 @@ static inline bool is_shared_traffic(Traffic traffic) { return traffic < GLOBAL_
 typedef struct {
   uint64_t requests;
   uint64_t wavefronts, conflicts; /* shared */
-  uint64_t sectors, bytes;        /* global */
+  uint64_t sectors;               /* global */
+  uint64_t bytes;
 } Counts;
+
+static inline void counts_add(Counts *sum, Counts more) {
+  sum->requests += more.requests;
+  sum->wavefronts += more.wavefronts;
+  sum->conflicts += more.conflicts;
+  sum->sectors += more.sectors;
+  sum->bytes += more.bytes;
+}
 
 /* The request with the most conflicts; the earliest block's and warp's among equals. */
 typedef struct {
@@ -49,8 +58,15 @@ typedef struct {
   bool approximate;
 } Tally;
 
+/* What one request has added, and the index of the line that it was added to. */
+typedef struct {
+  size_t line;
+  Counts counts;
+} Tallied;
+
 /* For the tally of one block. */
-void tally_request(Tally *tally, KnownCosts *known, const Block *block, const WarpAccess *request);
+Tallied tally_request(Tally *tally, KnownCosts *known, const Block *block,
+                      const WarpAccess *request);
 void tally_merge(Tally *tally, const Tally *other);
 /* From the counts of some blocks to an estimate for all. */
 void tally_scale(Tally *tally, uint64_t all, uint64_t counted);
@@ -65,14 +81,18 @@ typedef struct {
   uint64_t number;
   uint64_t counted_blocks;
   bool is_finished;
+  bool has_scaled_rounds; /* of long loops */
   Tally tally;
+  struct Sums *sums;       /* while it runs */
+  struct Profile *profile; /* under --counters; NULL if it has none */
 } LaunchTally;
 
 static inline uint64_t launch_blocks(const LaunchTally *launch) {
   return dim_volume(launch->launch.grid_dim);
 }
 static inline bool is_sampled(const LaunchTally *launch) {
-  return launch->is_finished && launch->counted_blocks < launch_blocks(launch);
+  return launch->is_finished &&
+         (launch->counted_blocks < launch_blocks(launch) || launch->has_scaled_rounds);
 }
 
 /* bank_json.c and bank_text.c */

@@ -37,10 +37,15 @@ static uint32_t earliest_lanes(const RequestLog *log, const StepLane *lanes, uin
 static void make_request(RequestLog *log, uint32_t warp, uint32_t group, size_t ahead) {
   const StepLane *lanes = lanes_in(log, warp);
   StepKey key = lanes[__builtin_ctz(group)].first[ahead].key;
+  if (key.kind == STEP_OUTCOME) {
+    log->outcomes(log->combiners[warp].context, key.site, warp, group);
+    return;
+  }
   const Path *path = &log->paths[key.path];
   const CuemuSite *site = block_site(log->block, key.site);
   WarpAccess *request = combiner_room(&log->combiners[warp]);
   request->site = user_site(log->block, key.site, path->calls, path->depth);
+  request->instruction = key.site;
   request->variable = site->variable;
   request->warp = warp;
   request->lanes = group;
@@ -60,7 +65,10 @@ static void make_request(RequestLog *log, uint32_t warp, uint32_t group, size_t 
     request->tags[lane] = memory->tags[lanes[lane].first + ahead - memory->steps];
   }
   if (log->instruction_sink) log->instruction_sink(log->combiners[warp].context, request);
-  if (site->access < ACCESS_ATOMIC_READ) combiner_add(&log->combiners[warp], site, key.path);
+  if (site->access < ACCESS_ATOMIC_READ)
+    combiner_add(&log->combiners[warp], site, key.path);
+  else if (log->atomics)
+    log->atomics(log->combiners[warp].context, request);
 }
 
 static void play_earliest(RequestLog *log, uint32_t warp, uint32_t group) {

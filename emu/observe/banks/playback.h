@@ -2,6 +2,7 @@
 #ifndef CUEMU_PLAYBACK_H
 #define CUEMU_PLAYBACK_H
 #include "abi/step_log.h"
+#include "base/array.h"
 #include "emu/observe/banks/combiner.h"
 
 enum { BUCKETS = 256 };
@@ -29,6 +30,10 @@ struct RequestLog {
   Path *paths;
   uint32_t path_count, buckets[BUCKETS];
   Combiner combiners[MAX_WARPS];
+  RequestSink *atomics; /* NULL unless work is counted */
+  OutcomeSink *outcomes;
+  ARRAY_OF(uint32_t *) visits; /* by site */
+  ARRAY_OF(uint32_t) visited;  /* the sites that have some, in this launch */
 };
 
 /* Orders two steps by their place in the code. */

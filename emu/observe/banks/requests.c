@@ -16,9 +16,21 @@ RequestLog *request_log_new(bool has_tags) {
   return log;
 }
 
+static void forget_visits(RequestLog *log) {
+  ARRAY_EACH(site, &log->visited) {
+    free(log->visits.items[*site]);
+    log->visits.items[*site] = NULL;
+  }
+  log->visited.count = 0;
+}
+
 void request_log_begin(RequestLog *log, Block *block, RequestSink *sink, void *context) {
-  if (log->launch && (log->launch != block->launch || log->block != block))
+  if (log->launch && (log->launch != block->launch || log->block != block)) {
     memset(log->steps.rules, 0, sizeof log->steps.rules);
+    forget_visits(log);
+  }
+  ARRAY_EACH(site, &log->visited)
+  memset(log->visits.items[*site], 0, block->thread_count * sizeof(uint32_t));
   log->launch = block->launch;
   log->block = block;
   log->overflowed = false;
@@ -34,7 +46,38 @@ void request_log_tell_instructions(RequestLog *log, RequestSink *sink) {
   log->instruction_sink = sink;
 }
 
+void request_log_count_work(RequestLog *log, RequestSink *atomics, OutcomeSink *outcomes,
+                            uint32_t most_visits) {
+  log->atomics = atomics;
+  log->outcomes = outcomes;
+  log->steps.most_visits = most_visits;
+  log->block->tells_outcomes = true;
+}
+
+static uint32_t *visits_of(RequestLog *log, uint32_t site) {
+  if (!log->outcomes) return NULL;
+  while (log->visits.count <= site) ARRAY_APPEND(&log->visits, NULL);
+  if (!log->visits.items[site]) {
+    log->visits.items[site] = emu_alloc(log->block->thread_count * sizeof(uint32_t));
+    ARRAY_APPEND(&log->visited, site);
+  }
+  return log->visits.items[site];
+}
+
+const uint32_t *request_log_visits(const RequestLog *log, uint32_t site) {
+  return log->visits.items[site];
+}
+
+/* Counts a visit by the running thread, and returns whether it has to be logged too. */
+static bool visit(RequestLog *log, uint32_t site) {
+  uint32_t *visits = visits_of(log, site);
+  return !visits || visits[cuemu_now.thread->rank]++ < log->steps.most_visits;
+}
+
 void request_log_free(RequestLog *log) {
+  forget_visits(log);
+  ARRAY_CLEAR(&log->visits);
+  ARRAY_CLEAR(&log->visited);
   for (uint32_t rank = 0; rank < MAX_THREADS; rank++) {
     free(log->memory[rank].steps);
     free(log->memory[rank].tags);
@@ -85,6 +128,7 @@ void request_log_flush(RequestLog *log) {
 bool request_log_end(RequestLog *log) {
   request_log_flush(log);
   if (!log->has_tags) log->block->step_log = NULL;
+  if (log->outcomes) log->block->tells_outcomes = false;
   return !log->overflowed;
 }
 
@@ -126,6 +170,14 @@ void request_log_loop(RequestLog *log, uint32_t site) {
   log_step(log, (Step){{.site = site, .path = path_of(log, cuemu_now.thread)}, 1}, 0);
 }
 
+void request_log_outcome(RequestLog *log, uint32_t site) {
+  StepKey key = {.site = site, .path = path_of(log, cuemu_now.thread), .kind = STEP_OUTCOME};
+  if (!key.path)
+    log->steps.rules[site % STEP_RULES] =
+        (StepRule){key, .span = 1, .pieces = 1, .visits = visits_of(log, site)};
+  if (visit(log, site)) log_step(log, (Step){key, 0}, 0);
+}
+
 static void make_rule(RequestLog *log, const Access *access, Step step, uint32_t unused) {
   uint32_t count = access->size / step.key.width,
            pieces = ((1ULL << smaller(count, 32)) - 1) & ~unused;
@@ -138,14 +190,15 @@ static void make_rule(RequestLog *log, const Access *access, Step step, uint32_t
                  is_shared ? SHARED_WINDOW : access->object->size,
                  (uintptr_t)access->address - step.address,
                  access->size,
-                 pieces};
+                 pieces,
+                 visits_of(log, step.key.site)};
 }
 
 /* A GPU moves a struct in pieces as wide as its alignment, and loads only the words that it uses.
  */
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   const CuemuVariable *variable = access->object->variable;
-  if (access->kind >= ACCESS_ATOMIC_READ && !log->instruction_sink) return;
+  if (access->kind >= ACCESS_ATOMIC_READ && !log->instruction_sink && !log->atomics) return;
   bool is_shared = access->object->kind == OBJECT_SHARED;
   Step step = {{.site = access->site - block_site(log->block, 0),
                 .path = path_of(log, cuemu_now.thread),
@@ -158,7 +211,7 @@ void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   if (unused) step.key.width = WORD;
   if (variable && variable->kind == VARIABLE_CONSTANT) unused = UINT32_MAX;
   make_rule(log, access, step, unused);
-  if (unused == UINT32_MAX) return;
+  if (unused == UINT32_MAX || !visit(log, step.key.site)) return;
   for (uint32_t left = access->size; left; left -= step.key.width, step.address += step.key.width) {
     while (step.key.width > left) step.key.width /= 2;
     if (!(unused & 1)) log_step(log, step, tag);

@@ -12,6 +12,7 @@
 /* One load or store instruction of one warp. */
 typedef struct {
   const CuemuSite *site; /* the innermost that is the user's own */
+  uint32_t instruction;  /* the number of its own site */
   uint32_t variable;     /* that the instruction names, or 0 */
   uint32_t warp, lanes;
   uint32_t width;         /* 1, 2, 4, 8 or 16 bytes */
@@ -38,6 +39,7 @@ static inline bool request_is_shifted(const WarpAccess *a, const WarpAccess *b, 
 
 typedef struct RequestLog RequestLog;
 typedef void RequestSink(void *context, const WarpAccess *request);
+typedef void OutcomeSink(void *context, uint32_t site, uint32_t warp, uint32_t lanes);
 
 /* One log serves many blocks, one after another. Without tags, compiled code logs most steps. */
 RequestLog *request_log_new(bool has_tags);
@@ -46,13 +48,20 @@ void request_log_begin(RequestLog *log, Block *block, RequestSink *sink, void *c
 /* For a log with tags. `sink` then gets each instruction as the source has it, atomics included,
  * before any is merged or dropped. */
 void request_log_tell_instructions(RequestLog *log, RequestSink *sink);
-/* These two are about the running thread. Atomics and constant memory make no requests. */
+/* From then on, the log also hands over atomics, and the outcomes of branches. A thread's visits to
+ * a site beyond `most_visits` are only counted. Call it after each request_log_begin. */
+void request_log_count_work(RequestLog *log, RequestSink *atomics, OutcomeSink *outcomes,
+                            uint32_t most_visits);
+/* These three are about the running thread. Constant memory makes no requests. */
+void request_log_outcome(RequestLog *log, uint32_t site);
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag);
 void request_log_loop(RequestLog *log, uint32_t site);
 /* Hands over all that is left, since every thread is at a barrier or has ended. */
 void request_log_flush(RequestLog *log);
 /* Flushes too. Returns false if some lanes got too far ahead to be grouped with the others. */
 bool request_log_end(RequestLog *log);
+/* How often each thread of the block has visited the site. Valid until the next block begins. */
+const uint32_t *request_log_visits(const RequestLog *log, uint32_t site);
 
 /* The innermost position of the user's own, for a thread that is at `site` within these calls. */
 const CuemuSite *user_site(const Block *block, uint32_t site, const uint32_t *calls,

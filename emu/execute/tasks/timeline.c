@@ -1,0 +1,63 @@
+#include "emu/execute/tasks/timeline.h"
+#include "base/array.h"
+#include "base/run_options.h"
+#include "emu/execute/tasks/queue.h"
+
+/* From the rows launch/ of benchmarks/timing/calibrate.tsv. */
+enum {
+  HOST_SUBMITS = 2300, /* what a call that submits work takes the host */
+  GPU_MOVES_ON = 1000, /* from the end of a task to the start of one that follows it */
+  HOST_NOTICES = 2000  /* from the end of a task to the return of a call that waits for it */
+};
+
+typedef ARRAY_OF(double) Ends; /* by position */
+
+static ARRAY_OF(Ends) ends; /* by queue */
+static double free_at[GPU_ENGINES];
+static _Atomic double host_now;
+static atomic_ullong launches, occupations;
+
+static double later(double a, double b) { return a > b ? a : b; }
+
+static double *end_of(uint32_t queue, uint64_t position) {
+  while (ends.count <= queue) ARRAY_APPEND(&ends, (Ends){0});
+  Ends *own = &ends.items[queue];
+  while (own->count <= position) ARRAY_APPEND(own, 0);
+  return &own->items[position];
+}
+
+static double end_of_all(const Frontier *frontier) {
+  double end = 0;
+  for (uint32_t queue = HOST_QUEUE + 1; queue < queues.count; queue++)
+    end = later(end, *end_of(queue, frontier_at(frontier, queue)));
+  return end;
+}
+
+void timeline_submit(Task *task) {
+  launches += task->record.kind == TASK_GRID;
+  if (emu_counts_work()) task->modelled_start = host_now = host_now + HOST_SUBMITS;
+}
+
+/* A child launch has its parent's place in the queue, and follows what has ended in that place. */
+void timeline_begin(Task *task) {
+  if (!emu_counts_work() || task->record.kind == TASK_HOST) return;
+  double ready = end_of_all(&task->after), *end = end_of(task->record.queue, task->record.position);
+  *end = task->modelled_start = later(task->modelled_start, later(ready, *end) + GPU_MOVES_ON);
+}
+
+double timeline_occupy(Task *task, GpuEngine engine, double duration, double share) {
+  double start = later(task->modelled_start, free_at[engine]);
+  double *end = end_of(task->record.queue, task->record.position);
+  free_at[engine] = start + duration * share;
+  *end = later(*end, start + duration);
+  occupations++;
+  return start;
+}
+
+void timeline_await(const Frontier *frontier) {
+  if (emu_counts_work()) host_now = later(host_now, end_of_all(frontier) + HOST_NOTICES);
+}
+
+double timeline_host_now(void) { return host_now; }
+uint64_t timeline_launches(void) { return launches; }
+uint64_t timeline_occupations(void) { return occupations; }

@@ -1,0 +1,238 @@
+/* --banks and --counters. Each block counts by itself, and adds to its launch's counts when it
+ * ends.
+ *
+ * Without --banks, only a sample of a large launch is counted. The other blocks run as they would
+ * anyway, so the program's results and findings stay the same. */
+#include "base/array.h"
+#include "emu/execute/sample.h"
+#include "emu/execute/tasks/run.h"
+#include "emu/observe/notes/block_note.h"
+#include "emu/observe/profile/block_counts.h"
+#include "emu/observe/profile/profile.h"
+#include <pthread.h>
+#include <unistd.h>
+
+enum { SAMPLED_THREADS = 1 << 15, MOST_SAMPLED_BLOCKS = 256, SAMPLED_VISITS = 1024 };
+
+typedef struct {
+  BlockNote note;
+  RequestLog *log;
+  Tally tally;
+  KnownCosts known;
+  BlockCounts counts;
+} Counter;
+
+/* The sums of a running launch. A sample always has the first and the last block, which are often
+ * unlike the rest, so they stand only for themselves. */
+typedef struct Sums {
+  struct Part {
+    uint64_t blocks;
+    Tally tally;
+    Activity activity;
+  } ends, rest;
+} Sums;
+
+static _Thread_local BlockNote *counters;
+static _Thread_local Counter *spare; /* a nested launch's thread ends too soon for one */
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ARRAY_OF(LaunchTally) launches; /* by rising number */
+
+static bool samples_by_itself(void) { return !emu_options.banks && !emu_options.counted_blocks; }
+static uint32_t most_visits(void) { return samples_by_itself() ? SAMPLED_VISITS : UINT32_MAX; }
+
+/* 0 for all that are checked. */
+static uint64_t blocks_to_count(const Grid *grid) {
+  uint64_t wanted = samples_by_itself()
+                        ? smaller(MOST_SAMPLED_BLOCKS, SAMPLED_THREADS / grid->thread_count)
+                        : emu_options.counted_blocks;
+  return wanted < grid->block_count && !emu_options.sample_blocks ? wanted : 0;
+}
+
+static void launched(Grid *grid) {
+  if (!grid->checked) return;
+  grid->observed = true;
+  grid->observed_blocks = blocks_to_count(grid);
+  pthread_mutex_lock(&lock);
+  ARRAY_RESERVE(&launches, 1);
+  size_t at = launches.count++;
+  for (; at && launches.items[at - 1].number > grid->number; at--)
+    launches.items[at] = launches.items[at - 1];
+  launches.items[at] = (LaunchTally){.launch = grid->launch, .number = grid->number};
+  pthread_mutex_unlock(&lock);
+}
+
+/* ---- A block ---- */
+
+static void take_request(void *context, const WarpAccess *request) {
+  Counter *counter = context;
+  Tallied tallied = tally_request(&counter->tally, &counter->known, counter->note.block, request);
+  if (emu_counts_work()) count_request(&counter->counts, request, tallied.line, tallied.counts);
+}
+
+static void take_atomic(void *context, const WarpAccess *request) {
+  count_atomic(&((Counter *)context)->counts, request);
+}
+
+static void take_outcome(void *context, uint32_t site, uint32_t warp, uint32_t lanes) {
+  count_outcome(&((Counter *)context)->counts, site, warp, lanes);
+}
+
+static void block_begins(Block *block) {
+  if (!sample_is_observed(block->grid, block->rank)) return;
+  Counter *counter = spare ? spare : emu_alloc(sizeof *counter);
+  if (!spare) counter->log = request_log_new(false);
+  spare = NULL;
+  request_log_begin(counter->log, block, take_request, counter);
+  note_add(&counters, &counter->note, block);
+  if (!emu_counts_work()) return;
+  request_log_count_work(counter->log, take_atomic, take_outcome, most_visits());
+  counts_begin(&counter->counts, block);
+}
+
+/* NULL if the block is not counted. */
+static Counter *counter_of(const Block *block) {
+  return block->step_log ? note_find(&counters, block) : NULL;
+}
+
+static void accessed(const Access *access) {
+  Counter *counter = counter_of(current_block);
+  if (counter) request_log_access(counter->log, access, 0);
+}
+
+static void looped(uint32_t site) {
+  Counter *counter = counter_of(current_block);
+  if (counter) request_log_loop(counter->log, site);
+}
+
+static void branched(uint32_t site) { request_log_outcome(counter_of(current_block)->log, site); }
+
+static void barrier_opens(Block *block) {
+  Counter *counter = counter_of(block);
+  if (!counter) return;
+  request_log_flush(counter->log);
+  if (emu_counts_work()) count_barrier(&counter->counts);
+}
+
+static int compare_numbers(const void *number, const void *launch) {
+  return three_way(*(const uint64_t *)number, ((const LaunchTally *)launch)->number);
+}
+
+static LaunchTally *tally_of(const Grid *grid) {
+  return bsearch(&grid->number, launches.items, launches.count, sizeof *launches.items,
+                 compare_numbers);
+}
+
+static void add_to_launch(const Block *block, const Counter *counter, bool has_scaled) {
+  const Grid *grid = block->grid;
+  pthread_mutex_lock(&lock);
+  LaunchTally *launch = tally_of(grid);
+  if (!launch->sums) launch->sums = emu_alloc(sizeof(Sums));
+  bool is_end = grid->observed_blocks && (block->rank == 0 || block->rank == grid->block_count - 1);
+  struct Part *part = is_end ? &launch->sums->ends : &launch->sums->rest;
+  part->blocks++;
+  tally_merge(&part->tally, &counter->tally);
+  activity_add(&part->activity, &counter->counts.activity, 1);
+  launch->counted_blocks += !block->live;
+  launch->has_scaled_rounds |= has_scaled;
+  pthread_mutex_unlock(&lock);
+}
+
+static void block_ends(Block *block) {
+  Counter *counter = note_take(&counters, block);
+  if (!counter) return;
+  counter->tally.approximate = !request_log_end(counter->log);
+  add_to_launch(block, counter,
+                emu_counts_work() &&
+                    counts_end(&counter->counts, counter->log, most_visits(), &counter->tally));
+  tally_clear(&counter->tally);
+  if (!spare && !block->grid->task.is_nested) {
+    spare = counter;
+    return;
+  }
+  request_log_free(counter->log);
+  counts_free(&counter->counts);
+  free(counter);
+}
+
+/* ---- A launch ---- */
+
+static void sum_up(LaunchTally *launch, Grid *grid, Sums *sums) {
+  uint64_t rest = grid->block_count - sums->ends.blocks;
+  tally_scale(&sums->rest.tally, rest, sums->rest.blocks);
+  tally_merge(&launch->tally, &sums->ends.tally);
+  tally_merge(&launch->tally, &sums->rest.tally);
+  tally_sort(&launch->tally);
+  if (!emu_counts_work() || !grid->launch.module->work_count) return;
+  activity_add(&sums->ends.activity, &sums->rest.activity,
+               (double)rest / (double)sums->rest.blocks);
+  activity_complete(&sums->ends.activity,
+                    (double)launch->counted_blocks / (double)grid->block_count);
+  launch->profile = profile_launch(grid, &sums->ends.activity);
+}
+
+static void free_sums(Sums *sums) {
+  tally_clear(&sums->ends.tally);
+  tally_clear(&sums->rest.tally);
+  activity_clear(&sums->ends.activity);
+  activity_clear(&sums->rest.activity);
+  free(sums);
+}
+
+/* After a fault, even the blocks that did end may have gone another way. Returns whether the launch
+ * has got a profile. */
+static bool finish_launch(Grid *grid) {
+  pthread_mutex_lock(&lock);
+  LaunchTally *launch = tally_of(grid);
+  launch->is_finished = launch->sums && !grid->abandoned && !grid->faulted;
+  if (launch->is_finished) sum_up(launch, grid, launch->sums);
+  if (launch->sums) free_sums(launch->sums);
+  launch->sums = NULL;
+  bool has_profile = launch->profile;
+  pthread_mutex_unlock(&lock);
+  return has_profile;
+}
+
+static void grid_ends(Grid *grid) {
+  bool has_profile = grid->checked && finish_launch(grid);
+  if (!has_profile && emu_counts_work() && grid->task.started) profile_uncounted_launch(grid);
+}
+
+static json_t *launch_json(const LaunchTally *launch) {
+  json_t *json = launch_tally_json(launch);
+  if (emu_counts_work())
+    json_object_update_new(
+        json, json_pack("{si so}", "process", getpid(), "profile", profile_json(launch)));
+  return json;
+}
+
+static void reports(json_t *report) {
+  json_t *list = json_array();
+  pthread_mutex_lock(&lock);
+  for (size_t i = 0; emu_options.json && i < launches.count; i++)
+    json_array_append_new(list, launch_json(&launches.items[i]));
+  if (emu_options.banks) launch_tallies_print(launches.items, launches.count, stderr);
+  if (emu_options.profile) profiles_print(launches.items, launches.count, stderr);
+  pthread_mutex_unlock(&lock);
+  json_object_set_new(report, "launches", list);
+}
+
+__attribute__((constructor(103))) static void start_counting(void) {
+  static Observer observer = {.launched = launched,
+                              .grid_ends = grid_ends,
+                              .block_begins = block_begins,
+                              .block_ends = block_ends,
+                              .accessed = accessed,
+                              .looped = looped,
+                              .branched = branched,
+                              .barrier_opens = barrier_opens};
+  static Listener listener = {.reports = reports};
+  if (!emu_options.banks && !emu_counts_work()) return;
+  if (emu_options.fast)
+    emu_fail("%s needs the checked engine; leave out --fast", emu_options.banks      ? "--banks"
+                                                              : emu_options.gpu_time ? "--gpu-time"
+                                                              : emu_options.profile  ? "--profile"
+                                                                                    : "--counters");
+  observer_add(&observer);
+  listener_add(&listener);
+}
