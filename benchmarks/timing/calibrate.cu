@@ -85,6 +85,8 @@ static void control() {
   MEASURE("launch/one_long", rolled_loop<<<1, 32>>>(out, 1024));
   MEASURE("launch/hundred_long", for (int i = 0; i < 100; i++) rolled_loop<<<1, 32>>>(out, 1024));
   for (int threads : {32, 128, 256, 512, 1024}) MEASURE(named("blocks/", threads), empty<<<65536, threads>>>());
+  MEASURE("blocks/four_resident", empty<<<65536, 32, 48 << 10>>>());
+  MEASURE("blocks/four_resident_long", rolled_loop<<<65536, 32, 48 << 10>>>(out, 64));
   for (int threads : {32, 128, 256, 1024}) MEASURE(named("barrier/", threads), barriers<<<1, threads>>>());
   MEASURE("barrier/full", barriers<<<SMS * 8, 256>>>());
   MEASURE("latency/loop", rolled_loop<<<1, 32>>>(out, ROUNDS));
@@ -111,6 +113,41 @@ __global__ void chase_shared(unsigned *out) {
 __global__ void chase_atomic(unsigned *zeros) {
   unsigned at = 0;
   for (int i = 0; i < ROUNDS; i++) at = atomicOr(zeros + at + threadIdx.x, at);
+}
+
+// Independent loads, which overlap as far as the compiler unrolls the loop.
+template <int LENGTH> __global__ void sum_unrolled(const float *in, float *out, int length, int pitch) {
+  float sum = 0;
+  for (int i = 0; i < length; i += LENGTH ? LENGTH : 1)
+    for (int j = 0; j < (LENGTH ? LENGTH : 1); j++) sum += in[(i + j) * pitch + threadIdx.x];
+  if (sum < 0) *out = sum;
+}
+
+template <class Step> __global__ void sum_by_steps(const float *in, float *out, int end, Step step) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < end; i += step) sum += in[i];
+  if (sum < 0) *out = sum;
+}
+
+__global__ void copy_unrolled(const float *in, float *out, int length) {
+  for (int i = 0; i < length; i++) out[i * 32 + threadIdx.x] = in[i * 32 + threadIdx.x];
+}
+
+// Each thread walks along a row of its own, so that every lane keeps a line of L1 in use.
+__global__ void walk_rows(const float *in, float *out, int length) {
+  const float *row = in + (blockIdx.x % 16 * blockDim.x + threadIdx.x) * (length + 33);
+  float sum = 0;
+  for (int i = 0; i < length; i++) sum += row[i];
+  if (sum < 0) *out = sum;
+}
+
+static void overlaps() {
+  MEASURE("overlap/unknown_length", sum_unrolled<0><<<1, 32>>>(x, out, ROUNDS, 32));
+  MEASURE("overlap/length_64", sum_unrolled<64><<<1, 32>>>(x, out, ROUNDS, 32));
+  MEASURE("overlap/int_step", sum_by_steps<<<1, 32>>>(x, out, 32 * ROUNDS, 32));
+  MEASURE("overlap/unsigned_step", sum_by_steps<<<1, 32>>>(x, out, 32 * ROUNDS, 32u));
+  MEASURE("overlap/with_stores", copy_unrolled<<<1, 32>>>(x, y, ROUNDS));
+  for (int blocks : {1, 2, 4, 8}) MEASURE(named("rows/", blocks), walk_rows<<<SMS * blocks, 256>>>(x, out, 256));
 }
 
 static void latencies() {
@@ -281,6 +318,7 @@ static void transfers() {
 int main(int argc, char **argv) {
   start(argc, argv, 128 * MEGA);
   latencies();
+  overlaps();
   control();
   arithmetic();
   throughputs();
