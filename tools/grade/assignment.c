@@ -2,86 +2,27 @@
  * silently change everybody's grade. */
 #include "base/text.h"
 #include "tools/common/tool.h"
-#include "tools/grade/grade.h"
+#include "tools/grade/keys.h"
 #include "tools/recording/recording.h"
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#define MAIN_GROUP "assignment"
 #define TEST_PREFIX "test "
-
-typedef struct {
-  const char *path, *folder;
-  GKeyFile *keys;
-  GChecksum *sum;
-} Reader;
 
 static const char *const main_keys[] = {"format", "sources", "flags",        "provided",
                                         "build",  "program", "nvcc_refuses", NULL};
 /* In [assignment] these are the default of every test. */
 static const char *const test_keys[] = {
-    "arguments", "input",     "expected",           "recording",
-    "points",    "seeds",     "max_bank_conflicts", "max_sectors_per_request",
-    "seconds",   "memory_mb", "output_kb",          "verify_seconds",
-    NULL};
-
-/* Left empty, one of these would switch its check off, and every student would pass it. */
-static const char *const checking_keys[] = {"expected",           "recording",
+    "arguments", "input",          "points",      "seeds",     "seconds",
+    "memory_mb", "output_kb",      "other_lines", "tolerance", "absolute_tolerance",
+    "kernels",   "partial_credit", NULL};
+/* So are these. Left empty, one would switch its check off, and every student would pass it. */
+static const char *const checking_keys[] = {"expected",           "pattern",
+                                            "recording",          "verify_seconds",
                                             "max_bank_conflicts", "max_sectors_per_request",
-                                            "verify_seconds",     NULL};
-
-static char *text_at(const Reader *reader, const char *group, const char *key) {
-  char *text = g_key_file_get_value(reader->keys, group, key, NULL);
-  if (!text) text = g_key_file_get_value(reader->keys, MAIN_GROUP, key, NULL);
-  if (text && !*g_strstrip(text)) g_clear_pointer(&text, g_free);
-  return text;
-}
-
-static uint64_t number_at(const Reader *reader, const char *group, const char *key, uint64_t least,
-                          uint64_t otherwise) {
-  g_autofree char *text = text_at(reader, group, key),
-                  *where = g_strdup_printf("%s: '%s' in [%s]", reader->path, key, group);
-  return text ? parse_number(where, text, least, INT32_MAX) : otherwise;
-}
-
-static char **words_at(const Reader *reader, const char *group, const char *key,
-                       const char *otherwise) {
-  g_autofree char *text = text_at(reader, group, key);
-  char **words;
-  GError *error = NULL;
-  if (!text && !otherwise) return g_new0(char *, 1);
-  if (!g_shell_parse_argv(text ? text : otherwise, NULL, &words, &error))
-    fail("%s: '%s' in [%s]: %s", reader->path, key, group, error->message);
-  return words;
-}
-
-static char *existing_file(const Reader *reader, const char *name) {
-  char *path = g_canonicalize_filename(name, reader->folder);
-  if (!g_file_test(path, G_FILE_TEST_EXISTS))
-    fail("%s: there is no '%s' beside it", reader->path, name);
-  fingerprint_add(reader->sum, path);
-  return path;
-}
-
-static char *file_at(const Reader *reader, const char *group, const char *key) {
-  g_autofree char *name = text_at(reader, group, key);
-  char *path = name ? existing_file(reader, name) : NULL;
-  if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
-    fail("%s: '%s' in [%s] takes a file, and '%s' is a folder", reader->path, key, group, name);
-  return path;
-}
-
-static double points_at(const Reader *reader, const char *group) {
-  g_autofree char *text = text_at(reader, group, "points");
-  if (!text) return 1;
-  char *end;
-  double points = g_ascii_strtod(text, &end);
-  if (*end || !isfinite(points) || points < 0)
-    fail("%s: 'points' in [%s] takes a number such as 2 or 0.5, not '%s'", reader->path, group,
-         text);
-  return points;
-}
+                                            "max_global_sectors", "max_modelled_microseconds",
+                                            "min_shared_percent", NULL};
 
 /* A damaged recording is refused now, or it would fail every student. */
 static void check_recording(const char *path) {
@@ -93,26 +34,95 @@ static void check_recording(const char *path) {
   recording_free(recording);
 }
 
+static char *expected_text(const Reader *reader, const char *group) {
+  g_autofree char *path = file_at(reader, group, "expected");
+  if (!path) return NULL;
+  g_autofree char *text = text_read(path, NULL);
+  if (!text) fail("cannot read '%s': %s", path, g_strerror(errno));
+  char *plain = plain_output(text);
+  if (!*plain) fail("%s: the 'expected' file of [%s] is empty: '%s'", reader->path, group, path);
+  return plain;
+}
+
+static GRegex *pattern_at(const Reader *reader, const char *group) {
+  g_autofree char *text = text_at(reader, group, "pattern");
+  GError *error = NULL;
+  GRegex *pattern = text ? g_regex_new(text, G_REGEX_MULTILINE, 0, &error) : NULL;
+  if (error) fail("%s: 'pattern' in [%s]: %s", reader->path, group, error->message);
+  return pattern;
+}
+
+/* A key that would do nothing is a mistake. A default is not, since another test may use it. */
+static void refuse_idle_key(const Reader *reader, const char *group, const char *key,
+                            const char *needed) {
+  if (g_key_file_has_key(reader->keys, group, key, NULL))
+    fail("%s: '%s' in [%s] does nothing without %s", reader->path, key, group, needed);
+}
+
+static ExpectedOutput read_expected(const Reader *reader, const char *group) {
+  static const char *const refinements[] = {"tolerance", "absolute_tolerance", "other_lines"};
+  double relative = amount_at(reader, group, "tolerance", -1),
+         absolute = amount_at(reader, group, "absolute_tolerance", -1);
+  ExpectedOutput rules = {expected_text(reader, group),
+                          pattern_at(reader, group),
+                          MAX(0, relative),
+                          MAX(0, absolute),
+                          relative >= 0 || absolute >= 0,
+                          choice_at(reader, group, "other_lines", "fail", "ignore")};
+  for (size_t i = 0; !rules.text && i < COUNT_OF(refinements); i++)
+    refuse_idle_key(reader, group, refinements[i], "'expected'");
+  return rules;
+}
+
+static Budgets read_budgets(const Reader *reader, const char *group) {
+  Budgets budgets = {words_at(reader, group, "kernels", NULL),
+                     amount_at(reader, group, "max_bank_conflicts", INFINITY),
+                     amount_at(reader, group, "max_sectors_per_request", INFINITY),
+                     amount_at(reader, group, "max_global_sectors", INFINITY),
+                     amount_at(reader, group, "max_modelled_microseconds", INFINITY),
+                     amount_at(reader, group, "min_shared_percent", 0)};
+  if (budgets.sectors_per_request < 1)
+    fail("%s: 'max_sectors_per_request' in [%s] has to be at least 1", reader->path, group);
+  if (budgets.least_shared_percent > 100)
+    fail("%s: 'min_shared_percent' in [%s] can be at most 100", reader->path, group);
+  if (!budgets_need_banks(&budgets) && !budgets_need_counters(&budgets))
+    refuse_idle_key(reader, group, "kernels", "a 'max_' or 'min_' key");
+  return budgets;
+}
+
+static void read_credit(const Reader *reader, const char *group, Credit *credit) {
+  g_auto(GStrv) entries = words_at(reader, group, "partial_credit", NULL);
+  for (char **entry = entries; *entry; entry++) {
+    if (!g_regex_match_simple("^[^=]+=(100|\\d\\d?(\\.\\d+)?)%$", *entry, G_REGEX_RAW, 0))
+      fail("%s: 'partial_credit' in [%s] takes entries such as shared-race=50%%, not '%s'",
+           reader->path, group, *entry);
+    int length = (int)strcspn(*entry, "=");
+    FindingKind kind = kind_from_tag(*entry, length);
+    if (kind == KIND_COUNT)
+      fail("%s: 'partial_credit' in [%s]: '%.*s' is no kind of finding; 'cuemu explain' lists them",
+           reader->path, group, length, *entry);
+    if (credit[kind].is_named)
+      fail("%s: 'partial_credit' in [%s] has '%s' twice", reader->path, group, kind_tag(kind));
+    credit[kind] = (Credit){true, g_ascii_strtod(*entry + length + 1, NULL) / 100};
+  }
+}
+
 static Test *read_test(const Reader *reader, const char *group, const char *name) {
-  g_autofree char *expected = file_at(reader, group, "expected");
   Test *test = g_new(Test, 1);
-  *test = (Test){.name = g_strstrip(g_strdup(name)),
-                 .arguments = words_at(reader, group, "arguments", NULL),
-                 .input = file_at(reader, group, "input"),
-                 .recording = file_at(reader, group, "recording"),
-                 .expected = expected ? text_read(expected, NULL) : NULL,
-                 .points = points_at(reader, group),
-                 .seeds = number_at(reader, group, "seeds", 0, 3),
-                 .verify_seconds = number_at(reader, group, "verify_seconds", 0, 0),
-                 .max_bank_conflicts = number_at(reader, group, "max_bank_conflicts", 0, NO_LIMIT),
-                 .max_sectors_per_request =
-                     number_at(reader, group, "max_sectors_per_request", 1, NO_LIMIT),
-                 .limits = {.seconds = number_at(reader, group, "seconds", 1, 20),
-                            .memory_bytes = number_at(reader, group, "memory_mb", 1, 2048) << 20,
-                            .output_bytes = number_at(reader, group, "output_kb", 1, 1024) << 10}};
-  if (expected && !test->expected) fail("cannot read '%s': %s", expected, g_strerror(errno));
-  if (expected && !test->expected[strspn(test->expected, " \t\r\n")])
-    fail("%s: the 'expected' file of [%s] is empty: '%s'", reader->path, group, expected);
+  /* The files join the fingerprint in this order, which grades that are already stored rely on. */
+  *test = (Test){.expected = read_expected(reader, group)};
+  test->input = file_at(reader, group, "input");
+  test->recording = file_at(reader, group, "recording");
+  test->name = g_strstrip(g_strdup(name));
+  test->arguments = words_at(reader, group, "arguments", NULL);
+  test->budgets = read_budgets(reader, group);
+  test->points = amount_at(reader, group, "points", 1);
+  test->seeds = number_at(reader, group, "seeds", 0, 3);
+  test->verify_seconds = number_at(reader, group, "verify_seconds", 0, 0);
+  test->limits = (Limits){.seconds = number_at(reader, group, "seconds", 1, 20),
+                          .memory_bytes = number_at(reader, group, "memory_mb", 1, 2048) << 20,
+                          .output_bytes = number_at(reader, group, "output_kb", 1, 1024) << 10};
+  read_credit(reader, group, test->credit);
   if (test->recording) check_recording(test->recording);
   return test;
 }
@@ -123,7 +133,8 @@ static void check_keys(const Reader *reader, const char *group) {
     fail("%s: [%s] is neither [" MAIN_GROUP "] nor [" TEST_PREFIX "NAME]", reader->path, group);
   g_auto(GStrv) keys = g_key_file_get_keys(reader->keys, group, NULL, NULL);
   for (char **key = keys; *key; key++) {
-    if (!g_strv_contains(test_keys, *key) && !(is_main && g_strv_contains(main_keys, *key)))
+    if (!g_strv_contains(test_keys, *key) && !g_strv_contains(checking_keys, *key) &&
+        !(is_main && g_strv_contains(main_keys, *key)))
       fail("%s: [%s] has no key called '%s'", reader->path, group, *key);
     if (g_strv_contains((const char *const *)key + 1, *key))
       fail("%s: [%s] has '%s' twice", reader->path, group, *key);
@@ -144,13 +155,6 @@ static void check_sections_differ(const char *path, const char *text) {
     if (!g_hash_table_add(seen, g_strjoinv(" ", words)))
       fail("%s:%d: the section %s appears twice", path, (int)(line - lines) + 1, *line);
   }
-}
-
-static bool fails_what_nvcc_refuses(const Reader *reader) {
-  g_autofree char *text = text_at(reader, MAIN_GROUP, "nvcc_refuses");
-  if (text && strcmp(text, "fail") != 0 && strcmp(text, "warn") != 0)
-    fail("%s: 'nvcc_refuses' takes 'warn' or 'fail', not '%s'", reader->path, text);
-  return text && strcmp(text, "fail") == 0;
 }
 
 Assignment assignment_load(const char *path) {
@@ -176,7 +180,7 @@ Assignment assignment_load(const char *path) {
                            text_at(&reader, MAIN_GROUP, "program"),
                            g_ptr_array_new(),
                            NULL,
-                           fails_what_nvcc_refuses(&reader)};
+                           choice_at(&reader, MAIN_GROUP, "nvcc_refuses", "warn", "fail")};
   if (assignment.build && !assignment.program)
     fail("%s: with 'build', 'program' has to name what it makes", path);
   if (!assignment.program) assignment.program = "program";

@@ -68,6 +68,13 @@ static void add_cell(GString *csv, const char *separator, const char *text) {
   g_string_append_printf(csv, "%s\"%s\"", separator, cell->str);
 }
 
+static void add_verdict(GString *csv, const json_t *test) {
+  g_autoptr(GString) text = g_string_new(report_string(test, "verdict"));
+  if (!passed(test) && real_at(test, "score") > 0)
+    g_string_append_printf(text, " (%g of %g)", real_at(test, "score"), real_at(test, "max_score"));
+  add_cell(csv, ",", text->str);
+}
+
 char *as_csv(const json_t *results) {
   /* Excel reads accents right only after a byte-order mark. */
   GString *csv = g_string_new("\xef\xbb\xbfstudent,score,max_score");
@@ -76,7 +83,7 @@ char *as_csv(const json_t *results) {
   EACH_JSON(result, results) {
     add_cell(csv, "\r\n", report_string(result, "name"));
     g_string_append_printf(csv, ",%g,%g", real_at(result, "score"), real_at(result, "max_score"));
-    EACH_JSON(test, tests_of(result)) add_cell(csv, ",", report_string(test, "verdict"));
+    EACH_JSON(test, tests_of(result)) add_verdict(csv, test);
   }
   return g_string_free(g_string_append(csv, "\r\n"), false);
 }

@@ -7,7 +7,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-enum { KEPT_DETAIL = 8000, SHOWN_WIDTH = 200 };
+enum { KEPT_DETAIL = 8000 };
 
 /* Text for the student, without the random names of temporary folders. */
 static GString *excerpt(const Workspace *workspace, const char *text) {
@@ -25,69 +25,7 @@ TestOutcome failed_test(const Workspace *workspace, const char *verdict, const c
                         const char *more) {
   GString *detail = excerpt(workspace, more);
   g_string_prepend(g_string_prepend(detail, *more ? "\n\n" : ""), headline);
-  return (TestOutcome){verdict, g_string_free(detail, false)};
-}
-
-static int compare_lines(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* Without the spaces at their ends, or empty lines at the very end. */
-static char **lines_of(const char *text, bool sorted) {
-  g_autofree char *trimmed = g_strchomp(g_strdup(text));
-  char **lines = g_strsplit(trimmed, "\n", -1);
-  for (char **line = lines; *line; line++) g_strchomp(*line);
-  if (sorted) qsort((void *)lines, g_strv_length(lines), sizeof *lines, compare_lines);
-  return lines;
-}
-
-/* NULL if there is none. Threads may print in any order, so under a random schedule order is
- * ignored. */
-static char *first_difference(const char *output, const char *expected, bool any_order) {
-  g_auto(GStrv) got = lines_of(output, any_order);
-  g_auto(GStrv) wanted = lines_of(expected, any_order);
-  unsigned at = 0;
-  while (got[at] && wanted[at] && strcmp(got[at], wanted[at]) == 0) at++;
-  if (!got[at] && !wanted[at]) return NULL;
-  return g_strdup_printf("line %u%s\n  expected: %.*s\n  printed:  %.*s\n", at + 1,
-                         any_order ? " of the sorted lines" : "", SHOWN_WIDTH,
-                         wanted[at] ? wanted[at] : "(nothing)", SHOWN_WIDTH,
-                         got[at] ? got[at] : "(nothing)");
-}
-
-static uint64_t bank_conflicts(const json_t *report) {
-  uint64_t conflicts = 0;
-  EACH_JSON(launch, json_object_get(report, "launches"))
-  conflicts += report_number(json_object_get(launch, "shared_loads"), "conflicts") +
-               report_number(json_object_get(launch, "shared_stores"), "conflicts");
-  return conflicts;
-}
-
-/* The worst of any launch's loads or stores. */
-static double sectors_per_request(const json_t *report) {
-  static const char *const kinds[] = {"global_loads", "global_stores"};
-  double worst = 0;
-  EACH_JSON(launch, json_object_get(report, "launches")) {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-      const json_t *counts = json_object_get(launch, kinds[i]);
-      json_int_t requests = report_number(counts, "requests");
-      if (requests) worst = MAX(worst, (double)report_number(counts, "sectors") / (double)requests);
-    }
-  }
-  return worst;
-}
-
-/* One run of a test: seed 0 is the default schedule. */
-typedef struct {
-  const Test *test;
-  uint64_t seed;
-  bool compares, verifies;
-} Attempt;
-
-static bool counts_accesses(Attempt attempt) {
-  return !attempt.compares && !attempt.verifies && !attempt.seed &&
-         (attempt.test->max_bank_conflicts != NO_LIMIT ||
-          attempt.test->max_sectors_per_request != NO_LIMIT);
+  return (TestOutcome){verdict, g_string_free(detail, false), 0};
 }
 
 static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
@@ -101,8 +39,10 @@ static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
                                              (unsigned long long)attempt.test->verify_seconds));
   if (attempt.compares)
     g_ptr_array_add(command, g_strconcat("--against=", attempt.test->recording, NULL));
-  else if (counts_accesses(attempt))
+  if (attempt_is_counted(attempt) && budgets_need_banks(&attempt.test->budgets))
     g_ptr_array_add(command, g_strdup("--banks"));
+  if (attempt_is_counted(attempt) && budgets_need_counters(&attempt.test->budgets))
+    g_ptr_array_add(command, g_strdup("--counters"));
   if (attempt.seed) g_ptr_array_add(command, g_strdup("--schedule=random"));
   if (attempt.seed)
     g_ptr_array_add(command, g_strdup_printf("--seed=%llu", (unsigned long long)attempt.seed));
@@ -114,77 +54,6 @@ static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
   for (char **word = attempt.test->arguments; *word; word++)
     g_ptr_array_add(command, g_strdup(*word));
   return command;
-}
-
-static TestOutcome judge_ending(const Workspace *workspace, const Limits *limits, JobEnding ending,
-                                const char *when) {
-  const char *verdict = ending == JOB_TOO_SLOW    ? "out of time"
-                        : ending == JOB_TOO_LARGE ? "out of memory"
-                                                  : "too much output";
-  uint64_t limit = ending == JOB_TOO_SLOW    ? limits->seconds
-                   : ending == JOB_TOO_LARGE ? limits->memory_bytes >> 20
-                                             : limits->output_bytes >> 10;
-  g_autofree char *headline = g_strdup_printf(
-      "%s, the program was stopped at the limit of %llu %s.", when, (unsigned long long)limit,
-      ending == JOB_TOO_SLOW    ? "seconds"
-      : ending == JOB_TOO_LARGE ? "MB of memory"
-                                : "KB of output");
-  return failed_test(workspace, verdict, headline, "");
-}
-
-#define FAILED(verdict, more, ...)                                                                 \
-  failed_test(workspace, verdict, headline = g_strdup_printf(__VA_ARGS__), more)
-
-static TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const JobResult *result,
-                             const json_t *report) {
-  const Test *test = attempt.test;
-  const char *errors = result->errors->str;
-  g_autofree char *when =
-      attempt.seed
-          ? g_strdup_printf("With --schedule=random --seed=%llu", (unsigned long long)attempt.seed)
-          : g_strdup(attempt.verifies ? "With 'cuemu verify'" : "With the default schedule");
-  g_autofree char *headline = NULL,
-                  *difference =
-                      test->expected && !attempt.compares
-                          ? first_difference(result->out->str, test->expected, attempt.seed)
-                          : NULL;
-  if (result->ending != JOB_ENDED)
-    return judge_ending(workspace, &test->limits, result->ending, when);
-  if (report_count(report, "error"))
-    return FAILED("faults", errors, "%s, cuemu found faults.", when);
-  if (attempt.verifies && strcmp(report_string(report, "verdict"), "incomplete") == 0)
-    return FAILED(NOT_JUDGED, errors, "%s, no fault was found, but there is no proof.", when);
-  if (attempt.compares && result->status == 1)
-    return FAILED("wrong result", errors, "%s, the results differ from the GPU's.", when);
-  if (attempt.compares && result->status == EXIT_CUEMU_FAILURE &&
-      strstr(errors, "is a recording of another program"))
-    return FAILED("wrong result", errors, "The kernels are not those that the GPU ran.");
-  if (attempt.compares && result->status == EXIT_UNDECIDED && report)
-    return FAILED(NOT_JUDGED, errors, "%s, the results could not be compared with the GPU's.",
-                  when);
-  if (result->status == EXIT_CUEMU_FAILURE &&
-      g_regex_match_simple("cuemu: error: .* not supported", errors, G_REGEX_RAW, 0))
-    return FAILED(NOT_JUDGED, errors, "The program uses something that cuemu lacks.");
-  if (result->status > 128)
-    return FAILED("crash", errors, "%s, the program died: %s.", when,
-                  g_strsignal(result->status - 128));
-  bool is_abrupt = !report || report_is_interrupted(report);
-  if (result->status || is_abrupt)
-    return FAILED("crash", errors, "%s, the program ended%s with status %d.", when,
-                  is_abrupt ? " abruptly" : "", result->status);
-  if (difference) return FAILED("wrong output", difference, "%s, the output is wrong.", when);
-  if (counts_accesses(attempt) && !json_array_size(json_object_get(report, "launches")))
-    return FAILED("no launch", "", "The test limits a kernel's accesses, but no kernel ran.");
-  if (bank_conflicts(report) > test->max_bank_conflicts)
-    return FAILED("bank conflicts", errors, "There are %llu bank conflicts, and the limit is %llu.",
-                  (unsigned long long)bank_conflicts(report),
-                  (unsigned long long)test->max_bank_conflicts);
-  if (sectors_per_request(report) > (double)test->max_sectors_per_request)
-    return FAILED(
-        "uncoalesced", errors,
-        "A launch touches %.1f sectors of global memory per request, and the limit is %llu.",
-        sectors_per_request(report), (unsigned long long)test->max_sectors_per_request);
-  return (TestOutcome){0};
 }
 
 static char *obstacle_behind(const Workspace *workspace, TestOutcome outcome,
@@ -234,17 +103,27 @@ static TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
   return outcome;
 }
 
+static double share_of(TestOutcome outcome) { return outcome.verdict ? outcome.share : 1; }
+
+/* Keeps the outcome that leaves the fewest points. Once none are left, nothing more is run. */
+static void attempt_next(Workspace *workspace, Attempt attempt, TestOutcome *worst) {
+  if (share_of(*worst) == 0 || workspace->obstacle) return;
+  TestOutcome outcome = attempt_run(workspace, attempt);
+  bool is_worse = outcome.verdict && (!worst->verdict || outcome.share < worst->share);
+  g_free(is_worse ? worst->detail : outcome.detail);
+  if (is_worse) *worst = outcome;
+}
+
 static TestOutcome run_test(Workspace *workspace, const Test *test) {
-  TestOutcome outcome = {0};
-  for (uint64_t seed = 0; !outcome.verdict && seed <= test->seeds; seed++) {
-    if (!seed || !test->recording || test->expected)
-      outcome = attempt_run(workspace, (Attempt){test, seed, false, false});
-    if (!outcome.verdict && test->recording)
-      outcome = attempt_run(workspace, (Attempt){test, seed, true, false});
+  TestOutcome worst = {0};
+  for (uint64_t seed = 0; share_of(worst) > 0 && seed <= test->seeds; seed++) {
+    if (!seed || !test->recording || test->expected.text || test->expected.pattern)
+      attempt_next(workspace, (Attempt){test, seed, false, false}, &worst);
+    if (test->recording) attempt_next(workspace, (Attempt){test, seed, true, false}, &worst);
   }
-  if (!outcome.verdict && test->verify_seconds)
-    outcome = attempt_run(workspace, (Attempt){.test = test, .verifies = true});
-  return outcome;
+  if (test->verify_seconds)
+    attempt_next(workspace, (Attempt){.test = test, .verifies = true}, &worst);
+  return worst;
 }
 
 /* Counts of memory requests may stand between the findings and the summary. */
@@ -281,16 +160,16 @@ json_t *judge_submission(const Assignment *assignment, const Submission *submiss
   for (guint i = 0; !workspace.obstacle && i < assignment->tests->len; i++) {
     const Test *test = assignment->tests->pdata[i];
     TestOutcome outcome = built.verdict
-                              ? (TestOutcome){built.verdict, g_strdup(i ? "" : built.detail)}
+                              ? (TestOutcome){built.verdict, g_strdup(i ? "" : built.detail), 0}
                               : run_test(&workspace, test);
     refer_to_earlier_test(&outcome, tests);
-    score += outcome.verdict ? 0 : test->points;
+    double points = share_of(outcome) * test->points;
+    score += points;
     most += test->points;
-    json_array_append_new(tests,
-                          json_pack("{ss ss sf sf so}", "name", test->name, "verdict",
-                                    outcome.verdict ? outcome.verdict : "passed", "score",
-                                    outcome.verdict ? 0 : test->points, "max_score", test->points,
-                                    "detail", json_text(outcome.detail ? outcome.detail : "")));
+    json_array_append_new(tests, json_pack("{ss ss sf sf so}", "name", test->name, "verdict",
+                                           outcome.verdict ? outcome.verdict : "passed", "score",
+                                           points, "max_score", test->points, "detail",
+                                           json_text(outcome.detail ? outcome.detail : "")));
     g_free(outcome.detail);
   }
   json_t *result =

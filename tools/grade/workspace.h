@@ -16,7 +16,21 @@ typedef struct {
 typedef struct {
   const char *verdict;
   char *detail;
+  double share; /* of the points, that it keeps although it has a verdict */
 } TestOutcome;
+
+/* One run of a test: seed 0 is the default schedule. */
+typedef struct {
+  const Test *test;
+  uint64_t seed;
+  bool compares, verifies;
+} Attempt;
+
+/* verdicts.c */
+/* Whether it is the run that the test's budgets are held against. */
+bool attempt_is_counted(Attempt attempt);
+TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const JobResult *result,
+                      const json_t *report);
 
 /* judge.c */
 TestOutcome failed_test(const Workspace *workspace, const char *verdict, const char *headline,
