@@ -62,7 +62,7 @@ static void keep_for_later_parts(Module part, LLVMLinkage from, LLVMLinkage to) 
 }
 
 static void read_part(char *text, Module *nvvm, Module *whole) {
-  char *code = strchr(text, '\n'), *next_file = strstr(text, "\n" RELOCATABLE_START);
+  char *code = strchr(text, '\n'), *next_file = strstr(text, "\n//");
   if (!code) fail("a part of the relocatable code is cut short");
   if (next_file) *next_file = '\0';
   *code++ = '\0';

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import platform
 from typing import Any
 
 from ._imports import wrap
-from ._runtime import SUPPORT, TOOLKIT
+from ._runtime import SUPPORT, TOOLKIT, code_identity
 
 _VERSION = "0.30"
 
@@ -38,10 +37,8 @@ def _use_our_toolkit() -> None:
 
 
 def _cache_key(original: Any, codegen: Any) -> Any:
-    """A cached kernel is code for this processor, with only the engines of these options."""
-    built = (SUPPORT.parents[1] / "bin" / "cuemu-nvcc").stat().st_mtime_ns
-    settings = [os.environ.get(name) for name in ("CUEMU_OPTIONS", "CUEMU_CPU")]
-    return (*original(codegen), "cuemu", built, platform.node(), *settings)
+    """A kernel has only the engines that the options of its run need."""
+    return (*original(codegen), code_identity(), os.environ.get("CUEMU_OPTIONS"))
 
 
 def adapt(cuda: Any) -> None:

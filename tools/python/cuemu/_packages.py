@@ -31,6 +31,7 @@ def _refusal(message: str) -> Hook:
 _HOOKS = {
     "cuda.bindings": Hook(before=functools.partial(load_stand_ins, "compilers")),
     "numba.cuda": _adapter("._numba"),
+    "pycuda.compiler": _adapter("._pycuda"),
     "cupy": _refusal(
         "CuPy, which has NVIDIA's runtime built in; keep the arrays in NumPy, and launch the "
         "kernel with Numba, cuda.core or PyCUDA"

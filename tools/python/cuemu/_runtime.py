@@ -10,6 +10,7 @@ from typing import Any
 # This file is lib/cuemu/python/cuemu/_runtime.py. In a build tree that path has a link in it.
 SUPPORT = Path(os.path.abspath(__file__)).parents[2]
 TOOLKIT = SUPPORT / "toolkit"
+COMPILER = SUPPORT.parents[1] / "bin" / "cuemu-nvcc"
 
 if not (SUPPORT / "libcuemu.so").exists():
     raise ImportError("this copy of cuemu is not built; 'cuemu env' names the one to import")
@@ -30,3 +31,9 @@ def load_stand_ins(group: str) -> None:
                 f"NVIDIA's {path.name} is loaded already; start Python again, and import cuemu "
                 "before any package that uses CUDA"
             )
+
+
+def code_identity() -> str:
+    """For the keys of other packages' caches. Our code is for one build and one processor."""
+    built = COMPILER.stat().st_mtime_ns
+    return f"cuemu {built} {os.uname().nodename} {os.environ.get('CUEMU_CPU')}"
