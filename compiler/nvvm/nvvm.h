@@ -10,10 +10,11 @@
 Module nvvm_read(const char *text, const char *options);
 /* Call it once all NVVM modules are linked. */
 void nvvm_simplify(Module module);
-/* Gives the pointers that the function uses the names of its arrays. */
-void nvvm_name_parameters(Value function);
 /* Defines the __nv_ functions, and the others that NVIDIA's libraries would. */
 void nvvm_link_libdevice(Module module);
+
+/* parameters.c: gives the pieces of each array that is passed the names that they have in Python. */
+void nvvm_name_parameters(Value function);
 
 /* ---- intrinsics.c: those that only NVVM has ---- */
 

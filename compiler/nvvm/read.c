@@ -6,21 +6,6 @@
 #define ANNOTATIONS "cuemu.annotations"
 #define PYTHON_FILES "cuemu.python_files"
 
-/* "values.4" is a part of the parameter `values`, and "pair.1.4" one of `pair[1]`. */
-static void name_parameter(Value parameter) {
-  g_auto(GStrv) parts = g_strsplit(name_of(parameter), ".", -1);
-  if (!is_pointer(parameter) || g_strv_length(parts) < 2 || !*parts[0]) return;
-  g_autoptr(GString) name = g_string_new(parts[0]);
-  for (char **part = parts + 1; *part && part[1]; part++)
-    g_string_append_printf(name, "[%s]", *part);
-  set_name(parameter, name->str);
-}
-
-void nvvm_name_parameters(Value function) {
-  for (unsigned i = 0; i < LLVMCountParams(function); i++)
-    if (LLVMGetFirstUse(LLVMGetParam(function, i))) name_parameter(LLVMGetParam(function, i));
-}
-
 static void mark_kernel(Value function) {
   LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
   LLVMMetadataRef subprogram = LLVMGetSubprogram(function);

@@ -7,10 +7,6 @@
 
 static bool same_name(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
 
-static bool same_kernel(const Finding *a, const Finding *b) {
-  return same_name(a->kernel, b->kernel);
-}
-
 static bool same_variable(const Finding *a, const Finding *b) {
   return same_name(a->variable, b->variable) || (!a->variable && !b->variable);
 }

@@ -1,10 +1,11 @@
 #include "emu/report/mistakes.h"
-#include <string.h>
 
 bool names_same_mistake(const Finding *first, const Finding *later) {
   return first->mistake.what && first->mistake.what == later->mistake.what &&
          first->mistake.detail == later->mistake.detail;
 }
+
+bool same_kernel(const Finding *a, const Finding *b) { return a->kernel && a->kernel == b->kernel; }
 
 bool may_be_same_memory(const Finding *first, const Finding *later) {
   return !first->memory || !later->memory || first->memory == later->memory;
@@ -44,8 +45,7 @@ bool comes_from_host_mistake(const Finding *first, const Finding *later) {
  * that, such as a race on the condition, may instead be why they parted. */
 bool comes_after_divergence(const Finding *first, const Finding *later) {
   if ((first->cause != CAUSE_DIVERGENT_BARRIER && first->kind != KIND_WARP_MASK) ||
-      first->severity != SEVERITY_ERROR || later->number < first->number || !first->kernel ||
-      !later->kernel || strcmp(first->kernel, later->kernel) != 0)
+      first->severity != SEVERITY_ERROR || later->number < first->number || !same_kernel(first, later))
     return false;
   if (later->kind == KIND_DEADLOCK) return true;
   return first->cause == CAUSE_DIVERGENT_BARRIER &&

@@ -5,6 +5,8 @@
 #define CUEMU_REPORT_MISTAKES_H
 #include "emu/report/finding.h"
 
+/* By identity, since kernels that are compiled at run time often share a name. */
+bool same_kernel(const Finding *a, const Finding *b);
 bool names_same_mistake(const Finding *first, const Finding *later);
 bool one_wait_orders_both(const Finding *first, const Finding *later);
 bool comes_from_host_mistake(const Finding *first, const Finding *later);
