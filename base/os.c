@@ -1,6 +1,7 @@
 #include "base/os.h"
 #include "base/util.h"
 #include <errno.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <sched.h>
@@ -192,10 +193,29 @@ char *os_path_behind(int descriptor) {
 
 /* The file is never closed. A later file would get the same descriptor and so the same path, and
  * dlopen would take it for the library that it has already loaded. */
-char *os_file_in_memory(const void *bytes, size_t size) {
+static int file_in_memory(const void *bytes, size_t size) {
   int descriptor = memfd_create("cuemu", MFD_CLOEXEC);
-  bool written = descriptor >= 0 && write(descriptor, bytes, size) == (ssize_t)size;
-  return written ? link_to(descriptor) : NULL;
+  return descriptor >= 0 && write(descriptor, bytes, size) == (ssize_t)size ? descriptor : -1;
+}
+
+char *os_file_in_memory(const void *bytes, size_t size) {
+  int descriptor = file_in_memory(bytes, size);
+  return descriptor < 0 ? NULL : link_to(descriptor);
+}
+
+/* dlopen takes a path that it has seen for the library that it found there, and the descriptor's
+ * number comes again. So the bits of a counter are spelled into the path, as "/" and "/.". */
+void *os_open_library(const void *bytes, size_t size) {
+  static atomic_uint opened;
+  int descriptor = file_in_memory(bytes, size);
+  if (descriptor < 0) return NULL;
+  char spelling[2 * 32 + 1] = "", *end = spelling;
+  for (unsigned rest = ++opened; rest; rest >>= 1) end = stpcpy(end, rest & 1 ? "/." : "/");
+  char *path = emu_format("/proc/self/fd%s/%d", spelling, descriptor);
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  free(path);
+  close(descriptor);
+  return library;
 }
 
 char *os_path_to_descriptor(long process, int descriptor) {

@@ -44,8 +44,11 @@ FILE *os_open_notice(void);
 /* These paths are the caller's to free, and NULL if unknown. */
 char *os_own_executable(void);
 char *os_path_behind(int descriptor);
-/* A path for dlopen to a file with these bytes, which is gone when the process ends. */
+/* A path to a file with these bytes, which is gone when the process ends. */
 char *os_file_in_memory(const void *bytes, size_t size);
+/* Loads a shared library from its bytes, and keeps no descriptor. On failure returns NULL, and
+ * dlerror, or else errno, has the reason. */
+void *os_open_library(const void *bytes, size_t size);
 
 /* A path that opens another process's descriptor anew. */
 char *os_path_to_descriptor(long process, int descriptor);

@@ -14,5 +14,5 @@ function(cuemu_stand_ins group target library)
 endfunction()
 
 cuemu_stand_ins(driver cuemu-shared cuemu libcuda.so.1 libcuda.so)
-cuemu_stand_ins(compilers cuemu-nvrtc-shared cuemu-nvrtc libnvvm.so.4 libnvrtc.so.12 libnvrtc.so.13 libnvJitLink.so.12
-                libnvJitLink.so.13)
+cuemu_stand_ins(toolkit cuemu-shared cuemu libcudart.so.13)
+cuemu_stand_ins(toolkit cuemu-nvrtc-shared cuemu-nvrtc libnvvm.so.4 libnvrtc.so.13 libnvJitLink.so.13)

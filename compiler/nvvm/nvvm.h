@@ -13,7 +13,8 @@ void nvvm_simplify(Module module);
 /* Defines the __nv_ functions, and the others that NVIDIA's libraries would. */
 void nvvm_link_libdevice(Module module);
 
-/* parameters.c: gives the pieces of each array that is passed the names that they have in Python. */
+/* parameters.c: gives the pieces of each array that is passed the names that they have in Python.
+ */
 void nvvm_name_parameters(Value function);
 
 /* ---- intrinsics.c: those that only NVVM has ---- */

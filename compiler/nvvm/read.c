@@ -40,6 +40,20 @@ static void apply_options(Value function, const char *options) {
   }
 }
 
+/* Later passes expect the variables at the start of their function, as clang puts them. */
+static void hoist_variables(Value function) {
+  EACH_INSTRUCTION(variable, function) {
+    Value first = first_instruction(function);
+    if (variable == first || !LLVMIsAAllocaInst(variable) ||
+        !LLVMIsAConstantInt(operand(variable, 0)))
+      continue;
+    g_autofree char *name = g_strdup(name_of(variable));
+    LLVMInstructionRemoveFromParent(variable);
+    build_before(first);
+    LLVMInsertIntoBuilderWithName(builder, variable, name);
+  }
+}
+
 /* Numba gives each function a common variable, for which device code has no use. */
 static bool is_needless(Value global) {
   return strcmp(name_of(global), "llvm.used") == 0 ||
@@ -59,7 +73,9 @@ Module nvvm_read(const char *text, const char *options) {
     if (is_needless(global)) LLVMDeleteGlobal(global);
   }
   EACH_FUNCTION(function, module) {
-    if (!LLVMIsDeclaration(function)) apply_options(function, options);
+    if (LLVMIsDeclaration(function)) continue;
+    apply_options(function, options);
+    hoist_variables(function);
   }
   lower_nvvm_intrinsics(module);
   return module;

@@ -54,8 +54,7 @@ static void add_part(Module *whole, Module part) {
     *whole = part;
 }
 
-/* Linking would drop a function that nothing uses yet, although a later part may. */
-static void keep_for_later_parts(Module part, LLVMLinkage from, LLVMLinkage to) {
+static void change_linkage(Module part, LLVMLinkage from, LLVMLinkage to) {
   EACH_FUNCTION(function, part) {
     if (LLVMGetLinkage(function) == from) LLVMSetLinkage(function, to);
   }
@@ -68,7 +67,8 @@ static void read_part(char *text, Module *nvvm, Module *whole) {
   *code++ = '\0';
   if (g_str_has_prefix(text, RELOCATABLE_NVVM)) {
     Module part = nvvm_read(code, text);
-    keep_for_later_parts(part, LLVMLinkOnceODRLinkage, LLVMWeakODRLinkage);
+    /* Linking would drop a function that nothing uses yet, although a later part may. */
+    change_linkage(part, LLVMLinkOnceODRLinkage, LLVMWeakODRLinkage);
     add_part(nvvm, part);
     return;
   }
@@ -86,6 +86,7 @@ Module read_relocatable(const char *path) {
   Module nvvm = NULL, whole = NULL;
   for (char **part = parts + 1; *part; part++) read_part(*part, &nvvm, &whole);
   if (!nvvm) return whole;
+  change_linkage(nvvm, LLVMWeakODRLinkage, LLVMLinkOnceODRLinkage);
   nvvm_simplify(nvvm);
   add_part(&whole, nvvm);
   nvvm_link_libdevice(whole);

@@ -75,7 +75,7 @@ static void note_indices(Value access) {
 static void drop_marks(Value call) {
   if (calls(call, INDEXED))
     replace_instruction(call, operand(call, 0));
-  else if (calls(call, KEEP_BLOCK))
+  else if (calls(call, KEEP_BLOCK) || calls_prefix(call, "llvm.lifetime."))
     replace_instruction(call, NULL);
 }
 

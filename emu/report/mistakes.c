@@ -45,7 +45,8 @@ bool comes_from_host_mistake(const Finding *first, const Finding *later) {
  * that, such as a race on the condition, may instead be why they parted. */
 bool comes_after_divergence(const Finding *first, const Finding *later) {
   if ((first->cause != CAUSE_DIVERGENT_BARRIER && first->kind != KIND_WARP_MASK) ||
-      first->severity != SEVERITY_ERROR || later->number < first->number || !same_kernel(first, later))
+      first->severity != SEVERITY_ERROR || later->number < first->number ||
+      !same_kernel(first, later))
     return false;
   if (later->kind == KIND_DEADLOCK) return true;
   return first->cause == CAUSE_DIVERGENT_BARRIER &&

@@ -45,13 +45,13 @@ static char *decode(const char *digits, size_t *size) {
 }
 
 static const CuemuUnit *open_code(const char *code, size_t size) {
-  char *path = os_file_in_memory(code, size);
-  if (!path) emu_fail("cannot load a module: %s", strerror(errno));
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  dlerror();
+  void *library = os_open_library(code, size);
   const CuemuUnit *unit = library ? dlsym(library, MODULE_FILE_UNIT) : NULL;
-  if (!unit) emu_fail("cannot load a module: %s; build it again with this cuemu-nvcc", dlerror());
-  free(path);
-  return unit;
+  if (unit) return unit;
+  const char *reason = dlerror();
+  if (reason) emu_fail("cannot load a module: %s; build it again with this cuemu-nvcc", reason);
+  emu_fail("cannot load a module: %s", strerror(errno));
 }
 
 /* Consumes `code`. */

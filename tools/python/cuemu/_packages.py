@@ -29,7 +29,7 @@ def _refusal(message: str) -> Hook:
 
 
 _HOOKS = {
-    "cuda.bindings": Hook(before=functools.partial(load_stand_ins, "compilers")),
+    "cuda.bindings": Hook(before=functools.partial(load_stand_ins, "toolkit")),
     "numba.cuda": _adapter("._numba"),
     "pycuda.compiler": _adapter("._pycuda"),
     "cupy": _refusal(

@@ -11,7 +11,7 @@ from ._runtime import COMPILER, TOOLKIT, code_identity, load_stand_ins
 def _compile(original: Any, **given: Any) -> Any:
     given["nvcc"] = str(COMPILER)
     if given.get("target") == "ptx" and "-rdc=true" in given["options"]:
-        load_stand_ins("compilers")
+        load_stand_ins("toolkit")
         given["options"] = [*given["options"], "-ltoir", "-o", "kernel.ptx"]
     return original(**given)
 

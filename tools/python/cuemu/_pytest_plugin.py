@@ -1,4 +1,7 @@
-"""Fails each test whose kernels have an error. `pytest -p cuemu` loads this."""
+"""Fails each test whose kernels have an error. `pytest -p cuemu` loads this.
+
+PYTEST_DONT_REWRITE
+"""
 
 from __future__ import annotations
 

@@ -28,8 +28,8 @@ def load_stand_ins(group: str) -> None:
         ours = ctypes.CDLL(str(path))
         if ctypes.CDLL(path.name, os.RTLD_NOLOAD)._handle != ours._handle:
             raise ImportError(
-                f"NVIDIA's {path.name} is loaded already; start Python again, and import cuemu "
-                "before any package that uses CUDA"
+                f"NVIDIA's {path.name} is loaded already; start Python again, import cuemu "
+                "before any package that uses CUDA, and use only a CPU build of PyTorch"
             )
 
 
