@@ -113,7 +113,7 @@ void find_views(Checker *checker) {
   if (!kernel || checker->program->options.debug || LLVMGetFirstUse(checker->function)) return;
   for (guint i = 0; i < kernel->parameters->len; i++) {
     const CuemuParameter *parameter = &g_array_index(kernel->parameters, CuemuParameter, i);
-    if (parameter->is_pointer)
+    if (parameter->is_pointer && LLVMGetFirstUse(LLVMGetParam(checker->function, i)))
       add_view(checker, LLVMGetParam(checker->function, i), 0, parameter->offset);
   }
   EACH_ITEM(Value, instruction, checker->code) {

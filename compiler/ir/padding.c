@@ -83,7 +83,20 @@ static void add_types(Program *program, bool with_libraries) {
   }
 }
 
-void find_users_padding(Program *program) { add_types(program, false); }
+/* Numba's records are arrays of bytes, so its IR comes with a list of their gaps. */
+static void add_listed_lengths(Program *program) {
+  g_autoptr(GPtrArray) nodes = named_nodes(program->module, "cuemu.padding");
+  EACH_ITEM(Value, node, nodes) {
+    uint64_t length = LLVMConstIntGetZExtValue(operand(node, 0));
+    if (length <= CUEMU_LONGEST_PADDING) program->padding_lengths |= (uint64_t)1 << length;
+  }
+}
+
+void find_users_padding(Program *program) {
+  add_types(program, false);
+  add_listed_lengths(program);
+}
+
 void find_all_padding(Program *program) { add_types(program, true); }
 
 /* ---- The padding of one variable ---- */

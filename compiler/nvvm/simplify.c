@@ -132,6 +132,17 @@ static void place_backward_jumps(Value function) {
   }
 }
 
+/* Sites are numbered in the order of the blocks, and LLVM leaves the merged return anywhere. */
+static void put_returns_last(Value function) {
+  BasicBlock last = LLVMGetLastBasicBlock(function);
+  for (BasicBlock block = LLVMGetNextBasicBlock(LLVMGetEntryBasicBlock(function)), next;
+       block && block != last; block = next) {
+    next = LLVMGetNextBasicBlock(block);
+    if (g_str_has_prefix(LLVMGetBasicBlockName(block), "common.ret"))
+      LLVMMoveBasicBlockAfter(block, last);
+  }
+}
+
 /* Device functions return a status and pass arrays in pieces, which only inlining gets rid of. */
 static void ask_for_inlining(Value function) {
   remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
@@ -156,6 +167,7 @@ void nvvm_simplify(Module module) {
     if (LLVMIsDeclaration(function)) continue;
     nvvm_name_parameters(function);
     place_backward_jumps(function);
+    put_returns_last(function);
   }
   module_checkpoint(module, "nvvm");
 }

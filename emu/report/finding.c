@@ -75,6 +75,12 @@ static bool is_suppressed(FindingKind kind, const Place *place) {
   return place && suppressions_match(kind, place_site(place));
 }
 
+/* For `array[0] = 1` on the host, Numba has a whole block store that value. */
+static bool is_in_numba(const Place *place) {
+  uint32_t both = SITE_LIBRARY | SITE_PYTHON;
+  return (place_site(place)->flags & both) == both;
+}
+
 static bool tells_more(const Finding *finding, const Place *first, unsigned rank) {
   return rank != finding->rank ? rank > finding->rank : comes_before(first, finding->places);
 }
@@ -88,6 +94,8 @@ Finding *finding_open_ranked(FindingKind kind, Severity severity, Place first, c
                              const char *variable, unsigned rank) {
   last_counted = NULL;
   if (emu_options.disabled >> kind & 1) return NULL;
+  if (severity == SEVERITY_WARNING && second && is_in_numba(&first) && is_in_numba(second))
+    return NULL;
   if (kind == KIND_LEAK && report_journal.leaks_are_errors) severity = SEVERITY_ERROR;
   pthread_mutex_lock(&lock);
   Finding *finding = finished ? NULL : find(kind, severity, &first, second, variable);

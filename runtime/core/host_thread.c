@@ -1,5 +1,6 @@
 #include "runtime/core/host_thread.h"
 #include "base/util.h"
+#include "emu/execute/tasks/queue.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ static void end_thread(void *state) {
     return;
   }
   own_host_thread = NULL;
+  calling_threads.count--;
   free(thread->capture_edges);
   free(thread);
 }
@@ -31,5 +33,6 @@ HostThread *host_thread_start(void) {
   pthread_once(&once, make_key);
   own_host_thread = emu_alloc(sizeof *own_host_thread);
   pthread_setspecific(key, own_host_thread);
+  calling_threads.count++;
   return own_host_thread;
 }

@@ -75,6 +75,7 @@ void cuemu_python_start(PyObject *function) {
   python.interrupt = look_up("PyExc_KeyboardInterrupt");
   locator = function;
   api_find_caller = find_caller;
+  calling_threads.others_are_idle = true;
   /* Python has a buffer of its own, and what kernels print has to keep its place. */
   setlinebuf(stdout);
 }

@@ -84,6 +84,28 @@ def test_slices_and_negative_indices():
     assert out.ravel().tolist() == [10, 5, 8, 11]
 
 
+RECORD = np.dtype([("weight", "f8"), ("label", "i2")], align=True)
+
+
+@cuda.jit
+def copy_record(out):
+    staged = cuda.shared.array(1, RECORD)
+    staged[0].weight, staged[0].label = 1.5, 7
+    out[0] = staged[0]
+
+
+def test_the_padding_of_a_record_is_not_uninitialised():
+    out = cuda.device_array(1, RECORD)
+    copy_record[1, 1](out)
+    assert out.copy_to_host().tolist() == [(1.5, 7)]
+
+
+def test_numbas_own_kernels():
+    values = cuda.to_device(np.arange(300.0))
+    values[0] = 150
+    assert cuda.reduce(lambda a, b: a + b)(values) == 45000
+
+
 @cuda.jit
 def arithmetic(x, halves, states, out):
     i = cuda.grid(1)

@@ -321,10 +321,13 @@ void tasks_worker_stalled(void) {
 
 unsigned dispatch_own_threads(void) { return workers + has_callback_thread + announcer_is_running; }
 
+CallingThreads calling_threads;
+
 static bool some_host_thread_is_free(void) {
-  unsigned accounted_for = dispatch_own_threads() + threads_after_main;
-  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next) accounted_for++;
-  return os_thread_count() != accounted_for;
+  unsigned waiting = 0;
+  for (const Waiter *waiter = queues.waiters; waiter; waiter = waiter->next) waiting++;
+  if (calling_threads.others_are_idle) return calling_threads.count != waiting;
+  return os_thread_count() != dispatch_own_threads() + threads_after_main + waiting;
 }
 
 bool task_is_alone(const Task *task) {

@@ -74,6 +74,15 @@ void dispatch_wake(void);
 bool dispatch_is_own_thread(void);
 /* How many lasting threads cuemu has started. The caller holds the lock of the queues. */
 unsigned dispatch_own_threads(void);
+
+/* A launch's inputs need no stamps while no thread can submit a rival, which makes it many times
+ * faster. NumPy and notebooks always have idle threads, so under Python only those count that have
+ * called CUDA. */
+typedef struct {
+  atomic_uint count;
+  atomic_bool others_are_idle;
+} CallingThreads;
+extern CallingThreads calling_threads;
 /* Whether the workers that are awake leave a core for the host. */
 bool dispatch_has_spare_core(void);
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from ._imports import wrap
@@ -41,17 +42,24 @@ def _cache_key(original: Any, codegen: Any) -> Any:
     return (*original(codegen), code_identity(), os.environ.get("CUEMU_OPTIONS"))
 
 
+def _link_allocator(original: Any, kernel: Any, link: Any, context: Any, code: str) -> None:
+    """Numba looks in the PTX for the declarations of its allocator's functions."""
+    names = re.findall(r'^declare .*@"(NRT_\w+)"', code, re.MULTILINE)
+    original(kernel, link, context, "".join(f".extern .func {name}();" for name in names))
+
+
 def adapt(cuda: Any) -> None:
     if cuda.config.ENABLE_CUDASIM:
         raise ImportError("NUMBA_ENABLE_CUDASIM would run the kernels without cuemu; unset it")
     _check_version(cuda)
-    from numba.cuda import codegen
+    from numba.cuda import codegen, dispatcher
     from numba.cuda.cudadrv.driver import driver
 
     from ._numba_lines import add_lines
 
     _use_our_toolkit()
     wrap(codegen.JITCUDACodegen, "magic_tuple", _cache_key)
+    wrap(dispatcher._Kernel, "maybe_link_nrt", _link_allocator)
     add_lines()
     # If Numba was imported first, it has already looked for the driver in vain.
     if driver.initialization_error:

@@ -64,12 +64,29 @@ def _dispatch(original: Any, interpreter: Any, instruction: Any, keywords: Any) 
     return original(interpreter, instruction, keywords)
 
 
+def _padding_lengths(record: Any) -> set[int]:
+    """To LLVM a record is only bytes, so the gaps between its fields do not show."""
+    fields = sorted((field[1], field[0].itemsize) for field in record.dtype.fields.values())
+    ends = [offset + size for offset, size in fields]
+    starts = [offset for offset, _ in fields[1:]] + [record.size]
+    return {start - end for start, end in zip(starts, ends, strict=False) if start > end}
+
+
+def _note_padding(lower: Any) -> None:
+    from numba.cuda.types import Array, Record
+
+    kinds = {k.dtype if isinstance(k, Array) else k for k in lower.fndesc.typemap.values()}
+    for length in {n for kind in kinds if isinstance(kind, Record) for n in _padding_lengths(kind)}:
+        lower.module.add_named_metadata("cuemu.padding", [ir.IntType(64)(length)])
+
+
 def _pre_lower(original: Any, lower: Any) -> None:
     from numba.cuda.debuginfo import DummyDIBuilder
 
     lower.debuginfo = DummyDIBuilder(None, None, None, None)
     lower.cuemu_lines = _Lines(lower)
     lower.builder.debug_metadata = lower.cuemu_lines.location(lower.func_ir.loc)
+    _note_padding(lower)
     original(lower)
 
 
