@@ -14,7 +14,8 @@ static inline bool emu_is_repeatable(void) {
 
 /* Whether launches get counts of instructions, and a modelled time. */
 static inline bool emu_counts_work(void) {
-  return emu_options.counters || emu_options.profile || emu_options.gpu_time;
+  return emu_options.counters || emu_options.profile || emu_options.gpu_time ||
+         emu_options.timeline;
 }
 
 #endif

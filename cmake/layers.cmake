@@ -59,7 +59,7 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
        execute inline device/math device/vector_math device/matrices device/textures device
        observe/notes observe/banks observe/timing observe/profile observe/replay observe/record observe/orders observe steer
        USES base abi include)
-layers(runtime values core memory launch texture graph driver python shared plain_c
+layers(runtime values core timeline memory launch texture graph driver python shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(libraries common nvrtc blas blas/lt fft rand USES base abi include emu runtime)
 layers(compiler . compat ir annotate compat/checks nvvm launch model work ptx lower/arithmetic lower/debug lower/carving

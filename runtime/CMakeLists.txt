@@ -10,7 +10,7 @@ function(cuemu_publish_archive target name)
 endfunction()
 
 # libcuemu.a is all that a user's program links: the API and the machine.
-file(GLOB sources CONFIGURE_DEPENDS values/*.c core/*.c memory/*.c launch/*.c texture/*.c graph/*.c driver/*.c
+file(GLOB sources CONFIGURE_DEPENDS values/*.c core/*.c timeline/*.c memory/*.c launch/*.c texture/*.c graph/*.c driver/*.c
      python/*.c)
 add_library(cuemu-runtime STATIC ${sources} $<TARGET_OBJECTS:cuemu-machine> $<TARGET_OBJECTS:cuemu-base>)
 target_include_directories(cuemu-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

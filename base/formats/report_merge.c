@@ -110,6 +110,8 @@ void report_merge(json_t *total, const json_t *other) {
   if (launches) json_array_extend(part_of(total, "launches", json_array), launches);
   json_t *transfers = json_object_get(other, "transfers");
   if (transfers) json_array_extend(part_of(total, "transfers", json_array), transfers);
+  json_t *timelines = json_object_get(other, "timelines");
+  if (timelines) json_array_extend(part_of(total, "timelines", json_array), timelines);
   json_object_update_missing(total, (json_t *)other);
 }
 

@@ -114,6 +114,7 @@ static void forget_oldest_free(void) {
   set_directory(oldest, NULL);
   free(oldest->claims);
   free(oldest->rights);
+  free(oldest->residence);
   free(oldest);
 }
 

@@ -52,6 +52,8 @@ typedef struct Region {
   struct Region *(*find_part)(const char *address); /* the heap is a region of regions */
   struct Region *whole;                             /* of such a part */
 
+  atomic_uchar *_Atomic residence; /* see residence.h; NULL until a profiler needs it */
+
   uint64_t first_granule, granules;
   struct Region *previous, *next;
 } Region;

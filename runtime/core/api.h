@@ -17,6 +17,8 @@ void api_leave(const bool *is_outermost);
 /* If set, gives the site of a call that compiled code has not made, or NULL. It may itself make
  * calls. */
 extern const CuemuSite *(*api_find_caller)(const char *name);
+/* If they are set, these are told of each outermost call. */
+extern void (*api_on_enter)(HostThread *thread), (*api_on_leave)(HostThread *thread);
 /* Fails the current call with `code`, a cudaError_t or a CUresult, and returns it. The text gives
  * the reason, which is reported if the program never checks the error. */
 cudaError_t api_fail(int code, const char *format, ...) PRINTF_LIKE(2);

@@ -47,6 +47,8 @@ const char *cudaGetErrorString(cudaError_t error) { return describe(error, false
 
 const CuemuSite *(*api_find_caller)(const char *name);
 
+void (*api_on_enter)(HostThread *thread), (*api_on_leave)(HostThread *thread);
+
 bool api_enter(const char *name, bool is_driver) {
   HostThread *thread = host_thread();
   if (thread->is_in_call) return false;
@@ -57,12 +59,14 @@ bool api_enter(const char *name, bool is_driver) {
   if (!call.site && api_find_caller) call.site = api_find_caller(name);
   thread->call = call;
   if (!is_driver) context_start_implicitly();
+  if (api_on_enter) api_on_enter(thread);
   return thread->is_in_call = true;
 }
 
 void api_leave(const bool *is_outermost) {
   if (!*is_outermost) return;
   host_thread()->is_in_call = false;
+  if (api_on_leave) api_on_leave(host_thread());
   host_turn_may_end();
 }
 

@@ -46,6 +46,13 @@ typedef struct {
   cudaStreamCaptureMode capture_mode;
   cudaGraphEdgeData *capture_edges; /* what cudaStreamGetCaptureInfo last returned */
 
+  struct {
+    unsigned thread; /* its number, from 1 */
+    uint64_t correlation;
+    double start;
+    bool has_submitted;
+  } logged; /* about the current call; see timeline/call_log.h */
+
   bool is_ending;
 } HostThread;
 

@@ -1,5 +1,7 @@
 /* cudaMemAdvise and prefetching. Managed memory never has to migrate here, so the hints are only
  * validated, and stored for cudaMemRangeGetAttribute. */
+#include "base/run_options.h"
+#include "emu/observe/profile/migration.h"
 #include "runtime/core/capture.h"
 #include "runtime/memory/memory.h"
 #include <search.h>
@@ -107,6 +109,18 @@ static cudaError_t submit_nothing(cudaStream_t handle) {
   return cudaSuccess;
 }
 
+/* Only a profiler has to know when the pages would move. */
+static cudaError_t submit_prefetch(const void *start, size_t bytes, cudaMemLocation location,
+                                   cudaStream_t handle) {
+  TRY(submit_nothing(handle));
+  if (!emu_options.timeline) return cudaSuccess;
+  Stream *stream;
+  TRY(stream_find(handle, &stream));
+  Side side = location.type == cudaMemLocationTypeDevice ? SIDE_DEVICE : SIDE_HOST;
+  stream_submit(stream, migration_prefetch_task(api_task_record(TASK_WORK), start, bytes, side));
+  return cudaSuccess;
+}
+
 #undef cudaMemPrefetchAsync /* the header's macro chooses between two signatures */
 cudaError_t cudaMemPrefetchAsync(const void *start, size_t bytes, cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream) {
@@ -115,7 +129,7 @@ cudaError_t cudaMemPrefetchAsync(const void *start, size_t bytes, cudaMemLocatio
   REQUIRE(bytes, cudaErrorInvalidValue, "the size is 0");
   TRY(check_managed(start, bytes));
   TRY(check_location(location));
-  TRY(submit_nothing(stream));
+  TRY(submit_prefetch(start, bytes, location, stream));
   HOLD(&lock);
   for (Pages pages = pages_of(start, bytes); pages.first < pages.end; pages.first++)
     pages.first->prefetched = location;

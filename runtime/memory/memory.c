@@ -9,6 +9,7 @@
 #include "runtime/core/context.h"
 #include "runtime/core/diagnosis.h"
 #include "runtime/memory/pool.h"
+#include "runtime/timeline/call_log.h"
 #include <stdlib.h>
 
 /* Each device has its own capacity. In addition, all devices and pinned memory together must fit in
@@ -48,6 +49,7 @@ cudaError_t memory_allocate_in(unsigned context, void **pointer, size_t bytes, M
   if (!region) null_allocation_note(null);
   REQUIRE(region, cudaErrorMemoryAllocation, "%zu bytes were asked for, and %zu are free", bytes,
           bytes_free(kind, context));
+  if (!(flags & (REGION_POOLED | REGION_RESERVED))) call_log_allocation(kind, bytes);
   region->flags = flags;
   region->device = context;
   *pointer = region->fast.base;
@@ -61,6 +63,8 @@ cudaError_t memory_allocate(void **pointer, size_t bytes, MemoryKind kind, unsig
 void memory_free(Region *region, const CuemuSite *site) {
   if (region->kind == MEMORY_DEVICE) bytes_in_use[region_device(region)] -= region->size;
   if (region->kind == MEMORY_MANAGED) managed_forget(region);
+  if (!(region->flags & (REGION_POOLED | REGION_RESERVED)))
+    call_log_free(region->kind, region->size);
   arena_free(region, site);
 }
 

@@ -1,8 +1,10 @@
 /* Which task an access by the host's own code belongs to. */
+#include "base/run_options.h"
 #include "emu/check/host.h"
 #include "emu/check/races/overwrites.h"
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/steering.h"
+#include "emu/memory/residence.h"
 #include "emu/memory/segment.h"
 #include "emu/report/doubts.h"
 #include <stdlib.h>
@@ -92,6 +94,7 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
   uint64_t watched = size;
   HostVerdict verdict = check_host_bounds(address, &watched, site, &object);
   if (verdict != HOST_ALLOWED) return verdict == HOST_REFUSED ? harmless_place(size) : address;
+  if (emu_options.timeline) residence_host_touches(object.region, address, watched);
   if (current_task) {
     check_host_access(&current_task->order, &object, address, watched, site);
     return address;

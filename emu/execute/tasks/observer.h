@@ -37,6 +37,8 @@ typedef struct Observer {
    */
   void (*submitting)(bool is_graph);
   void (*submitted)(bool is_graph);
+  /* On the submitting thread, with the queues locked. */
+  void (*queued)(Task *task);
   /* On the launching thread. It may set `grid->observed`, to hear of each access. It must then
    * set `grid->followed` too, or give each block a `step_log`, and hear only of what that lacks. */
   void (*launched)(Grid *grid);

@@ -7,6 +7,7 @@
 #include "emu/check/order/early_start.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/host_turns.h"
+#include "emu/execute/tasks/observer.h"
 #include "emu/execute/tasks/print.h"
 #include "emu/execute/tasks/progress.h"
 #include "emu/execute/tasks/timeline.h"
@@ -235,6 +236,7 @@ void task_submit(Queue *queue, Task *task) {
   queues.changes++;
   queues.submissions++;
   timeline_submit(task);
+  NOTIFY(queued, task);
   host_turn_note_submission();
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);

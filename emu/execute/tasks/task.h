@@ -32,6 +32,7 @@ typedef struct Task {
   Frontier after;
   bool is_ready; /* `after` has been reached */
   bool started;
+  uint64_t correlation;  /* under --timeline, the number of the call that submitted it; else 0 */
   double modelled_start; /* see timeline.h */
   atomic_bool is_long;   /* see tasks_note_long */
   TaskOrder order;       /* the checker's state; its submissions are known before the task starts */

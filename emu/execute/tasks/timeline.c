@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "base/run_options.h"
 #include "emu/execute/tasks/queue.h"
+#include <string.h>
 
 /* From the rows launch/ of benchmarks/timing/calibrate.tsv. */
 enum {
@@ -12,8 +13,15 @@ enum {
 
 typedef ARRAY_OF(double) Ends; /* by position */
 
+/* When an engine is taken, in rising order. */
+typedef struct {
+  double start, end;
+} Booking;
+typedef ARRAY_OF(Booking) Bookings;
+enum { MOST_BOOKINGS = 1024 };
+
 static ARRAY_OF(Ends) ends; /* by queue */
-static double free_at[GPU_ENGINES];
+static Bookings bookings[GPU_ENGINES];
 static _Atomic double host_now;
 static atomic_ullong launches, occupations;
 
@@ -45,10 +53,26 @@ void timeline_begin(Task *task) {
   *end = task->modelled_start = later(task->modelled_start, later(ready, *end) + GPU_MOVES_ON);
 }
 
+/* Workers may run one stream far ahead of the others, so a task takes the first gap that it fits,
+ * even before tasks that have run already. Returns its start. */
+static double book(Bookings *taken, double ready, double duration) {
+  size_t at = taken->count;
+  while (at && taken->items[at - 1].end > ready) at--;
+  for (; at < taken->count && ready + duration > taken->items[at].start; at++)
+    ready = taken->items[at].end;
+  ARRAY_RESERVE(taken, 1);
+  memmove(taken->items + at + 1, taken->items + at, (taken->count++ - at) * sizeof(Booking));
+  taken->items[at] = (Booking){ready, ready + duration};
+  if (taken->count > MOST_BOOKINGS) {
+    taken->items[1].start = taken->items[0].start;
+    memmove(taken->items, taken->items + 1, --taken->count * sizeof(Booking));
+  }
+  return ready;
+}
+
 double timeline_occupy(Task *task, GpuEngine engine, double duration, double share) {
-  double start = later(task->modelled_start, free_at[engine]);
+  double start = book(&bookings[engine], task->modelled_start, duration * share);
   double *end = end_of(task->record.queue, task->record.position);
-  free_at[engine] = start + duration * share;
   *end = later(*end, start + duration);
   occupations++;
   return start;
@@ -56,6 +80,11 @@ double timeline_occupy(Task *task, GpuEngine engine, double duration, double sha
 
 void timeline_await(const Frontier *frontier) {
   if (emu_counts_work()) host_now = later(host_now, end_of_all(frontier) + HOST_NOTICES);
+}
+
+void timeline_host_spends(double duration) {
+  for (double now = host_now; !atomic_compare_exchange_weak(&host_now, &now, now + duration);)
+    continue;
 }
 
 double timeline_host_now(void) { return host_now; }

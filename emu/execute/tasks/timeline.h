@@ -18,6 +18,8 @@ double timeline_occupy(Task *task, GpuEngine engine, double duration, double sha
 void timeline_await(const Frontier *frontier);
 
 double timeline_host_now(void);
+/* For --timeline, which counts the host's other work too. */
+void timeline_host_spends(double duration);
 /* How many launches have been submitted, with or without --counters. */
 uint64_t timeline_launches(void);
 /* How many tasks have occupied an engine. */

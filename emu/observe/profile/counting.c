@@ -209,7 +209,7 @@ static json_t *launch_json(const LaunchTally *launch) {
 static void reports(json_t *report) {
   json_t *list = json_array();
   pthread_mutex_lock(&lock);
-  for (size_t i = 0; emu_options.json && i < launches.count; i++)
+  for (size_t i = 0; (emu_options.json || emu_options.timeline) && i < launches.count; i++)
     json_array_append_new(list, launch_json(&launches.items[i]));
   if (emu_options.banks) launch_tallies_print(launches.items, launches.count, stderr);
   if (emu_options.profile) profiles_print(launches.items, launches.count, stderr);

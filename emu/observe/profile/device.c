@@ -4,8 +4,10 @@
 #include "emu/execute/tasks/observer.h"
 #include "emu/execute/tasks/timeline.h"
 #include "emu/memory/arena.h"
+#include "emu/observe/profile/migration.h"
 #include "emu/observe/profile/profile.h"
 #include "emu/observe/timing/h100.h"
+#include "emu/report/report.h"
 #include <math.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -15,6 +17,7 @@ typedef struct {
   uint64_t bytes;
   bool is_pageable;
   uint32_t stream;
+  uint64_t correlation;
   double start, nanoseconds;
 } TimedTransfer;
 
@@ -35,8 +38,13 @@ Profile *profile_launch(Grid *grid, Activity *activity) {
   *profile = (Profile){*activity, occupancy_of(&grid->launch), .stream = grid->task.record.queue};
   profile->warm = kernel_time(activity, &profile->occupancy, &l2);
   profile->cold = kernel_time(activity, &profile->occupancy, NULL);
-  profile->start = timeline_occupy(&grid->task, GPU_MULTIPROCESSORS, profile->warm.nanoseconds,
-                                   share_of_gpu(profile));
+  Migration migration = migration_for_launch(activity);
+  profile->fault_time = migration_stall(migration);
+  profile->correlation = grid->task.correlation;
+  profile->start =
+      timeline_occupy(&grid->task, GPU_MULTIPROCESSORS,
+                      profile->warm.nanoseconds + profile->fault_time, share_of_gpu(profile));
+  migration_log_launch(&grid->task, migration, profile->start);
   profile->activity.footprints = (Activity){0}.footprints;
   profile->activity.atomic_passes = NULL;
   return profile;
@@ -67,8 +75,11 @@ static void transferred(const TransferEvent *transfer) {
   bool to_device = is_on_device(target), from_device = is_on_device(source);
   static const char *const kinds[2][2] = {{"HtoH", "HtoD"}, {"DtoH", "DtoD"}};
   TimedTransfer timed = {transfer->task->record.name,
-                         transfer->from ? kinds[from_device][to_device] : "memset", transfer->bytes,
-                         !target || !source, .stream = transfer->task->record.queue};
+                         transfer->from ? kinds[from_device][to_device] : "memset",
+                         transfer->bytes,
+                         !target || !source,
+                         .stream = transfer->task->record.queue,
+                         .correlation = transfer->task->correlation};
   GpuEngine engine = !to_device ? GPU_DOWNLOADER : from_device ? GPU_MULTIPROCESSORS : GPU_UPLOADER;
   timed.nanoseconds =
       TRANSFER_NS + (engine == GPU_MULTIPROCESSORS
@@ -78,7 +89,7 @@ static void transferred(const TransferEvent *transfer) {
   if (engine == GPU_UPLOADER) l2_pass(&l2, transfer->to, transfer->bytes);
   timed.start = timeline_occupy(transfer->task, engine, timed.nanoseconds, 1);
   pthread_mutex_lock(&lock);
-  if (emu_options.json) ARRAY_APPEND(&transfers, timed);
+  if (emu_options.json || emu_options.timeline) ARRAY_APPEND(&transfers, timed);
   pthread_mutex_unlock(&lock);
 }
 
@@ -87,7 +98,8 @@ static json_t *transfers_json(void) {
   pthread_mutex_lock(&lock);
   ARRAY_EACH(timed, &transfers) {
     json_array_append_new(
-        list, json_pack("{so ss sI sb si si sf sf}", "call", json_text(timed->call), "kind",
+        list, json_pack("{sI so ss sI sb si si sf sf}", "correlation",
+                        (json_int_t)timed->correlation, "call", json_text(timed->call), "kind",
                         timed->kind, "bytes", (json_int_t)timed->bytes, "pageable",
                         timed->is_pageable, "process", getpid(), "stream", timed->stream,
                         "start_ns", round(timed->start), "time_ns", round(timed->nanoseconds)));
@@ -102,7 +114,8 @@ static void reports(json_t *report) {
                                 H100_SMS, "clock_hz", CYCLES_PER_NS * 1e9, "dram_bytes_per_second",
                                 PEAK_DRAM_BYTES_PER_NS * 1e9, "events", emu_options.gpu_time));
   json_object_set_new(report, "transfers", transfers_json());
-  if (!emu_options.gpu_time) return;
+  /* A stand-in for a profiler labels the figures itself. */
+  if (!emu_options.gpu_time || (emu_options.timeline && report_journal.must_check)) return;
   fputs("cuemu: note: events gave times that are modelled for an H100, not measured; the host's "
         "clocks were left alone\n",
         stderr);

@@ -9,7 +9,9 @@ typedef struct Profile {
   Occupancy occupancy;
   Timing warm, cold;
   uint32_t stream;
+  uint64_t correlation;
   double start;
+  double fault_time; /* for which it waits for managed memory, under --timeline */
 } Profile;
 
 /* device.c. These need the queues locked, and enter the launch in the timeline. The profile takes

@@ -1,5 +1,6 @@
 /* The "profile" of one entry of the report's "launches". */
 #include "base/formats/report_format.h"
+#include "base/run_options.h"
 #include "emu/observe/profile/profile.h"
 #include "emu/observe/timing/h100.h"
 #include <math.h>
@@ -118,6 +119,10 @@ json_t *profile_json(const LaunchTally *launch) {
       json, "shared_bytes",
       json_pack("{sI sI}", "loads", (json_int_t)tally_total(&launch->tally, SHARED_LOADS).bytes,
                 "stores", (json_int_t)tally_total(&launch->tally, SHARED_STORES).bytes));
+  if (emu_options.timeline)
+    json_object_update_new(json,
+                           json_pack("{sI sf}", "correlation", (json_int_t)profile->correlation,
+                                     "fault_ns", round(profile->fault_time)));
   json_object_set_new(json, "modelled", timing_json(&profile->warm, activity->counts));
   json_object_set_new(json, "modelled_cold", timing_json(&profile->cold, activity->counts));
   return json;
