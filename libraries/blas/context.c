@@ -24,6 +24,8 @@ static cublasStatus_t create(const char *name, void **handle) {
 
 static cublasStatus_t destroy(const char *name, void *handle) {
   BLAS_BEGIN(name, handle);
+  /* cuBLAS promises this wait. */
+  cudaDeviceSynchronize();
   handle_forget(HANDLE_BLAS, handle);
   free(handle);
   return CUBLAS_STATUS_SUCCESS;

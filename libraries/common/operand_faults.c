@@ -166,9 +166,11 @@ void fault_operand_uninitialised(const Operand *operand, Region *region,
       operand->name, element,
       taint_is_unwritten(taint) ? "was never written" : "holds a copy of an uninitialised value");
   note_history(finding, region);
-  finding->help = element ? "check that these arguments describe just the part that was filled"
-                          : "cudaMalloc does not clear memory; fill it with cudaMemset, cudaMemcpy "
-                            "or a kernel first";
+  finding->help = element
+                      ? "check that these arguments describe just the part that was filled; if the "
+                        "rest is meant to be 0, clear it with cudaMemset, since cudaMalloc does not"
+                      : "cudaMalloc does not clear memory; fill it with cudaMemset, cudaMemcpy "
+                        "or a kernel first";
   if (operand->if_unset) finding_advise(finding, "%s; %s", finding->help, operand->if_unset);
   explain_failed_writer(finding, region->failed_call, region->refused_host_write);
   finding_close(finding);

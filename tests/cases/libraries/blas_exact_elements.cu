@@ -42,7 +42,11 @@ int main() {
     cublasSaxpy(handle, 4, &one, x, 2, c + 32 + i, 2);
   }
   cublasSetStream(handle, nullptr);
-  cublasSasum(handle, 64, c, 1, &sum);
-  printf("%g\n", sum);
+  float *managed;
+  cudaMallocManaged(&managed, sizeof(float));
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+  cublasSasum(handle, 64, c, 1, managed);
+  // This waits for the device.
   cublasDestroy(handle);
+  printf("%g\n", *managed);
 }
