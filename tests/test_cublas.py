@@ -35,6 +35,8 @@ def test_only_programs_that_compute_need_openblas(tmp_path):
     for name in ("uses", "sets_up"):
         assert execute(NVCC, "-lcublas", f"{name}.c", "-o", name, cwd=tmp_path).returncode == 0
     assert execute(tmp_path / "uses").stdout == "1050\n"
+    timed = execute(tmp_path / "uses", env={"CUEMU_OPTIONS": "--gpu-time"})
+    assert "the modelled times leave out the work of 2 library calls" in timed.stderr
     assert "openblas" in needed_by(tmp_path / "uses")
     assert "openblas" not in needed_by(tmp_path / "sets_up")
     forgotten = execute(NVCC, "sets_up.c", cwd=tmp_path)

@@ -7,8 +7,30 @@ Number job_combine(const Job *job, Number term, int64_t row, int64_t column) {
   return sum + number_times(job->beta.value, matrix_get(&job->addend, row, column));
 }
 
+/* The same arithmetic as job_combine's, for the common case. It is many times quicker. */
+#define STORE_PLAIN_SUM(name, Real, code)                                                          \
+  static bool name(const Job *job, const Matrix *terms) {                                          \
+    bool adds = job->addend.operand.use;                                                           \
+    if (!terms->operand.use || !matrix_is_plain(terms, code) ||                                    \
+        !matrix_is_plain(&job->result, code) || (adds && !matrix_is_plain(&job->addend, code)))    \
+      return false;                                                                                \
+    double alpha = real_part(job->alpha.value), beta = real_part(job->beta.value);                 \
+    for (int64_t column = 0, rows = matrix_rows(terms); column < matrix_columns(terms);            \
+         column++) {                                                                               \
+      const Real *x = matrix_address(terms, 0, column),                                            \
+                 *y = adds ? matrix_address(&job->addend, 0, column) : NULL;                       \
+      Real *sum = matrix_address(&job->result, 0, column);                                         \
+      for (int64_t row = 0; row < rows; row++)                                                     \
+        sum[row] = (Real)(y ? alpha * x[row] + beta * y[row] : alpha * x[row]);                    \
+    }                                                                                              \
+    return true;                                                                                   \
+  }
+STORE_PLAIN_SUM(store_floats, float, CUDA_R_32F)
+STORE_PLAIN_SUM(store_doubles, double, CUDA_R_64F)
+
 static void store_sum(const Job *job, const Matrix *terms) {
   const Matrix *result = &job->result;
+  if (store_floats(job, terms) || store_doubles(job, terms)) return;
   EACH_ELEMENT(row, column, result) {
     if (!matrix_stores(result, row, column)) continue;
     Number term = terms->operand.use ? matrix_get(terms, row, column) : 0;

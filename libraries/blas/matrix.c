@@ -63,6 +63,11 @@ Matrix matrix_of_batch(Matrix batch, int64_t index) {
   return batch;
 }
 
+bool matrix_is_plain(const Matrix *matrix, cudaDataType type) {
+  return matrix->type == type && matrix->structure == GENERAL && !matrix->is_transposed &&
+         !matrix->is_reversed && matrix->operand.axes[ROW_AXIS].stride == 1;
+}
+
 static bool is_in_part(Part part, int64_t row, int64_t column) {
   switch (part) {
   case PART_UPPER: return row <= column;
@@ -78,7 +83,7 @@ bool matrix_stores(const Matrix *matrix, int64_t row, int64_t column) {
                                : is_in_part(matrix->operand.part, row, column);
 }
 
-static void *address_of(const Matrix *matrix, int64_t row, int64_t column) {
+void *matrix_address(const Matrix *matrix, int64_t row, int64_t column) {
   const Axis *axes = matrix->operand.axes;
   int64_t down = matrix->is_transposed ? column : row,
           across = matrix->is_transposed ? row : column;
@@ -95,14 +100,16 @@ static Number as_seen(const Matrix *matrix, int64_t row, int64_t column, Number 
 
 Number matrix_get(const Matrix *matrix, int64_t row, int64_t column) {
   if (matrix_stores(matrix, row, column))
-    return as_seen(matrix, row, column, number_load(matrix->type, address_of(matrix, row, column)));
+    return as_seen(matrix, row, column,
+                   number_load(matrix->type, matrix_address(matrix, row, column)));
   if (matrix->structure == TRIANGULAR) return row == column;
   Number mirrored = matrix_get(matrix, column, row);
   return matrix->structure == HERMITIAN ? conjugate(mirrored) : mirrored;
 }
 
 void matrix_set(const Matrix *matrix, int64_t row, int64_t column, Number value) {
-  number_store(matrix->type, address_of(matrix, row, column), as_seen(matrix, row, column, value));
+  number_store(matrix->type, matrix_address(matrix, row, column),
+               as_seen(matrix, row, column, value));
 }
 
 bool matrices_coincide(const Matrix *a, const Matrix *b) {

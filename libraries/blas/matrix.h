@@ -56,6 +56,9 @@ static inline int64_t matrix_columns(const Matrix *matrix) {
   for (int64_t column = 0; column < matrix_columns(matrix); column++)                              \
     for (int64_t row = 0; row < matrix_rows(matrix); row++)
 
+/* Whether each column is a plain array of `type`. */
+bool matrix_is_plain(const Matrix *matrix, cudaDataType type);
+void *matrix_address(const Matrix *matrix, int64_t row, int64_t column);
 bool matrix_stores(const Matrix *matrix, int64_t row, int64_t column);
 Number matrix_get(const Matrix *matrix, int64_t row, int64_t column);
 /* Only for an element that it stores. */

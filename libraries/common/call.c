@@ -1,5 +1,6 @@
 #include "libraries/common/call.h"
 #include "base/text.h"
+#include "emu/execute/tasks/observer.h"
 #include "emu/report/finding.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/routine.h"
@@ -24,6 +25,7 @@ static void run(Task *task) {
 }
 
 static void release(Task *task) {
+  if (task->started) NOTIFY(ran_routine, task);
   routine_drop(&((RoutineTask *)task)->bound->routine);
   free(task);
 }

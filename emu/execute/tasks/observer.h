@@ -52,6 +52,8 @@ typedef struct Observer {
   void (*read_clock)(Block *block);
   /* A copy or a memset is over. The queues are locked. */
   void (*transferred)(const TransferEvent *transfer);
+  /* The same for the work of a library, such as cuBLAS, that needed no launch. */
+  void (*ran_routine)(Task *task);
   /* The remaining ones are for observed grids only. */
   void (*block_begins)(Block *block);
   void (*block_ends)(Block *block);

@@ -22,7 +22,7 @@ typedef struct {
 } TimedTransfer;
 
 static L2Contents l2; /* guarded by the lock of the queues */
-static atomic_ullong uncounted_launches;
+static atomic_ullong uncounted_launches, routines;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY_OF(TimedTransfer) transfers;
 
@@ -53,6 +53,11 @@ Profile *profile_launch(Grid *grid, Activity *activity) {
 void profile_uncounted_launch(Grid *grid) {
   uncounted_launches++;
   timeline_occupy(&grid->task, GPU_MULTIPROCESSORS, KERNEL_NS, 0);
+}
+
+static void ran_routine(Task *task) {
+  routines++;
+  timeline_occupy(task, GPU_MULTIPROCESSORS, KERNEL_NS, 0);
 }
 
 /* Managed memory is taken to be on the device already. */
@@ -114,6 +119,10 @@ static void reports(json_t *report) {
                                 H100_SMS, "clock_hz", CYCLES_PER_NS * 1e9, "dram_bytes_per_second",
                                 PEAK_DRAM_BYTES_PER_NS * 1e9, "events", emu_options.gpu_time));
   json_object_set_new(report, "transfers", transfers_json());
+  unsigned long long calls = routines;
+  if (calls)
+    fprintf(stderr, "cuemu: note: the modelled times leave out the work of %llu library call%s\n",
+            calls, calls == 1 ? "" : "s");
   /* A stand-in for a profiler labels the figures itself. */
   if (!emu_options.gpu_time || (emu_options.timeline && report_journal.must_check)) return;
   fputs("cuemu: note: events gave times that are modelled for an H100, not measured; the host's "
@@ -126,7 +135,7 @@ static void reports(json_t *report) {
 }
 
 __attribute__((constructor(103))) static void start_modelling(void) {
-  static Observer observer = {.transferred = transferred};
+  static Observer observer = {.transferred = transferred, .ran_routine = ran_routine};
   static Listener listener = {.reports = reports};
   if (!emu_counts_work()) return;
   observer_add(&observer);
