@@ -47,7 +47,12 @@ typedef struct CuemuWork {
 } CuemuWork;
 
 /* What an atomic does, as far as that decides its time. */
-typedef enum { ATOMIC_ON_INTEGER, ATOMIC_ADDS_ONE, ATOMIC_ON_REAL } AtomicKind;
+typedef enum {
+  ATOMIC_ON_INTEGER,
+  ATOMIC_ON_REAL,
+  ATOMIC_ADDS_ONE,  /* shared memory counts the lanes that have the same address */
+  ATOMIC_AGGREGATED /* nvcc can tell that all lanes have, and lets one act for all */
+} AtomicKind;
 
 static inline void work_add(Effort *sum, const Effort *more, float times) {
   for (int i = 0; i < WORK_MEASURES; i++) sum->of[i] += times * more->of[i];

@@ -2,6 +2,7 @@
  * which the scheduler relies on to reconverge the lanes of a warp. */
 #include "compiler/ir/loops.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/lower/carving/carving.h"
 #include "compiler/lower/idioms.h"
 #include "compiler/lower/loop_exits.h"
 #include "compiler/lower/lower.h"
@@ -77,6 +78,7 @@ static bool is_used(Value value) {
 
 static AtomicKind atomic_kind(Value call, unsigned op) {
   if (op == CUEMU_ATOMIC_FADD) return ATOMIC_ON_REAL;
+  if (atomic_commutes(op) && is_block_uniform(operand(call, 0), NULL)) return ATOMIC_AGGREGATED;
   return op == CUEMU_ATOMIC_ADD && operand(call, 1) == i64(1) && !is_used(call) ? ATOMIC_ADDS_ONE
                                                                                 : ATOMIC_ON_INTEGER;
 }

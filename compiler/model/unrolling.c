@@ -44,6 +44,10 @@ static bool is_small_and_innermost(const Outline *outline, const Loop *loop) {
   return size <= LARGEST_UNROLLED_IN_PART;
 }
 
+bool may_unroll_in_part(const Outline *outline, const Loop *loop) {
+  return !is_forbidden(loop) && is_small_and_innermost(outline, loop);
+}
+
 static Unrolling unrolling_of(const Outline *outline, const Loop *loop) {
   Value end = LLVMGetBasicBlockTerminator(loop->header), start;
   uint64_t step;

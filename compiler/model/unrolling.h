@@ -36,6 +36,8 @@ static inline FlowNode *node_of(const Outline *outline, BasicBlock block) {
 static inline bool heads_loop(const FlowNode *node) {
   return node->loop && node->loop->header == node->block;
 }
+/* As far as its size and its pragmas go. */
+bool may_unroll_in_part(const Outline *outline, const Loop *loop);
 /* The site of the backward jump of the block's innermost loop, or NO_JUMP. */
 uint32_t repeating_jump(const FlowNode *node);
 /* Whether nvcc may move no access across the instruction, as with a barrier, a fence or a call. */

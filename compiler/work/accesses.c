@@ -61,6 +61,8 @@ static Expression *read_load(Expressions *code, Value load, Value pointer, uint6
   case IN_GLOBAL:
     model.role = ROLE_GLOBAL_LOAD;
     model.cost.of[WORK_WAITS] = 1;
+    model.may_wrap = LLVMIsAGetElementPtrInst(pointer) &&
+                     opcode_of(operand(pointer, operand_count(pointer) - 1)) == LLVMZExt;
     model.is_restricted = is_restricted(load, pointer);
   }
   return add_fixed(code, model);

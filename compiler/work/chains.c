@@ -5,7 +5,9 @@
  * as far as the values that it carries allow. */
 #include "compiler/work/expressions.h"
 
-/* How many rounds overlap: in a loop of unknown length, and at most. */
+/* nvcc unrolls a loop of unknown length four times, and ptxas goes further if it is simple.
+ * Registers limit how many loads are in flight. See the rows overlap/ of
+ * benchmarks/timing/calibrate.tsv. */
 enum { PARTLY_UNROLLED_ROUNDS = 4, MOST_OVERLAPPING = 16 };
 
 typedef struct {
@@ -14,7 +16,8 @@ typedef struct {
   float stored;   /* the waits before the last store to global memory */
   /* Of the loop that the block heads. */
   Delay round, recurrence;
-  uint32_t roles; /* a bit for each that would keep rounds from overlapping */
+  unsigned loads, wrapping_loads; /* from global memory, in each round */
+  uint32_t roles;                 /* a bit for each that would keep rounds from overlapping */
 } Progress;
 
 static Delay later(Delay a, Delay b) {
@@ -75,6 +78,11 @@ static void note_in_loops(const Outline *outline, const Expression *expression, 
   Role role = expression->role;
   if (role == ROLE_BRANCH && expression->ready.waits > blocks[expression->home->order].start.waits)
     role = ROLE_BARRIER;
+  const FlowNode *innermost = header_of(outline, expression->home);
+  if (innermost && role == ROLE_GLOBAL_LOAD) {
+    blocks[innermost->order].loads++;
+    blocks[innermost->order].wrapping_loads += expression->may_wrap;
+  }
   if (expression->is_restricted) return;
   for (const FlowNode *header = header_of(outline, expression->home); header;
        header = outer_header(outline, header))
@@ -82,6 +90,11 @@ static void note_in_loops(const Outline *outline, const Expression *expression, 
 }
 
 static bool has_both(uint32_t roles, Role a, Role b) { return roles >> a & roles >> b & 1; }
+
+static bool has_constant_step(const Loop *loop) {
+  Value test = loop_condition(loop);
+  return test && is_counter(without_casts(operand(test, 0)), loop, &(Value){0}, &(uint64_t){0});
+}
 
 static float constant_rounds(const Loop *loop) {
   Value test = loop_condition(loop), start;
@@ -102,9 +115,13 @@ static float overlapping_rounds(const Outline *outline, const FlowNode *header,
   if (roles >> ROLE_BARRIER & 1 || has_both(roles, ROLE_GLOBAL_LOAD, ROLE_GLOBAL_STORE) ||
       has_both(roles, ROLE_SHARED_LOAD, ROLE_SHARED_STORE))
     return 1;
-  if (header->unrolling == UNROLLED_IN_PART) return PARTLY_UNROLLED_ROUNDS;
+  const Progress *loop = &blocks[header->order];
+  float most = MAX(PARTLY_UNROLLED_ROUNDS,
+                   (float)MOST_OVERLAPPING / (float)MAX(1, loop->loads + loop->wrapping_loads));
+  if (header->unrolling == UNROLLED_IN_PART)
+    return loop->wrapping_loads || !has_constant_step(header->loop) ? PARTLY_UNROLLED_ROUNDS : most;
   float outer = overlapping_rounds(outline, outer_header(outline, header), blocks);
-  return MIN(MOST_OVERLAPPING, constant_rounds(header->loop) * outer);
+  return MIN(most, constant_rounds(header->loop) * outer);
 }
 
 static float remaining_part(float round, float recurrence, float overlapping) {

@@ -3,8 +3,8 @@
 #include "compiler/ir/program.h"
 #include "compiler/ir/values.h"
 
-enum { FP64_CYCLES = 8, SFU_CYCLES = 18, SHUFFLE_CYCLES = 24, BARRIER_CYCLES = 20 };
-enum { FENCE_CYCLES = 700, TENSOR_CYCLES = 32 };
+enum { FP64_CYCLES = 8, SFU_CYCLES = 18, SHUFFLE_CYCLES = 24, BARRIER_CYCLES = 12 };
+enum { FENCE_CYCLES = 680, TENSOR_CYCLES = 32 };
 
 /* The usual path through a routine. `real` counts instructions in its own precision. */
 typedef struct {
@@ -15,25 +15,30 @@ static const struct {
   const char *names;
   Routine of_float, of_double;
 } routines[] = {
-    {" divide __fdiv __ddiv __frcp __drcp ", {6, 4, 1, 56}, {8, 8, 1, 120}},
-    {" sqrt __fsqrt __dsqrt hypot ", {4, 5, 1, 50}, {8, 7, 1, 100}},
+    {" divide __fdiv __ddiv __frcp __drcp ", {5, 4, 2, 58}, {8, 7, 1, 125}},
+    {" sqrt __fsqrt __dsqrt hypot ", {4, 5, 1, 57}, {8, 9, 1, 95}},
     {" rsqrt __frsqrt __exp __exp10 exp2 __log __log2 __log10 __fdivide ",
-     {3, 1, 1, 40},
+     {2, 1, 1, 42},
      {6, 6, 1, 80}},
     {" __sin __cos ", {1, 0, 1, 24}, {0}},
     {" __pow __tan ", {4, 2, 2, 70}, {0}},
-    {" exp exp10 expm1 ", {6, 2, 1, 46}, {15, 12, 0, 160}},
-    {" log log2 log10 log1p ", {16, 8, 0, 80}, {28, 22, 1, 250}},
-    {" sin cos sinpi cospi ", {11, 14, 1, 110}, {14, 24, 2, 200}},
-    {" tanh sinh cosh ", {10, 5, 2, 60}, {16, 14, 1, 170}},
-    {" pow ", {36, 26, 2, 220}, {75, 60, 2, 700}},
+    {" exp exp10 expm1 ", {6, 1, 1, 42}, {16, 7, 0, 153}},
+    {" log log2 log10 log1p ", {16, 9, 0, 88}, {30, 50, 1, 291}},
+    {" sin cos sinpi cospi ", {11, 12, 1, 110}, {16, 23, 2, 232}},
+    {" tanh sinh cosh ", {9, 4, 2, 65}, {14, 27, 0, 166}},
+    {" pow ", {36, 24, 3, 274}, {85, 105, 1, 787}},
+    {" erf erfc ", {11, 10, 0, 66}, {42, 30, 5, 386}},
     {" floor ceil trunc rint nearbyint round lrint llrint lround llround ",
      {0, 0, 1, 18},
      {0, 0, 1, 20}},
     {" fmin fmax copysign __saturate ", {0, 1, 0, 4}, {1, 2, 0, 16}},
     {" fabs ", {0}, {0}},
 };
-static const Routine other_of_float = {14, 8, 1, 90}, other_of_double = {28, 24, 1, 260};
+static const Routine other_of_float = {12, 5, 1, 77}, other_of_double = {24, 8, 1, 229};
+/* These branch around a path for rare arguments, so nothing overlaps with them. */
+static const char branching_of_float[] = " divide __fdiv __frcp sqrt __fsqrt sin cos pow ";
+static const char branching_of_double[] =
+    " divide __ddiv __drcp sqrt __dsqrt rsqrt exp log sin cos pow ";
 
 static bool is_double(Value value) { return is_kind(value, LLVMDoubleTypeKind); }
 static bool is_real(Value value) { return is_double(value) || is_kind(value, LLVMFloatTypeKind); }
@@ -46,6 +51,10 @@ static Effort routine_cost(const char *name, bool in_double) {
       routine = in_double ? routines[i].of_double : routines[i].of_float;
   Effort cost = {
       {[WORK_INTEGER] = routine.other, [WORK_SFU] = routine.sfu, [WORK_CYCLES] = routine.cycles}};
+  if (strstr(in_double ? branching_of_double : branching_of_float, word)) {
+    cost.of[WORK_INTEGER]--;
+    cost.of[WORK_CONTROL]++;
+  }
   cost.of[in_double ? WORK_FP64 : WORK_FP32] = routine.real;
   cost.of[in_double ? WORK_FP64_FMAS : WORK_FP32_FMAS] = routine.real;
   return cost;
@@ -76,8 +85,12 @@ static Effort division_cost(Value division, bool by_constant) {
        is_remainder = opcode == LLVMURem || opcode == LLVMSRem;
   if (by_constant && is_power_of_two(operand(division, 1))) return integer_cost(is_signed ? 3 : 1);
   if (by_constant) return integer_cost((float)(2 + is_signed + is_remainder));
-  float others = (is_signed ? 20.0F : 15.0F) + (width_of(division) > 32 ? 6.0F : 0.0F);
-  return (Effort){{[WORK_INTEGER] = others, [WORK_SFU] = 3, [WORK_CYCLES] = 130}};
+  float others = (is_signed ? 14.0F : 9.0F) + (width_of(division) > 32 ? 6.0F : 0.0F);
+  return (Effort){{[WORK_INTEGER] = others, [WORK_CYCLES] = 50}};
+}
+
+Effort reciprocal_cost(void) {
+  return (Effort){{[WORK_INTEGER] = 6, [WORK_SFU] = 3, [WORK_CYCLES] = 84}};
 }
 
 static uint64_t constant_operand(Value call, unsigned at) {

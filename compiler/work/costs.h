@@ -10,6 +10,7 @@ enum {
   SHARED_CYCLES = 23,
   LOCAL_CYCLES = 33,
   BRANCH_CYCLES = 12,
+  LOOP_CYCLES = 21,
 };
 
 static inline Effort integer_cost(float count) {
@@ -19,6 +20,8 @@ static inline Effort integer_cost(float count) {
 /* Of any instruction but an access, a phi and a terminator. `by_constant` says that its last
  * operand is a constant once loops are unrolled. */
 Effort cost_of(Value instruction, bool by_constant);
+/* What an integer division takes besides, for each divisor that is not a constant. */
+Effort reciprocal_cost(void);
 /* Whether it is only there to emulate something, or to inform the checks. */
 bool is_emulation(Value instruction);
 

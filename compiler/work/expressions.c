@@ -49,6 +49,15 @@ static bool is_neutral(LLVMOpcode opcode, Value value) {
   return LLVMIsAConstantInt(value) && value == like(value, opcode == LLVMMul);
 }
 
+/* In a partly unrolled loop, an address that has `counter * pitch` in it takes one step in each
+ * round. Returns NULL for any other product. */
+static Expression *stepping_base(Expressions *code, Value counter, Value pitch) {
+  Expression *base = base_of(code, counter), *step = exact_of(code, pitch);
+  if (!base || base->share == 1 || step->home->loop == code->node->loop) return NULL;
+  add_fixed(code, (Expression){.cost = integer_cost(1), .users = 1});
+  return integer_step(code, ROLE_PRODUCT, LLVMMul, base, step);
+}
+
 static void read_linear(Expressions *code, Value value, LLVMOpcode opcode) {
   Value left = operand(value, 0), right = operand(value, 1);
   if (opcode == LLVMMul && LLVMIsAConstant(left)) left = right, right = operand(value, 0);
@@ -64,6 +73,8 @@ static void read_linear(Expressions *code, Value value, LLVMOpcode opcode) {
     base = sum_of_bases(code, opcode, base_of(code, left), base_of(code, right));
   else if (LLVMIsAConstant(right) && base_of(code, left))
     base = integer_step(code, ROLE_PRODUCT, opcode, base_of(code, left), exact_of(code, right));
+  else if (opcode == LLVMMul)
+    base = stepping_base(code, left, right);
   define(code, value, exact, base);
 }
 
@@ -91,6 +102,21 @@ static void unroll_if_geometric(Expressions *code, FlowNode *header) {
       is_constant(exact_of(code, first_value(counter, header->loop))) &&
       LLVMIsAConstant(operand(test, 1)))
     header->unrolling = UNROLLED;
+}
+
+/* It unrolls in part a loop whose step is unknown but fixed, if the counter cannot wrap around. */
+static void unroll_if_strided(Expressions *code, FlowNode *header) {
+  const Loop *loop = header->loop;
+  Value test = loop_condition(loop), counter = test ? without_casts(operand(test, 0)) : NULL;
+  if (header->unrolling != STAYS_ROLLED || !counter || !LLVMIsAPHINode(counter) ||
+      LLVMGetInstructionParent(counter) != loop->header)
+    return;
+  Value next = next_iteration_value(loop, counter);
+  if (!LLVMIsAInstruction(next) || opcode_of(next) != LLVMAdd || !LLVMGetNSW(next) ||
+      operand(next, 0) != counter)
+    return;
+  bool varies = LLVMIsAInstruction(operand(next, 1)) && loop_contains(loop, operand(next, 1));
+  if (!varies && may_unroll_in_part(&code->outline, loop)) header->unrolling = UNROLLED_IN_PART;
 }
 
 static void read_counter(Expressions *code, Value phi) {
@@ -161,6 +187,11 @@ static void undo_widening(Expression *narrowing) {
   narrowing->hash += result->hash;
 }
 
+static bool is_integer_division(Value instruction) {
+  LLVMOpcode opcode = opcode_of(instruction);
+  return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
 static bool has_effect(Value call) {
   return !callee_of(call) || is_device_call(call) ||
          (calls_prefix(call, "__cuemu_") && !is_pure(callee_of(call)) &&
@@ -186,13 +217,16 @@ static void read_operation(Expressions *code, Value instruction) {
       input->users++;
   }
   model.cost = cost_of(instruction, is_constant(model.inputs[1]));
+  if (is_integer_division(instruction) && !is_constant(model.inputs[1]))
+    model.inputs[2] =
+        add_pure(code, (Expression){.cost = reciprocal_cost(), .inputs = {model.inputs[1]}});
   if (model.cost.of[WORK_FP16] && is_kind(instruction, LLVMFloatTypeKind) && count == 1)
     model.role = ROLE_WIDENING;
   else if (model.cost.of[WORK_FP16] && count == 1)
     undo_widening(&model);
   bool is_fixed = is_call && has_effect(instruction);
   model.users = is_fixed;
-  if (is_fixed && model.cost.of[WORK_CONTROL]) model.role = ROLE_BARRIER;
+  if (model.cost.of[WORK_CONTROL]) model.role = ROLE_BARRIER;
   define(code, instruction, is_fixed ? add_fixed(code, model) : add_pure(code, model), NULL);
 }
 
@@ -211,7 +245,7 @@ static void read_terminator(Expressions *code, Value end) {
   if (LLVMGetNumSuccessors(end)) {
     if (is_constant(model.inputs[0]) || (heads_loop(node) && node->unrolling == UNROLLED)) return;
     model.cost.of[WORK_BRANCHES] = 1;
-    model.cost.of[WORK_CYCLES] = BRANCH_CYCLES;
+    model.cost.of[WORK_CYCLES] = heads_loop(node) ? LOOP_CYCLES : BRANCH_CYCLES;
   }
   if (heads_loop(node) && node->unrolling == UNROLLED_IN_PART) {
     model.inputs[0] = NULL;
@@ -271,6 +305,7 @@ void expressions_read(Expressions *code) {
   EACH_ITEM(FlowNode *, node, code->outline.nodes) {
     code->node = node;
     if (heads_loop(node)) unroll_if_geometric(code, node);
+    if (heads_loop(node)) unroll_if_strided(code, node);
     EACH_IN_BLOCK(instruction, node->block) read_instruction(code, instruction);
   }
   EACH_ITEM(const Loop *, loop, code->outline.loops) close_loop(code, loop);

@@ -40,7 +40,8 @@ typedef struct Expression {
   struct Expression *next_round; /* of a carried value */
   uint64_t hash;
   unsigned users;
-  bool is_restricted;         /* a load that no store can affect */
+  bool may_wrap;      /* a load with an unsigned index, whose address has to be computed in full */
+  bool is_restricted; /* a load that no store can affect */
   Delay ready, since_carried; /* for chains.c */
 } Expression;
 

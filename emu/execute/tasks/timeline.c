@@ -4,11 +4,13 @@
 #include "emu/execute/tasks/queue.h"
 #include <string.h>
 
-/* From the rows launch/ of benchmarks/timing/calibrate.tsv. */
+/* From the rows launch/ of benchmarks/timing/calibrate.tsv. A launch took the host from 4 to 5.3
+ * microseconds, depending on the process. */
 enum {
-  HOST_SUBMITS = 2300, /* what a call that submits work takes the host */
-  GPU_MOVES_ON = 1000, /* from the end of a task to the start of one that follows it */
-  HOST_NOTICES = 2000  /* from the end of a task to the return of a call that waits for it */
+  HOST_LAUNCHES = 4200,
+  HOST_SUBMITS = 2000, /* any other work */
+  GPU_MOVES_ON = 700,  /* from the end of a task to the start of one that follows it */
+  HOST_NOTICES = 5000  /* from the end of a task to the return of a call that waits for it */
 };
 
 typedef ARRAY_OF(double) Ends; /* by position */
@@ -43,7 +45,9 @@ static double end_of_all(const Frontier *frontier) {
 
 void timeline_submit(Task *task) {
   launches += task->record.kind == TASK_GRID;
-  if (emu_counts_work()) task->modelled_start = host_now = host_now + HOST_SUBMITS;
+  if (emu_counts_work())
+    task->modelled_start = host_now =
+        host_now + (task->record.kind == TASK_GRID ? HOST_LAUNCHES : HOST_SUBMITS);
 }
 
 /* A child launch has its parent's place in the queue, and follows what has ended in that place. */

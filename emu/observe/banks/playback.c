@@ -65,10 +65,10 @@ static void make_request(RequestLog *log, uint32_t warp, uint32_t group, size_t 
     request->tags[lane] = memory->tags[lanes[lane].first + ahead - memory->steps];
   }
   if (log->instruction_sink) log->instruction_sink(log->combiners[warp].context, request);
-  if (site->access < ACCESS_ATOMIC_READ)
+  if (site->access < ACCESS_ATOMIC_READ && !(log->serialised && reads_constant(log, site)))
     combiner_add(&log->combiners[warp], site, key.path);
-  else if (log->atomics)
-    log->atomics(log->combiners[warp].context, request);
+  else if (log->serialised)
+    log->serialised(log->combiners[warp].context, request);
 }
 
 static void play_earliest(RequestLog *log, uint32_t warp, uint32_t group) {

@@ -30,11 +30,17 @@ struct RequestLog {
   Path *paths;
   uint32_t path_count, buckets[BUCKETS];
   Combiner combiners[MAX_WARPS];
-  RequestSink *atomics; /* NULL unless work is counted */
+  RequestSink *serialised; /* NULL unless work is counted */
   OutcomeSink *outcomes;
   ARRAY_OF(uint32_t *) visits; /* by site */
   ARRAY_OF(uint32_t) visited;  /* the sites that have some, in this launch */
 };
+
+/* Whether the compiler knows that the site reads __constant__ memory. */
+static inline bool reads_constant(const RequestLog *log, const CuemuSite *site) {
+  return site->variable &&
+         log->block->grid->launch.module->variables[site->variable].kind == VARIABLE_CONSTANT;
+}
 
 /* Orders two steps by their place in the code. */
 int compare_steps(const RequestLog *log, StepKey a, StepKey b);

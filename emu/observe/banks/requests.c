@@ -46,9 +46,9 @@ void request_log_tell_instructions(RequestLog *log, RequestSink *sink) {
   log->instruction_sink = sink;
 }
 
-void request_log_count_work(RequestLog *log, RequestSink *atomics, OutcomeSink *outcomes,
+void request_log_count_work(RequestLog *log, RequestSink *serialised, OutcomeSink *outcomes,
                             uint32_t most_visits) {
-  log->atomics = atomics;
+  log->serialised = serialised;
   log->outcomes = outcomes;
   log->steps.most_visits = most_visits;
   log->block->tells_outcomes = true;
@@ -198,7 +198,7 @@ static void make_rule(RequestLog *log, const Access *access, Step step, uint32_t
  */
 void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   const CuemuVariable *variable = access->object->variable;
-  if (access->kind >= ACCESS_ATOMIC_READ && !log->instruction_sink && !log->atomics) return;
+  if (access->kind >= ACCESS_ATOMIC_READ && !log->instruction_sink && !log->serialised) return;
   bool is_shared = access->object->kind == OBJECT_SHARED;
   Step step = {{.site = access->site - block_site(log->block, 0),
                 .path = path_of(log, cuemu_now.thread),
@@ -209,7 +209,9 @@ void request_log_access(RequestLog *log, const Access *access, uint32_t tag) {
   if (is_shared) step.address -= (uintptr_t)access->object->region->fast.base;
   uint32_t unused = step.key.width < WORD ? 0 : access->site->combining.unused_words;
   if (unused) step.key.width = WORD;
-  if (variable && variable->kind == VARIABLE_CONSTANT) unused = UINT32_MAX;
+  if (variable && variable->kind == VARIABLE_CONSTANT &&
+      !(log->serialised && reads_constant(log, access->site)))
+    unused = UINT32_MAX;
   make_rule(log, access, step, unused);
   if (unused == UINT32_MAX || !visit(log, step.key.site)) return;
   for (uint32_t left = access->size; left; left -= step.key.width, step.address += step.key.width) {

@@ -48,9 +48,10 @@ void request_log_begin(RequestLog *log, Block *block, RequestSink *sink, void *c
 /* For a log with tags. `sink` then gets each instruction as the source has it, atomics included,
  * before any is merged or dropped. */
 void request_log_tell_instructions(RequestLog *log, RequestSink *sink);
-/* From then on, the log also hands over atomics, and the outcomes of branches. A thread's visits to
- * a site beyond `most_visits` are only counted. Call it after each request_log_begin. */
-void request_log_count_work(RequestLog *log, RequestSink *atomics, OutcomeSink *outcomes,
+/* From then on, the log also hands over atomics and loads from constant memory, and the outcomes of
+ * branches. A thread's visits to a site beyond `most_visits` are only counted. Call it after each
+ * request_log_begin. */
+void request_log_count_work(RequestLog *log, RequestSink *serialised, OutcomeSink *outcomes,
                             uint32_t most_visits);
 /* These three are about the running thread. Constant memory makes no requests. */
 void request_log_outcome(RequestLog *log, uint32_t site);

@@ -155,8 +155,12 @@ bool counts_end(BlockCounts *counts, const RequestLog *log, uint32_t most_visits
     add_site(activity, site, scale);
   }
   count_barrier(counts);
-  for (uint32_t i = 0; activity->atomic_passes && i < ATOMIC_BUCKETS; i++)
-    activity->atomic_passes[i] *= (float)(activity->counts[N_ATOMIC_PASSES] / logged_passes);
+  for (uint32_t i = 0; activity->slice_times && i < ATOMIC_BUCKETS; i++)
+    activity->slice_times[i] *= (float)(activity->counts[N_ATOMIC_PASSES] / logged_passes);
+  ARRAY_EACH(footprint, &activity->footprints) {
+    footprint->blocks = 1;
+    footprint->reach = (double)(footprint->high - footprint->low);
+  }
   activity->blocks = 1;
   activity->slowest_cycles = activity->chain_cycles;
   activity->slowest_waits = activity->chain_waits;

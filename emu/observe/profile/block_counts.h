@@ -15,8 +15,9 @@ typedef struct {
   double counts[N_COUNTS];
   Footprint footprint; /* in the allocation that it used last */
   uint64_t allocation_size;
-  size_t line;    /* its index in the tally of --banks */
-  Counts tallied; /* its part of that line's counts */
+  size_t line;               /* its index in the tally of --banks */
+  Counts tallied;            /* its part of that line's counts */
+  uint64_t shared_words[16]; /* a bit for each that an atomic has used, modulo their number */
 } SiteCounts;
 
 /* What a block has done to one line of global memory. */
@@ -56,6 +57,12 @@ void counts_free(BlockCounts *counts);
 
 /* traffic.c. `tallied` is what the request has added to that line of the block's tally. */
 void count_request(BlockCounts *counts, const WarpAccess *request, size_t line, Counts tallied);
-void count_atomic(BlockCounts *counts, const WarpAccess *request);
+/* Counts the request as an instruction only. */
+SiteCounts *count_instruction(BlockCounts *counts, const WarpAccess *request);
+/* An atomic reads and writes the sector at this address. */
+void count_update(BlockCounts *counts, SiteCounts *site, uint64_t address);
+
+/* serialised.c: for an atomic, or a load from constant memory. */
+void count_serialised(BlockCounts *counts, const WarpAccess *request);
 
 #endif

@@ -70,8 +70,8 @@ static void take_request(void *context, const WarpAccess *request) {
   if (emu_counts_work()) count_request(&counter->counts, request, tallied.line, tallied.counts);
 }
 
-static void take_atomic(void *context, const WarpAccess *request) {
-  count_atomic(&((Counter *)context)->counts, request);
+static void take_serialised(void *context, const WarpAccess *request) {
+  count_serialised(&((Counter *)context)->counts, request);
 }
 
 static void take_outcome(void *context, uint32_t site, uint32_t warp, uint32_t lanes) {
@@ -86,7 +86,7 @@ static void block_begins(Block *block) {
   request_log_begin(counter->log, block, take_request, counter);
   note_add(&counters, &counter->note, block);
   if (!emu_counts_work()) return;
-  request_log_count_work(counter->log, take_atomic, take_outcome, most_visits());
+  request_log_count_work(counter->log, take_serialised, take_outcome, most_visits());
   counts_begin(&counter->counts, block);
 }
 

@@ -46,7 +46,7 @@ Profile *profile_launch(Grid *grid, Activity *activity) {
                       profile->warm.nanoseconds + profile->fault_time, share_of_gpu(profile));
   migration_log_launch(&grid->task, migration, profile->start);
   profile->activity.footprints = (Activity){0}.footprints;
-  profile->activity.atomic_passes = NULL;
+  profile->activity.slice_times = NULL;
   return profile;
 }
 
@@ -69,9 +69,15 @@ static double time_within_device(const TransferEvent *transfer) {
   double bytes = (double)transfer->bytes, read = transfer->from ? bytes : 0;
   double missed = transfer->from ? bytes * (1 - l2_pass(&l2, transfer->from, transfer->bytes)) : 0;
   l2_pass(&l2, transfer->to, transfer->bytes);
-  return fmax((read * L2_READ_SECTOR + bytes * L2_WRITE_SECTOR) / H100_SECTOR_BYTES,
-              missed / DRAM_READ_BYTES_PER_NS +
-                  bytes * (1 - l2_survival(read + bytes)) / DRAM_WRITE_BYTES_PER_NS);
+  return fmax(
+      hypot(read * L2_READ_SECTOR, bytes * (L2_WRITE_SECTOR + L2_WRITE_LINE / LINE_SECTORS)) /
+          H100_SECTOR_BYTES,
+      dram_time(missed, bytes * (1 - l2_survival(read + bytes))));
+}
+
+static double bus_rate(bool is_pageable, bool to_device) {
+  if (!is_pageable) return PINNED_BYTES_PER_NS;
+  return to_device ? PAGEABLE_UP_BYTES_PER_NS : PAGEABLE_DOWN_BYTES_PER_NS;
 }
 
 static void transferred(const TransferEvent *transfer) {
@@ -89,8 +95,7 @@ static void transferred(const TransferEvent *transfer) {
   timed.nanoseconds =
       TRANSFER_NS + (engine == GPU_MULTIPROCESSORS
                          ? time_within_device(transfer)
-                         : (double)transfer->bytes /
-                               (timed.is_pageable ? PAGEABLE_BYTES_PER_NS : PINNED_BYTES_PER_NS));
+                         : (double)transfer->bytes / bus_rate(timed.is_pageable, to_device));
   if (engine == GPU_UPLOADER) l2_pass(&l2, transfer->to, transfer->bytes);
   timed.start = timeline_occupy(transfer->task, engine, timed.nanoseconds, 1);
   pthread_mutex_lock(&lock);

@@ -4,7 +4,7 @@
 #include "emu/observe/timing/h100.h"
 #include <math.h>
 
-enum { FIRST_CAPACITY = 256, TAGS_PER_WAVEFRONT = 4 };
+enum { FIRST_CAPACITY = 256 };
 
 /* The lines of a request, and a bit for each of their sectors. */
 typedef struct {
@@ -113,11 +113,21 @@ static void store_line(SiteCounts *site, LineUse *use, uint8_t sectors) {
   use->present |= sectors;
 }
 
+/* L1 has the banks of shared memory. It looks several lines up at once, takes a turn to fill one,
+ * and moves a word for each lane in a turn. */
+static double l1_wavefronts(const WarpAccess *request, uint32_t lines, double fills) {
+  double banks = lines == 1 ? 1 : shared_cost(request).wavefronts;
+  double words = (double)request->width / BANK_BYTES;
+  return fmax(fmax(LEAST_GLOBAL_WAVEFRONTS, words),
+              fmax(banks, ceil(lines / LINES_PER_WAVEFRONT) + fills));
+}
+
 static void count_global(BlockCounts *counts, SiteCounts *site, const WarpAccess *request,
                          Counts tallied) {
   Touched touched;
   find_touched(&touched, request);
   uint32_t now = request->is_store ? 0 : counts->warps[request->warp].loads++;
+  double fetched_before = site->counts[N_FETCHED_LINES];
   bool waits = false;
   for (uint32_t i = 0; i < touched.count; i++) {
     LineUse *use = use_line(counts, site, touched.lines[i]);
@@ -126,10 +136,8 @@ static void count_global(BlockCounts *counts, SiteCounts *site, const WarpAccess
     else
       waits |= load_line(site, use, touched.sectors[i], request->warp, now);
   }
-  /* L1 has the banks of shared memory, and looks several lines up at once. */
-  bool is_plain = touched.count == 1 && request->width <= BANK_BYTES;
-  site->counts[N_WAVEFRONTS] += fmax(is_plain ? 1 : shared_cost(request).wavefronts,
-                                     ceil((double)touched.count / TAGS_PER_WAVEFRONT));
+  site->counts[N_WAVEFRONTS] +=
+      l1_wavefronts(request, touched.count, site->counts[N_FETCHED_LINES] - fetched_before);
   site->counts[request->is_store ? N_STORED_LINES : N_LOADED_LINES] += touched.count;
   if (request->is_store) {
     site->counts[N_STORED_SECTORS] += (double)tallied.sectors;
@@ -140,7 +148,7 @@ static void count_global(BlockCounts *counts, SiteCounts *site, const WarpAccess
   }
 }
 
-static SiteCounts *count_instruction(BlockCounts *counts, const WarpAccess *request) {
+SiteCounts *count_instruction(BlockCounts *counts, const WarpAccess *request) {
   SiteCounts *site = counts_of_site(counts, request->instruction);
   site->counts[N_REQUESTS]++;
   site->counts[N_REQUEST_THREADS] += __builtin_popcount(request->lanes);
@@ -161,77 +169,11 @@ void count_request(BlockCounts *counts, const WarpAccess *request, size_t line, 
     site->counts[N_SHARED_LOAD_BYTES] += request->width * __builtin_popcount(request->lanes);
 }
 
-/* ---- Atomics ---- */
-
-static uint32_t lanes_at(const WarpAccess *request, uint32_t lanes, uint64_t address,
-                         uint64_t unit) {
-  uint32_t same = 0;
-  EACH_BIT(lane, lanes)
-  same |= (uint32_t)(request->addresses[lane] / unit == address / unit) << lane;
-  return same;
-}
-
-/* The most lanes that update one word. */
-static uint32_t passes_for(const WarpAccess *request, uint32_t lanes) {
-  uint32_t most = 0;
-  for (uint32_t same; lanes; lanes &= ~same) {
-    same = lanes_at(request, lanes, request->addresses[__builtin_ctz(lanes)], 1);
-    most = larger(most, __builtin_popcount(same));
-  }
-  return most;
-}
-
-/* nvcc has one lane update a word for all, if it is an integer and all lanes have the same address.
- */
-static bool is_aggregated(const WarpAccess *request, const CuemuSite *facts) {
-  return facts->update != ATOMIC_ON_REAL &&
-         passes_for(request, request->lanes) == (uint32_t)__builtin_popcount(request->lanes);
-}
-
-static void count_shared_atomic(SiteCounts *site, const WarpAccess *request,
-                                const CuemuSite *facts) {
-  uint32_t in_bank[BANKS] = {0}, passes = 0;
-  EACH_BIT(lane, request->lanes)
-  passes = larger(passes, ++in_bank[request->addresses[lane] / BANK_BYTES % BANKS]);
-  /* The hardware counts the lanes that add 1 to a word, and adds their number. */
-  if (facts->update == ATOMIC_ADDS_ONE || is_aggregated(request, facts))
-    passes = shared_cost(request).wavefronts;
-  site->counts[N_SHARED_ATOMICS]++;
-  site->counts[N_SHARED_ATOMIC_THREADS] += __builtin_popcount(request->lanes);
-  site->counts[N_SHARED_ATOMIC_WAVEFRONTS] += passes;
-  site->counts[N_WAVEFRONTS] +=
-      passes *
-      (facts->update == ATOMIC_ON_REAL ? SHARED_FLOAT_WAVEFRONTS : SHARED_ATOMIC_WAVEFRONTS);
-}
-
-static void count_global_atomic(BlockCounts *counts, SiteCounts *site, const WarpAccess *request,
-                                const CuemuSite *facts) {
-  bool is_reduction = facts->flags & SITE_RESULT_UNUSED, is_once = is_aggregated(request, facts);
-  site->counts[is_reduction ? N_GLOBAL_REDUCTIONS : N_GLOBAL_ATOMICS]++;
-  site->counts[is_reduction ? N_GLOBAL_REDUCTION_THREADS : N_GLOBAL_ATOMIC_THREADS] +=
-      __builtin_popcount(request->lanes);
-  for (uint32_t lanes = request->lanes, same; lanes; lanes &= ~same) {
-    uint64_t address = request->addresses[__builtin_ctz(lanes)];
-    same = lanes_at(request, lanes, address, SECTOR_BYTES);
-    uint32_t passes = is_once ? 1 : passes_for(request, same);
-    site->counts[is_reduction ? N_GLOBAL_REDUCTION_SECTORS : N_GLOBAL_ATOMIC_SECTORS]++;
-    site->counts[N_ATOMIC_PASSES] += passes;
-    site->counts[N_WAVEFRONTS] += passes;
-    activity_add_passes(&counts->activity, address / SECTOR_BYTES, passes);
-    LineUse *use = use_line(counts, site, address / LINE_BYTES);
-    uint8_t sector = 1U << address / SECTOR_BYTES % LINE_SECTORS;
-    site->footprint.updated += !(use->written & sector);
-    site->footprint.written_bytes += SECTOR_BYTES;
-    bring_into_l2(&site->footprint, use, sector);
-    store_line(site, use, sector);
-  }
-}
-
-void count_atomic(BlockCounts *counts, const WarpAccess *request) {
-  const CuemuSite *facts = block_site(counts->block, request->instruction);
-  SiteCounts *site = count_instruction(counts, request);
-  if (request->is_shared)
-    count_shared_atomic(site, request, facts);
-  else
-    count_global_atomic(counts, site, request, facts);
+void count_update(BlockCounts *counts, SiteCounts *site, uint64_t address) {
+  LineUse *use = use_line(counts, site, address / LINE_BYTES);
+  uint8_t sector = 1U << address / SECTOR_BYTES % LINE_SECTORS;
+  site->footprint.updated += !(use->written & sector);
+  site->footprint.written_bytes += SECTOR_BYTES;
+  bring_into_l2(&site->footprint, use, sector);
+  store_line(site, use, sector);
 }

@@ -15,6 +15,8 @@ void activity_add_footprint(Activity *activity, const Footprint *footprint, doub
   Footprint *sum = footprint_for(activity, footprint);
   sum->low = smaller(sum->low, footprint->low);
   sum->high = larger(sum->high, footprint->high);
+  sum->blocks += times * footprint->blocks;
+  sum->reach += times * footprint->reach;
   sum->lines += times * footprint->lines;
   sum->fetched += times * footprint->fetched;
   sum->read += times * footprint->read;
@@ -23,9 +25,9 @@ void activity_add_footprint(Activity *activity, const Footprint *footprint, doub
   sum->updated += times * footprint->updated;
 }
 
-void activity_add_passes(Activity *activity, uint64_t sector, double passes) {
-  if (!activity->atomic_passes) activity->atomic_passes = emu_alloc(ATOMIC_BUCKETS * sizeof(float));
-  activity->atomic_passes[sector % ATOMIC_BUCKETS] += (float)passes;
+void activity_use_slice(Activity *activity, uint64_t slice, double nanoseconds) {
+  if (!activity->slice_times) activity->slice_times = emu_alloc(ATOMIC_BUCKETS * sizeof(float));
+  activity->slice_times[slice % ATOMIC_BUCKETS] += (float)nanoseconds;
 }
 
 void activity_add(Activity *sum, const Activity *more, double times) {
@@ -40,28 +42,27 @@ void activity_add(Activity *sum, const Activity *more, double times) {
   sum->slowest_cycles = fmax(sum->slowest_cycles, more->slowest_cycles);
   sum->slowest_waits = fmax(sum->slowest_waits, more->slowest_waits);
   ARRAY_EACH(footprint, &more->footprints) activity_add_footprint(sum, footprint, times);
-  for (uint32_t i = 0; more->atomic_passes && i < ATOMIC_BUCKETS; i++)
-    activity_add_passes(sum, i, times * more->atomic_passes[i]);
+  for (uint32_t i = 0; more->slice_times && i < ATOMIC_BUCKETS; i++)
+    activity_use_slice(sum, i, times * more->slice_times[i]);
 }
 
-/* Scaling up has put the passes of all blocks on the sectors that the counted ones use. That is
- * right only as far as blocks use the same sectors, which they must where there are too few to go
+/* Scaling up has put the atomics of all blocks on the slices that the counted ones use. That is
+ * right only as far as blocks use the same slices, which they must where there are too few to go
  * round. */
 void activity_complete(Activity *activity, double counted_share) {
   double hottest = 0, updated = 0, different = 0;
-  for (uint32_t i = 0; activity->atomic_passes && i < ATOMIC_BUCKETS; i++)
-    hottest = fmax(hottest, activity->atomic_passes[i]);
+  for (uint32_t i = 0; activity->slice_times && i < ATOMIC_BUCKETS; i++)
+    hottest = fmax(hottest, activity->slice_times[i]);
   ARRAY_EACH(own, &activity->footprints) {
     updated += own->updated;
-    different += fmin(own->updated, ceil((double)(own->high - own->low) / H100_SECTOR_BYTES));
+    different += fmin(own->updated, ceil((double)(own->high - own->low) / SLICE_BYTES));
   }
-  if (updated > 0)
-    activity->hottest_passes = hottest * fmin(1, counted_share * updated / different);
+  if (updated > 0) activity->busiest_slice = hottest * fmin(1, counted_share * updated / different);
 }
 
 void activity_clear(Activity *activity) {
   ARRAY_CLEAR(&activity->footprints);
-  free(activity->atomic_passes);
+  free(activity->slice_times);
   *activity = (Activity){0};
 }
 

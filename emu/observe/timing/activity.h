@@ -42,6 +42,7 @@ typedef enum {
 typedef struct {
   uintptr_t base, low, high;
   bool is_on_host;
+  double blocks, reach; /* those that use it, and the sum of the bytes that each spans */
   double lines;
   double fetched; /* sectors */
   double read;    /* the same, with the neighbours that DRAM delivers too, if not written before */
@@ -60,12 +61,12 @@ typedef struct {
   /* The sum over blocks of the longest chain in each, and that of the slowest block. */
   double chain_cycles, chain_waits, slowest_cycles, slowest_waits;
   ARRAY_OF(Footprint) footprints;
-  float *atomic_passes;  /* by a hash of the sector; NULL if there are none */
-  double hottest_passes; /* on one sector, once activity_complete has run */
+  float *slice_times;   /* the nanoseconds of atomics, by a hash of the slice; NULL for none */
+  double busiest_slice; /* its nanoseconds, once activity_complete has run */
 } Activity;
 
 void activity_add_footprint(Activity *activity, const Footprint *footprint, double times);
-void activity_add_passes(Activity *activity, uint64_t sector, double passes);
+void activity_use_slice(Activity *activity, uint64_t slice, double nanoseconds);
 void activity_add(Activity *sum, const Activity *more, double times);
 /* For the activity of a whole launch, of whose blocks this share were counted. */
 void activity_complete(Activity *activity, double counted_share);

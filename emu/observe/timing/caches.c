@@ -8,6 +8,10 @@ double l2_survival(double bytes) {
   return within_unit((L2_LOSES_BYTES - bytes) / (L2_LOSES_BYTES - L2_KEEPS_BYTES));
 }
 
+double dram_time(double read, double written) {
+  return (read + written) / DRAM_BYTES_PER_NS + fmin(read, written) / DRAM_TURNING_BYTES_PER_NS;
+}
+
 /* ---- From one launch to the next ---- */
 
 static double resident_share(const L2Contents *contents, uintptr_t low, uintptr_t high,
@@ -88,17 +92,36 @@ static void pass_l1(Flow *flow, const Activity *launch, const Occupancy *occupan
                          kept * counts[N_FAR_LOADS] + lost_share * counts[N_GLOBAL_LOADS]);
 }
 
-/* DRAM takes only whole sectors, so one that is written in part has to be read first. */
+/* Blocks that are neighbours in memory are so in time too, and share what they read. Those that
+ * range over the whole allocation find only as much of it in L2 as fits. */
+static double bytes_read_again(const Footprint *footprint, double different) {
+  double ranging =
+      footprint->blocks > 0 ? footprint->reach / footprint->blocks / extent_of(footprint) : 0;
+  return (footprint->read * H100_SECTOR_BYTES - different) * within_unit(ranging) *
+         within_unit(1 - L2_SHARED_BYTES / fmax(1, different));
+}
+
+static double load_of(double bytes, double sectors, double lines) {
+  return bytes > 0 ? bytes * fmax(1, DRAM_LEAST_LINE_BYTES * lines / (sectors * H100_SECTOR_BYTES))
+                   : 0;
+}
+
 static void pass_l2(Flow *flow, const Footprint *footprint, double resident, double evicted) {
-  double read = different_bytes(footprint, footprint->read, H100_SECTOR_BYTES);
-  double written = different_bytes(footprint, footprint->written, H100_SECTOR_BYTES);
   if (footprint->is_on_host) {
     flow->host_bytes += (footprint->fetched + footprint->written) * H100_SECTOR_BYTES;
     return;
   }
-  double is_partial = footprint->written_bytes < written;
-  flow->dram_reads += fmax(read * (1 - resident), is_partial * written * evicted);
+  double read = different_bytes(footprint, footprint->read, H100_SECTOR_BYTES);
+  double written = different_bytes(footprint, footprint->written, H100_SECTOR_BYTES);
+  double lines = different_bytes(footprint, footprint->lines, LINE_BYTES) / LINE_BYTES;
+  double missed = read * (1 - resident), again = bytes_read_again(footprint, read);
+  /* DRAM takes only whole sectors, so one that is written in part has to be read first. */
+  if (footprint->written_bytes < written / 2 + 1) missed = fmax(missed, written * evicted);
+  flow->dram_reads += missed + again;
   flow->dram_writes += written * evicted;
+  flow->dram_read_load += load_of(missed, fmax(read, written) / H100_SECTOR_BYTES, lines) +
+                          load_of(again, footprint->read, footprint->lines);
+  flow->dram_write_load += load_of(written * evicted, written / H100_SECTOR_BYTES, lines);
 }
 
 Flow flow_of(const Activity *launch, const Occupancy *occupancy, L2Contents *contents) {
@@ -117,8 +140,10 @@ Flow flow_of(const Activity *launch, const Occupancy *occupancy, L2Contents *con
             evicted);
   }
   double resident = fmin(launch->blocks, H100_SMS * occupancy->blocks);
-  flow.dram_reads += lost_reuses(launch, occupancy, resident, L2_LOSES_BYTES) * H100_SECTOR_BYTES *
-                     (1 - l2_survival(used));
+  double lost = lost_reuses(launch, occupancy, resident, L2_LOSES_BYTES) * H100_SECTOR_BYTES *
+                (1 - l2_survival(used));
+  flow.dram_reads += lost;
+  flow.dram_read_load += lost;
   if (!contents) return flow;
   ARRAY_EACH(footprint, &launch->footprints)
   keep(contents, footprint->low, footprint->high, middle);

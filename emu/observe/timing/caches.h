@@ -11,6 +11,7 @@ typedef struct {
   double l2_reads, l2_read_lines;             /* sectors that miss L1, and the requests for them */
   double far_loads;                           /* the loads that wait for those */
   double dram_reads, dram_writes, host_bytes; /* bytes */
+  double dram_read_load, dram_write_load;     /* the bytes of whole lines that would take as long */
 } Flow;
 
 /* What earlier work has left in L2. Zero is empty. */
@@ -26,6 +27,8 @@ typedef struct {
 
 /* `contents` is NULL for empty caches, and is otherwise brought up to date. */
 Flow flow_of(const Activity *launch, const Occupancy *occupancy, L2Contents *contents);
+/* Nanoseconds for this many bytes, in whole lines. */
+double dram_time(double read, double written);
 /* The share of data that is still in L2 after this many bytes have passed. */
 double l2_survival(double bytes);
 /* A copy or a memset uses the range. Returns the share of it that was there already. */

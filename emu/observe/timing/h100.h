@@ -1,7 +1,7 @@
 /* h100.h: the GPU that is modelled, an H100 SXM5 with 80 GB of HBM3.
  *
- * Sizes and peaks are NVIDIA's. Every other figure was measured by the rows of
- * benchmarks/timing/calibrate.tsv that its comment names, and none is fitted to other kernels. */
+ * Sizes and peaks are NVIDIA's. Every other figure comes from the rows of
+ * benchmarks/timing/calibrate.tsv that its comment names. */
 #ifndef CUEMU_OBSERVE_TIMING_H100_H
 #define CUEMU_OBSERVE_TIMING_H100_H
 
@@ -23,52 +23,53 @@ enum {
   H100_SECTOR_BYTES = 32
 };
 
-/* Cycles. */
-#define L1_LATENCY 38.0      /* latency/l1 */
-#define L2_LATENCY 270.0     /* latency/l2 */
-#define DRAM_LATENCY 620.0   /* latency/dram */
-#define LONE_WARP_ISSUE 1.5  /* between two instructions of a warp; latency/independent */
-#define BARRIER_PER_WARP 2.0 /* barrier/ */
-#define BLOCK_TURNAROUND                                                                           \
-  400.0 /* from a block's end to the start of the next in its place; blocks/ */
+/* Latencies, in cycles. */
+#define L1_LATENCY 40.0        /* latency/l1 */
+#define L2_LATENCY 292.0       /* latency/l2 */
+#define DRAM_LATENCY 696.0     /* latency/dram */
+#define LONE_WARP_ISSUE 2.0    /* from one instruction to the next; latency/independent */
+#define BARRIER_PER_WARP 2.1   /* barrier/ */
+#define BLOCK_TURNAROUND 330.0 /* until the next block has a block's place; blocks/ */
 
 /* Nanoseconds. */
-#define KERNEL_NS 1300.0      /* launch/ */
-#define COLD_KERNEL_NS 2200.0 /* the same under Nsight Compute */
-#define BLOCK_NS 0.6          /* between two blocks, on the whole GPU; blocks/ */
+#define KERNEL_NS 1100.0      /* launch/hundred_long */
+#define COLD_KERNEL_NS 2150.0 /* launch/one, under Nsight Compute */
+#define BLOCK_NS 0.6          /* from one block's start to the next, on the whole GPU; blocks/ */
 
-/* Cycles of one multiprocessor's path to L2, for each sector and for each line; one_sm_. */
-#define SM_READ_SECTOR 0.5
-#define SM_WRITE_SECTOR 1.0
-#define SM_LINE 1.0
-/* Nanoseconds of all of L2, for each sector and for each line; l2_. */
-#define L2_READ_SECTOR 0.0058
-#define L2_READ_LINE 0.008
-#define L2_WRITE_SECTOR 0.0095
-#define L2_WRITE_LINE 0.012
-/* Up to the first, data stays in L2 from one use to the next; from the second on, none does.
- * resident_ */
-#define L2_KEEPS_BYTES 28e6
-#define L2_LOSES_BYTES 52e6
-/* dram_ */
-#define DRAM_READ_BYTES_PER_NS 3100.0
-#define DRAM_WRITE_BYTES_PER_NS 2900.0
+/* Cycles of L1. */
+#define LEAST_GLOBAL_WAVEFRONTS 1.65 /* l1/1 */
+#define LINES_PER_WAVEFRONT 4.0      /* l1/33 */
+#define CONSTANT_WAVEFRONTS 2.0      /* for each address; constant/ */
+#define SHARED_SWAP_WAVEFRONTS 5.0   /* for a pass of a compare-and-swap loop; shared_float/1024 */
+#define SHARED_RETRY_WAVEFRONTS 1.25 /* and for each other warp in its way; shared_float/ */
 
-/* Nanoseconds for each pass of an atomic over a sector: on one sector, and on all of L2; atomic_.
- */
-#define ATOMIC_NS 1.2
-#define ATOMIC_SPREAD_NS 0.015
-/* Wavefronts for each pass of an atomic on shared memory; shared_int/ and shared_float/. */
-#define SHARED_ATOMIC_WAVEFRONTS 2.0
-#define SHARED_FLOAT_WAVEFRONTS 8.0
+/* Nanoseconds of all of L2; l2_read/ and l2_write/. A multiprocessor's own path to L2 takes a cycle
+ * for each line and for each written sector; one_sm_. */
+#define L2_READ_SECTOR 0.0047
+#define L2_READ_LINE 0.0069
+#define L2_WRITE_SECTOR 0.0086
+#define L2_WRITE_LINE 0.0083
+/* Data stays in L2 while the first amount passes, and none outlasts the second; resident_. */
+#define L2_KEEPS_BYTES 30e6
+#define L2_LOSES_BYTES 44e6
+/* What it holds of data that all multiprocessors use at random; gather/16. */
+#define L2_SHARED_BYTES 21e6
 
-/* Two limits hide each other only in part. The time is their norm of this order; in_turn/, once/.
- */
-#define OVERLAP_ORDER 3.0
+#define DRAM_BYTES_PER_NS 3190.0          /* dram_read/1, dram_write/1 */
+#define DRAM_TURNING_BYTES_PER_NS 13400.0 /* on top, where reads and writes mix; dram_copy/1 */
+#define DRAM_LEAST_LINE_BYTES                                                                      \
+  90.0 /* a line takes as long as this many; dram_write/32, gather/128 */
+
+/* Nanoseconds for a pass of an atomic over a sector. A slice of L2 makes one pass at a time. */
+#define SLICE_BYTES 512               /* that are neighbours in one slice; atomic_random/256 */
+#define ATOMIC_NS 0.735               /* atomic_random/1 */
+#define DEPENDENT_REAL_ATOMIC_NS 1.77 /* on the same sector; atomic_float/1 */
+#define ATOMIC_SPREAD_NS 0.012        /* with all slices at work; atomic_random/1048576 */
 
 /* transfer/ */
-#define TRANSFER_NS 1500.0
-#define PINNED_BYTES_PER_NS 50.0
-#define PAGEABLE_BYTES_PER_NS 12.0
+#define TRANSFER_NS 1800.0
+#define PINNED_BYTES_PER_NS 51.0
+#define PAGEABLE_UP_BYTES_PER_NS 11.5
+#define PAGEABLE_DOWN_BYTES_PER_NS 6.8
 
 #endif

@@ -18,10 +18,6 @@ typedef struct {
 
 static double share_of(double part, double whole) { return whole > 0 ? fmin(1, part / whole) : 0; }
 
-static double overlapped(double a, double b) {
-  return pow(pow(a, OVERLAP_ORDER) + pow(b, OVERLAP_ORDER), 1 / OVERLAP_ORDER);
-}
-
 static double most_blocks_on_one(const Activity *launch) {
   return ceil(round(launch->blocks) / H100_SMS);
 }
@@ -38,24 +34,18 @@ static void demand_of_all(Demands *demands, Limit unit, double nanoseconds) {
 
 static void demand_memory(Demands *demands, const Activity *launch, const Flow *flow) {
   const double *counts = launch->counts;
+  double stored = counts[N_STORED_SECTORS], stored_lines = counts[N_STORED_LINES];
   demand_of_each(demands, launch, LIMIT_L1,
                  counts[N_WAVEFRONTS] + launch->warp_work[WORK_LOAD_STORE]);
-  demand_of_each(
-      demands, launch, LIMIT_L2,
-      fmax(fmax(flow->l2_reads * SM_READ_SECTOR, counts[N_STORED_SECTORS] * SM_WRITE_SECTOR),
-           (flow->l2_read_lines + counts[N_STORED_LINES]) * SM_LINE));
-  demand_of_all(
-      demands, LIMIT_L2,
-      fmax(flow->l2_reads * L2_READ_SECTOR, flow->l2_read_lines * L2_READ_LINE) +
-          fmax(counts[N_STORED_SECTORS] * L2_WRITE_SECTOR, counts[N_STORED_LINES] * L2_WRITE_LINE));
-  demand_of_all(demands, LIMIT_DRAM,
-                flow->dram_reads / DRAM_READ_BYTES_PER_NS +
-                    flow->dram_writes / DRAM_WRITE_BYTES_PER_NS);
+  demand_of_each(demands, launch, LIMIT_L2, flow->l2_read_lines + stored_lines + stored);
+  demand_of_all(demands, LIMIT_L2,
+                hypot(fmax(flow->l2_reads * L2_READ_SECTOR, flow->l2_read_lines * L2_READ_LINE),
+                      stored * L2_WRITE_SECTOR + stored_lines * L2_WRITE_LINE));
+  demand_of_all(demands, LIMIT_DRAM, dram_time(flow->dram_read_load, flow->dram_write_load));
   demands->spread[LIMIT_DRAM] = (flow->dram_reads + flow->dram_writes) / PEAK_DRAM_BYTES_PER_NS;
   demand_of_all(demands, LIMIT_PCIE, flow->host_bytes / PINNED_BYTES_PER_NS);
   demand_of_all(demands, LIMIT_ATOMICS, counts[N_ATOMIC_PASSES] * ATOMIC_SPREAD_NS);
-  demands->busiest[LIMIT_ATOMICS] =
-      fmax(demands->busiest[LIMIT_ATOMICS], launch->hottest_passes * ATOMIC_NS);
+  demands->busiest[LIMIT_ATOMICS] = fmax(demands->busiest[LIMIT_ATOMICS], launch->busiest_slice);
 }
 
 static Demands demands_of(const Activity *launch, const Flow *flow) {
@@ -63,6 +53,8 @@ static Demands demands_of(const Activity *launch, const Flow *flow) {
   for (Limit pipe = 0; pipe < COUNT_OF(pipe_rates); pipe++)
     demand_of_each(&demands, launch, pipe, launch->warp_work[pipe] / pipe_rates[pipe]);
   demand_of_each(&demands, launch, LIMIT_ISSUE, activity_instructions(launch) / SM_SCHEDULERS);
+  demand_of_each(&demands, launch, LIMIT_BARRIERS,
+                 launch->warp_work[WORK_BARRIERS] * BARRIER_PER_WARP);
   demand_of_all(&demands, LIMIT_BLOCKS, launch->blocks * BLOCK_NS);
   demand_memory(&demands, launch, flow);
   return demands;
@@ -94,20 +86,24 @@ static float achieved_occupancy(const Activity *launch, const Occupancy *occupan
   /* The last wave may not be full, and a place stays empty until its next block has started. */
   double resident = fmin(occupancy->blocks, (each / waves + fmin(each, occupancy->blocks)) / 2);
   double empty = share_of((waves - 1) * BLOCK_TURNAROUND / CYCLES_PER_NS, body);
-  return (float)(resident * (1 - empty) * (1 - pow(share_of(starting, body), OVERLAP_ORDER) / 2) *
+  return (float)(resident * (1 - empty) * (1 - pow(share_of(starting, body), 2) / 2) *
                  occupancy->block_warps / SM_WARPS);
 }
 
 Timing kernel_time(const Activity *launch, const Occupancy *occupancy, L2Contents *contents) {
   Timing timing = {.flow = flow_of(launch, occupancy, contents)};
   Demands demands = demands_of(launch, &timing.flow);
-  for (Limit unit = 0; unit < UNITS; unit++)
+  for (Limit unit = 0; unit < LIMIT_BLOCKS; unit++)
     if (demands.busiest[unit] > demands.busiest[timing.limit]) timing.limit = unit;
   double throughput = demands.busiest[timing.limit],
          latency = latency_of(launch, occupancy, &timing.flow);
-  double body = overlapped(throughput, latency), fixed = contents ? KERNEL_NS : COLD_KERNEL_NS;
-  timing.nanoseconds = fixed + body;
   if (latency > throughput) timing.limit = LIMIT_LATENCY;
+  /* Latency grows as a unit fills up, so the two hide each other only in part; see the rows
+   * in_turn/. */
+  double running = hypot(throughput, latency), body = fmax(running, demands.busiest[LIMIT_BLOCKS]);
+  double fixed = contents ? KERNEL_NS : COLD_KERNEL_NS;
+  timing.nanoseconds = fixed + body;
+  if (body > running) timing.limit = LIMIT_BLOCKS;
   if (fixed > body) timing.limit = LIMIT_LAUNCH;
   for (Limit unit = 0; unit < UNITS; unit++)
     timing.utilisation[unit] = (float)share_of(demands.spread[unit], timing.nanoseconds);

@@ -12,6 +12,7 @@
   X(SFU, "sfu", "special functions")                                                               \
   X(TENSOR, "tensor", "tensor cores")                                                              \
   X(ISSUE, "issue", "instruction issue")                                                           \
+  X(BARRIERS, "barriers", "barriers")                                                              \
   X(L1, "l1", "L1 and shared memory")                                                              \
   X(L2, "l2", "L2 bandwidth")                                                                      \
   X(DRAM, "dram", "DRAM bandwidth")                                                                \
