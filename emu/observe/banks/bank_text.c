@@ -167,8 +167,7 @@ static void print_kernel(FILE *out, const LaunchTally *first, const LaunchTally 
   if (count > SHOWN_LAUNCHES)
     fprintf(out, "and %zu more launches, which --json lists\n", count - SHOWN_LAUNCHES);
   if (sampled)
-    fputs("note: the tables are estimates, scaled up from the blocks that --sample-blocks chose\n",
-          out);
+    fputs("note: the tables are estimates, scaled up from the blocks that were counted\n", out);
   if (unfinished && unfinished < count)
     fprintf(out, "note: the tables leave out %zu unfinished launch%s\n", unfinished,
             unfinished == 1 ? "" : "es");

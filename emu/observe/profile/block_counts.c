@@ -86,6 +86,9 @@ typedef struct {
 
 static Scale scale_up(BlockCounts *counts, const SiteCounts *site, const uint32_t *visits,
                       uint32_t most) {
+  /* A load that each warp has made only once was moved out of its loop. */
+  if (site->tallied.requests && site->tallied.requests <= counts->block->warp_count)
+    return (Scale){1, 1};
   double warps = 0, logged_warps = 0, threads = 0, logged_threads = 0;
   for (uint32_t first = 0; first < counts->block->thread_count; first += WARP_SIZE) {
     uint32_t busiest = 0;
