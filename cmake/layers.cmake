@@ -64,7 +64,7 @@ layers(runtime values core timeline memory launch texture graph driver python sh
 layers(libraries common nvrtc blas blas/lt fft rand USES base abi include emu runtime)
 layers(compiler . compat ir annotate compat/checks nvvm launch model work ptx lower/arithmetic lower/debug lower/carving
        lower/context lower/notes lower/orders lower/parameters lower instrument
-       fibers vectors host driver/options driver/nvidia driver
+       fibers vectors host driver/options driver/cache driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)
 layers(tools common recording record diff compare verify grade fix/preload fix/source fix/repairs fix
        stand_in profile profile/ncu profile/nsys profile/nvprof commands . USES base abi LIBRARIES glib)

@@ -22,6 +22,12 @@ char *support_path(const char *name) {
   return g_build_filename(folder, name, NULL);
 }
 
+const char *clang_path(void) {
+  static char *bundled;
+  if (!bundled) bundled = support_path("bundled/bin/clang");
+  return g_file_test(bundled, G_FILE_TEST_EXISTS) ? bundled : CUEMU_CLANG;
+}
+
 static void remove_temporaries(void) {
   g_autoptr(GDir) folder =
       getpid() == temporary_owner ? g_dir_open(temporary_folder, 0, NULL) : NULL;

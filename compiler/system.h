@@ -6,6 +6,8 @@
 
 /* A file in lib/cuemu/, found from where this program is. */
 char *support_path(const char *name);
+/* The clang that came in cuemu's wheel, or else the one that cuemu was built with. */
+const char *clang_path(void);
 /* A new name that ends in `name`, in a folder that is removed at exit. */
 char *temporary_path(const char *name);
 /* These three exit if they fail. A NULL `path` is standard output. */

@@ -8,6 +8,8 @@
 
 #define UNDEFINED "undefined (reference to .|symbol: )"
 
+#define INCLUDE_OF(name) "(?m)^\\s*#\\s*include\\s*[<\"]" name "\\.h[>\"]"
+
 const LibraryRule library_rules[] = {
     {ROOT_OF_TOOLKIT_LIBRARY, "^(cuda/(std/|experimental/|__|[^./]+$)|nv/(target$|detail/))",
      "cuda/std/version"},
@@ -20,6 +22,8 @@ const LibraryRule library_rules[] = {
     {ROOT_OF_SYSTEM_LIBRARY, "", "__clang_cuda_builtin_vars.h"}, /* clang's own headers */
     {ROOT_OF_SYSTEM_LIBRARY, "^(?!tests/)", "cudadrv/nvvm.py"},  /* numba-cuda */
     {ROOT_OF_SYSTEM_LIBRARY, "", "core/cgutils.py"},             /* Numba */
+
+    {ROOT_OF_SYSTEM_LIBRARY, "^(ATen|c10|torch|pybind11)/", "c10/cuda/CUDAStream.h"}, /* PyTorch */
 
     {FILE_READS_AHEAD, "/thrust/system/cuda/detail/set_operations\\.", NULL},
     {FILE_HAS_LOCAL_ATOMICS, "/cuda/std/(__atomic|detail/libcxx/include/support/atomic)/", NULL},
@@ -53,6 +57,13 @@ const LibraryRule library_rules[] = {
     {CALL_INTO_LIBRARY, "^cu(blas|fft|rand)[A-Z]", NULL},
 
     {MACRO_CONFIGURES, "^(CCCL|THRUST|CUB)_", NULL},
+    {MACRO_CONFIGURES, "^(TORCH_(?!EXTENSION_NAME)|(C10|AT|PYBIND11|Py|PY)_)", NULL},
+    {INCLUDE_IS_COSTLY, INCLUDE_OF("torch/extension"), "torch/extension.h"},
+    {INCLUDE_IS_COSTLY, INCLUDE_OF("torch/torch"), "torch/torch.h"},
+    {INCLUDE_IS_COSTLY, INCLUDE_OF("torch/all"), "torch/all.h"},
+    {INCLUDE_IS_COSTLY, INCLUDE_OF("torch/types"), "torch/types.h"},
+    {INCLUDE_IS_COSTLY, INCLUDE_OF("ATen/ATen"), "ATen/ATen.h"},
+    {INCLUDE_BRINGS_STANDARD, INCLUDE_OF("(torch|ATen|c10)/.*"), NULL},
     {INCLUDE_BRINGS_STANDARD,
      "#\\s*include\\s*[<\"](cooperative_groups.*|cuda_(pipeline|awbarrier)\\.h|(thrust|cub|cuda)/"
      ".*)[>\"]",

@@ -43,6 +43,9 @@ typedef enum {
   MACRO_CONFIGURES,
   /* An #include line. NVIDIA's version of that header includes the common standard headers. */
   INCLUDE_BRINGS_STANDARD,
+  /* An #include line. `text` is that header, which takes so long to parse that it is precompiled
+     with the prelude. A header comes before those that it includes. */
+  INCLUDE_IS_COSTLY,
 
   /* The messages of a run of clang that failed. */
   ERROR_NEEDS_CXX17,

@@ -7,8 +7,7 @@
 #include "compiler/driver/toolkit.h"
 #include "compiler/system.h"
 
-/* Whether this -D or -U is meant for the system's headers or ours. */
-static bool configures_headers(const char *flag) {
+bool configures_headers(const char *flag) {
   return g_regex_match_simple("^-.(_|NDEBUG|CUDA_|CUDART_|CUEMU)", flag, G_REGEX_RAW, 0) ||
          library_rule(MACRO_CONFIGURES, flag + 2);
 }
@@ -80,7 +79,7 @@ static void keep_operand_warnings(GPtrArray *command) {
 
 GPtrArray *clang_command(const Invocation *invocation, Language language, Side side) {
   GPtrArray *command = g_ptr_array_new();
-  add_words(command, CUEMU_CLANG, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fPIC",
+  add_words(command, clang_path(), "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fPIC",
             "-fno-strict-aliasing", "-fno-strict-return", "-Qunused-arguments",
             "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
             "-Wno-invalid-source-encoding", "-Wno-error=return-mismatch", "-D__NVCC__",

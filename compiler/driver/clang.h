@@ -16,5 +16,7 @@ void add_program_flags(const Invocation *invocation, Language language, GPtrArra
 /* All of the user's flags, for a file that the system's compiler builds in place of clang. */
 void add_flags_for_host_compiler(const Invocation *invocation, Language language,
                                  GPtrArray *command);
+/* Whether this -D or -U is meant for the system's headers or ours. */
+bool configures_headers(const char *flag);
 
 #endif

@@ -2,10 +2,11 @@
 #include "compiler/compat/clang_warnings.h"
 #include "compiler/compat/libraries.h"
 #include "compiler/compat/refusals.h"
+#include "compiler/driver/costly_header.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/host_compiler.h"
 #include "compiler/driver/launching.h"
-#include "compiler/driver/precompiled.h"
+#include "compiler/driver/cache/precompiled.h"
 #include "compiler/driver/rules.h"
 #include "compiler/driver/sources.h"
 #include "compiler/driver/toolkit.h"
@@ -30,7 +31,8 @@ struct Job {
   char *identity;          /* makes its file-local names unique under -rdc */
   GPtrArray *late_headers; /* those of ours that errors have asked for */
   bool may_precompile;
-  Launches *launches; /* NULL unless --launch adds code to this file */
+  const char *costly_header; /* precompiled with the prelude, or NULL */
+  Launches *launches;        /* NULL unless --launch adds code to this file */
 };
 
 /* One run of clang. */
@@ -46,9 +48,13 @@ static bool only_preprocesses(const Invocation *invocation) {
 }
 
 static Prelude request_prelude(const Job *job, Side side) {
-  if (!job->may_precompile) return (Prelude){0};
-  g_autoptr(GPtrArray) command = clang_command(job->invocation, job->language, side);
-  return prelude_request(command);
+  if (!job->may_precompile || (side == SIDE_DEVICE && job->language != LANGUAGE_CUDA))
+    return (Prelude){0};
+  g_autoptr(GPtrArray) command =
+      job->costly_header
+          ? costly_header_command(job->invocation, job->language, side, job->costly_header)
+          : clang_command(job->invocation, job->language, side);
+  return prelude_request(command, job->costly_header);
 }
 
 static Run start(const Job *job, Side side, Prelude prelude) {
@@ -111,6 +117,17 @@ static bool drop_prelude(Job *job, const Run *run) {
   return true;
 }
 
+/* The header comes earlier than the file includes it, which may be why a name clashes. */
+static bool drop_costly_header(Job *job, const Run *run) {
+  if (!job->costly_header ||
+      !g_regex_match_simple("error: .*(redefinition|ambiguous|conflicting|does not match)",
+                            run->messages, G_REGEX_RAW, 0))
+    return false;
+  job->costly_header = NULL;
+  job->may_precompile = job->language == LANGUAGE_CUDA;
+  return true;
+}
+
 static bool drop_flags_of_gcc(const Job *job, const Run *run) {
   GPtrArray *flags = job->invocation->host_side;
   guint count = flags->len;
@@ -159,6 +176,7 @@ static bool raise_standard(Job *job, const Run *run) {
 static bool prepare_retry(Job *job, const Run *run) {
   return drop_prelude(job, run) || drop_flags_of_gcc(job, run) || raise_standard(job, run) ||
          add_late_header(job, run) || sources_apply_fixits(job->sources, run->messages) ||
+         drop_costly_header(job, run) ||
          (job->launches && launches_complete(job->launches, run->messages));
 }
 
@@ -192,8 +210,9 @@ static Job job_for(const Invocation *invocation, const char *path, Language lang
              language,
              sources_read(path, invocation, is_cuda),
              identity_flag(path, product),
-             g_ptr_array_new(),
-             .may_precompile = is_cuda && !only_preprocesses(invocation)};
+             .late_headers = g_ptr_array_new()};
+  if (language != LANGUAGE_C) job.costly_header = costly_header_of(invocation, job.sources);
+  job.may_precompile = (is_cuda || job.costly_header) && !only_preprocesses(invocation);
   if (path == invocation->launch_source) job.launches = launches_add(invocation, &job, job.sources);
   return job;
 }

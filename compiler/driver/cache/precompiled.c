@@ -1,4 +1,4 @@
-#include "compiler/driver/precompiled.h"
+#include "compiler/driver/cache/precompiled.h"
 #include "base/cache/cache_folder.h"
 #include "base/cache/fingerprint.h"
 #include "compiler/ir/ir.h"
@@ -6,11 +6,18 @@
 #include <glib/gstdio.h>
 #include <utime.h>
 
-enum { MAX_BYTES = 200 << 20, MAX_FILES = 200 };
+enum { MAX_FILES = 200 };
 
-static char *prelude_folder(void) {
+/* Each kind has a folder of its own, so that a few large files do not displace all the others. */
+typedef struct {
+  const char *name;
+  uint64_t max_bytes;
+} Store;
+static const Store plain_store = {"preludes", 200 << 20}, costly_store = {"headers", 2000 << 20};
+
+static char *prelude_folder(const Store *store) {
   g_autofree char *trouble = NULL, *cache = cache_folder(&trouble);
-  char *folder = cache ? g_build_filename(cache, "preludes", NULL) : NULL;
+  char *folder = cache ? g_build_filename(cache, store->name, NULL) : NULL;
   if (folder && g_mkdir_with_parents(folder, 0700) != 0) g_clear_pointer(&folder, g_free);
   return folder;
 }
@@ -37,7 +44,7 @@ static char *path_for(const char *folder, const GPtrArray *command) {
 }
 
 /* Removes the file that was used longest ago, if the folder is over its limits. */
-static bool remove_oldest(const char *path) {
+static bool remove_oldest(const char *path, uint64_t max_bytes) {
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
   g_autofree char *oldest = NULL;
   time_t oldest_use = 0;
@@ -52,7 +59,7 @@ static bool remove_oldest(const char *path) {
     g_free(oldest);
     oldest = g_steal_pointer(&file);
   }
-  return (bytes > MAX_BYTES || count > MAX_FILES) && g_unlink(oldest) == 0;
+  return (bytes > max_bytes || count > MAX_FILES) && g_unlink(oldest) == 0;
 }
 
 /* clang renames the file into place, so concurrent builds need no lock. */
@@ -64,18 +71,19 @@ static GPid start_precompiling(const GPtrArray *flags, const char *path) {
   return start_command(command, errors);
 }
 
-Prelude prelude_request(const GPtrArray *command) {
-  g_autofree char *folder = prelude_folder();
+Prelude prelude_request(const GPtrArray *command, bool is_costly) {
+  const Store *store = is_costly ? &costly_store : &plain_store;
+  g_autofree char *folder = prelude_folder(store);
   if (!folder) return (Prelude){0};
   g_autofree char *path = path_for(folder, command);
   GStatBuf status;
   bool seen = g_stat(path, &status) == 0;
   if (seen && status.st_size) return g_utime(path, NULL), (Prelude){g_steal_pointer(&path), 0};
-  while (remove_oldest(folder)) {
+  while (remove_oldest(folder, store->max_bytes)) {
   }
   /* Precompiling pays off only from the second use on, so the first use just leaves an empty
-   * file. */
-  if (!seen) {
+   * file. Beside a costly header, the writing takes little time. */
+  if (!seen && !is_costly) {
     g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     return (Prelude){0};
   }
