@@ -32,6 +32,10 @@ endif()
 foreach(name cudart.so cudart_static.a cudadevrt.a cuda.so culibos.a nvToolsExt.so)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name} CONTENT "${runtime}")
 endforeach()
+# PyTorch's extensions link these. What they use of them is in the headers of pytorch/include/.
+foreach(name c10_cuda torch_cuda)
+  file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name}.so CONTENT "${runtime}")
+endforeach()
 
 # Projects name these even where they call none of it, as for cuRAND's device API.
 # libraries/CMakeLists.txt writes the names of those that cuemu has.

@@ -65,6 +65,13 @@ static void add_static_runtime(GPtrArray *command) {
             "-Wl,--export-dynamic-symbol=__cuemu_*", NULL);
 }
 
+/* A wheel brings the libraries that cuBLAS and kernels in plain C need. */
+static void add_bundled_libraries(GPtrArray *command) {
+  g_autofree char *folder = support_path("bundled/linked");
+  if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+    add_words(command, "-Xlinker", g_strconcat("-rpath=", folder, NULL), NULL);
+}
+
 static char *toolkit_libraries(void) {
   return g_strconcat("-L", support_path("toolkit/lib64"), NULL);
 }
@@ -120,7 +127,7 @@ static bool is_simple_link(const Invocation *invocation, const GPtrArray *object
 /* lld takes a third of the time. If it is missing, fails or warns, this says nothing and returns
  * false, so that messages are always those of the system's linker. */
 static bool link_with_lld(const GPtrArray *command, const char *rule) {
-  g_autofree char *folder = g_path_get_dirname(CUEMU_CLANG), *messages = NULL,
+  g_autofree char *folder = g_path_get_dirname(clang_path()), *messages = NULL,
                   *beside_clang = g_build_filename(folder, "ld.lld", NULL),
                   *lld = g_find_program_in_path(beside_clang);
   if (!lld && !(lld = g_find_program_in_path("ld.lld"))) return false;
@@ -146,7 +153,7 @@ static void link_with_system_linker(GPtrArray *command, const char *rule) {
 
 void link_program(const Invocation *invocation, const GPtrArray *objects, const char *output) {
   g_autoptr(GPtrArray) command = g_ptr_array_new(), files = with_libraries(invocation, objects);
-  add_words(command, CUEMU_CLANG, "--driver-mode=g++", "-Qunused-arguments", "-o", output, NULL);
+  add_words(command, clang_path(), "--driver-mode=g++", "-Qunused-arguments", "-o", output, NULL);
   if (invocation->shared) add_words(command, "-shared", NULL);
   Module device = link_device_code(files, invocation->device);
   if (device) add_words(command, emit(device), NULL);
@@ -155,6 +162,7 @@ void link_program(const Invocation *invocation, const GPtrArray *objects, const 
   if (invocation->host.openmp) add_words(command, CUEMU_LIBOMP, NULL);
   add_all(command, invocation->linker);
   link_c_kernels(command);
+  add_bundled_libraries(command);
   bool is_shared = needs_shared_runtime(invocation, files);
   EACH_ITEM(const char *, name, invocation->own_libraries) {
     g_autofree char *file = g_strconcat("libcuemu-", name, is_shared ? ".so" : ".ld", NULL);
@@ -199,7 +207,7 @@ void link_module(Module device, const char *output) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   g_autofree char *library = temporary_path("module.so");
   set_name(LLVMGetNamedGlobal(device, UNIT_SYMBOL), MODULE_FILE_UNIT);
-  add_words(command, CUEMU_CLANG, "-shared", "-Wl,-Bsymbolic", "-o", library, emit(device), "-lm",
+  add_words(command, clang_path(), "-shared", "-Wl,-Bsymbolic", "-o", library, emit(device), "-lm",
             NULL);
   run_or_exit(command);
   g_autoptr(GBytes) bytes = read_file(library);

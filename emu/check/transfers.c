@@ -64,6 +64,19 @@ void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t 
   transfer(task, to, from, size, NULL);
 }
 
+void range_read_in_part(TaskOrder *task, const char *from, uint64_t size) {
+  Region *source = emu_options.fast || !needs_stamps(task) ? NULL : region_of_range(from, size);
+  if (!source) return;
+  Object object = object_of_region(source);
+  Access read = access_by_task(task, &object, from, task->record->call_site, ACCESS_READ);
+  for (uint64_t at = 0; at < size; at += CUEMU_MAX_ACCESS) {
+    Taint taints[CUEMU_MAX_ACCESS / 4];
+    read.address = from + at;
+    read.size = smaller(CUEMU_MAX_ACCESS, size - at);
+    shadow_access(&read, taints);
+  }
+}
+
 void range_fill(TaskOrder *task, const void *to, uint64_t size, const void *value,
                 uint32_t value_size) {
   char filling[CUEMU_MAX_ACCESS];

@@ -6,7 +6,9 @@
 /* Records the accesses of the running task, and leaves the moving of bytes to the caller. A
  * range outside device-visible memory is ignored. `from` is NULL for a memset. */
 void range_transfer(TaskOrder *task, const void *to, const void *from, uint64_t size);
-/* The same for a memset, which repeats `value`. */
+/* Records a read that may leave some bytes unused, so that uninitialised ones are no finding. */
+void range_read_in_part(TaskOrder *task, const char *from, uint64_t size);
+/* As range_transfer, for a memset, which repeats `value`. */
 void range_fill(TaskOrder *task, const void *to, uint64_t size, const void *value,
                 uint32_t value_size);
 

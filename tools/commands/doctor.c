@@ -59,7 +59,10 @@ static bool check_compiler(const char *folder) {
   write_probe(folder, "race.cu",
               "__global__ void race() { __shared__ int cell; cell = threadIdx.x; }\nint main() { "
               "race<<<1, 2>>>(); }\n");
-  if (!say(has_program(CUEMU_CLANG), NEEDED, "clang, at " CUEMU_CLANG,
+  g_autofree char *bundled = installed_path("lib/cuemu/bundled/bin/clang");
+  const char *clang = has_program(bundled) ? bundled : CUEMU_CLANG;
+  g_autofree char *title = g_strconcat("clang, at ", clang, NULL);
+  if (!say(has_program(clang), NEEDED, title,
            "install the clang that cuemu was built with, or run ./quickstart build"))
     return false;
   if (!gives(folder, 0, WORDS("bin/cuemu-nvcc", "race.cu", "-o", "race"), &trouble)) {

@@ -1,4 +1,5 @@
 /* What each of nvcc's flags means here. */
+#include "base/cache/cache_folder.h"
 #include "base/text.h"
 #include "compiler/compat/libraries.h"
 #include "compiler/compat/refusals.h"
@@ -217,6 +218,13 @@ TAKER(version) {
   exit(0);
 }
 
+TAKER(print_cache_folder) {
+  char *trouble = NULL, *folder = cache_folder(&trouble);
+  if (!folder) fail("%s", trouble);
+  puts(folder);
+  exit(0);
+}
+
 TAKER(list_architectures) {
   print_architectures(strstr(flag->name, "code") ? "sm_" : "compute_");
   exit(0);
@@ -295,6 +303,7 @@ const Flag nvcc_flags[] = {
     {BOTH("-optix-ir"), BARE, unsupported},
     {"-r", "--relocatable-link", BARE, unsupported},
     {BOTH("-cuemu-engines"), VALUE, engines},
+    {BOTH("-cuemu-cache-folder"), BARE, print_cache_folder},
     {BOTH("-cuemu-locals"), BARE, locals},
     {BOTH("-cuemu-read-files"), VALUE, read_files},
     {BOTH("-launch"), VALUE, launch},

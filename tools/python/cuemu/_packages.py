@@ -32,6 +32,8 @@ _HOOKS = {
     "cuda.bindings": Hook(before=functools.partial(load_stand_ins, "toolkit")),
     "numba.cuda": _adapter("._numba"),
     "pycuda.compiler": _adapter("._pycuda"),
+    "torch": _adapter("._torch"),
+    "torch.utils.cpp_extension": _adapter("._torch.extensions"),
     "cupy": _refusal(
         "CuPy, which has NVIDIA's runtime built in; keep the arrays in NumPy, and launch the "
         "kernel with Numba, cuda.core or PyCUDA"

@@ -1,0 +1,22 @@
+#pragma once
+#include <c10/core/Allocator.h>
+#include <c10/cuda/CUDAFunctions.h>
+#include <cublas_v2.h>
+
+namespace at::cuda {
+
+inline int64_t getNumGPUs() { return device_count(); }
+inline bool is_available() { return device_count() > 0; }
+inline c10::Allocator *getCUDADeviceAllocator() { return c10::GetAllocator(c10::kCUDA); }
+
+inline cudaDeviceProp *getDeviceProperties(c10::DeviceIndex index) {
+  static cudaDeviceProp properties;
+  static const cudaError_t status = cudaGetDeviceProperties(&properties, 0);
+  C10_CUDA_CHECK(index < device_count() ? status : cudaErrorInvalidDevice);
+  return &properties;
+}
+
+inline cudaDeviceProp *getCurrentDeviceProperties() { return getDeviceProperties(0); }
+inline int warp_size() { return getCurrentDeviceProperties()->warpSize; }
+
+} // namespace at::cuda
