@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .._runtime import SUPPORT, function
+from .._runtime import COMPILER, SUPPORT, function
 
 HEADERS = SUPPORT / "pytorch" / "include"
 _SOURCES = SUPPORT / "pytorch" / "backend"
@@ -21,7 +21,9 @@ _SOURCES = SUPPORT / "pytorch" / "backend"
 def cache_folder() -> Path:
     """Ours is inside the one of the `cuemu` command, which also makes sure that it is private."""
     asked = subprocess.run(
-        [SUPPORT.parents[1] / "bin" / "cuemu-nvcc", "--cuemu-cache-folder"], capture_output=True
+        [COMPILER, "--cuemu-cache-folder"],
+        capture_output=True,
+        check=False,
     )
     if asked.returncode:
         raise ImportError(os.fsdecode(asked.stderr).strip())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shlex
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .._imports import wrap
-from .._runtime import SUPPORT, TOOLKIT
+from .._runtime import SUPPORT, TOOLKIT, code_identity
 from . import obstacle
 from .backend import HEADERS, engines
 
@@ -36,7 +37,7 @@ def _with_system_folders(flags: list[str], folders: list[str]) -> list[str]:
 
 def _own_flags(is_for_this_run: bool) -> list[str]:
     """Ninja builds anew when a command changes, so one of these changes with cuemu."""
-    built = (SUPPORT.parents[1] / "bin" / "cuemu-nvcc").stat().st_mtime_ns
+    built = hashlib.sha256(code_identity().encode()).hexdigest()[:16]
     wanted = engines() if is_for_this_run else None
     return [
         f"-DBUILT_BY_CUEMU={built}",

@@ -1,0 +1,1 @@
+int step() { return 3; }
