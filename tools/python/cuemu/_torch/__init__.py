@@ -36,6 +36,12 @@ def adapt(torch: Any) -> None:
         return
     from . import backend, cuda, memory, streams
 
-    memory.adapt(torch, backend.start(torch))
+    try:
+        library = backend.start(torch)
+    except (ImportError, OSError) as error:
+        # The script may use PyTorch only on the CPU.
+        _refuse_device(torch, str(error))
+        return
+    memory.adapt(torch, library)
     streams.adapt(torch)
     cuda.adapt(torch)
