@@ -35,7 +35,7 @@ def only(findings):
     """The kind of the one finding, and the comments on the lines of the kernels that it names."""
     (finding,) = findings
     sites = [site for site in finding["sites"] if site["file"].endswith("cuda.cu")]
-    lines = [Path(site["file"]).read_text().splitlines()[site["line"] - 1] for site in sites]
+    lines = [Path(site["path"]).read_text().splitlines()[site["line"] - 1] for site in sites]
     return finding["kind"], {line.split("// ")[1] for line in lines if "// " in line}
 
 
@@ -57,9 +57,8 @@ def test_a_missing_barrier(kernels, cuemu_findings):
 
 def test_a_tensor_has_exact_bounds(kernels, cuemu_findings):
     kernels.reverse(ramp(7), 8, True)
-    findings = cuemu_findings()
-    assert {only([finding])[0] for finding in findings} == {"global-oob"}
-    assert "fill" in only(findings[:1])[1]
+    found = sorted((kind, *lines) for kind, lines in (only([each]) for each in cuemu_findings()))
+    assert found == [("global-oob", "drain"), ("global-oob", "fill")]
 
 
 def test_only_used_elements_of_empty_must_be_written(kernels, cuemu_findings):
