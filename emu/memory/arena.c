@@ -1,5 +1,6 @@
 #include "emu/memory/arena.h"
 #include "base/invariant.h"
+#include "base/kinds.h"
 #include "base/os.h"
 #include "base/run_options.h"
 #include "base/util.h"
@@ -161,8 +162,10 @@ static Region *region_new(uint64_t size, MemoryKind kind, const CuemuSite *site)
   region->size = region->fast.open_bytes = size;
   region->kind = kind;
   region->allocated_at = site;
-  /* The host can write these in ways that we do not see. */
-  if (region_is_host_visible(region)) region->fast.initialised = size;
+  /* The host can write some memory in ways that we do not see. Where reads of unwritten memory are
+   * not to be reported, they need not take the slow path either. */
+  if (region_is_host_visible(region) || emu_options.disabled >> KIND_GLOBAL_UNINIT & 1)
+    region->fast.initialised = size;
   return region;
 }
 

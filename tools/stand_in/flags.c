@@ -80,7 +80,7 @@ char **flags_parse(const Syntax *syntax, char **words, void *values, GPtrArray *
       fail("--%s takes %s, not '%s'", flag->name, flag->choices, value);
     if (flag->use == HELP || flag->use == VERSION) describe(syntax, flag->use);
     if (flag->use >= 0) store(flag, value, (char *)values + flag->use);
-    if (flag->use == UNHEEDED && !flag_is_among(value, "no|off|false|none"))
+    if (flag->use == UNHEEDED && !flag_is_among(value, "no|false|none"))
       g_ptr_array_add(unheeded, (char *)flag->name);
   }
   return words;

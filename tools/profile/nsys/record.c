@@ -24,7 +24,7 @@ static const Flag flags[] = {
     {"inherit-environment", VALUE, IGNORED, YES, "n"},
     {"nvtx-capture", VALUE, UNHEEDED, NULL, "p"},
     {"sample", VALUE, UNHEEDED, NULL, "s"},
-    {"show-output", VALUE, IGNORED, NULL, "w"},
+    {"show-output", VALUE, IGNORED, YES, "w"},
     {"stop-on-exit", VALUE, IGNORED, NULL, "x"},
     {"help", SWITCH, HELP, NULL, "h"},
 #define OPTION(name, form, use) {name, form, use, NULL, NULL},
