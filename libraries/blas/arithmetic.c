@@ -1,5 +1,6 @@
 #include "libraries/blas/arithmetic.h"
 #include "libraries/blas/openblas.h"
+#include "libraries/blas/tensor_cores.h"
 
 Number job_combine(const Job *job, Number term, int64_t row, int64_t column) {
   Number sum = number_times(job->alpha.value, term);
@@ -42,6 +43,7 @@ void compute_sum(const Job *job) { store_sum(job, &job->left); }
 
 Matrix job_product(const Job *job) {
   cudaDataType type = working_type(job->result.type);
+  if (job->left.operand.use && type_size(job->result.type) == 2) return tensor_core_product(job);
   if (job->left.operand.use) return matrix_product(&job->left, &job->right, type);
   return matrix_new(type, matrix_rows(&job->result), matrix_columns(&job->result));
 }
