@@ -342,6 +342,7 @@ typedef struct {
   struct CheckedBlock *checked;     /* the checker's state of the running block */
   struct CuemuCarving *carving;     /* of the running block; see abi/carving.h */
   struct Speculation *speculation;  /* the same for a block that runs as vectors */
+  struct Keeper *keeper;            /* see emu/check/races/keeping.h */
   struct StepLog *step_log;         /* NULL unless the fast paths have to log; see abi/step_log.h */
   char *shared;
   int32_t budget;      /* loop iterations until the machine is polled */
@@ -383,6 +384,21 @@ uint64_t cuemu_atomic(char *address, const char *origin, uint64_t value, uint64_
  * to go through cuemu_read or cuemu_write. */
 bool cuemu_try_read(const char *address, const char *origin, uint32_t size, uint32_t site);
 bool cuemu_try_write(const char *address, const char *origin, uint32_t size, uint32_t site);
+/* The first fast path's check of an access to global memory that is within its bounds. */
+bool cuemu_note_word_read(const CuemuRegion *region, uint64_t offset, uint32_t site);
+bool cuemu_note_word_write(const CuemuRegion *region, uint64_t offset, uint32_t site);
+bool cuemu_note_access(const CuemuRegion *region, uint64_t offset, uint32_t size, uint32_t site,
+                       bool writes);
+/* These return where to carry an access out: the first two if that path has turned it down, and
+ * the others if it has accepted the access and there is a step log. */
+const char *cuemu_read_slowly(const char *address, const char *origin, uint32_t size,
+                              uint32_t site);
+char *cuemu_write_slowly(char *address, const char *origin, uint32_t size, Taint taint,
+                         uint32_t site);
+const char *cuemu_log_read(const char *address, const char *origin, uint32_t size, uint32_t site);
+char *cuemu_log_write(char *address, const char *origin, uint32_t size, Taint taint, uint32_t site);
+/* As cuemu_outcome, through the step log if it can. */
+void cuemu_log_outcome(uint32_t site);
 /* In a build with assertions, these hold a fast path against the plain rules. The first is called
  * before the fast path changes anything, and the second if the fast path has accepted the access.
  */

@@ -22,6 +22,8 @@ typedef struct CuemuLine {
   uint32_t words[LINE_SUMMARIES]; /* a bit for each; 0 if the summary is not in use */
   uint8_t each[LINE_SUMMARIES];
   uint8_t used, are_writes; /* a bit for each summary */
+  uint8_t keeper;           /* see emu/check/races/keeping.h */
+  bool is_contended;
 } CuemuLine;
 _Static_assert(sizeof(CuemuLine) == 64, "a line's record is one line of the processor's cache");
 

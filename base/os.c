@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/membarrier.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -124,6 +125,17 @@ static Status status_of(long process) {
   if (fields && strlen(fields) > 3) status = (Status){fields[2], strtol(fields + 3, NULL, 10)};
   free(line);
   return status;
+}
+
+bool os_can_fence_threads(void) {
+  long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
+  return commands > 0 && commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED;
+}
+
+/* Registering takes milliseconds, and most processes never get here. */
+void os_fence_threads(void) {
+  while (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0) abort();
 }
 
 bool os_is_main_thread(void) { return syscall(SYS_gettid) == getpid(); }

@@ -26,6 +26,10 @@ uint64_t os_entropy(void);
 unsigned os_processor_count(void);
 /* The threads of this process, or 0 if unknown. The main thread counts even after it has ended. */
 unsigned os_thread_count(void);
+/* The second has the effect of a full fence in each thread of the process. Call it only if the
+ * first says that the system offers that. */
+bool os_can_fence_threads(void);
+void os_fence_threads(void);
 bool os_is_main_thread(void);
 bool os_main_thread_has_ended(void);
 

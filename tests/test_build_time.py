@@ -52,6 +52,40 @@ def test_long_functions_keep_results_and_findings(tmp_path):
     assert faulty.lines() >= {("global-oob", 4), ("global-race", 10)}, faulty.stderr
 
 
+MANY_KERNELS = """#include <cstdio>
+template <int N> __global__ void mix(const unsigned *p, unsigned *out, int race) {
+  __shared__ unsigned cells[32];
+  unsigned t = threadIdx.x, s = N;
+  %s
+  cells[t] = __shfl_xor_sync(~0u, s, 1);
+  if (!race) __syncthreads();
+  out[t] = cells[t ^ 1];
+}
+template <int N> void launch(const unsigned *p, unsigned *out, int race) {
+  if constexpr (N > 0) launch<N - 1>(p, out, 0);
+  mix<N><<<1, 32>>>(p, out, race);
+}
+int main(int argc, char **) {
+  unsigned *p, *out;
+  cudaMallocManaged(&p, 100 * 32 * sizeof *p);
+  cudaMallocManaged(&out, 32 * sizeof *out);
+  for (int i = 0; i < 100 * 32; i++) p[i] = i | 1;
+  launch<31>(p, out, argc > 1);
+  cudaDeviceSynchronize();
+  printf("%%u", out[3]);
+}
+"""
+
+
+@pytest.mark.slow
+def test_every_kernel_of_a_large_file_runs_in_vectors(tmp_path):
+    program = build(tmp_path, MANY_KERNELS % chain(100), "--cuemu-engines=grouped")
+    run = program.run("--verbose")
+    assert run.stderr.count("checked, in vectors") == 32 and not run.kinds(), run.stderr
+    assert program.run("--fibers").stdout == run.stdout
+    assert program.run(arguments=["race"]).lines() == {("shared-race", 6), ("shared-race", 8)}
+
+
 POINTERS = """#include <cstdio>
 __device__ int twice(int x) { return 2 * x; }
 __device__ int (*chosen)(int) = twice;

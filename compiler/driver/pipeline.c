@@ -11,7 +11,7 @@
 static void build_engines(Program *program) {
   DeviceOptions options = program->options;
   Module fast = NULL, plain = NULL, grouped = NULL;
-  if (options.engines == WANTS_CHECKED) {
+  if (options.engines == WANTS_CHECKED || options.engines == WANTS_GROUPED) {
     measure_without_plain_engine(program);
   } else {
     if (!options.debug) fast = build_fast_engine(program);
@@ -24,6 +24,7 @@ static void build_engines(Program *program) {
     if (!options.debug) grouped = build_grouped_engine(program);
     build_checked_engine(program, program->module);
   }
+  if (fast) spare_huge_loops(fast);
   if (grouped) spare_huge_loops(grouped);
   if (plain) module_link(program->module, plain);
   if (fast) module_link(program->module, fast);

@@ -3,6 +3,7 @@
 #include "compiler/fibers/fibers.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/work/work.h"
+#include "compiler/lower/library_code.h"
 
 /* Polls have to be added before the checks, whose taints would otherwise count as a loop's state.
  */
@@ -27,6 +28,7 @@ static void lower_function(Program *program, Value function) {
       engine_pass_site(instruction);
   }
   announce_outcomes(program, function, "hook_outcome");
+  if (hands_off && is_spared(function)) outline_handoffs(LLVMGetGlobalParent(function), function);
   /* A long kernel gains little from the loop, and LLVM would hoist all its constants out of it. */
   if (hands_off && program_kernel(program, function) && !function_tag(function, LONG_TAG))
     loop_over_threads(function);
@@ -55,6 +57,7 @@ void build_checked_engine(Program *program, Module module) {
   module_link_hooks(module, "carved");
   module_link_hooks(module, "hazards");
   module_link_hooks(module, "handoff");
+  spare_fallbacks(program, module);
   choose_inlined_hooks(program, module, functions);
   EACH_ITEM(Value, function, functions) lower_function(program, function);
   engine_finish(program, module, ENGINE_CHECKED);

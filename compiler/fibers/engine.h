@@ -31,6 +31,10 @@ void leave_warp_operation_to_machine(Value call);
 /* Makes a kernel that has finished one thread go on with the next, unless other code calls it. */
 void loop_over_threads(Value function);
 
+/* ---- fallback.c ---- */
+
+void spare_fallbacks(const Program *program, Module module);
+
 /* ---- loop_polls.c ---- */
 
 void poll_in_loops(Value function);
@@ -41,6 +45,8 @@ void engine_leave_out(Module module, Engine engine);
 /* hook_inlining.c. It tags the functions that have too many accesses to inline them all. */
 #define LONG_TAG "cuemu-long"
 void choose_inlined_hooks(const Program *program, Module module, const GPtrArray *functions);
+/* Has a function call the hooks for its barriers and warp operations too. */
+void outline_handoffs(Module module, Value function);
 
 /* assignments.c */
 void report_assignments(Module module);

@@ -2,8 +2,8 @@
  * for their size and alignment, which takes about twice the instructions.
  *
  * Each inlined check adds a dozen blocks, and the time to optimise a function and to allocate its
- * registers grows with the square of its blocks. So each function has a budget, and so has the
- * file. Where they do not cover every access, they go to the innermost loops. */
+ * registers grows with the square of its blocks. So each function has a budget. Where
+ * that does not cover every access, it goes to the innermost loops. */
 #include "compiler/fibers/engine.h"
 #include "compiler/ir/long_code.h"
 #include "compiler/ir/loops.h"
@@ -16,7 +16,7 @@ typedef struct {
   unsigned in_loops, anywhere;
 } Budget;
 
-static const Budget for_function = {256, 128}, for_file = {1200, 1200};
+static const Budget for_function = {256, 128};
 
 typedef struct {
   const char *name;
@@ -67,6 +67,7 @@ static Value add_copy(Module module, const Access *access, const char *name) {
       LLVMAddFunction(module, name, LLVMFunctionType(LLVMTypeOf(call), types, count, false));
   add_function_attribute(copy, "noinline");
   add_function_attribute(copy, "nounwind");
+  add_function_attribute(copy, "noredzone"); /* for those that switch fibers */
   make_internal(copy);
   for (unsigned i = 0, next = 0; i < all; i++)
     arguments[i] = is_fixed(access, i) ? operand(call, i) : LLVMGetParam(copy, next++);
@@ -98,7 +99,7 @@ static int deepest_first(const void *a, const void *b) {
   return three_way((*(Access *const *)b)->depth, (*(Access *const *)a)->depth);
 }
 
-/* Keeps the accesses that the budget covers, and has the others call out of line. */
+/* Has the accesses that the budget does not cover call out of line. */
 static void spend(Module module, GPtrArray *accesses, Budget budget) {
   g_ptr_array_sort(accesses, deepest_first);
   unsigned kept = 0;
@@ -108,7 +109,6 @@ static void spend(Module module, GPtrArray *accesses, Budget budget) {
     else
       call_out_of_line(module, access);
   }
-  g_ptr_array_set_size(accesses, (int)kept);
 }
 
 static GPtrArray *accesses_in(Value function) {
@@ -123,19 +123,27 @@ static GPtrArray *accesses_in(Value function) {
   return accesses;
 }
 
+void outline_handoffs(Module module, Value function) {
+  static const AccessHook handoffs[] = {{"hook_barrier", 0, 0}, {"hook_warp", 0, 0}};
+  EACH_INSTRUCTION(call, function) {
+    for (size_t i = 0; i < G_N_ELEMENTS(handoffs); i++) {
+      if (!calls(call, handoffs[i].name)) continue;
+      call_out_of_line(module, &(Access){call, &handoffs[i], 0});
+      break;
+    }
+  }
+}
+
 void choose_inlined_hooks(const Program *program, Module module, const GPtrArray *functions) {
   for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
     add_function_attribute(LLVMGetNamedFunction(module, hooks[i].name),
                            program->options.debug ? "noinline" : "alwaysinline");
   if (program->options.debug) return;
-  g_autoptr(GPtrArray) in_file = g_ptr_array_new();
   EACH_ITEM(Value, function, functions) {
     g_autoptr(GPtrArray) accesses = accesses_in(function);
     if (accesses->len > for_function.anywhere) set_function_tag(function, LONG_TAG, "");
     /* A hook that is inlined and then not optimised is slower than the call. */
     bool is_optimised = !is_spared(function) && !is_huge(function);
     spend(module, accesses, is_optimised ? for_function : (Budget){0});
-    g_ptr_array_extend(in_file, accesses, NULL, NULL);
   }
-  spend(module, in_file, for_file);
 }

@@ -5,7 +5,7 @@
 
 /* In instructions. A block is split if it is at least twice as long as a piece. */
 enum { SMALLEST_HUGE = 5000, PIECE = 300 };
-enum { MOST_BLOCKS_AROUND_CONSTANTS = 800 };
+enum { MOST_BLOCKS_AROUND_CONSTANTS = 800, LONGEST_AROUND_CONSTANTS = 2 * SMALLEST_HUGE };
 
 static void redirect_jumps(BasicBlock from, BasicBlock to) {
   EACH_USE(use, LLVMBasicBlockAsValue(from)) {
@@ -79,12 +79,14 @@ void split_long_blocks(Module module) {
   }
 }
 
-bool is_huge(Value function) {
-  size_t size = 0;
-  if (LLVMIsDeclaration(function)) return false;
-  EACH_INSTRUCTION(instruction, function) size++;
-  return size >= SMALLEST_HUGE;
+size_t length_of(Value function) {
+  size_t length = 0;
+  if (LLVMIsDeclaration(function)) return 0;
+  EACH_INSTRUCTION(instruction, function) length++;
+  return length;
 }
+
+bool is_huge(Value function) { return length_of(function) >= SMALLEST_HUGE; }
 
 static void exempt(Value function) {
   remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
@@ -94,8 +96,11 @@ static void exempt(Value function) {
 
 void spare_huge_loops(Module module) {
   EACH_FUNCTION(function, module) {
-    if (LLVMCountBasicBlocks(function) > MOST_BLOCKS_AROUND_CONSTANTS && is_huge(function))
+    if (length_of(function) > LONGEST_AROUND_CONSTANTS ||
+        (LLVMCountBasicBlocks(function) > MOST_BLOCKS_AROUND_CONSTANTS && is_huge(function))) {
+      split_for_good(function);
       exempt(function);
+    }
   }
 }
 

@@ -4,6 +4,8 @@
 #define CUEMU_LONG_CODE_H
 #include "compiler/ir/ir.h"
 
+/* In instructions. */
+size_t length_of(Value function);
 bool is_huge(Value function);
 /* Runs a few cheap optimisations, and then exempts huge functions from the full optimiser. */
 void spare_huge_functions(Module module);

@@ -46,8 +46,9 @@
 
 typedef enum { ENGINE_CHECKED, ENGINE_PLAIN, ENGINE_COUNT } Engine;
 
-/* A program that is built for one run needs only the engines of that run. */
-typedef enum { WANTS_ALL, WANTS_CHECKED, WANTS_UNCHECKED } WantedEngines;
+/* A program that is built for one run needs only the engines of that run. WANTS_GROUPED is
+ * WANTS_CHECKED for a run that uses vectors wherever it can. */
+typedef enum { WANTS_ALL, WANTS_CHECKED, WANTS_GROUPED, WANTS_UNCHECKED } WantedEngines;
 
 typedef struct {
   WantedEngines engines;
@@ -73,6 +74,7 @@ typedef struct {
   GArray *by_address;     /* of bool: whether that parameter is passed as a pointer to its bytes */
   GArray *shared;         /* of variable numbers, by rising offset */
   unsigned max_registers; /* from __maxnreg__, or 0 */
+  bool prefers_vectors;   /* with checks, its fibers will seldom run */
 } Kernel;
 
 typedef struct {

@@ -70,11 +70,12 @@ void keep_library_calls(Program *program) {
   EACH_FUNCTION(function, program->module) limit_inlining(function, libraries, costs);
 }
 
+void spare(Value function) { set_function_tag(function, SPARED_TAG, ""); }
+
 void tag_library_code(Program *program) {
   g_autoptr(GHashTable) libraries = library_functions(program);
   EACH_FUNCTION(function, program->module) {
-    if (!LLVMIsDeclaration(function) && g_hash_table_contains(libraries, function))
-      set_function_tag(function, SPARED_TAG, "");
+    if (!LLVMIsDeclaration(function) && g_hash_table_contains(libraries, function)) spare(function);
   }
 }
 

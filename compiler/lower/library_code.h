@@ -11,6 +11,8 @@ bool is_in_library(Value function);
 void keep_library_calls(Program *program);
 /* A lowering pass that tags the functions which only large library kernels reach. */
 void tag_library_code(Program *program);
+/* Tags one more function. */
+void spare(Value function);
 bool is_spared(Value function);
 /* Runs a few cheap optimisations, and then exempts the tagged functions from the full optimiser. */
 void spare_library_code(Module module);

@@ -3,8 +3,7 @@
 #include "compiler/ir/pointers.h"
 #include "compiler/vectors/requests.h"
 
-/* Limits in instructions, since vector code takes long to compile. */
-enum { LARGEST_KERNEL = 6000, LARGEST_FILE = 12000, LARGEST_SCALAR = 400 };
+enum { LARGEST_SCALAR = 400 }; /* in instructions */
 enum { NARROWEST_ROW = 3 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -31,19 +30,21 @@ static void prepare(Analysis *analysis) {
   split_address_steps(analysis->thread);
 }
 
+static bool uses_thread_index(const Analysis *analysis) {
+  return LLVMGetFirstUse(thread_register(analysis, CUEMU_THREAD_IDX));
+}
+
 /* Returns the reason why the kernel cannot run as vectors, or NULL if it can. */
-static const char *analyse(Analysis *analysis, size_t budget) {
+static const char *analyse(Analysis *analysis) {
   const char *obstacle = find_unsupported(analysis);
   if (obstacle) return obstacle;
-  if (analysis->size > LARGEST_KERNEL) return "it is too large";
-  if (analysis->size > budget) return "its source file has too much device code";
   if (!flow_build(&analysis->flow, analysis->thread)) return "its jumps do not form proper loops";
   CuemuFastKernel *abi = &analysis->abi;
   /* The checks take one block at a time. */
   abi->fusing_width =
       !analysis->is_checked && sees_only_place_in_grid(analysis) ? likely_row_length(analysis) : 0;
-  bool has_vectors = LLVMGetFirstUse(thread_register(analysis, CUEMU_THREAD_IDX));
-  abi->narrowest_row = has_vectors && !abi->barrier_count && !abi->needs_warps ? NARROWEST_ROW : 0;
+  abi->narrowest_row =
+      uses_thread_index(analysis) && !abi->barrier_count && !abi->needs_warps ? NARROWEST_ROW : 0;
   choose_lanes(analysis);
   place_locals(analysis);
   if (!analysis->is_checked) find_sums(analysis);
@@ -77,12 +78,11 @@ static bool take_form(Analysis *analysis, CuemuFastForm form) {
 }
 
 /* Returns a CuemuFastCode. */
-static Value add_form(Analysis *analysis, CuemuFastForm form, size_t *budget) {
+static Value add_form(Analysis *analysis, CuemuFastForm form) {
   static const char *const names[] = {"vectors", "across_rows", "scalar"};
   Value run = LLVMConstNull(PTR);
   analysis->frame_bytes = 0;
-  if (!analysis->abi.obstacle && analysis->size <= *budget && take_form(analysis, form)) {
-    *budget -= analysis->size;
+  if (!analysis->abi.obstacle && take_form(analysis, form)) {
     find_cuts(analysis);
     g_autofree char *name = g_strdup_printf("cuemu.%s%s.%s", analysis->is_checked ? "grouped_" : "",
                                             names[form], analysis->kernel->abi.symbol);
@@ -110,17 +110,14 @@ static void describe(Module module, const Analysis *analysis, Value *forms) {
   LLVMSetLinkage(add_constant(module, fields, name), LLVMExternalLinkage);
 }
 
-static int compare_sizes(const void *a, const void *b) {
-  return three_way((*(Analysis *const *)a)->size, (*(Analysis *const *)b)->size);
-}
-
 static void emit_kernels(Module module, GPtrArray *analyses) {
-  g_ptr_array_sort(analyses, compare_sizes);
-  size_t budget = LARGEST_FILE;
   EACH_ITEM(Analysis *, analysis, analyses) {
-    if (!analysis->abi.obstacle) analysis->abi.obstacle = analyse(analysis, budget);
+    if (!analysis->abi.obstacle) analysis->abi.obstacle = analyse(analysis);
     Value forms[FORM_COUNT];
-    for (int form = 0; form < FORM_COUNT; form++) forms[form] = add_form(analysis, form, &budget);
+    for (int form = 0; form < FORM_COUNT; form++) forms[form] = add_form(analysis, form);
+    /* A kernel that ignores threadIdx is serial code, whose long loops will be given up. */
+    if (analysis->is_checked && !analysis->abi.obstacle)
+      analysis->kernel->prefers_vectors = uses_thread_index(analysis);
     describe(module, analysis, forms);
     if (analysis->thread) LLVMDeleteFunction(analysis->thread);
   }

@@ -104,6 +104,7 @@ void check_resume(CheckedBlock *block, bool slow_path_only) {
   /* The fast paths take shared memory to be the block's own, and know of no reads in flight. */
   block->slow_path_only =
       slow_path_only || block->cluster || block->reads_in_flight || block->has_far_pointers;
+  if (!cuemu_now.keeper) cuemu_now.keeper = keeper_new();
   cuemu_now.checked = block;
   cuemu_now.carving = block->carving;
   cuemu_now.task = block->launch.task->record->serial;
@@ -112,6 +113,7 @@ void check_resume(CheckedBlock *block, bool slow_path_only) {
 }
 
 void check_suspend(void) {
+  if (cuemu_now.keeper) keeper_end_all(cuemu_now.keeper);
   cuemu_now.checked = NULL;
   cuemu_now.carving = NULL;
   cuemu_now.given_tag = 0;

@@ -5,19 +5,11 @@
  * A read hook returns where to read from, and a write hook where to write to. That is the address
  * itself, or scratch memory if the slow path has to carry the access out. */
 #include "abi/cells.h"
-#include "abi/lines.h"
-#include "abi/step_log.h"
 #include "emu/check/audit.h"
-#include "emu/check/order/ticks.h"
 #include "emu/inline/hooks.h"
 #include "emu/memory/atomic_op.h"
 
 #define INLINE HOOK static inline
-/* These functions save the registers themselves, which keeps the fast path around the call short.
- */
-#define SIDE_PATH __attribute__((noinline, cold, preserve_most)) static
-#define LOGGING_PATH __attribute__((noinline, preserve_most)) static
-#define SHADOW_PATH __attribute__((noinline, preserve_most)) static
 
 enum { PREFETCHED_CELLS = 32 };
 
@@ -50,50 +42,18 @@ INLINE bool find_cells(Cells *cells, Cells words, Cells bytes, uint64_t offset, 
          USUALLY(__atomic_load_n(words.writes + offset / 4, __ATOMIC_ACQUIRE) == SPLIT);
 }
 
-/* If this is false, the slow path has to tell the observers of the access. */
-INLINE bool log_if_wanted(const char *address, uint32_t size, uint32_t site) {
-  return !cuemu_now.step_log || step_log_access(cuemu_now.step_log, address, size, site);
-}
-
-SIDE_PATH const char *read_slowly(const char *address, const char *origin, uint32_t size,
-                                  uint32_t site) {
-  if (cuemu_try_read(address, origin, size, site) && log_if_wanted(address, size, site))
-    return address;
-  cuemu_read(address, origin, size, site);
-  return cuemu_now.read.bytes;
-}
-
-SIDE_PATH char *write_slowly(char *address, const char *origin, uint32_t size, Taint taint,
-                             uint32_t site) {
-  bool is_done =
-      !taint && cuemu_try_write(address, origin, size, site) && log_if_wanted(address, size, site);
-  return is_done ? address : cuemu_now.written.bytes;
-}
-
-LOGGING_PATH const char *log_read(const char *address, const char *origin, uint32_t size,
-                                  uint32_t site) {
-  if (USUALLY(step_log_access(cuemu_now.step_log, address, size, site))) return address;
-  return read_slowly(address, origin, size, site);
-}
-
-LOGGING_PATH char *log_write(char *address, UNUSED const char *origin, uint32_t size,
-                             UNUSED Taint taint, uint32_t site) {
-  return step_log_access(cuemu_now.step_log, address, size, site) ? address
-                                                                  : cuemu_now.written.bytes;
-}
-
 /* These end a hook. They have one call for both rare cases, which keeps each access's code short.
  */
 INLINE const char *finish_read(bool is_accepted, const char *address, const char *origin,
                                uint32_t size, uint32_t site) {
   if (USUALLY(is_accepted) && USUALLY(!cuemu_now.step_log)) return address;
-  return (is_accepted ? log_read : read_slowly)(address, origin, size, site);
+  return (is_accepted ? cuemu_log_read : cuemu_read_slowly)(address, origin, size, site);
 }
 
 INLINE char *finish_write(bool is_accepted, char *address, const char *origin, uint32_t size,
                           Taint taint, uint32_t site) {
   if (USUALLY(is_accepted) && USUALLY(!cuemu_now.step_log)) return address;
-  return (is_accepted ? log_write : write_slowly)(address, origin, size, taint, site);
+  return (is_accepted ? cuemu_log_write : cuemu_write_slowly)(address, origin, size, taint, site);
 }
 
 /* Stamps below `horizon` cannot race with this access. */
@@ -204,88 +164,12 @@ HOOK uint64_t hook_atomic_shared(char *address, const char *array, uint64_t limi
 
 /* ---- Global memory ---- */
 
-INLINE bool find_global_cells(Cells *cells, const CuemuRegion *region, uint64_t offset,
-                              uint32_t size) {
-  Cells words = {region->writes, region->reads, 0};
-  Cells bytes = {byte_writes_of(region), byte_reads_of(region), 0};
-  return USUALLY(cuemu_now.launch_start) && USUALLY(offset % LINE_BYTES + size <= LINE_BYTES) &&
-         find_cells(cells, words, bytes, offset, size);
-}
-
-/* Whether another thread of this block has read since the last barrier, and that read subsumes
- * ours. */
-INLINE bool is_subsuming_read(Stamp read) {
-  return !((read ^ cuemu_now.stamp) & ~(STAMP_THREADS | (STAMP_ATOMIC - 1))) && cuemu_now.given_tag;
-}
-
-/* Whether a read by a block that has ended subsumes ours. See ChunkOwner. */
-INLINE bool is_retired_read(Stamp read) {
-  if (read & (STAMP_LIST | STAMP_ATOMIC)) return false;
-  const ChunkOwner *owner = tick_owner(stamp_tick(read));
-  return atomic_load_explicit(&owner->is_retired, memory_order_acquire) &&
-         owner->task == cuemu_now.task;
-}
-
-/* Without `may_store`, this accepts only a read that the cells stand for already. */
-INLINE bool note_global_reads(Cells cells, bool is_initialised, uint32_t site, bool may_store) {
-  for (uint32_t i = 0; i < cells.count; i++) {
-    Stamp write = cell_load(cells.writes + i), read = cell_load(cells.reads + i);
-    if (RARELY(write >= cuemu_now.launch_start) && RARELY(!is_own(write))) return false;
-    if (RARELY(!is_initialised) && RARELY(!write)) return false;
-    if (read < cuemu_now.launch_start) {
-      if (!may_store) return false;
-      cell_store(cells.reads + i, cuemu_now.stamp | site);
-    } else if (!is_own(read) && !is_subsuming_read(read) && RARELY(!is_retired_read(read))) {
-      return false;
-    }
-  }
-  return true;
-}
-
-INLINE bool note_global(const CuemuRegion *region, uint64_t offset, uint32_t size, uint32_t site,
-                        bool writes) {
-  Cells cells;
-  if (!find_global_cells(&cells, region, offset, size)) return false;
-  bool is_initialised = offset + size <= region->initialised;
-  if (!writes && note_global_reads(cells, is_initialised, site, false)) return true;
-  CuemuLine *line = line_at(region, offset);
-  Stamp latest = line_try_hold(line);
-  if (RARELY(latest == LINE_HELD)) return false;
-  /* Another worker may have split the word in the meantime, which fails the tests of its cells. */
-  bool is_accepted =
-      USUALLY(!line->used) && (writes ? note_writes(cells, cuemu_now.launch_start, site)
-                                      : note_global_reads(cells, is_initialised, site, true));
-  line_release(line, latest > cuemu_now.stamp ? latest : cuemu_now.stamp);
-  /* A block that works on a tile gives the processor too many streams to follow by itself. */
-  if (!writes) return is_accepted;
-  __builtin_prefetch(line + 1, 1);
-  __builtin_prefetch(cells.writes + PREFETCHED_CELLS, 1);
-  __builtin_prefetch(cells.reads + PREFETCHED_CELLS);
-  __builtin_prefetch(region->base + offset + 4 * PREFETCHED_CELLS, 1);
-  return is_accepted;
-}
-
-/* A call costs less than holding the line, and keeps the code of each access short. Most accesses
- * are of one word, and get functions of their own. */
-SHADOW_PATH bool note_word_read(const CuemuRegion *region, uint64_t offset, uint32_t site) {
-  return note_global(region, offset, 4, site, false);
-}
-
-SHADOW_PATH bool note_word_write(const CuemuRegion *region, uint64_t offset, uint32_t site) {
-  return note_global(region, offset, 4, site, true);
-}
-
-SHADOW_PATH bool note_any(const CuemuRegion *region, uint64_t offset, uint32_t size, uint32_t site,
-                          bool writes) {
-  return note_global(region, offset, size, site, writes);
-}
-
 INLINE bool try_in(const CuemuRegion *region, const char *address, uint32_t size,
                    uint32_t alignment, uint32_t site, bool writes) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)region->base;
   if (RARELY(!fits(offset, size, alignment, region->open_bytes))) return false;
-  if (size != 4) return note_any(region, offset, size, site, writes);
-  return (writes ? note_word_write : note_word_read)(region, offset, site);
+  if (size != 4) return cuemu_note_access(region, offset, size, site, writes);
+  return (writes ? cuemu_note_word_write : cuemu_note_word_read)(region, offset, site);
 }
 
 INLINE bool try_read_in(const CuemuRegion *region, const char *address, UNUSED const char *origin,
@@ -348,14 +232,14 @@ INLINE const CuemuRegion *region_for(const char *origin) {
 ACCESS_HOOK const char *hook_read(const char *address, const char *origin, uint32_t size,
                                   uint32_t alignment, uint32_t site) {
   const CuemuRegion *region = region_for(origin);
-  if (RARELY(!region)) return read_slowly(address, origin, size, site);
+  if (RARELY(!region)) return cuemu_read_slowly(address, origin, size, site);
   return read_in(region, address, origin, size, alignment, site);
 }
 
 ACCESS_HOOK char *hook_write(char *address, const char *origin, uint32_t size, uint32_t alignment,
                              Taint taint, uint32_t site) {
   const CuemuRegion *region = region_for(origin);
-  if (RARELY(!region)) return write_slowly(address, origin, size, taint, site);
+  if (RARELY(!region)) return cuemu_write_slowly(address, origin, size, taint, site);
   return write_in(region, address, origin, size, alignment, taint, site);
 }
 
@@ -377,13 +261,8 @@ HOOK uint64_t hook_dynamic_size(void) { return cuemu_now.dynamic_size; }
 
 /* ---- Branches ---- */
 
-SIDE_PATH void tell_outcome(uint32_t site) {
-  if (site && !(cuemu_now.step_log && step_log_access(cuemu_now.step_log, NULL, 0, site)))
-    cuemu_outcome(site);
-}
-
 HOOK void hook_outcome(uint32_t site) {
-  if (RARELY(cuemu_now.tells_outcomes)) tell_outcome(site);
+  if (RARELY(cuemu_now.tells_outcomes)) cuemu_log_outcome(site);
 }
 
 /* ---- Local variables ---- */

@@ -51,7 +51,7 @@ static void print_clean_ending(const json_t *schedules) {
 COMMAND(run, "runs a program, with every check on") {
   Request request =
       parse_request(words, "usage: cuemu run [options] PROGRAM [-- ARGUMENTS]\n", NULL, NULL);
-  char *executable = executable_for_run(&request);
+  char *executable = executable_for_run(&request, false);
   g_ptr_array_insert(request.arguments, 0, executable);
   g_ptr_array_add(request.arguments, NULL);
   Supervised run =

@@ -49,7 +49,14 @@ char *program_executable(const GPtrArray *program) {
   return executable ? executable : cache_build(program);
 }
 
-char *executable_for_run(const Request *request) {
+static bool runs_on_fibers(const Options *options) {
+  return options->fibers || options->schedule || options->shared_fill > FILL_POISON ||
+         options->hold || options->order || options->contention || options->banks ||
+         options->profile || options->gpu_time || options->counters || options->debugger ||
+         options->trace;
+}
+
+char *executable_for_run(const Request *request, bool varies_schedule) {
   char *executable = python_for(request->program, request->arguments);
   if (executable || (executable = named_executable(request->program))) return executable;
   Options options = options_in_effect(request->run_options);
@@ -57,7 +64,9 @@ char *executable_for_run(const Request *request) {
   if (options.fast)
     g_ptr_array_insert(words, 0, "--cuemu-engines=unchecked");
   else if (!options.kernels && !options.sample_blocks)
-    g_ptr_array_insert(words, 0, "--cuemu-engines=checked");
+    g_ptr_array_insert(words, 0,
+                       varies_schedule || runs_on_fibers(&options) ? "--cuemu-engines=checked"
+                                                                   : "--cuemu-engines=grouped");
   if (options.trace) g_ptr_array_insert(words, 0, "--cuemu-locals");
   return cache_build(words);
 }

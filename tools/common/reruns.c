@@ -41,7 +41,7 @@ Reruns reruns_begin(Request *request, char *input) {
   Reruns reruns = {.options = options_of_a_run(request->run_options), .input = input};
   reruns.line = replay_line(&reruns, request);
   reruns.command = request->arguments;
-  g_ptr_array_insert(reruns.command, 0, executable_for_run(request));
+  g_ptr_array_insert(reruns.command, 0, executable_for_run(request, true));
   reruns.scratch = folder_make_temporary();
   return reruns;
 }

@@ -70,6 +70,6 @@ char *installed_path(const char *name);
 char *program_executable(const GPtrArray *program);
 /* The same, but sources are built with only the engines that the request's options need. For
  * a Python script this is the interpreter, and the script becomes the request's first argument. */
-char *executable_for_run(const Request *request);
+char *executable_for_run(const Request *request, bool varies_schedule);
 
 #endif

@@ -17,6 +17,7 @@ static bool keep_line(Speculation *speculation, uint32_t lane, CuemuLine *line) 
   hold_release(hold);
   Stamp latest = line_try_hold(line);
   if (latest == LINE_HELD) return false;
+  if (line_is_kept(line)) line_reclaim(line);
   *hold = (Hold){line, larger(latest, speculation->now | STAMP_THREADS)};
   speculation->keeping_lanes |= 1U << lane;
   return true;

@@ -3,6 +3,7 @@
 #define CUEMU_CHECK_RACES_HOLD_H
 #include "abi/lines.h"
 #include "base/util.h"
+#include "emu/check/races/keeping.h"
 #include "emu/memory/region.h"
 
 /* Zero holds nothing. Taking another line releases the last. */
@@ -25,6 +26,7 @@ static inline void hold_line(Hold *hold, CuemuLine *line) {
   hold->line = line;
   hold->latest = line_try_hold(line);
   if (hold->latest == LINE_HELD) hold->latest = line_await(line);
+  if (line_is_kept(line)) line_reclaim(line);
 }
 
 static inline Stamp summary_stamp(const CuemuLine *line, uint32_t summary, uint32_t word) {
