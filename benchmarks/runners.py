@@ -29,6 +29,11 @@ def read_table(path: Path) -> dict[str, dict[str, str]]:
 
 SIZES = read_table(HERE / "sizes.tsv")
 H100 = read_table(HERE / "h100.tsv")
+# The checksums of the fresh kernels are those on which PoCL and Intel's runtime agree.
+KERNEL_SETS = {
+    "variety": read_table(VARIETY / "gpu.tsv"),
+    "fresh": read_table(VARIETY / "fresh.tsv"),
+}
 
 
 @cache
@@ -99,19 +104,19 @@ class Runner:
         return measure((*command, str(size)), self.environment)[name]
 
     def verified(self, name: str, scale: str) -> Measurement:
-        if scale == "variety":
-            return self.verified_from_variety(name)
+        if scale in KERNEL_SETS:
+            return self.verified_from_set(name, KERNEL_SETS[scale])
         measured = self.run(name, int(SIZES[name][scale]))
         return self.verify(name, measured, int(H100[name][f"checksum_{scale}"]), 0)
 
-    def verified_from_variety(self, name: str) -> Measurement:
+    def verified_from_set(self, name: str, kernels: dict[str, dict[str, str]]) -> Measurement:
         if self.is_opencl:
             command = self.opencl_command(VARIETY / "variety_opencl.c")
         else:
             command = (executable(VARIETY / "variety.cu"),)
-        wanted = int(read_table(VARIETY / "gpu.tsv")[name]["checksum"])
+        wanted = int(kernels[name]["checksum"])
         # These are four digits of an inexact sum, of which the last may round either way.
-        return self.verify(name, measure(command, self.environment)[name], wanted, 1)
+        return self.verify(name, measure((*command, *kernels), self.environment)[name], wanted, 1)
 
     def verify(self, name: str, measured: Measurement, wanted: int, slack: int) -> Measurement:
         if abs(measured.checksum - wanted) > slack:

@@ -12,15 +12,14 @@ from pathlib import Path
 from runners import (
     BUILD,
     HERE,
+    KERNEL_SETS,
     SIZES,
-    VARIETY,
     Runner,
     cuemu,
     intel,
     missing,
     oclgrind,
     pocl,
-    read_table,
 )
 from special_costs import banks, copies, streams
 from tables import Table, Verdict
@@ -78,7 +77,7 @@ def checked(options: Options) -> Verdicts:
 
 
 def checked_variety(_: Options) -> Verdicts:
-    return against_pocl("other kernels", list(read_table(VARIETY / "gpu.tsv")), "variety")
+    return against_pocl("other kernels", list(KERNEL_SETS["variety"]), "variety")
 
 
 def small(options: Options) -> Verdicts:
@@ -110,8 +109,19 @@ def fast(options: Options) -> Verdicts:
 
 
 def variety(options: Options) -> Verdicts:
-    names = list(read_table(VARIETY / "gpu.tsv"))
-    return against_peers(options, "other kernels", names, "variety")
+    return against_peers(options, "other kernels", list(KERNEL_SETS["variety"]), "variety")
+
+
+def fresh(options: Options) -> Verdicts:
+    ours, peers = cuemu("--fast"), [intel(options.intel), pocl()]
+    if not any(peers):
+        return
+    ratio, inverse, names = "best peer / fast", "fast / best peer", list(KERNEL_SETS["fresh"])
+    table = compare("No checks, fresh kernels (ms)", names, "fresh", [(inverse, ours, peers)])
+    name, worst = table.worst(inverse)
+    yield Verdict(f"{ratio}, fresh kernels", 1 / table.mean(inverse), at_least=2)
+    yield Verdict(f"{ratio}, worst of the fresh kernels ({name})", 1 / worst, at_least=1)
+    yield from against_pocl("fresh kernels", names, "fresh")
 
 
 def random(options: Options) -> Verdicts:
@@ -260,6 +270,7 @@ SUITES: dict[str, Callable[[Options], Verdicts]] = {
     "small": small,
     "fast": fast,
     "variety": variety,
+    "fresh": fresh,
     "random": random,
     "cores": cores,
     "memory": memory,

@@ -1,4 +1,4 @@
-/* How each of kernels.h is launched: blocks, threads and `n`. */
+/* How each of kernels.h and fresh.h is launched: blocks, threads and `n`. */
 #include "../workloads/bench.h"
 
 enum { WORDS = 1 << 23 };
@@ -32,7 +32,18 @@ enum { WORDS = 1 << 23 };
   ROW(options, 8192, 1, 1, 256, 1, 1, WORDS / 4)                                                   \
   ROW(fourier, 16, 1, 1, 128, 1, 1, 2048)                                                          \
   ROW(double_forces, 24, 1, 1, 128, 1, 1, 3072)                                                    \
-  ROW(monte_carlo, 256, 1, 1, 256, 1, 1, 400)
+  ROW(monte_carlo, 256, 1, 1, 256, 1, 1, 400)                                                      \
+  FRESH_LAUNCHES(ROW)
+
+#define FRESH_LAUNCHES(ROW)                                                                        \
+  ROW(hadamard, 8192, 1, 1, 256, 1, 1, 0)                                                          \
+  ROW(edit_distance, 4096, 1, 1, 32, 1, 1, 0)                                                      \
+  ROW(rotate_image, 128, 128, 1, 16, 16, 1, 2048)                                                  \
+  ROW(common_divisor, 2048, 1, 1, 256, 1, 1, 0)                                                    \
+  ROW(checksums, 1024, 1, 1, 256, 1, 1, 16)                                                        \
+  ROW(median_filter, 96, 96, 1, 16, 16, 1, 1536)                                                   \
+  ROW(random_walk, 2048, 1, 1, 256, 1, 1, 100000)                                                  \
+  ROW(tridiagonal, 1024, 1, 1, 128, 1, 1, 32)
 
 typedef struct {
   const char *name;

@@ -16,3 +16,5 @@
 #define sinf sin
 #define sqrtf sqrt
 #include "kernels.h"
+
+#include "fresh.h"

@@ -2,6 +2,7 @@
 #include "launches.h"
 #define GLOBAL
 #include "kernels.h"
+#include "fresh.h"
 
 #define AS_KERNEL(name, ...) name,
 static void (*const kernels[])(const unsigned *, const float *, float *, int) = {LAUNCHES(AS_KERNEL)};
