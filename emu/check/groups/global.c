@@ -283,8 +283,8 @@ INLINE void prefetch_lanes(const Target *target, uint32_t mask, Addresses addres
   }
 }
 
-__attribute__((noinline)) static void note_lanes(const Target *given, CuemuThreads threads,
-                                                 Addresses addresses) {
+SHARES_CELLS __attribute__((noinline)) static void
+note_lanes(const Target *given, CuemuThreads threads, Addresses addresses) {
   const Target target = *given; /* which no store to a cell can change */
   CuemuGroupAccess access = target.access;
   /* Of threads that read or update one address, two say all that there is to say. */
@@ -321,8 +321,8 @@ INLINE void note_group(Speculation *speculation, CuemuGroupAccess access, CuemuT
   hold_release(&speculation->hold);
 }
 
-void check_global(Speculation *speculation, CuemuGroupAccess access, CuemuThreads threads,
-                  Addresses addresses, const char *origin) {
+SHARES_CELLS void check_global(Speculation *speculation, CuemuGroupAccess access,
+                               CuemuThreads threads, Addresses addresses, const char *origin) {
   if (access.view != NO_VIEW) {
     uint64_t size = speculation->shortcuts.inputs[access.view].size;
     if (size && all_fit(access, threads.mask, addresses,
