@@ -113,14 +113,18 @@ static bool trap_piece(CheckedBlock *block, Piece *piece) {
   return true;
 }
 
-static void launch_piece(CheckedBlock *block, Piece piece) {
-  if (!trap_plain_piece(block, &piece) && !trap_piece(block, &piece)) return;
-  Copies *copies = copies_of(block);
-  for (uint32_t i = 0; i < piece.size; i++) copies->in_flight[piece.offset + i] = piece.stamp;
+/* The piece is made in its place, since copying one that was just stored stalls the processor. */
+static void launch_piece(CheckedBlock *block, uint32_t offset, uint32_t size, Stamp stamp,
+                         const char *source) {
   PieceQueue *queue = own_queue(block);
-  piece.group = queue->groups.commits;
-  piece.waits_before = queue->groups.waits;
-  ARRAY_APPEND(&queue->pieces, piece);
+  ARRAY_RESERVE(&queue->pieces, 1);
+  Piece *piece = &queue->pieces.items[queue->pieces.count];
+  *piece =
+      (Piece){offset, size, queue->groups.commits, queue->groups.waits, stamp, .source = source};
+  if (source) piece->digest = source_digest(source, size);
+  if (!trap_plain_piece(block, piece) && !trap_piece(block, piece)) return;
+  for (uint32_t i = 0; i < size; i++) block->copies->in_flight[offset + i] = stamp;
+  queue->pieces.count++;
   block->copies_in_flight++;
 }
 
@@ -163,11 +167,7 @@ void __cuemu_note_copy(void *to, const void *from, size_t bytes, int is_bulk) {
   Stamp stamp = check_describe(NULL, to, 0, cuemu_now.site, ACCESS_WRITE).stamp;
   for (uint32_t end = offset + bytes, size; offset < end; offset += size) {
     size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, end - offset);
-    launch_piece(block, (Piece){.offset = offset,
-                                .size = size,
-                                .stamp = stamp,
-                                .source = source,
-                                .digest = source ? source_digest(source, size) : 0});
+    launch_piece(block, offset, size, stamp, source);
     if (source) source += size;
   }
 }

@@ -3,6 +3,7 @@
  * It runs one block to its end before it starts the next. It keeps several resident only while its
  * blocks wait for something outside themselves, or under a random schedule. */
 #include "base/util.h"
+#include "emu/check/order/clock.h"
 #include "emu/execute/fibers/block.h"
 #include "emu/execute/fibers/cluster.h"
 #include "emu/execute/fibers/deadlock.h"
@@ -235,6 +236,7 @@ static bool wants_more(Worker *worker) {
 static void serve(void) {
   CuemuNow now = {0};
   cuemu_worker = &now;
+  clock_reuse_nodes();
   Worker *worker = emu_alloc(sizeof *worker);
   worker->stream = mix_bits(emu_options.seed);
   worker->overlap_stream = mix_bits(worker->stream);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAF_KEYS = 16 };
+enum { LEAF_KEYS = 16, MOST_SPARES = 64 };
 
 struct Clock {
   atomic_uint references;
@@ -26,6 +26,30 @@ typedef struct {
    * one that it covered. A name is given when first needed, and lost when the branch changes. */
   atomic_ullong name, covered_name;
 } Branch;
+
+/* Each arrival at an mbarrier replaces a path of nodes, so a worker reuses those that it frees. */
+struct ClockSpares {
+  unsigned counts[2]; /* of leaves, and of branches */
+  void *nodes[2][MOST_SPARES];
+};
+
+static _Thread_local struct ClockSpares *spares __attribute__((tls_model("initial-exec")));
+
+void clock_reuse_nodes(void) { spares = emu_alloc(sizeof *spares); }
+
+static void *node_new(bool is_branch) {
+  if (spares && spares->counts[is_branch])
+    return spares->nodes[is_branch][--spares->counts[is_branch]];
+  return emu_resize(NULL, is_branch ? sizeof(Branch) : sizeof(Leaf));
+}
+
+static void node_free(Clock *node) {
+  bool is_branch = node->bit;
+  if (spares && spares->counts[is_branch] < MOST_SPARES)
+    spares->nodes[is_branch][spares->counts[is_branch]++] = node;
+  else
+    free(node);
+}
 
 static uint64_t *ticks_of(const Clock *leaf) { return ((Leaf *)leaf)->ticks; }
 static Clock **sides_of(const Clock *branch) { return ((Branch *)branch)->sides; }
@@ -64,7 +88,7 @@ void clock_clear(Clock **clock) {
     clock_clear(&sides_of(node)[0]);
     clock_clear(&sides_of(node)[1]);
   }
-  free(node);
+  node_free(node);
 }
 
 uint64_t clock_get(const Clock *clock, uint64_t key) {
@@ -100,14 +124,14 @@ bool clock_all(const Clock *clock, bool (*holds)(uint64_t key, uint64_t tick)) {
 /* ---- Making nodes. Nothing holds a new one yet. ---- */
 
 static Clock *leaf_new(uint64_t key, const uint64_t ticks[LEAF_KEYS]) {
-  Leaf *leaf = emu_resize(NULL, sizeof *leaf);
+  Leaf *leaf = node_new(false);
   leaf->node = (Clock){.prefix = prefix_of(key, 0)};
   memcpy(leaf->ticks, ticks, sizeof leaf->ticks);
   return &leaf->node;
 }
 
 static Clock *branch_new(uint64_t bit, Clock *low, Clock *high) {
-  Branch *branch = emu_resize(NULL, sizeof *branch);
+  Branch *branch = node_new(true);
   *branch = (Branch){.node = {.prefix = prefix_of(low->prefix, bit), .bit = bit},
                      .sides = {clock_retain(low), clock_retain(high)}};
   return &branch->node;

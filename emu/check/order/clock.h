@@ -51,4 +51,7 @@ static inline void history_clear(History *history) {
   if (history->fenced) clock_clear(&history->fenced);
 }
 
+/* Makes clocks quicker for the calling thread, which must last as long as the process. */
+void clock_reuse_nodes(void);
+
 #endif

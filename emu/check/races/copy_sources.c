@@ -1,4 +1,5 @@
 #include "emu/check/races/copy_sources.h"
+#include "emu/check/races/hold.h"
 #include "abi/cells.h"
 #include "emu/report/wording.h"
 
@@ -11,6 +12,7 @@ static bool is_launchs_write(const Actor *actor, Stamp stamp) {
 
 Stamp source_last_write(const Actor *actor, const Region *region, const char *address) {
   uint64_t at = address - region->fast.base;
+  cells_bring_up_to_date(region, at);
   Stamp write = __atomic_load_n(&region->fast.writes[at / 4], __ATOMIC_ACQUIRE);
   bool is_split = write == SPLIT;
   Stamp atomic = cell_load(is_split ? &region->byte_reads[at] : &region->fast.reads[at / 4]);

@@ -19,7 +19,12 @@ static inline Region *source_region(const char *source, uint64_t size) {
 
 /* Of up to 16 bytes. */
 static inline uint64_t source_digest(const char *source, uint32_t size) {
+  uint32_t word;
   uint64_t halves[2] = {0};
+  if (size == sizeof word) {
+    __builtin_memcpy(&word, source, sizeof word);
+    return word;
+  }
   if (size == sizeof halves)
     __builtin_memcpy(halves, source, sizeof halves);
   else
