@@ -64,6 +64,11 @@ def test_ncu_labels_what_is_modelled_or_sampled(tool):
     assert "Modelled" in warnings and "2 of 2 launches are scaled up" in warnings
 
 
+def test_few_long_blocks_stand_for_all(tool):
+    text = tool(f"ncu --metrics {SECTORS} APP long").stdout
+    assert "scaled up from 8 of 32 blocks" in text and f" {32 * 4 << 17:,}\n" in text
+
+
 def test_every_listed_metric_has_a_value(tool):
     names = [line.split()[0] for line in tool("ncu --query-metrics").stdout.splitlines()[2:]]
     listed = rows(tool("ncu --csv -c 1 --metrics regex:. APP").stdout)

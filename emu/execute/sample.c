@@ -30,9 +30,20 @@ bool sample_includes(const Grid *grid, uint64_t rank) {
   return next_sample * last / gaps == rank;
 }
 
+/* The first block, the last, and about six of the observed ones between them. */
+bool sample_is_among_few(const Grid *grid, uint64_t rank) {
+  enum { FEW = 6 };
+  if (rank == 0 || rank == grid->block_count - 1) return true;
+  __uint128_t between = grid->block_count - 2;
+  uint64_t parts = grid->observed_blocks ? grid->observed_blocks - 2 : between;
+  uint64_t part = (rank * (__uint128_t)parts - 1) / between, step = larger(1, parts / FEW);
+  return part % step == step / 2;
+}
+
 /* The first block, the last, and one from each equal part of those between them. Even steps could
  * fall into one column of the grid, so the place within each part is scattered. */
 bool sample_is_observed(const Grid *grid, uint64_t rank) {
+  if (grid->observes_few && !sample_is_among_few(grid, rank)) return false;
   if (!grid->observed_blocks || rank == 0 || rank == grid->block_count - 1) return true;
   __uint128_t between = grid->block_count - 2, parts = grid->observed_blocks - 2;
   uint64_t part = (rank * parts - 1) / between;

@@ -11,5 +11,7 @@ bool sample_leaves_out_blocks(const Grid *grid);
 bool sample_includes(const Grid *grid, uint64_t rank);
 /* Whether an observer that wants only `grid->observed_blocks` wants this one. */
 bool sample_is_observed(const Grid *grid, uint64_t rank);
+/* Whether an observed block stays so once the grid `observes_few`. */
+bool sample_is_among_few(const Grid *grid, uint64_t rank);
 
 #endif

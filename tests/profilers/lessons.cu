@@ -20,6 +20,11 @@ __global__ void strided(const double *from, double *to, int stride) {
 }
 __global__ void increment(int *array) { array[blockIdx.x * blockDim.x + threadIdx.x]++; }
 __global__ void racy(int *cell) { *cell = threadIdx.x; }
+__global__ void long_sums(const int *array, int *sums, int rounds) {
+  int sum = 0;
+  for (int i = 0; i < rounds; i++) sum += array[(threadIdx.x + 32 * i) % 1024];
+  sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}
 
 struct library {
   static constexpr const char *name = "library";
@@ -98,6 +103,13 @@ int main(int argc, char **argv) {
   if (lesson == "kernels") kernels();
   if (lesson == "faults" || lesson == "prefetch") managed(lesson == "prefetch");
   if (lesson == "serial" || lesson == "streams") chunks(lesson == "serial" ? 1 : 2);
+  if (lesson == "long") {
+    int *array;
+    cudaMalloc(&array, 2048 * sizeof(int));
+    cudaMemset(array, 0, 2048 * sizeof(int));
+    long_sums<<<32, 32>>>(array, array + 1024, 1 << 17);
+    cudaFree(array);
+  }
   if (lesson == "race") {
     int *cell;
     cudaMalloc(&cell, sizeof(int));

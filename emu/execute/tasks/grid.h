@@ -30,8 +30,9 @@ typedef struct Grid {
   bool followed; /* an observer needs every step of every block, so none takes a short cut */
   uint64_t observed_blocks; /* if not 0, only this many need fibers; see sample_is_observed */
   uint64_t seed;
-  atomic_bool abandoned; /* its blocks stop where they are */
-  atomic_bool faulted;   /* its running blocks may end, and no other starts */
+  atomic_bool observes_few; /* its blocks have turned out to be long; see sample.h */
+  atomic_bool abandoned;    /* its blocks stop where they are */
+  atomic_bool faulted;      /* its running blocks may end, and no other starts */
   unsigned workers;
   uint64_t began_at, help_at;
   uint8_t shuffled[SHUFFLE_WINDOW]; /* the order of the blocks in the current window */

@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 enum { SAMPLED_THREADS = 1 << 15, MOST_SAMPLED_BLOCKS = 256, SAMPLED_VISITS = 1024 };
+/* The warp instructions from which a block is so long that only a few like it are counted. */
+enum { LONG_BLOCK = 1 << 18 };
 
 typedef struct {
   BlockNote note;
@@ -29,7 +31,7 @@ typedef struct Sums {
     uint64_t blocks;
     Tally tally;
     Activity activity;
-  } ends, rest;
+  } ends, rest, few; /* `few` is a part of `rest` */
 } Sums;
 
 static _Thread_local BlockNote *counters;
@@ -123,16 +125,26 @@ static LaunchTally *tally_of(const Grid *grid) {
                  compare_numbers);
 }
 
+static void add_to_part(struct Part *part, const Counter *counter) {
+  part->blocks++;
+  tally_merge(&part->tally, &counter->tally);
+  activity_add(&part->activity, &counter->counts.activity, 1);
+}
+
+/* Only the few blocks that are always counted decide whether the others are, so the result does not
+ * depend on which block ends first. */
 static void add_to_launch(const Block *block, const Counter *counter, bool has_scaled) {
-  const Grid *grid = block->grid;
+  Grid *grid = block->grid;
+  bool is_among_few = sample_is_among_few(grid, block->rank);
+  if (is_among_few && has_scaled && !emu_options.sample_blocks &&
+      activity_instructions(&counter->counts.activity) >= LONG_BLOCK)
+    grid->observes_few = true;
   pthread_mutex_lock(&lock);
   LaunchTally *launch = tally_of(grid);
   if (!launch->sums) launch->sums = emu_alloc(sizeof(Sums));
   bool is_end = grid->observed_blocks && (block->rank == 0 || block->rank == grid->block_count - 1);
-  struct Part *part = is_end ? &launch->sums->ends : &launch->sums->rest;
-  part->blocks++;
-  tally_merge(&part->tally, &counter->tally);
-  activity_add(&part->activity, &counter->counts.activity, 1);
+  add_to_part(is_end ? &launch->sums->ends : &launch->sums->rest, counter);
+  if (is_among_few && !is_end && samples_by_itself()) add_to_part(&launch->sums->few, counter);
   launch->counted_blocks += !block->live;
   launch->has_scaled_rounds |= has_scaled;
   pthread_mutex_unlock(&lock);
@@ -158,14 +170,15 @@ static void block_ends(Block *block) {
 /* ---- A launch ---- */
 
 static void sum_up(LaunchTally *launch, Grid *grid, Sums *sums) {
+  struct Part *sample = grid->observes_few ? &sums->few : &sums->rest;
+  if (grid->observes_few) launch->counted_blocks = sums->ends.blocks + sample->blocks;
   uint64_t rest = grid->block_count - sums->ends.blocks;
-  tally_scale(&sums->rest.tally, rest, sums->rest.blocks);
+  tally_scale(&sample->tally, rest, sample->blocks);
   tally_merge(&launch->tally, &sums->ends.tally);
-  tally_merge(&launch->tally, &sums->rest.tally);
+  tally_merge(&launch->tally, &sample->tally);
   tally_sort(&launch->tally);
   if (!emu_counts_work() || !grid->launch.module->work_count) return;
-  activity_add(&sums->ends.activity, &sums->rest.activity,
-               (double)rest / (double)sums->rest.blocks);
+  activity_add(&sums->ends.activity, &sample->activity, (double)rest / (double)sample->blocks);
   activity_complete(&sums->ends.activity,
                     (double)launch->counted_blocks / (double)grid->block_count);
   launch->profile = profile_launch(grid, &sums->ends.activity);
@@ -176,6 +189,8 @@ static void free_sums(Sums *sums) {
   tally_clear(&sums->rest.tally);
   activity_clear(&sums->ends.activity);
   activity_clear(&sums->rest.activity);
+  tally_clear(&sums->few.tally);
+  activity_clear(&sums->few.activity);
   free(sums);
 }
 
