@@ -141,11 +141,13 @@ def on_terminal(*command):
     """What the command writes to a terminal that is its standard error."""
     screen, terminal = pty.openpty()
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, timeout=TIMEOUT, check=True)
-    os.write(terminal, b"\n")
-    text = os.read(screen, 1 << 16).decode()
+    os.write(terminal, b"THE END")
+    text = b""
+    while not text.endswith(b"THE END"):
+        text += os.read(screen, 4096)
     os.close(terminal)
     os.close(screen)
-    return text
+    return text.decode()
 
 
 def test_timing_a_kernel_gets_one_note_and_only_on_a_terminal(program):

@@ -40,7 +40,13 @@ def measured(name: str) -> Figures:
 def modelled(name: str, prefixes: list[str]) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.json"
-        command = [CUEMU, "run", "--gpu-time", f"--json={report}", HERE / f"{name}.cu"]
+        command: list[str | Path] = [
+            CUEMU,
+            "run",
+            "--gpu-time",
+            f"--json={report}",
+            HERE / f"{name}.cu",
+        ]
         done = subprocess.run(
             [*command, "--", "1", *prefixes], capture_output=True, text=True, check=False
         )

@@ -25,10 +25,10 @@ static uint32_t passes_for(const WarpAccess *request, uint32_t lanes) {
  * to the word first, and the fewer words the site uses, the more warps do. */
 static double swapping_wavefronts(const BlockCounts *counts, SiteCounts *site,
                                   const WarpAccess *request, uint32_t passes) {
-  EACH_BIT(lane, request->lanes)
-  site->shared_words[request->addresses[lane] / request->width / 64 %
-                     COUNT_OF(site->shared_words)] |=
-      1ULL << request->addresses[lane] / request->width % 64;
+  EACH_BIT(lane, request->lanes) {
+    uint64_t word = request->addresses[lane] / request->width;
+    site->shared_words[word / 64 % COUNT_OF(site->shared_words)] |= 1ULL << word % 64;
+  }
   double words = 0, warps = counts->block->warp_count;
   for (size_t i = 0; i < COUNT_OF(site->shared_words); i++)
     words += __builtin_popcountll(site->shared_words[i]);

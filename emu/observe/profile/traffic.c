@@ -50,16 +50,23 @@ static void grow_lines(BlockCounts *counts) {
   free(old);
 }
 
+/* The device's heap counts as one allocation, and so does the shared memory of another block. */
+static void begin_footprint(SiteCounts *site, uintptr_t address) {
+  const Region *region = arena_find((const void *)address);
+  if (region && region->whole) region = region->whole;
+  site->footprint = (Footprint){
+      region ? (uintptr_t)region->fast.base : address / SHARED_WINDOW * SHARED_WINDOW, address,
+      address,
+      .is_on_host = region && (region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED)};
+  site->allocation_size = round_up(region ? region->size : SHARED_WINDOW, LINE_BYTES);
+}
+
 static Footprint *footprint_at(BlockCounts *counts, SiteCounts *site, uintptr_t address) {
   Footprint *footprint = &site->footprint;
   if (address + LINE_BYTES <= footprint->base ||
       address >= footprint->base + site->allocation_size) {
     if (footprint->base) activity_add_footprint(&counts->activity, footprint, 1);
-    const Region *region = arena_find((const void *)address);
-    *footprint = (Footprint){region ? (uintptr_t)region->fast.base : address, address, address,
-                             .is_on_host = region && (region->kind == MEMORY_PINNED ||
-                                                      region->kind == MEMORY_REGISTERED)};
-    site->allocation_size = round_up(region ? region->size : 1, LINE_BYTES);
+    begin_footprint(site, address);
   }
   footprint->low = smaller(footprint->low, address);
   footprint->high = larger(footprint->high, address + LINE_BYTES);
