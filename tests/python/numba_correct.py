@@ -157,7 +157,8 @@ def test_every_function_of_libdevice_is_defined():
 
 @cuda.jit(debug=True, opt=False)
 def refuse(values):
-    if values[0]:
+    first = values[0]
+    if first:
         raise ValueError("not zero")
 
 

@@ -52,6 +52,13 @@ class _Lines:
         return self.module.add_debug_info("DILocation", fields)
 
 
+class _NoDebugInfo:
+    """Takes whatever Numba asks of its own builder of debug information."""
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *arguments, **named: None
+
+
 def _mark(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
@@ -81,9 +88,7 @@ def _note_padding(lower: Any) -> None:
 
 
 def _pre_lower(original: Any, lower: Any) -> None:
-    from numba.cuda.debuginfo import DummyDIBuilder
-
-    lower.debuginfo = DummyDIBuilder(None, None, None, None)
+    lower.debuginfo = _NoDebugInfo()
     lower.cuemu_lines = _Lines(lower)
     lower.builder.debug_metadata = lower.cuemu_lines.location(lower.func_ir.loc)
     _note_padding(lower)
