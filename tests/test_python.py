@@ -82,6 +82,8 @@ def test_a_child_process_is_checked_too(folder):
         import subprocess, sys
         subprocess.run([sys.executable, "-c", "import driver; driver.reverse(0)"])"""
     assert run(folder, script(folder, "parent.py", text)).returncode == FINDINGS_STATUS
+    done = execute(sys.executable, "-c", "import cuemu, parent", cwd=folder, env=IMPORTABLE)
+    assert done.returncode == FINDINGS_STATUS
 
 
 @pytest.mark.parametrize(

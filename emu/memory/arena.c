@@ -215,7 +215,8 @@ void arena_free(Region *region, const CuemuSite *site) {
     free(region->claims);
     free(region);
   } else {
-    INVARIANT(!region->freed && bytes_in_use >= region->size);
+    /* A pool may have marked its region as freed already. */
+    INVARIANT(bytes_in_use >= region->size);
     region->freed = true;
     region->freed_at = site;
     region_close(region, 0);

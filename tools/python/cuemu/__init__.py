@@ -15,6 +15,7 @@ from ._findings import Finding, describe, take_findings
 __all__ = ["Finding", "describe", "take_findings"]
 
 _runtime.load_stand_ins("driver")
+_runtime.pass_on_to_children()
 _callers.start()
 _packages.watch()
 

@@ -37,3 +37,10 @@ def code_identity() -> str:
     """For the keys of other packages' caches. Our code is for one build and one processor."""
     built = COMPILER.stat().st_mtime_ns
     return f"cuemu {built} {os.uname().nodename} {os.environ.get('CUEMU_CPU')}"
+
+
+def pass_on_to_children() -> None:
+    """A Python that this one starts would otherwise find no GPU, or use one without checks."""
+    ours = [str(SUPPORT / "python" / "startup"), str(SUPPORT / "python")]
+    others = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(ours + others))

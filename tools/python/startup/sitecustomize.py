@@ -1,4 +1,4 @@
-"""`cuemu run` puts this folder in PYTHONPATH, so that the script and its children start with cuemu."""
+"""With this folder in PYTHONPATH, a script and its children start with cuemu imported."""
 
 import importlib.machinery
 import importlib.util
