@@ -29,12 +29,12 @@ uint32_t scatter_words(const Target *target, CuemuThreads threads, Addresses add
   CuemuRegion fast = {region->fast.base, .writes = region->fast.writes, region->fast.reads,
                       region->fast.lines};
   Stamp horizon = speculation->horizon;
-  const CuemuLine *last = NULL;
+  const CuemuLine *last = fast.lines;
   uint32_t done = 0;
   EACH_BIT(lane, threads.mask) {
     uint64_t offset = address_of(addresses, lane) - fast.base;
     CuemuLine *line = line_at(&fast, offset);
-    if (line != last && !keep_line(speculation, lane, line)) break;
+    if ((!done || line != last) && !keep_line(speculation, lane, line)) break;
     last = line;
     Stamp write = cell_load(fast.writes + offset / 4);
     if (line->used || write >= horizon || cell_load(fast.reads + offset / 4) >= horizon) break;
