@@ -55,12 +55,13 @@ static char *traced_types(const ProfileOptions *options, GPtrArray *unheeded) {
 }
 
 static json_t *captured(const ProfileOptions *options, const json_t *report, const char *types) {
-  json_t *trace = json_array();
+  json_t *all = trace_of(report), *trace = json_array();
   bool needs_start = flag_is_among(options->capture_range, "cudaProfilerApi");
-  EACH_JSON(event, trace_of(report)) {
+  EACH_JSON(event, all) {
     if (event_is(event, types) && (!needs_start || profile_is_on(event, false)))
       json_array_append(trace, event);
   }
+  json_decref(all);
   return trace;
 }
 
