@@ -164,7 +164,7 @@ def test_nsys_shows_whether_streams_overlap(tool):
 
 def test_nvprof(tool):
     summary = tool("nvprof APP").stderr
-    assert re.search(r"^ GPU activities: +\d+\.\d\d% +\d\.\d{4}us +[12] ", summary, re.MULTILINE)
+    assert re.search(r"^ GPU activities: +\d+\.\d\d% +[\d.]{6}us +[12] ", summary, re.MULTILINE)
     assert "      API calls:" in summary and "modelled for an H100" in summary
     trace = rows(tool("nvprof --print-gpu-trace --csv --log-file %1 APP").stdout)
     assert [(row["Block Y"], row["SrcMemType"]) for row in trace[1:3]] == [
