@@ -90,17 +90,25 @@ static float achieved_occupancy(const Activity *launch, const Occupancy *occupan
                  occupancy->block_warps / SM_WARPS);
 }
 
+static Limit busiest_among(const Demands *demands, Limit first, Limit end) {
+  Limit busiest = first;
+  for (Limit unit = first; unit < end; unit++)
+    if (demands->busiest[unit] > demands->busiest[busiest]) busiest = unit;
+  return busiest;
+}
+
 Timing kernel_time(const Activity *launch, const Occupancy *occupancy, L2Contents *contents) {
   Timing timing = {.flow = flow_of(launch, occupancy, contents)};
   Demands demands = demands_of(launch, &timing.flow);
-  for (Limit unit = 0; unit < LIMIT_BLOCKS; unit++)
-    if (demands.busiest[unit] > demands.busiest[timing.limit]) timing.limit = unit;
-  double throughput = demands.busiest[timing.limit],
-         latency = latency_of(launch, occupancy, &timing.flow);
-  if (latency > throughput) timing.limit = LIMIT_LATENCY;
-  /* Latency grows as a unit fills up, so the two hide each other only in part; see the rows
-   * in_turn/. */
-  double running = hypot(throughput, latency), body = fmax(running, demands.busiest[LIMIT_BLOCKS]);
+  Limit within = busiest_among(&demands, 0, LIMIT_L2),
+        beyond = busiest_among(&demands, LIMIT_L2, LIMIT_BLOCKS);
+  double latency = latency_of(launch, occupancy, &timing.flow);
+  timing.limit = demands.busiest[beyond] > demands.busiest[within] ? beyond : within;
+  if (latency > demands.busiest[timing.limit]) timing.limit = LIMIT_LATENCY;
+  /* A warp that queues for one thing keeps nothing else busy, so these three hide each other only
+   * in part; see the rows in_turn/. */
+  double running = hypot(hypot(demands.busiest[within], demands.busiest[beyond]), latency);
+  double body = fmax(running, demands.busiest[LIMIT_BLOCKS]);
   double fixed = contents ? KERNEL_NS : COLD_KERNEL_NS;
   timing.nanoseconds = fixed + body;
   if (body > running) timing.limit = LIMIT_BLOCKS;
