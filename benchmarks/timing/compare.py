@@ -121,7 +121,7 @@ def main() -> int:
         parser.error(f"there is no set {unknown.pop()}")
     passed = True
     for name in arguments.sets:
-        ours = modelled(name, arguments.only)
+        ours = modelled(name, arguments.only or list(measured(name)))
         gpu = {kernel: real for kernel, real in measured(name).items() if kernel in ours}
         print(f"{name}: {len(gpu)} kernels")
         if arguments.verbose:

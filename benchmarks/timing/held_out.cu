@@ -1,5 +1,5 @@
-// Kernels whose times on a GPU were first looked at when the model was finished. Variants with the
-// same name before the slash do the same job. If you change the model to suit these, write others.
+// Kernels that were kept unseen to test the model; docs/measurements.md says until when. Variants
+// with the same name before the slash do the same job. To test a changed model, write others.
 #include "harness.h"
 
 enum { MEGA = 1 << 20 };

@@ -2,6 +2,7 @@
 #include "../variety/launches.h"
 #define GLOBAL
 #include "../variety/kernels.h"
+#include "../variety/fresh.h"
 #include "harness.h"
 
 #define AS_MEASUREMENT(name, columns, rows, layers, width, height, depth, n)                       \
