@@ -122,8 +122,15 @@ static Task *life_task(Pooled *pooled, TaskRecord record, void (*run)(Task *)) {
   return &life->task;
 }
 
+/* The task marks from where on the program may use the memory. */
+static Task *allocation_task(Pooled *pooled, TaskRecord record, void (*run)(Task *)) {
+  Task *task = life_task(pooled, record, run);
+  task->claims[0] = (Claim){CLAIM_ALLOCATION, pooled->region->fast.base, pooled->region->size};
+  return task;
+}
+
 Task *pooled_take(Pooled *pooled, TaskRecord record) {
-  return set_taken(pooled, true) ? life_task(pooled, record, run_allocation) : NULL;
+  return set_taken(pooled, true) ? allocation_task(pooled, record, run_allocation) : NULL;
 }
 
 Task *pooled_give_back(Pooled *pooled, TaskRecord record) {
@@ -131,14 +138,8 @@ Task *pooled_give_back(Pooled *pooled, TaskRecord record) {
   return set_taken(pooled, false) ? life_task(pooled, record, run_free) : NULL;
 }
 
+/* Outside a graph, the memory is there at once. */
 static void run_nothing(Task *task) { (void)task; }
-
-/* The memory is there at once, so the task only marks from where on the program may use it. */
-static void submit_allocation(Stream *stream, Pooled *pooled) {
-  Task *task = life_task(pooled, api_task_record(TASK_WORK), run_nothing);
-  task->claims[0] = (Claim){CLAIM_ALLOCATION, pooled->region->fast.base, pooled->region->size};
-  stream_submit(stream, task);
-}
 
 /* cudaFree of a stream-ordered allocation. A GPU does not wait here, so unfinished work that uses
  * the memory races with the free. We let that work finish first, and still report the race. */
@@ -208,7 +209,7 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
   if (stream->capture) return graph_builder->add_allocation(stream, pooled);
   doubts_note_stream_allocation();
   set_taken(pooled, true);
-  submit_allocation(stream, pooled);
+  stream_submit(stream, allocation_task(pooled, api_task_record(TASK_WORK), run_nothing));
   pooled_drop(pooled);
   return cudaSuccess;
 }

@@ -24,8 +24,9 @@ static Entry *entry_for(Claims *claims, Claim claim) {
 }
 
 void claim_add(const TaskRecord *task, Claim claim) {
-  Region *region = claim.size ? arena_find_live(claim.start) : NULL;
-  if (!region) return;
+  Region *region = claim.size ? arena_find(claim.start) : NULL;
+  /* A graph's memory counts as freed until its allocation has run. */
+  if (!region || (region->freed && claim.kind != CLAIM_ALLOCATION)) return;
   if (!region->claims) region->claims = emu_alloc(sizeof(Claims));
   Claims *claims = region->claims;
   spin_lock(&claims->lock);

@@ -12,6 +12,26 @@ __global__ void fill(Buffers buffers) { buffers.data[buffers.count + threadIdx.x
 __global__ void after_memset(int *data) { data[threadIdx.x]++; }  // <- stream-race
 __global__ void after_upload(int *data) { data[threadIdx.x]++; }  // <- stream-race
 __global__ void over_source(int *data) { data[threadIdx.x] = 2; }  // <- stream-race
+__global__ void beside_node(int *data) { data[threadIdx.x] = 3; }  // <- stream-race
+
+// The second stream branches off before the allocation.
+void allocate_in_graph(cudaStream_t one, cudaStream_t two) {
+  int *memory;
+  cudaEvent_t event;
+  cudaGraph_t graph;
+  cudaGraphExec_t exec;
+  cudaEventCreate(&event);
+  cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal);
+  cudaEventRecord(event, one);
+  cudaStreamWaitEvent(two, event);
+  cudaMallocAsync(&memory, 128, one);  // <- stream-race
+  beside_node<<<1, 32, 0, two>>>(memory);
+  cudaEventRecord(event, two);
+  cudaStreamWaitEvent(one, event);
+  cudaStreamEndCapture(one, &graph);
+  cudaGraphInstantiate(&exec, graph, 0);
+  cudaGraphLaunch(exec, one);
+}
 
 int main() {
   std::vector<int> values(1 << 16);
@@ -34,5 +54,6 @@ int main() {
   fill<<<1, 32, 0, one>>>({0, pooled});
   fill<<<1, 32, 0, two>>>({32, pooled});
   cudaMemsetAsync(pooled + 64, 0, 128, two);  // <- stream-race
+  allocate_in_graph(one, two);
   cudaDeviceSynchronize();
 }
