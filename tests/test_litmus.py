@@ -37,6 +37,7 @@ NEVER_SHOWN = {
     "apart_after_barrier",
     "aggregate_loses_lanes",
     "leaders_lose_lanes",
+    "tested_mask_loses_lanes",
 }
 
 

@@ -195,6 +195,17 @@ __global__ void leaders_lose_lanes(Memory *m) {
   if (threadIdx.x == 0) m->seen[0] = m->x != 64;
 }
 
+// Lane 0 takes the sum only if the whole warp is there.
+__global__ void tested_mask_loses_lanes(Memory *m) {
+  int one = loop(threadIdx.x) >= 0;
+  unsigned mask = __activemask();
+  int sum = __reduce_add_sync(mask, one);
+  if (__popc(mask) < 32) atomicAdd(&m->x, one);
+  else if (threadIdx.x % 32 == 0) atomicAdd(&m->x, sum);
+  __syncthreads();
+  if (threadIdx.x == 0) m->seen[0] = m->x != 32;
+}
+
 // The outcome is that the first `parts` entries of `seen` are all set.
 template <class Launch> void count(const char *name, Memory *m, int parts, Launch launch) {
   int times = 0;
@@ -241,6 +252,7 @@ int main() {
   RUN(aggregate_loses_lanes, 1, 32, 1);
   RUN(reduction_loses_lanes, 1, 32, 1);
   RUN(vote_loses_lanes, 1, 32, 1);
+  RUN(tested_mask_loses_lanes, 1, 32, 1);
   RUN(leaders_lose_lanes, 1, 32, 1);
   RUN(butterfly_loses_lanes, 1, 32, 1);
   RUN(broadcast_loses_lanes, 1, 32, 1);

@@ -1,6 +1,6 @@
 /* Finds the votes and reductions that take __activemask() for the whole warp: only a fixed lane
  * uses the result, as in `if (lane == 0)`. Code that allows for a partial mask picks its leader
- * from the mask, or lets every lane use the result. */
+ * from the mask, tests the mask first, or lets every lane use the result. */
 #include "compiler/ir/dominators.h"
 #include "compiler/lower/notes/notes.h"
 
@@ -40,15 +40,21 @@ static bool picks_one_lane(Value condition, bool outcome) {
   return are_equal && is_lane_or_thread(operand(condition, 0));
 }
 
-static bool is_entered_by_one_lane(BasicBlock block) {
+/* The conditional branch that is the only way into the block, or NULL. */
+static Value branch_into(BasicBlock block) {
   LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
   Value branch = use && !LLVMGetNextUse(use) ? LLVMIsABranchInst(LLVMGetUser(use)) : NULL;
-  return branch && LLVMIsConditional(branch) &&
-         picks_one_lane(LLVMGetCondition(branch), LLVMGetSuccessor(branch, 0) == block);
+  return branch && LLVMIsConditional(branch) ? branch : NULL;
+}
+
+static bool is_entered_by_one_lane(BasicBlock block) {
+  Value branch = branch_into(block);
+  return branch && picks_one_lane(LLVMGetCondition(branch), LLVMGetSuccessor(branch, 0) == block);
 }
 
 typedef struct {
   GHashTable *dominators, *seen;
+  GHashTable *from_mask; /* the mask, and all that is computed from it */
   bool is_used;
 } Search;
 
@@ -66,11 +72,28 @@ static bool only_computes(Value instruction) {
          (LLVMIsAIntrinsicInst(instruction) && !is_kind(instruction, LLVMVoidTypeKind));
 }
 
+static void add_computed_from(GHashTable *values, Value value) {
+  if (!g_hash_table_add(values, value)) return;
+  EACH_USE(use, value) {
+    if (only_computes(LLVMGetUser(use))) add_computed_from(values, LLVMGetUser(use));
+  }
+}
+
+/* As in `if (mask == 0xffffffff)`. */
+static bool runs_after_test_of_mask(const Search *search, Value instruction) {
+  for (BasicBlock block = LLVMGetInstructionParent(instruction); block;
+       block = g_hash_table_lookup(search->dominators, block))
+    if (branch_into(block) &&
+        g_hash_table_contains(search->from_mask, LLVMGetCondition(branch_into(block))))
+      return true;
+  return false;
+}
+
 static bool only_one_lane_uses(Search *search, Value value) {
   if (!g_hash_table_add(search->seen, value)) return true;
   EACH_USE(use, value) {
     Value user = LLVMGetUser(use);
-    if (metadata_of(user, UNCHECKED_METADATA)) continue;
+    if (metadata_of(user, UNCHECKED_METADATA) || runs_after_test_of_mask(search, user)) continue;
     if (runs_in_one_lane(search, user))
       search->is_used = true;
     else if (!only_computes(user) || !only_one_lane_uses(search, user))
@@ -89,7 +112,9 @@ static void flag_if_for_whole_warp(Program *program, Value call) {
   g_autoptr(GPtrArray) blocks = blocks_in_order(function_of(call));
   g_autoptr(GHashTable) dominators = find_dominators(blocks);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  Search search = {dominators, seen, false};
+  g_autoptr(GHashTable) from_mask = g_hash_table_new(NULL, NULL);
+  add_computed_from(from_mask, operand(call, 1));
+  Search search = {dominators, seen, from_mask, false};
   if (!runs_in_one_lane(&search, call) && only_one_lane_uses(&search, call) && search.is_used)
     site_entry(&program->sites, site_of(call))->flags |= SITE_FOR_WHOLE_WARP;
 }
