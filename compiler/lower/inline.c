@@ -3,6 +3,7 @@
  * members, which may be faults. */
 #include "compiler/annotate/annotate.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/ir/sites.h"
 #include "compiler/lower/arithmetic/arithmetic.h"
 #include "compiler/lower/carving/carving.h"
 #include "compiler/lower/casts.h"
@@ -10,6 +11,8 @@
 #include "compiler/lower/lower.h"
 #include "compiler/model/promises.h"
 #include "compiler/lower/unset.h"
+
+#define RETURNED "<return value>"
 
 /* A function is inlined up to this many instructions, counting all that is inlined into it. */
 enum { LARGEST_INLINED = 2000 };
@@ -90,11 +93,24 @@ static bool is_users_variable(Value variable) {
   return false;
 }
 
+/* In `Point p; p.x = 1; return p;` clang builds `p` in "retval", and its name is lost. The steps to
+ * its members have names, unlike those that only pass on what another call has returned. */
+static bool is_returned_struct(Value variable) {
+  if (strcmp(name_of(variable), "retval") != 0 || !is_aggregate(LLVMGetAllocatedType(variable)))
+    return false;
+  EACH_USE(use, variable) {
+    Value step = LLVMIsAGetElementPtrInst(LLVMGetUser(use));
+    if (step && *name_of(step) && !is_library_code(step)) return true;
+  }
+  return false;
+}
+
 static void prepare_variables(const Program *program, Value function) {
   EACH_IN_BLOCK(alloca, LLVMGetEntryBasicBlock(function)) {
     if (!LLVMIsAAllocaInst(alloca)) continue;
     bool visible = program->options.debug && LLVMGetSubprogram(function) &&
                    !is_aggregate(LLVMGetAllocatedType(alloca)) && is_promotable(alloca);
+    if (is_returned_struct(alloca)) LLVMSetValueName2(alloca, RETURNED, strlen(RETURNED));
     bool is_named = is_users_variable(alloca);
     start_unset(visible ? redirect_to_copy(function, alloca) : alloca,
                 is_named ? name_of(alloca) : NULL);

@@ -107,6 +107,29 @@ __global__ void bitsBesidePointer(double *out) {
   packed.to[threadIdx.x] = packed.low;
 }
 
+template <class T> __device__ T firstOnly() {
+  T result;
+  result.x = 1;
+  return result;
+}
+
+__device__ Tagged smallTagged() {
+  Tagged result;
+  result.tag = 0, result.small = 1;
+  return result;
+}
+
+struct Bits {
+  unsigned x : 3, y : 5;
+};
+
+__global__ void fromResults(double *out) {
+  Point point = firstOnly<Point>();
+  Tagged tagged = smallTagged();
+  out[threadIdx.x] = point.x + total(tagged) + firstOnly<Bits>().x + firstOnly<char4>().x;
+  out[threadIdx.x] += point.y;  // local-uninit
+}
+
 __global__ void inner(double *out) {
   if (threadIdx.x != 7) out[threadIdx.x] = 1;
 }
@@ -136,6 +159,7 @@ int main() {
   cudaMalloc(&cells, 2 * sizeof row);
   inner<<<1, N>>>(cells);
   bitsBesidePointer<<<1, N>>>(cells + N);
+  fromResults<<<1, N>>>(cells + N);
   sumBesidePointer<<<1, N>>>(cells + N);
   cudaMemcpy(row, cells, 7 * sizeof(double), cudaMemcpyDeviceToHost);
   cudaMemcpy(row, cells, sizeof row, cudaMemcpyDeviceToHost);     // global-uninit
