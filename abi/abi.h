@@ -432,9 +432,10 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site);
 void *cuemu_host_release(void *address, CuemuSite *site);
 /* Host code names a __device__ or __constant__ variable. */
 void cuemu_host_names_symbol(const char *name, CuemuSite *site);
-/* The destination or the source of the copy at `call` came from this ordinary buffer. */
+/* The destination or the source of the copy at `call` came from this ordinary buffer. `vector` is
+ * the std::vector that had it as its storage then, or NULL. */
 void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
-                       uint64_t size, const CuemuSite *allocated_at);
+                       uint64_t size, const CuemuSite *allocated_at, const void *vector);
 /* The user's latest call of a function from a library's header. */
 extern _Thread_local const CuemuSite *cuemu_library_caller
     __attribute__((tls_model("initial-exec")));

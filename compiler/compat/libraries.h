@@ -25,7 +25,7 @@ typedef enum {
 
   /* The symbol of a member function in host code, which returns a pointer to an element. */
   FUNCTION_POINTS_INTO_OBJECT,
-  FUNCTION_POINTS_INTO_VECTOR, /* whose first two words point to the ends of its elements */
+  FUNCTION_POINTS_INTO_VECTOR, /* whose three words point to its start, end and capacity */
 
   /* The NAME of -lNAME. */
   LINK_PROVIDED,    /* cuemu's runtime stands in for it */

@@ -5,13 +5,17 @@
 #include "compiler/host/host.h"
 #include "compiler/ir/pointers.h"
 
-/* The base is null if the buffer is unknown. */
-enum { BASE, SIZE, SITE, PART_COUNT };
+/* The base is null if the buffer is unknown. VECTOR is the std::vector that owns it, or null. */
+enum { BASE, SIZE, SITE, VECTOR, PART_COUNT };
 typedef struct {
   Value parts[PART_COUNT];
 } Buffer;
 
-static Buffer unknown(void) { return (Buffer){{LLVMConstNull(PTR), i64(0), LLVMConstNull(PTR)}}; }
+static Buffer sized(Value base, Value size) {
+  return (Buffer){{base, size, LLVMConstNull(PTR), LLVMConstNull(PTR)}};
+}
+
+static Buffer unknown(void) { return sized(LLVMConstNull(PTR), i64(0)); }
 
 static bool is_plain_variable(Value address) {
   if (!LLVMIsAAllocaInst(address) || LLVMGetAllocatedType(address) != PTR) return false;
@@ -25,7 +29,6 @@ static bool is_plain_variable(Value address) {
 }
 
 static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before);
-static Buffer argument_buffer(GHashTable *shadows, Value call, unsigned at);
 
 static void store_buffer(Buffer buffer, const Buffer *variables) {
   for (int part = 0; part < PART_COUNT; part++)
@@ -84,7 +87,7 @@ static Buffer parameter_buffer(GHashTable *shadows, Value parameter) {
   EACH_USE(use, function) {
     Value call = LLVMGetUser(use);
     if (callee_of(call) != function || at >= LLVMGetNumArgOperands(call)) continue;
-    Buffer given = argument_buffer(shadows, call, at);
+    Buffer given = buffer_of(shadows, operand(call, at), call);
     build_before(call);
     store_buffer(given, &passed);
   }
@@ -114,9 +117,21 @@ static bool has_final_size(Value global) {
          (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage);
 }
 
+/* A vector may grow while a pointer leads into it, so this takes its capacity. The machine asks for
+ * its size at the copy. */
+static Buffer vector_buffer(Value call) {
+  build_before(call);
+  Value words = LLVMBuildLoad2(builder, LLVMArrayType2(PTR, 3), operand(call, 0), "");
+  Value first = LLVMBuildExtractValue(builder, words, 0, "");
+  Buffer buffer =
+      sized(first, LLVMBuildPtrDiff2(builder, I8, LLVMBuildExtractValue(builder, words, 2, ""),
+                                     first, ""));
+  buffer.parts[VECTOR] = operand(call, 0);
+  return buffer;
+}
+
 static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   Value base = pointer_base(pointer);
-  Buffer buffer = unknown();
   if (LLVMIsALoadInst(base) && is_plain_variable(operand(base, 0))) {
     const Buffer *shadow = shadow_of(shadows, operand(base, 0));
     build_before(base);
@@ -125,42 +140,29 @@ static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   if (LLVMIsAArgument(base)) return parameter_buffer(shadows, base);
   if (calls_by_rule(base, FUNCTION_POINTS_INTO_OBJECT))
     return buffer_of(shadows, operand(base, 0), base);
+  if (calls_by_rule(base, FUNCTION_POINTS_INTO_VECTOR)) return vector_buffer(base);
   build_before(before);
   Value size = allocated_size(base);
   if (size && LLVMTypeOf(size) == I64)
-    return (Buffer){{base, size, add_host_site(base, ACCESS_NONE, 0)}};
+    return (Buffer){{base, size, add_host_site(base, ACCESS_NONE, 0), LLVMConstNull(PTR)}};
   if (LLVMIsAAllocaInst(base))
     size = LLVMBuildMul(builder, LLVMBuildIntCast2(builder, operand(base, 0), I64, false, ""),
                         i64(size_of(LLVMGetAllocatedType(base))), "");
   else if (LLVMIsAGlobalVariable(base) && has_final_size(base))
     size = i64(size_of(LLVMGlobalGetValueType(base)));
   else
-    return buffer;
-  return (Buffer){{base, size, buffer.parts[SITE]}};
-}
-
-/* A vector may grow while a variable points into it, so its size counts only for a pointer that is
- * taken from it in the call itself. */
-static Buffer argument_buffer(GHashTable *shadows, Value call, unsigned at) {
-  Value base = pointer_base(operand(call, at));
-  if (!calls_by_rule(base, FUNCTION_POINTS_INTO_VECTOR))
-    return buffer_of(shadows, operand(call, at), call);
-  build_before(call);
-  Value ends = LLVMBuildLoad2(builder, LLVMArrayType2(PTR, 2), operand(base, 0), "");
-  Value first = LLVMBuildExtractValue(builder, ends, 0, "");
-  Value size =
-      LLVMBuildPtrDiff2(builder, I8, LLVMBuildExtractValue(builder, ends, 1, ""), first, "");
-  return (Buffer){{first, size, unknown().parts[SITE]}};
+    return unknown();
+  return sized(base, size);
 }
 
 static void describe_argument(Value call, Value site, GHashTable *shadows, unsigned at,
                               bool is_destination) {
   if (at >= LLVMGetNumArgOperands(call) || !is_pointer(operand(call, at))) return;
-  Buffer buffer = argument_buffer(shadows, call, at);
+  Buffer buffer = buffer_of(shadows, operand(call, at), call);
   if (LLVMIsNull(buffer.parts[BASE])) return;
   build_before(call);
   CALL(VOID, "cuemu_host_buffer", site, i32(is_destination), buffer.parts[BASE], buffer.parts[SIZE],
-       buffer.parts[SITE]);
+       buffer.parts[SITE], buffer.parts[VECTOR]);
 }
 
 void describe_host_buffers(Value call, Value site, GHashTable *shadows) {

@@ -104,9 +104,9 @@ static _Thread_local struct {
 } described[2];
 
 void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const char *base,
-                       uint64_t size, const CuemuSite *allocated_at) {
+                       uint64_t size, const CuemuSite *allocated_at, const void *vector) {
   described[is_destination].call = call;
-  described[is_destination].buffer = (HostBuffer){base, size, allocated_at};
+  described[is_destination].buffer = (HostBuffer){base, size, allocated_at, vector};
 }
 
 HostBuffer host_buffer_described(const void *start, bool writes, const CuemuSite *call) {

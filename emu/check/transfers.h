@@ -21,6 +21,7 @@ typedef struct {
   const char *base; /* NULL if it is unknown */
   uint64_t size;
   const CuemuSite *allocated_at; /* or NULL */
+  const void *vector;            /* the std::vector whose storage it is or was, or NULL */
 } HostBuffer;
 
 /* The buffer that the compiler saw `start` come from, as one side of the copy at `call`. */

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 
 enum { SMALLEST_ORDER = 3, ORDERS = 40, SLOTS = 1 << 14 };
-enum { BEING_FILLED = 1 };
+/* A freed block stays in its slot, with FREED added to its base, until another replaces it. */
+enum { BEING_FILLED = 1, FREED = 1 };
 
 typedef struct {
   _Atomic uintptr_t base; /* or 0, or BEING_FILLED */
@@ -34,11 +35,21 @@ HostBuffer host_heap_block_at(const void *address) {
       Slot *slot = slot_at(order, (at >> order) - back);
       uintptr_t base = slot->base;
       uint64_t size = slot->size;
-      if (base > BEING_FILLED && (at == base || at - base < size) && slot->base == base)
-        return (HostBuffer){(const char *)address - (at - base), size, NULL};
+      if (base && !(base & FREED) && (at == base || at - base < size) && slot->base == base)
+        return (HostBuffer){.base = (const char *)address - (at - base), .size = size};
     }
   }
   return (HostBuffer){0};
+}
+
+bool host_heap_has_freed(HostBuffer buffer) {
+  uintptr_t base = (uintptr_t)buffer.base;
+  for (unsigned order = SMALLEST_ORDER; order < ORDERS; order++) {
+    const Slot *slot = slot_at(order, base >> order);
+    if (slot->base == base + FREED && slot->size == buffer.size)
+      return !host_heap_block_at(buffer.base).base;
+  }
+  return false;
 }
 
 /* A sanitizer has to be the first to see these calls. */
@@ -62,7 +73,9 @@ static void *remember(void *block, size_t size) {
 
 static void forget(void *block) {
   Slot *slot = slot_of(block);
-  if (slot) atomic_compare_exchange_strong(&slot->base, &(uintptr_t){(uintptr_t)block}, 0);
+  if (slot)
+    atomic_compare_exchange_strong(&slot->base, &(uintptr_t){(uintptr_t)block},
+                                   (uintptr_t)block + FREED);
 }
 
 /* The definitions that ours hide. */
@@ -93,7 +106,10 @@ REPLACEMENT void *calloc(size_t count, size_t size) {
 
 REPLACEMENT void *realloc(void *block, size_t size) {
   forget(block);
-  return remember(REAL(realloc)(block, size), size);
+  void *moved = REAL(realloc)(block, size);
+  /* A call that fails leaves the old block alive. */
+  if (!moved && size && block) remember(block, malloc_usable_size(block));
+  return remember(moved, size);
 }
 
 REPLACEMENT void *aligned_alloc(size_t alignment, size_t size) {

@@ -9,5 +9,7 @@
 
 /* The block that `address` lies in. Its base is NULL if none is known. */
 HostBuffer host_heap_block_at(const void *address);
+/* Whether a block of just this base and size has been freed, and nothing has taken its place. */
+bool host_heap_has_freed(HostBuffer buffer);
 
 #endif

@@ -6,27 +6,56 @@
 #include "runtime/memory/host_heap.h"
 #include "runtime/memory/transfer_rows.h"
 
+typedef struct {
+  const char *start, *end, *end_of_storage;
+} StdVector;
+
+/* The whole buffer counts as filled if the vector has handed it on, as by a swap or a move. */
+static size_t filled_bytes(HostBuffer buffer) {
+  const StdVector *vector = buffer.vector;
+  bool still_owns = vector && os_mapped_bytes(vector, sizeof *vector) == sizeof *vector &&
+                    vector->start == buffer.base &&
+                    vector->end_of_storage == buffer.base + buffer.size;
+  return still_owns ? (size_t)(vector->end - vector->start) : buffer.size;
+}
+
+/* Whether the vector is the first of several, which together have as many bytes as the copy. */
+static bool is_first_row(HostBuffer buffer, size_t size) {
+  HostBuffer outer = host_heap_block_at(buffer.vector);
+  if (!buffer.vector || outer.base != buffer.vector) return false;
+  const StdVector *row = buffer.vector;
+  size_t total = 0;
+  for (size_t left = outer.size / sizeof *row; left && total < size; left--, row++)
+    total += (uintptr_t)row->end - (uintptr_t)row->start;
+  return total == size;
+}
+
 /* Reports a range of ordinary host memory that leaves its buffer, and returns by how many bytes. */
 static size_t excess_of(const char *start, size_t size, bool writes, const TaskRecord *call) {
   if (arena_contains(start) || arena_find(start)) return 0;
   HostBuffer buffer = host_buffer_described(start, writes, call->call_site);
-  HostBuffer block = host_heap_block_at(start);
-  if (!buffer.base) buffer = block;
-  size_t within =
-      buffer.base ? smaller(size, buffer.base + buffer.size - start) : os_mapped_bytes(start, size);
-  if (within == size) return 0;
   Place place = place_on_host(call->call_site, call, writes ? "write" : "read");
-  /* Only a vector is smaller than the block that it starts. */
-  if (buffer.base && buffer.base == block.base && size <= block.size - (start - block.base)) {
-    fault_beyond_vector(place, buffer.size, start - buffer.base, size);
+  if (buffer.base && host_heap_has_freed(buffer)) {
+    fault_freed_on_host(place, size, buffer.allocated_at, buffer.vector);
+    return size;
+  }
+  if (!buffer.base) buffer = host_heap_block_at(start);
+  if (!buffer.base) {
+    size_t mapped = os_mapped_bytes(start, size);
+    if (mapped < size) fault_unmapped_on_host(place, size, mapped);
+    return size - mapped;
+  }
+  size_t offset = start - buffer.base, filled = filled_bytes(buffer);
+  if (size <= buffer.size - offset) {
+    if (offset + size > filled) fault_beyond_vector(place, filled, offset, size);
     return 0;
   }
-  if (buffer.base)
-    fault_host_buffer(place, &(Object){OBJECT_HOST, (char *)buffer.base, .size = buffer.size},
-                      start, size, buffer.allocated_at);
+  if (is_first_row(buffer, size))
+    fault_nested_vectors(place, filled, offset, size);
   else
-    fault_unmapped_on_host(place, size, within);
-  return size - within;
+    fault_host_buffer(place, &(Object){OBJECT_HOST, (char *)buffer.base, .size = filled}, start,
+                      size, buffer.allocated_at);
+  return size - (buffer.size - offset);
 }
 
 /* Each side's rows lie at rising addresses, so one pass over both finds any two that overlap. */

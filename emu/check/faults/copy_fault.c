@@ -109,6 +109,36 @@ void fault_beyond_vector(Place place, uint64_t filled, uint64_t offset, uint64_t
   finding_close(finding);
 }
 
+void fault_nested_vectors(Place place, uint64_t filled, uint64_t offset, uint64_t size) {
+  Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("%s outside the elements of a std::vector", place.access);
+  label_overrun(finding, &(Object){.size = filled}, offset, size);
+  finding_explain(finding, CAUSE_COPY_TOO_LONG,
+                  "the copy is as long as several vectors together, but each has its own memory, "
+                  "and the first has %llu bytes",
+                  (unsigned long long)filled);
+  finding->help = "copy each vector by itself, or keep all the elements in one vector";
+  finding_close(finding);
+}
+
+void fault_freed_on_host(Place place, uint64_t size, const CuemuSite *allocated_at,
+                         bool is_vector) {
+  Finding *finding = finding_open(KIND_USE_AFTER_FREE, SEVERITY_ERROR, place, NULL, NULL);
+  if (!finding) return;
+  finding->message = emu_format("%s of a buffer on the host that has been freed", place.access);
+  label_access(finding, size,
+               emu_format(is_vector ? "in a std::vector's former storage" : "on the host's heap"));
+  if (allocated_at)
+    finding_add_note(finding, place_on_host(allocated_at, NULL, "allocation"),
+                     "it was allocated here");
+  finding->help = is_vector ? "a vector frees its storage when it outgrows it or is destroyed; "
+                              "call data() where you copy"
+                            : "free the buffer only after the copy; after realloc, use the pointer "
+                              "that it returns";
+  finding_close(finding);
+}
+
 void fault_unmapped_on_host(Place place, uint64_t size, uint64_t mapped) {
   Finding *finding = finding_open(KIND_GLOBAL_OOB, SEVERITY_ERROR, place, NULL, NULL);
   if (!finding) return;

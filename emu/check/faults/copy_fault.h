@@ -15,5 +15,9 @@ void fault_overlapping_copy(Place place, int64_t distance, uint64_t size);
 /* For a copy that goes beyond the `filled` bytes of a std::vector, and stays within its capacity.
  */
 void fault_beyond_vector(Place place, uint64_t filled, uint64_t offset, uint64_t size);
+/* For a copy that takes a std::vector of vectors for one piece of memory. */
+void fault_nested_vectors(Place place, uint64_t filled, uint64_t offset, uint64_t size);
+/* The host's side of a copy has been freed. `allocated_at` may be NULL. */
+void fault_freed_on_host(Place place, uint64_t size, const CuemuSite *allocated_at, bool is_vector);
 
 #endif

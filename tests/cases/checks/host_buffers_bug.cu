@@ -1,6 +1,7 @@
 // Copies that run past a host buffer, wherever it was allocated, and copies that overlap.
 // seeds: no
 // says: spare capacity
+// says: copy each vector by itself
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -44,6 +45,15 @@ int main() {
   upload_twice_as_many(device, five, 3);
   cudaMemcpy(device, eight.data(), 9, UP);  // <- global-oob
   cudaMemcpy(reserved.data(), device, 64, DOWN);  // <- global-oob
+  float *kept = reserved.data();
+  cudaMemcpy(kept, device, 64, DOWN);  // <- global-oob
+  reserved.resize(1000);
+  cudaMemcpy(kept, device, 64, DOWN);  // <- use-after-free
+  std::vector<std::vector<int>> matrix(4, std::vector<int>(8));
+  cudaMemcpy(device, matrix[0].data(), 4 * 8 * sizeof(int), UP);  // <- global-oob
+  void *freed = malloc(3000);
+  free(freed);
+  cudaMemcpy(device, freed, 3000, UP);  // <- use-after-free
 
   char *pages = (char *)mmap(0, 2 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   munmap(pages + (1 << 20), 1 << 20);
