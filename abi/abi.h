@@ -53,7 +53,7 @@ enum {
   /* An atomic on the word around a byte or a short, which is all that it is meant to touch. */
   SITE_WIDENED = 1 << 19,
   SITE_ALLOWS_LOCAL = 1 << 20, /* an atomic of a library that supports local variables */
-  SITE_ARRIVES = 1 << 21,      /* changes an mbarrier; only a wait learns what others did before */
+  SITE_MBARRIER = 1 << 21,     /* changes or tests an mbarrier; only a test learns anything */
   /* An atomic in a loop that does nothing else, and carries nothing from one try to the next. */
   SITE_ONLY_WAITS = 1 << 27,
   SITE_INITS_BARRIER = 1 << 28, /* the store of mbarrier.init */

@@ -29,6 +29,8 @@ def program(request, tmp_path_factory):
         ("numbered_barriers", 2, 0, "deadlock", None),
         ("block_syncs", 0, 0, "barrier-divergence", None),
         ("grid_syncs", 0, 0, "barrier-divergence", None),
+        ("grid_rounds", 0, 0, "global-race", None),
+        ("grid_rounds", 1, 0, None, None),
         ("skipped_barrier", 0, 0, None, "barrier-divergence"),
         ("count", 1, 0, None, None),
         ("count", 0, 0, "stream-race", None),
@@ -47,6 +49,18 @@ def test_skipped_barrier_is_not_blamed_on_a_return(program):
     run = program.run(arguments=["skipped_barrier", "0", "0"])
     assert "let no branch, loop or return skip the barrier" in run.stderr
     assert "returned" not in run.stderr
+
+
+def test_a_missing_grid_barrier_is_not_blamed_on_a_fence(program):
+    run = program.run(arguments=["grid_rounds", "0", "0"])
+    assert "call grid.sync() at the end of the loop" in run.stderr
+    assert "__threadfence" not in run.stderr
+
+
+def test_a_deadlock_at_a_grid_barrier_names_it(program):
+    run = program.run(arguments=["one_block_syncs", "0", "0"])
+    assert run.kinds() == {"deadlock"}
+    assert "waits for all 2 blocks" in run.stderr
 
 
 def test_only_the_systems_scope_includes_another_device(tmp_path):

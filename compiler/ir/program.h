@@ -26,7 +26,7 @@
 #define SITE_METADATA "cuemu.site"
 #define UNCHECKED_METADATA "cuemu.unchecked" /* added by the compiler; not checked */
 #define ASYNC_COPY_METADATA "cuemu.async"    /* a part of cp.async or of a bulk copy */
-#define ARRIVES_METADATA "cuemu.arrives"     /* see SITE_ARRIVES */
+#define MBARRIER_METADATA "cuemu.mbarrier"   /* see SITE_MBARRIER */
 #define INITS_BARRIER_METADATA "cuemu.inits" /* see SITE_INITS_BARRIER */
 #define WIDENED_METADATA "cuemu.widened"     /* see SITE_WIDENED */
 #define WHOLE_COPY_METADATA "cuemu.whole"    /* a piece of a load or a store of a whole struct */

@@ -94,7 +94,7 @@ static void number_atomic(Program *program, Value call) {
   site->scope = CUEMU_ATOMIC_SCOPE(how);
   site->update = atomic_kind(call, CUEMU_ATOMIC_OP(how));
   if (is_used(call) && tests_and_sets(call)) site->flags |= SITE_MAY_LOCK;
-  if (metadata_of(call, ARRIVES_METADATA)) site->flags |= SITE_ARRIVES;
+  if (metadata_of(call, MBARRIER_METADATA)) site->flags |= SITE_MBARRIER;
   if (!metadata_of(call, WIDENED_METADATA)) return;
   site->flags |= SITE_WIDENED;
   site->alignment = 1;

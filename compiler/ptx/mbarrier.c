@@ -28,13 +28,15 @@ static Value count_at(Instruction *in, unsigned at) {
 static Value add(const Barrier *barrier, Value change, unsigned order) {
   Value before =
       build_atomic_op(CUEMU_ATOMIC_ADD, barrier->pointer, change, NULL, CUEMU_SCOPE_CLUSTER, order);
-  set_metadata(before, ARRIVES_METADATA, 1);
+  set_metadata(before, MBARRIER_METADATA, 1);
   return before;
 }
 
 static Value load(const Barrier *barrier, unsigned order) {
-  return build_atomic_op(CUEMU_ATOMIC_LOAD, barrier->pointer, i64(0), NULL, CUEMU_SCOPE_CLUSTER,
-                         order);
+  Value state = build_atomic_op(CUEMU_ATOMIC_LOAD, barrier->pointer, i64(0), NULL,
+                                CUEMU_SCOPE_CLUSTER, order);
+  set_metadata(state, MBARRIER_METADATA, 1);
+  return state;
 }
 
 /* Returns the state before. */

@@ -96,6 +96,8 @@ static void lower_call(const Program *program, const Analysis *analysis, Value c
     replace_instruction(call, i32(1));
   } else if (calls(call, "__cuemu_cooperative_launch")) {
     replace_instruction(call, i64(0));
+  } else if (calls(call, "__cuemu_next_grid_round")) {
+    replace_instruction(call, i32(0));
   } else if (calls(call, "__cuemu_space")) {
     replace_instruction(call, CALL(I32, "cuemu_fast_space", operand(call, 0)));
   } else if (is_note(call) && !analysis->is_checked) {

@@ -7,6 +7,8 @@ unsigned long long __cuemu_cooperative_launch(void) {
   return grid->launch.cooperative ? grid->number + 1 : 0;
 }
 
+unsigned __cuemu_next_grid_round(void) { return ++current_block->grid_rounds; }
+
 static void report_different_calls(const Block *block, uint64_t first_block, uint32_t first_site) {
   Place here = place_of_caller("barrier");
   Place there = place_in_launch(&block->grid->task.record, first_block, 0, first_site, "barrier");
@@ -25,7 +27,7 @@ static void report_different_calls(const Block *block, uint64_t first_block, uin
 void __cuemu_note_grid_arrival(int waits) {
   Block *block = current_block;
   GridArrival *arrival = &block->grid->arrival;
-  uint64_t round = ++block->grid_rounds;
+  uint64_t round = block->grid_rounds;
   if (!waits) return;
   spin_lock(&arrival->lock);
   if (arrival->round != round) {

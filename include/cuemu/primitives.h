@@ -114,6 +114,8 @@ CUEMU_PRIMITIVE unsigned __cuemu_activemask(int always_meets);
 
 /* 0 unless the launch is cooperative; then a number that no other launch has. */
 CUEMU_PRIMITIVE unsigned long long __cuemu_cooperative_launch(void);
+/* Counts an arrival of the block at the grid's barrier, and returns how many there have been. */
+CUEMU_PRIMITIVE unsigned __cuemu_next_grid_round(void);
 
 /* Blocks per cluster along an axis; 1 without clusters. */
 CUEMU_PRIMITIVE unsigned __cuemu_cluster_dim(unsigned axis);

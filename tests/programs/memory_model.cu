@@ -73,6 +73,19 @@ __global__ void grid_syncs() {
   else cg::this_grid().sync();
 }
 
+__global__ void grid_rounds(int *cells, bool syncs_twice) {
+  for (int round = 0; round < 2; round++) {
+    int theirs = cells[1 - blockIdx.x];
+    cg::this_grid().sync();
+    cells[blockIdx.x] = theirs + 1;
+    if (syncs_twice) cg::this_grid().sync();
+  }
+}
+
+__global__ void one_block_syncs() {
+  if (blockIdx.x == 0) cg::this_grid().sync();
+}
+
 __global__ void skipped_barrier() {
   for (unsigned stride = 32; stride; stride /= 2)
     if (threadIdx.x < stride) __syncthreads();
@@ -100,6 +113,9 @@ int main(int, char **argv) {
   if (name == "numbered_barriers") numbered_barriers<<<1, 64>>>(a);
   if (name == "block_syncs") block_syncs<<<1, 64>>>();
   if (name == "grid_syncs") cudaLaunchCooperativeKernel((void *)grid_syncs, 2, 64, nullptr);
+  void *arguments[] = {&cells, &a};
+  if (name == "grid_rounds") cudaLaunchCooperativeKernel((void *)grid_rounds, 2, 1, arguments);
+  if (name == "one_block_syncs") cudaLaunchCooperativeKernel((void *)one_block_syncs, 2, 1, nullptr);
   if (name == "skipped_barrier") skipped_barrier<<<1, 64>>>();
   if (name == "count") {
     count<<<2, 2>>>(cells, a);

@@ -22,6 +22,34 @@ static void explain_two_writers(const Story *story) {
                          "use an atomic or a second launch";
 }
 
+/* Whether a grid.sync() stands in the construct, between the sites `from` and `to`. */
+static bool has_grid_barrier(const CuemuModule *module, uint32_t construct, uint32_t from,
+                             uint32_t to) {
+  for (uint32_t site = from + 1; site < to; site++)
+    if (is_in_grid_barrier(module, &module->sites[site]) &&
+        construct_contains(module, construct, site))
+      return true;
+  return false;
+}
+
+static bool synchronises_grid(const Story *story) {
+  const CuemuModule *module = story->module;
+  return has_grid_barrier(module, function_around(module, story->first->site), 0,
+                          module->site_count);
+}
+
+/* `loop` is the innermost one around both accesses, or 0. */
+static void advise_grid_barrier(const Story *story, uint32_t loop) {
+  if (loop && has_grid_barrier(story->module, loop, story->first->site, story->second->site))
+    finding_advise(story->finding,
+                   "a block can start the next round while others are still in this one; call "
+                   "grid.sync() at the end of %s too",
+                   story_statement(story, loop).text);
+  else
+    story->finding->help = "call grid.sync() between the two accesses, where every thread of the "
+                           "grid reaches it";
+}
+
 static void advise(const Story *story) {
   const CuemuModule *module = story->module;
   const RaceSide *first = story->first, *second = story->second;
@@ -31,6 +59,8 @@ static void advise(const Story *story) {
     finding->help = "call cluster.sync() between the two accesses, in every block of the cluster";
   else if (!story->is_in_one_function)
     finding->help = "split the work into two launches, so that one access is in each";
+  else if (synchronises_grid(story))
+    advise_grid_barrier(story, loop);
   else if (second->is_atomic && story_site(story, first)->context.traits & STORE_OF_CONSTANT)
     finding->help = "set the starting value before the launch, with cudaMemset or cudaMemcpy";
   else if (second->is_atomic)
@@ -69,7 +99,7 @@ void explain_across_blocks(const Story *story) {
                   story_block(story, first).text, story_verb(first), story->element,
                   story_line(story, first->site).text, story_block(story, second).text,
                   story_verb(second), story_line(story, second->site).text,
-                  function->traits & CONSTRUCT_HAS_BARRIER
+                  function->traits & CONSTRUCT_HAS_BARRIER && !synchronises_grid(story)
                       ? ", and __syncthreads() waits only for the threads of its own block"
                       : "");
   advise(story);

@@ -43,7 +43,9 @@ static uint32_t find_handover(const Story *story, uint32_t giver, uint32_t taker
   bool spans_blocks = race_reach(story->race) == REACH_GRID;
   for (uint32_t wait = taker; --wait;) {
     const CuemuSite *site = &module->sites[wait];
-    if (!reads_flag(site) || site->variable == module->sites[taker].variable ||
+    /* A grid barrier has its fences. */
+    if (!reads_flag(site) || is_in_grid_barrier(module, site) ||
+        site->variable == module->sites[taker].variable ||
         function_around(module, wait) != function_around(module, taker))
       continue;
     if (!is_in_spin(module, wait) && !(spans_blocks && depends_on_outcome(module, taker, wait)))

@@ -61,6 +61,11 @@ uint32_t in_common_function(const CuemuModule *module, uint32_t site, uint32_t o
   return in_users_code(module, site);
 }
 
+bool is_in_grid_barrier(const CuemuModule *module, const CuemuSite *site) {
+  const char *name = site->variable ? module->variables[site->variable].name : NULL;
+  return name && strstr(name, "__cuemu_grid_barriers");
+}
+
 static bool is_in_name(char letter) { return isalnum((unsigned char)letter) || letter == '_'; }
 
 Phrase position_phrase(const char *noun, CuemuDim shape, uint64_t rank) {

@@ -25,6 +25,9 @@ uint32_t in_common_function(const CuemuModule *module, uint32_t site, uint32_t o
 /* The same in the user's innermost function. */
 uint32_t in_users_code(const CuemuModule *module, uint32_t site);
 
+/* Whether the site is one of the atomics that grid.sync() is made of. */
+bool is_in_grid_barrier(const CuemuModule *module, const CuemuSite *site);
+
 /* "thread 3", or "thread (3,1)" if `shape` has two dimensions. */
 Phrase position_phrase(const char *noun, CuemuDim shape, uint64_t rank);
 /* "line 12", or "line 12 of tile.h" if that is not the file of `seen_from`. */

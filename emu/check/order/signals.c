@@ -12,6 +12,7 @@ typedef struct {
   const void *address;
   Audience audience;
   History released;
+  History before_phase; /* at an mbarrier: what had been released when its current phase began */
 } Location;
 
 /* One thread's patterns at one address. Each block has a tree of them. */
@@ -108,10 +109,15 @@ static int compare_locations(const void *left, const void *right) {
   return order ? order : three_way(a->audience, b->audience);
 }
 
-static History *released_at(const void *address, Audience audience, bool create) {
+static Location *location_at(const void *address, Audience audience, bool create) {
   Location wanted = {.address = address, .audience = audience};
   Location *location = look_up(&locations, &wanted, sizeof wanted, create, compare_locations);
   if (create && !has_locations) has_locations = true;
+  return location;
+}
+
+static History *released_at(const void *address, Audience audience, bool create) {
+  Location *location = location_at(address, audience, create);
   return location ? &location->released : NULL;
 }
 
@@ -131,8 +137,9 @@ static Pattern *pattern_at(const Actor *actor, const void *address, bool create)
 }
 
 static void receive(const Actor *actor, const Signal *signal, unsigned scope) {
-  const History *released = released_at(signal->address, audience_of(actor, scope), false);
-  if (!released) return;
+  const Location *location = location_at(signal->address, audience_of(actor, scope), false);
+  if (!location) return;
+  const History *released = signal->tests_phase ? &location->before_phase : &location->released;
   ThreadOrder *thread = actor_thread(actor);
   actor->block->uses_clocks = true;
   if (signal->order & CUEMU_ACQUIRE) {
@@ -223,11 +230,25 @@ static void publish(const Actor *actor, const Signal *signal, uint32_t scopes) {
   }
 }
 
+static void end_phase_for(const void *barrier, Audience audience) {
+  Location *location = location_at(barrier, audience, false);
+  if (location) replace_each(&location->before_phase, 1, &location->released);
+}
+
+/* Any block of the cluster may have arrived, and any may end the phase. */
+static void end_phase(const Actor *actor, const void *barrier) {
+  const ClusterOrder *cluster = actor->block->cluster;
+  end_phase_for(barrier, audience_of(actor, cluster ? CUEMU_SCOPE_CLUSTER : CUEMU_SCOPE_BLOCK));
+  for (uint32_t i = 0; cluster && i < cluster->count; i++)
+    end_phase_for(barrier, (Audience)cluster->actors[i] * SCOPES + CUEMU_SCOPE_BLOCK);
+}
+
 static void signal_from_thread(const Actor *actor, const Signal *signal) {
   uint32_t scopes = scopes_within(actor, signal->scope);
   bool learns = signal->reads && (!signal->ignores_result || signal->order & CUEMU_ACQUIRE);
   EACH_BIT(scope, learns ? scopes : 0) receive(actor, signal, scope);
   if (signal->writes) publish(actor, signal, scopes);
+  if (signal->ends_phase) end_phase(actor, signal->address);
 }
 
 /* The host's processor keeps its accesses in order, so it counts as always fenced. */
@@ -319,6 +340,7 @@ void order_forget_patterns(BlockOrder *block) {
 
 static void free_location(void *location) {
   history_clear(&((Location *)location)->released);
+  history_clear(&((Location *)location)->before_phase);
   free(location);
 }
 

@@ -27,6 +27,8 @@ typedef struct {
   bool ignores_result;  /* so it learns nothing from what it reads */
   bool may_lock;        /* it tests and sets */
   uint64_t found, left; /* the values before and after an atomic of a kernel */
+  /* A test of an mbarrier learns only what was released before the last phase ended. */
+  bool ends_phase, tests_phase;
 } Signal;
 
 void order_fence(const Actor *actor, unsigned scope, unsigned order);

@@ -1,5 +1,6 @@
 /* Carrying out the accesses of checked code that the fast paths have not accepted. Each may let
  * other threads run first, and is shown to the checker and the observers. */
+#include "abi/mbarrier.h"
 #include "abi/step_log.h"
 #include "emu/check/hazards/misuse.h"
 #include "emu/execute/fibers/abort.h"
@@ -150,15 +151,19 @@ void cuemu_assigned(const CuemuNamedLocal *local, uint64_t bits, uint32_t is_kno
 static Signal signal_of(const char *address, uint32_t how, uint32_t order, uint64_t value,
                         uint64_t expected, uint64_t old, const CuemuSite *site) {
   unsigned op = CUEMU_ATOMIC_OP(how);
+  uint64_t left = atomic_combine(how, old, value, expected);
+  bool is_mbarrier = site->flags & SITE_MBARRIER, arrives = is_mbarrier && op != CUEMU_ATOMIC_LOAD;
   return (Signal){.address = address,
                   .reads = op != CUEMU_ATOMIC_STORE,
                   .writes = op != CUEMU_ATOMIC_LOAD && (op != CUEMU_ATOMIC_CAS || old == expected),
                   .scope = CUEMU_ATOMIC_SCOPE(how),
                   .order = order,
-                  .ignores_result = site->flags & (SITE_RESULT_UNUSED | SITE_ARRIVES),
+                  .ignores_result = arrives || site->flags & SITE_RESULT_UNUSED,
                   .may_lock = site->flags & SITE_MAY_LOCK,
                   .found = old,
-                  .left = atomic_combine(how, old, value, expected)};
+                  .left = left,
+                  .ends_phase = arrives && (old ^ left) >> PARITY_SHIFT & 1,
+                  .tests_phase = is_mbarrier && !arrives};
 }
 
 static void finish_atomic(Block *block, const char *address, uint32_t site, bool changed,

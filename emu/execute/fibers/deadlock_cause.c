@@ -1,5 +1,6 @@
 #include "emu/execute/fibers/deadlock_cause.h"
 #include "abi/mbarrier.h"
+#include "emu/check/causes/program_text.h"
 #include "emu/memory/arena.h"
 #include "emu/report/wording.h"
 #include <string.h>
@@ -231,11 +232,25 @@ static bool explain_flag(const Deadlock *deadlock, const WaitingGroup *group) {
   return true;
 }
 
+/* The missing blocks may be another worker's, so this names no cause. */
+static bool advise_on_grid_barrier(const Deadlock *deadlock, const WaitingGroup *group) {
+  const Grid *grid = group->block->grid;
+  Polled polled;
+  if (!find_polled(group, &polled) || !is_in_grid_barrier(grid->launch.module, polled.site))
+    return false;
+  finding_advise(
+      deadlock->finding,
+      "the grid.sync()%s waits for all %llu blocks, and not all of them come; let every "
+      "thread call it equally often, with no branch, return or shorter loop that skips it",
+      line_of(deadlock, group).text, (unsigned long long)grid->block_count);
+  return true;
+}
+
 /* One wait holds up others, so the rules that single out a mistake come first. */
 static bool (*const rules[])(const Deadlock *deadlock, const WaitingGroup *group) = {
     explain_bytes,         explain_phase,           explain_arrivals,
     explain_named_barrier, advise_on_idle_mbarrier, explain_unstarted_blocks,
-    explain_flag,
+    explain_flag,          advise_on_grid_barrier,
 };
 
 void explain_deadlock(Finding *finding, const WaitingGroup *groups, unsigned count) {

@@ -79,31 +79,37 @@ CUEMU_DEVICE T shuffle(unsigned lanes, T value, unsigned operand, unsigned width
 }
 
 /* The blocks of a cooperative launch meet at one of these words. Each round adds 2^31 in all, so
- * the top bit tells the rounds apart and the word is ready for a later launch. */
+ * the top bit tells the rounds apart and the word is ready for a later launch. Odd and even
+ * rounds have different words, or a block that wakes late would acquire what the others have
+ * released for the next round, and its races with them would go unseen. */
 constexpr unsigned GRID_BARRIERS = 256, GRID_ROUND = 1U << 31;
-template <class = void> __device__ unsigned __cuemu_grid_barriers[GRID_BARRIERS];
+template <class = void> __device__ unsigned __cuemu_grid_barriers[GRID_BARRIERS][2];
 
-template <unsigned op, class Unused> CUEMU_DEVICE unsigned at_grid_barrier(unsigned value) {
+template <unsigned op, class Unused>
+CUEMU_DEVICE unsigned at_grid_barrier(unsigned round, unsigned value) {
   return (unsigned)__cuemu_atomic(
-      &__cuemu_grid_barriers<Unused>[__cuemu_cooperative_launch() % GRID_BARRIERS], value, 0,
-      CUEMU_ATOMIC_HOW(op, 4, CUEMU_SCOPE_DEVICE),
+      &__cuemu_grid_barriers<Unused>[__cuemu_cooperative_launch() % GRID_BARRIERS][round % 2],
+      value, 0, CUEMU_ATOMIC_HOW(op, 4, CUEMU_SCOPE_DEVICE),
       op == CUEMU_ATOMIC_LOAD ? CUEMU_ACQUIRE : CUEMU_RELEASE);
 }
-/* These are templates so that only programs that call them get the words. */
+/* These are templates so that only programs that call them get the words. An arrival has the
+ * word's top bit, and in its lowest bit the parity of the round. */
 template <class Unused> CUEMU_DEVICE unsigned arrive_at_grid(bool waits) {
   if (!__cuemu_cooperative_launch())
     __cuemu_assert_fail("a kernel that synchronises its grid was launched with "
                         "cudaLaunchCooperativeKernel");
   sync_block();
   if (thread_rank()) return 0;
+  unsigned round = __cuemu_next_grid_round();
   __cuemu_note_grid_arrival(waits);
   unsigned others = gridDim.x * gridDim.y * gridDim.z - 1;
   bool first = !(blockIdx.x | blockIdx.y | blockIdx.z);
-  return at_grid_barrier<CUEMU_ATOMIC_ADD, Unused>(first ? GRID_ROUND - others : 1);
+  unsigned word = at_grid_barrier<CUEMU_ATOMIC_ADD, Unused>(round, first ? GRID_ROUND - others : 1);
+  return (word & GRID_ROUND) | round % 2;
 }
 template <class Unused> CUEMU_DEVICE void wait_for_grid(unsigned arrival) {
   while (!thread_rank() &&
-         !((at_grid_barrier<CUEMU_ATOMIC_LOAD, Unused>(0) ^ arrival) & GRID_ROUND))
+         !((at_grid_barrier<CUEMU_ATOMIC_LOAD, Unused>(arrival, 0) ^ arrival) & GRID_ROUND))
     __cuemu_sleep(0);
   sync_block_anywhere();
 }

@@ -37,10 +37,25 @@ __global__ void no_wait(int *out) {
   wait_for(&full, token);
 }
 
+// One thread can arrive for the next phase before the other has seen this one end.
+__global__ void one_wait_per_round() {
+  __shared__ int cells[2];
+  __shared__ __mbarrier_t round;
+  int own = threadIdx.x / 32;
+  if (threadIdx.x == 0) __mbarrier_init(&round, 2), cells[0] = cells[1] = 0;
+  __syncthreads();
+  for (int i = 0; threadIdx.x % 32 == 0 && i < 2; i++) {
+    int theirs = cells[1 - own]; // <- shared-race
+    wait_for(&round, __mbarrier_arrive(&round));
+    cells[own] = theirs + 1; // <- shared-race
+  }
+}
+
 int main() {
   int *in, *out;
   cudaMalloc(&in, 256), cudaMalloc(&out, 256), cudaMemset(in, 0, 256);
   late_store<<<1, 64>>>(in, out);
   no_wait<<<1, 64>>>(out);
+  one_wait_per_round<<<1, 64>>>();
   cudaFree(in), cudaFree(out);
 }
