@@ -103,7 +103,7 @@ void fault_beyond_vector(Place place, uint64_t filled, uint64_t offset, uint64_t
       finding, CAUSE_COPY_TOO_LONG,
       "the vector's size() covers %llu bytes, and the copy needs %llu; the rest is only "
       "spare capacity, as reserve() gives",
-      (unsigned long long)filled, (unsigned long long)(offset + size));
+      (unsigned long long)filled, (unsigned long long)offset + size);
   finding->help = "if all the bytes are meant, resize() the vector before it is filled; otherwise "
                   "copy only size() * sizeof(T) bytes";
   finding_close(finding);
