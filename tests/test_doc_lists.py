@@ -66,8 +66,9 @@ def test_ptx_that_is_called_unsupported_is_refused(name, tmp_path):
 
 
 def unsupported_calls():
-    """Each function of the API that cuemu lacks, with its feature."""
-    tables = "".join(path.read_text() for path in (ROOT / "include").rglob("*_unsupported.def"))
+    """What the runtime and driver APIs lack, by function. Libraries have pages of their own."""
+    paths = (ROOT / "include/cuemu").glob("*_unsupported.def")
+    tables = "".join(path.read_text() for path in paths)
     return dict(re.findall(r'CUEMU_UNSUPPORTED\((\w+),\s*"(.*)"\)', tables))
 
 
@@ -76,7 +77,8 @@ def test_unsupported_api_features():
     features = [cell.lower() for cell in column("api.md", "Not supported", 0)]
     assert set(features) == set(calls.values())
     for feature, examples in zip(features, column("api.md", "Not supported", 1), strict=True):
-        assert {calls.get(name) for name in names_in([examples])} == {feature}
+        named = [name for name in names_in([examples]) if re.fullmatch(r"\w+", name)]
+        assert {calls.get(name) for name in named} == {feature}
 
 
 def test_api_calls_that_are_called_supported_are_declared():
