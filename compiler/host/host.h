@@ -21,6 +21,8 @@ void label_non_signalling_callbacks(Module module);
 void instrument_host_threads(Module module);
 /* buffers.c. `shadows` starts empty, and serves all calls of a module. */
 void describe_host_buffers(Value call, Value site, GHashTable *shadows);
+/* scalars.c */
+void describe_untyped_scalars(Value call, Value site);
 /* host_checks.c */
 Value add_host_site(Value instruction, AccessKind access, unsigned flags);
 void instrument_api_calls(Module module);

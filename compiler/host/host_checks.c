@@ -47,7 +47,10 @@ void instrument_api_calls(Module module) {
       bool unused =
           !LLVMGetFirstUse(instruction) || calls_prefix(instruction, "__cudaPushCallConfiguration");
       Value site = add_host_site(instruction, ACCESS_NONE, unused ? SITE_RESULT_UNUSED : 0);
-      if (is_api_call(instruction)) describe_host_buffers(instruction, site, shadows);
+      if (is_api_call(instruction)) {
+        describe_host_buffers(instruction, site, shadows);
+        describe_untyped_scalars(instruction, site);
+      }
       build_before(instruction);
       HOOK_CALL("hook_api_call", site);
     }

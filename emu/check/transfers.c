@@ -111,8 +111,9 @@ void cuemu_host_buffer(const CuemuSite *call, uint32_t is_destination, const cha
 
 HostBuffer host_buffer_described(const void *start, bool writes, const CuemuSite *call) {
   HostBuffer buffer = described[writes].buffer;
-  bool matches =
-      described[writes].call == call && (uintptr_t)start - (uintptr_t)buffer.base <= buffer.size;
+  /* A call without a site must not be given what an earlier one has left. */
+  bool matches = call && described[writes].call == call &&
+                 (uintptr_t)start - (uintptr_t)buffer.base <= buffer.size;
   described[writes].call = NULL;
   return matches ? buffer : (HostBuffer){0};
 }

@@ -80,6 +80,11 @@ static void run(const void *arguments) {
   if (job.beta.value == 0) job.addend.operand.use = OPERAND_UNUSED;
   bool has_arrays = job.result.array_name;
   if (!(has_arrays ? check_pointer_arrays(&job) : check_matrices(&job))) return;
+  if (has_arrays) {
+    Operand member = matrix_of_batch(job.result, 0).operand;
+    results_check_overlap(&member, job.result.array_name, job.result.operand.start,
+                          job.batch_count);
+  }
   for (int64_t index = 0; index < job.batch_count; index++) {
     Job member = job;
     EACH_MATRIX(matrix, &member) *matrix = matrix_of_batch(*matrix, index);
@@ -105,6 +110,7 @@ static cublasStatus_t take_scalar(Scalar *scalar, cublasPointerMode_t mode) {
   if (mode == CUBLAS_POINTER_MODE_DEVICE ||
       !host_scalar_check(scalar->name, scalar->address, false))
     return CUBLAS_STATUS_SUCCESS;
+  host_scalar_check_type(scalar->name, scalar->address, scalar->type);
   scalar->value = number_load(scalar->type, host_input(scalar->address, type_size(scalar->type)));
   scalar->name = NULL;
   return CUBLAS_STATUS_SUCCESS;

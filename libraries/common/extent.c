@@ -76,3 +76,9 @@ bool operand_next_strip(const Operand *operand, Strip *strip) {
   strip->start = operand_element(operand, index);
   return true;
 }
+
+bool operand_fits(const Operand *operand, const Region *region) {
+  Extent extent = operand_extent(operand);
+  int64_t size = operand->element_size, offset = (const char *)operand->start - region->fast.base;
+  return offset + extent.first * size >= 0 && offset + extent.end * size <= (int64_t)region->size;
+}

@@ -1,6 +1,7 @@
 /* extent.h: where the elements of an operand lie. */
 #ifndef CUEMU_LIBRARIES_EXTENT_H
 #define CUEMU_LIBRARIES_EXTENT_H
+#include "emu/memory/region.h"
 #include "libraries/common/operand.h"
 
 /* In elements from the operand's start. `end` is one past the last. Both saturate. */
@@ -11,6 +12,7 @@ typedef struct {
 unsigned operand_rank(const Operand *operand);
 bool operand_is_empty(const Operand *operand);
 Extent operand_extent(const Operand *operand);
+bool operand_fits(const Operand *operand, const Region *region);
 
 /* Neighbouring elements of an operand. `index` is that of the first, on each axis. */
 typedef struct {

@@ -13,12 +13,6 @@
 /* No library needs more of a complex number than of its parts. */
 enum { WIDEST_ALIGNMENT = 4 };
 
-static bool fits(const Operand *operand, const Region *region) {
-  Extent extent = operand_extent(operand);
-  int64_t size = operand->element_size, offset = (const char *)operand->start - region->fast.base;
-  return offset + extent.first * size >= 0 && offset + extent.end * size <= (int64_t)region->size;
-}
-
 /* This reports even with --fast, since a routine that is left out must not go unmentioned. */
 static bool is_in_reach(const Operand *operand) {
   Region *region = arena_find(operand->start);
@@ -28,7 +22,7 @@ static bool is_in_reach(const Operand *operand) {
     device_fail(DEVICE_ILLEGAL_ADDRESS);
   } else if (region->freed) {
     fault_operand_freed(operand, region);
-  } else if (!fits(operand, region)) {
+  } else if (!operand_fits(operand, region)) {
     fault_operand_outside(operand, region);
   } else if ((uintptr_t)operand->start % alignment) {
     fault_operand_misaligned(operand, region, alignment);
@@ -81,8 +75,14 @@ static bool has_use(const Operand *operand, OperandUse use) {
 bool operands_use(const Operand *operands, size_t count) {
   const Operand *end = operands + count;
   bool are_in_reach = true;
-  for (const Operand *operand = operands; operand < end; operand++)
-    are_in_reach &= operand_is_empty(operand) || is_in_reach(operand);
+  /* A buffer that is given twice, as for work in place, is one mistake. */
+  const void *reported = NULL;
+  for (const Operand *operand = operands; operand < end; operand++) {
+    if (operand_is_empty(operand) || (reported && operand->start == reported)) continue;
+    if (is_in_reach(operand)) continue;
+    are_in_reach = false;
+    reported = operand->start;
+  }
   if (emu_options.fast) return are_in_reach;
   for (const Operand *operand = operands; are_in_reach && operand < end; operand++)
     if (has_use(operand, OPERAND_READ) && !operand->is_copied) record(operand, ACCESS_READ);

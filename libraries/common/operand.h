@@ -37,9 +37,10 @@ typedef struct {
   Part part;
   const char *if_on_host; /* the help for a pointer to the host's memory, or NULL for the usual */
   const char *if_unset;   /* more help for an uninitialised element, or NULL */
-  const char *if_short;   /* the help for too small an allocation, or NULL for the usual */
-  uint32_t alignment;     /* what a GPU needs of `start`, or 0 for the usual */
-  bool is_copied;         /* operands_copy sets this, and records the accesses itself */
+  const char *if_partly_set; /* the help if its first element is initialised, or NULL */
+  const char *if_short;      /* the help for too small an allocation, or NULL for the usual */
+  uint32_t alignment;        /* what a GPU needs of `start`, or 0 for the usual */
+  bool is_copied;            /* operands_copy sets this, and records the accesses itself */
 } Operand;
 
 /* For a RoutineBody, before it touches the operands. Checks and records all of their reads, and

@@ -115,6 +115,12 @@ static void explain_overrun(Finding *finding, const Operand *operand, int64_t ro
                     "'%s' needs %lld elements of %u bytes, and has about that many bytes",
                     operand->name, (long long)needed, operand->element_size);
     finding->help = "cudaMalloc counts bytes, as in n * sizeof(T), and this call counts elements";
+  } else if (room == needed / 2 && operand->element_size > 1 && !operand->if_short) {
+    finding_advise(finding,
+                   "'%s' has half of the bytes that it needs; check that it holds elements of %u "
+                   "bytes, as this call takes it to, and then check these arguments and the "
+                   "allocation's size",
+                   operand->name, operand->element_size);
   }
 }
 
@@ -154,6 +160,26 @@ void fault_operand_misaligned(const Operand *operand, Region *region, uint32_t a
   finding_close(finding);
 }
 
+/* `element` is the first that is uninitialised. To clear the rest would hide a short copy. */
+static void advise_on_unset(Finding *finding, const Operand *operand, int64_t element) {
+  int64_t needed = operand_extent(operand).end;
+  if (!element)
+    finding->help = "cudaMalloc does not clear memory; fill it with cudaMemset, cudaMemcpy or a "
+                    "kernel first";
+  else if (element == needed / operand->element_size || element * 2 == needed)
+    finding_advise(finding,
+                   "'%s' needs %lld elements of %u bytes, and %s; check the size and the type in "
+                   "the copy or the kernel that fills it, and these arguments",
+                   operand->name, (long long)needed, operand->element_size,
+                   element * 2 == needed ? "the first half of them was filled"
+                                         : "about that many bytes were filled");
+  else if (operand->if_partly_set)
+    finding->help = operand->if_partly_set;
+  else
+    finding->help = "check that these arguments describe just the part that was filled; if the "
+                    "rest is meant to be 0, clear it with cudaMemset, since cudaMalloc does not";
+}
+
 void fault_operand_uninitialised(const Operand *operand, Region *region,
                                  const int64_t index[MAX_AXES], Taint taint) {
   Finding *finding = open_finding(KIND_GLOBAL_UNINIT, operand, false);
@@ -166,11 +192,7 @@ void fault_operand_uninitialised(const Operand *operand, Region *region,
       operand->name, element,
       taint_is_unwritten(taint) ? "was never written" : "holds a copy of an uninitialised value");
   note_history(finding, region);
-  finding->help = element
-                      ? "check that these arguments describe just the part that was filled; if the "
-                        "rest is meant to be 0, clear it with cudaMemset, since cudaMalloc does not"
-                      : "cudaMalloc does not clear memory; fill it with cudaMemset, cudaMemcpy "
-                        "or a kernel first";
+  advise_on_unset(finding, operand, element);
   if (operand->if_unset) finding_advise(finding, "%s; %s", finding->help, operand->if_unset);
   explain_failed_writer(finding, region->failed_call, region->refused_host_write);
   finding_close(finding);
@@ -203,5 +225,20 @@ void fault_operands_overlap(const Operand *result, const Operand *other) {
   finding_advise(
       finding, "a GPU may overwrite elements before it has read them; give '%s' memory of its own",
       result->name);
+  finding_close(finding);
+}
+
+void fault_members_overlap(const Operand *member, const char *array_name, size_t first,
+                           size_t second, size_t distance) {
+  Finding *finding = open_access(KIND_GLOBAL_RACE, member);
+  if (!finding) return;
+  finding->message = emu_format("the results %s[%zu] and %s[%zu] of %s overlap", array_name, first,
+                                array_name, second, call_name());
+  Phrase apart = distance ? phrase_of("they start %zu bytes apart", distance)
+                          : phrase_of("they are the same pointer");
+  finding->places[0].label =
+      emu_format("it writes each%s, and %s", shape_phrase(member).text, apart.text);
+  finding->help = "a GPU computes a batch's members at the same time, so it cannot sum them into "
+                  "one result either; give each result memory of its own";
   finding_close(finding);
 }

@@ -15,5 +15,8 @@ void fault_operand_uninitialised(const Operand *operand, Region *region,
 /* Some elements come twice, by the fault of `axis`. */
 void fault_operand_repeats(const Operand *result, const Axis *axis);
 void fault_operands_overlap(const Operand *result, const Operand *other);
+/* Two results of a batch, of which the second starts `distance` bytes after the first. */
+void fault_members_overlap(const Operand *member, const char *array_name, size_t first,
+                           size_t second, size_t distance);
 
 #endif

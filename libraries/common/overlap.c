@@ -1,6 +1,7 @@
 #include "libraries/common/overlap.h"
 #include "base/run_options.h"
 #include "base/util.h"
+#include "emu/memory/arena.h"
 #include "libraries/common/extent.h"
 #include "libraries/common/operand_faults.h"
 #include <stdlib.h>
@@ -58,14 +59,19 @@ static bool may_meet(const Operand *result, const Operand *other) {
   return own.start < others.end && others.start < own.end;
 }
 
+static Footprint new_footprint(const Operand *result) {
+  Bytes bytes = bytes_of(result);
+  return (Footprint){bytes, result->element_size,
+                     emu_alloc((bytes.end - bytes.start) / result->element_size)};
+}
+
 /* Returns whether it has reported something. */
 static bool check_result(const Operand *result, const Operand *operands, size_t count) {
   const Axis *interleaving = interleaving_axis(result);
   bool is_in_doubt = interleaving;
   for (size_t i = 0; i < count; i++) is_in_doubt |= may_meet(result, &operands[i]);
   if (!is_in_doubt) return false;
-  Footprint footprint = {bytes_of(result), result->element_size, NULL};
-  footprint.flags = emu_alloc((footprint.bytes.end - footprint.bytes.start) / result->element_size);
+  Footprint footprint = new_footprint(result);
   bool is_faulty = meets(&footprint, result, true);
   if (is_faulty) fault_operand_repeats(result, interleaving);
   for (size_t i = 0; i < count && !is_faulty; i++) {
@@ -81,4 +87,45 @@ void operands_check_overlap(const Operand *operands, size_t count) {
     if (result->use & OPERAND_WRITTEN && !operand_is_empty(result) &&
         check_result(result, operands, count))
       return;
+}
+
+typedef struct {
+  const void *start;
+  size_t index;
+} Member;
+
+static int by_address(const void *first, const void *second) {
+  const Member *a = first, *b = second;
+  if (a->start != b->start) return (uintptr_t)a->start < (uintptr_t)b->start ? -1 : 1;
+  return (a->index > b->index) - (a->index < b->index);
+}
+
+/* A member that is out of reach has a finding of its own, and may be of any size. */
+static bool members_meet(Operand first, const void *start, const void *later_start) {
+  Operand second = first;
+  first.start = start;
+  second.start = later_start;
+  const Region *region = arena_find_live(start);
+  if (!region || !operand_fits(&first, region) || !may_meet(&first, &second)) return false;
+  Footprint footprint = new_footprint(&first);
+  meets(&footprint, &first, true);
+  bool have_met = meets(&footprint, &second, false);
+  free(footprint.flags);
+  return have_met;
+}
+
+/* Only neighbours in memory are compared, since a batch may have very many members. */
+void results_check_overlap(const Operand *member, const char *array_name, const void *const *starts,
+                           size_t count) {
+  if (emu_options.fast) return;
+  Member *members = emu_alloc(count * sizeof *members);
+  for (size_t i = 0; i < count; i++) members[i] = (Member){starts[i], i};
+  qsort(members, count, sizeof *members, by_address);
+  for (const Member *later = members + 1; later < members + count; later++) {
+    if (!members_meet(*member, later[-1].start, later->start)) continue;
+    fault_members_overlap(member, array_name, later[-1].index, later->index,
+                          (const char *)later->start - (const char *)later[-1].start);
+    break;
+  }
+  free(members);
 }

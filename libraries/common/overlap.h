@@ -8,5 +8,8 @@
 /* For operands that have passed operands_use. What a routine updates in place must be one operand.
  */
 void operands_check_overlap(const Operand *operands, size_t count);
+/* For a batch whose results have the shape of `member`, and start where the array `starts` says. */
+void results_check_overlap(const Operand *member, const char *array_name, const void *const *starts,
+                           size_t count);
 
 #endif

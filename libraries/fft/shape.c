@@ -116,6 +116,19 @@ static void follow_layout(Operand *operand, const Shape *shape, Side side) {
   }
 }
 
+static void add_advice(Operand *operand, const Shape *shape, Side side, bool is_in_place) {
+  if (is_half(shape, side))
+    operand->if_short = "the spectrum of each row of n real values has n/2 + 1 complex values; "
+                        "give it room for those";
+  if (!is_in_place || !(is_half(shape, side) || shape_is_real(shape, side))) return;
+  operand->if_short = "in place, each row of n real values needs room for 2 * (n/2 + 1) of them, "
+                      "and the next row starts after that room";
+  bool has_rows = shape->rank > 1 || shape->batch > 1;
+  if (has_rows && shape_is_real(shape, side) && !shape->layouts[side].is_given)
+    operand->if_partly_set = "in place, rows of n real values start 2 * (n/2 + 1) values apart; "
+                             "fill each row at its place, as cudaMemcpy2D can";
+}
+
 Operand shape_operand(const Shape *shape, Side side, void *start, bool is_in_place) {
   Operand operand = {side == INPUT ? "idata" : "odata", start, element_size(shape, side),
                      .use = side == INPUT ? OPERAND_READ : OPERAND_WRITTEN};
@@ -130,7 +143,6 @@ Operand shape_operand(const Shape *shape, Side side, void *start, bool is_in_pla
   }
   operand.axes[shape->rank] = (Axis){"batch", shape->batch, NULL, stride};
   if (shape->layouts[side].is_given) follow_layout(&operand, shape, side);
-  if (is_in_place && (shape_is_real(shape, INPUT) || shape_is_real(shape, OUTPUT)))
-    operand.if_short = "in place, each row of n real values needs room for 2 * (n/2 + 1) of them";
+  add_advice(&operand, shape, side, is_in_place);
   return operand;
 }

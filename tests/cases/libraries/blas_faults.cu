@@ -12,6 +12,11 @@
 // says: strideC is 3, so its 2 results run into each other
 // says: the handle was never created, or has been destroyed
 // says: the array of pointers has to be in device memory too
+// says: the results Carray[0] and Carray[2] of cublasSgemmBatched overlap
+// says: they start 12 bytes apart
+// says: it reads 'alpha' as CUDA_R_16F, which has 2 bytes, but the variable has 4
+// says: it reads 'beta' as CUDA_R_32F, which has 4 bytes, but the variable has 8
+// says: 'C' has half of the bytes that it needs; check that it holds elements of 4 bytes
 #include <cublasLt.h>
 #include <cublas_v2.h>
 
@@ -80,6 +85,35 @@ static void races(float *a, float *b) {
   cudaDeviceSynchronize();
 }
 
+static float **on_device(float *first, float *second, float *third) {
+  float *pointers[] = {first, second, third}, **array = (float **)fresh();
+  cudaMemcpy(array, pointers, sizeof pointers, cudaMemcpyHostToDevice);
+  return array;
+}
+
+static void batches(float *a) {
+  float *c = fresh(), **as = on_device(a, a, a);
+  cublasSgemmBatched(handle, N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, on_device(c, c + 4, c), 2, 3);  // <- global-race
+  cublasSgemmBatched(handle, N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, on_device(c + 8, c + 3, c), 2, 3);  // <- global-race
+  // These results interleave, and share no element.
+  cublasSgemmBatched(handle, N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, on_device(c, c + 2, c + 4), 6, 3);
+}
+
+static void types(float *a) {
+  constexpr auto H = CUDA_R_16F, F = CUDA_R_32F;
+  constexpr auto ANY = CUBLAS_GEMM_DEFAULT;
+  float *c = cleared();
+  double wide = 1;
+  __half narrow = 1.0f, pair[] = {1.0f, 0.0f};
+  cublasGemmEx(handle, N, N, 2, 2, 2, &one, a, H, 2, a, H, 2, &zero, c, H, 2, CUBLAS_COMPUTE_16F, ANY);  // <- api-error
+  cublasGemmEx(handle, N, N, 2, 2, 2, &one, a, H, 2, a, H, 2, &zero, c, H, 2, H, ANY);  // <- api-error
+  cublasGemmStridedBatchedEx(handle, N, N, 2, 2, 2, &one, a, F, 2, 4, a, F, 2, 4, &wide, c, F, 2, 4, 2, CUBLAS_COMPUTE_32F, ANY);  // <- api-error
+  cublasScalEx(handle, 2, &narrow, F, c, H, 1, F);  // <- api-error
+  cublasGemmEx(handle, N, N, 2, 2, 2, &narrow, a, H, 2, a, H, 2, &zero, c, H, 2, CUBLAS_COMPUTE_16F, ANY);
+  cublasGemmEx(handle, N, N, 2, 2, 2, pair, a, H, 2, a, H, 2, pair + 1, c, H, 2, CUBLAS_COMPUTE_16F, ANY);
+  cublasGemmEx(handle, N, N, 2, 2, 2, &one, a, H, 2, a, H, 2, &zero, fresh(2), F, 2, CUBLAS_COMPUTE_32F, ANY);  // <- global-oob
+}
+
 static void short_bias(float *a, float *b) {
   cublasLtMatmulDescOpaque_t operation;
   cublasLtMatrixLayoutOpaque_t layout;
@@ -99,6 +133,8 @@ int main() {
   bounds(a, b);
   unwritten(a, b);
   races(a, b);
+  batches(a);
+  types(a);
   short_bias(a, b);
   cublasSscal(handle, 16, a, b, 1);  // <- device-pointer
   cublasSnrm2(handle, 16, a, 1, b);  // <- device-pointer

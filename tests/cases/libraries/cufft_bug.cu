@@ -2,6 +2,9 @@
 // flags: -lcufft
 // cause: wrong-stride size-in-elements
 // says: in place, each row of n real values needs room for 2 * (n/2 + 1) of them
+// says: the spectrum of each row of n real values has n/2 + 1 complex values
+// says: in place, rows of n real values start 2 * (n/2 + 1) values apart
+// says: 'idata' needs 16 elements of 8 bytes, and the first half of them was filled
 // says: cufftExecZ2Z is given a plan of type CUFFT_C2C
 #include <cufft.h>
 
@@ -43,6 +46,11 @@ static void contents() {
   float2 *gone = zeros<float2>(16);
   cudaFree(gone);
   cufftExecC2C(plan, gone, result, CUFFT_FORWARD); // <- use-after-free
+  float *packed;
+  cudaMalloc(&packed, 6 * 8 * sizeof(float));
+  cudaMemset(packed, 0, 6 * 6 * sizeof(float));
+  cufftPlan2d(&plan, 6, 6, CUFFT_R2C);
+  cufftExecR2C(plan, packed, (float2 *)packed); // <- global-uninit
 }
 
 static void races() {
