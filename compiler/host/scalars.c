@@ -39,7 +39,7 @@ static void describe_scalar(Value call, Value site, unsigned at, bool is_beta) {
   if (!type || !is_real_number(type)) return;
   build_before(call);
   CALL(VOID, "cuemu_host_buffer", site, i32(is_beta), operand(call, at), i64(size_of(type)),
-       LLVMConstNull(PTR));
+       LLVMConstNull(PTR), LLVMConstNull(PTR));
 }
 
 void describe_untyped_scalars(Value call, Value site) {
