@@ -33,9 +33,10 @@ foreach(name cudart.so cudart_static.a cudadevrt.a cuda.so culibos.a nvToolsExt.
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name} CONTENT "${runtime}")
 endforeach()
 # PyTorch's extensions link these. What they use of them is in the headers of pytorch/include/.
-foreach(name c10_cuda torch_cuda)
-  file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${name}.so CONTENT "${runtime}")
-endforeach()
+# PyTorch loads NVIDIA's libraries, so an extension may call those without linking them.
+file(CONFIGURE OUTPUT ${toolkit}/lib64/libc10_cuda.so CONTENT "${runtime}")
+file(CONFIGURE OUTPUT ${toolkit}/lib64/libtorch_cuda.so
+     CONTENT "INPUT(AS_NEEDED(../../libcuemu-blas.so ../../libcuemu-fft.so ../../libcuemu-rand.so))\n")
 
 # Projects name these even where they call none of it, as for cuRAND's device API.
 # libraries/CMakeLists.txt writes the names of those that cuemu has.

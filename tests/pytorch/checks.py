@@ -155,6 +155,6 @@ def test_setuptools_builds_an_extension(tmp_path):
     out = torch.empty(3, dtype=torch.int32, device="cuda")
     (library,) = folder.glob("counting*.so")
     ctypes.CDLL(library).count(ctypes.c_void_p(out.data_ptr()), 3)
-    assert out.tolist() == [10, 13, 16]
+    assert out.tolist() == [10, 13, 16] and ctypes.CDLL(library).start_cublas() == 0
     (build,) = folder.glob("build/temp*")
     assert b"start.h" in subprocess.check_output(["ninja", "-t", "deps"], cwd=build)
