@@ -68,6 +68,29 @@ def test_partial_credit(tmp_path):
     assert '"faults (5 of 10)"' in (tmp_path / "grades/grades.csv").read_text()
 
 
+def test_partial_credit_needs_work_that_is_otherwise_right(tmp_path):
+    (tmp_path / "sum").write_text("checksum 11580883\n")
+    wrong = (ROOT / "samples/tile_loop_bug.cu").read_text().replace("% 7", "% 8")
+    unset = """
+        #include <cstdio>
+        __global__ void add_one(int *x) { *x += 1; }
+        int main(int count, char **) {
+          int *x;
+          cudaMalloc(&x, 4);
+          add_one<<<1, 1>>>(x);
+          cudaFree(x);
+          puts("checksum 11580883");
+          return count - 1;
+        }
+    """
+    keys = "points = 10\nexpected = sum\npartial_credit = global-uninit=30%"
+    tests = {"output": f"{keys} shared-race=50%", "status": f"{keys}\narguments = fail"}
+    assert grade(tmp_path, tests, wrong=wrong, unset=unset) == {
+        "wrong": [("wrong output", 0), ("faults", 0)],
+        "unset": [("faults", 3), ("not judged", 0)],
+    }
+
+
 PRINTED = "here\\nx1 =  0.50001\\nsum: -3e2 nan\\n"
 WHOLE = "here\nx1 =  0.50001\nsum: -3e2 nan\n"
 OUTPUTS = [

@@ -57,7 +57,7 @@ static char *explain_absent_sources(const Assignment *assignment, const Submissi
   return g_strdup(assignment->build ? "" : text->str);
 }
 
-static void add_sources(const Workspace *workspace, GPtrArray *command) {
+void add_sources_and_flags(const Workspace *workspace, GPtrArray *command) {
   g_autoptr(GPtrArray) names = folder_names(workspace->folder);
   for (guint i = 0; i < names->len; i++) {
     /* A file name that starts with '-' must not be taken for a flag. */
@@ -65,6 +65,8 @@ static void add_sources(const Workspace *workspace, GPtrArray *command) {
       g_ptr_array_add(command, g_strconcat(g_ascii_isalnum(*(char *)names->pdata[i]) ? "" : "./",
                                            names->pdata[i], NULL));
   }
+  for (char **flag = workspace->assignment->flags; *flag; flag++)
+    g_ptr_array_add(command, g_strdup(*flag));
 }
 
 static GPtrArray *build_command(const Workspace *workspace) {
@@ -78,8 +80,7 @@ static GPtrArray *build_command(const Workspace *workspace) {
     return command;
   }
   g_ptr_array_add(command, installed_path("bin/cuemu-nvcc"));
-  add_sources(workspace, command);
-  for (char **flag = assignment->flags; *flag; flag++) g_ptr_array_add(command, g_strdup(*flag));
+  add_sources_and_flags(workspace, command);
   g_ptr_array_add(command, g_strconcat("-o=", assignment->program, NULL));
   return command;
 }

@@ -43,6 +43,7 @@ static GPtrArray *run_command(const Workspace *workspace, Attempt attempt) {
     g_ptr_array_add(command, g_strdup("--banks"));
   if (attempt_is_counted(attempt) && budgets_need_counters(&attempt.test->budgets))
     g_ptr_array_add(command, g_strdup("--counters"));
+  if (attempt.disabled) g_ptr_array_add(command, g_strconcat("--disable=", attempt.disabled, NULL));
   if (attempt.seed) g_ptr_array_add(command, g_strdup("--schedule=random"));
   if (attempt.seed)
     g_ptr_array_add(command, g_strdup_printf("--seed=%llu", (unsigned long long)attempt.seed));
@@ -76,7 +77,7 @@ static void remove_help(GString *errors) {
   if (rest) g_string_assign(errors, rest);
 }
 
-static TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
+TestOutcome attempt_run(Workspace *workspace, Attempt attempt) {
   g_autoptr(GPtrArray) command = run_command(workspace, attempt);
   g_auto(GStrv) environment = workspace_environment(workspace);
   g_unlink(workspace->report);
@@ -118,11 +119,14 @@ static TestOutcome run_test(Workspace *workspace, const Test *test) {
   TestOutcome worst = {0};
   for (uint64_t seed = 0; share_of(worst) > 0 && seed <= test->seeds; seed++) {
     if (!seed || !test->recording || test->expected.text || test->expected.pattern)
-      attempt_next(workspace, (Attempt){test, seed, false, false}, &worst);
-    if (test->recording) attempt_next(workspace, (Attempt){test, seed, true, false}, &worst);
+      attempt_next(workspace, (Attempt){.test = test, .seed = seed}, &worst);
+    if (test->recording)
+      attempt_next(workspace, (Attempt){.test = test, .seed = seed, .compares = true}, &worst);
   }
   if (test->verify_seconds)
     attempt_next(workspace, (Attempt){.test = test, .verifies = true}, &worst);
+  if (worst.share > 0 && !workspace->obstacle && g_strcmp0(worst.verdict, "faults") == 0)
+    confirm_credit(workspace, test, &worst);
   return worst;
 }
 
@@ -149,11 +153,25 @@ static void refer_to_earlier_test(TestOutcome *outcome, const json_t *tests) {
   }
 }
 
-json_t *judge_submission(const Assignment *assignment, const Submission *submission,
-                         char **obstacle) {
+Workspace workspace_new(const Assignment *assignment) {
   Workspace workspace = {
       .assignment = assignment, .scratch = folder_make_temporary(), .findings = outcomes_new()};
   workspace.report = g_build_filename(workspace.scratch, "report.json", NULL);
+  return workspace;
+}
+
+void workspace_clear(Workspace *workspace) {
+  folder_remove(workspace->scratch);
+  g_free(workspace->warnings);
+  json_decref(workspace->findings);
+  g_free(workspace->report);
+  g_free(workspace->folder);
+  g_free(workspace->scratch);
+}
+
+json_t *judge_submission(const Assignment *assignment, const Submission *submission,
+                         char **obstacle) {
+  Workspace workspace = workspace_new(assignment);
   TestOutcome built = build_submission(&workspace, submission);
   json_t *tests = json_array();
   double score = 0, most = 0;
@@ -178,12 +196,7 @@ json_t *judge_submission(const Assignment *assignment, const Submission *submiss
   g_autoptr(GString) warnings = workspace.warnings ? excerpt(&workspace, workspace.warnings) : NULL;
   if (warnings) json_object_set_new(result, "warnings", json_text(warnings->str));
   if ((*obstacle = workspace.obstacle)) g_clear_pointer(&result, json_decref);
-  folder_remove(workspace.scratch);
-  g_free(workspace.warnings);
-  json_decref(workspace.findings);
+  workspace_clear(&workspace);
   g_free(built.detail);
-  g_free(workspace.report);
-  g_free(workspace.folder);
-  g_free(workspace.scratch);
   return result;
 }

@@ -7,7 +7,7 @@
 
 bool attempt_is_counted(Attempt attempt) {
   const Budgets *budgets = &attempt.test->budgets;
-  return !attempt.compares && !attempt.verifies && !attempt.seed &&
+  return !attempt.compares && !attempt.verifies && !attempt.seed && !attempt.disabled &&
          (budgets_need_banks(budgets) || budgets_need_counters(budgets));
 }
 
@@ -103,7 +103,7 @@ static TestOutcome judge_findings(const Workspace *workspace, const JobResult *r
   return outcome;
 }
 
-/* A fault may spoil the output and the exit status, so those are judged only without one. */
+/* A fault may spoil the output and the exit status, so credit.c judges those of a run with one. */
 TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const JobResult *result,
                       const json_t *report) {
   g_autofree char *when =

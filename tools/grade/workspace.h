@@ -24,6 +24,7 @@ typedef struct {
   const Test *test;
   uint64_t seed;
   bool compares, verifies;
+  const char *disabled; /* kinds of finding, in a run that is only to show the result; or NULL */
 } Attempt;
 
 /* verdicts.c */
@@ -33,10 +34,19 @@ TestOutcome judge_run(const Workspace *workspace, Attempt attempt, const JobResu
                       const json_t *report);
 
 /* judge.c */
+Workspace workspace_new(const Assignment *assignment);
+/* Frees all but the obstacle. */
+void workspace_clear(Workspace *workspace);
+TestOutcome attempt_run(Workspace *workspace, Attempt attempt);
 TestOutcome failed_test(const Workspace *workspace, const char *verdict, const char *headline,
                         const char *more);
 
+/* credit.c. Takes the credit away from an outcome with faults, unless the result is right apart
+ * from them. */
+void confirm_credit(Workspace *workspace, const Test *test, TestOutcome *faults);
+
 /* build.c */
+void add_sources_and_flags(const Workspace *workspace, GPtrArray *command);
 TestOutcome build_submission(Workspace *workspace, const Submission *submission);
 char **workspace_environment(const Workspace *workspace);
 
