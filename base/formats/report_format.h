@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 enum { REPORT_FORMAT = 1 };
+/* The count of a global-uninit error stops here, since cuemu may pass over the rest. */
+enum { MOST_COUNTED_UNWRITTEN = 10000 };
 
 /* A string for any bytes at all; null for NULL. */
 json_t *json_text(const char *text);

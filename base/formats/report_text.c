@@ -138,6 +138,12 @@ static void print_sites(const Printer *printer, const json_t *finding) {
   }
 }
 
+static const char *at_least(const json_t *finding) {
+  bool is_limited = strcmp(report_string(finding, "kind"), "global-uninit") == 0 &&
+                    report_number(finding, "count") >= MOST_COUNTED_UNWRITTEN;
+  return is_limited ? "at least " : "";
+}
+
 static void print_finding(const Printer *printer, const json_t *findings, const json_t *finding,
                           CountWording wording) {
   print_sites(printer, finding);
@@ -145,8 +151,9 @@ static void print_finding(const Printer *printer, const json_t *findings, const 
   const char *kernel = report_string(finding, "kernel");
   long long count = report_number(finding, "count");
   if (*kernel || count > 1) {
-    fprintf(printer->out, "%snote:%s seen %lld time%s%s%s", printer->note, printer->plain, count,
-            count == 1 ? "" : "s", wording == COUNT_SO_FAR ? " so far" : "", *kernel ? " in " : "");
+    fprintf(printer->out, "%snote:%s seen %s%lld time%s%s%s", printer->note, printer->plain,
+            at_least(finding), count, count == 1 ? "" : "s",
+            wording == COUNT_SO_FAR ? " so far" : "", *kernel ? " in " : "");
     print_safely(printer, kernel);
     fputc('\n', printer->out);
   }
@@ -155,7 +162,8 @@ static void print_finding(const Printer *printer, const json_t *findings, const 
 }
 
 static void print_total(const Printer *printer, const json_t *finding) {
-  char *message = emu_format("seen %lld times in all", report_number(finding, "count"));
+  char *message =
+      emu_format("seen %s%lld times in all", at_least(finding), report_number(finding, "count"));
   print_headline(printer, json_array_get(json_object_get(finding, "sites"), 0), "note", message);
   fprintf(printer->out, " (%s)\n", report_string(finding, "kind"));
   free(message);

@@ -3,6 +3,7 @@
 #include "emu/check/faults/partial_mask.h"
 #include "emu/check/faults/pointer_fault.h"
 #include "emu/check/races/shadow.h"
+#include "emu/check/faults/unwritten_reads.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -254,7 +255,11 @@ void cuemu_taint_used(Taint taint, uint32_t use, uint32_t site) {
     return;
   }
   if (use == USE_ADDRESS) cuemu_now.thread->excused_site = site;
-  Finding *finding = source_of(taint) ? open_at_source(source_of(taint)) : NULL;
+  const TaintSource *source = source_of(taint);
+  if (source && source->kind == KIND_GLOBAL_UNINIT && !(source->site->flags & SITE_LIBRARY))
+    unwritten_read_was_used(cuemu_now.checked->launch.task->record->serial, source->site,
+                            source->array.region);
+  Finding *finding = source ? open_at_source(source) : NULL;
   if (!finding) return;
   if (use != USE_READ)
     finding_add_note(finding, place_of_running(cuemu_now.checked, site, "use"), uses[use]);

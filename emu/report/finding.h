@@ -80,6 +80,8 @@ void finding_close(Finding *finding);
 Finding *finding_last_counted(void);
 void finding_add_occurrences(Finding *finding, uint64_t count);
 
+/* What a report gives for so many occurrences of the finding. */
+uint64_t finding_shown_count(const Finding *finding, uint64_t count);
 json_t *finding_as_json(const Finding *finding);
 
 /* The lock is recursive. */

@@ -47,6 +47,11 @@ static json_t *id_json(const Finding *finding) {
   return json;
 }
 
+uint64_t finding_shown_count(const Finding *finding, uint64_t count) {
+  bool is_limited = finding->kind == KIND_GLOBAL_UNINIT && finding->severity == SEVERITY_ERROR;
+  return is_limited ? smaller(count, MOST_COUNTED_UNWRITTEN) : count;
+}
+
 json_t *finding_as_json(const Finding *finding) {
 #define AS_TAG(cause, tag) [CAUSE_##cause] = (tag),
   static const char *const causes[] = {CAUSES(AS_TAG)};
@@ -61,6 +66,6 @@ json_t *finding_as_json(const Finding *finding) {
                    finding->evidence, "follows",
                    finding->follows ? id_json(finding->follows) : json_null(), "kernel",
                    json_text(finding->kernel), "variable", json_text(finding->variable), "count",
-                   (json_int_t)finding->count, "sites", sites, "help",
+                   (json_int_t)finding_shown_count(finding, finding->count), "sites", sites, "help",
                    in_kernels_language(finding, finding->help));
 }

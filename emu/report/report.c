@@ -228,7 +228,8 @@ json_t *report_take_findings(void) {
   for (size_t i = 0; i < count; i++) {
     if (findings[i]->taken_count == findings[i]->count) continue;
     json_t *json = finding_as_json(findings[i]);
-    uint64_t since = findings[i]->count - findings[i]->taken_count;
+    uint64_t since =
+        finding_shown_count(findings[i], findings[i]->count - findings[i]->taken_count);
     json_object_set_new(json, "count", json_integer((json_int_t)since));
     json_array_append_new(list, json);
     findings[i]->taken_count = findings[i]->printed_count = findings[i]->count;

@@ -3,6 +3,7 @@
 #include "emu/check/groups/state.h"
 #include "emu/check/races/shadow.h"
 #include "emu/check/taints.h"
+#include "emu/check/faults/unwritten_reads.h"
 #include "emu/memory/arena.h"
 #include "emu/memory/atomic_op.h"
 
@@ -256,19 +257,28 @@ SHARES_CELLS FOR_EACH_PROCESSOR static uint32_t note_lines(const Target *target,
 
 /* ---- The entries ---- */
 
+INLINE bool may_read_unwritten(const Speculation *speculation, CuemuGroupAccess access,
+                               const Region *region) {
+  return global_memory_is_distrusted() ||
+         (unwritten_reads_launch == speculation->launch.task->record->serial &&
+          access.kind == GROUP_READ &&
+          unwritten_read_is_known(&speculation->launch.launch->module->sites[access.site], region));
+}
+
 INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const char *origin) {
   GroupView view = access.view == NO_VIEW ? (GroupView){arena_entry(origin), false}
                                           : speculation->views[access.view];
   Region *region = view.region;
   if (!region) cuemu_give_up();
-  return (Target){
-      speculation,
-      region,
-      access,
-      speculation->now | (access.kind == GROUP_DEFERRED_UPDATE ? STAMP_ATOMIC : 0) | access.site,
-      global_memory_is_distrusted() ? UINT64_MAX
-                                    : __atomic_load_n(&region->fast.initialised, __ATOMIC_RELAXED),
-      view.is_never_written};
+  return (Target){speculation,
+                  region,
+                  access,
+                  speculation->now | (access.kind == GROUP_DEFERRED_UPDATE ? STAMP_ATOMIC : 0) |
+                      access.site,
+                  may_read_unwritten(speculation, access, region)
+                      ? UINT64_MAX
+                      : __atomic_load_n(&region->fast.initialised, __ATOMIC_RELAXED),
+                  view.is_never_written};
 }
 
 /* The cache misses of all lanes can overlap. */

@@ -2,6 +2,7 @@
  *
  * A kernel that streams through memory then moves 64 bytes of shadow for a line instead of 512. */
 #include "abi/cells.h"
+#include "emu/check/faults/unwritten_reads.h"
 #include "emu/check/groups/state.h"
 
 enum { PREFETCHED_LINES = 2 };
@@ -112,8 +113,10 @@ SHARES_CELLS INLINE bool summarise(const Target *target, CuemuLine *line, Summar
   if (speculation->hold.latest >= speculation->horizon || target->region->has_taints ||
       target->region->has_split_words || !survey_line(speculation, line, new, &survey))
     return false;
-  if (!new.writes && !(new.words &= ~survey.own)) return true;
+  /* The same threads' earlier read shows that the words were written, unless it was passed over. */
+  if (!new.writes && !unwritten_reads_launch && !(new.words & ~survey.own)) return true;
   if (!new.writes && !are_written(target, line, new)) return false;
+  if (!new.writes && !(new.words &= ~survey.own)) return true;
   uint32_t kept = line->used & ~survey.emptied, place = place_for(line, new, kept);
   if (place == LINE_SUMMARIES) {
     if ((place = make_room(target, new.offset)) == LINE_SUMMARIES) return false;
