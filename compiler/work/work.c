@@ -164,9 +164,18 @@ static void announce_branch(Value branch, uint32_t site, const char *hook) {
             pick(LLVMBuildFreeze(builder, LLVMGetCondition(branch), ""), i32(site), i32(site + 1)));
 }
 
+/* gdb stops at a function's first branch, and has to find the parameters in their places by then.
+ */
+static void build_after_prologue(Value function) {
+  Value first = first_instruction(function);
+  while (LLVMIsAAllocaInst(first) || (!LLVMIsATerminatorInst(first) && !LLVMGetDebugLocLine(first)))
+    first = LLVMGetNextInstruction(first);
+  build_before(first);
+}
+
 void announce_outcomes(const Program *program, Value function, const char *hook) {
   if (!entry_work(function)) return;
-  build_at_entry(function);
+  (program->options.debug ? build_after_prologue : build_at_entry)(function);
   HOOK_CALL(hook, i32(work_at(program, entry_work(function))->site));
   EACH_BLOCK(block, function) {
     Value end = LLVMGetBasicBlockTerminator(block);
