@@ -285,6 +285,7 @@ bool frontier_poll(const Frontier *frontier) {
 void frontier_await(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
   await(frontier, WAIT);
+  timeline_await(frontier);
   pthread_mutex_unlock(&queues.lock);
 }
 
