@@ -24,7 +24,7 @@ static const SectionRow speed_of_light[] = {
 static const SectionRow compute_workload[] = {
     {"Executed Ipc Active", "sm__inst_executed.avg.per_cycle_active"},
     {"Executed Ipc Elapsed", "sm__inst_executed.avg.per_cycle_elapsed"},
-    {"Issue Slots Busy", "sm__inst_issued" OF_PEAK},
+    {"Issue Slots Busy", "sm__inst_issued.avg.pct_of_peak_sustained_active"},
     {"Issued Ipc Active", "sm__inst_issued.avg.per_cycle_active"},
     {"SM Busy", "sm__throughput" OF_PEAK},
     {NULL, NULL}};
