@@ -76,6 +76,13 @@ cudaError_t library_run(cudaStream_t handle, RoutineBody *body, const void *argu
   return stream_synchronize(stream);
 }
 
+bool library_break_capture(cudaStream_t handle) {
+  Stream *stream;
+  if (find_stream(handle, &stream) != cudaSuccess || !stream->capture) return false;
+  capture_invalidate(stream);
+  return true;
+}
+
 void library_fail(const char *status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -50,5 +50,7 @@ _Noreturn void library_unsupported(const char *format, ...) PRINTF_LIKE(1);
     LIBRARY_SCOPE(#name);                                                                          \
     library_unsupported(feature);                                                                  \
   }
+/* If the stream is being captured, invalidates that capture and returns true. */
+bool library_break_capture(cudaStream_t stream);
 
 #endif

@@ -46,6 +46,14 @@ static Transform describe(const Plan *plan, void *input, void *output, int direc
   return transform;
 }
 
+/* cuFFT prepares its callbacks in a way that cannot be captured, and so ruins the capture. */
+static cufftResult check_capture(const Plan *plan) {
+  bool has_callbacks = plan->callbacks[INPUT].kernel || plan->callbacks[OUTPUT].kernel;
+  LIBRARY_REQUIRE(!has_callbacks || !library_break_capture(plan->stream), CUFFT_EXEC_FAILED,
+                  "a plan with callbacks cannot be captured into a graph");
+  return CUFFT_SUCCESS;
+}
+
 /* `type` is the one in the call's name, or 0. */
 static cufftResult execute(const char *name, cufftType type, cufftHandle handle, void *input,
                            void *output, int direction) {
@@ -54,6 +62,7 @@ static cufftResult execute(const char *name, cufftType type, cufftHandle handle,
   Plan *plan;
   TRY(plan_find_made(handle, &plan));
   TRY(check_direction(&plan->shape, direction));
+  TRY(check_capture(plan));
   Transform transform = describe(plan, input, output, direction);
   TRY(check_alignment(&plan->shape, &transform.operands[INPUT]));
   TRY(check_alignment(&plan->shape, &transform.operands[OUTPUT]));

@@ -1,5 +1,5 @@
 // cuFFT in streams and graphs, with work areas and callbacks. Every way must give what the plain
-// plan gives.
+// plan gives. The .out is an H200's.
 // flags: -lcufft_static -rdc=true
 #include <cmath>
 #include <cstdio>
@@ -83,7 +83,11 @@ static void with_callbacks(cufftHandle plan, cudaStream_t stream) {
   cufftXtSetCallbackSharedSize(plan, CUFFT_CB_ST_COMPLEX, 64);
   cufftExecC2C(plan, input, output, CUFFT_FORWARD);
   compare("callbacks");
-  in_a_graph(plan, stream, "callbacks in a graph");
+  cudaGraph_t graph;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  printf("callbacks in a capture: %d", cufftExecC2C(plan, input, output, CUFFT_FORWARD));
+  printf(", %d\n", cudaStreamEndCapture(stream, &graph));
+  cudaGetLastError();
   cufftXtClearCallback(plan, CUFFT_CB_LD_COMPLEX);
   cufftExecC2C(plan, input, output, CUFFT_FORWARD);
   compare("only halved");
