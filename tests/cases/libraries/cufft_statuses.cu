@@ -1,5 +1,4 @@
-// What cuFFT returns for bad arguments and calls out of order. Each status is the one that an H200
-// returned for such a call.
+// What cuFFT returns for bad arguments and calls out of order. The .out is an H200's.
 // flags: -lcufft
 #include <cstdio>
 #include <cufftXt.h>

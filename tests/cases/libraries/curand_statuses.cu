@@ -1,5 +1,4 @@
-// What cuRAND returns for bad arguments, and how it behaves in a capture. Each status and each
-// number is the one that an H200 gave for such a call.
+// What cuRAND returns for bad arguments, and how it behaves in a capture. The .out is an H200's.
 // flags: -lcurand
 #include <cstdio>
 #include <curand.h>
@@ -55,15 +54,8 @@ static void expect_broken_capture() {
 }
 
 static void in_captures() {
-  begin_capture();
-  EXPECT(CURAND_STATUS_INITIALIZATION_FAILED, curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT));
-  expect_broken_capture();
-
   curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
   curandSetStream(generator, stream);
-  begin_capture();
-  EXPECT(CURAND_STATUS_ALLOCATION_FAILED, curandGenerateUniform(generator, values, 3));
-  expect_broken_capture();
 
   cudaGraphExec_t executable;
   curandGenerateUniform(generator, values, 3);
@@ -82,6 +74,16 @@ static void in_captures() {
   EXPECT(CURAND_STATUS_LAUNCH_FAILURE, curandGenerateUniform(generator, values, 3));
   expect_broken_capture();
   curandDestroyGenerator(generator);
+
+  // These come last, since on a GPU they leave cuRAND unusable.
+  curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+  curandSetStream(generator, stream);
+  begin_capture();
+  EXPECT(CURAND_STATUS_ALLOCATION_FAILED, curandGenerateUniform(generator, values, 3));
+  expect_broken_capture();
+  begin_capture();
+  EXPECT(CURAND_STATUS_INITIALIZATION_FAILED, curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT));
+  expect_broken_capture();
 }
 
 int main() {

@@ -1,5 +1,5 @@
 // The tables that cuRAND's host API makes for its device API. With them, a kernel must get the
-// numbers that the host API gives.
+// numbers that the host API gives. The .out is an H200's.
 // flags: -lcurand
 // needs: curand_kernel.h
 // slow: yes
