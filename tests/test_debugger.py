@@ -303,3 +303,17 @@ def test_break_on_launch_lanes_and_devices(tmp_path):
         ("set cuda break_on_launch none",),
         ("continue", "exited normally"),
     )
+
+
+def test_a_switch_builds_for_the_debugger(tmp_path):
+    source = """
+        __device__ int result;
+        __global__ void pick(int which) {
+          switch (which) {
+          case 0: { int doubled = which; result = 2 * doubled; break; }
+          case 1: { int kept = which; result = kept; break; }
+          }
+        }
+        int main() { pick<<<1, 1>>>(1); return cudaDeviceSynchronize(); }
+    """
+    assert build(tmp_path, source, "-G").run().status == 0

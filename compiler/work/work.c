@@ -141,7 +141,8 @@ static void announce_case(Value branch, unsigned outcome, uint32_t site, const c
   for (unsigned earlier = 0; earlier < outcome; earlier++)
     if (LLVMGetSuccessor(branch, earlier) == target) return;
   Value first = LLVMGetFirstInstruction(target);
-  build_before(first);
+  /* A phi cannot carry the debug records that stand before the block's first instruction. */
+  LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, first);
   Value taken = LLVMBuildPhi(builder, I32, "");
   EACH_USE(use, LLVMBasicBlockAsValue(target)) {
     Value jump = LLVMGetUser(use);
