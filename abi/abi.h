@@ -48,8 +48,9 @@ enum {
   SITE_READS_AHEAD = 256,
   /* A load whose value is only stored again, so that each of its bytes can keep its own taint. */
   SITE_ONLY_MOVES = 1 << 13,
-  SITE_ASYNC_COPY = 1 << 15, /* a part of cp.async or of a bulk copy */
-  SITE_MAY_LOCK = 1 << 18,   /* an atomic that tests and sets, as one that takes a lock does */
+  SITE_ASYNC_COPY = 1 << 15,   /* a part of cp.async or of a bulk copy */
+  SITE_ASYNC_SOURCE = 1 << 16, /* the read of such a copy */
+  SITE_MAY_LOCK = 1 << 18,     /* an atomic that tests and sets, as one that takes a lock does */
   /* An atomic on the word around a byte or a short, which is all that it is meant to touch. */
   SITE_WIDENED = 1 << 19,
   SITE_ALLOWS_LOCAL = 1 << 20, /* an atomic of a library that supports local variables */

@@ -70,6 +70,11 @@ def test_explore_shows_what_a_race_does(name, tmp_path):
         assert replay.stdout == outcome["stdout"]
 
 
+def test_explore_shows_what_a_missing_proxy_fence_does(tmp_path):
+    _, report = explore(build(tmp_path, FAULTS / "proxy_fence_bug.cu", "-arch=sm_90"), "--seeds=6")
+    assert len(report["outcomes"]) > 1
+
+
 @pytest.mark.parametrize("name", ["warp_tail", "tile_loop", "grid_barrier"])
 def test_explore_finds_one_output_of_a_correct_program(name, tmp_path):
     done, report = explore(build(tmp_path, FAULTS / f"{name}_ok.cu"), "--seeds=20")

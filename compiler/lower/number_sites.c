@@ -17,8 +17,9 @@ static uint32_t assign_site(Program *program, Value instruction, unsigned copies
          "large functions __noinline__",
          CUEMU_MAX_SITES);
   set_metadata(instruction, SITE_METADATA, number);
-  if (metadata_of(instruction, ASYNC_COPY_METADATA))
-    site_entry(&program->sites, number + copies - 1)->flags |= SITE_ASYNC_COPY;
+  if (!metadata_of(instruction, ASYNC_COPY_METADATA)) return number;
+  site_entry(&program->sites, number + copies - 1)->flags |= SITE_ASYNC_COPY;
+  if (is_memory_copy(instruction)) site_entry(&program->sites, number)->flags |= SITE_ASYNC_SOURCE;
   return number;
 }
 

@@ -124,6 +124,8 @@ Taint check_atomic(const Access *access, const Signal *signal, unsigned op, Tain
 
 /* Whether an asynchronous copy to some of the access's bytes has yet to be waited for. */
 bool check_is_being_copied(const Access *access);
+/* Whether an asynchronous read of shared memory may miss the last store to this byte of it. */
+bool check_lacks_proxy_fence(const Access *read, const char *address);
 /* Where a bulk store that may have yet to read this byte of shared memory puts it; or NULL. */
 char *check_pending_destination(const char *source);
 /* That store has read the 16 aligned bytes around this one, though it has not been waited for. */

@@ -105,31 +105,46 @@ static void report(const Access *read, const char *address, Stamp write, const c
   finding_close(finding);
 }
 
-/* Returns true if it has reported. A write that is not ordered at all is reported as a race. */
-static bool check_cell(CheckedBlock *block, const Access *read, const char *address, Stamp held,
-                       const char *reader) {
+/* The cell's write if it lacks a fence, or else 0. A write that is not ordered at all is reported
+ * as a race. */
+static Stamp unfenced_in(CheckedBlock *block, const Actor *reader, Stamp held) {
   const StampList *list = as_list(held);
   if (list) held = list->stamps.count ? list->stamps.items[0] : 0;
   Stamp write = held & ~STAMP_TAINTED;
-  if (!needs_fence(block, write) || is_fenced(block->proxy_fences, write, &read->actor) ||
-      order_of(&read->actor, write) == UNORDERED)
-    return false;
-  report(read, address, write, reader);
-  return true;
+  return needs_fence(block, write) && !is_fenced(block->proxy_fences, write, reader) &&
+                 order_of(reader, write) != UNORDERED
+             ? write
+             : 0;
+}
+
+static bool is_split(const Region *segment, const char *address) {
+  return segment->fast.writes[(address - segment->fast.base) / 4] == SPLIT;
+}
+
+static Stamp unfenced_at(CheckedBlock *block, const Actor *reader, const char *address) {
+  const Region *segment = block->launch.segment;
+  uint64_t at = address - segment->fast.base;
+  bool by_byte = is_split(segment, address);
+  Stamp write =
+      unfenced_in(block, reader, by_byte ? segment->byte_writes[at] : segment->fast.writes[at / 4]);
+  return write ? write
+               : unfenced_in(block, reader,
+                             by_byte ? segment->byte_reads[at] : segment->fast.reads[at / 4]);
 }
 
 void proxy_check(CheckedBlock *block, const Access *read, const char *reader) {
-  const Region *segment = block->launch.segment;
-  for (const char *address = read->address; address < read->address + read->size;) {
-    uint64_t at = address - segment->fast.base;
-    bool is_split = segment->fast.writes[at / 4] == SPLIT;
-    Stamp write = is_split ? segment->byte_writes[at] : segment->fast.writes[at / 4];
-    Stamp atomic = is_split ? segment->byte_reads[at] : segment->fast.reads[at / 4];
-    if (check_cell(block, read, address, write, reader) ||
-        check_cell(block, read, address, atomic, reader))
-      return;
-    address += is_split ? 1 : 4;
+  for (const char *address = read->address; address < read->address + read->size;
+       address += is_split(block->launch.segment, address) ? 1 : 4) {
+    Stamp write = unfenced_at(block, &read->actor, address);
+    if (!write) continue;
+    report(read, address, write, reader);
+    return;
   }
+}
+
+bool check_lacks_proxy_fence(const Access *read, const char *address) {
+  CheckedBlock *block = cuemu_now.checked;
+  return read->object->region == block->launch.segment && unfenced_at(block, &read->actor, address);
 }
 
 void proxy_check_global(CheckedBlock *block, const char *source, uint64_t size) {

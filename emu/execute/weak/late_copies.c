@@ -36,6 +36,21 @@ bool late_copy_read(const Access *access, char *bytes, ChoiceStream *stream) {
   return is_stale;
 }
 
+bool late_copy_misses_stores(const Access *access, char *bytes, ChoiceStream *stream) {
+  if (!(access->site->flags & SITE_ASYNC_SOURCE)) return false;
+  bool is_stale = false;
+  for (uint32_t at = 0; at < access->size; at++) {
+    const StoredLocation *stored = stores_find(access->address + at, 1);
+    if (!stored || stored->count < 2 || stored->address != access->address + at ||
+        stored->size > access->size - at || !check_lacks_proxy_fence(access, stored->address) ||
+        choose(CHOICE_STORE, 2, stream) == 0)
+      continue;
+    memcpy(bytes + at, stored->versions[stored->count - 2].bytes, stored->size);
+    is_stale = true;
+  }
+  return is_stale;
+}
+
 bool late_copy_overtaken(const Access *access, ChoiceStream *stream) {
   if (is_copy(access) || !check_is_being_copied(access)) return false;
   StoredLocation *copy = stores_find(access->address, 1);

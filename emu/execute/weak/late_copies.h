@@ -17,6 +17,8 @@ bool late_copy_write(const Access *access, const char *before);
 /* For a read of bytes in flight. Returns true if it has put some from before the copy in `bytes`.
  */
 bool late_copy_read(const Access *access, char *bytes, ChoiceStream *stream);
+/* The same for a bulk store's own read, and the stores that no proxy fence has shown it. */
+bool late_copy_misses_stores(const Access *access, char *bytes, ChoiceStream *stream);
 /* For a plain store. Returns true if it comes before a copy in flight, whose bytes memory keeps. */
 bool late_copy_overtaken(const Access *access, ChoiceStream *stream);
 /* For a plain store that memory will keep. Passes it on to bulk stores that read it late. */

@@ -168,6 +168,7 @@ bool weak_read(const Access *access, char *bytes, bool may_be_stale) {
   follow_launch(&access->actor);
   if (stores_are_empty()) return false;
   if (check_is_being_copied(access)) return may_be_stale && late_copy_read(access, bytes, &stream);
+  if (may_be_stale && late_copy_misses_stores(access, bytes, &stream)) return true;
   StoredLocation *location = location_of(access, bytes);
   if (!location) return false;
   unsigned at = may_be_stale && location->stale_reads < MOST_STALE_READS
