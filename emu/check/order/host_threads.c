@@ -12,8 +12,8 @@ typedef struct {
   Frontier submitted; /* by host thread */
 } View;
 
-/* A channel holds the views that threads have released into it. All mutexes, atomics and the like
- * whose addresses have the same hash share one. */
+/* A channel holds the views that threads have released into it. Each mutex, atomic and the like
+ * has its own, until there are thousands of them. */
 typedef enum {
   NO_CHANNEL,
   UNSEEN,     /* from code that reports nothing; every acquire includes it */
@@ -88,8 +88,18 @@ static bool merge(View *view, const View *other) {
   return true;
 }
 
+/* An address keeps the first free channel that it finds near its hash, since two that shared one
+ * would pass on each other's order. Only where none is free does it share the first. */
 static Channel channel_of(const void *address) {
-  return FIRST_ADDRESS + mix_bits((uintptr_t)address) % (CHANNELS - FIRST_ADDRESS);
+  enum { COUNT = CHANNELS - FIRST_ADDRESS, PROBES = 8 };
+  static atomic_uintptr_t owners[COUNT];
+  uint64_t first = mix_bits((uintptr_t)address) % COUNT;
+  for (uint64_t at = first; at < first + PROBES; at++) {
+    uintptr_t owner = owners[at % COUNT];
+    if (!owner) atomic_compare_exchange_strong(&owners[at % COUNT], &owner, (uintptr_t)address);
+    if (!owner || owner == (uintptr_t)address) return FIRST_ADDRESS + at % COUNT;
+  }
+  return FIRST_ADDRESS + first;
 }
 
 static bool is_needless(const Recent *recent, Channel channel) {
