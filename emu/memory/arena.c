@@ -201,7 +201,7 @@ Region *arena_allocate(uint64_t size, MemoryKind kind, const CuemuSite *site) {
 Region *arena_reserve(uint64_t size, const CuemuSite *site) {
   Region *region = region_new(size, MEMORY_DEVICE, site);
   region->rights = emu_alloc(size / MAPPING_GRANULE);
-  region_close(region, 0);
+  region_update_open_bytes(region);
   return add_region(region);
 }
 
@@ -217,9 +217,7 @@ void arena_free(Region *region, const CuemuSite *site) {
   } else {
     /* A pool may have marked its region as freed already. */
     INVARIANT(bytes_in_use >= region->size);
-    region->freed = true;
-    region->freed_at = site;
-    region_close(region, 0);
+    region_set_freed(region, true, site);
     bytes_in_use -= region->size;
     (maps_on_demand ? os_unreserve : os_discard)(span_start(region), region->granules * GRANULE);
     list_remove(&live, region);

@@ -46,7 +46,7 @@ static uint64_t writable_prefix(const Region *region) {
   return bytes;
 }
 
-void region_close(Region *region, int closers) {
+static void add_closers(Region *region, int closers) {
   static SpinLock lock;
   spin_lock(&lock);
   region->closers += closers;
@@ -54,6 +54,19 @@ void region_close(Region *region, int closers) {
                    region->freed || region->closers ? 0 : writable_prefix(region),
                    __ATOMIC_RELAXED);
   spin_unlock(&lock);
+}
+
+void region_close(Region *region) { add_closers(region, 1); }
+
+void region_reopen(Region *region) { add_closers(region, -1); }
+
+void region_update_open_bytes(Region *region) { add_closers(region, 0); }
+
+void region_set_freed(Region *region, bool is_freed, const CuemuSite *site) {
+  /* Whoever sees the region as freed goes on to read the site, so that is stored first. */
+  region->freed_at = site;
+  region->freed = is_freed;
+  region_update_open_bytes(region);
 }
 
 Rights region_rights(const Region *region, const char *start, uint64_t size) {

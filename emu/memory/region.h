@@ -28,7 +28,7 @@ typedef struct Region {
   CuemuRegion fast;
   uint64_t size;
   MemoryKind kind;
-  bool freed;
+  atomic_bool freed; /* a worker changes it for stream-ordered memory, while the host looks on */
   bool is_read_only; /* a registered range that device code may not write */
   bool has_taints; /* some bytes hold copies of uninitialised values, whatever `initialised` says */
   const CuemuVariable *variable;
@@ -67,9 +67,13 @@ void region_map_byte_shadow(Region *region);
 /* Frees the lists that the region's cells point to. No access may be in progress. */
 void region_drop_lists(Region *region);
 
-/* Adds to `closers`, and sets how much of the region the fast paths may reach. Call it with 0 after
- * changing `freed` or `rights`. */
-void region_close(Region *region, int closers);
+/* Keeps the region's accesses from the fast paths, until as many calls of region_reopen. */
+void region_close(Region *region);
+void region_reopen(Region *region);
+/* Sets how much of the region the fast paths may reach. Call it after changing `rights`. */
+void region_update_open_bytes(Region *region);
+/* `site` is where it was freed, or NULL. */
+void region_set_freed(Region *region, bool is_freed, const CuemuSite *site);
 /* The least rights of any byte of a range within the region. */
 Rights region_rights(const Region *region, const char *start, uint64_t size);
 

@@ -59,7 +59,7 @@ static size_t bytes_mapped(CUdeviceptr start, size_t bytes) {
 static void set_rights(Region *region, CUdeviceptr start, size_t bytes, Rights rights) {
   memset(region->rights + (start - (uintptr_t)region->fast.base) / MAPPING_GRANULE, rights,
          bytes / MAPPING_GRANULE);
-  region_close(region, 0);
+  region_update_open_bytes(region);
 }
 
 static void free_if_unused(Physical *physical) {

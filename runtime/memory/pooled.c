@@ -94,13 +94,9 @@ static bool set_taken(Pooled *pooled, bool is_taken) {
   return true;
 }
 
-static void set_live(Region *region, bool is_live, const CuemuSite *site) {
-  region->freed = !is_live;
-  region->freed_at = site;
-  region_close(region, 0);
+static void run_allocation(Task *task) {
+  region_set_freed(((LifeTask *)task)->pooled->region, false, NULL);
 }
-
-static void run_allocation(Task *task) { set_live(((LifeTask *)task)->pooled->region, true, NULL); }
 
 static void run_free(Task *task) {
   Region *region = ((LifeTask *)task)->pooled->region;
@@ -108,7 +104,7 @@ static void run_free(Task *task) {
    * submitted later is reported as a use after free. */
   if (task->order.has_rivals) range_transfer(&task->order, region->fast.base, NULL, region->size);
   region->freed_by = task->record.serial;
-  set_live(region, false, task->record.call_site);
+  region_set_freed(region, true, task->record.call_site);
 }
 
 static void release(Task *task) {

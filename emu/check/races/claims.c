@@ -25,8 +25,8 @@ static Entry *entry_for(Claims *claims, Claim claim) {
 
 void claim_add(const TaskRecord *task, Claim claim) {
   Region *region = claim.size ? arena_find(claim.start) : NULL;
-  /* A graph's memory counts as freed until its allocation has run. */
-  if (!region || (region->freed && claim.kind != CLAIM_ALLOCATION)) return;
+  /* Freed memory gets its claim too, since a graph's is freed until its allocation has run. */
+  if (!region) return;
   if (!region->claims) region->claims = emu_alloc(sizeof(Claims));
   Claims *claims = region->claims;
   spin_lock(&claims->lock);
@@ -102,7 +102,7 @@ void claims_close(ClosedAllocations *closed, const TaskOrder *launch, const char
         !find_rival(region->claims, launch, (Claim){CLAIM_WRITE, region->fast.base, region->size},
                     &rival))
       continue;
-    region_close(region, 1);
+    region_close(region);
     ARRAY_APPEND(closed, region->fast.base);
   }
 }
@@ -110,7 +110,7 @@ void claims_close(ClosedAllocations *closed, const TaskOrder *launch, const char
 void claims_reopen(ClosedAllocations *closed) {
   ARRAY_EACH(base, closed) {
     Region *region = arena_find(*base);
-    if (region) region_close(region, -1);
+    if (region) region_reopen(region);
   }
   ARRAY_CLEAR(closed);
 }
