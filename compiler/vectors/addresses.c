@@ -49,13 +49,23 @@ static bool fills_whole_elements(Value fill, Value alloca, uint64_t size) {
          constant_operand(fill, 2) <= LONGEST_UNROLLED_FILL * size;
 }
 
+/* Instrumented accesses state no alignment, since they may be faulty, but the steps can show it. */
+static bool is_whole_element(Value access, uint64_t size) {
+  if (LLVMGetAlignment(access) >= size) return true;
+  for (Value step = accessed_pointer(access); !LLVMIsAAllocaInst(step); step = operand(step, 0)) {
+    uint64_t count = LLVMIsAConstantInt(operand(step, 1)) ? constant_operand(step, 1) : 1;
+    if (count * step_scale(step) % size) return false;
+  }
+  return true;
+}
+
 /* The size of the elements that all the accesses move; 0 if there is no such size. */
 static uint64_t element_size(Value alloca, GPtrArray *accesses) {
   uint64_t size = 0;
   EACH_ITEM(Value, access, accesses) {
     if (is_memory_fill(access)) continue;
     uint64_t own = size_of(accessed_type(access));
-    if ((size && own != size) || LLVMGetAlignment(access) < own) return 0;
+    if ((size && own != size) || !is_whole_element(access, own)) return 0;
     size = own;
   }
   EACH_ITEM(Value, access, accesses) {
