@@ -281,9 +281,12 @@ INLINE Target target_of(Speculation *speculation, CuemuGroupAccess access, const
                   view.is_never_written};
 }
 
-/* The cache misses of all lanes can overlap. */
+/* The cache misses of all lanes can overlap. If the first still keeps its line, the group has most
+ * likely come back to the lines of the last one. */
 INLINE void prefetch_lanes(const Target *target, uint32_t mask, Addresses addresses) {
   const CuemuRegion *region = &target->region->fast;
+  const CuemuLine *first = line_at(region, address_of(addresses, first_of(mask)) - region->base);
+  if (target->speculation->kept[first_of(mask)].line == first) return;
   EACH_BIT(lane, mask) {
     uint64_t word = (uint64_t)(address_of(addresses, lane) - region->base) / 4;
     __builtin_prefetch(region->writes + word);

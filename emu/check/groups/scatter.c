@@ -6,6 +6,9 @@
 #include "abi/cells.h"
 #include "emu/check/groups/state.h"
 
+/* What one line of the processor's cache holds. */
+enum { WORDS_PER_FETCH = 64 / 4, CELLS_PER_FETCH = 64 / sizeof(Stamp) };
+
 void release_kept_lines(Speculation *speculation) {
   EACH_BIT(lane, speculation->keeping_lanes) hold_release(&speculation->kept[lane]);
   speculation->keeping_lanes = 0;
@@ -23,6 +26,29 @@ static bool keep_line(Speculation *speculation, uint32_t lane, CuemuLine *line) 
   return true;
 }
 
+/* A block would wait for the misses of all its lanes at once, and then leave the memory idle. So
+ * each group fetches what one lane will need, if the next block lies as far on as this one did. */
+static void prefetch_for_next_block(const Target *target, uint32_t mask, Addresses addresses) {
+  Speculation *speculation = target->speculation;
+  Forecast *forecast = &speculation->forecast;
+  const CuemuRegion *region = &target->region->fast;
+  if (forecast->block != speculation->blocks_begun) {
+    uint64_t start = address_of(addresses, first_of(mask)) - region->base;
+    *forecast = (Forecast){speculation->blocks_begun, start, start - forecast->start, mask};
+  }
+  if (!(mask &= forecast->lanes_left)) return;
+  forecast->lanes_left &= ~(1U << first_of(mask));
+  uint64_t offset = address_of(addresses, first_of(mask)) - region->base + forecast->step;
+  if (offset >= region->open_bytes) return;
+  uint64_t word = offset / 4 / WORDS_PER_FETCH * WORDS_PER_FETCH;
+  __builtin_prefetch(line_at(region, offset), 1);
+  __builtin_prefetch(region->base + offset, 1);
+  for (uint64_t at = word; at < word + WORDS_PER_FETCH; at += CELLS_PER_FETCH) {
+    __builtin_prefetch(region->writes + at, 1);
+    __builtin_prefetch(region->reads + at);
+  }
+}
+
 uint32_t scatter_words(const Target *target, CuemuThreads threads, Addresses addresses) {
   Speculation *speculation = target->speculation;
   Region *region = target->region;
@@ -31,6 +57,7 @@ uint32_t scatter_words(const Target *target, CuemuThreads threads, Addresses add
   Stamp horizon = speculation->horizon;
   const CuemuLine *last = fast.lines;
   uint32_t done = 0;
+  prefetch_for_next_block(target, threads.mask, addresses);
   EACH_BIT(lane, threads.mask) {
     uint64_t offset = address_of(addresses, lane) - fast.base;
     CuemuLine *line = line_at(&fast, offset);

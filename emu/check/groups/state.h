@@ -55,6 +55,13 @@ typedef struct {
   uintptr_t start, end;
 } CarveRange;
 
+/* Where the next block will probably scatter its writes. It only serves to prefetch. */
+typedef struct {
+  uint64_t block;       /* the last one that scattered any, as `blocks_begun` counts */
+  uint64_t start, step; /* the offset of its first such write, and how far that had moved */
+  uint32_t lanes_left;  /* which have not had their turn yet */
+} Forecast;
+
 struct Speculation {
   SpeculativeLaunch launch;
   uint64_t blocks_begun;
@@ -72,6 +79,7 @@ struct Speculation {
   Hold hold;            /* only within a check */
   Hold kept[WARP_SIZE]; /* see scatter.c */
   uint32_t keeping_lanes;
+  Forecast forecast;
   uint64_t subsuming_chunk; /* was last found to belong to this launch */
 
   CuemuShortcuts shortcuts;
