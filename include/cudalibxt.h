@@ -1,4 +1,4 @@
-/* cudalibxt.h: data that a library spreads over several GPUs. cuemu has only the types. */
+/* cudalibxt.h: data that a library spreads over several GPUs. */
 #ifndef _CUDA_LIB_XT_H_
 #define _CUDA_LIB_XT_H_
 #include "cuda_runtime.h"

@@ -1,4 +1,4 @@
-/* cufftXt.h: cuFFT's plans by data type, and its callbacks. */
+/* cufftXt.h: cuFFT's plans by data type, its callbacks, and transforms on several GPUs. */
 #ifndef _CUFFTXT_H_
 #define _CUFFTXT_H_
 #include "cudalibxt.h"
@@ -27,7 +27,6 @@ CUEMU_FFT_CALLBACKS(R, cufftReal);
 CUEMU_FFT_CALLBACKS(D, cufftDoubleReal);
 #undef CUEMU_FFT_CALLBACKS
 
-/* These three serve only the functions that cuemu lacks. */
 typedef enum cufftXtSubFormat_t {
   CUFFT_XT_FORMAT_INPUT,
   CUFFT_XT_FORMAT_OUTPUT,
@@ -46,6 +45,15 @@ typedef enum cufftXtCopyType_t {
   CUFFT_COPY_UNDEFINED
 } cufftXtCopyType;
 
+typedef enum cufftXtQueryType_t { CUFFT_QUERY_1D_FACTORS, CUFFT_QUERY_UNDEFINED } cufftXtQueryType;
+
+typedef struct cufftXt1dFactors_t {
+  long long size, stringCount, stringLength, substringLength, factor1, factor2;
+  long long stringMask, substringMask, factor1Mask, factor2Mask;
+  int stringShift, substringShift, factor1Shift, factor2Shift;
+} cufftXt1dFactors;
+
+/* This serves only a function that cuemu lacks. */
 typedef enum cufftXtWorkAreaPolicy_t {
   CUFFT_WORKAREA_MINIMAL,
   CUFFT_WORKAREA_USER,
@@ -67,6 +75,24 @@ cufftResult cufftXtSetCallback(cufftHandle plan, void **callback_routine,
 cufftResult cufftXtClearCallback(cufftHandle plan, cufftXtCallbackType cbType);
 cufftResult cufftXtSetCallbackSharedSize(cufftHandle plan, cufftXtCallbackType cbType,
                                          size_t sharedSize);
+
+cufftResult cufftXtSetGPUs(cufftHandle handle, int nGPUs, int *whichGPUs);
+cufftResult cufftXtSetWorkArea(cufftHandle plan, void **workArea);
+cufftResult cufftXtQueryPlan(cufftHandle plan, void *queryStruct, cufftXtQueryType queryType);
+cufftResult cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **descriptor, cufftXtSubFormat format);
+cufftResult cufftXtFree(cudaLibXtDesc *descriptor);
+cufftResult cufftXtMemcpy(cufftHandle plan, void *dstPointer, void *srcPointer,
+                          cufftXtCopyType type);
+cufftResult cufftXtExecDescriptor(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output,
+                                  int direction);
+cufftResult cufftXtExecDescriptorC2C(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output,
+                                     int direction);
+cufftResult cufftXtExecDescriptorZ2Z(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output,
+                                     int direction);
+cufftResult cufftXtExecDescriptorR2C(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output);
+cufftResult cufftXtExecDescriptorC2R(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output);
+cufftResult cufftXtExecDescriptorD2Z(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output);
+cufftResult cufftXtExecDescriptorZ2D(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output);
 
 #define CUEMU_UNSUPPORTED(name, feature) cufftResult CUEMU_LACKING(name, feature);
 #include "cuemu/fft_lacking.def"

@@ -40,17 +40,26 @@ def test_a_c_project_links_cmakes_targets(tmp_path):
 
 def test_what_is_lacking_stops_the_run_by_name(tmp_path):
     generator = "curandCreateGenerator(&generator, CURAND_RNG_QUASI_{})"
+    on_two = "cufftCreate(&plan), cufftXtSetGPUs(plan, 2, ids), "
     calls = {
         generator.format("SCRAMBLED_SOBOL32"): "scrambled Sobol sequences",
         generator.format("SOBOL32")
         + ", curandGeneratePoisson(generator, 0, 1, 1)": "Poisson values",
         "curandGenerateBinomial(generator, 0, 1, 1, 0.5)": "the binomial distribution",
-        "cufftXtSetGPUs(1, 2, 0)": "transforms on several GPUs",
+        "cufftXtSetWorkAreaPolicy(1, CUFFT_WORKAREA_MINIMAL, 0)": "policies for the work area",
+        on_two + "cufftMakePlanMany(plan, 1, n, n, 2, 128, n, 2, 128, CUFFT_C2C, 2, work)": (
+            "advanced data layouts on several GPUs"
+        ),
+        on_two + "cufftMakePlan1d(plan, 1 << 28, CUFFT_C2C, 1, work)": "a transform of more than",
+        "cufftPlan1d(&plan, 64, CUFFT_C2C, 1), cufftXtMalloc(plan, 0, CUFFT_XT_FORMAT_INPLACE)": (
+            "descriptors for a plan without cufftXtSetGPUs"
+        ),
         "cufftXtMakePlanMany(1, 1, 0, 0, 1, 1, CUDA_C_16F, 0, 1, 1, CUDA_C_16F, 1, 0, CUDA_C_16F)": (
             "transforms in half precision"
         ),
     }
     source = "#include <cufftXt.h>\n#include <curand.h>\n"
+    source += "cufftHandle plan; int ids[2], n[] = {64}; size_t work[2]; "
     source += "curandGenerator_t generator; int main(int count, char **) {\n"
     source += "".join(f"if (count == {i + 1}) {call};\n" for i, call in enumerate(calls)) + "}\n"
     program = build(tmp_path, source, "-lcufft", "-lcurand")

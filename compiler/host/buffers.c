@@ -180,9 +180,10 @@ void describe_host_buffers(Value call, Value site, GHashTable *shadows) {
                 {"^cublasSetVector", NONE, 2},
                 {"^cublasGetVector", 4, NONE},
                 {"^cublasSetMatrix", NONE, 3},
-                {"^cublasGetMatrix", 5, NONE}};
+                {"^cublasGetMatrix", 5, NONE},
+                {"^cufftXtMemcpy", 1, 2}};
   if (!calls_prefix(call, "cudaMemcpy") && !calls_prefix(call, "cuMemcpy") &&
-      !calls_prefix(call, "cublas"))
+      !calls_prefix(call, "cublas") && !calls_prefix(call, "cufft"))
     return;
   for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
     if (!g_regex_match_simple(copies[i].pattern, name_of(callee_of(call)), 0, 0)) continue;

@@ -13,6 +13,7 @@ static cufftResult find_callback(cufftHandle handle, cufftXtCallbackType type,
                                  Callback **callback) {
   Plan *plan;
   TRY(plan_find_made(handle, &plan));
+  if (plan->gpus.count) library_unsupported("callbacks on several GPUs");
   Side side = type < CUFFT_CB_ST_COMPLEX ? INPUT : OUTPUT;
   LIBRARY_REQUIRE(type == type_for(&plan->shape, side), CUFFT_INVALID_TYPE,
                   "a plan of type CUFFT_%s has no callback of type %d",

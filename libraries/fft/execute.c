@@ -1,15 +1,7 @@
 /* The calls that execute a plan. */
 #include "cufftXt.h"
 #include "libraries/fft/callbacks.h"
-
-static cufftResult check_direction(const Shape *shape, int direction) {
-  LIBRARY_REQUIRE(direction == CUFFT_FORWARD || direction == CUFFT_INVERSE, CUFFT_INVALID_VALUE,
-                  "direction is %d, and must be CUFFT_FORWARD or CUFFT_INVERSE", direction);
-  LIBRARY_REQUIRE(!shape_is_real(shape, direction == CUFFT_FORWARD ? OUTPUT : INPUT),
-                  CUFFT_INVALID_VALUE, "a plan of type CUFFT_%s cannot transform in this direction",
-                  fft_type_name(shape->type));
-  return CUFFT_SUCCESS;
-}
+#include "libraries/fft/work_areas.h"
 
 static cufftResult check_alignment(const Shape *shape, const Operand *operand) {
   size_t alignment = shape_is_double(shape) ? sizeof(cufftDoubleComplex) : sizeof(cufftComplex);
@@ -17,33 +9,6 @@ static cufftResult check_alignment(const Shape *shape, const Operand *operand) {
                   "'%s' must be aligned to %zu bytes, as a complex value is", operand->name,
                   alignment);
   return CUFFT_SUCCESS;
-}
-
-/* cuemu does not use the work area, but a GPU would overwrite it. Of the plan's own, which nothing
- * else can reach, the first byte is enough to show two executions that race for it. */
-static Operand work_operand(const Plan *plan) {
-  int64_t size = (int64_t)shape_work_size(&plan->shape);
-  if (!size) return (Operand){0};
-  return (Operand){
-      "workArea",
-      plan->work_area,
-      1,
-      OPERAND_WRITTEN,
-      .axes = {{"workSize", plan->work_area == plan->own_work_area ? 1 : size, NULL, 1}},
-      .if_short = "give the work area as many bytes as cufftGetSize reports"};
-}
-
-static Transform describe(const Plan *plan, void *input, void *output, int direction) {
-  const Shape *shape = &plan->shape;
-  Transform transform = {*shape,
-                         direction == CUFFT_INVERSE,
-                         {shape_operand(shape, INPUT, input, input == output),
-                          shape_operand(shape, OUTPUT, output, input == output),
-                          work_operand(plan)}};
-  /* A GPU transforms the outer dimensions where they are, which destroys the input. */
-  if (shape_is_real(shape, OUTPUT) && shape->rank > 1)
-    transform.operands[INPUT].use = OPERAND_UPDATED;
-  return transform;
 }
 
 /* cuFFT prepares its callbacks in a way that cannot be captured, and so ruins the capture. */
@@ -61,13 +26,15 @@ static cufftResult execute(const char *name, cufftType type, cufftHandle handle,
   library_expect_work();
   Plan *plan;
   TRY(plan_find_made(handle, &plan));
-  TRY(check_direction(&plan->shape, direction));
+  LIBRARY_REQUIRE(!plan->gpus.count, CUFFT_INTERNAL_ERROR,
+                  "a plan for several GPUs takes descriptors; call cufftXtExecDescriptor");
+  TRY(shape_check_direction(&plan->shape, direction));
   TRY(check_capture(plan));
-  Transform transform = describe(plan, input, output, direction);
+  Transform transform = transform_new(&plan->shape, input, output, direction);
+  transform.operands[WORK_AREA] = work_area_operand(plan, 0);
   TRY(check_alignment(&plan->shape, &transform.operands[INPUT]));
   TRY(check_alignment(&plan->shape, &transform.operands[OUTPUT]));
-  LIBRARY_REQUIRE(plan->work_area || !transform.operands[WORK_AREA].use, CUFFT_NO_WORKSPACE,
-                  "the plan needs a work area; give it one with cufftSetWorkArea");
+  TRY(work_areas_check(plan));
   if (type && type != plan->shape.type)
     library_warn("a GPU reports no error, and transforms as the plan says; make the two agree",
                  "%s is given a plan of type CUFFT_%s", name, fft_type_name(plan->shape.type));

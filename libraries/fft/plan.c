@@ -1,6 +1,8 @@
-/* The life of a plan, and its work area. */
+/* The life of a plan, and the choice of its GPUs. */
 #include "libraries/fft/plan.h"
 #include "base/array.h"
+#include "libraries/fft/work_areas.h"
+#include "runtime/core/device.h"
 
 /* A handle is an index into this, plus 1. As with cuFFT, a new plan gets the lowest that is free.
  */
@@ -37,6 +39,19 @@ cufftResult plan_find_made(cufftHandle handle, Plan **plan) {
   return CUFFT_SUCCESS;
 }
 
+/* Gives a plan its shape, and what follows from that. */
+static cufftResult lay_out(Plan *plan, Shape shape, size_t *work_size) {
+  LIBRARY_REQUIRE(work_size, CUFFT_INVALID_VALUE, "'workSize' is null");
+  TRY(shape_validate(&shape));
+  plan->shape = shape;
+  plan->work_areas[0].size = shape_work_size(&shape);
+  if (plan->gpus.count) TRY(spread_new(shape, plan->gpus.count, &plan->spread));
+  for (int gpu = 0; gpu < plan->gpus.count; gpu++)
+    plan->work_areas[gpu].size = spread_work_size(&plan->spread, gpu);
+  work_areas_report_sizes(plan, work_size);
+  return CUFFT_SUCCESS;
+}
+
 cufftResult cufftCreate(cufftHandle *plan) {
   LIBRARY_SCOPE(__func__);
   LIBRARY_REQUIRE(plan, CUFFT_INVALID_VALUE, "'plan' is null");
@@ -49,24 +64,22 @@ cufftResult cufftDestroy(cufftHandle plan) {
   Plan *found;
   if (plan == CUFFT_PLAN_NULL) return CUFFT_SUCCESS;
   TRY(plan_find(plan, &found));
-  if (found->own_work_area) cudaFree(found->own_work_area);
+  work_areas_free(found);
+  gpus_destroy_streams(&found->gpus);
   remove_plan(plan);
   return CUFFT_SUCCESS;
 }
 
 cufftResult plan_estimate(const char *name, Shape shape, size_t *work_size) {
   LIBRARY_SCOPE(name);
-  LIBRARY_REQUIRE(work_size, CUFFT_INVALID_VALUE, "'workSize' is null");
-  TRY(shape_validate(&shape));
-  *work_size = shape_work_size(&shape);
-  return CUFFT_SUCCESS;
+  return lay_out(&(Plan){0}, shape, work_size);
 }
 
 cufftResult plan_get_size(const char *name, cufftHandle handle, Shape shape, size_t *work_size) {
   LIBRARY_SCOPE(name);
   Plan *plan;
   TRY(plan_find(handle, &plan));
-  return plan_estimate(name, shape, work_size);
+  return lay_out(&(Plan){.gpus = plan->gpus}, shape, work_size);
 }
 
 cufftResult plan_make(const char *name, cufftHandle handle, Shape shape, size_t *work_size) {
@@ -74,14 +87,13 @@ cufftResult plan_make(const char *name, cufftHandle handle, Shape shape, size_t 
   Plan *plan;
   TRY(plan_find(handle, &plan));
   LIBRARY_REQUIRE(!plan->is_made, CUFFT_INVALID_PLAN, "the plan has been made already");
-  TRY(plan_estimate(name, shape, work_size));
+  TRY(lay_out(plan, shape, work_size));
   /* This fails wherever cuFFT cannot plan: without a working device, and in a capture. */
-  if (cudaFree(NULL)) return CUFFT_INTERNAL_ERROR;
-  if (plan->allocates && *work_size) {
-    if (cudaMalloc(&plan->own_work_area, *work_size)) return CUFFT_ALLOC_FAILED;
-    plan->work_area = plan->own_work_area;
+  if (cudaFree(NULL) || gpus_create_streams(&plan->gpus)) return CUFFT_INTERNAL_ERROR;
+  if (plan->allocates && work_areas_allocate(plan)) {
+    work_areas_free(plan);
+    return CUFFT_ALLOC_FAILED;
   }
-  plan->shape = shape;
   plan->is_made = true;
   return CUFFT_SUCCESS;
 }
@@ -98,35 +110,46 @@ cufftResult plan_create_and_make(const char *name, cufftHandle *handle, Shape sh
   return status;
 }
 
-cufftResult cufftGetSize(cufftHandle plan, size_t *workSize) {
-  LIBRARY_SCOPE(__func__);
-  Plan *found;
-  LIBRARY_REQUIRE(workSize, CUFFT_INVALID_VALUE, "'workSize' is null");
-  TRY(plan_find_made(plan, &found));
-  *workSize = shape_work_size(&found->shape);
-  return CUFFT_SUCCESS;
-}
-
 cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream) {
   LIBRARY_SCOPE(__func__);
   Plan *found;
   TRY(plan_find(plan, &found));
   found->stream = stream;
+  found->has_stream = true;
   return CUFFT_SUCCESS;
 }
 
-cufftResult cufftSetAutoAllocation(cufftHandle plan, int autoAllocate) {
+cufftResult cufftXtSetGPUs(cufftHandle handle, int nGPUs, int *whichGPUs) {
   LIBRARY_SCOPE(__func__);
   Plan *found;
-  TRY(plan_find(plan, &found));
-  found->allocates = autoAllocate;
+  TRY(plan_find(handle, &found));
+  LIBRARY_REQUIRE(
+      !found->is_made, CUFFT_INVALID_PLAN,
+      "the plan has been made already; set its GPUs between cufftCreate and cufftMakePlan");
+  LIBRARY_REQUIRE(nGPUs >= 2 && nGPUs <= MAX_GPUS, CUFFT_INVALID_VALUE,
+                  "nGPUs is %d, and must be from 2 to %d", nGPUs, MAX_GPUS);
+  LIBRARY_REQUIRE(whichGPUs, CUFFT_INVALID_VALUE, "'whichGPUs' is null");
+  Gpus gpus = {.count = nGPUs};
+  for (int gpu = 0; gpu < nGPUs; gpu++) {
+    gpus.ids[gpu] = whichGPUs[gpu];
+    if (gpus.ids[gpu] >= device_count()) devices_may_be_too_few(true);
+    LIBRARY_REQUIRE(gpus.ids[gpu] >= 0 && gpus.ids[gpu] < device_count(), CUFFT_INVALID_DEVICE,
+                    "there is no device %d", gpus.ids[gpu]);
+  }
+  gpus_destroy_streams(&found->gpus);
+  found->gpus = gpus;
   return CUFFT_SUCCESS;
 }
 
-cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea) {
+cufftResult cufftXtQueryPlan(cufftHandle plan, void *queryStruct, cufftXtQueryType queryType) {
   LIBRARY_SCOPE(__func__);
   Plan *found;
-  TRY(plan_find(plan, &found));
-  found->work_area = workArea;
+  TRY(plan_find_made(plan, &found));
+  LIBRARY_REQUIRE(queryStruct, CUFFT_INVALID_VALUE, "'queryStruct' is null");
+  LIBRARY_REQUIRE(queryType == CUFFT_QUERY_1D_FACTORS, CUFFT_INVALID_VALUE,
+                  "%d is not a type of query", queryType);
+  LIBRARY_REQUIRE(found->gpus.count && found->spread.kind == SPREAD_LINE, CUFFT_INVALID_PLAN,
+                  "only one transform in one dimension on several GPUs has factors");
+  *(cufftXt1dFactors *)queryStruct = spread_factors(&found->spread);
   return CUFFT_SUCCESS;
 }

@@ -2,7 +2,7 @@
 #ifndef CUEMU_FFT_PLAN_H
 #define CUEMU_FFT_PLAN_H
 #include "libraries/common/call.h"
-#include "libraries/fft/shape.h"
+#include "libraries/fft/gpus.h"
 
 typedef struct {
   const void *kernel; /* NULL if there is no callback */
@@ -11,11 +11,19 @@ typedef struct {
 } Callback;
 
 typedef struct {
+  size_t size;
+  void *start, *own;
+} WorkArea;
+
+typedef struct {
   bool is_made;
   Shape shape;
+  Gpus gpus;
+  Spread spread; /* if it has several GPUs */
+  bool has_stream;
   cudaStream_t stream;
-  bool allocates; /* its own work area, when it is made */
-  void *work_area, *own_work_area;
+  bool allocates; /* its own work areas, when it is made */
+  WorkArea work_areas[MAX_GPUS];
   Callback callbacks[2]; /* for each Side */
 } Plan;
 

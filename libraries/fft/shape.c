@@ -47,14 +47,18 @@ static int64_t product(int64_t a, int64_t b) {
   return __builtin_mul_overflow(a, b, &result) ? INT64_MAX : result;
 }
 
-size_t shape_work_size(const Shape *shape) {
+size_t shape_complex_bytes(const Shape *shape) {
   Side side = shape_is_real(shape, INPUT) ? OUTPUT : INPUT;
-  int64_t bytes = product(element_size(shape, side), shape->batch), longest = 0;
-  for (int axis = 0; axis < shape->rank; axis++) {
+  int64_t bytes = product(element_size(shape, side), shape->batch);
+  for (int axis = 0; axis < shape->rank; axis++)
     bytes = product(bytes, axis ? shape_length(shape, axis) : row_length(shape, side));
-    longest = (int64_t)larger(longest, shape_length(shape, axis));
-  }
-  return longest > LONGEST_LINE_ON_CHIP ? bytes : 0;
+  return bytes;
+}
+
+size_t shape_work_size(const Shape *shape) {
+  for (int axis = 0; axis < shape->rank; axis++)
+    if (shape_length(shape, axis) > LONGEST_LINE_ON_CHIP) return shape_complex_bytes(shape);
+  return 0;
 }
 
 static cufftResult check_layout(const Shape *shape, Side side) {
@@ -97,6 +101,15 @@ cufftResult shape_validate(const Shape *shape) {
   if (!shape->layouts[INPUT].is_given && !shape->layouts[OUTPUT].is_given) return CUFFT_SUCCESS;
   TRY(check_layout(shape, INPUT));
   return check_layout(shape, OUTPUT);
+}
+
+cufftResult shape_check_direction(const Shape *shape, int direction) {
+  LIBRARY_REQUIRE(direction == CUFFT_FORWARD || direction == CUFFT_INVERSE, CUFFT_INVALID_VALUE,
+                  "direction is %d, and must be CUFFT_FORWARD or CUFFT_INVERSE", direction);
+  LIBRARY_REQUIRE(!shape_is_real(shape, direction == CUFFT_FORWARD ? OUTPUT : INPUT),
+                  CUFFT_INVALID_VALUE, "a plan of type CUFFT_%s cannot transform in this direction",
+                  fft_type_name(shape->type));
+  return CUFFT_SUCCESS;
 }
 
 static void follow_layout(Operand *operand, const Shape *shape, Side side) {

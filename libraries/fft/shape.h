@@ -24,6 +24,9 @@ typedef struct {
 } Shape;
 
 cufftResult shape_validate(const Shape *shape);
+cufftResult shape_check_direction(const Shape *shape, int direction);
+/* The size of the complex side without gaps, which is also that of real rows with their padding. */
+size_t shape_complex_bytes(const Shape *shape);
 /* In bytes. */
 size_t shape_work_size(const Shape *shape);
 

@@ -105,10 +105,19 @@ static void transform_to_real(Work *work) {
   }
 }
 
-void transform_run(const void *given) {
-  const Transform *transform = given;
+Transform transform_new(const Shape *shape, void *input, void *output, int direction) {
+  Transform transform = {*shape,
+                         direction == CUFFT_INVERSE,
+                         {shape_operand(shape, INPUT, input, input == output),
+                          shape_operand(shape, OUTPUT, output, input == output)}};
+  /* A GPU transforms the outer dimensions where they are, which destroys the input. */
+  if (shape_is_real(shape, OUTPUT) && shape->rank > 1)
+    transform.operands[INPUT].use = OPERAND_UPDATED;
+  return transform;
+}
+
+void transform_compute(const Transform *transform) {
   const Shape *shape = &transform->shape;
-  if (!operands_use(transform->operands, TRANSFORM_OPERANDS)) return;
   bool is_to_real = shape_is_real(shape, OUTPUT);
   Work work = {transform, .width = transform->operands[is_to_real ? INPUT : OUTPUT].axes[0].count,
                .rows = shape_length(shape, 1) * shape_length(shape, 2)};
@@ -119,4 +128,9 @@ void transform_run(const void *given) {
     is_to_real ? transform_to_real(&work) : transform_to_complex(&work);
   for (int axis = 0; axis < shape->rank; axis++) line_free(&work.lines[axis]);
   free(work.values);
+}
+
+void transform_run(const void *given) {
+  const Transform *transform = given;
+  if (operands_use(transform->operands, TRANSFORM_OPERANDS)) transform_compute(transform);
 }

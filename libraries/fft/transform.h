@@ -11,6 +11,10 @@ typedef struct {
   Operand operands[TRANSFORM_OPERANDS]; /* INPUT, OUTPUT and WORK_AREA */
 } Transform;
 
+/* It has no work area yet. */
+Transform transform_new(const Shape *shape, void *input, void *output, int direction);
+/* Without checks, for operands in cuemu's own memory. */
+void transform_compute(const Transform *transform);
 /* A RoutineBody, whose argument is a Transform. */
 void transform_run(const void *given);
 

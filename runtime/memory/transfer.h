@@ -30,6 +30,8 @@ typedef struct Transfer {
 cudaError_t transfer_check(const Transfer *transfer);
 /* Reports a copy that leaves a buffer of ordinary host memory, or overlaps itself. */
 void transfer_find_faults(Transfer *transfer, const TaskRecord *call);
+/* The same for the host's side of a call that copies in pieces. Returns whether it is in bounds. */
+bool transfer_host_side_fits(const void *start, size_t size, bool writes);
 /* Checks it, and puts it into its stream. */
 cudaError_t transfer_submit(Transfer transfer);
 /* A task for a transfer that has passed transfer_check. Unlike transfer_submit, it makes no early

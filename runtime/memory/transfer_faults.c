@@ -58,6 +58,11 @@ static size_t excess_of(const char *start, size_t size, bool writes, const TaskR
   return size - (buffer.size - offset);
 }
 
+bool transfer_host_side_fits(const void *start, size_t size, bool writes) {
+  TaskRecord call = api_task_record(TASK_WORK);
+  return emu_options.fast || !excess_of(start, size, writes, &call);
+}
+
 /* Each side's rows lie at rising addresses, so one pass over both finds any two that overlap. */
 static bool rows_overlap(const Transfer *copy) {
   for (size_t written = 0, read = 0; written < row_count(copy) && read < row_count(copy);) {
