@@ -18,6 +18,10 @@
 #define RELOCATABLE_CLANG "clang"
 #define RELOCATABLE_NVVM "libnvvm"
 
+/* A listing is PTX for people to read, with relocatable code in a comment at its end. It is taken
+ * wherever that code is. `cuemu-nvcc -ptx FILE.ltoir` makes one of libnvvm's parts. */
+#define LISTING_START "// cuemu: this PTX is from LLVM's NVPTX back end. NVIDIA's would differ."
+
 /* NVRTC adds a variable with this name and a number from 0 for each name expression. */
 #define NAME_EXPRESSION "cuemu_name_expression_"
 

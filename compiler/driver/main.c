@@ -119,7 +119,10 @@ static void link_relocatable(const Invocation *invocation, const char *path) {
   if (invocation->goal != GOAL_MODULE) fail("'%s' can only become a module; add -cubin", path);
   const char *output = output_for(invocation, path, invocation->module_extension);
   backend_start();
-  link_module(compile_device_code(read_relocatable(path), invocation->device), output);
+  if (strcmp(invocation->module_extension, "ptx") == 0)
+    write_listing(path, output);
+  else
+    link_module(compile_device_code(read_relocatable(path), invocation->device), output);
 }
 
 /* Like nvcc, shows the device's side. */

@@ -1,7 +1,6 @@
 /* The intrinsics that NVVM has and LLVM lacks. Each becomes the PTX that it stands for. */
 #include "compiler/nvvm/nvvm.h"
 
-#define PREFIX "cuemu.nvvm."
 enum { ANY_MODE = -1 };
 
 /* The operands are numbered from the results on. A mode is a call's second argument. */
@@ -32,7 +31,7 @@ char *hide_nvvm_intrinsics(const char *text) {
     g_string_append_printf(pattern, "%s\\Q%s\\E", i ? "|" : "", intrinsics[i].name);
   g_string_append(pattern, ")[\"(])");
   g_autoptr(GRegex) names = g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
-  return g_regex_replace_literal(names, text, -1, 0, PREFIX, 0, NULL);
+  return g_regex_replace_literal(names, text, -1, 0, HIDDEN_INTRINSIC, 0, NULL);
 }
 
 static const char *ptx_of(Value call, const char *name) {
@@ -45,10 +44,22 @@ static const char *ptx_of(Value call, const char *name) {
   fail_at(call, "the mode of llvm.nvvm.%s has to be a constant from 0 to 3", name);
 }
 
+static char register_class(Type type) {
+  if (type == I1) return 'b';
+  if (LLVMGetTypeKind(type) == LLVMFloatTypeKind) return 'f';
+  if (LLVMGetTypeKind(type) == LLVMDoubleTypeKind) return 'd';
+  return type == I32 ? 'r' : 'l';
+}
+
 static void lower_intrinsic(Value call, const char *name) {
   const char *ptx = ptx_of(call, name);
-  g_autoptr(GString) constraints = g_string_new(is_aggregate(LLVMTypeOf(call)) ? "=r,=r" : "=r");
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) g_string_append(constraints, ",r");
+  g_autoptr(GString) constraints = g_string_new(NULL);
+  if (is_aggregate(LLVMTypeOf(call)))
+    g_string_append(constraints, "=r,=b");
+  else
+    g_string_append_printf(constraints, "=%c", register_class(LLVMTypeOf(call)));
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    g_string_append_printf(constraints, ",%c", register_class(LLVMTypeOf(operand(call, i))));
   LLVMSetOperand(call, operand_count(call) - 1,
                  LLVMGetInlineAsm(LLVMGetCalledFunctionType(call), ptx, strlen(ptx),
                                   constraints->str, constraints->len, true, false,
@@ -57,10 +68,10 @@ static void lower_intrinsic(Value call, const char *name) {
 
 void lower_nvvm_intrinsics(Module module) {
   EACH_FUNCTION(function, module) {
-    if (!g_str_has_prefix(name_of(function), PREFIX)) continue;
+    if (!g_str_has_prefix(name_of(function), HIDDEN_INTRINSIC)) continue;
     EACH_USE(use, function) {
       if (callee_of(LLVMGetUser(use)) == function)
-        lower_intrinsic(LLVMGetUser(use), name_of(function) + strlen(PREFIX));
+        lower_intrinsic(LLVMGetUser(use), name_of(function) + strlen(HIDDEN_INTRINSIC));
     }
   }
 }

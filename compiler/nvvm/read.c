@@ -26,7 +26,7 @@ static void read_annotation(Value node) {
   }
 }
 
-static void apply_options(Value function, const char *options) {
+void nvvm_apply_options(Value function, const char *options) {
   LLVMFastMathFlags flags = (strstr(options, "-fma=0") ? 0 : LLVMFastMathAllowContract) |
                             (strstr(options, "-prec-div=0") ? LLVMFastMathAllowReciprocal : 0);
   if (strstr(options, "-ftz=1"))
@@ -74,7 +74,7 @@ Module nvvm_read(const char *text, const char *options) {
   }
   EACH_FUNCTION(function, module) {
     if (LLVMIsDeclaration(function)) continue;
-    apply_options(function, options);
+    nvvm_apply_options(function, options);
     hoist_variables(function);
   }
   lower_nvvm_intrinsics(module);

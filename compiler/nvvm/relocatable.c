@@ -2,6 +2,7 @@
 #include "abi/module_file.h"
 #include "base/text.h"
 #include "compiler/ir/pointers.h"
+#include "compiler/nvvm/listing.h"
 #include "compiler/nvvm/nvvm.h"
 #include "compiler/system.h"
 #include <errno.h>
@@ -60,16 +61,25 @@ static void change_linkage(Module part, LLVMLinkage from, LLVMLinkage to) {
   }
 }
 
-static void read_part(char *text, Module *nvvm, Module *whole) {
-  char *code = strchr(text, '\n'), *next_file = strstr(text, "\n//");
+/* Ends `part` after the line that says who made it, and returns its IR. */
+static char *split_part(char *part) {
+  char *code = strchr(part, '\n'), *next_file = strstr(part, "\n//");
   if (!code) fail("a part of the relocatable code is cut short");
   if (next_file) *next_file = '\0';
-  *code++ = '\0';
+  *code = '\0';
+  return code + 1;
+}
+
+/* Linking would drop a function that nothing uses yet, although a later part may. */
+static void add_nvvm_part(Module *nvvm, Module part) {
+  change_linkage(part, LLVMLinkOnceODRLinkage, LLVMWeakODRLinkage);
+  add_part(nvvm, part);
+}
+
+static void read_part(char *text, Module *nvvm, Module *whole) {
+  char *code = split_part(text);
   if (g_str_has_prefix(text, RELOCATABLE_NVVM)) {
-    Module part = nvvm_read(code, text);
-    /* Linking would drop a function that nothing uses yet, although a later part may. */
-    change_linkage(part, LLVMLinkOnceODRLinkage, LLVMWeakODRLinkage);
-    add_part(nvvm, part);
+    add_nvvm_part(nvvm, nvvm_read(code, text));
     return;
   }
   Module part = module_parse(code);
@@ -77,11 +87,17 @@ static void read_part(char *text, Module *nvvm, Module *whole) {
   add_part(whole, part);
 }
 
-Module read_relocatable(const char *path) {
+static char *read_code(const char *path) {
   g_autofree char *text = text_read(path, NULL);
   if (!text) fail("cannot read '%s': %s", path, g_strerror(errno));
-  if (!g_str_has_prefix(text, RELOCATABLE_START RELOCATABLE_PART))
+  char *code = without_listings(text);
+  if (!g_str_has_prefix(code, RELOCATABLE_START) || !strstr(code, "\n" RELOCATABLE_PART))
     fail("'%s' is not relocatable code from this cuemu-nvcc; NVIDIA's is not supported", path);
+  return code;
+}
+
+Module read_relocatable(const char *path) {
+  g_autofree char *text = read_code(path);
   g_auto(GStrv) parts = g_strsplit(text, "\n" RELOCATABLE_PART, -1);
   Module nvvm = NULL, whole = NULL;
   for (char **part = parts + 1; *part; part++) read_part(*part, &nvvm, &whole);
@@ -91,6 +107,23 @@ Module read_relocatable(const char *path) {
   add_part(&whole, nvvm);
   nvvm_link_libdevice(whole);
   return whole;
+}
+
+void write_listing(const char *path, const char *output) {
+  g_autofree char *text = read_code(path);
+  g_auto(GStrv) parts = g_strsplit(text, "\n" RELOCATABLE_PART, -1);
+  Module nvvm = NULL;
+  for (char **part = parts + 1; *part; part++) {
+    if (!g_str_has_prefix(*part, RELOCATABLE_NVVM))
+      fail("'%s' was made from CUDA C++, of which cuemu makes no PTX; use -cubin", path);
+    const char *code = split_part(*part);
+    add_nvvm_part(&nvvm, nvptx_read(code, *part));
+  }
+  /* For a debugger, Numba compiles each function alone, and nothing here would use it. */
+  if (!g_regex_match_simple(" -g( |$)", parts[1], G_REGEX_RAW, 0))
+    change_linkage(nvvm, LLVMWeakODRLinkage, LLVMLinkOnceODRLinkage);
+  g_autofree char *ptx = nvptx_compile(nvvm, parts[1]), *listing = listing_of(ptx, text);
+  write_file(output, listing, strlen(listing));
 }
 
 void print_named_symbols(Module device) {

@@ -7,6 +7,8 @@
 void write_relocatable(Module device, const char *output);
 /* Links all parts of such a file. */
 Module read_relocatable(const char *path);
+/* Makes PTX of such a file, all of whose parts have to be libnvvm's. */
+void write_listing(const char *path, const char *output);
 /* For NVRTC: prints the symbol that each NAME_EXPRESSION variable points to, and deletes it. */
 void print_named_symbols(Module device);
 

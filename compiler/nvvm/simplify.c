@@ -79,6 +79,8 @@ static void drop_marks(Value call) {
     replace_instruction(call, NULL);
 }
 
+void nvvm_drop_marks(Module module) { apply(module, drop_marks); }
+
 /* NULL if it is unknown. */
 static Value inserted_at(Value whole, const unsigned *path, unsigned depth) {
   for (; depth && LLVMIsAInsertValueInst(whole); whole = operand(whole, 0)) {
@@ -161,7 +163,7 @@ void nvvm_simplify(Module module) {
   apply(module, restore_offset);
   apply(module, clear_by_fill);
   apply(module, note_indices);
-  apply(module, drop_marks);
+  nvvm_drop_marks(module);
   module_run_passes(module, "function(dce)");
   EACH_FUNCTION(function, module) {
     if (LLVMIsDeclaration(function)) continue;

@@ -1,4 +1,5 @@
-/* libnvvm. It only wraps the IR as relocatable code, so mistakes in the IR show at the link. */
+/* libnvvm. What runs is the IR itself, wrapped as relocatable code, so its mistakes show at the
+ * link. */
 #include "abi/module_file.h"
 #include "libraries/nvrtc/compilation.h"
 #include <stdio.h>
@@ -92,6 +93,26 @@ Result nvvmVerifyProgram(Program *program, int option_count, const char **option
   return program->modules.count ? NVVM_SUCCESS : NVVM_ERROR_NO_MODULE_IN_PROGRAM;
 }
 
+/* The kernel can run without PTX, so a failure only leaves a comment in its place. */
+static char *with_ptx(const char *code) {
+  Compilation compilation = compilation_open();
+  compilation_write(&compilation, "code.ltoir", code);
+  compilation_add_word(&compilation, "code.ltoir");
+  compilation_add_word(&compilation, "-ptx");
+  char *text = compilation_run(&compilation), *log = compilation_close(&compilation);
+  if (!text)
+    text = emu_format(RELOCATABLE_START "// No PTX could be made of it: %.*s\n%s",
+                      (int)strcspn(log, "\n"), log, code + strlen(RELOCATABLE_START));
+  free(log);
+  return text;
+}
+
+static bool wants_ptx(int option_count, const char **options) {
+  for (int i = 0; i < option_count; i++)
+    if (strcmp(options[i], "-gen-lto") == 0) return false;
+  return true;
+}
+
 Result nvvmCompileProgram(Program *program, int option_count, const char **options) {
   Result result = nvvmVerifyProgram(program, option_count, options);
   if (result) return result;
@@ -105,7 +126,12 @@ Result nvvmCompileProgram(Program *program, int option_count, const char **optio
     for (int i = 0; i < option_count; i++) fprintf(code, " %s", options[i]);
     fprintf(code, "\n%s\n", *module);
   }
-  return fclose(code) ? NVVM_ERROR_OUT_OF_MEMORY : NVVM_SUCCESS;
+  if (fclose(code)) return NVVM_ERROR_OUT_OF_MEMORY;
+  if (!wants_ptx(option_count, options)) return NVVM_SUCCESS;
+  char *relocatable = program->code;
+  program->code = with_ptx(relocatable);
+  free(relocatable);
+  return NVVM_SUCCESS;
 }
 
 static Result outcome(bool has_succeeded) {

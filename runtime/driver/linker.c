@@ -13,7 +13,9 @@ static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-bool is_relocatable(const char *image) { return starts_with(image, RELOCATABLE_START); }
+bool is_relocatable(const char *image) {
+  return starts_with(image, RELOCATABLE_START) || starts_with(image, LISTING_START);
+}
 
 static bool refuse(Link *link, const char *name, const char *reason) {
   free(link->log);

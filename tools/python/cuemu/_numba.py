@@ -56,11 +56,13 @@ def adapt(cuda: Any) -> None:
     from numba.cuda.cudadrv.driver import driver
 
     from ._numba_lines import add_lines
+    from ._numba_ptx import make_ptx_only_for_readers
 
     _use_our_toolkit()
     wrap(codegen.JITCUDACodegen, "magic_tuple", _cache_key)
     wrap(dispatcher._Kernel, "maybe_link_nrt", _link_allocator)
     add_lines()
+    make_ptx_only_for_readers()
     # If Numba was imported first, it has already looked for the driver in vain.
     if driver.initialization_error:
         driver.__init__()

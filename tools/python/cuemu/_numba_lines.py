@@ -36,6 +36,8 @@ class _Lines:
         version = [ir.IntType(32)(2), "Debug Info Version", ir.IntType(32)(3)]
         self.module.add_named_metadata("llvm.module.flags", version)
         lower.function.set_metadata("dbg", self.subprogram)
+        if not lower.context.enable_debuginfo:
+            self.module.add_named_metadata("cuemu.forced_lines", [])
 
     def file(self, path: str) -> Any:
         if path not in self.files:
