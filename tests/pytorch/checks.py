@@ -19,6 +19,7 @@ DECLARATIONS = {
     "scale_aside": "torch::Tensor scale_aside(torch::Tensor);",
     "reverse": "void reverse(torch::Tensor, int, bool);",
     "first_on_host": "float first_on_host(torch::Tensor);",
+    "add_twice": "void add_twice(torch::Tensor, torch::Tensor);",
 }
 
 
@@ -110,6 +111,27 @@ def test_a_launch_that_ignores_the_current_stream(kernels, cuemu_findings):
     with torch.cuda.stream(torch.cuda.Stream()):
         kernels.scale(ramp(), 8, 8, False)
     assert only(cuemu_findings()) == ("stream-race", {"scale"})
+
+
+def test_pytorchs_cublas_handle_follows_the_current_stream(kernels):
+    for stream in torch.cuda.current_stream(), torch.cuda.Stream():
+        with torch.cuda.stream(stream):
+            total = ramp(3)
+            kernels.add_twice(ramp(3), total)
+            assert total.tolist() == [0, 3, 6]
+        stream.synchronize()
+
+
+def test_the_older_tensor_types():
+    x = torch.cuda.FloatTensor([1, 2])
+    assert x.is_cuda and x.tolist() == [1, 2] and isinstance(x, torch.cuda.FloatTensor)
+    assert not isinstance(x.cpu(), torch.cuda.FloatTensor)
+    assert torch.cuda.LongTensor(2, 3).shape == (2, 3)
+    assert x.cpu().type(torch.cuda.HalfTensor).type() == "torch.cuda.HalfTensor"
+    torch.set_default_tensor_type("torch.cuda.DoubleTensor")
+    made = torch.ones(1)
+    torch.set_default_tensor_type(torch.FloatTensor)
+    assert (made.type(), torch.ones(1).type()) == ("torch.cuda.DoubleTensor", "torch.FloatTensor")
 
 
 def test_training_gives_what_the_cpu_gives():

@@ -45,3 +45,10 @@ void reverse(torch::Tensor x, int n, bool waits) {
 }
 
 float first_on_host(torch::Tensor x) { return *x.data_ptr<float>(); } // peek
+
+void add_twice(torch::Tensor x, torch::Tensor sum) {
+  const float two = 2;
+  TORCH_CHECK(at::cuda::getCurrentCUDABlasLtHandle());
+  TORCH_CUDABLAS_CHECK(cublasSaxpy(at::cuda::getCurrentCUDABlasHandle(), x.numel(), &two,
+                                   x.data_ptr<float>(), 1, sum.data_ptr<float>(), 1));
+}

@@ -34,7 +34,7 @@ def adapt(torch: Any) -> None:
     if reason := obstacle(torch):
         _refuse_device(torch, reason)
         return
-    from . import backend, cuda, memory, streams
+    from . import backend, cuda, memory, streams, tensor_types
 
     try:
         library = backend.start(torch)
@@ -45,3 +45,4 @@ def adapt(torch: Any) -> None:
     memory.adapt(torch, library)
     streams.adapt(torch)
     cuda.adapt(torch)
+    tensor_types.adapt(torch)

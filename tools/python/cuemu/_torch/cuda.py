@@ -78,6 +78,7 @@ def adapt(torch: Any) -> None:
         get_arch_list=lambda: ["sm_{0.major}{0.minor}".format(_properties(0))],
         default_generators=(torch.default_generator,),
     )
+    torch._C._cuda_getCurrentBlasHandle = _refusal("torch.cuda.current_blas_handle")
     torch.cuda.CUDAGraph.__new__ = _refusal("CUDA graphs")
     torch.cuda.memory.memory_stats_as_nested_dict = _refusal("the allocator's statistics")
     for name in "range_push", "range_pop", "range_start", "range_end", "mark":
