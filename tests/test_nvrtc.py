@@ -42,3 +42,20 @@ def test_bad_relocatable_code(tmp_path, text, message):
     done = execute(NVCC, "-cubin", "code.ltoir", cwd=tmp_path)
     assert done.returncode == 2
     assert message in done.stderr
+
+
+def test_ptx_carries_its_ir_and_may_not_be_edited(tmp_path):
+    kernel = "define void @k(i32* %p) { store i32 1234, i32* %p ret void }\n"
+    kernel += '!nvvm.annotations = !{!0}\n!0 = !{void (i32*)* @k, !"kernel", i32 1}'
+    (tmp_path / "code.ltoir").write_text(START + kernel)
+    assert execute(NVCC, "-ptx", "code.ltoir", cwd=tmp_path).returncode == 0
+    ptx = (tmp_path / "code.ptx").read_text()
+    assert ".entry k(" in ptx and "st.global" in ptx
+
+    def link(text):
+        (tmp_path / "again.ltoir").write_text(text)
+        return execute(NVCC, "-cubin", "again.ltoir", cwd=tmp_path)
+
+    assert link(ptx.replace("\n", "\r\n")).returncode == 0
+    assert "this PTX was edited" in link(ptx.replace("1234", "4321", 1)).stderr
+    assert "lacks the IR" in link(ptx[: ptx.rindex("// cuemu")]).stderr

@@ -1,5 +1,6 @@
 /* Compiles NVVM IR to PTX with LLVM's own back end. That PTX is for people to read. */
 #include "compiler/nvvm/nvvm.h"
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -106,7 +107,11 @@ static LLVMTargetMachineRef create_machine(const char *options, bool optimises) 
                                  LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
+/* LLVM would abort at what the back end cannot select. */
+static void on_fatal_error(const char *reason) { fail("LLVM's NVPTX back end: %s", reason); }
+
 char *nvptx_compile(Module module, const char *options) {
+  LLVMInstallFatalErrorHandler(on_fatal_error);
   bool optimises = !strstr(options, "-opt=0");
   LLVMTargetMachineRef machine = create_machine(options, optimises);
   LLVMSetTarget(module, TRIPLE);

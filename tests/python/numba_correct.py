@@ -6,6 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import cuda, float32, int32, void
 from numba.cuda import cgutils, extending, libdevice, libdevicefuncs, random
+from numba.cuda._internal.cuda_fp8 import fp8_e8m0
 
 TILE = 8
 
@@ -165,6 +166,58 @@ def refuse(values):
 def test_an_exception_reaches_python():
     with np.testing.assert_raises_regex(ValueError, "not zero"):
         refuse[1, 1](np.ones(1))
+
+
+def test_ptx_is_made_when_it_is_asked_for():
+    def rotate(values):
+        tile = cuda.shared.array(32, float32)
+        tile[cuda.laneid] = cuda.shfl_xor_sync(-1, values[cuda.laneid], 1)
+        cuda.syncthreads()
+        values[cuda.laneid] = tile[31 - cuda.laneid]
+
+    kernel = cuda.jit(rotate)
+    kernel[1, 32](np.zeros(32, np.float32))
+    assert not any(each.library._ptx_cache for each in kernel.overloads.values())
+    (ptx,) = kernel.inspect_asm().values()
+    for words in "LLVM's NVPTX", ".entry", "shfl.sync.bfly", "st.shared", "st.global":
+        assert words in ptx
+    assert ".loc" not in ptx and "cuemu runs this IR" not in ptx
+    assert ".loc" in cuda.compile_ptx(rotate, (float32[::1],), lineinfo=True)[0]
+
+
+def test_the_ptx_of_a_function_can_be_linked():
+    def triple(x):
+        return 3 * x
+
+    ptx, _ = cuda.compile_ptx(triple, float32(float32), device=True, abi="c")
+    declared = cuda.declare_device(
+        "triple", float32(float32), cuda.PTXSource(ptx.encode()), abi="c"
+    )
+
+    @cuda.jit
+    def apply(values):
+        values[0] = declared(values[0])
+
+    values = np.array([2], np.float32)
+    apply[1, 1](values)
+    assert values[0] == 6
+
+
+def test_ir_that_gives_no_ptx_says_so():
+    text = "declare void @llvm.x86.sse2.pause()\n"
+    text += "define void @f() { call void @llvm.x86.sse2.pause() ret void }"
+    result = cuda.cudadrv.nvvm.compile_ir(text).decode()
+    assert "// No PTX could be made" in result and "Cannot select" in result and text in result
+
+
+def test_a_scale_factor_is_the_next_power_of_two():
+    @cuda.jit
+    def scale(values):
+        values[cuda.grid(1)] = float32(fp8_e8m0(values[cuda.grid(1)]))
+
+    values = np.array([3, -4, 0.3, 0, np.inf, np.nan], np.float32)
+    scale[1, 6](values)
+    np.testing.assert_equal(values, [4, 4, 0.5, 2.0**-127, 2.0**127, np.nan])
 
 
 def test_no_library_is_nvidias():
