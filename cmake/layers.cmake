@@ -62,7 +62,7 @@ layers(emu memory report check/order check/causes check/faults check/carved chec
 layers(runtime values core timeline memory launch texture graph driver python shared plain_c
        USES base abi include emu LIBRARIES ffi\\.h|elfutils/)
 layers(libraries common nvrtc blas blas/lt fft rand USES base abi include emu runtime)
-layers(compiler . compat ir annotate compat/checks nvvm launch model work ptx lower/arithmetic lower/debug lower/carving
+layers(compiler . compat ir parallel annotate compat/checks nvvm launch model work ptx lower/arithmetic lower/debug lower/carving
        lower/context lower/notes lower/orders lower/parameters lower instrument
        fibers vectors host driver/options driver/cache driver/nvidia driver
        USES base abi LIBRARIES llvm|glib|cuemu/primitives\\.h)

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 bool show_commands;
 static char *temporary_folder;
@@ -95,6 +97,13 @@ GPid start_command_into(GPtrArray *command, const char *output, const char *erro
   g_ptr_array_set_size(command, (int)command->len - 1);
   if (out >= 0) close(out);
   if (file >= 0) close(file);
+  return child;
+}
+
+GPid fork_quietly(void) {
+  fflush(NULL);
+  GPid child = fork();
+  if (child == 0 && !freopen("/dev/null", "w", stderr)) _exit(EXIT_CUEMU_FAILURE);
   return child;
 }
 

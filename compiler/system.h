@@ -27,6 +27,8 @@ extern bool show_commands;
 GPid start_command(GPtrArray *command, const char *errors);
 /* The same, and its standard output goes to the file `output`. */
 GPid start_command_into(GPtrArray *command, const char *output, const char *errors);
+/* As fork, but the child prints nothing. It should end with _exit. */
+GPid fork_quietly(void);
 /* The exit status, or 128 and the signal. */
 int await_command(GPid child);
 /* The same for a step of the build, and says so if a signal ended it. */

@@ -1,7 +1,10 @@
 """The shortcuts that keep builds quick must change neither results nor findings."""
 
+import os
+import shutil
+
 import pytest
-from harness import CUEMU, build, execute
+from harness import CUEMU, NVCC, build, execute
 
 STATEMENTS = 1000
 # One kernel is too long to optimise. The other has more accesses than get their checks inline.
@@ -134,3 +137,59 @@ def test_constructors_run_in_order_with_either_linker(tmp_path, flags):
         int main() {}
         """
     assert build(tmp_path, source, *flags).run().stdout == "first early inline plain last"
+
+
+# Long enough for its machine code to be generated in pieces. Both objects have these local symbols.
+IN_PIECES = """#include <cstdio>
+static __device__ unsigned total;
+static __device__ __noinline__ unsigned twice(unsigned x) { return 2 * x; }
+static __device__ unsigned (*chosen)(unsigned) = twice;
+template <int N> static __global__ void mix(const unsigned *p) {
+  unsigned t = threadIdx.x, s = 0;
+  %s
+  if (t == 3) total += s;
+}
+static __global__ void show() { printf("%%u ", chosen(total)); }
+template <int N> static void launch(const unsigned *p) {
+  if constexpr (N > 1) launch<N - 1>(p);
+  mix<N><<<1, 32>>>(p);
+}
+void ENTRY(const unsigned *p) {
+  launch<KERNELS>(p);
+  show<<<1, 1>>>();
+}
+"""
+CALLS_BOTH = """void first(const unsigned *), second(const unsigned *);
+int main() {
+  unsigned *p;
+  cudaMallocManaged(&p, 40 * 32 * sizeof *p);
+  for (int i = 0; i < 40 * 32; i++) p[i] = i | 1;
+  first(p);
+  second(p);
+  cudaDeviceSynchronize();
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one processor makes one piece")
+def test_objects_made_in_pieces_keep_their_symbols_local(tmp_path):
+    (tmp_path / "part.cu").write_text(IN_PIECES % chain(40))
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/objcopy").symlink_to(shutil.which("false"))
+
+    def global_symbols(entry, kernels, output, path=os.environ["PATH"]):
+        flags = ["-v", "-c", f"-DENTRY={entry}", f"-DKERNELS={kernels}", "part.cu", "-o", output]
+        done = execute(NVCC, *flags, cwd=tmp_path, env={"PATH": path})
+        assert done.returncode == 0 and "#$ objcopy" in done.stderr, done.stderr
+        return execute("nm", "--extern-only", "--format=just-symbols", tmp_path / output).stdout
+
+    # If a tool fails, the object is made in one go.
+    whole = global_symbols("first", 6, "whole.o", f"{tmp_path}/broken:{os.environ['PATH']}")
+    assert global_symbols("first", 6, "first.o") == whole != ""
+    global_symbols("second", 7, "second.o")
+    program = build(tmp_path, CALLS_BOTH, tmp_path / "first.o", tmp_path / "second.o")
+    wanted = "".join(f"{2 * kernels * value_of_chain(40, 3) % 2**32} " for kernels in (6, 7))
+    for options in ([], ["--fibers"], ["--fast"]):
+        run = program.run(*options)
+        assert (run.stdout, run.kinds()) == (wanted, set()), run.stderr

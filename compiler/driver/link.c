@@ -9,6 +9,7 @@
 #include "compiler/driver/plain_c.h"
 #include "compiler/ir/objects.h"
 #include "compiler/overwrites.h"
+#include "compiler/parallel/pieces.h"
 #include "compiler/system.h"
 #include <glib/gstdio.h>
 #include <stdio.h>

@@ -15,6 +15,7 @@
 #include "compiler/driver/toolkit.h"
 #include "compiler/host/device_launches.h"
 #include "compiler/host/types.h"
+#include "compiler/parallel/pieces.h"
 #include "compiler/launch/entry.h"
 #include "compiler/nvvm/relocatable.h"
 #include "compiler/overwrites.h"

@@ -1,5 +1,4 @@
 #include "compiler/ir/backend.h"
-#include "compiler/ir/constructors.h"
 #include "compiler/system.h"
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
@@ -184,8 +183,7 @@ void module_checkpoint(Module module, const char *stage) {
   module_verify(module, stage);
 }
 
-void module_emit_object(Module module, const char *path) {
-  lower_constructors(module);
+void module_generate_code(Module module, const char *path) {
   module_verify(module, "final");
   char *error;
   if (LLVMTargetMachineEmitToFile(machine, module, path, LLVMObjectFile, &error))

@@ -32,6 +32,7 @@ void module_run_passes(Module module, const char *passes);
 void module_verify(Module module, const char *stage);
 /* With CUEMU_DUMP_IR=FOLDER, verifies the module and saves it there, named after `stage`. */
 void module_checkpoint(Module module, const char *stage);
-void module_emit_object(Module module, const char *path);
+/* The last step of module_emit_object; see parallel/pieces.h. */
+void module_generate_code(Module module, const char *path);
 
 #endif

@@ -1,5 +1,6 @@
 /* The passes of the fast engine, in order. */
 #include "compiler/vectors/vectors.h"
+#include "compiler/ir/long_code.h"
 #include "compiler/ir/pointers.h"
 #include "compiler/vectors/requests.h"
 
@@ -124,7 +125,7 @@ static void emit_kernels(Module module, GPtrArray *analyses) {
 }
 
 /* `views` is NULL for code without checks. */
-static Module build_vectors(const Program *program, Module module, GHashTable *views) {
+static Optimisation start_vectors(const Program *program, Module module, GHashTable *views) {
   g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func(g_free);
   EACH_ITEM(Kernel *, kernel, program->kernels) {
     Analysis analysis = {kernel, views != NULL,
@@ -144,19 +145,24 @@ static Module build_vectors(const Program *program, Module module, GHashTable *v
   emit_kernels(module, analyses);
   module_internalise_hooks(module);
   module_checkpoint(module, "vectors");
-  module_run_passes(module, passes);
-  finish_gathers(module);
-  module_checkpoint(module, "fast");
-  return module;
+  return optimisation_start(module, passes);
 }
 
-Module build_fast_engine(const Program *program) {
-  return build_vectors(program, program_copy_module(program), NULL);
+Optimisation start_fast_engine(const Program *program) {
+  return start_vectors(program, program_copy_module(program), NULL);
 }
 
-Module build_grouped_engine(const Program *program) {
+Optimisation start_grouped_engine(const Program *program) {
   Module module = program_copy_module(program);
   g_autoptr(GHashTable) views = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   lower_operations(program, module, views);
-  return build_vectors(program, module, views);
+  return start_vectors(program, module, views);
+}
+
+Module finish_vector_engine(Optimisation engine) {
+  Module module = optimisation_finish(engine);
+  finish_gathers(module);
+  module_checkpoint(module, "fast");
+  spare_huge_loops(module);
+  return module;
 }
