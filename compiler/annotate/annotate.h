@@ -21,6 +21,8 @@ bool is_subscript(Value pointer);
 /* The bytes of the CuemuSubscript of a subscript that has to stay within its length; else NULL.
  * They may not be aligned. */
 const char *subscript_descriptor(Value pointer, unsigned *size);
+/* Whether inlining has shown the step to be `tile[0][i]`, which uses the tile as flat memory. */
+bool is_in_first_row(Value step);
 /* For a step that has a descriptor. Its index is its last operand. */
 uint64_t subscript_length(Value step);
 

@@ -73,6 +73,16 @@ static Container container_of(Value pointer, Type array) {
   return (Container){.is_unchecked = !name || !g_str_has_prefix(name, "union.")};
 }
 
+bool is_in_first_row(Value step) {
+  const char *bytes = subscript_descriptor(step, &(unsigned){0});
+  Value row = operand(step, 0);
+  if (!bytes || !bytes[offsetof(CuemuSubscript, is_row)] || !is_subscript(step)) return false;
+  /* A step of zero is usually folded away, which leaves the whole array. */
+  if (!is_step(row)) return !LLVMIsAPHINode(row) && !LLVMIsASelectInst(row);
+  return pointee_of(row) == LLVMGetGEPSourceElementType(step) &&
+         is_zero(operand(row, operand_count(row) - 1));
+}
+
 static bool has_later_member(const GArray *members, unsigned which) {
   return members && g_array_index(members, CuemuMember, members->len - 1).offset >
                         g_array_index(members, CuemuMember, which).offset;

@@ -105,8 +105,9 @@ static Value descriptor_constant(const Checker *checker, const char *bytes, unsi
 
 static bool is_held_to_length(Value step, Value instruction) {
   const char *bytes = subscript_descriptor(step, &(unsigned){0});
-  return bytes && (!bytes[offsetof(CuemuSubscript, is_in_library)] ||
-                   LLVMIsAReturnInst(instruction) || !is_library_code(instruction));
+  return bytes && !is_in_first_row(step) &&
+         (!bytes[offsetof(CuemuSubscript, is_in_library)] || LLVMIsAReturnInst(instruction) ||
+          !is_library_code(instruction));
 }
 
 /* See cuemu_subscript_fault. */

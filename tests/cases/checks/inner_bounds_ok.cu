@@ -29,6 +29,7 @@ __device__ __noinline__ int sum(const int *begin, const int *end) {
     return total;
 }
 __device__ int flat(int (*rows)[4], int i) { return rows[0][i]; }
+__device__ int &at(int (&rows)[4][4], int y, int x) { return rows[y][x]; }
 __device__ __noinline__ int read_if(const int &value, bool valid) { return valid ? value : 0; }
 
 __global__ void bounds(int *memory, int one, int four) {
@@ -43,6 +44,9 @@ __global__ void bounds(int *memory, int one, int four) {
     for (int i = 0; i < 8; i++) (&grid.at(0, 0))[i] = i;
     printf("flat %d %d %d %d %d\n", flat(tile, 9), cube[one][0][four], mine[one][1],
            (&tile[one][0])[four + 1], sparse[0][16 + four]);
+#ifndef __CUDACC_DEBUG__
+    at(tile, 0, four + 1) = 5; // Only inlining shows that the row is the first.
+#endif
     const int *row = tile[one], *end = &tile[one][four];
     printf("ends %d %d %d %d %d\n", sum(row, end), end[-1], sum(pair.low, &pair.low[4]),
            sum(&grid.at(0, 0), &grid.at(0, four)), read_if(tile[one][four], four < 4));
