@@ -28,7 +28,7 @@ CUEMU_DEVICE void __pipeline_memcpy_async(void *to, const void *from, size_t byt
   } else {
     __cuemu::copy_piece<16>(to, from);
   }
-  __cuemu_note_copy(to, zeros ? nullptr : from, bytes, false);
+  __cuemu_note_copy(to, from, bytes, bytes - zeros, false);
 }
 CUEMU_DEVICE void __pipeline_commit() { __cuemu_note_commit(); }
 CUEMU_DEVICE void __pipeline_wait_prior(size_t newest) { __cuemu_note_wait(newest); }

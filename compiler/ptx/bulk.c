@@ -67,7 +67,7 @@ void emit_bulk_copy(Instruction *in) {
     reduce(in, &how, type_at(in, 0), to, from, bytes);
   else
     copy(to, from, bytes);
-  if (how.inward && !how.reduces) note_copy(to, from, bytes, true);
+  if (how.inward && !how.reduces) note_copy(to, from, bytes, bytes, true);
   end_receivers(in, &how, 3, bytes);
 }
 
@@ -112,9 +112,7 @@ static void load_piece(Instruction *in, Value map, const Piece *piece) {
       LLVMBuildStore(builder, encode_real(real, ptx_type("tf32"), NEAREST_EVEN, false), word));
   end_repeat(in, &each);
   end_if(in->anchor, rounds);
-  Value is_whole = compare_with(LLVMIntEQ, piece->bytes, BULK_PIECE);
-  note_copy(piece->shared, pick(is_whole, piece->global, LLVMConstNull(PTR)), i64(BULK_PIECE),
-            true);
+  note_copy(piece->shared, piece->global, i64(BULK_PIECE), piece->bytes, true);
 }
 
 /* The element type is known only at run time, from the tensor map. A GPU faults on a type that the

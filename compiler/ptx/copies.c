@@ -5,8 +5,8 @@
 
 void mark_as_copy(Value store) { set_metadata(store, ASYNC_COPY_METADATA, 1); }
 
-void note_copy(Value to, Value from, Value bytes, bool is_bulk) {
-  CALL(VOID, "__cuemu_note_copy", to, from, bytes, i32(is_bulk));
+void note_copy(Value to, Value from, Value bytes, Value copied, bool is_bulk) {
+  CALL(VOID, "__cuemu_note_copy", to, from, bytes, copied, i32(is_bulk));
 }
 
 void note_async_read(unsigned reader, Value from, Value bytes) {
@@ -39,9 +39,8 @@ void emit_copy(Instruction *in) {
     mark_as_copy(LLVMBuildMemSet(builder, to, LLVMConstNull(I8), i64(bytes), bytes));
     mark_as_copy(LLVMBuildMemCpy(builder, to, 1, from, 1, copied));
     end_if(in->anchor, partial);
-    from = pick(compare_with(LLVMIntEQ, copied, (int64_t)bytes), from, LLVMConstNull(PTR));
   }
-  note_copy(to, from, i64(bytes), false);
+  note_copy(to, from, i64(bytes), copied ? copied : i64(bytes), false);
 }
 
 void emit_copy_commit(Instruction *in) {

@@ -165,7 +165,7 @@ Value warp_operation(unsigned op, Value mask, Value value, Value operand);
 /* copies.c: tells the checks that this store is a part of an asynchronous copy. */
 void mark_as_copy(Value store);
 /* Follows a copy into shared memory. `from` is a null pointer unless all bytes came from there. */
-void note_copy(Value to, Value from, Value bytes, bool is_bulk);
+void note_copy(Value to, Value from, Value bytes, Value copied, bool is_bulk);
 /* Precedes the reads that a CuemuAsyncReader makes of these bytes. */
 void note_async_read(unsigned reader, Value from, Value bytes);
 

@@ -20,6 +20,7 @@ typedef struct {
   Taint taints[PIECE_WORDS];
   const char *source; /* in global memory, or NULL; see races/copy_sources.h */
   uint64_t digest;
+  uint32_t source_size; /* the rest is filled in */
 } Piece;
 
 /* One thread's pieces in flight, oldest first. */
@@ -115,13 +116,18 @@ static bool trap_piece(CheckedBlock *block, Piece *piece) {
 
 /* The piece is made in its place, since copying one that was just stored stalls the processor. */
 static void launch_piece(CheckedBlock *block, uint32_t offset, uint32_t size, Stamp stamp,
-                         const char *source) {
+                         const char *source, uint32_t source_size) {
   PieceQueue *queue = own_queue(block);
   ARRAY_RESERVE(&queue->pieces, 1);
   Piece *piece = &queue->pieces.items[queue->pieces.count];
-  *piece =
-      (Piece){offset, size, queue->groups.commits, queue->groups.waits, stamp, .source = source};
-  if (source) piece->digest = source_digest(source, size);
+  *piece = (Piece){offset,
+                   size,
+                   queue->groups.commits,
+                   queue->groups.waits,
+                   stamp,
+                   .source = source,
+                   .source_size = source_size};
+  if (source) piece->digest = source_digest(source, source_size);
   if (!trap_plain_piece(block, piece) && !trap_piece(block, piece)) return;
   for (uint32_t i = 0; i < size; i++) block->copies->in_flight[offset + i] = stamp;
   queue->pieces.count++;
@@ -129,11 +135,11 @@ static void launch_piece(CheckedBlock *block, uint32_t offset, uint32_t size, St
 }
 
 static void check_source(CheckedBlock *block, const Piece *piece) {
-  if (!piece->source || !source_region(piece->source, piece->size) ||
-      source_digest(piece->source, piece->size) == piece->digest)
+  if (!piece->source || !source_region(piece->source, piece->source_size) ||
+      source_digest(piece->source, piece->source_size) == piece->digest)
     return;
   Actor actor = running_actor(block);
-  report_changed_source(&actor, piece->source, piece->size, piece->stamp);
+  report_changed_source(&actor, piece->source, piece->source_size, piece->stamp);
 }
 
 /* After its own thread's wait a piece counts as written now, so other threads still need a barrier.
@@ -157,18 +163,19 @@ static void land(CheckedBlock *block, PieceQueue *queue, uint32_t count, bool by
   memmove(queue->pieces.items, queue->pieces.items + count, queue->pieces.count * sizeof(Piece));
 }
 
-void __cuemu_note_copy(void *to, const void *from, size_t bytes, int is_bulk) {
+void __cuemu_note_copy(void *to, const void *from, size_t bytes, size_t copied, int is_bulk) {
   CheckedBlock *block = cuemu_now.checked;
   if (!block) return;
-  const char *source = source_region(from, bytes) ? from : NULL;
-  if (source && is_bulk) proxy_check_global(block, source, bytes);
+  if (!source_region(from, copied)) copied = 0;
+  if (copied && is_bulk) proxy_check_global(block, from, copied);
   if (!region_holds(block->launch.segment, to, bytes)) return;
-  uint32_t offset = (char *)to - block->launch.segment->fast.base;
+  uint32_t start = (char *)to - block->launch.segment->fast.base;
   Stamp stamp = check_describe(NULL, to, 0, cuemu_now.site, ACCESS_WRITE).stamp;
-  for (uint32_t end = offset + bytes, size; offset < end; offset += size) {
-    size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, end - offset);
-    launch_piece(block, offset, size, stamp, source);
-    if (source) source += size;
+  for (uint32_t at = 0, size; at < bytes; at += size) {
+    uint32_t offset = start + at, from_source = at < copied ? copied - at : 0;
+    size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, bytes - at);
+    launch_piece(block, offset, size, stamp, from_source ? (const char *)from + at : NULL,
+                 smaller(size, from_source));
   }
 }
 

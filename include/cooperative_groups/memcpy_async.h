@@ -10,7 +10,7 @@ CUEMU_DEVICE void copy_together(const Group &group, char *to, const char *from, 
   for (size_t at = piece * group.thread_rank(); at < bytes; at += piece * group.size()) {
     size_t count = bytes - at < piece ? bytes - at : piece;
     __builtin_memcpy(to + at, from + at, count);
-    __cuemu_note_copy(to + at, from + at, count, false);
+    __cuemu_note_copy(to + at, from + at, count, count, false);
   }
   __cuemu_note_commit();
 }

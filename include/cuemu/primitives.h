@@ -129,9 +129,9 @@ CUEMU_PRIMITIVE unsigned __cuemu_cluster_rank_of(const void *shared);
  *
  * An asynchronous copy is an ordinary one followed by a note. Its bytes are then in flight until
  * its thread waits for its group, or any thread sees the end of a phase that it is attached to.
- * `from` is null unless all the bytes came from there. */
+ * The first `copied` bytes came from `from`, and the others were filled in. */
 CUEMU_PRIMITIVE void __cuemu_note_copy(void *to, const void *from, __SIZE_TYPE__ bytes,
-                                       int is_bulk);
+                                       __SIZE_TYPE__ copied, int is_bulk);
 CUEMU_PRIMITIVE void __cuemu_note_commit(void);
 /* For all of the thread's committed groups but the `newest`. */
 CUEMU_PRIMITIVE void __cuemu_note_wait(unsigned newest);

@@ -82,6 +82,11 @@ __global__ void source_in_flight(int *in) {
   __pipeline_commit();
   in[7] += 1; // <- global-race
   __pipeline_wait_prior(0);
+  __pipeline_memcpy_async(tile + 4, in + 8, 16, 12); // <- global-race
+  __pipeline_commit();
+  in[9] += 1;
+  in[8] += 1; // <- global-race
+  __pipeline_wait_prior(0);
 }
 
 __global__ void __cluster_dims__(2, 1, 1) sender_goes_on() {
