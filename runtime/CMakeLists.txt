@@ -28,7 +28,7 @@ target_link_libraries(cuemu-shared PRIVATE -Wl,--whole-archive ${CUEMU_SUPPORT}/
 target_link_options(cuemu-shared PRIVATE -Wl,--exclude-libs,libjansson.a -Wl,-Bsymbolic-functions -Wl,-z,nodelete
                     -Wl,--wrap=stdin)
 # The library has to use whichever allocator the process does, even where that is not its own.
-foreach(function malloc calloc realloc aligned_alloc memalign posix_memalign free)
+foreach(function malloc calloc realloc aligned_alloc memalign posix_memalign valloc pvalloc free)
   target_link_options(cuemu-shared PRIVATE -Wl,--export-dynamic-symbol=${function})
 endforeach()
 add_dependencies(cuemu-shared cuemu-runtime)

@@ -20,7 +20,7 @@ list(APPEND names ${all})
 list(FILTER names EXCLUDE REGEX "^\ncu(da|emu|blas|fft|rand|[A-Z])")
 list(FILTER names EXCLUDE REGEX "^\nnv(rtc|vm|JitLink)[A-Z]")
 # These replace the C library's; see memory/host_heap.h.
-list(FILTER names EXCLUDE REGEX "^\n(malloc|calloc|realloc|aligned_alloc|memalign|posix_memalign|free) ")
+list(FILTER names EXCLUDE REGEX "^\n(malloc|calloc|realloc|aligned_alloc|memalign|posix_memalign|p?valloc|free) ")
 list(REMOVE_DUPLICATES names)
 list(TRANSFORM names REPLACE "\n(.*) " "\\1 cuemu.\\1\n")
 list(GET ARCHIVES 0 archive)

@@ -161,6 +161,25 @@ def test_each_file_has_its_own_kind_of_default_stream(tmp_path):
     }
 
 
+def test_an_array_keeps_its_size_in_another_file(tmp_path):
+    upload = """void upload(int *to, const int *from, int n) {
+          cudaMemcpy(to, from, n * sizeof(int), cudaMemcpyHostToDevice);
+        }"""
+    compile_text(tmp_path, "upload.cu", upload, "-c")
+    main = """#include <vector>
+        void upload(int *to, const int *from, int n);
+        int main(int count, char **) {
+          int *device, few[4] = {};
+          cudaMalloc(&device, 400);
+          upload(device, few + 1, count + 2);
+          upload(device, std::vector<int>(100).data(), 100);
+          return cudaFree(device);
+        }"""
+    program = build(tmp_path, main, "upload.o")
+    assert program.run().report["findings"] == []
+    assert program.run(arguments=["one more"]).lines() == {("global-oob", 2)}
+
+
 def test_blocking_launches_fail_at_once_and_hide_no_race(tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_LAUNCH_BLOCKING", "1")
     source = r"""

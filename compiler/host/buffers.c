@@ -1,6 +1,7 @@
 /* Telling the machine which array, or which block from malloc or new, a copy's host pointer came
  * from. The pointer is followed through variables, and from a parameter to the calls in the same
- * file, before any optimisation. */
+ * file, before any optimisation. A call from another file passes on only the arrays that it names.
+ */
 #include "compiler/compat/libraries.h"
 #include "compiler/host/host.h"
 #include "compiler/ir/pointers.h"
@@ -64,26 +65,38 @@ static const Buffer *shadow_of(GHashTable *shadows, Value variable) {
   return shadow;
 }
 
-/* Callers leave the buffer in thread-local variables. The function clears those as it starts, so
- * that a call from another file, or through a pointer, finds nothing there. A function that the
- * linker may replace with another file's copy could leave them set, but then nothing reads them. */
+/* The thread-local variables in which callers leave the buffer of an argument. They are named after
+ * the function, so that the linker merges those of all files. */
+static Buffer passing_variables(Value function, unsigned at) {
+  Module module = LLVMGetGlobalParent(function);
+  Buffer passed, none = unknown();
+  for (int part = 0; part < PART_COUNT; part++) {
+    g_autofree char *name = g_strdup_printf("cuemu.passed.%s.%u.%d", name_of(function), at, part);
+    if ((passed.parts[part] = LLVMGetNamedGlobal(module, name))) continue;
+    Value variable = passed.parts[part] = LLVMAddGlobal(module, LLVMTypeOf(none.parts[part]), name);
+    LLVMSetInitializer(variable, none.parts[part]);
+    LLVMSetThreadLocal(variable, true);
+    bool is_private = LLVMGetLinkage(function) == LLVMInternalLinkage;
+    LLVMSetLinkage(variable, is_private ? LLVMInternalLinkage : LLVMWeakODRLinkage);
+    if (!is_private) LLVMSetVisibility(variable, LLVMHiddenVisibility);
+  }
+  return passed;
+}
+
+/* The function clears what was passed as it starts, so that a call which passes nothing, as one
+ * through a pointer, finds nothing there. A function that the linker replaces with a copy from
+ * another compiler could leave it set, but then nothing reads it. */
 static Buffer parameter_buffer(GHashTable *shadows, Value parameter) {
-  Buffer *received = g_hash_table_lookup(shadows, parameter), passed, none = unknown();
+  Buffer *received = g_hash_table_lookup(shadows, parameter), none = unknown();
   if (received) return *received;
   Value function = LLVMGetParamParent(parameter);
-  for (int part = 0; part < PART_COUNT; part++) {
-    passed.parts[part] = LLVMAddGlobal(LLVMGetGlobalParent(function), LLVMTypeOf(none.parts[part]),
-                                       "cuemu.passed_buffer");
-    LLVMSetInitializer(passed.parts[part], none.parts[part]);
-    LLVMSetLinkage(passed.parts[part], LLVMInternalLinkage);
-    LLVMSetThreadLocal(passed.parts[part], true);
-  }
+  unsigned at = 0;
+  while (LLVMGetParam(function, at) != parameter) at++;
+  Buffer passed = passing_variables(function, at);
   g_hash_table_insert(shadows, parameter, received = g_new(Buffer, 1));
   build_at_entry(function);
   *received = load_buffer(&passed);
   store_buffer(none, &passed);
-  unsigned at = 0;
-  while (LLVMGetParam(function, at) != parameter) at++;
   EACH_USE(use, function) {
     Value call = LLVMGetUser(use);
     if (callee_of(call) != function || at >= LLVMGetNumArgOperands(call)) continue;
@@ -153,6 +166,29 @@ static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   else
     return unknown();
   return sized(base, size);
+}
+
+static bool is_array_variable(Value base) {
+  if (LLVMIsAAllocaInst(base))
+    return LLVMGetTypeKind(LLVMGetAllocatedType(base)) == LLVMArrayTypeKind ||
+           !LLVMIsAConstantInt(operand(base, 0));
+  return LLVMIsAGlobalVariable(base) && has_final_size(base) &&
+         LLVMGetTypeKind(LLVMGlobalGetValueType(base)) == LLVMArrayTypeKind;
+}
+
+void pass_host_buffers(Value call, GHashTable *shadows) {
+  Value callee = callee_of(call);
+  if (!callee || !LLVMIsDeclaration(callee) || LLVMGetIntrinsicID(callee) ||
+      user_site_of(call).flags & SITE_LIBRARY)
+    return;
+  for (unsigned at = 0; at < smaller(LLVMCountParams(callee), LLVMGetNumArgOperands(call)); at++) {
+    if (!is_pointer(operand(call, at)) || !is_array_variable(pointer_base(operand(call, at))))
+      continue;
+    Buffer given = buffer_of(shadows, operand(call, at), call),
+           passed = passing_variables(callee, at);
+    build_before(call);
+    store_buffer(given, &passed);
+  }
 }
 
 static void describe_argument(Value call, Value site, GHashTable *shadows, unsigned at,

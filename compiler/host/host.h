@@ -21,6 +21,8 @@ void label_non_signalling_callbacks(Module module);
 void instrument_host_threads(Module module);
 /* buffers.c. `shadows` starts empty, and serves all calls of a module. */
 void describe_host_buffers(Value call, Value site, GHashTable *shadows);
+/* For any other call: a function of another file may copy an array that it is passed. */
+void pass_host_buffers(Value call, GHashTable *shadows);
 /* scalars.c */
 void describe_untyped_scalars(Value call, Value site);
 /* host_checks.c */

@@ -43,6 +43,7 @@ void instrument_api_calls(Module module) {
     EACH_INSTRUCTION(instruction, function) {
       /* This is a kernel's stub. Its launch has the site of the <<< >>>. */
       if (calls(instruction, "__cudaPopCallConfiguration")) break;
+      if (!is_api_call(instruction)) pass_host_buffers(instruction, shadows);
       if (!is_api_call(instruction) && !may_call_kernel(instruction)) continue;
       bool unused =
           !LLVMGetFirstUse(instruction) || calls_prefix(instruction, "__cudaPushCallConfiguration");

@@ -11,5 +11,7 @@
 HostBuffer host_heap_block_at(const void *address);
 /* Whether a block of just this base and size has been freed, and nothing has taken its place. */
 bool host_heap_has_freed(HostBuffer buffer);
+/* The same for `size` bytes of which only the address is known. False if in doubt. */
+bool host_heap_is_freed_at(const void *address, size_t size);
 
 #endif

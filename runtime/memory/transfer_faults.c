@@ -35,7 +35,7 @@ static size_t excess_of(const char *start, size_t size, bool writes, const TaskR
   if (arena_contains(start) || arena_find(start)) return 0;
   HostBuffer buffer = host_buffer_described(start, writes, call->call_site);
   Place place = place_on_host(call->call_site, call, writes ? "write" : "read");
-  if (buffer.base && host_heap_has_freed(buffer)) {
+  if (buffer.base ? host_heap_has_freed(buffer) : host_heap_is_freed_at(start, size)) {
     fault_freed_on_host(place, size, buffer.allocated_at, buffer.vector);
     return size;
   }

@@ -54,6 +54,11 @@ int main() {
   void *freed = malloc(3000);
   free(freed);
   cudaMemcpy(device, freed, 3000, UP);  // <- use-after-free
+  struct {
+    char *data;
+  } kept_in_struct = {(char *)malloc(5000)};
+  free(kept_in_struct.data);
+  cudaMemcpy(device, kept_in_struct.data + 4000, 1000, UP);  // <- use-after-free
 
   char *pages = (char *)mmap(0, 2 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   munmap(pages + (1 << 20), 1 << 20);
