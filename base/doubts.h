@@ -19,9 +19,7 @@
   X(HOST_THREADS, "host-threads", "the host has several threads, or a callback")                   \
   X(HOST_POLLS, "host-polls", "the host polls work that it has not waited for")                    \
   X(FORGOTTEN_WORK, "forgotten-work", "there is more unordered work than the checks remember")     \
-  X(PLACEMENT, "placement", "a kernel asks where on the GPU it runs")                              \
-  X(STREAM_ALLOCATION, "stream-allocation",                                                        \
-    "another stream may use memory from cudaMallocAsync too early")
+  X(PLACEMENT, "placement", "a kernel asks where on the GPU it runs")
 
 #define AS_DOUBT(name, tag, text) DOUBT_##name,
 typedef enum { DOUBTS(AS_DOUBT) DOUBT_COUNT } Doubt;

@@ -55,7 +55,6 @@ def test_proved(scenes, scene, orders):
         ("same_value", "--seconds=1", "global-race warning"),
         ("absent_lane", "--seconds=1", "warp-mask warning"),
         ("per_multiprocessor", "--seconds=1", "where on the GPU"),
-        ("early_use", "--seconds=1", "cudaMallocAsync"),
         ("host_thread", "--seconds=1", "several threads"),
         ("polls", "--seconds=1", "polls"),
         ("nothing", "--seconds=1", "no kernel"),
@@ -68,7 +67,8 @@ def test_what_is_not_covered_is_never_proved(scenes, scene, option, gap):
 
 
 @pytest.mark.parametrize(
-    ("scene", "kind"), [("unlucky", "global-oob"), ("one_sided", "global-race")]
+    ("scene", "kind"),
+    [("unlucky", "global-oob"), ("one_sided", "global-race"), ("early_use", "stream-race")],
 )
 def test_an_error_comes_with_its_replay(scenes, scene, kind):
     report = verify(scenes, scene)

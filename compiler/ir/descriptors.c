@@ -106,7 +106,7 @@ static Value kernels(const Program *program, Module module) {
                   i32(abi->cluster.y), i32(abi->cluster.z), i32(abi->stack_bytes),
                   i32(abi->largest_frame), i32(abi->recursive), i32(abi->local_bytes), i32(true),
                   i32(abi->registers), i32(abi->registers_are_exact), i32(abi->doubts),
-                  i32(abi->updates), i32(abi->is_library)));
+                  i32(abi->updates), i32(abi->is_library), i32(abi->loads_pointers)));
   }
   return array_of(module, items, "cuemu.kernels");
 }

@@ -45,6 +45,7 @@ void lower(Program *program) {
       {"whole-warp-results", find_whole_warp_results},
       {"waits", find_waits},
       {"doubts", find_doubts},
+      {"loaded-pointers", find_loaded_pointers},
       {"contexts", describe_contexts},
       {"debug-variables", describe_variables},
   };

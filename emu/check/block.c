@@ -94,7 +94,7 @@ void block_publish(const CheckedBlock *block) {
   cuemu_now.block_start = tick_stamp(order->first_tick);
   cuemu_now.epoch_start = tick_stamp(order->epoch) & open;
   cuemu_now.ordered_span = (tick_stamp(order->epoch) - cuemu_now.block_start) & open;
-  cuemu_now.launch_start = horizon_for_overwrites(block->launch.task, order->rank) & open;
+  cuemu_now.launch_start = horizon_for_overwrites(block->launch.task) & open;
   cuemu_now.tag = IN_EACH_BYTE(block->slow_path_only ? UNUSED_FILTER_TAG : block->tag);
   cuemu_now.given_tag = block->is_sequential ? cuemu_now.tag : 0;
   if (cuemu_now.thread) check_switch_to(cuemu_now.thread);
@@ -124,6 +124,11 @@ void check_note_pause(void) {
   if (block->is_sequential || block->has_used_tag) block_change_tag(block);
   block->is_sequential = false;
   block_publish(block);
+}
+
+bool check_condense_history(void) {
+  order_forget_signals();
+  return shadow_condense_history() || ticks_have_owners_to_forget() || ticks_running_low();
 }
 
 void check_forget_history(void) {

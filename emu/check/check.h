@@ -61,6 +61,9 @@ static inline void check_thread_pauses(void) {
   if (cuemu_now.given_tag) check_note_pause();
 }
 
+/* Call this only while nothing runs. It keeps what a later task may race with, and returns whether
+ * check_forget_history would lose any of that. */
+bool check_condense_history(void);
 /* Call this only while nothing runs, and all work so far is ordered before all work to come. */
 void check_forget_history(void);
 /* Some writes to global memory went unseen or undone, so "never written" means nothing any more. */

@@ -4,7 +4,6 @@
 #include "emu/check/faults/copy_fault.h"
 #include "emu/check/faults/fault.h"
 #include "emu/check/host.h"
-#include "emu/check/races/overwrites.h"
 #include "emu/check/races/shadow.h"
 #include "emu/memory/arena.h"
 
@@ -53,7 +52,6 @@ static void transfer(TaskOrder *task, const void *to, const void *from, uint64_t
     read.size = write.size = smaller(CUEMU_MAX_ACCESS, size - at);
     read.address = source ? (const char *)from + at : NULL;
     write.address = target ? (const char *)to + at : NULL;
-    if (at == OVERWRITE_SEARCH_BYTES) task->is_interleaved = false;
     write.bytes = from ? (const char *)from + at : filling;
     bool tainted = source && shadow_access(&read, taints) && passes_taints;
     if (target) shadow_access(&write, tainted ? taints : NULL);

@@ -119,7 +119,7 @@ static bool run_fast(Worker *worker, Share *share) {
 static bool run_grouped(Worker *worker, Share *share) {
   Grid *grid = share->grid;
   const TaskOrder *order = &grid->task.order;
-  if (!grid->grouped || order->is_interleaved || grid->task.record.starts_early) return false;
+  if (!grid->grouped || order->is_interleaved || task_overlaps_any(order)) return false;
   if (grid->observed && sample_is_observed(grid, grid_block_at(grid, share->next))) return false;
   if (share->paused_turns) {
     share->paused_turns--;

@@ -83,10 +83,14 @@ static bool is_write_cell(const Region *region, const Stamp *cell) {
          (uint64_t)(cell - region->byte_writes) < region->size + 4;
 }
 
-void region_drop_lists(Region *region) {
+void region_sift_lists(Region *region, bool (*keeps)(StampList *list)) {
   if (!atomic_load_explicit(&region->lists, memory_order_relaxed)) return;
   for (StampList *list = atomic_exchange(&region->lists, NULL), *next; list; list = next) {
     next = list->next;
+    if (keeps && as_list(*list->cell) == list && keeps(list)) {
+      list->next = atomic_exchange(&region->lists, list);
+      continue;
+    }
     if (region->kind >= MEMORY_SHARED)
       *list->cell = 0;
     else if (as_list(*list->cell) == list)
@@ -95,3 +99,5 @@ void region_drop_lists(Region *region) {
     free(list);
   }
 }
+
+void region_drop_lists(Region *region) { region_sift_lists(region, NULL); }

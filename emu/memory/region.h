@@ -66,6 +66,8 @@ void region_set_shadow(Region *region, char *shadow);
 void region_map_byte_shadow(Region *region);
 /* Frees the lists that the region's cells point to. No access may be in progress. */
 void region_drop_lists(Region *region);
+/* The same, but for the lists that `keeps` accepts. That may also put a stamp in a list's place. */
+void region_sift_lists(Region *region, bool (*keeps)(struct StampList *list));
 
 /* Keeps the region's accesses from the fast paths, until as many calls of region_reopen. */
 void region_close(Region *region);

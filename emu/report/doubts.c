@@ -4,7 +4,6 @@
 
 static atomic_uint doubts, updates;
 static atomic_ullong launches;
-static atomic_bool has_stream_allocation;
 
 static void add_bits(atomic_uint *mask, unsigned bits) {
   if (bits & ~*mask) *mask |= bits;
@@ -18,12 +17,6 @@ void doubts_note_launch(const CuemuKernel *kernel) {
   add_bits(&updates, kernel->updates);
   /* An addition and a maximum, for example, may meet in one word. */
   if (__builtin_popcount(updates) > 1) doubt_note(DOUBT_ATOMICS);
-}
-
-void doubts_note_stream_allocation(void) { has_stream_allocation = true; }
-
-void doubts_note_unordered_task(void) {
-  if (has_stream_allocation) doubt_note(DOUBT_STREAM_ALLOCATION);
 }
 
 json_t *doubts_json(void) {

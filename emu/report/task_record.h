@@ -26,6 +26,12 @@ typedef struct {
   const CuemuSite *created_at; /* or NULL */
 } StreamLabel;
 
+/* Consecutive tasks of one queue, by their positions. Empty if `last` is 0. */
+typedef struct {
+  uint32_t queue;
+  uint64_t first, last;
+} TaskSpan;
+
 /* What a report needs to know about a task, even one long gone. */
 typedef struct {
   uint32_t serial, previous; /* `previous` ran before it in the same queue */
@@ -34,6 +40,7 @@ typedef struct {
   uint32_t met_host_at;    /* of such a one: the last serial that was given out before it began */
   bool starts_early;       /* a launch that may start before the one before it has ended */
   uint8_t triggers;        /* of such a one: when its threads have let the next launch start */
+  TaskSpan overlapped;     /* of another queue: it has waited only for their programmatic event */
   bool is_pageable_upload; /* a synchronous copy whose call may return before it has ended */
   bool frees_memory;
   uint8_t device; /* of a launch */

@@ -25,9 +25,11 @@ typedef struct {
 typedef struct CUevent_st {
   unsigned flags;
   int device;
-  atomic_bool is_captured; /* it was last recorded in a stream capture */
+  atomic_bool is_captured;     /* it was last recorded in a stream capture */
+  atomic_bool is_programmatic; /* it was last recorded by a launch's attribute */
   Frontier frontier;
-  Marker *marker; /* NULL until it is recorded */
+  TaskSpan triggers; /* of a programmatic event: its kernel, and the markers after that */
+  Marker *marker;    /* NULL until it is recorded */
 } Event;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -104,6 +106,7 @@ void event_record(cudaEvent_t event, Queue *queue) {
   /* Read under the lock, or a slow thread could put the event back before a later recording. */
   queue_frontier(queue, &event->frontier);
   event->marker = marker;
+  event->triggers = (TaskSpan){0};
   event->is_captured = false;
 }
 
@@ -122,6 +125,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, uns
           "the event was made on device %d, and the stream on device %d", event->device,
           stream->device);
   REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
+  event->is_programmatic = false;
   if (flags) return graph_builder->add_external_event(stream, cudaGraphNodeTypeEventRecord, event);
   if (stream->capture) {
     event->is_captured = true;
@@ -130,6 +134,22 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, uns
   stream_join_default(stream);
   event_record(event, stream->queue);
   return cudaSuccess;
+}
+
+cudaError_t event_record_trigger(cudaEvent_t event, cudaStream_t stream, unsigned earlier_events) {
+  TRY(cudaEventRecord(event, stream));
+  HOLD(&lock);
+  event->is_programmatic = true;
+  if (event->is_captured) return cudaSuccess;
+  const TaskRecord *marker = &event->marker->task.record;
+  event->triggers =
+      (TaskSpan){marker->queue, marker->position - earlier_events - 1, marker->position};
+  return cudaSuccess;
+}
+
+static TaskSpan triggers_of(cudaEvent_t event) {
+  HOLD(&lock);
+  return event->triggers;
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
@@ -171,13 +191,16 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   TRY(handle_check(HANDLE_EVENT, event));
   REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
   if (flags) return graph_builder->add_external_event(stream, cudaGraphNodeTypeWaitEvent, event);
-  if (event->is_captured) return graph_builder->wait_for_event(stream, event);
+  if (event->is_captured) {
+    stream->next_starts_early = event->is_programmatic && !stream->capture;
+    return graph_builder->wait_for_event(stream, event);
+  }
   Frontier awaited = {0};
   event_frontier(event, &awaited);
   bool was_recorded = awaited.positions != NULL;
   if (!stream->capture) {
     stream_join_default(stream);
-    queue_wait_for(stream->queue, &awaited);
+    queue_wait_for_trigger(stream->queue, &awaited, triggers_of(event));
     log_wait(stream->queue, event, was_recorded);
   }
   frontier_clear(&awaited);

@@ -6,6 +6,9 @@
 
 /* The event must exist. */
 void event_record(cudaEvent_t event, Queue *queue);
+/* Records an event that the stream's last kernel triggers before it ends. `earlier_events` is how
+ * many others have been recorded since that launch. */
+cudaError_t event_record_trigger(cudaEvent_t event, cudaStream_t stream, unsigned earlier_events);
 void event_frontier(cudaEvent_t event, Frontier *frontier);
 
 #endif

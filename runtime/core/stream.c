@@ -120,14 +120,18 @@ void stream_frontier(Stream *stream, Frontier *frontier) {
 }
 
 void stream_join_default(Stream *stream) {
+  if (!stream->is_legacy && !is_blocking(stream)) return;
   Frontier before = {0};
-  stream_frontier(stream, &before);
+  if (stream->is_legacy)
+    stream_frontier(stream, &before);
+  else
+    queue_frontier(devices[stream->device].legacy->queue, &before);
   queue_wait_for(stream->queue, &before);
   frontier_clear(&before);
 }
 
 void stream_submit(Stream *stream, Task *task) {
-  stream_frontier(stream, &task->after);
+  stream_join_default(stream);
   task_submit(stream->queue, task);
 }
 

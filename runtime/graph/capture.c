@@ -23,6 +23,9 @@ static cudaError_t capture_add(Stream *stream, Work work) {
   HOLD(&graphs_lock);
   if (!stream->capture) work_clear(&work);
   REQUIRE_CAPTURE(stream);
+  if (work.type == cudaGraphNodeTypeKernel)
+    work.kernel.shape.starts_early |= stream->next_starts_early;
+  stream->next_starts_early = false;
   NodeList *tail = stream_tail(stream);
   Node *node = graph_add(stream->capture->graph, tail->items, tail->count, work);
   ARRAY_CLEAR(tail);

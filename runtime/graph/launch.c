@@ -4,6 +4,8 @@
  * queue's work anyway. Independent branches thus get queues of their own, and the race checks see
  * them as unordered. */
 #include "emu/execute/tasks/observer.h"
+#include "emu/report/doubts.h"
+#include "emu/report/limits.h"
 #include "runtime/core/callback.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/event.h"
@@ -31,7 +33,11 @@ static Queue *queue_of(Stream *stream, size_t branch) {
 static size_t choose_branch(Branches *branches, const Frontier *after) {
   for (size_t branch = 0; branch < branches->tails.count; branch++)
     if (frontier_covers(after, &branches->tails.items[branch])) return branch;
-  if (branches->tails.count == MAX_BRANCHES) return branches->shared++ % MAX_BRANCHES;
+  if (branches->tails.count == MAX_BRANCHES) {
+    doubt_note(DOUBT_FORGOTTEN_WORK);
+    limit_reached(LIMIT_GRAPH_BRANCHES);
+    return branches->shared++ % MAX_BRANCHES;
+  }
   ARRAY_APPEND(&branches->tails, (Frontier){0});
   return branches->tails.count - 1;
 }

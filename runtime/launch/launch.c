@@ -5,6 +5,7 @@
 #include "emu/execute/tasks/observer.h"
 #include "emu/report/finding.h"
 #include "runtime/core/capture.h"
+#include "runtime/core/event.h"
 #include "runtime/launch/function.h"
 #include "runtime/launch/registers.h"
 #include "runtime/launch/shape.h"
@@ -298,12 +299,11 @@ cudaError_t launch_by_config(const void *kernel, const cudaLaunchConfig_t *confi
   for (unsigned i = 0; i < config->numAttrs; i++)
     TRY(launch_apply_attribute(&shape, attributes[i].id, &attributes[i].val));
   TRY(launch_by_handle(kernel, shape, arguments));
-  /* A GPU may trigger these events before the kernel ends, but does not have to, so they are
-   * recorded after it. */
-  for (unsigned i = 0; i < config->numAttrs; i++)
+  for (unsigned i = 0, recorded = 0; i < config->numAttrs; i++)
     if (attributes[i].id == cudaLaunchAttributeProgrammaticEvent ||
         attributes[i].id == cudaLaunchAttributeLaunchCompletionEvent)
-      TRY(cudaEventRecord(attributes[i].val.programmaticEvent.event, config->stream));
+      TRY(event_record_trigger(attributes[i].val.programmaticEvent.event, config->stream,
+                               recorded++));
   return cudaSuccess;
 }
 

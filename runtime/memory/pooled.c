@@ -1,7 +1,6 @@
 /* The life of memory that is allocated and freed in stream order; see pool.h. */
 #include "emu/check/transfers.h"
 #include "emu/execute/tasks/run.h"
-#include "emu/report/doubts.h"
 #include "runtime/core/capture.h"
 #include "runtime/core/handle.h"
 #include "runtime/memory/memory.h"
@@ -203,7 +202,6 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
                       : create(bytes, pool, 0, &pooled));
   *pointer = pooled->region->fast.base;
   if (stream->capture) return graph_builder->add_allocation(stream, pooled);
-  doubts_note_stream_allocation();
   set_taken(pooled, true);
   stream_submit(stream, allocation_task(pooled, api_task_record(TASK_WORK), run_nothing));
   pooled_drop(pooled);

@@ -180,8 +180,9 @@ cudaError_t transfer_submit(Transfer transfer) {
   bool is_across = !transfer.is_async && devices != 1U << stream->device,
        is_upload = !is_across && outlasts_call(&transfer, target, source);
   Task *task = transfer_task(&transfer, api_task_record(TASK_WORK));
-  task->awaited = (waits && !is_upload) || (stream_orders_everything(stream) &&
-                                            claim_ranges(task, &transfer, target, source));
+  task->awaited = waits && !is_upload;
+  if (!task->awaited && stream_orders_everything(stream))
+    task->awaited = claim_ranges(task, &transfer, target, source);
   if (!waits && !transfer.fill_size && (!source || transfer.reads_at_once))
     stage((TransferTask *)task);
   if (is_across)

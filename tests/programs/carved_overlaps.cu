@@ -141,6 +141,16 @@ __global__ void global_workspace(float *work, int n) {
   sink[t] = means[t] + spreads[t];
 }
 
+__global__ void large_workspace(float *work, int n) {
+  float *heads = work, *tails = heads + n;
+  for (int i = threadIdx.x; i < n; i += blockDim.x) heads[i] = i;
+  for (int i = threadIdx.x; i < n; i += blockDim.x) tails[i] = i;
+  __syncthreads();
+  heads[n - 127 + threadIdx.x] = 1;  // error: 'heads[20000]' is where 'tails[0]' starts
+  __syncthreads();
+  sink[threadIdx.x] = heads[threadIdx.x] + tails[threadIdx.x];
+}
+
 __global__ void __cluster_dims__(2, 1, 1) in_a_cluster() {
   extern __shared__ int pool[];
   int *keys = pool, *ranks = pool + 96, t = threadIdx.x;
@@ -153,9 +163,10 @@ __global__ void __cluster_dims__(2, 1, 1) in_a_cluster() {
 
 int main() {
   float *work;
-  cudaMalloc(&work, 1024);
+  cudaMalloc(&work, 40000 * sizeof(float));
   local_buffer<<<1, 128>>>(8);
   global_workspace<<<1, 128>>>(work, 64);
+  large_workspace<<<1, 128>>>(work, 20000);
   buffer_is_first_array<<<1, 128, 2048>>>();
   longer_array_is_written_first<<<1, 128, 2048>>>(64);
   through_a_helper<<<1, 128, 2048>>>();

@@ -67,7 +67,7 @@ static void allocate_in_stream_order(int *cells) {
   int *late;
   last_wins<<<1, 1, 0, allocating>>>(cells, 1);
   cudaMallocAsync(&late, sizeof(int), allocating);
-  same_value<<<1, 1, 0, other>>>(cells + 1);
+  last_wins<<<1, 1, 0, other>>>(late, 1);
   cudaDeviceSynchronize();
   cudaFree(late);
 }

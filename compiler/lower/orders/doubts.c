@@ -36,33 +36,16 @@ static void add_primitive(const Program *program, CuemuKernel *kernel, Value cal
   if (calls(call, "__cuemu_atomic") && site_of(call)) add_atomic(program, kernel, call);
 }
 
-static void add_function(const Program *program, CuemuKernel *kernel, GHashTable *seen,
-                         Value function);
-
-static void add_pointed_to(const Program *program, CuemuKernel *kernel, GHashTable *seen) {
-  EACH_FUNCTION(function, program->module) {
-    if (function_tag(function, POINTED_TO_TAG)) add_function(program, kernel, seen, function);
-  }
-}
-
-static void add_function(const Program *program, CuemuKernel *kernel, GHashTable *seen,
-                         Value function) {
-  if (!g_hash_table_add(seen, function)) return;
+static void add_function(const Program *program, CuemuKernel *kernel, Value function) {
   if (function_tag(function, PLACEMENT_TAG)) kernel->doubts |= 1U << DOUBT_PLACEMENT;
   EACH_INSTRUCTION(instruction, function) {
     if (calls_prefix(instruction, "__cuemu_")) add_primitive(program, kernel, instruction);
-    if (!is_device_call(instruction)) continue;
-    if (callee_of(instruction))
-      add_function(program, kernel, seen, callee_of(instruction));
-    else
-      add_pointed_to(program, kernel, seen);
   }
 }
 
 void find_doubts(Program *program) {
   EACH_ITEM(Kernel *, kernel, program->kernels) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    add_function(program, &kernel->abi, seen,
-                 LLVMGetNamedFunction(program->module, kernel->abi.symbol));
+    g_autoptr(GPtrArray) functions = reachable_functions(program, kernel);
+    EACH_ITEM(Value, function, functions) add_function(program, &kernel->abi, function);
   }
 }

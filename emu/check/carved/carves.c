@@ -1,5 +1,6 @@
 /* The names that a block has given to places in its buffers. */
 #include "emu/check/carved/carving.h"
+#include "emu/report/limits.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,7 +41,10 @@ static uint32_t find_or_add(Carving *carving, Carve carve) {
         known->parent == carve.parent)
       return at;
   }
-  if (carving->carve_count == MAX_CARVES) return 0;
+  if (carving->carve_count == MAX_CARVES) {
+    limit_reached(LIMIT_CARVED_NAMES);
+    return 0;
+  }
   carve.buffer = carve.parent ? carving->carves[carve.parent].buffer : carving->carve_count;
   carving->carves[carving->carve_count++] = carve;
   list_arrays(carving);

@@ -73,7 +73,7 @@ typedef struct {
   Crossing *crossings; /* by offset in the segment */
   uint32_t capacity;   /* of `crossings` and `fast.owners` */
   struct Line *lines;  /* the cells of local and global buffers */
-  uint32_t line_count;
+  size_t line_count, line_slots;
   /* The carve that a site used last in this launch, for naming the arrays of a race between blocks.
    * A site's entry is its number modulo the length. */
   SiteCarve site_carves[REMEMBERED_SITES];
@@ -110,11 +110,12 @@ static inline uint32_t thread_in_stamp(Stamp stamp) {
 /* Of `count` bytes in a row. */
 typedef struct {
   uint8_t *owners;
-  Crossing *crossings;
   uint32_t count;
 } Cells;
-/* The count is 0 if the byte has no cell. With `adds`, it gets one if there is room. */
+/* The count is 0 if the byte has no cell. With `adds`, it gets one, and other cells may move. */
 Cells cells_at(Carving *carving, const char *address, bool adds);
+/* NULL if the byte has none. With `adds`, a byte that has a cell gets one. */
+Crossing *crossing_of(Carving *carving, const char *address, bool adds);
 void cells_forget(Carving *carving, const char *start, uint64_t size);
 void cells_clear(Carving *carving);
 void cells_free(Carving *carving);

@@ -7,13 +7,15 @@
 typedef struct {
   const char *address;
   uint8_t *cell;
-  Crossing *crossing;
 } Byte;
 
 const Crossing *crossing_at(Carving *carving, const char *address) {
-  Cells cells = cells_at(carving, address, false);
-  return cells.count && cells.crossings->crossed_in == carving->blocks_begun ? cells.crossings
-                                                                             : NULL;
+  const Crossing *crossing = crossing_of(carving, address, false);
+  return crossing && crossing->crossed_in == carving->blocks_begun ? crossing : NULL;
+}
+
+static Clobber *clobber_of(Carving *carving, Byte byte) {
+  return &crossing_of(carving, byte.address, true)->clobber;
 }
 
 static Write write_of_running(uint32_t site, uint64_t size, uint8_t owner) {
@@ -48,11 +50,12 @@ static bool is_still_there(const Carving *carving, Byte byte, const Write *write
          site_in_stamp(last_stamp(carving, byte.address)) == write->site;
 }
 
-static void note_crossing(const Carving *carving, Byte byte, uint32_t carve, uint32_t site) {
-  byte.crossing->crossed_in = carving->blocks_begun;
-  byte.crossing->crossing_site = site;
-  byte.crossing->crossing_carve = carve;
-  byte.crossing->crossed_carve = *byte.cell & OWNER_CARVE;
+static void note_crossing(Carving *carving, Byte byte, uint32_t carve, uint32_t site) {
+  Crossing *crossing = crossing_of(carving, byte.address, true);
+  crossing->crossed_in = carving->blocks_begun;
+  crossing->crossing_site = site;
+  crossing->crossing_carve = carve;
+  crossing->crossed_carve = *byte.cell & OWNER_CARVE;
 }
 
 static bool are_of_different_types(const Carve *a, const Carve *b) {
@@ -76,7 +79,7 @@ static void note_partners(Carving *carving, uint32_t owner, uint32_t reader) {
 
 /* Returns true if the reader is one of the two parties. */
 static bool read_clobbered(Carving *carving, Byte byte, const Carve *reader, uint32_t site) {
-  Clobber *clobber = &byte.crossing->clobber;
+  Clobber *clobber = clobber_of(carving, byte);
   bool is_writer = are_synonyms(carving, reader, carve_of(carving, clobber->write.owner));
   bool is_victim = are_synonyms(carving, reader, carve_of(carving, clobber->victim.owner));
   if (is_writer == is_victim) return is_writer;
@@ -106,16 +109,16 @@ static void read_byte(Carving *carving, Byte byte, uint32_t carve, uint32_t site
 static void write_byte(Carving *carving, Byte byte, Write write) {
   uint32_t owner = *byte.cell & OWNER_CARVE, carve = write.owner & OWNER_CARVE;
   const Carve *writer = &carving->carves[carve], *victim = &carving->carves[owner];
-  Clobber *clobber = &byte.crossing->clobber;
   uint8_t clobbered = *byte.cell & OWNER_CLOBBERED;
   if (!carve || !owner) {
     clobbered = 0;
   } else if (!are_synonyms(carving, writer, victim)) {
     note_crossing(carving, byte, carve, write.site);
-    *clobber = (Clobber){.write = write, .victim = last_write(carving, byte, write.size)};
+    *clobber_of(carving, byte) =
+        (Clobber){.write = write, .victim = last_write(carving, byte, write.size)};
     clobbered = OWNER_CLOBBERED;
   } else if (clobbered) {
-    clobber->write = write;
+    clobber_of(carving, byte)->write = write;
   }
   *byte.cell = write.owner | clobbered;
 }
@@ -142,7 +145,7 @@ static void access_cells(Carving *carving, Cells cells, const char *address, Wri
   bool writes = kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE;
   uint32_t carve = access.owner & OWNER_CARVE;
   for (uint32_t at = 0; at < cells.count; at++) {
-    Byte byte = {address + at, cells.owners + at, cells.crossings + at};
+    Byte byte = {address + at, cells.owners + at};
     if (!writes || (kind == ACCESS_ATOMIC_WRITE && atomic_reads(carving, byte, carve)))
       read_byte(carving, byte, carve, access.site);
     if (writes) write_byte(carving, byte, access);

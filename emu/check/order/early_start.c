@@ -12,7 +12,7 @@ uint32_t early_start_overlap(const TaskRecord *task, uint32_t previous) {
 }
 
 void early_start_wait(const Actor *actor) {
-  if (!actor->task->overlap) return;
+  if (!task_overlaps_any(actor->task)) return;
   History ended = {0};
   clock_raise(&ended.strong, wait_key(), actor->task->record->first_tick);
   order_acquire(actor->block, actor->rank, &ended);

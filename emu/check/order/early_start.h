@@ -3,6 +3,7 @@
  * Such a launch may start while the kernel before it in its stream still runs. Here it never does,
  * but its accesses count as unordered with that kernel's until cudaGridDependencySynchronize. The
  * call leaves an entry in its thread's clock, so barriers and flags pass it on to other threads.
+ * The same goes for a task that has waited for a kernel's programmatic event, in another stream.
  * Under a random schedule, reads before that may miss the kernel's stores. */
 #ifndef CUEMU_CHECK_ORDER_EARLY_START_H
 #define CUEMU_CHECK_ORDER_EARLY_START_H

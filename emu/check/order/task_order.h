@@ -24,9 +24,16 @@ typedef struct {
   Stamp interleaved_start;     /* if so, no stamp of such a task is below this */
 } TaskOrder;
 
+static inline bool task_overlaps_any(const TaskOrder *task) {
+  return task->overlap || task->record->overlapped.last;
+}
+
 static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlier) {
-  return earlier->queue == task->record->queue &&
-         task->record->position - 1 - earlier->position < task->overlap;
+  const TaskSpan *span = &task->record->overlapped;
+  if (earlier->queue == task->record->queue)
+    return task->record->position - 1 - earlier->position < task->overlap;
+  return earlier->queue == span->queue && span->first <= earlier->position &&
+         earlier->position <= span->last;
 }
 
 /* Keeps a copy of the record of a task that begins. */

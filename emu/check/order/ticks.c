@@ -7,6 +7,7 @@ enum {
   SHARE_OF_ADDRESSES = 16, /* the owners take one part in this many of a limited address space */
   FIRST_CHUNK = 1,         /* tick 0 means "long ago" */
   LARGEST_STOCK = 64,
+  MANY_OWNERS = (64 << 20) / sizeof(ChunkOwner),
   FORGET_STEP = 1 << 16 /* chunks; a whole number of pages */
 };
 
@@ -51,6 +52,12 @@ uint64_t ticks_take_chunk(ChunkStock *stock, uint32_t task, uint32_t actor, uint
 uint64_t ticks_now(void) {
   return (uint64_t)atomic_load_explicit(&next_chunk, memory_order_relaxed) * TICKS_PER_CHUNK;
 }
+
+bool ticks_have_owners_to_forget(void) {
+  return next_chunk / FORGET_STEP * FORGET_STEP > forgotten;
+}
+
+bool ticks_have_many_owners(void) { return next_chunk - forgotten > MANY_OWNERS; }
 
 void ticks_forget_owners(void) {
   uint32_t until = next_chunk / FORGET_STEP * FORGET_STEP;

@@ -44,6 +44,10 @@ uint64_t ticks_take_chunk(ChunkStock *stock, uint32_t task, uint32_t actor, uint
 /* No tick that is handed out from now on is smaller, if stocks are emptied first. */
 uint64_t ticks_now(void);
 
+/* Whether ticks_forget_owners would forget any, and whether they take enough memory to matter. */
+bool ticks_have_owners_to_forget(void);
+bool ticks_have_many_owners(void);
+
 /* Call these only while nothing runs, and all earlier work is ordered before all later work. */
 void ticks_forget_owners(void);
 bool ticks_running_low(void);

@@ -90,20 +90,34 @@ void claims_check(const Access *access) {
   if (find_rival(claims, access->actor.task, own, &rival)) report(access, &rival);
 }
 
-/* A pointer may be a member of a struct, so this takes every word of the arguments for one. */
-void claims_close(ClosedAllocations *closed, const TaskOrder *launch, const char *arguments,
-                  uint32_t bytes) {
-  for (uint32_t at = 0; launch->has_rivals && at + sizeof(char *) <= bytes; at += sizeof(char *)) {
+typedef struct {
+  ClosedAllocations *closed;
+  const TaskOrder *launch;
+} Closing;
+
+static void close_if_claimed(Region *region, void *context) {
+  const Closing *closing = context;
+  Claim whole = {CLAIM_WRITE, region->fast.base, region->size};
+  Entry rival;
+  if (!region->claims || !find_rival(region->claims, closing->launch, whole, &rival)) return;
+  region_close(region);
+  ARRAY_APPEND(closing->closed, region->fast.base);
+}
+
+void claims_close(ClosedAllocations *closed, const TaskOrder *launch, const CuemuKernel *kernel,
+                  const char *arguments) {
+  Closing closing = {closed, launch};
+  if (!launch->has_rivals) return;
+  if (kernel->loads_pointers) {
+    arena_each_live(close_if_claimed, &closing);
+    return;
+  }
+  /* A pointer may be a member of a struct, so this takes every word of the arguments for one. */
+  for (uint32_t at = 0; at + sizeof(char *) <= kernel->parameter_bytes; at += sizeof(char *)) {
     const char *pointer;
     memcpy((void *)&pointer, arguments + at, sizeof pointer);
     Region *region = arena_contains(pointer) ? arena_find(pointer) : NULL;
-    Entry rival;
-    if (!region || !region->claims ||
-        !find_rival(region->claims, launch, (Claim){CLAIM_WRITE, region->fast.base, region->size},
-                    &rival))
-      continue;
-    region_close(region);
-    ARRAY_APPEND(closed, region->fast.base);
+    if (region) close_if_claimed(region, &closing);
   }
 }
 

@@ -3,7 +3,7 @@
  * An allocation in stream order, or a copy in the default stream, is nearly always followed by all
  * later work, so a stamp on each word would be wasted. Its task claims the range instead, and an
  * access from a task that does not follow it is a race. The fast paths know only stamps, so they
- * are closed while a launch runs that has such a range among its arguments. */
+ * are closed while a launch runs that may reach such a range. */
 #ifndef CUEMU_CHECK_RACES_CLAIMS_H
 #define CUEMU_CHECK_RACES_CLAIMS_H
 #include "emu/check/races/access.h"
@@ -24,8 +24,8 @@ void claims_check(const Access *access);
 /* The allocations whose fast paths one launch has closed. */
 typedef ARRAY_OF(const char *) ClosedAllocations;
 
-void claims_close(ClosedAllocations *closed, const TaskOrder *launch, const char *arguments,
-                  uint32_t bytes);
+void claims_close(ClosedAllocations *closed, const TaskOrder *launch, const CuemuKernel *kernel,
+                  const char *arguments);
 void claims_reopen(ClosedAllocations *closed);
 
 #endif

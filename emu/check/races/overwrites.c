@@ -17,10 +17,8 @@ static const TaskRecord *task_of(const Actor *actor, Stamp stamp) {
   return stamp <= LONG_AGO || as_list(stamp) ? NULL : stamp_task(actor, stamp);
 }
 
-Stamp horizon_for_overwrites(const TaskOrder *task, uint64_t block) {
-  bool is_searched = task->is_interleaved &&
-                     block * dim_volume(task->record->block_dim) < OVERWRITE_SEARCH_THREADS;
-  return is_searched ? smaller(task->start, task->interleaved_start) : task->start;
+Stamp horizon_for_overwrites(const TaskOrder *task) {
+  return task->is_interleaved ? smaller(task->start, task->interleaved_start) : task->start;
 }
 
 bool stamp_is_interleaved(const Actor *actor, Stamp earlier) {

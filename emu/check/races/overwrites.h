@@ -10,12 +10,8 @@
 #define CUEMU_CHECK_RACES_OVERWRITES_H
 #include "emu/check/races/access.h"
 
-/* The search takes every access off the fast paths, which made two threads with large buffers of
- * their own ten times slower. So it covers only the start of a launch or a copy. */
-enum { OVERWRITE_SEARCH_THREADS = 4096, OVERWRITE_SEARCH_BYTES = 1 << 16 };
-
-/* The stamp below which a block's fast paths may accept what they find. */
-Stamp horizon_for_overwrites(const TaskOrder *task, uint64_t block);
+/* The stamp below which a launch's fast paths may accept what they find. */
+Stamp horizon_for_overwrites(const TaskOrder *task);
 bool stamp_is_interleaved(const Actor *actor, Stamp earlier);
 /* For the `size` bytes at `address`, whose cells hold `write` and `read` just before the access. */
 void check_overwrite(const Access *access, const char *address, uint32_t size, Stamp write,

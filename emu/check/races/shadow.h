@@ -45,6 +45,9 @@ CuemuView shadow_view(Region *region, bool is_read_only);
 /* The taint of the byte of global memory at `*offset`, which is TAINT_UNWRITTEN if nothing has
  * written it. Moves `*offset` on to the next byte that may have another. */
 Taint shadow_taint_at(const Region *region, uint64_t *offset);
+/* While nothing runs: replaces each list by one stamp, which the fast paths can handle, where later
+ * tasks lose no race by that. Returns whether any list is left. */
+bool shadow_condense_history(void);
 /* For when all accesses so far are ordered before all to come. With `erase_ticks`, no stamp keeps
  * its tick, so that the ticks can start over. */
 void shadow_forget_history(bool erase_ticks);

@@ -78,6 +78,42 @@ static void erase_ticks_of_lines(const Region *region) {
   }
 }
 
+static bool has_kept_lists;
+
+static uint32_t queue_of_stamp(Stamp stamp) {
+  const TaskRecord *task = task_record(tick_owner(stamp_tick(stamp))->task);
+  return task ? task->queue : UINT32_MAX;
+}
+
+/* A later task that follows the last access of a queue follows all its others. So if the list's
+ * accesses are alike and of one queue, the last one takes its place. */
+static bool resists_condensing(StampList *list) {
+  if (!list->stamps.count) return false;
+  Stamp last = list->stamps.items[0];
+  uint32_t queue = queue_of_stamp(last);
+  bool is_uniform = __builtin_popcount(list->classes) == 1;
+  ARRAY_EACH(stamp, &list->stamps) {
+    is_uniform &= queue_of_stamp(*stamp) == queue;
+    last = larger(last, *stamp);
+  }
+  if (is_uniform) *list->cell = last;
+  has_kept_lists |= !is_uniform;
+  return !is_uniform;
+}
+
+static void condense(Region *region, void *unused) {
+  (void)unused;
+  region_sift_lists(region, resists_condensing);
+}
+
+bool shadow_condense_history(void) {
+  if (cells_have_new_lists()) {
+    has_kept_lists = false;
+    arena_each_live(condense, NULL);
+  }
+  return has_kept_lists;
+}
+
 static void forget_history(Region *region, void *erase_ticks) {
   region_drop_lists(region);
   if (*(bool *)erase_ticks) erase_ticks_of_lines(region);
@@ -91,5 +127,7 @@ static void forget_history(Region *region, void *erase_ticks) {
 }
 
 void shadow_forget_history(bool erase_ticks) {
-  if (cells_have_new_lists() || erase_ticks) arena_each_live(forget_history, &erase_ticks);
+  if (cells_have_new_lists() || has_kept_lists || erase_ticks)
+    arena_each_live(forget_history, &erase_ticks);
+  has_kept_lists = false;
 }

@@ -25,6 +25,13 @@ static void explain_host_threads(Finding *finding, Side first, Side second) {
 
 static void explain_early_start(Finding *finding, Side first, Side second) {
   const Place *access = finding->places;
+  if (second.task->kind != TASK_GRID) {
+    finding_explain(finding, CAUSE_MISSING_WAIT,
+                    "%s waits only for an event that %s triggers before it has ended",
+                    task_phrase(second.task, access).text, task_phrase(first.task, access).text);
+    finding->help = "wait for an event that cudaEventRecord records after the launch";
+    return;
+  }
   finding_explain(finding, CAUSE_MISSING_WAIT,
                   "%s is allowed to start before %s has ended, and this thread has not waited for "
                   "that",

@@ -339,7 +339,7 @@ bool task_is_alone(const Task *task) {
   for (uint32_t slot = 0; slot < queues.count; slot++)
     is_alone &= slot == task->record.queue ||
                 frontier_at(&task->after, slot) >= queues.all[slot]->submitted;
-  is_alone &= !task->record.starts_early && !(task->next && task->next->record.starts_early);
+  is_alone &= !task_overlaps_any(&task->order) && !(task->next && task->next->record.starts_early);
   is_alone = is_alone && !host_threads_may_interleave(&task->record) && !some_host_thread_is_free();
   pthread_mutex_unlock(&queues.lock);
   return is_alone;

@@ -1,7 +1,6 @@
 /* Which task an access by the host's own code belongs to. */
 #include "base/run_options.h"
 #include "emu/check/host.h"
-#include "emu/check/races/overwrites.h"
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/steering.h"
 #include "emu/memory/residence.h"
@@ -15,7 +14,6 @@ typedef struct {
   Task task;
   uint64_t round, view_version; /* when the task began */
   uint64_t caught_up_at; /* how many submissions there were when it had waited for them all */
-  uint64_t idle_bytes;   /* that it has stamped since then */
 } Interval;
 
 static pthread_key_t frees_interval;
@@ -46,26 +44,20 @@ static bool has_waited_for_all(void) {
   return has_waited;
 }
 
-/* How many bytes the thread may still stamp while no work is pending. Another thread may yet submit
- * work that races with them, but a stamp costs far more than the access itself. */
-static uint64_t idle_allowance(const Interval *interval) {
-  return host_threads_are_running() ? OVERWRITE_SEARCH_BYTES - interval->idle_bytes : 0;
+/* Whether nothing can race with the thread's accesses. While another host thread runs, that may yet
+ * submit work which does. */
+static bool is_alone(const Interval *interval) {
+  return interval->caught_up_at == queues.submissions && !host_threads_are_running();
 }
 
-/* Needs the queues locked. Shortens `size` to the bytes that need stamps, and returns NULL if there
- * are none. */
-static Task *current_interval(Interval *interval, uint64_t *size) {
+/* Needs the queues locked. Returns NULL if the access needs no stamp. */
+static Task *current_interval(Interval *interval) {
   Task *task = &interval->task;
   bool is_current = task->started && interval->round == queues.interval_round &&
                     interval->view_version == host_view_version();
-  if (!is_current && interval->caught_up_at != queues.submissions && has_waited_for_all()) {
+  if (!is_current && interval->caught_up_at != queues.submissions && has_waited_for_all())
     interval->caught_up_at = queues.submissions;
-    interval->idle_bytes = 0;
-  }
-  if (interval->caught_up_at == queues.submissions) {
-    interval->idle_bytes += *size = smaller(*size, idle_allowance(interval));
-    if (!*size) return NULL;
-  }
+  if (is_alone(interval)) return NULL;
   if (is_current) return task;
   task_clear_order(task);
   *task = (Task){.record = {.kind = TASK_HOST}};
@@ -100,13 +92,13 @@ void *cuemu_host_access(void *address, uint64_t size, CuemuSite *site) {
     return address;
   }
   Interval *interval = interval_of_thread();
-  if (interval->caught_up_at == queues.submissions && !idle_allowance(interval)) return address;
+  if (is_alone(interval)) return address;
   if (steering.holds_host && steering.holds_host(site)) tasks_let_device_catch_up();
   bool polls = site->flags & SITE_VOLATILE || site->access >= ACCESS_ATOMIC_READ;
   /* A kernel's flag may tell this thread what another has submitted. */
   if (polls) host_threads_meet();
   pthread_mutex_lock(&queues.lock);
-  Task *task = current_interval(interval, &watched);
+  Task *task = current_interval(interval);
   if (task) check_host_access(&task->order, &object, address, watched, site);
   pthread_mutex_unlock(&queues.lock);
   if (task && polls) doubt_note(DOUBT_HOST_POLLS);

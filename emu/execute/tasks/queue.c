@@ -12,6 +12,7 @@
 #include "emu/execute/tasks/progress.h"
 #include "emu/execute/tasks/timeline.h"
 #include "emu/report/doubts.h"
+#include "emu/report/limits.h"
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,8 +20,8 @@
 enum {
   MAX_PENDING = 4096,
   MOST_CLOSED_QUEUES = 256,
-  MOST_KEPT_FOR_THREADS = 1024, /* tasks */
-  LONGEST_SPIN = 40000,         /* in nanoseconds */
+  MOST_KEPT_TASKS = 1024,
+  LONGEST_SPIN = 40000, /* in nanoseconds */
   MOST_MISSES = 4,
   WAITS_PER_RETRY = 64
 };
@@ -30,6 +31,8 @@ _Thread_local Task *current_task;
 
 static uint32_t last_serial;
 static Frontier all_submitted; /* to any queue but the host's */
+
+static Frontier forgotten_early; /* work whose accesses were forgotten before any wait for it */
 
 static Queue *append_queue(void) {
   Queue *queue = emu_alloc(sizeof *queue);
@@ -57,6 +60,7 @@ static Queue *reusable_queue(const Frontier *seen) {
   }
   if (count < COUNT_OF(closed)) return NULL;
   doubt_note(DOUBT_FORGOTTEN_WORK);
+  limit_reached(LIMIT_CLOSED_STREAMS);
   return closed[turn++ % count];
 }
 
@@ -80,14 +84,26 @@ void queue_close(Queue *queue) {
   pthread_mutex_unlock(&queues.lock);
 }
 
-void queue_wait_for(Queue *queue, const Frontier *frontier) {
+static bool reaches(const Frontier *frontier, TaskSpan span) {
+  return frontier_at(frontier, span.queue) >= span.first;
+}
+
+void queue_wait_for_trigger(Queue *queue, const Frontier *frontier, TaskSpan span) {
   pthread_mutex_lock(&queues.lock);
+  if (!reaches(&queue->after, span))
+    queue->overlapped = span;
+  else if (!span.last && reaches(frontier, queue->overlapped))
+    queue->overlapped = (TaskSpan){0};
   if (!frontier_covers(&queue->after, frontier)) {
     queue->ends_with_launch = false;
     queue->has_new_waits = true;
     frontier_join(&queue->after, frontier);
   }
   pthread_mutex_unlock(&queues.lock);
+}
+
+void queue_wait_for(Queue *queue, const Frontier *frontier) {
+  queue_wait_for_trigger(queue, frontier, (TaskSpan){0});
 }
 
 /* A frontier that includes a task includes all that the task follows. */
@@ -224,6 +240,8 @@ void task_submit(Queue *queue, Task *task) {
   /* A launch cannot overlap with one that the host has waited for. */
   task->record.starts_early &=
       queue->ends_with_launch && frontier_at(&task->after, queue->slot) + 1 < task->record.position;
+  if (!reaches(&task->after, queue->overlapped)) task->record.overlapped = queue->overlapped;
+  queue->overlapped = (TaskSpan){0};
   queue->ends_with_launch = task->record.kind == TASK_GRID;
   queue->has_new_waits = false;
   frontier_join(&task->after, &queue->after);
@@ -315,21 +333,31 @@ void tasks_drain_at_exit(void) {
 
 /* ---- Order ---- */
 
-/* For a task that follows all others. Another host thread may yet submit one that is unordered with
- * them, so their history is then kept for as long as memory and ticks allow. */
+/* For a task that follows all others. Unless the host has waited for them, it may yet submit one
+ * that is unordered with them, and another host thread always may. Their history is then kept for
+ * as long as memory and ticks allow. */
 static void forget_history(const TaskOrder *order) {
   static unsigned kept;
-  bool is_needed = host_threads_may_interleave(order->record);
-  if (is_needed && ++kept < MOST_KEPT_FOR_THREADS && !ticks_running_low()) return;
-  kept = 0;
+  bool is_due = ++kept >= MOST_KEPT_TASKS || ticks_running_low();
+  if (!is_due && host_threads_may_interleave(order->record)) return;
   queues.interval_round++;
+  if (!clock_all(order->after->positions, is_known_to_host)) {
+    bool would_lose = check_condense_history();
+    if (!is_due && !ticks_have_many_owners()) return;
+    if (would_lose) frontier_join(&forgotten_early, order->after);
+  }
+  kept = 0;
   check_forget_history();
 }
 
 static void note_length_of_history(const Task *task) {
   static uint32_t last_alone; /* the serial of a task that follows all before it */
   if (!task->order.has_rivals) last_alone = task->record.serial;
-  if (last_serial - last_alone >= REMEMBERED_TASKS) doubt_note(DOUBT_FORGOTTEN_WORK);
+  if (last_serial - last_alone < REMEMBERED_TASKS &&
+      frontier_covers(&task->after, &forgotten_early))
+    return;
+  doubt_note(DOUBT_FORGOTTEN_WORK);
+  limit_reached(LIMIT_UNORDERED_TASKS);
 }
 
 void queues_begin(Task *task) {
@@ -340,21 +368,20 @@ void queues_begin(Task *task) {
                        .is_awaited = task->awaited && !host_threads_may_interleave(&task->record),
                        .submitted_before = order->submitted_before};
   order->overlap = early_start_overlap(&task->record, queues.all[task->record.queue]->last_started);
-  order->has_rivals = order->overlap;
+  order->has_rivals = task_overlaps_any(order);
   for (uint32_t slot = 0; !order->has_rivals && slot < queues.count; slot++)
     if (slot != task->record.queue)
       order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
   if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
     forget_history(order);
   note_length_of_history(task);
-  if (order->has_rivals && task->record.kind != TASK_HOST) doubts_note_unordered_task();
   order->start = tick_stamp(task->record.first_tick = ticks_now());
   for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
     task_allow_for_queue(order, queues.all[slot]->last_started);
   task_allow_for_host_threads(order);
   if (task->record.kind == TASK_GRID) {
     Grid *grid = (Grid *)task;
-    claims_close(&grid->closed, order, grid->parameters, grid->launch.kernel->parameter_bytes);
+    claims_close(&grid->closed, order, grid->launch.kernel, grid->parameters);
   }
   task->started = true;
   timeline_begin(task);

@@ -15,6 +15,7 @@ struct Queue {
   bool ends_with_launch; /* and has been told to wait for nothing new since */
   bool has_new_waits;    /* since its last task was submitted */
   Frontier after;        /* what its next task will follow */
+  TaskSpan overlapped;   /* for its next task; see TaskRecord */
   Task *first, *last;
   uint64_t submitted, finished;
   uint32_t last_started; /* a serial */

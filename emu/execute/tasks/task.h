@@ -47,6 +47,8 @@ Queue *queue_new(StreamLabel label);
 void queue_close(Queue *queue);
 /* Makes the queue's future tasks wait. */
 void queue_wait_for(Queue *queue, const Frontier *frontier);
+/* The same for a programmatic event, which `span` leads up to. The next task may overlap those. */
+void queue_wait_for_trigger(Queue *queue, const Frontier *frontier, TaskSpan span);
 /* These add to `frontier` everything submitted so far: to one queue, or to all. */
 void queue_frontier(Queue *queue, Frontier *frontier);
 void device_frontier(Frontier *frontier);

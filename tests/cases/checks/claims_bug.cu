@@ -9,6 +9,7 @@ struct Buffers {
 };
 
 __global__ void fill(Buffers buffers) { buffers.data[buffers.count + threadIdx.x] = 1; }  // <- stream-race
+__global__ void through_table(int **table) { (*table)[threadIdx.x + 96] = 4; }  // <- stream-race
 __global__ void after_memset(int *data) { data[threadIdx.x]++; }  // <- stream-race
 __global__ void after_upload(int *data) { data[threadIdx.x]++; }  // <- stream-race
 __global__ void over_source(int *data) { data[threadIdx.x] = 2; }  // <- stream-race
@@ -54,6 +55,8 @@ int main() {
   fill<<<1, 32, 0, one>>>({0, pooled});
   fill<<<1, 32, 0, two>>>({32, pooled});
   cudaMemsetAsync(pooled + 64, 0, 128, two);  // <- stream-race
+  cudaMemcpyAsync(copy, &pooled, sizeof pooled, cudaMemcpyHostToDevice, two);
+  through_table<<<1, 32, 0, two>>>((int **)copy);
   allocate_in_graph(one, two);
   cudaDeviceSynchronize();
 }

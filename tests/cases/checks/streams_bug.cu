@@ -1,13 +1,34 @@
 // Work that nothing orders, though it may well run in order.
 // may: global-uninit
 #include <cstdio>
+#include <unistd.h>
 
 __global__ void produce(int *data) { data[threadIdx.x] = 1; }  // <- stream-race
 __global__ void consume(const int *data, int *out) { out[threadIdx.x] = data[threadIdx.x]; }  // <- stream-race
 
 static void CUDART_CB peek(void *data) { printf("%d\n", *(int *)data); }  // <- stream-race
 
+// The race must be found although the readers are long done when the writer is submitted.
+__global__ void many_readers(const int *from, int *to) { to[threadIdx.x] = *from; }  // <- stream-race
+__global__ void unrelated() {}
+__global__ void late_writer(int *to) { *to = 1; }  // <- stream-race
+void overwrite_much_later() {
+  int *memory;
+  cudaStream_t reading, writing;
+  cudaMalloc(&memory, 65 * sizeof(int));
+  cudaMemset(memory, 0, sizeof(int));
+  cudaStreamCreate(&reading);
+  cudaStreamCreate(&writing);
+  cudaDeviceSynchronize();
+  many_readers<<<1, 64, 0, reading>>>(memory, memory + 1);
+  unrelated<<<1, 1, 0, reading>>>();
+  usleep(50000);
+  late_writer<<<1, 1, 0, writing>>>(memory);
+  cudaFree(memory);
+}
+
 int main() {
+  overwrite_much_later();
   int *device, *out, *pinned, *managed, pageable[32];
   cudaStream_t one, two;
   cudaEvent_t event;

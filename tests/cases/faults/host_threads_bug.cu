@@ -94,6 +94,24 @@ void promise_kept_too_early() {
     });
 }
 
+// The threads share only one word, at the end of a large launch and of a large fill.
+constexpr int LARGE = 1 << 15;
+int *large;
+__global__ void produce_far(int *to, int id) {
+    int at = blockIdx.x * blockDim.x + threadIdx.x;
+    to[id ? 2 * LARGE - 2 - at : at] = id + 1;  // <- stream-race
+}
+__global__ void consume_far(const int *from, int *to) { *to = *from; }  // <- stream-race
+void far_into_a_launch(int id) {
+    produce_far<<<LARGE / 256, 256>>>(large, id);
+    consume_far<<<1, 1>>>(large + LARGE - 1, out + id);
+}
+__global__ void read_far(const int *from, int *to) { *to = *from; }  // <- stream-race
+void far_into_a_fill(int id) {
+    for (int i = 0; id == 0 && i < LARGE; i++) large[i] = i * i % 7;  // <- stream-race
+    if (id == 1) read_far<<<1, 1>>>(large + LARGE - 1, out);
+}
+
 int main() {
     cudaMalloc(&data, N * sizeof(int));
     cudaMalloc(&out, 2 * N * sizeof(int));
@@ -104,8 +122,11 @@ int main() {
     in_turn(lock_around_upload_only);
     in_turn(each_waits_for_its_own_stream);
     in_turn(reads_what_the_other_waited_for);
+    cudaMallocManaged(&large, 2 * LARGE * sizeof(int));
+    in_turn(far_into_a_launch);
+    in_turn(far_into_a_fill);
     overwritten_before_use();
     promise_kept_too_early();
     for (auto &stream : streams) cudaStreamDestroy(stream);
-    cudaFree(data), cudaFree(out), cudaFree(managed);
+    cudaFree(data), cudaFree(out), cudaFree(managed), cudaFree(large);
 }
