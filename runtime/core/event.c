@@ -36,7 +36,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void run_marker(Task *task) {
   Moment *time = &((Marker *)task)->time;
-  *time = (Moment){os_nanoseconds(), task->modelled_start, time->launches, timeline_occupations()};
+  *time = (Moment){os_nanoseconds(), task->modelled_start[VIEW_OF_EVENTS], time->launches, timeline_occupations()};
 }
 
 static void release_marker(Task *task) {

@@ -35,7 +35,7 @@ static bool has_room(void) {
 /* Needs the lock. Returns the modelled time. */
 static double catch_up(void) {
   if (!book.threads_in_calls && book.resumed_at)
-    timeline_host_spends((double)(os_nanoseconds() - book.resumed_at));
+    timeline_host_computes((double)(os_nanoseconds() - book.resumed_at));
   book.resumed_at = os_nanoseconds();
   migration_log_host(timeline_host_now(), book.call_count);
   return round(timeline_host_now());

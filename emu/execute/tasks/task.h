@@ -16,6 +16,9 @@
 
 typedef struct Queue Queue;
 
+/* See timeline.h. */
+typedef enum { VIEW_OF_EVENTS, VIEW_OF_PROFILERS, TIMELINE_VIEWS } TimelineView;
+
 typedef struct Task {
   TaskRecord record;
   void (*run)(struct Task *task);     /* not called for a grid, nor once the device has failed */
@@ -33,7 +36,7 @@ typedef struct Task {
   bool is_ready; /* `after` has been reached */
   bool started;
   uint64_t correlation;  /* under --timeline, the number of the call that submitted it; else 0 */
-  double modelled_start; /* see timeline.h */
+  double modelled_start[TIMELINE_VIEWS];
   atomic_bool is_long;   /* see tasks_note_long */
   TaskOrder order;       /* the checker's state; its submissions are known before the task starts */
   struct Task *next;

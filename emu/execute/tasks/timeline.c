@@ -22,39 +22,56 @@ typedef struct {
 typedef ARRAY_OF(Booking) Bookings;
 enum { MOST_BOOKINGS = 1024 };
 
-static ARRAY_OF(Ends) ends; /* by queue */
-static Bookings bookings[GPU_ENGINES];
-static _Atomic double host_now;
+typedef struct {
+  ARRAY_OF(Ends) ends; /* by queue */
+  Bookings bookings[GPU_ENGINES];
+  _Atomic double host_now;
+} View;
+
+static View views[TIMELINE_VIEWS];
 static atomic_ullong launches, occupations;
+
+#define EACH_VIEW(view) for (View *view = views; view < views + TIMELINE_VIEWS; view++)
 
 static double later(double a, double b) { return a > b ? a : b; }
 
-static double *end_of(uint32_t queue, uint64_t position) {
-  while (ends.count <= queue) ARRAY_APPEND(&ends, (Ends){0});
-  Ends *own = &ends.items[queue];
+static double *end_of(View *view, uint32_t queue, uint64_t position) {
+  while (view->ends.count <= queue) ARRAY_APPEND(&view->ends, (Ends){0});
+  Ends *own = &view->ends.items[queue];
   while (own->count <= position) ARRAY_APPEND(own, 0);
   return &own->items[position];
 }
 
-static double end_of_all(const Frontier *frontier) {
+static double end_of_all(View *view, const Frontier *frontier) {
   double end = 0;
   for (uint32_t queue = HOST_QUEUE + 1; queue < queues.count; queue++)
-    end = later(end, *end_of(queue, frontier_at(frontier, queue)));
+    end = later(end, *end_of(view, queue, frontier_at(frontier, queue)));
   return end;
 }
 
+static double advance(View *view, double duration) {
+  double now = view->host_now;
+  while (!atomic_compare_exchange_weak(&view->host_now, &now, now + duration)) continue;
+  return now + duration;
+}
+
 void timeline_submit(Task *task) {
-  launches += task->record.kind == TASK_GRID;
-  if (emu_counts_work())
-    task->modelled_start = host_now =
-        host_now + (task->record.kind == TASK_GRID ? HOST_LAUNCHES : HOST_SUBMITS);
+  bool is_launch = task->record.kind == TASK_GRID;
+  launches += is_launch;
+  if (!emu_counts_work()) return;
+  EACH_VIEW(view) {
+    task->modelled_start[view - views] = advance(view, is_launch ? HOST_LAUNCHES : HOST_SUBMITS);
+  }
 }
 
 /* A child launch has its parent's place in the queue, and follows what has ended in that place. */
 void timeline_begin(Task *task) {
   if (!emu_counts_work() || task->record.kind == TASK_HOST) return;
-  double ready = end_of_all(&task->after), *end = end_of(task->record.queue, task->record.position);
-  *end = task->modelled_start = later(task->modelled_start, later(ready, *end) + GPU_MOVES_ON);
+  EACH_VIEW(view) {
+    double ready = end_of_all(view, &task->after), *start = &task->modelled_start[view - views],
+           *end = end_of(view, task->record.queue, task->record.position);
+    *end = *start = later(*start, later(ready, *end) + GPU_MOVES_ON);
+  }
 }
 
 /* Workers may run one stream far ahead of the others, so a task takes the first gap that it fits,
@@ -75,22 +92,29 @@ static double book(Bookings *taken, double ready, double duration) {
 }
 
 double timeline_occupy(Task *task, GpuEngine engine, double duration, double share) {
-  double start = book(&bookings[engine], task->modelled_start, duration * share);
-  double *end = end_of(task->record.queue, task->record.position);
-  *end = later(*end, start + duration);
+  double starts[TIMELINE_VIEWS];
+  EACH_VIEW(view) {
+    double start = starts[view - views] =
+        book(&view->bookings[engine], task->modelled_start[view - views], duration * share);
+    double *end = end_of(view, task->record.queue, task->record.position);
+    *end = later(*end, start + duration);
+  }
   occupations++;
-  return start;
+  return starts[VIEW_OF_PROFILERS];
 }
 
 void timeline_await(const Frontier *frontier) {
-  if (emu_counts_work()) host_now = later(host_now, end_of_all(frontier) + HOST_NOTICES);
+  if (!emu_counts_work()) return;
+  EACH_VIEW(view) {
+    view->host_now = later(view->host_now, end_of_all(view, frontier) + HOST_NOTICES);
+  }
 }
 
 void timeline_host_spends(double duration) {
-  for (double now = host_now; !atomic_compare_exchange_weak(&host_now, &now, now + duration);)
-    continue;
+  EACH_VIEW(view) { advance(view, duration); }
 }
 
-double timeline_host_now(void) { return host_now; }
+void timeline_host_computes(double duration) { advance(&views[VIEW_OF_PROFILERS], duration); }
+double timeline_host_now(void) { return views[VIEW_OF_PROFILERS].host_now; }
 uint64_t timeline_launches(void) { return launches; }
 uint64_t timeline_occupations(void) { return occupations; }

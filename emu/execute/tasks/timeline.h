@@ -2,7 +2,9 @@
  *
  * A task starts once the host has submitted it, all that it follows has ended, and its engine is
  * free. The host's time advances only when it submits or waits, so no figure depends on the clock.
- */
+ *
+ * Profilers also show what the host's own code takes, which differs in each run. So the timeline is
+ * kept twice, and events read the view without that time. The functions return the other. */
 #ifndef CUEMU_EXECUTE_TASKS_TIMELINE_H
 #define CUEMU_EXECUTE_TASKS_TIMELINE_H
 #include "emu/execute/tasks/task.h"
@@ -18,8 +20,9 @@ double timeline_occupy(Task *task, GpuEngine engine, double duration, double sha
 void timeline_await(const Frontier *frontier);
 
 double timeline_host_now(void);
-/* For --timeline, which counts the host's other work too. */
+/* For --timeline: the modelled time of a call, and the measured time of the host's own code. */
 void timeline_host_spends(double duration);
+void timeline_host_computes(double duration);
 /* How many launches have been submitted, with or without --counters. */
 uint64_t timeline_launches(void);
 /* How many tasks have occupied an engine. */
