@@ -18,7 +18,7 @@ static json_t *occupancy_json(const Profile *profile) {
   return json_pack("{si si so so s{si si si si}}", "blocks_per_sm", own->blocks, "warps_per_sm",
                    warps, "theoretical", fraction((double)warps / SM_WARPS), "waves",
                    fraction(profile->activity.blocks / H100_SMS / own->blocks), "block_limits",
-                   "sm", SM_BLOCKS, "registers", own->by_registers, "shared", own->by_shared,
+                   "sm", SM_BLOCKS, "registers", own->by_registers, "shared", own->by_shared_config,
                    "warps", own->by_warps);
 }
 

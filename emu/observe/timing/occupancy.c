@@ -22,9 +22,11 @@ Occupancy occupancy_of(const Launch *launch) {
                              SHARED_GRANULE);
   own.by_registers =
       larger(1, SCHEDULER_REGISTERS / warp_registers * SM_SCHEDULERS / own.block_warps);
-  own.by_shared = larger(1, SM_SHARED_BYTES / shared);
+  uint64_t by_shared = larger(1, SM_SHARED_BYTES / shared);
   own.by_warps = SM_WARPS / own.block_warps;
-  own.blocks = smaller(smaller(SM_BLOCKS, own.by_warps), smaller(own.by_registers, own.by_shared));
+  own.blocks = smaller(smaller(SM_BLOCKS, own.by_warps), smaller(own.by_registers, by_shared));
   own.shared_config = shared_config_for(own.blocks * shared);
+  /* Nsight Compute gives the limit for the configuration in use, and not for the largest. */
+  own.by_shared_config = larger(1, own.shared_config / shared);
   return own;
 }

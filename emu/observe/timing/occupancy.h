@@ -5,7 +5,7 @@
 
 typedef struct {
   uint32_t registers, block_warps;
-  uint32_t by_registers, by_shared, by_warps; /* the blocks that each allows */
+  uint32_t by_registers, by_shared_config, by_warps; /* the blocks that each allows */
   uint32_t blocks;
   uint32_t shared_config; /* the bytes of L1 that become shared memory */
 } Occupancy;
