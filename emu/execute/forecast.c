@@ -5,6 +5,7 @@
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/report/report.h"
+#include <math.h>
 
 /* Times are in seconds. */
 enum {
@@ -16,6 +17,7 @@ enum {
 };
 
 static uint64_t begun, first_began_at, ticked_at;
+static double begun_threads;
 static double busy; /* for how long the device has had work, or the host has waited for it */
 static bool wants_a_launch; /* none was running at the last tick */
 static double announced;    /* the whole time that the last note led the user to expect */
@@ -28,17 +30,22 @@ typedef struct {
 
 static double seconds_of(uint64_t nanoseconds) { return (double)nanoseconds / SECOND; }
 
+static double threads_of(const Grid *grid) {
+  return (double)grid->block_count * grid->thread_count;
+}
+
 /* The fast engine counts blocks only at the end of a whole claim. */
 static uint64_t blocks_under_way(const Grid *grid) {
   uint64_t count = grid->fast || grid->launch.cooperative ? grid->next_block : grid->workers;
   return smaller(larger(1, count), grid->block_count);
 }
 
-/* A launch of the same kernel is taken to cost as much for each block, and any other as much as
- * the average of those that have ended. */
+/* A launch of the same kernel is taken to cost as much for each block. Any other is taken to cost
+ * the average of those that have ended, and less if it has fewer threads. */
 static void add_queued(Outlook *outlook, const Grid *grid) {
   double earlier = busy - outlook->elapsed;
   double usual = begun > 1 && earlier > 0 ? earlier / (double)(begun - 1) : 0;
+  double usual_threads = fmax(1, (begun_threads - threads_of(grid)) / fmax(1, (double)begun - 1));
   double per_block = (outlook->elapsed + outlook->left) / (double)grid->block_count;
   for (uint32_t slot = 1; slot < queues.count; slot++) {
     for (const Task *task = queues.all[slot]->first; task; task = task->next) {
@@ -46,14 +53,16 @@ static void add_queued(Outlook *outlook, const Grid *grid) {
       const Grid *later = (const Grid *)task;
       bool is_alike = later->launch.kernel == grid->launch.kernel && outlook->elapsed > usual;
       outlook->queued++;
-      outlook->queued_time += is_alike ? per_block * (double)later->block_count : usual;
+      outlook->queued_time += is_alike ? per_block * (double)later->block_count
+                                       : usual * fmin(1, threads_of(later) / usual_threads);
     }
   }
 }
 
 static Outlook outlook_of(const Grid *grid, uint64_t now) {
   Outlook outlook = {grid->began_at ? seconds_of(now - grid->began_at) : 0, .ended = grid->ended};
-  uint64_t done = outlook.ended ? outlook.ended : blocks_under_way(grid);
+  /* The blocks of a cooperative launch advance together, and all end at about the same time. */
+  uint64_t done = outlook.ended && !grid->launch.cooperative ? outlook.ended : blocks_under_way(grid);
   if (outlook.elapsed >= FIRST_ESTIMATE)
     outlook.left = outlook.elapsed * (double)(grid->block_count - done) / (double)done;
   add_queued(&outlook, grid);
@@ -137,6 +146,7 @@ static void consider(const Grid *grid, uint64_t now) {
 /* A tick rarely finds a tiny launch running, so the next one to begin stands in. */
 void forecast_grid_begins(const Grid *grid) {
   if (!begun++) first_began_at = ticked_at = os_nanoseconds();
+  begun_threads += threads_of(grid);
   if (wants_a_launch) consider(grid, os_nanoseconds());
   wants_a_launch = false;
 }
