@@ -168,7 +168,8 @@ typedef struct {
   uint32_t doubts;              /* a bit for each Doubt that its code raises; see base/doubts.h */
   uint32_t updates;    /* a bit for each operation and width of its other atomics, which commute */
   uint32_t is_library; /* it is defined in library code, as CUB's kernels are */
-  uint32_t loads_pointers; /* it may use a pointer that is not among its arguments */
+  uint32_t loads_pointers;  /* it may use a pointer that is not among its arguments */
+  uint32_t prints_or_traps; /* it has a printf, an assert or a trap */
 } CuemuKernel;
 
 /* Whether any number of such atomics leave the same value, in whatever order they are made. */

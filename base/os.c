@@ -40,6 +40,12 @@ void os_discard(void *start, size_t bytes) {
   madvise(start, bytes, MADV_DONTDUMP);
 }
 
+void os_allow_access(void *start, size_t bytes, bool allows) {
+  size_t before = (uintptr_t)start % os_page_size();
+  if (mprotect((char *)start - before, before + bytes, allows ? PROT_READ | PROT_WRITE : PROT_NONE))
+    abort();
+}
+
 void os_prefer_huge_pages(void *start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
 
 size_t os_page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }

@@ -13,6 +13,8 @@ void *os_reserve(uintptr_t hint, size_t bytes);
 void os_unreserve(void *start, size_t bytes);
 /* Gives whole pages back; they read as zeros again. */
 void os_discard(void *start, size_t bytes);
+/* Opens or closes the pages that hold these bytes. */
+void os_allow_access(void *start, size_t bytes, bool allows);
 void os_prefer_huge_pages(void *start, size_t bytes);
 size_t os_page_size(void);
 /* How many of the bytes from `start` on are mapped, up to the first page that is not. */

@@ -16,6 +16,7 @@ stand_in(ncu ncu nv-nsight-cu-cli)
 stand_in(nsys nsys)
 stand_in(nvprof nvprof)
 stand_in(smi nvidia-smi)
+stand_in(mps nvidia-cuda-mps-control)
 configure_file(${PROJECT_SOURCE_DIR}/tools/toolkit/device_query.sh ${toolkit}/bin/__nvcc_device_query COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/tools/toolkit/debugger.sh ${toolkit}/bin/cuda-gdb COPYONLY)
 

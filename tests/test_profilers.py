@@ -180,7 +180,8 @@ def test_the_processes_of_a_script_are_kept_apart(tool, tmp_path, program):
     (tmp_path / "both.sh").write_text(f"{program} & {program} faults; wait\n")
     listed = rows(tool(f"ncu --csv --log-file stderr --metrics {SECTORS} sh both.sh").stderr)
     assert len(listed) == 6 and len({row["Process ID"] for row in listed}) == 2
-    assert "Each of the 2 processes" in tool("nsys profile sh both.sh").stderr
+    (tmp_path / "each.sh").write_text(f"{program}; {program} faults\n")
+    assert "Each of the 2 processes" in tool("nsys profile sh each.sh").stderr
 
 
 @pytest.mark.parametrize("command", ["ncu -k other", "nsys profile", "nvprof"])

@@ -81,6 +81,11 @@ void report_merge_coverage(json_t *total, const json_t *other) {
   static const char *const lists[] = {"patterns", "matched", "checked", "skipped"};
   for (size_t i = 0; kernels && i < COUNT_OF(lists); i++)
     add_names(part_of(total, "kernels", json_object), kernels, lists[i]);
+  const json_t *never_run = json_object_get(other, "never_run");
+  if (never_run) {
+    add_number(part_of(total, "never_run", json_object), never_run, "launches");
+    add_number(part_of(total, "never_run", json_object), never_run, "blocks");
+  }
   if (!sampled) return;
   json_t *sum = part_of(total, "sampled", json_object);
   json_object_set(sum, "blocks_per_launch", json_object_get(sampled, "blocks_per_launch"));

@@ -55,6 +55,7 @@ bool report_is_interrupted(const json_t *report) {
 bool report_has_every_check(const json_t *report) {
   const json_t *sampled = json_object_get(report, "sampled");
   return json_is_true(json_object_get(report, "checked")) && !json_object_get(report, "disabled") &&
+         !json_object_get(report, "never_run") &&
          !json_array_size(json_object_get(json_object_get(report, "kernels"), "skipped")) &&
          report_number(sampled, "checked_blocks") == report_number(sampled, "blocks");
 }
@@ -64,6 +65,16 @@ static void print_names(const json_t *names, FILE *out) {
   for (size_t i = 0; i < smaller(count, SHOWN_NAMES); i++)
     fprintf(out, "%s%s", i ? ", " : "", json_string_value(json_array_get(names, i)));
   if (count > SHOWN_NAMES) fprintf(out, " and %zu more", count - SHOWN_NAMES);
+}
+
+static void print_never_run(const json_t *never_run, FILE *out) {
+  long long launches = report_number(never_run, "launches");
+  if (launches)
+    fprintf(out,
+            "cuemu: note: %lld blocks of %lld launch%s were never run, since nothing read their "
+            "results; faults in them were not looked for, and the program's own clocks leave them "
+            "out\nhelp: CUEMU_OPTIONS=--every-block runs and checks them all, which takes long\n",
+            report_number(never_run, "blocks"), launches, launches == 1 ? "" : "es");
 }
 
 static void print_gaps(const json_t *report, FILE *out) {
@@ -85,6 +96,7 @@ static void print_gaps(const json_t *report, FILE *out) {
             "cuemu: note: --sample-blocks checked %lld of %lld blocks; faults in the others, and "
             "reads of unwritten global memory, were not looked for\n",
             report_number(sampled, "checked_blocks"), report_number(sampled, "blocks"));
+  print_never_run(json_object_get(report, "never_run"), out);
   if (report_is_interrupted(report))
     fputs("cuemu: note: the run was interrupted, so this report is incomplete\n", out);
 }

@@ -95,18 +95,18 @@ static Value kernels(const Program *program, Module module) {
     const CuemuKernel *abi = &kernel->abi;
     g_ptr_array_add(
         items,
-        STRUCTURE(CuemuKernel, add_string(module, abi->symbol), add_string(module, abi->name),
-                  function_or_null(module, entry_name(ENGINE_CHECKED, kernel)),
-                  function_or_null(module, entry_name(ENGINE_PLAIN, kernel)),
-                  global_or_null(module, fast_name(kernel)),
-                  global_or_null(module, grouped_name(kernel)), parameters(kernel, module),
-                  shared_variables(kernel, module), i32(kernel->parameters->len),
-                  i32(abi->parameter_bytes), i32(abi->static_shared_bytes),
-                  i32(abi->dynamic_offset), i32(abi->max_threads), i32(abi->cluster.x),
-                  i32(abi->cluster.y), i32(abi->cluster.z), i32(abi->stack_bytes),
-                  i32(abi->largest_frame), i32(abi->recursive), i32(abi->local_bytes), i32(true),
-                  i32(abi->registers), i32(abi->registers_are_exact), i32(abi->doubts),
-                  i32(abi->updates), i32(abi->is_library), i32(abi->loads_pointers)));
+        STRUCTURE(
+            CuemuKernel, add_string(module, abi->symbol), add_string(module, abi->name),
+            function_or_null(module, entry_name(ENGINE_CHECKED, kernel)),
+            function_or_null(module, entry_name(ENGINE_PLAIN, kernel)),
+            global_or_null(module, fast_name(kernel)), global_or_null(module, grouped_name(kernel)),
+            parameters(kernel, module), shared_variables(kernel, module),
+            i32(kernel->parameters->len), i32(abi->parameter_bytes), i32(abi->static_shared_bytes),
+            i32(abi->dynamic_offset), i32(abi->max_threads), i32(abi->cluster.x),
+            i32(abi->cluster.y), i32(abi->cluster.z), i32(abi->stack_bytes),
+            i32(abi->largest_frame), i32(abi->recursive), i32(abi->local_bytes), i32(true),
+            i32(abi->registers), i32(abi->registers_are_exact), i32(abi->doubts), i32(abi->updates),
+            i32(abi->is_library), i32(abi->loads_pointers), i32(abi->prints_or_traps)));
   }
   return array_of(module, items, "cuemu.kernels");
 }

@@ -1,6 +1,7 @@
 #include "emu/execute/forecast.h"
 #include "base/duration.h"
 #include "emu/execute/sample.h"
+#include "emu/execute/tasks/deferral.h"
 #include "emu/execute/tasks/progress.h"
 #include "emu/execute/tasks/queue.h"
 #include "emu/execute/tasks/run.h"
@@ -62,7 +63,8 @@ static void add_queued(Outlook *outlook, const Grid *grid) {
 static Outlook outlook_of(const Grid *grid, uint64_t now) {
   Outlook outlook = {grid->began_at ? seconds_of(now - grid->began_at) : 0, .ended = grid->ended};
   /* The blocks of a cooperative launch advance together, and all end at about the same time. */
-  uint64_t done = outlook.ended && !grid->launch.cooperative ? outlook.ended : blocks_under_way(grid);
+  uint64_t done =
+      outlook.ended && !grid->launch.cooperative ? outlook.ended : blocks_under_way(grid);
   if (outlook.elapsed >= FIRST_ESTIMATE)
     outlook.left = outlook.elapsed * (double)(grid->block_count - done) / (double)done;
   add_queued(&outlook, grid);
@@ -154,7 +156,7 @@ void forecast_grid_begins(const Grid *grid) {
 void forecast_tick(void) {
   uint64_t now = os_nanoseconds();
   const Grid *grid = oldest_running_grid();
-  bool is_busy = begun && (queues.pending || queues.waiters);
+  bool is_busy = begun && (queues.pending || queues.waiters) && !deferral_holds();
   /* A process that was stopped for a while has not been busy meanwhile. */
   if (is_busy) busy += seconds_of(smaller(now - ticked_at, SECOND));
   ticked_at = now;

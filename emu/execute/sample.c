@@ -42,13 +42,23 @@ bool sample_is_among_few(const Grid *grid, uint64_t rank) {
 
 /* The first block, the last, and one from each equal part of those between them. Even steps could
  * fall into one column of the grid, so the place within each part is scattered. */
+uint64_t sample_rank(const Grid *grid, uint64_t index) {
+  if (index == 0) return 0;
+  if (index == grid->observed_blocks - 1) return grid->block_count - 1;
+  __uint128_t between = grid->block_count - 2, parts = grid->observed_blocks - 2;
+  uint64_t first = (index - 1) * between / parts, end = index * between / parts;
+  return 1 + first + mix_bits(index) % (end - first);
+}
+
+bool sample_has_rank(const Grid *grid, uint64_t rank) {
+  if (rank == 0 || rank == grid->block_count - 1) return true;
+  __uint128_t between = grid->block_count - 2, parts = grid->observed_blocks - 2;
+  return rank == sample_rank(grid, 1 + (rank * parts - 1) / between);
+}
+
 bool sample_is_observed(const Grid *grid, uint64_t rank) {
   if (grid->observes_few && !sample_is_among_few(grid, rank)) return false;
-  if (!grid->observed_blocks || rank == 0 || rank == grid->block_count - 1) return true;
-  __uint128_t between = grid->block_count - 2, parts = grid->observed_blocks - 2;
-  uint64_t part = (rank * parts - 1) / between;
-  uint64_t first = part * between / parts, end = (part + 1) * between / parts;
-  return rank - 1 == first + mix_bits(part + 1) % (end - first);
+  return !grid->observed_blocks || sample_has_rank(grid, rank);
 }
 
 static void add_to_report(json_t *report) {

@@ -11,6 +11,9 @@ bool sample_leaves_out_blocks(const Grid *grid);
 bool sample_includes(const Grid *grid, uint64_t rank);
 /* Whether an observer that wants only `grid->observed_blocks` wants this one. */
 bool sample_is_observed(const Grid *grid, uint64_t rank);
+/* The ranks of those `grid->observed_blocks`, whether or not the grid `observes_few`. */
+uint64_t sample_rank(const Grid *grid, uint64_t index);
+bool sample_has_rank(const Grid *grid, uint64_t rank);
 /* Whether an observed block stays so once the grid `observes_few`. */
 bool sample_is_among_few(const Grid *grid, uint64_t rank);
 

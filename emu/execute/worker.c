@@ -46,12 +46,25 @@ typedef struct {
   bool is_alone; /* it takes nothing from the queues */
 } Worker;
 
+static bool has_run_early(const Grid *grid, uint64_t turn) {
+  return grid->early_blocks && turn < grid->block_count && sample_has_rank(grid, turn);
+}
+
 static bool has_turn(Share *share) {
   if (share->grid->abandoned || share->grid->faulted) return false;
-  if (share->next < share->end) return true;
-  uint64_t count = grid_claim(share->grid, &share->next);
-  share->end = share->next + count;
-  return count > 0;
+  for (;;) {
+    while (share->next < share->end && has_run_early(share->grid, share->next)) share->next++;
+    if (share->next < share->end) return true;
+    uint64_t count = grid_claim(share->grid, &share->next);
+    share->end = share->next + count;
+    if (!count) return false;
+  }
+}
+
+static uint64_t next_rank(const Share *share) {
+  Grid *grid = share->grid;
+  return share->next < grid->block_count ? grid_block_at(grid, share->next)
+                                         : sample_rank(grid, share->next - grid->block_count);
 }
 
 static void recycle(Worker *worker, Block *block) {
@@ -77,7 +90,8 @@ static void leave_finished_grids(Worker *worker) {
 static void begin_block(Worker *worker, Share *share) {
   Block *block = worker->spare_count ? worker->spares[--worker->spare_count] : block_new();
   block->share = share;
-  block_begin(block, share->grid, grid_block_at(share->grid, share->next++));
+  block_begin(block, share->grid, next_rank(share));
+  share->next++;
   share->residents++;
   worker->resident_threads += share->grid->thread_count;
   worker->residents[worker->resident_count++] = block;
@@ -120,14 +134,14 @@ static bool run_grouped(Worker *worker, Share *share) {
   Grid *grid = share->grid;
   const TaskOrder *order = &grid->task.order;
   if (!grid->grouped || order->is_interleaved || task_overlaps_any(order)) return false;
-  if (grid->observed && sample_is_observed(grid, grid_block_at(grid, share->next))) return false;
+  if (grid->observed && sample_is_observed(grid, next_rank(share))) return false;
   if (share->paused_turns) {
     share->paused_turns--;
     return false;
   }
   if (!worker->grouped) worker->grouped = fast_runner_new(true);
   if (worker->resident_count) watch_restart();
-  if (!fast_try_block(worker->grouped, grid, grid_block_at(grid, share->next))) {
+  if (!fast_try_block(worker->grouped, grid, next_rank(share))) {
     share->paused_turns = share->pause;
     share->pause = 2 * share->pause + 1;
     grid->given_up++;
@@ -175,6 +189,8 @@ static bool admit(Worker *worker) {
 
 /* One at a time would make a barrier among many blocks take quadratic time. */
 static bool admit_more(Worker *worker) {
+  /* An early block may be waiting for one of the rest. */
+  for (Share *share = worker->shares; share; share = share->older) share->grid->holds_rest = false;
   unsigned wanted = 1 + worker->resident_count / 4, admitted = 0;
   while (admitted < wanted && admit(worker)) admitted++;
   return admitted;

@@ -277,7 +277,9 @@ static int conclude(json_t *own, bool has_failed) {
                         has_failed);
   if (!report_journal.is_supervised || has_missed_log || !is_entered)
     report_print_summary(own, stderr);
-  return status_of(own, has_failed);
+  /* A profiler gives the status itself. For one rank's, mpirun would kill the others unreported. */
+  bool is_profiled = emu_options.timeline && report_journal.must_check && is_entered;
+  return is_profiled && !has_failed ? 0 : status_of(own, has_failed);
 }
 
 int report_finish(Ending ending) {

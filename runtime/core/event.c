@@ -36,7 +36,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void run_marker(Task *task) {
   Moment *time = &((Marker *)task)->time;
-  *time = (Moment){os_nanoseconds(), task->modelled_start[VIEW_OF_EVENTS], time->launches, timeline_occupations()};
+  *time = (Moment){os_nanoseconds(), task->modelled_start[VIEW_OF_EVENTS], time->launches,
+                   timeline_occupations()};
 }
 
 static void release_marker(Task *task) {
@@ -95,10 +96,12 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 void event_record(cudaEvent_t event, Queue *queue) {
   Marker *marker = emu_alloc(sizeof *marker);
-  *marker =
-      (Marker){{.record = api_task_record(TASK_WORK), .run = run_marker, .release = release_marker},
-               2,
-               {.launches = timeline_launches()}};
+  *marker = (Marker){{.record = api_task_record(TASK_WORK),
+                      .run = run_marker,
+                      .release = release_marker,
+                      .only_takes_time = true},
+                     2,
+                     {.launches = timeline_launches()}};
   task_submit(queue, &marker->task);
   queue_log_call(queue, (WaitCall){CALL_RECORDS_EVENT, .event = event, .site = api_call.site});
   HOLD(&lock);

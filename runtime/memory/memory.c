@@ -1,4 +1,5 @@
 #include "runtime/memory/memory.h"
+#include "emu/execute/tasks/deferral.h"
 #include "base/array.h"
 #include "emu/check/faults/pointer_fault.h"
 #include "emu/execute/tasks/run.h"
@@ -65,7 +66,7 @@ void memory_free(Region *region, const CuemuSite *site) {
   if (region->kind == MEMORY_MANAGED) managed_forget(region);
   if (!(region->flags & (REGION_POOLED | REGION_RESERVED)))
     call_log_free(region->kind, region->size);
-  arena_free(region, site);
+  if (!deferral_postpones_free(region, site)) arena_free(region, site);
 }
 
 void memory_note_failed_call(const void *pointer) {
@@ -145,6 +146,7 @@ static cudaError_t free_allocation(void *pointer, bool pinned) {
   Region *region = arena_find(pointer);
   REQUIRE(region && region->fast.base == pointer && is_allocation(region), cudaErrorInvalidValue,
           "the pointer is not the start of a CUDA allocation");
+  if (region->flags & REGION_POOLED || deferral_has_postponed(region)) deferral_catch_up();
   if (region->flags & REGION_POOLED && !pinned) return pooled_free_now(pointer);
   if (region->freed) return refuse_second_free(region);
   REQUIRE(!(region->flags & REGION_RESERVED), cudaErrorInvalidValue,

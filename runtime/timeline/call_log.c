@@ -11,6 +11,7 @@
 #include "nvtx3/nvToolsExt.h"
 #include "runtime/core/api.h"
 #include "runtime/core/device.h"
+#include "runtime/timeline/needs.h"
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ static struct {
   json_t *profiling; /* true or false, once the program has said so */
   uint64_t call_count, range_count, dropped;
   unsigned threads, threads_in_calls;
+  uint64_t began_at;   /* of the first call, on the clock that all processes share */
   uint64_t resumed_at; /* when the program's own code last went on */
 } book;
 
@@ -37,6 +39,7 @@ static double catch_up(void) {
   if (!book.threads_in_calls && book.resumed_at)
     timeline_host_computes((double)(os_nanoseconds() - book.resumed_at));
   book.resumed_at = os_nanoseconds();
+  if (!book.began_at) book.began_at = book.resumed_at;
   migration_log_host(timeline_host_now(), book.call_count);
   return round(timeline_host_now());
 }
@@ -66,12 +69,17 @@ static bool is_of_thread(const json_t *range, HostThread *thread) {
 
 /* ---- Calls ---- */
 
-static void enter(HostThread *thread) {
+static void begin_call(HostThread *thread) {
   HOLD(&lock);
   thread->logged.start = catch_up();
   thread->logged.correlation = ++book.call_count;
   thread->logged.has_submitted = false;
   book.threads_in_calls++;
+}
+
+static void enter(HostThread *thread) {
+  begin_call(thread);
+  needs_enter(thread->call.name);
 }
 
 static void queued(Task *task) {
@@ -96,6 +104,7 @@ static void add_surroundings(json_t *call, HostThread *thread) {
 }
 
 static void leave(HostThread *thread) {
+  needs_leave();
   HOLD(&lock);
   if (has_room() || thread->logged.has_submitted) {
     json_t *call = begin_entry(thread, thread->call.name, thread->logged.start);
@@ -216,6 +225,9 @@ static void reports(json_t *report) {
       json_pack("{si sO so so sI}", "process", getpid(), "executable",
                 json_object_get(report, "executable"), "calls", json_copy(book.calls), "ranges",
                 json_copy(book.ranges), "dropped", (json_int_t)book.dropped);
+  json_object_update_new(timeline, json_pack("{sI sI sI}", "began_at", (json_int_t)book.began_at,
+                                             "ended_at", (json_int_t)book.resumed_at, "devices",
+                                             (json_int_t)larger(1, emu_options.devices)));
   migration_report(timeline);
   json_object_set_new(report, "timelines", json_pack("[o]", timeline));
 }

@@ -47,9 +47,8 @@ static GPtrArray *chosen_sections(const NcuOptions *options) {
 static void label_figures(const NcuOptions *options, const GPtrArray *sections,
                           const json_t *launches) {
   if (!flag_is_yes(options->csv) && !flag_is_among(options->page, "raw")) return;
-  g_autofree char *sampling = launches_sampling(launches);
   if (sections_are_modelled(sections)) fputs("==WARNING== " NCU_MODELLED "\n", stderr);
-  if (sampling) fprintf(stderr, "==WARNING== %s\n", sampling);
+  launches_label(launches, "==WARNING==");
 }
 
 static void print_results(const NcuOptions *options, const GPtrArray *sections,

@@ -12,6 +12,8 @@ Supervised profile_run(char **command) {
   g_autoptr(GPtrArray) options = g_ptr_array_new();
   g_ptr_array_add(options, "--gpu-time");
   g_ptr_array_add(options, "--timeline");
+  /* This many take several seconds to check. */
+  if (!options_in_effect(options).defer_after) g_ptr_array_add(options, "--defer-after=67108864");
   g_autofree char **words = g_memdup2(command, (g_strv_length(command) + 1) * sizeof *command);
   *words = target_executable(*words);
   Supervised run = supervise(words, options, (Journal){.must_check = true}, stderr);
@@ -104,6 +106,8 @@ char *launch_shape(const json_t *launch, const char *key, const char *separator)
 }
 
 char *launch_sample(const json_t *launch) {
+  if (json_object_get(launch, "counts_from"))
+    return g_strdup("an earlier launch with the same arguments");
   if (!json_is_true(json_object_get(launch, "scaled"))) return NULL;
   double counted = figure(launch, "counted_blocks"), all = launch_size(launch, "grid");
   if (counted >= all) return g_strdup("the first rounds of its loops");
@@ -111,13 +115,23 @@ char *launch_sample(const json_t *launch) {
   return g_strdup_printf("%s of %s blocks", some, whole);
 }
 
-char *launches_sampling(const json_t *launches) {
-  size_t sampled = 0;
-  EACH_JSON(launch, launches) sampled += json_is_true(json_object_get(launch, "scaled"));
-  if (!sampled) return NULL;
-  return g_strdup_printf("The figures of %zu of %zu launches are scaled up from a sample of their "
-                         "work. All of it ran, and was checked.",
-                         sampled, json_array_size(launches));
+void launches_label(const json_t *launches, const char *prefix) {
+  size_t sampled = 0, repeats = 0;
+  EACH_JSON(launch, launches) {
+    if (json_object_get(launch, "counts_from"))
+      repeats++;
+    else
+      sampled += json_is_true(json_object_get(launch, "scaled"));
+  }
+  if (sampled)
+    fprintf(stderr,
+            "%s The figures of %zu of %zu launches are scaled up from a sample of their work.\n",
+            prefix, sampled, json_array_size(launches));
+  if (repeats)
+    fprintf(stderr,
+            "%s %zu of %zu launches were not counted, and have the counts of an earlier one with "
+            "the same arguments. CUEMU_OPTIONS=--every-block counts each.\n",
+            prefix, repeats, json_array_size(launches));
 }
 
 bool profile_is_on(const json_t *event, bool at_first) {

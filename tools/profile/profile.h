@@ -31,8 +31,8 @@ double launch_size(const json_t *launch, const char *key);
 char *launch_shape(const json_t *launch, const char *key, const char *separator);
 /* Such as "64 of 4,096 blocks". NULL if the launch was counted in full. */
 char *launch_sample(const json_t *launch);
-/* A sentence on how many launches were sampled, or NULL if none was. */
-char *launches_sampling(const json_t *launches);
+/* Says on standard error how many launches were not counted in full, if any. */
+void launches_label(const json_t *launches, const char *prefix);
 /* Whether a call or its work falls where cudaProfilerStart and cudaProfilerStop leave profiling on.
  * `at_first` is the answer before the first of those calls. */
 bool profile_is_on(const json_t *event, bool at_first);

@@ -1,5 +1,6 @@
 #include "tools/profile/trace.h"
 #include "base/util.h"
+#include "tools/profile/sharing.h"
 #include <math.h>
 #include <string.h>
 
@@ -19,7 +20,8 @@ static json_t *kernel_event(const json_t *launch) {
                                      "block",
                                      "registers",
                                      "static_shared_bytes",
-                                     "dynamic_shared_bytes"};
+                                     "dynamic_shared_bytes",
+                                     "share_of_gpu"};
   json_t *event = json_pack("{sO sf}", "name", json_object_get(launch, "kernel"), "time_ns",
                             figure(launch, "timing.time_ns") + figure(launch, "fault_ns"));
   for (size_t i = 0; i < COUNT_OF(kept); i++)
@@ -47,7 +49,7 @@ static int compare_starts(const void *a, const void *b) {
                          figure(*(json_t *const *)b, "start_ns"));
 }
 
-json_t *trace_of(const json_t *report) {
+json_t *trace_of(json_t *report) {
   g_autoptr(GPtrArray) events = g_ptr_array_new();
   json_t *launches = profile_launches(report, "modelled"), *trace = json_array(),
          *calls = profile_calls(report);
@@ -60,6 +62,8 @@ json_t *trace_of(const json_t *report) {
     if (isfinite(figure(launch, "timing.time_ns")))
       add_event(events, kernel_event(launch), "kernel");
   }
+  g_ptr_array_sort(events, compare_starts);
+  sharing_apply(report, events);
   g_ptr_array_sort(events, compare_starts);
   for (guint i = 0; i < events->len; i++) json_array_append(trace, events->pdata[i]);
   json_decref(launches);
@@ -97,18 +101,17 @@ void trace_label(const json_t *report, const char *prefix) {
   const json_t *launches = json_object_get(report, "launches"),
                *timelines = json_object_get(report, "timelines");
   fprintf(stderr, "%s " TRACE_MODELLED "\n", prefix);
+  fprintf(stderr,
+          "%s If the program reads the host's clocks, the times that it prints are the "
+          "emulation's, and say nothing about a GPU.\n",
+          prefix);
   profile_label_events(report, prefix);
-  g_autofree char *sampling = launches_sampling(launches);
-  if (sampling) fprintf(stderr, "%s %s\n", prefix, sampling);
+  launches_label(launches, prefix);
   size_t unfinished = 0;
   EACH_JSON(launch, launches) unfinished += json_is_false(json_object_get(launch, "finished"));
   if (unfinished)
     fprintf(stderr, "%s Launches that did not finish are left out: %zu.\n", prefix, unfinished);
-  if (json_array_size(timelines) > 1)
-    fprintf(stderr,
-            "%s Each of the %zu processes is modelled with a GPU to itself. Sharing a GPU, with or "
-            "without MPS, is not modelled.\n",
-            prefix, json_array_size(timelines));
+  sharing_label(report, prefix);
   EACH_JSON(timeline, timelines) {
     if (report_number(timeline, "dropped"))
       fprintf(stderr,

@@ -16,8 +16,8 @@
   "Times, rates and page faults are modelled for an H100, not measured. Only the time between "    \
   "CUDA calls is this computer's."
 
-/* The events of all processes, by their start. */
-json_t *trace_of(const json_t *report);
+/* The events of all processes, by their start. It takes them from the report, and changes them. */
+json_t *trace_of(json_t *report);
 /* `types` is separated by "|". */
 bool event_is(const json_t *event, const char *types);
 /* Whether it is a migration or a fault of managed memory. */

@@ -33,6 +33,8 @@ static void add_primitive(const Program *program, CuemuKernel *kernel, Value cal
   /* Which warps meet there depends on which come first. A count of 0 means the whole block. */
   if (calls_prefix(call, "__cuemu_named_barrier") && !is_zero(operand(call, 1)))
     kernel->doubts |= 1U << DOUBT_NAMED_BARRIER;
+  kernel->prints_or_traps |= calls(call, "__cuemu_vprintf") || calls(call, "__cuemu_assert_fail") ||
+                             calls(call, "__cuemu_trap");
   if (calls(call, "__cuemu_atomic") && site_of(call)) add_atomic(program, kernel, call);
 }
 

@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "base/util.h"
 #include "emu/execute/tasks/choice.h"
+#include "emu/execute/tasks/deferral.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/last_thread.h"
 #include "emu/execute/tasks/progress.h"
@@ -274,7 +275,8 @@ Task *tasks_take(bool wait) {
 
 void tasks_leave(Task *task) {
   pthread_mutex_lock(&queues.lock);
-  if (task->record.kind != TASK_GRID || grid_leave((Grid *)task)) finish(task);
+  Grid *grid = task->record.kind == TASK_GRID ? (Grid *)task : NULL;
+  if (!grid || (grid_leave(grid) && !deferral_interrupts(grid))) finish(task);
   pthread_mutex_unlock(&queues.lock);
 }
 

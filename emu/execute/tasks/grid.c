@@ -16,15 +16,23 @@ enum {
   FAST_GAIN = 16
 };
 
+static bool has_early_turn(const Grid *grid) { return grid->next_early < grid->early_blocks; }
+
 static uint64_t blocks_left(const Grid *grid) {
   uint64_t next = atomic_load_explicit(&grid->next_block, memory_order_relaxed);
-  return grid->abandoned || grid->faulted || next > grid->block_count ? 0
-                                                                      : grid->block_count - next;
+  return grid->abandoned || grid->faulted || grid->holds_rest || next > grid->block_count
+             ? 0
+             : grid->block_count - next;
 }
 
 static uint64_t pace(const Grid *grid) { return grid->fast && !grid->checked ? FAST_GAIN : 1; }
 
 uint64_t grid_claim(Grid *grid, uint64_t *first) {
+  uint64_t early = has_early_turn(grid) ? grid->next_early++ : UINT64_MAX;
+  if (early < grid->early_blocks) {
+    *first = grid->block_count + early;
+    return 1;
+  }
   uint64_t left = blocks_left(grid);
   if (!left) return 0;
   uint64_t count = larger(1, smaller(left / (8 * emu_options.jobs),
@@ -82,13 +90,14 @@ uint64_t grid_block_at(Grid *grid, uint64_t turn) {
 }
 
 uint64_t grid_wants_help_at(const Grid *grid) {
-  return blocks_left(grid) && grid->workers < smaller(emu_options.jobs, grid->block_count)
-             ? grid->help_at
-             : UINT64_MAX;
+  if (!grid->workers) return grid->holds_rest ? UINT64_MAX : 0;
+  bool has_work = blocks_left(grid) || (has_early_turn(grid) && !grid->abandoned && !grid->faulted);
+  return has_work && grid->workers < smaller(emu_options.jobs, grid->block_count) ? grid->help_at
+                                                                                  : UINT64_MAX;
 }
 
 void grid_join(Grid *grid) {
-  if (grid->workers++) return;
+  if (grid->workers++ || grid->began_at) return;
   NOTIFY(grid_begins, grid);
   if (device_health() != DEVICE_HEALTHY) grid->abandoned = true;
   grid->began_at = os_nanoseconds();

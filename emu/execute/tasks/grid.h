@@ -33,6 +33,13 @@ typedef struct Grid {
   atomic_bool observes_few; /* its blocks have turned out to be long; see sample.h */
   atomic_bool abandoned;    /* its blocks stop where they are */
   atomic_bool faulted;      /* its running blocks may end, and no other starts */
+  /* See deferral.h. The early blocks are those of the sample, and run before the others. Their
+   * turns are numbered from `block_count` on. */
+  uint64_t early_blocks;
+  atomic_ullong next_early;
+  atomic_bool holds_rest;
+  bool is_dropped, borrows_counts;
+  uint64_t lender; /* the number of the launch whose counts it borrows */
   unsigned workers;
   uint64_t began_at, help_at;
   uint8_t shuffled[SHUFFLE_WINDOW]; /* the order of the blocks in the current window */

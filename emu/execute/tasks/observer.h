@@ -45,6 +45,8 @@ typedef struct Observer {
   /* With the queues locked: before the first block, and after the last. */
   void (*grid_begins)(Grid *grid);
   void (*grid_ends)(Grid *grid);
+  /* Also locked: it needs its modelled time now, from its early blocks or from its lender. */
+  void (*grid_is_foreseen)(Grid *grid);
   /* Device code has made an atomic, printed a text or read the clock. Atomics are told only from
    * checked code, and with their address locked. */
   void (*applied)(const AtomicEvent *atomic);

@@ -27,6 +27,8 @@ const Grid *oldest_running_grid(void) {
     const Task *task = queues.all[slot]->first;
     if (!task || !task->started || task->record.kind != TASK_GRID) continue;
     const Grid *grid = (const Grid *)task;
+    /* It is deferred, or its early blocks are running, which say nothing of the others' pace. */
+    if (!grid->workers || (grid->holds_rest && grid->ended)) continue;
     if (!oldest || grid->began_at < oldest->began_at) oldest = grid;
   }
   return oldest;

@@ -5,6 +5,7 @@
 #include "base/run_options.h"
 #include "emu/check/check.h"
 #include "emu/check/order/early_start.h"
+#include "emu/execute/tasks/deferral.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/observer.h"
@@ -129,6 +130,7 @@ bool queues_reached(const Frontier *frontier) {
 }
 
 static bool is_satisfied(const Waiter *waiter) {
+  if (waiter->skips_held_work && deferral_holds()) return true;
   return waiter->frontier ? queues_reached(waiter->frontier) : queues.pending <= MAX_PENDING / 2;
 }
 
@@ -180,10 +182,18 @@ static void sleep_until_woken(void) {
 /* A poll gives up once the device seems to be waiting for the host. */
 typedef enum { POLL, WAIT, WAIT_AND_ORDER } WaitKind;
 
+/* Whether the work has ended, or may be taken to have. */
+static bool counts_as_reached(const Frontier *frontier) {
+  if (queues_reached(frontier)) return true;
+  if (!call_needs_no_results) deferral_end_series();
+  if (deferral_holds()) deferral_skip_wait(frontier);
+  return deferral_holds();
+}
+
 static bool await(const Frontier *frontier, WaitKind kind) {
   bool patient = kind != POLL;
-  Waiter waiter = {frontier, kind == WAIT_AND_ORDER, queues.waiters};
-  if (is_satisfied(&waiter)) return true;
+  Waiter waiter = {frontier, kind == WAIT_AND_ORDER, call_needs_no_results, queues.waiters};
+  if (frontier ? counts_as_reached(frontier) : is_satisfied(&waiter)) return true;
   queues.waiters = &waiter;
   if (emu_is_repeatable()) dispatch_wake();
   static Spinner spinner;
@@ -201,8 +211,10 @@ static bool await(const Frontier *frontier, WaitKind kind) {
   Waiter **link = &queues.waiters;
   while (*link != &waiter) link = &(*link)->next;
   *link = waiter.next;
-  return is_satisfied(&waiter);
+  return !frontier || counts_as_reached(frontier);
 }
+
+void queues_await_skipped(const Frontier *frontier) { await(frontier, WAIT_AND_ORDER); }
 
 static uint32_t next_serial(void) {
   if (++last_serial == 0) last_serial = 1;
@@ -248,6 +260,7 @@ void task_submit(Queue *queue, Task *task) {
   frontier_join(&queue->after, &task->after);
   frontier_raise(&queue->after, queue->slot, task->record.position);
   frontier_raise(&all_submitted, queue->slot, task->record.position);
+  bool follows_all = emu_options.defer_after && frontier_covers(&queue->after, &all_submitted);
   *(queue->last ? &queue->last->next : &queue->first) = task;
   queue->last = task;
   queues.pending++;
@@ -255,6 +268,7 @@ void task_submit(Queue *queue, Task *task) {
   queues.submissions++;
   timeline_submit(task);
   NOTIFY(queued, task);
+  deferral_task_is_queued(task, follows_all);
   host_turn_note_submission();
   dispatch_wake();
   pthread_mutex_unlock(&queues.lock);
@@ -290,7 +304,7 @@ static bool is_known_to_host(uint64_t slot, uint64_t position) {
 bool frontier_poll(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
   if (!clock_all(frontier->positions, is_known_to_host)) doubt_note(DOUBT_HOST_POLLS);
-  bool reached = emu_is_repeatable() ? await(frontier, POLL) : queues_reached(frontier);
+  bool reached = emu_is_repeatable() ? await(frontier, POLL) : counts_as_reached(frontier);
   if (reached) {
     host_has_waited_for(frontier);
     host_has_seen(frontier);
@@ -325,6 +339,7 @@ void tasks_let_device_catch_up(void) {
 
 void tasks_drain_at_exit(void) {
   if (dispatch_is_own_thread()) return;
+  deferral_drop();
   Frontier all = {0};
   device_frontier(&all);
   frontier_wait(&all);
@@ -384,7 +399,8 @@ void queues_begin(Task *task) {
     claims_close(&grid->closed, order, grid->launch.kernel, grid->parameters);
   }
   task->started = true;
-  timeline_begin(task);
+  if (!task->is_modelled) timeline_begin(task);
+  deferral_task_begins(task);
   if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
   if (task->record.may_signal) {
     task->record.met_host_at = last_serial;

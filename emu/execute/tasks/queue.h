@@ -18,12 +18,14 @@ struct Queue {
   TaskSpan overlapped;   /* for its next task; see TaskRecord */
   Task *first, *last;
   uint64_t submitted, finished;
-  uint32_t last_started; /* a serial */
+  uint32_t last_started;           /* a serial */
+  uint64_t lending_series, lender; /* see deferral.h; the second is the number of a launch */
 };
 
 typedef struct Waiter {
   const Frontier *frontier; /* NULL: waits for room in the queues */
   bool orders;              /* it will not give up, and its later work will follow the frontier */
+  bool skips_held_work;     /* see deferral.h */
   struct Waiter *next;
 } Waiter;
 
@@ -46,6 +48,8 @@ extern Queues queues;
 bool queues_reached(const Frontier *frontier);
 bool queues_host_is_blocked(void);
 void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now);
+/* Waits for work that the host has been told is over. */
+void queues_await_skipped(const Frontier *frontier);
 /* How often a thread has lately spun in vain. */
 typedef struct {
   unsigned misses;

@@ -35,10 +35,13 @@ typedef struct Task {
   Frontier after;
   bool is_ready; /* `after` has been reached */
   bool started;
-  uint64_t correlation;  /* under --timeline, the number of the call that submitted it; else 0 */
+  uint64_t correlation; /* under --timeline, the number of the call that submitted it; else 0 */
   double modelled_start[TIMELINE_VIEWS];
-  atomic_bool is_long;   /* see tasks_note_long */
-  TaskOrder order;       /* the checker's state; its submissions are known before the task starts */
+  uint64_t series;      /* see deferral.h; 0 for none */
+  bool only_takes_time; /* it reads the clocks for an event, and does nothing else */
+  bool is_modelled;     /* it has got its modelled time before its end */
+  atomic_bool is_long;  /* see tasks_note_long */
+  TaskOrder order;      /* the checker's state; its submissions are known before the task starts */
   struct Task *next;
 } Task;
 

@@ -82,8 +82,11 @@ typedef struct {
   uint64_t counted_blocks;
   bool is_finished;
   bool has_scaled_rounds; /* of long loops */
+  bool lends_counts;
+  bool borrows_counts; /* from the launch numbered `lender`, which it repeats */
+  uint64_t lender;
   Tally tally;
-  struct Sums *sums;       /* while it runs */
+  struct Sums *sums;       /* while it runs, and afterwards if it lends its counts */
   struct Profile *profile; /* under --counters; NULL if it has none */
 } LaunchTally;
 

@@ -5,6 +5,7 @@
  * anyway, so the program's results and findings stay the same. */
 #include "base/array.h"
 #include "emu/execute/sample.h"
+#include "emu/execute/tasks/deferral.h"
 #include "emu/execute/tasks/run.h"
 #include "emu/observe/notes/block_note.h"
 #include "emu/observe/profile/block_counts.h"
@@ -120,9 +121,8 @@ static int compare_numbers(const void *number, const void *launch) {
   return three_way(*(const uint64_t *)number, ((const LaunchTally *)launch)->number);
 }
 
-static LaunchTally *tally_of(const Grid *grid) {
-  return bsearch(&grid->number, launches.items, launches.count, sizeof *launches.items,
-                 compare_numbers);
+static LaunchTally *tally_of(uint64_t number) {
+  return bsearch(&number, launches.items, launches.count, sizeof *launches.items, compare_numbers);
 }
 
 static void add_to_part(struct Part *part, const Counter *counter) {
@@ -140,7 +140,7 @@ static void add_to_launch(const Block *block, const Counter *counter, bool has_s
       activity_instructions(&counter->counts.activity) >= LONG_BLOCK)
     grid->observes_few = true;
   pthread_mutex_lock(&lock);
-  LaunchTally *launch = tally_of(grid);
+  LaunchTally *launch = tally_of(grid->number);
   if (!launch->sums) launch->sums = emu_alloc(sizeof(Sums));
   bool is_end = grid->observed_blocks && (block->rank == 0 || block->rank == grid->block_count - 1);
   add_to_part(is_end ? &launch->sums->ends : &launch->sums->rest, counter);
@@ -194,23 +194,60 @@ static void free_sums(Sums *sums) {
   free(sums);
 }
 
-/* After a fault, even the blocks that did end may have gone another way. Returns whether the launch
- * has got a profile. */
-static bool finish_launch(Grid *grid) {
+static void count_own(LaunchTally *launch, Grid *grid) {
+  sum_up(launch, grid, launch->sums);
+  double work = activity_instructions(&launch->sums->ends.activity);
+  double share = (double)launch->counted_blocks / (double)grid->block_count;
+  launch->lends_counts = launch->profile && deferral_note_work(grid, work, work * share);
+}
+
+/* Its time is modelled anew, since L2 and managed memory may hold other data by now. */
+static void borrow(LaunchTally *launch, Grid *grid) {
+  const LaunchTally *lender = tally_of(grid->lender);
+  launch->borrows_counts = true;
+  launch->lender = lender->number;
+  tally_merge(&launch->tally, &lender->tally);
+  launch->profile = profile_launch(grid, &lender->sums->ends.activity);
+  deferral_note_work(grid, activity_instructions(&lender->sums->ends.activity), 0);
+}
+
+static bool has_failed(const Grid *grid) {
+  return grid->faulted || (grid->abandoned && !grid->is_dropped);
+}
+
+/* After a fault, even the blocks that did end may have gone another way. */
+static void model_launch(Grid *grid) {
   pthread_mutex_lock(&lock);
-  LaunchTally *launch = tally_of(grid);
-  launch->is_finished = launch->sums && !grid->abandoned && !grid->faulted;
-  if (launch->is_finished) sum_up(launch, grid, launch->sums);
-  if (launch->sums) free_sums(launch->sums);
-  launch->sums = NULL;
+  LaunchTally *launch = tally_of(grid->number);
+  launch->is_finished = (launch->sums || grid->borrows_counts) && !has_failed(grid);
+  if (launch->is_finished) (grid->borrows_counts ? borrow : count_own)(launch, grid);
+  if (launch->sums && !launch->lends_counts) {
+    free_sums(launch->sums);
+    launch->sums = NULL;
+  }
   bool has_profile = launch->profile;
   pthread_mutex_unlock(&lock);
-  return has_profile;
+  if (!has_profile && emu_counts_work() && (grid->task.started || grid->borrows_counts))
+    profile_uncounted_launch(grid);
+}
+
+static void withdraw_figures(const Grid *grid) {
+  pthread_mutex_lock(&lock);
+  LaunchTally *launch = tally_of(grid->number);
+  launch->is_finished = false;
+  free(launch->profile);
+  launch->profile = NULL;
+  pthread_mutex_unlock(&lock);
 }
 
 static void grid_ends(Grid *grid) {
-  bool has_profile = grid->checked && finish_launch(grid);
-  if (!has_profile && emu_counts_work() && grid->task.started) profile_uncounted_launch(grid);
+  if (!grid->checked) {
+    if (emu_counts_work() && grid->task.started) profile_uncounted_launch(grid);
+  } else if (!grid->task.is_modelled) {
+    model_launch(grid);
+  } else if (has_failed(grid)) {
+    withdraw_figures(grid);
+  }
 }
 
 static json_t *launch_json(const LaunchTally *launch) {
@@ -218,6 +255,8 @@ static json_t *launch_json(const LaunchTally *launch) {
   if (emu_counts_work())
     json_object_update_new(
         json, json_pack("{si so}", "process", getpid(), "profile", profile_json(launch)));
+  if (launch->borrows_counts)
+    json_object_set_new(json, "counts_from", json_integer((json_int_t)launch->lender));
   return json;
 }
 
@@ -235,6 +274,7 @@ static void reports(json_t *report) {
 __attribute__((constructor(103))) static void start_counting(void) {
   static Observer observer = {.launched = launched,
                               .grid_ends = grid_ends,
+                              .grid_is_foreseen = model_launch,
                               .block_begins = block_begins,
                               .block_ends = block_ends,
                               .accessed = accessed,

@@ -41,9 +41,10 @@ Profile *profile_launch(Grid *grid, Activity *activity) {
   Migration migration = migration_for_launch(activity);
   profile->fault_time = migration_stall(migration);
   profile->correlation = grid->task.correlation;
+  profile->share_of_gpu = share_of_gpu(profile);
   profile->start =
       timeline_occupy(&grid->task, GPU_MULTIPROCESSORS,
-                      profile->warm.nanoseconds + profile->fault_time, share_of_gpu(profile));
+                      profile->warm.nanoseconds + profile->fault_time, profile->share_of_gpu);
   migration_log_launch(&grid->task, migration, profile->start);
   profile->activity.footprints = (Activity){0}.footprints;
   profile->activity.slice_times = NULL;

@@ -11,7 +11,8 @@ typedef struct Profile {
   uint32_t stream;
   uint64_t correlation;
   double start;
-  double fault_time; /* for which it waits for managed memory, under --timeline */
+  double share_of_gpu; /* the rest is left for other launches */
+  double fault_time;   /* for which it waits for managed memory, under --timeline */
 } Profile;
 
 /* device.c. These need the queues locked, and enter the launch in the timeline. The profile takes

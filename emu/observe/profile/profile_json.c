@@ -115,6 +115,7 @@ json_t *profile_json(const LaunchTally *launch) {
                       "barriers", whole(activity->warp_work[WORK_BARRIERS]), "shuffles",
                       whole(activity->warp_work[WORK_SHUFFLES])));
   json_object_update_new(json, memory_json(profile));
+  json_object_set_new(json, "share_of_gpu", fraction(profile->share_of_gpu));
   json_object_set_new(
       json, "shared_bytes",
       json_pack("{sI sI}", "loads", (json_int_t)tally_total(&launch->tally, SHARED_LOADS).bytes,

@@ -54,7 +54,7 @@ static char *traced_types(const ProfileOptions *options, GPtrArray *unheeded) {
   return g_strconcat(has_cuda ? "api|kernel|memory|faults" : "", has_nvtx ? "|range" : "", NULL);
 }
 
-static json_t *captured(const ProfileOptions *options, const json_t *report, const char *types) {
+static json_t *captured(const ProfileOptions *options, json_t *report, const char *types) {
   json_t *all = trace_of(report), *trace = json_array();
   bool needs_start = flag_is_among(options->capture_range, "cudaProfilerApi");
   EACH_JSON(event, all) {
