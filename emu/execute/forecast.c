@@ -23,6 +23,10 @@ static double busy; /* for how long the device has had work, or the host has wai
 static bool wants_a_launch; /* none was running at the last tick */
 static double announced;    /* the whole time that the last note led the user to expect */
 
+static struct {
+  uint64_t series, count, first_began_at, last_began_at;
+} repeats;
+
 typedef struct {
   double elapsed, left; /* of the running launch; while no block has ended, `left` is a minimum */
   uint64_t ended, queued;
@@ -41,6 +45,22 @@ static uint64_t blocks_under_way(const Grid *grid) {
   return smaller(larger(1, count), grid->block_count);
 }
 
+/* A profiler does not count the repeats of a long launch, so only other repeats tell their pace. */
+static double time_of_repeat(const Grid *grid) {
+  if (!grid->borrows_counts || repeats.count < 2) return 0;
+  return seconds_of(repeats.last_began_at - repeats.first_began_at) / (double)(repeats.count - 1);
+}
+
+static void note_repeat(const Grid *grid) {
+  repeats.last_began_at = os_nanoseconds();
+  if (repeats.series != grid->task.series) {
+    repeats.series = grid->task.series;
+    repeats.first_began_at = repeats.last_began_at;
+    repeats.count = 0;
+  }
+  repeats.count++;
+}
+
 /* A launch of the same kernel is taken to cost as much for each block. Any other is taken to cost
  * the average of those that have ended, and less if it has fewer threads. */
 static void add_queued(Outlook *outlook, const Grid *grid) {
@@ -54,8 +74,11 @@ static void add_queued(Outlook *outlook, const Grid *grid) {
       const Grid *later = (const Grid *)task;
       bool is_alike = later->launch.kernel == grid->launch.kernel && outlook->elapsed > usual;
       outlook->queued++;
-      outlook->queued_time += is_alike ? per_block * (double)later->block_count
-                                       : usual * fmin(1, threads_of(later) / usual_threads);
+      if (task->series && task->series == grid->task.series)
+        outlook->queued_time += time_of_repeat(grid);
+      else
+        outlook->queued_time += is_alike ? per_block * (double)later->block_count
+                                         : usual * fmin(1, threads_of(later) / usual_threads);
     }
   }
 }
@@ -148,6 +171,7 @@ static void consider(const Grid *grid, uint64_t now) {
 /* A tick rarely finds a tiny launch running, so the next one to begin stands in. */
 void forecast_grid_begins(const Grid *grid) {
   if (!begun++) first_began_at = ticked_at = os_nanoseconds();
+  if (grid->borrows_counts) note_repeat(grid);
   begun_threads += threads_of(grid);
   if (wants_a_launch) consider(grid, os_nanoseconds());
   wants_a_launch = false;
