@@ -24,8 +24,8 @@ typedef struct {
 } Client;
 
 #define EACH_CLIENT(client, clients)                                                               \
-  for (Client *client = (Client *)(void *)(clients)->data;                                         \
-       client < (Client *)(void *)(clients)->data + (clients)->len; client++)
+  for (Client *client = (Client *)(clients)->data;                                                 \
+       client < (Client *)(clients)->data + (clients)->len; client++)
 
 char *sharing_mps_marker(void) {
   const char *folder = g_getenv("CUDA_MPS_PIPE_DIRECTORY");
