@@ -65,6 +65,23 @@ static Access with_base(Emitter *emitter, Access access) {
   return access;
 }
 
+/* Moves each lane's element to where it lies in memory, and fills the gaps with zeros. */
+static Value with_gaps(const Emitter *emitter, const Access *access, Value vector) {
+  unsigned lanes = emitter->analysis->lanes, total = lanes * access->stride;
+  if (access->stride == 1) return vector;
+  Value picks[FAST_MAX_LANES * LONGEST_SHORT_STRIDE];
+  for (unsigned i = 0; i < total; i++)
+    picks[i] = i32(i % access->stride ? lanes : i / access->stride);
+  return LLVMBuildShuffleVector(builder, vector, LLVMConstNull(LLVMTypeOf(vector)),
+                                LLVMConstVector(picks, total), "");
+}
+
+/* Without mask registers, a mask with gaps costs more than it saves. */
+static bool has_masked_form(const Access *access) {
+  return native_has("avx512bw") ||
+         (native_has("avx2") && is_maskable(access->element) && access->stride == 1);
+}
+
 /* ---- Loads ---- */
 
 static Value load_elements(const Access *access, unsigned first, unsigned count) {
@@ -87,14 +104,10 @@ static Value load_whole(Emitter *emitter, const Access *access) {
   return LLVMBuildShuffleVector(builder, low, high, LLVMConstVector(picks, lanes), "");
 }
 
-static bool has_masked_form(Type element) {
-  return native_has("avx512bw") || (native_has("avx2") && is_maskable(element));
-}
-
 static Value load_strided(Emitter *emitter, const Access *unplaced) {
   Access access = with_base(emitter, *unplaced);
   if (own_memory(emitter->analysis, access.pointer)) return load_whole(emitter, &access);
-  if (access.stride > 1 || !has_masked_form(access.element))
+  if (access.stride > 1 || !has_masked_form(&access))
     return either_way(emitter, &access, all_are_active(emitter), load_whole, access_by_lane);
   Type type = vector_type(emitter, access.element);
   return build_masked(
@@ -111,18 +124,22 @@ static Value store_whole(Emitter *emitter, const Access *access) {
   return NULL;
 }
 
-static Value store_masked(Emitter *emitter, const Access *access) {
-  if (!has_masked_form(access->element)) return access_by_lane(emitter, access);
-  Value values = get_vector(emitter, operand(access->instruction, 0));
-  build_masked("llvm.masked.store",
-               VALUES(values, access->base, mask_to_vector(emitter, emitter->mask)), 2,
+static void build_masked_store(Value values, Value base, Value mask) {
+  build_masked("llvm.masked.store", VALUES(values, base, mask), 2,
                (Type[]){LLVMTypeOf(values), PTR});
+}
+
+static Value store_masked(Emitter *emitter, const Access *access) {
+  if (!has_masked_form(access)) return access_by_lane(emitter, access);
+  Value values = with_gaps(emitter, access, get_vector(emitter, operand(access->instruction, 0))),
+        mask = with_gaps(emitter, access, mask_to_vector(emitter, emitter->mask));
+  build_masked_store(values, access->base, mask);
   return NULL;
 }
 
 static Value store_strided(Emitter *emitter, const Access *unplaced) {
   Access access = with_base(emitter, *unplaced);
-  if (access.stride > 1) return access_by_lane(emitter, &access);
+  if (access.stride > 1) return store_masked(emitter, &access);
   /* Masked stores are slow on some processors, whatever the mask. */
   return either_way(emitter, &access, all_are_active(emitter), store_whole, store_masked);
 }
@@ -133,7 +150,7 @@ static Value field_vector(const Emitter *emitter, const Access *access, unsigned
   return LLVMBuildBitCast(builder, get_vector(emitter, operand(access->fields[at], 0)), type, "");
 }
 
-static Value store_fields_whole(Emitter *emitter, const Access *access) {
+static Value interleaved_fields(const Emitter *emitter, const Access *access) {
   unsigned lanes = emitter->analysis->lanes, total = lanes * access->stride;
   Value picks[FAST_MAX_LANES * LONGEST_SHORT_STRIDE], pairs[2];
   for (unsigned i = 0; i < 2 * lanes; i++) picks[i] = i32(i);
@@ -143,9 +160,21 @@ static Value store_fields_whole(Emitter *emitter, const Access *access) {
                                       LLVMConstVector(picks, 2 * lanes), "");
   for (unsigned i = 0; i < total; i++)
     picks[i] = i32(i % access->stride * lanes + i / access->stride);
-  Value all =
-      LLVMBuildShuffleVector(builder, pairs[0], pairs[1], LLVMConstVector(picks, total), "");
-  LLVMSetAlignment(LLVMBuildStore(builder, all, access->base), 1);
+  return LLVMBuildShuffleVector(builder, pairs[0], pairs[1], LLVMConstVector(picks, total), "");
+}
+
+static Value store_fields_whole(Emitter *emitter, const Access *access) {
+  LLVMSetAlignment(LLVMBuildStore(builder, interleaved_fields(emitter, access), access->base), 1);
+  return NULL;
+}
+
+static Value store_fields_masked(Emitter *emitter, const Access *access) {
+  unsigned total = emitter->analysis->lanes * access->stride;
+  Value picks[FAST_MAX_LANES * LONGEST_SHORT_STRIDE], mask = mask_to_vector(emitter, emitter->mask);
+  for (unsigned i = 0; i < total; i++) picks[i] = i32(i / access->stride);
+  build_masked_store(
+      interleaved_fields(emitter, access), access->base,
+      LLVMBuildShuffleVector(builder, mask, mask, LLVMConstVector(picks, total), ""));
   return NULL;
 }
 
@@ -159,7 +188,7 @@ static Value store_fields(Emitter *emitter, Access access) {
   access.pointer = accessed_pointer(access.instruction);
   access = with_base(emitter, access);
   return either_way(emitter, &access, all_are_active(emitter), store_fields_whole,
-                    store_fields_by_lane);
+                    has_masked_form(&access) ? store_fields_masked : store_fields_by_lane);
 }
 
 Value vectorise_access(Emitter *emitter, Value instruction) {
