@@ -54,18 +54,32 @@ static Value emit_saturating_conversion(Emitter *emitter, Value call, bool is_si
                          LLVMConstNull(to), result, "");
 }
 
-/* With a uniform divisor, one division gives a reciprocal for all lanes. It is made slightly too
- * large, so that an exact quotient is not rounded down to the integer below. The excess is too
- * small to lift any other quotient to the next integer. */
+/* A reciprocal serves all lanes if the divisor is uniform, and all rounds of a loop that leaves the
+ * divisor alone. It is made slightly too large, so that an exact quotient is not rounded down to
+ * the integer below. The excess is too small to lift any other quotient to the next integer. */
 static Value reciprocal_of(Emitter *emitter, Value divisor, LLVMOpcode widen) {
-  Type real = LLVMDoubleTypeInContext(context);
-  Value wide = LLVMBuildCast(builder, widen, get_value(emitter, divisor), real, "");
-  return build_splat(emitter, LLVMBuildFDiv(builder, LLVMConstReal(real, 1 + 0x1p-40), wide, ""));
+  const double excess = 0x1p-40;
+  Type real = LLVMDoubleTypeInContext(context), single = LLVMFloatTypeInContext(context);
+  if (is_uniform(emitter->analysis, divisor)) {
+    Value wide = LLVMBuildCast(builder, widen, get_value(emitter, divisor), real, "");
+    return build_splat(emitter, LLVMBuildFDiv(builder, LLVMConstReal(real, 1 + excess), wide, ""));
+  }
+  /* Floats divide three times as fast. One step of Newton's method then squares their error, to
+   * less than 2^-45. */
+  Value all = get_vector(emitter, divisor),
+        narrow = LLVMBuildCast(builder, widen, all, vector_type(emitter, single), ""),
+        wide = LLVMBuildCast(builder, widen, all, vector_type(emitter, real), "");
+  Value rough = LLVMBuildFDiv(builder, build_splat(emitter, LLVMConstReal(single, 1)), narrow, "");
+  rough = LLVMBuildFPExt(builder, rough, LLVMTypeOf(wide), "");
+  Value correction = build_intrinsic("llvm.fmuladd",
+                                     VALUES(LLVMBuildFNeg(builder, wide, ""), rough,
+                                            build_splat(emitter, LLVMConstReal(real, 2 + excess))),
+                                     (Type[]){LLVMTypeOf(wide)}, 1);
+  return LLVMBuildFMul(builder, rough, correction, "");
 }
 
-/* Processors have no vector division of integers, so this divides doubles. They hold 32-bit
- * integers exactly, their quotient never rounds across an integer, and an idle lane that divides by
- * zero does not trap. */
+/* Processors have no vector division of integers, so this works with doubles. They hold 32-bit
+ * integers exactly, and an idle lane that divides by zero does not trap. */
 static Value emit_division(Emitter *emitter, Value division) {
   LLVMOpcode opcode = opcode_of(division);
   if (LLVMGetIntTypeWidth(LLVMTypeOf(division)) > 32) return emit_by_lane(emitter, division, NULL);
@@ -76,10 +90,7 @@ static Value emit_division(Emitter *emitter, Value division) {
   LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
   Value dividend = get_vector(emitter, operand(division, 0)), divisor = get_vector(emitter, by);
   Value wide = LLVMBuildCast(builder, widen, dividend, real, "");
-  Value exact =
-      is_uniform(emitter->analysis, by)
-          ? LLVMBuildFMul(builder, wide, reciprocal_of(emitter, by, widen), "")
-          : LLVMBuildFDiv(builder, wide, LLVMBuildCast(builder, widen, divisor, real, ""), "");
+  Value exact = LLVMBuildFMul(builder, wide, reciprocal_of(emitter, by, widen), "");
   Value quotient =
       LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, exact, LLVMTypeOf(dividend), "");
   if (opcode == LLVMSDiv || opcode == LLVMUDiv) return quotient;
