@@ -177,3 +177,73 @@ def test_unknown_processor_is_refused(tmp_path):
     done = execute(NVCC, "-c", "k.cu", cwd=tmp_path, env={"CUEMU_CPU": "z80"})
     assert done.returncode == 2
     assert "CUEMU_CPU is 'z80'" in done.stderr
+
+
+# Each kernel also runs on the host, which gives the expected result.
+AGAINST_HOST = r"""
+#include <cstdio>
+#include <cstring>
+enum { COUNT = 1 << 14, BYTES = 32 * COUNT };
+#define BOTH __host__ __device__
+
+template <class T> struct Divide {
+  static BOTH void run(int i, const unsigned *random, char *out) {
+    // The dividends lie beside multiples of the divisor, where an error would show.
+    T by = (T)random[i] >> i % 31, near = (T)random[i + 1];
+    if (by == 0 || by == (T)-1) by = 3;
+    near = (T)((unsigned)(near - near % by) + i % 3 - 1);
+    ((T *)out)[i] = near / by;
+    ((T *)out)[COUNT + i] = near % by;
+  }
+};
+template <class T, int STRIDE, int FIELDS> struct Store {
+  static BOTH void run(int i, const unsigned *random, char *out) {
+    unsigned value = random[i];
+    if (i % 256 < 64 || value % 3)
+      for (int at = 0; at < FIELDS; at++) ((T *)out)[STRIDE * i + at] = T(value % 100 + at);
+  }
+};
+struct Leave {
+  static BOTH void run(int i, const unsigned *random, char *out) {
+    unsigned value = random[i] % 1000 + 1, steps = 0;
+    for (; value != 1; steps++) {
+      value = value % 2 ? 3 * value + 1 : value / 2;
+      if (value > 5000) { steps += value; break; }
+    }
+    ((unsigned *)out)[i] = steps;
+  }
+};
+
+template <class Job> __global__ void kernel(const unsigned *random, char *out) {
+  Job::run(blockIdx.x * blockDim.x + threadIdx.x, random, out);
+}
+template <class Job> void compare(const unsigned *random, char *out) {
+  static char wanted[BYTES];
+  memset(wanted, 0x55, BYTES);
+  memset(out, 0x55, BYTES);
+  for (int i = 0; i < COUNT; i++) Job::run(i, random, wanted);
+  kernel<Job><<<COUNT / 256, 256>>>(random, out);
+  cudaDeviceSynchronize();
+  putchar(memcmp(out, wanted, BYTES) ? 'x' : '.');
+}
+template <class... Job> void compare_all(const unsigned *random, char *out) {
+  (compare<Job>(random, out), ...);
+}
+int main() {
+  unsigned *random, state = 1;
+  char *out;
+  cudaMallocManaged(&random, (COUNT + 1) * sizeof *random);
+  cudaMallocManaged(&out, BYTES);
+  for (int i = 0; i <= COUNT; i++) state = state * 1664525 + 1013904223, random[i] = state ^ state >> 15;
+  compare_all<Divide<int>, Divide<unsigned>, Leave, Store<char, 3, 1>, Store<short, 2, 2>,
+              Store<float, 2, 1>, Store<float, 3, 3>, Store<double, 4, 2>>(random, out);
+}
+"""
+
+
+def test_vectors_divide_leave_loops_and_store_with_gaps_as_the_host_does(tmp_path):
+    program = build(tmp_path, AGAINST_HOST)
+    for options in ([], ["--fast"]):
+        run = program.run("--verbose", *options)
+        assert (run.stdout, run.kinds()) == ("." * 8, set()), run.stderr
+        assert run.stderr.count("in vectors") == 8, run.stderr

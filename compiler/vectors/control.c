@@ -10,6 +10,7 @@
 #include "compiler/vectors/emit.h"
 
 enum { FRAME_ALIGNMENT = 32, RUN = 0, GROUP, FRAME };
+enum { MOST_VALUES_WITHOUT_BRANCH = 2 };
 
 /* The variables through which incoming edges tell a node which lanes are to run it. */
 typedef struct {
@@ -101,10 +102,26 @@ static void send_if(Control *control, const Node *from, const Node *to, Value la
   jump_to(after);
 }
 
+/* A test such as `i < n` ends a loop for all lanes at about the same time. */
+static bool is_regular_test(const Analysis *analysis, Value condition) {
+  return LLVMIsAICmpInst(condition) &&
+         shape_of(analysis, operand(condition, 0)).kind != SHAPE_VARYING &&
+         shape_of(analysis, operand(condition, 1)).kind != SHAPE_VARYING;
+}
+
+/* Lanes leave a loop in few of its iterations, so a branch around the exit edge saves work. But if
+ * the processor cannot foresee which, an edge that carries little costs less than its mistakes. */
+static bool is_exit_worth_a_branch(const Analysis *analysis, const Node *from, const Node *to) {
+  if (!from->loop || node_is_in_loop(to, from->loop)) return false;
+  unsigned values = 0;
+  EACH_PHI(phi, to) values++;
+  return !to->is_join || values > MOST_VALUES_WITHOUT_BRANCH ||
+         is_regular_test(analysis, node_condition(from));
+}
+
 static void send_some(Control *control, const Node *from, const Node *to, Value lanes) {
   Value any = LLVMBuildIsNotNull(builder, lanes, "");
-  /* Lanes leave a loop in few of its iterations, so a branch around the exit edge pays off. */
-  if (to->latch == from || (from->loop && !node_is_in_loop(to, from->loop)))
+  if (to->latch == from || is_exit_worth_a_branch(control->emitter.analysis, from, to))
     send_if(control, from, to, lanes, any);
   else
     send(control, from, to, lanes, any);
