@@ -83,12 +83,20 @@ static void add_queued(Outlook *outlook, const Grid *grid) {
   }
 }
 
+/* The first block is always counted, and counted blocks are slow. So the blocks that have ended
+ * tell the pace only once they have about the same share of counted ones as the whole grid. */
+static bool has_known_pace(const Grid *grid) {
+  if (!grid->observed || !grid->observed_blocks || grid->launch.cooperative) return true;
+  uint64_t counted = grid->observes_few ? FEW_OBSERVED_BLOCKS : grid->observed_blocks;
+  return grid->ended >= grid->block_count / counted;
+}
+
 static Outlook outlook_of(const Grid *grid, uint64_t now) {
   Outlook outlook = {grid->began_at ? seconds_of(now - grid->began_at) : 0, .ended = grid->ended};
   /* The blocks of a cooperative launch advance together, and all end at about the same time. */
   uint64_t done =
       outlook.ended && !grid->launch.cooperative ? outlook.ended : blocks_under_way(grid);
-  if (outlook.elapsed >= FIRST_ESTIMATE)
+  if (outlook.elapsed >= FIRST_ESTIMATE && has_known_pace(grid))
     outlook.left = outlook.elapsed * (double)(grid->block_count - done) / (double)done;
   add_queued(&outlook, grid);
   return outlook;
@@ -152,7 +160,7 @@ static void print_help(const Grid *grid) {
 }
 
 static void consider(const Grid *grid, uint64_t now) {
-  if (busy < FIRST_ESTIMATE) return;
+  if (busy < FIRST_ESTIMATE || (grid->ended && !has_known_pace(grid))) return;
   Outlook outlook = outlook_of(grid, now);
   if (!is_due(&outlook, now)) return;
   announced = busy + outlook.left + outlook.queued_time;
@@ -166,6 +174,8 @@ static void consider(const Grid *grid, uint64_t now) {
             duration_of(outlook.queued_time).text);
   fputc('\n', stderr);
   print_help(grid);
+  if (emu_options.timeline && report_journal.must_check && outlook.queued_time >= LONG_WAIT)
+    fputs("help: Ctrl-C ends the program, and the profiler then shows what has run\n", stderr);
 }
 
 /* A tick rarely finds a tiny launch running, so the next one to begin stands in. */

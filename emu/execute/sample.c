@@ -32,11 +32,11 @@ bool sample_includes(const Grid *grid, uint64_t rank) {
 
 /* The first block, the last, and about six of the observed ones between them. */
 bool sample_is_among_few(const Grid *grid, uint64_t rank) {
-  enum { FEW = 6 };
   if (rank == 0 || rank == grid->block_count - 1) return true;
   __uint128_t between = grid->block_count - 2;
   uint64_t parts = grid->observed_blocks ? grid->observed_blocks - 2 : between;
-  uint64_t part = (rank * (__uint128_t)parts - 1) / between, step = larger(1, parts / FEW);
+  uint64_t part = (rank * (__uint128_t)parts - 1) / between,
+           step = larger(1, parts / FEW_OBSERVED_BLOCKS);
   return part % step == step / 2;
 }
 

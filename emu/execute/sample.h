@@ -3,6 +3,8 @@
 #define CUEMU_SAMPLE_H
 #include "emu/execute/tasks/grid.h"
 
+enum { FEW_OBSERVED_BLOCKS = 6 };
+
 /* Why all the blocks of a checked grid have to be checked; NULL if they need not. */
 const char *sample_obstacle(const Grid *grid);
 /* Decides whether a new, checked grid leaves blocks unchecked, and counts them for the report. */
