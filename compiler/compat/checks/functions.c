@@ -55,23 +55,23 @@ bool is_lambda(Value function) {
          g_regex_match_simple("NK?(Ul.*E\\d*_|\\d\\$_\\d+)cl", name_of(function), G_REGEX_RAW, 0);
 }
 
-/* Whether `local` is declared inside the function. Anything local to the function _Zname has a
- * symbol that starts with _ZZnameE. For a function with C linkage, main included, `name` is the
- * length of its symbol followed by the symbol. */
-static bool encloses(Value function, const char *local) {
-  const char *symbol = name_of(function), *rest = local + strlen("_ZZ");
-  if (g_str_has_prefix(symbol, "_Z"))
-    symbol += strlen("_Z");
-  else
-    rest += strspn(rest, "0123456789");
-  return g_str_has_prefix(rest, symbol) && rest[strlen(symbol)] == 'E';
+static Value defined_function(Module module, const char *symbol) {
+  Value function = LLVMGetNamedFunction(module, symbol);
+  return function && !LLVMIsDeclaration(function) ? function : NULL;
 }
 
+/* Anything local to the function _Zname has a symbol that starts with _ZZnameE. For a function with
+ * C linkage, main included, `name` is the length of its symbol followed by the symbol. A library of
+ * templates has too many functions to try each of them, so this tries each E. */
 Value function_around(Module module, Value local) {
-  EACH_FUNCTION(function, module) {
-    if (!LLVMIsDeclaration(function) && encloses(function, name_of(local))) return function;
+  g_autofree char *symbol = g_strconcat("_Z", name_of(local) + strlen("_ZZ"), NULL);
+  const char *name = symbol + strlen("_Z"), *plain = name + strspn(name, "0123456789");
+  Value found = NULL;
+  for (char *end = symbol; !found && (end = strchr(end, 'E')); *end++ = 'E') {
+    *end = '\0';
+    if (!(found = defined_function(module, symbol))) found = defined_function(module, plain);
   }
-  return NULL;
+  return found;
 }
 
 bool says_device(Value function) { return has_function_attribute(function, DEVICE_ATTRIBUTE); }
