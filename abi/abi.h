@@ -134,6 +134,9 @@ typedef struct {
   uint32_t scalar; /* its elements: 'i', 'u', 'f' or 'b' (bfloat) << 8 | bytes; 0 if unknown */
 } CuemuVariable;
 
+/* The name of a local variable that the program has not named. */
+#define CUEMU_TEMPORARY_NAME "(temporary)"
+
 typedef struct {
   const char *name;
   uint32_t offset, size;

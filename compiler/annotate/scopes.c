@@ -98,6 +98,38 @@ static Scope find_scope(Value alloca, GPtrArray *variables, unsigned *line) {
   return scope;
 }
 
+static bool is_temporary(Value alloca) { return g_str_has_prefix(name_of(alloca), "ref.tmp"); }
+
+/* The store with which `const int &r = f(x + 1);` ends, if `call` is that f. Else NULL. */
+static Value declaration_from(Value call) {
+  LLVMUseRef use = LLVMIsACallInst(call) ? LLVMGetFirstUse(call) : NULL;
+  Value store = use && !LLVMGetNextUse(use) ? LLVMIsAStoreInst(LLVMGetUser(use)) : NULL;
+  Value variable = store && is_pointer(call) ? LLVMIsAAllocaInst(operand(store, 1)) : NULL;
+  if (!variable || strchr(name_of(variable), '.')) return NULL;
+  EACH_USE(other, variable) {
+    if (LLVMGetUser(other) != store && !LLVMIsALoadInst(LLVMGetUser(other))) return NULL;
+  }
+  return store;
+}
+
+/* Nothing marks where a temporary ends. But one that is only filled, and passed to a call whose
+ * result a declaration keeps, ends with that declaration. */
+static Scope scope_of_temporary(Value alloca, unsigned *line) {
+  Scope scope = {NULL, UINT32_MAX, 0};
+  Value end = NULL;
+  EACH_USE(use, alloca) {
+    Value user = LLVMGetUser(use), declaration = declaration_from(user);
+    if (!declaration && !(LLVMIsAStoreInst(user) && operand(user, 0) != alloca))
+      return whole_function;
+    extend(&scope, user);
+    if (declaration) end = declaration;
+  }
+  if (!end || !scope.last) return whole_function;
+  extend(&scope, end);
+  *line = scope.first >> COLUMN_BITS;
+  return scope;
+}
+
 /* clang places the call of a destructor outside the block that it ends, although the block's other
  * variables still live then. So each scope is extended to all such calls in its function. */
 static bool calls_destructor(Value instruction) {
@@ -133,7 +165,8 @@ void annotate_scopes(Value function) {
   EACH_IN_BLOCK(alloca, LLVMGetEntryBasicBlock(function)) {
     if (!LLVMIsAAllocaInst(alloca) || !has_address_taken(alloca)) continue;
     unsigned line = first_line;
-    Scope scope = find_scope(alloca, variables, &line);
+    Scope scope = is_temporary(alloca) ? scope_of_temporary(alloca, &line)
+                                       : find_scope(alloca, variables, &line);
     EACH_ITEM(Value, call, destructions) extend(&scope, call);
     LLVMInstructionSetDebugLoc(
         alloca, LLVMDIBuilderCreateDebugLocation(context, line, 0, subprogram, NULL));

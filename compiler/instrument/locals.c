@@ -82,6 +82,7 @@ void find_locals(Checker *checker) {
 
 uint32_t add_local_variable(Program *program, Value named, Type type, uint64_t size) {
   const char *name = name_of(named);
+  if (g_str_has_prefix(name, "ref.tmp")) name = CUEMU_TEMPORARY_NAME;
   Variable variable = variable_of_type(g_strndup(name, strcspn(name, ".")), VARIABLE_LOCAL, type);
   variable.abi.size = size;
   return program_add_variable(program, variable);

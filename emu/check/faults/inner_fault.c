@@ -1,5 +1,6 @@
 #include "emu/check/faults/inner_fault.h"
 #include <stdlib.h>
+#include <string.h>
 
 static const CuemuMember *member_of(const CuemuSubscript *subscript) {
   return subscript->member_count ? &subscript->members[subscript->member] : NULL;
@@ -127,14 +128,19 @@ void fault_ended_scope(Place place, const CuemuVariable *local, const CuemuSite 
   Finding *finding =
       finding_open(KIND_LOCAL_OOB, SEVERITY_ERROR, place, NULL, object_name(&object));
   if (!finding) return;
+  bool is_temporary = strcmp(local->name, CUEMU_TEMPORARY_NAME) == 0;
   finding->message =
       emu_format("%s of %s after its scope ended", place.access, object_description(&object).text);
   finding->places[0].label = size ? emu_format("%llu-byte %s by %s", (unsigned long long)size,
                                                place.access, place_who(&place).text)
                                   : emu_format("%s by %s", place.access, place_who(&place).text);
   finding_add_note(finding, place_on_host(declaration, NULL, "declaration"),
-                   "it is declared here, and ends with its block or function");
-  finding->help = "declare the variable where it outlives this use, such as in the caller, or hand "
-                  "on its value and not its address";
+                   is_temporary ? "it is made here, and ends with this statement"
+                                : "it is declared here, and ends with its block or function");
+  finding->help =
+      is_temporary
+          ? "keep the result by value, and not as a reference or a pointer"
+          : "declare the variable where it outlives this use, such as in the caller, or hand "
+            "on its value and not its address";
   finding_close(finding);
 }

@@ -83,6 +83,12 @@ __global__ void accessors(int zero, int four) {
     pairs[zero][four] = 1;  // <- shared-oob
 }
 
+__device__ const int &least(const int &a, const int &b) { return a < b ? a : b; }
+__global__ void temporary(int *out, int one, int four) {
+    const int &kept = least(one + 1, four);
+    *out = kept;  // <- local-oob
+}
+
 int main() {
     int *out;
     Body *bodies;
@@ -91,6 +97,7 @@ int main() {
     constants<<<1, 1>>>();
     rows<<<1, 1>>>(out, 0, 4);
     members<<<1, 1, sizeof(Lists)>>>(bodies, Lists{}, out, 1, 4);
+    temporary<<<1, 1>>>(out, 1, 4);
     accessors<<<1, 1>>>(0, 4);
     cudaFree(out);
     cudaFree(bodies);

@@ -100,7 +100,8 @@ __global__ void scopes(int one) {
         int step = doubled(i) + doubled(seen[0]);
         repeat(2, [&](int k) { total += step + k; });
     }
-    const int &extended = one + 1;
+    const int &extended = one + 1, &named = smaller(one, one + 1);
+    total += named - one;
     total += smaller(one + 2, one + 3) + extended + ({ int t[2] = {1, 2}; t[one]; });
     SWAP(values[0], values[1]);
     printf("scopes %d %d %d\n", total, values[0], depth(values, 2));
