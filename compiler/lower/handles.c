@@ -109,7 +109,8 @@ static void find_handles(const Search *search, GPtrArray *variables) {
   EACH_ITEM(Value, variable, variables) {
     Type type = LLVMGetAllocatedType(variable);
     bool is_temporary_number = is_of_halves(type) && !metadata_of(variable, UNSET_METADATA);
-    if (is_aggregate(type) && (holds_pointer(type) || is_temporary_number))
+    if (is_aggregate(type) && (holds_pointer(type) || is_temporary_number) &&
+        !would_hide_unset_parts(variable))
       g_hash_table_add(search->handles, variable);
   }
   for (bool shrunk = true; shrunk;) {

@@ -17,7 +17,6 @@ static Value build_unset(Value variable, Type type, const char *name) {
 }
 
 static void start_members(Value variable, Type type, uint64_t offset) {
-  if (is_aggregate(type) && member_count(type) > MOST_STARTED_ELEMENTS) return;
   if (!is_aggregate(type))
     LLVMBuildStore(builder, build_unset(variable, type, name_of(variable)),
                    build_offset(variable, i64(offset)));
@@ -30,6 +29,22 @@ bool sets_bit_fields(Value function) {
     if (g_str_has_prefix(name_of(instruction), "bf.clear")) return true;
   }
   return false;
+}
+
+static bool has_union_or_long_array(Type type) {
+  if (!is_aggregate(type)) return false;
+  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+    return member_count(type) > MOST_STARTED_ELEMENTS ||
+           has_union_or_long_array(LLVMGetElementType(type));
+  if (LLVMGetStructName(type) && g_str_has_prefix(LLVMGetStructName(type), "union.")) return true;
+  for (unsigned i = 0; i < member_count(type); i++)
+    if (has_union_or_long_array(member_type(type, i))) return true;
+  return false;
+}
+
+bool would_hide_unset_parts(Value variable) {
+  return metadata_of(variable, UNSET_METADATA) &&
+         has_union_or_long_array(LLVMGetAllocatedType(variable));
 }
 
 void start_members_unset(Value variable) {

@@ -10,6 +10,8 @@ void start_unset(Value variable, const char *name);
 /* For a struct that is about to be split into registers, where its UNSET_METADATA would be lost.
  * Gives its members their initial values, at the builder's position. */
 void start_members_unset(Value variable);
+/* Whether the variable has to stay in memory, where each byte has a taint of its own. */
+bool would_hide_unset_parts(Value variable);
 /* Removes the initial values that nothing reads. Call it after each promotion of variables to
  * registers. */
 void drop_unused_starts(Module module);

@@ -326,8 +326,9 @@ bool taints_hold_garbage(const Taint *taints, uint32_t size) {
   for (uint32_t start = 0, end; start < size; start = end + 1) {
     for (end = start; end < size && taints[end / 4] >> end % 4 & 1;) end++;
     Taint taint = taints[start / 4] | TAINT_BYTES;
-    if (end > start && taint != TAINT_POISONED && !taint_may_be_padding(taint, end - start))
-      return true;
+    /* Padding comes with the members around it, and is never all that is stored. */
+    bool may_be_padding = end - start < size && taint_may_be_padding(taint, end - start);
+    if (end > start && taint != TAINT_POISONED && !may_be_padding) return true;
   }
   return false;
 }

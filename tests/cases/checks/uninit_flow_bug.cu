@@ -73,7 +73,22 @@ template <class T> void fetch(const T *from) {
   cudaMemcpy(host, from, sizeof host, cudaMemcpyDeviceToHost);
 }
 
+struct Tagged {
+  int *out;
+  union {
+    int whole;
+    short halves[2];
+  };
+};
+__global__ void halfOfUnion(int *out) {
+  Tagged tagged;
+  tagged.out = out;
+  tagged.halves[0] = 1;
+  *tagged.out = tagged.whole + 1;  // <~ local-uninit
+}
+
 int main() {
+  halfOfUnion<<<1, 1>>>(room<int>());
   sumOfVectors<<<1, 32>>>(room<float2>());
   accumulate<<<1, 32>>>(room<float4>());
   countOnGarbage<<<1, 32>>>(room<int>());
