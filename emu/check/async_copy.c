@@ -168,9 +168,12 @@ void __cuemu_note_copy(void *to, const void *from, size_t bytes, size_t copied, 
   if (!block) return;
   if (!source_region(from, copied)) copied = 0;
   if (copied && is_bulk) proxy_check_global(block, from, copied);
-  if (!region_holds(block->launch.segment, to, bytes)) return;
-  uint32_t start = (char *)to - block->launch.segment->fast.base;
   Stamp stamp = check_describe(NULL, to, 0, cuemu_now.site, ACCESS_WRITE).stamp;
+  if (!region_holds(block->launch.segment, to, bytes)) {
+    if (copied && block->cluster) multicast_begin(&block->multicasts, from, copied, stamp);
+    return;
+  }
+  uint32_t start = (char *)to - block->launch.segment->fast.base;
   for (uint32_t at = 0, size; at < bytes; at += size) {
     uint32_t offset = start + at, from_source = at < copied ? copied - at : 0;
     size = smaller(offset % 4 ? 4 - offset % 4 : PIECE_BYTES - offset % PIECE_BYTES, bytes - at);
@@ -205,6 +208,7 @@ void __cuemu_note_attach(const void *barrier) {
   CheckedBlock *block = cuemu_now.checked;
   uint64_t state;
   async_reads_attach(block, barrier);
+  if (block) multicast_attach(&block->multicasts, cuemu_now.thread->rank, barrier);
   if (!block || !block->copies_in_flight ||
       !region_holds(block->launch.segment, barrier, sizeof state))
     return;
@@ -228,6 +232,11 @@ void __cuemu_note_phase_end(const void *barrier, unsigned parity) {
   CheckedBlock *block = cuemu_now.checked;
   if (!block || !barrier) return;
   async_reads_end_phase(block, barrier, parity);
+  for (unsigned rank = 0; block->cluster && rank < MAX_CLUSTER_BLOCKS; rank++) {
+    CheckedBlock *sender = block->cluster->blocks[rank];
+    if (sender && sender->multicasts.count)
+      multicast_end(&sender->multicasts, &sender->order, barrier);
+  }
   Phase **link = block->copies ? find_phase(block->copies, barrier, parity) : NULL;
   if (!link || !*link) return;
   for (uint32_t rank = 0; rank < block->order.thread_count; rank++) {
@@ -329,6 +338,7 @@ void copies_check(const CheckedBlock *block, const Access *access) {
 }
 
 void copies_end(CheckedBlock *block) {
+  if (block->multicasts.capacity) ARRAY_CLEAR(&block->multicasts);
   Copies *copies = block->copies;
   if (!copies || !copies->used) return;
   for (PieceQueue *queue = copies->queues; queue < copies->queues + block->order.thread_count;

@@ -2,6 +2,7 @@
 #ifndef CUEMU_CHECK_STATE_H
 #define CUEMU_CHECK_STATE_H
 #include "emu/check/check.h"
+#include "emu/check/races/multicast.h"
 
 enum { MAX_ESCAPED = 8, RECENT_ARRAYS = 31 };
 
@@ -47,6 +48,7 @@ struct CheckedBlock {
   uint32_t copies_in_flight;
   struct AsyncReads *async_reads;
   uint32_t reads_in_flight;
+  Multicasts multicasts;
   struct ProxyFences *proxy_fences;
   uint64_t last_proxy_fence; /* its tick, or 0. Peers ask for it even after the block has ended */
   History named[NAMED_BARRIERS];

@@ -17,7 +17,9 @@ static inline Region *source_region(const char *source, uint64_t size) {
              : NULL;
 }
 
-/* Of up to 16 bytes. */
+enum { SOURCE_DIGEST_BYTES = 16 };
+
+/* Of up to that many bytes. */
 static inline uint64_t source_digest(const char *source, uint32_t size) {
   uint32_t word;
   uint64_t halves[2] = {0};

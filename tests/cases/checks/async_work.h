@@ -32,6 +32,11 @@ __device__ inline uint64_t describe(const void *p) {
           "r"(smem(to)),                                                                           \
       "l"(from), "n"(bytes), "r"(smem(barrier))                                                    \
       : "memory")
+#define CAST(to, from, bytes, barrier, receivers)                                                  \
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"                 \
+               ".multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(smem(to)),                    \
+               "l"(from), "n"(bytes), "r"(smem(barrier)), "h"((short)(receivers))                  \
+               : "memory")
 // To the cluster's second block.
 #define SEND(to, from, bytes, barrier)                                                             \
   asm volatile(                                                                                    \

@@ -104,6 +104,19 @@ __global__ void __cluster_dims__(2, 1, 1) sender_goes_on() {
   MEET();
 }
 
+__global__ void __cluster_dims__(2, 1, 1) source_of_multicast(int *in) {
+  __shared__ alignas(16) int tile[4];
+  __shared__ uint64_t full;
+  init(&full, 1);
+  EXPECT(&full, 16);
+  MEET();
+  if (blockIdx.x == 0) CAST(tile, in, 16, &full, 2); // <- global-race
+  if (blockIdx.x == 0) in[0] += 1; // <- global-race
+  MEET();
+  if (blockIdx.x == 1) await(&full, 0);
+  MEET();
+}
+
 __global__ void load_without_fence(int *in) {
   __shared__ alignas(16) int tile[4];
   __shared__ uint64_t full;
@@ -224,6 +237,7 @@ int main() {
   destination_in_flight<<<1, 1>>>(a);
   source_in_flight<<<1, 1>>>(a);
   sender_goes_on<<<2, 1>>>();
+  source_of_multicast<<<2, 1>>>(a);
   load_without_fence<<<1, 1>>>(a);
   peer_without_fence<<<2, 1>>>(a);
   other_group_still_reads<<<1, 256>>>();
