@@ -123,10 +123,12 @@ static Value allocated_size(Value call) {
 }
 
 /* A weak variable's size is not final, since the linker may choose a larger one from another
- * file. */
+ * file. A declaration has to agree with its definition, unless it gives no length. */
 static bool has_final_size(Value global) {
   LLVMLinkage linkage = LLVMGetLinkage(global);
-  return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) &&
+  Type type = LLVMGlobalGetValueType(global);
+  bool gives_length = LLVMGetTypeKind(type) == LLVMArrayTypeKind && member_count(type) > 1;
+  return (gives_length || !LLVMIsDeclaration(global)) && !LLVMIsThreadLocal(global) &&
          (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage);
 }
 
@@ -168,7 +170,10 @@ static Buffer buffer_of(GHashTable *shadows, Value pointer, Value before) {
   return sized(base, size);
 }
 
-static bool is_array_variable(Value base) {
+static bool is_array(Value base) {
+  if (calls_by_rule(base, FUNCTION_POINTS_INTO_OBJECT) ||
+      calls_by_rule(base, FUNCTION_POINTS_INTO_VECTOR))
+    return true;
   if (LLVMIsAAllocaInst(base))
     return LLVMGetTypeKind(LLVMGetAllocatedType(base)) == LLVMArrayTypeKind ||
            !LLVMIsAConstantInt(operand(base, 0));
@@ -182,8 +187,7 @@ void pass_host_buffers(Value call, GHashTable *shadows) {
       user_site_of(call).flags & SITE_LIBRARY)
     return;
   for (unsigned at = 0; at < smaller(LLVMCountParams(callee), LLVMGetNumArgOperands(call)); at++) {
-    if (!is_pointer(operand(call, at)) || !is_array_variable(pointer_base(operand(call, at))))
-      continue;
+    if (!is_pointer(operand(call, at)) || !is_array(pointer_base(operand(call, at)))) continue;
     Buffer given = buffer_of(shadows, operand(call, at), call),
            passed = passing_variables(callee, at);
     build_before(call);
