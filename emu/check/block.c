@@ -127,7 +127,9 @@ void check_note_pause(void) {
 }
 
 bool check_condense_history(void) {
-  order_forget_signals();
+  /* A later task may yet acquire what has been released, but the releases of many blocks take much
+   * memory. */
+  if (!order_has_grid_releases() || ticks_have_owners_to_forget()) order_forget_signals();
   return shadow_condense_history() || ticks_have_owners_to_forget() || ticks_running_low();
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   cudaError_t (*add_external_event)(Stream *stream, cudaGraphNodeType type, cudaEvent_t event);
   cudaError_t (*record_event)(Stream *stream, cudaEvent_t event);
   /* For an event that was recorded in a capture. The stream joins that capture. */
-  cudaError_t (*wait_for_event)(Stream *stream, cudaEvent_t event);
+  cudaError_t (*wait_for_event)(Stream *stream, cudaEvent_t event, bool is_programmatic);
   void (*forget_stream)(Stream *stream);
 } GraphBuilder;
 

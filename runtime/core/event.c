@@ -194,10 +194,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   TRY(handle_check(HANDLE_EVENT, event));
   REQUIRE(stream->capture || !flags, cudaErrorIllegalState, "the stream is not being captured");
   if (flags) return graph_builder->add_external_event(stream, cudaGraphNodeTypeWaitEvent, event);
-  if (event->is_captured) {
-    stream->next_starts_early = event->is_programmatic && !stream->capture;
-    return graph_builder->wait_for_event(stream, event);
-  }
+  if (event->is_captured)
+    return graph_builder->wait_for_event(stream, event, event->is_programmatic);
   Frontier awaited = {0};
   event_frontier(event, &awaited);
   bool was_recorded = awaited.positions != NULL;

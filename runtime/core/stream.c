@@ -120,12 +120,8 @@ void stream_frontier(Stream *stream, Frontier *frontier) {
 }
 
 void stream_join_default(Stream *stream) {
-  if (!stream->is_legacy && !is_blocking(stream)) return;
   Frontier before = {0};
-  if (stream->is_legacy)
-    stream_frontier(stream, &before);
-  else
-    queue_frontier(devices[stream->device].legacy->queue, &before);
+  stream_frontier(stream, &before);
   queue_wait_for(stream->queue, &before);
   frontier_clear(&before);
 }

@@ -16,7 +16,7 @@ typedef struct CUstream_st {
   uint64_t id;
   cudaStreamAttrValue attributes[cudaStreamAttributeMemSyncDomain + 1];
   _Atomic(struct Capture *) capture; /* while set, work becomes nodes and does not run */
-  bool next_starts_early;            /* it has joined its capture through a programmatic event */
+  bool next_starts_early;            /* its last wait in a capture was for a programmatic event */
   ARRAY_OF(Queue *) side_queues;     /* for the branches of graphs */
   struct CUstream_st *next;
 } Stream;

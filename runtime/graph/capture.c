@@ -44,7 +44,7 @@ static cudaError_t record_event(Stream *stream, cudaEvent_t event) {
   return cudaSuccess;
 }
 
-static cudaError_t wait_for_event(Stream *stream, cudaEvent_t event) {
+static cudaError_t wait_for_event(Stream *stream, cudaEvent_t event, bool is_programmatic) {
   HOLD(&graphs_lock);
   Capture *capture = capture_of_event(event);
   if (!capture) return capture_refuse_event(event);
@@ -55,8 +55,10 @@ static cudaError_t wait_for_event(Stream *stream, cudaEvent_t event) {
     return capture_fail(stream->capture, cudaErrorStreamCaptureMerge,
                         "the event is of another capture");
   stream->capture = capture;
-  NodeList *recorded = tail_of(capture, NULL, event);
-  nodes_merge(stream_tail(stream), recorded->items, recorded->count);
+  NodeList *recorded = tail_of(capture, NULL, event), *tail = stream_tail(stream);
+  size_t known = tail->count;
+  nodes_merge(tail, recorded->items, recorded->count);
+  stream->next_starts_early = is_programmatic && tail->count > known;
   return cudaSuccess;
 }
 

@@ -89,21 +89,29 @@ static void run_condition(Branches *branches, const Work *work, Frontier *reach)
   }
 }
 
-/* A kernel can start early only if it depends on one other kernel, and on nothing else. */
-static void run_kernel(Branches *branches, const Node *node, Frontier *reach) {
+/* A kernel can start early only if its last dependency is a kernel, which itself follows all its
+ * others. `reach` is what it waits for, and `ends` is how far each node has got. */
+static bool may_start_early(const Node *node, const Frontier *reach, const Frontier *ends) {
+  const Node *last = node->after.count ? node->after.items[node->after.count - 1] : NULL;
+  return last && work_has_kernel(&last->work) && !last->is_disabled &&
+         frontier_covers(&ends[last->index], reach);
+}
+
+static void run_kernel(Branches *branches, const Node *node, Frontier *ends) {
   Work work = node->work;
-  const Node *earlier = node->after.count == 1 ? node->after.items[0] : NULL;
-  work.kernel.shape.starts_early &=
-      earlier && work_has_kernel(&earlier->work) && !earlier->is_disabled;
+  Frontier *reach = &ends[node->index];
+  work.kernel.shape.starts_early =
+      work.kernel.shape.starts_early && may_start_early(node, reach, ends);
   submit(branches, &work, reach);
 }
 
-static void run_node(Branches *branches, const Node *node, Frontier *reach) {
+static void run_node(Branches *branches, const Node *node, Frontier *ends) {
   const Work *work = &node->work;
+  Frontier *reach = &ends[node->index];
   if (node->is_disabled) return;
   switch (work->type) {
   case cudaGraphNodeTypeEmpty: break;
-  case cudaGraphNodeTypeKernel: run_kernel(branches, node, reach); break;
+  case cudaGraphNodeTypeKernel: run_kernel(branches, node, ends); break;
   case cudaGraphNodeTypeWaitEvent: event_frontier(work->event, reach); break;
   case cudaGraphNodeTypeGraph: run_graph(branches, work->graphs[0], reach); break;
   case cudaGraphNodeTypeConditional: run_condition(branches, work, reach); break;
@@ -117,7 +125,7 @@ static void run_graph(Branches *branches, const Graph *graph, Frontier *reach) {
     Frontier *end = &ends[node->index];
     frontier_join(end, reach);
     EACH_NODE(earlier, node->after) frontier_join(end, &ends[earlier->index]);
-    run_node(branches, node, end);
+    run_node(branches, node, ends);
   }
   for (size_t i = 0; i < graph->nodes.count; i++) {
     frontier_join(reach, &ends[i]);

@@ -142,7 +142,7 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph, const cud
   TRY(check_new_node(node, graph, after, count));
   TRY(work_of(given, &work));
   if (work.type == cudaGraphNodeTypeKernel && edges && count)
-    work.kernel.shape.starts_early = edges[0].type == cudaGraphDependencyTypeProgrammatic;
+    work.kernel.shape.starts_early = edges[count - 1].type == cudaGraphDependencyTypeProgrammatic;
   *node = graph_add(graph, after, count, work);
   return cudaSuccess;
 }

@@ -84,6 +84,8 @@ static inline uint64_t warp_key(uint32_t actor, uint32_t rank) {
 static inline uint64_t block_key(uint32_t actor) { return thread_key(actor, 2 * MAX_THREADS - 1); }
 /* Of the block's accesses, this entry covers only the stores of mbarrier.init. */
 static inline uint64_t inits_key(uint32_t actor) { return block_key(actor) - 1; }
+/* Beyond the keys of all actors. Its value is a position in that queue, and not a tick. */
+static inline uint64_t queue_key(uint32_t slot) { return thread_key(UINT32_MAX, 0) * 2 + slot; }
 
 /* Returns the first tick of a new chunk, for the block itself or for work that it has started. */
 uint64_t order_take_chunk(BlockOrder *block, uint32_t actor);

@@ -30,6 +30,18 @@ static Order order_by_clocks(const Actor *actor, uint32_t owner, Stamp stamp) {
   return stamp_tick(stamp) < clock_get(acquired->weak, inits_key(owner)) ? WEAKLY_ORDERED : order;
 }
 
+static Order stronger(Order a, Order b) { return a == UNORDERED || b == ORDERED ? b : a; }
+
+/* For a stamp of another task, whose actor is `owner`. A release by a launch that came after that
+ * task covers it whole. */
+static Order order_across_tasks(const History *history, const TaskRecord *task, uint32_t owner,
+                                Stamp stamp) {
+  uint64_t key = queue_key(task->queue);
+  if (clock_get(history->strong, key) >= task->position) return ORDERED;
+  return stronger(order_in(history, owner, stamp),
+                  clock_get(history->weak, key) >= task->position ? WEAKLY_ORDERED : UNORDERED);
+}
+
 static bool is_blocks_own(const BlockOrder *block, uint64_t tick) {
   return tick == block->tick ||
          (tick >= block->first_tick && tick_owner(tick)->actor == block->actor);
@@ -52,15 +64,17 @@ Order order_of(const Actor *actor, Stamp earlier) {
   if (tick_stamp(tick) < actor->task->start) return ORDERED;
   if (actor->block && is_blocks_own(actor->block, tick)) return order_within_block(actor, earlier);
   const ChunkOwner *owner = tick_owner(tick);
+  const TaskRecord *other = NULL;
   if (!actor->block || owner->task != actor->task->record->serial) {
-    const TaskRecord *record = task_record(owner->task);
-    if (!record || task_follows(actor->task, record)) return ORDERED;
-    if (task_overlaps(actor->task, record) && early_start_has_waited(actor)) return ORDERED;
+    other = task_record(owner->task);
+    if (!other || task_follows(actor->task, other)) return ORDERED;
+    if (task_overlaps(actor->task, other) && early_start_has_waited(actor)) return ORDERED;
   }
-  if (actor->block) return order_by_clocks(actor, owner->actor, earlier);
-  History history = order_host_history();
-  Order order = order_in(&history, owner->actor, earlier);
-  history_clear(&history);
+  if (!other) return order_by_clocks(actor, owner->actor, earlier);
+  Order order = order_across_tasks(&actor->task->handed_over, other, owner->actor, earlier);
+  History history = actor->block ? actor_thread(actor)->acquired : order_host_history();
+  order = stronger(order, order_across_tasks(&history, other, owner->actor, earlier));
+  if (!actor->block) history_clear(&history);
   return order;
 }
 

@@ -1,4 +1,5 @@
 #include "emu/check/order/signals.h"
+#include "emu/check/order/handovers.h"
 #include "emu/check/order/locks.h"
 #include <pthread.h>
 #include <search.h>
@@ -11,6 +12,7 @@ typedef uint64_t Audience;
 typedef struct {
   const void *address;
   Audience audience;
+  uint32_t sender; /* the serial of the last task that wrote here */
   History released;
   History before_phase; /* at an mbarrier: what had been released when its current phase began */
 } Location;
@@ -54,6 +56,7 @@ static void release(const Actor *actor, uint32_t scopes, History *into) {
     if (!has_grid_releases) has_grid_releases = true;
     actor->block->private_chunks.count = 0;
   }
+  if (scopes >> CUEMU_SCOPE_DEVICE) clock_join(&into->strong, actor->task->predecessors);
   order_release_into(actor->block, actor->rank, into);
 }
 
@@ -136,12 +139,19 @@ static Pattern *pattern_at(const Actor *actor, const void *address, bool create)
   return found ? *last = found : NULL;
 }
 
+static bool is_unordered_sender(const TaskOrder *task, uint32_t serial) {
+  const TaskRecord *sender = serial == task->record->serial ? NULL : task_record(serial);
+  return sender && !task_follows(task, sender);
+}
+
 static void receive(const Actor *actor, const Signal *signal, unsigned scope) {
   const Location *location = location_at(signal->address, audience_of(actor, scope), false);
   if (!location) return;
   const History *released = signal->tests_phase ? &location->before_phase : &location->released;
   ThreadOrder *thread = actor_thread(actor);
   actor->block->uses_clocks = true;
+  if (is_unordered_sender(actor->task, location->sender))
+    handover_add(actor->task->record, released);
   if (signal->order & CUEMU_ACQUIRE) {
     const Pattern *pattern = pattern_at(actor, signal->address, false);
     history_join(&thread->acquired, released);
@@ -157,11 +167,13 @@ static void receive(const Actor *actor, const Signal *signal, unsigned scope) {
 
 /* `pending` is what the sender has read without a fence of its own. Its writer did fence it, so on
  * a GPU it is passed on too, though the memory model does not promise that. */
-static void send(const Signal *signal, Audience audience, const History *history,
-                 const History *pending) {
-  History *released =
-      released_at(signal->address, audience, history->strong || !history_is_empty(pending));
-  if (!released) return;
+static void send(const Actor *actor, const Signal *signal, Audience audience,
+                 const History *history, const History *pending) {
+  Location *location =
+      location_at(signal->address, audience, history->strong || !history_is_empty(pending));
+  if (!location) return;
+  History *released = &location->released;
+  if (history->strong) location->sender = actor->task->record->serial;
   if (!signal->reads) history_clear(released); /* only read-modify-writes continue a sequence */
   (signal->is_volatile ? history_join_weakly : history_join)(released, history);
   history_join_weakly(released, pending);
@@ -221,12 +233,12 @@ static void publish(const Actor *actor, const Signal *signal, uint32_t scopes) {
     if (pattern) history_join(&history, &pattern->released[scope]);
     if (!releases) history_join(&history, &thread->released[scope]);
     if ((unsigned)scope >= unguarded && history.strong) lock_weaken(actor, &history);
-    send(signal, audience_of(actor, scope), &history, &thread->pending[scope]);
+    send(actor, signal, audience_of(actor, scope), &history, &thread->pending[scope]);
     history_clear(&history);
   }
   /* A store ends the sequence for the threads beyond its scope too. */
   EACH_BIT(scope, signal->reads ? 0 : scopes_within(actor, CUEMU_SCOPE_SYSTEM) & ~scopes) {
-    send(signal, audience_of(actor, scope), &(History){0}, &(History){0});
+    send(actor, signal, audience_of(actor, scope), &(History){0}, &(History){0});
   }
 }
 
@@ -252,14 +264,14 @@ static void signal_from_thread(const Actor *actor, const Signal *signal) {
 }
 
 /* The host's processor keeps its accesses in order, so it counts as always fenced. */
-static void signal_from_host(const Signal *signal) {
+static void signal_from_host(const Actor *actor, const Signal *signal) {
   const History *released =
       signal->reads ? released_at(signal->address, CUEMU_SCOPE_SYSTEM, false) : NULL;
   if (released) (signal->is_volatile ? history_join_weakly : history_join)(&host_history, released);
   if (!signal->writes) return;
   has_grid_releases = true;
   clock_raise(&host_history.strong, block_key(HOST_ACTOR), ticks_now());
-  send(signal, CUEMU_SCOPE_SYSTEM, &host_history, &(History){0});
+  send(actor, signal, CUEMU_SCOPE_SYSTEM, &host_history, &(History){0});
 }
 
 static bool may_pass_anything(const Actor *actor, const Signal *signal) {
@@ -275,7 +287,7 @@ void order_signal(const Actor *actor, const Signal *signal) {
     if (actor->block)
       signal_from_thread(actor, signal);
     else
-      signal_from_host(signal);
+      signal_from_host(actor, signal);
     pthread_mutex_unlock(&lock);
   }
   if (actor->block && (signal->may_lock || actor->block->has_locked))
@@ -352,5 +364,6 @@ void order_forget_signals(void) {
   locations = NULL;
   has_locations = false;
   history_clear(&host_history);
+  handovers_forget();
   pthread_mutex_unlock(&lock);
 }

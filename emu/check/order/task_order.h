@@ -18,6 +18,8 @@ typedef struct {
   Stamp start;           /* all stamps below this are from tasks that are ordered before it */
   uint64_t tick;         /* of its own accesses, unless it is a launch; 0 before the first */
   uint32_t overlap;      /* it does not follow this many tasks before it; see early_start.h */
+  Clock *predecessors;   /* of a launch: `after` by queue_key, which its releases pass on */
+  History handed_over;   /* by the launches before it; see handovers.h */
   Submissions submitted_before;
   bool is_interleaved;         /* with some recent task */
   bool has_global_proxy_fence; /* some thread of the launch has run one; accessed atomically */

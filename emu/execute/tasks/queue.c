@@ -6,6 +6,7 @@
 #include "emu/check/check.h"
 #include "emu/check/order/early_start.h"
 #include "emu/execute/tasks/deferral.h"
+#include "emu/check/order/handovers.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/observer.h"
@@ -89,11 +90,16 @@ static bool reaches(const Frontier *frontier, TaskSpan span) {
   return frontier_at(frontier, span.queue) >= span.first;
 }
 
+/* An ordinary event has a marker of its own, after the span. */
+static bool goes_beyond(const Frontier *frontier, TaskSpan span) {
+  return frontier_at(frontier, span.queue) > span.last;
+}
+
 void queue_wait_for_trigger(Queue *queue, const Frontier *frontier, TaskSpan span) {
   pthread_mutex_lock(&queues.lock);
   if (!reaches(&queue->after, span))
     queue->overlapped = span;
-  else if (!span.last && reaches(frontier, queue->overlapped))
+  else if (!span.last && goes_beyond(frontier, queue->overlapped))
     queue->overlapped = (TaskSpan){0};
   if (!frontier_covers(&queue->after, frontier)) {
     queue->ends_with_launch = false;
@@ -375,6 +381,14 @@ static void note_length_of_history(const Task *task) {
   limit_reached(LIMIT_UNORDERED_TASKS);
 }
 
+/* A launch that starts early does not follow all that it comes after, and so passes nothing on. */
+static void list_predecessors(TaskOrder *launch) {
+  for (uint32_t slot = 1; !task_overlaps_any(launch) && slot < queues.count; slot++) {
+    uint64_t position = frontier_at(launch->after, slot);
+    if (position) clock_raise(&launch->predecessors, queue_key(slot), position);
+  }
+}
+
 void queues_begin(Task *task) {
   INVARIANT(!task->started);
   INVARIANT(task->record.kind == TASK_HOST || queues_reached(&task->after));
@@ -394,8 +408,10 @@ void queues_begin(Task *task) {
   for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
     task_allow_for_queue(order, queues.all[slot]->last_started);
   task_allow_for_host_threads(order);
+  if (order->has_rivals) handovers_before(order, &order->handed_over);
   if (task->record.kind == TASK_GRID) {
     Grid *grid = (Grid *)task;
+    list_predecessors(order);
     claims_close(&grid->closed, order, grid->launch.kernel, grid->parameters);
   }
   task->started = true;

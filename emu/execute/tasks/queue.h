@@ -65,6 +65,8 @@ static inline bool queue_is_within(const Queue *queue, const Frontier *seen) {
 }
 static inline void task_clear_order(Task *task) {
   frontier_clear(&task->after);
+  clock_clear(&task->order.predecessors);
+  history_clear(&task->order.handed_over);
   submissions_clear(&task->order.submitted_before);
 }
 /* Gives the task a serial of its own, and the other's place among the queues. */

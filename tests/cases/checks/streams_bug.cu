@@ -27,7 +27,32 @@ void overwrite_much_later() {
   cudaFree(memory);
 }
 
+// A flag does not cover the kernels that come after it.
+__global__ void raise_flag(int *flag) {
+  __threadfence();
+  atomicExch(flag, 1);
+}
+__global__ void after_the_flag(int *to) { *to = 1; }  // <- stream-race
+__global__ void trusts_the_flag(int *flag, int *value) {
+  while (!atomicAdd(flag, 0)) {}
+  __threadfence();
+  *value = 2;  // <- stream-race
+}
+void flag_comes_too_early() {
+  int *memory;
+  cudaStream_t sender, receiver;
+  cudaMalloc(&memory, 2 * sizeof(int));
+  cudaMemset(memory, 0, 2 * sizeof(int));
+  cudaStreamCreate(&sender);
+  cudaStreamCreate(&receiver);
+  raise_flag<<<1, 1, 0, sender>>>(memory);
+  after_the_flag<<<1, 1, 0, sender>>>(memory + 1);
+  trusts_the_flag<<<1, 1, 0, receiver>>>(memory, memory + 1);
+  cudaFree(memory);
+}
+
 int main() {
+  flag_comes_too_early();
   overwrite_much_later();
   int *device, *out, *pinned, *managed, pageable[32];
   cudaStream_t one, two;

@@ -11,7 +11,35 @@ __global__ void signal(volatile int *flag, int *data) {
   *flag = 1;
 }
 
+// A flag covers the earlier kernels of its stream too, however late the reader is submitted.
+__global__ void store_seven(int *to) { *to = 7; }
+__global__ void raise_flag(int *flag) {
+  __threadfence();
+  atomicExch(flag, 1);
+}
+__global__ void add_after_flag(int *flag, int *value) {
+  while (!atomicAdd(flag, 0)) {}
+  __threadfence();
+  ++*value;
+}
+void hand_over_by_flag() {
+  int *memory;
+  cudaStream_t sender, receiver;
+  cudaMalloc(&memory, 3 * sizeof(int));
+  cudaMemset(memory, 0, 3 * sizeof(int));
+  cudaStreamCreate(&sender);
+  cudaStreamCreate(&receiver);
+  store_seven<<<1, 1, 0, sender>>>(memory);
+  raise_flag<<<1, 1, 0, sender>>>(memory + 1);
+  store_seven<<<1, 1, 0, sender>>>(memory + 2);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  add_after_flag<<<1, 1, 0, receiver>>>(memory + 1, memory);
+  store_seven<<<1, 1, 0, receiver>>>(memory);
+  cudaFree(memory);
+}
+
 int main() {
+  hand_over_by_flag();
   int *device, *managed, *pinned, pageable[32] = {};
   cudaStream_t one, two;
   cudaEvent_t event;

@@ -24,6 +24,9 @@ template <class Work> void in_graph(Work work) {
   cudaGraph_t graph;
   cudaGraphExec_t exec;
   cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal);
+  cudaMemsetAsync(out, 0, 4, one);
+  cudaEventRecord(ordinary, one);
+  cudaStreamWaitEvent(two, ordinary);
   work();
   cudaEventRecord(ordinary, two);
   cudaStreamWaitEvent(one, ordinary);

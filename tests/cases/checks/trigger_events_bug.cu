@@ -9,6 +9,7 @@ __global__ void produce(int *to, int value) {
 }
 __global__ void consume(const int *from, int *to) { *to = *from; }  // <- stream-race
 __global__ void captured(const int *from, int *to) { *to = *from; }  // <- stream-race
+__global__ void by_default(const int *from, int *to) { *to = *from; }  // <- stream-race
 
 int main() {
   set_up();
@@ -23,5 +24,8 @@ int main() {
     captured<<<1, 1, 0, two>>>(data, out);
   });
   cudaDeviceSynchronize();
+  two = 0;
+  launch_with_trigger(produce, 4);
+  by_default<<<1, 1>>>(data, out);
   cudaFree(data), cudaFree(out);
 }
