@@ -61,6 +61,21 @@ static bool is_only_read(Value pointer) {
   return true;
 }
 
+/* A local struct's padding goes nowhere if only its members are ever accessed. A cast can reach the
+ * padding too, and shows as a step of another type. */
+static bool keeps_padding_to_itself(Value variable) {
+  Type type = LLVMGetAllocatedType(variable);
+  EACH_USE(use, variable) {
+    Value user = LLVMGetUser(use);
+    if (is_array(type) || !LLVMIsAGetElementPtrInst(user) ||
+        LLVMGetGEPSourceElementType(user) != type || operand_count(user) != 3)
+      return false;
+    Type member = member_type(type, LLVMConstIntGetZExtValue(operand(user, 2)));
+    if (is_aggregate(member) && !is_union(member)) return false;
+  }
+  return true;
+}
+
 /* Padding is left unwritten only where a struct is filled in shared or global memory. */
 static bool may_fill_struct(Value instruction) {
   return LLVMIsAGetElementPtrInst(instruction) && !LLVMIsAAllocaInst(pointer_root(instruction)) &&
@@ -74,7 +89,8 @@ static void add_types(Program *program, bool with_libraries) {
   }
   EACH_FUNCTION(function, program->module) {
     EACH_INSTRUCTION(instruction, function) {
-      if (LLVMIsAAllocaInst(instruction) && metadata_of(instruction, UNSET_METADATA))
+      if (LLVMIsAAllocaInst(instruction) && metadata_of(instruction, UNSET_METADATA) &&
+          !keeps_padding_to_itself(instruction))
         add_type(program, seen, LLVMGetAllocatedType(instruction));
       else if (may_fill_struct(instruction) &&
                (with_libraries || !(user_site_of(instruction).flags & SITE_LIBRARY)))

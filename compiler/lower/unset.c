@@ -36,7 +36,7 @@ static bool has_union_or_long_array(Type type) {
   if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
     return member_count(type) > MOST_STARTED_ELEMENTS ||
            has_union_or_long_array(LLVMGetElementType(type));
-  if (LLVMGetStructName(type) && g_str_has_prefix(LLVMGetStructName(type), "union.")) return true;
+  if (is_union(type)) return true;
   for (unsigned i = 0; i < member_count(type); i++)
     if (has_union_or_long_array(member_type(type, i))) return true;
   return false;
