@@ -19,6 +19,10 @@ int main(int, char **argv) {{
     nothing<<<1, 1, 0, streams[0]>>>();
     for (int i = 0; i < count; i++) nothing<<<1, 1, 0, streams[1]>>>();
   }}
+  for (int i = 0; scene == "turns" && i < count; i++) {{
+    nothing<<<1, 1, 0, streams[i % 2]>>>();
+    if (i % 100 < 2) cudaStreamSynchronize(streams[i % 2]);
+  }}
   for (int i = 0; scene == "streams" && i < count; i++) {{
     nothing<<<1, 1, 0, streams[0]>>>();
     cudaStreamDestroy(streams[0]);
@@ -56,3 +60,7 @@ def test_a_bound_that_is_reached_is_said_once(program, scene, below, above, note
     assert "not checked" not in program.run(arguments=[scene, below]).stderr
     run = program.run(arguments=[scene, above])
     assert (run.status, run.stderr.count(note)) == (0, 1), run.stderr
+
+
+def test_streams_that_are_waited_for_can_run_for_ever(program):
+    assert "not checked" not in program.run(arguments=["turns", 20000]).stderr

@@ -17,6 +17,11 @@ void task_remember(const TaskRecord *record) {
   records[record->serial % REMEMBERED_TASKS] = *record;
 }
 
+const TaskRecord *task_record_replaced_by(const TaskRecord *record) {
+  const TaskRecord *old = &records[record->serial % REMEMBERED_TASKS];
+  return old->serial ? old : NULL;
+}
+
 const TaskRecord *task_record(uint32_t serial) {
   const TaskRecord *record = &records[serial % REMEMBERED_TASKS];
   return serial && record->serial == serial ? record : NULL;

@@ -40,6 +40,8 @@ static inline bool task_overlaps(const TaskOrder *task, const TaskRecord *earlie
 
 /* Keeps a copy of the record of a task that begins. */
 void task_remember(const TaskRecord *record);
+/* The record that task_remember would drop for this one, or NULL. */
+const TaskRecord *task_record_replaced_by(const TaskRecord *record);
 /* Whether a launch has begun on any device but the first. */
 bool tasks_use_other_devices(void);
 /* NULL once the task is so old that it counts as ordered before everything. */

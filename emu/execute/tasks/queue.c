@@ -1,12 +1,10 @@
-/* The host's side of the queues: submitting, waiting, and knowing what is ordered before what. */
+/* The host's side of the queues: submitting and waiting. */
 #include "emu/execute/tasks/queue.h"
 #include "base/invariant.h"
 #include "base/os.h"
 #include "base/run_options.h"
 #include "emu/check/check.h"
-#include "emu/check/order/early_start.h"
 #include "emu/execute/tasks/deferral.h"
-#include "emu/check/order/handovers.h"
 #include "emu/execute/tasks/grid.h"
 #include "emu/execute/tasks/host_turns.h"
 #include "emu/execute/tasks/observer.h"
@@ -22,7 +20,6 @@
 enum {
   MAX_PENDING = 4096,
   MOST_CLOSED_QUEUES = 256,
-  MOST_KEPT_TASKS = 1024,
   LONGEST_SPIN = 40000, /* in nanoseconds */
   MOST_MISSES = 4,
   WAITS_PER_RETRY = 64
@@ -31,10 +28,7 @@ enum {
 Queues queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .host_wakes = PTHREAD_COND_INITIALIZER};
 _Thread_local Task *current_task;
 
-static uint32_t last_serial;
 static Frontier all_submitted; /* to any queue but the host's */
-
-static Frontier forgotten_early; /* work whose accesses were forgotten before any wait for it */
 
 static Queue *append_queue(void) {
   Queue *queue = emu_alloc(sizeof *queue);
@@ -223,8 +217,8 @@ static bool await(const Frontier *frontier, WaitKind kind) {
 void queues_await_skipped(const Frontier *frontier) { await(frontier, WAIT_AND_ORDER); }
 
 static uint32_t next_serial(void) {
-  if (++last_serial == 0) last_serial = 1;
-  return last_serial;
+  if (++queues.last_serial == 0) queues.last_serial = 1;
+  return queues.last_serial;
 }
 
 void queues_put_in_place_of(Task *task, const Task *other) {
@@ -284,12 +278,12 @@ void queue_log_call(const Queue *queue, WaitCall call) {
   if (emu_options.fast) return;
   pthread_mutex_lock(&queues.lock);
   call.queue = queue ? queue->slot : HOST_QUEUE;
-  call.serial = last_serial;
+  call.serial = queues.last_serial;
   wait_log_add(call);
   pthread_mutex_unlock(&queues.lock);
 }
 
-static void host_has_seen(const Frontier *frontier) {
+void queues_show_host(const Frontier *frontier) {
   frontier_join(&queues.host, frontier);
   timeline_await(frontier);
   print_flush(&queues.host);
@@ -299,7 +293,7 @@ void frontier_wait(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
   await(frontier, WAIT_AND_ORDER);
   host_has_waited_for(frontier);
-  host_has_seen(frontier);
+  queues_show_host(frontier);
   pthread_mutex_unlock(&queues.lock);
 }
 
@@ -307,13 +301,17 @@ static bool is_known_to_host(uint64_t slot, uint64_t position) {
   return slot == HOST_QUEUE || frontier_at(&queues.host, slot) >= position;
 }
 
+bool queues_host_has_seen(const Frontier *frontier) {
+  return clock_all(frontier->positions, is_known_to_host);
+}
+
 bool frontier_poll(const Frontier *frontier) {
   pthread_mutex_lock(&queues.lock);
-  if (!clock_all(frontier->positions, is_known_to_host)) doubt_note(DOUBT_HOST_POLLS);
+  if (!queues_host_has_seen(frontier)) doubt_note(DOUBT_HOST_POLLS);
   bool reached = emu_is_repeatable() ? await(frontier, POLL) : counts_as_reached(frontier);
   if (reached) {
     host_has_waited_for(frontier);
-    host_has_seen(frontier);
+    queues_show_host(frontier);
   }
   pthread_mutex_unlock(&queues.lock);
   if (!reached) sched_yield();
@@ -350,82 +348,4 @@ void tasks_drain_at_exit(void) {
   device_frontier(&all);
   frontier_wait(&all);
   frontier_clear(&all);
-}
-
-/* ---- Order ---- */
-
-/* For a task that follows all others. Unless the host has waited for them, it may yet submit one
- * that is unordered with them, and another host thread always may. Their history is then kept for
- * as long as memory and ticks allow. */
-static void forget_history(const TaskOrder *order) {
-  static unsigned kept;
-  bool is_due = ++kept >= MOST_KEPT_TASKS || ticks_running_low();
-  if (!is_due && host_threads_may_interleave(order->record)) return;
-  queues.interval_round++;
-  if (!clock_all(order->after->positions, is_known_to_host)) {
-    bool would_lose = check_condense_history();
-    if (!is_due && !ticks_have_many_owners()) return;
-    if (would_lose) frontier_join(&forgotten_early, order->after);
-  }
-  kept = 0;
-  check_forget_history();
-}
-
-static void note_length_of_history(const Task *task) {
-  static uint32_t last_alone; /* the serial of a task that follows all before it */
-  if (!task->order.has_rivals) last_alone = task->record.serial;
-  if (last_serial - last_alone < REMEMBERED_TASKS &&
-      frontier_covers(&task->after, &forgotten_early))
-    return;
-  doubt_note(DOUBT_FORGOTTEN_WORK);
-  limit_reached(LIMIT_UNORDERED_TASKS);
-}
-
-/* A launch that starts early does not follow all that it comes after, and so passes nothing on. */
-static void list_predecessors(TaskOrder *launch) {
-  for (uint32_t slot = 1; !task_overlaps_any(launch) && slot < queues.count; slot++) {
-    uint64_t position = frontier_at(launch->after, slot);
-    if (position) clock_raise(&launch->predecessors, queue_key(slot), position);
-  }
-}
-
-void queues_begin(Task *task) {
-  INVARIANT(!task->started);
-  INVARIANT(task->record.kind == TASK_HOST || queues_reached(&task->after));
-  TaskOrder *order = &task->order;
-  *order = (TaskOrder){&task->record, &task->after,
-                       .is_awaited = task->awaited && !host_threads_may_interleave(&task->record),
-                       .submitted_before = order->submitted_before};
-  order->overlap = early_start_overlap(&task->record, queues.all[task->record.queue]->last_started);
-  order->has_rivals = task_overlaps_any(order);
-  for (uint32_t slot = 0; !order->has_rivals && slot < queues.count; slot++)
-    if (slot != task->record.queue)
-      order->has_rivals |= frontier_at(&task->after, slot) < queues.all[slot]->submitted;
-  if (!order->has_rivals && !queues.running && task->record.kind != TASK_HOST && !emu_options.fast)
-    forget_history(order);
-  note_length_of_history(task);
-  order->start = tick_stamp(task->record.first_tick = ticks_now());
-  for (uint32_t slot = 0; order->has_rivals && slot < queues.count; slot++)
-    task_allow_for_queue(order, queues.all[slot]->last_started);
-  task_allow_for_host_threads(order);
-  if (order->has_rivals) handovers_before(order, &order->handed_over);
-  if (task->record.kind == TASK_GRID) {
-    Grid *grid = (Grid *)task;
-    list_predecessors(order);
-    claims_close(&grid->closed, order, grid->launch.kernel, grid->parameters);
-  }
-  task->started = true;
-  if (!task->is_modelled) timeline_begin(task);
-  deferral_task_begins(task);
-  if (task->record.kind == TASK_CALLBACK) print_flush(&task->after);
-  if (task->record.may_signal) {
-    task->record.met_host_at = last_serial;
-    queues.interval_round++;
-    host_threads_all_know(&task->after);
-    host_has_seen(&task->after);
-  }
-  Queue *queue = queues.all[task->record.queue];
-  task->record.previous = queue->last_started;
-  queue->last_started = task->record.serial;
-  task_remember(&task->record);
 }

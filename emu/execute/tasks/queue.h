@@ -1,5 +1,5 @@
-/* queue.h: the state that queue.c (the host's side) and dispatch.c (the device's side) share. All
- * of it is guarded by `queues.lock`. */
+/* queue.h: the state that queue.c (the host's side), dispatch.c (the device's side) and
+ * task_start.c share. All of it is guarded by `queues.lock`. */
 #ifndef CUEMU_QUEUE_H
 #define CUEMU_QUEUE_H
 #include "emu/execute/tasks/task.h"
@@ -33,7 +33,7 @@ typedef struct {
   pthread_mutex_t lock;
   pthread_cond_t host_wakes;
   Queue **all;
-  uint32_t count;
+  uint32_t count, last_serial;
   Frontier host; /* what any host thread has waited for */
   atomic_ullong submissions;
   uint64_t interval_round; /* when it changes, every thread begins a new interval of host code */
@@ -46,6 +46,9 @@ typedef struct {
 extern Queues queues;
 
 bool queues_reached(const Frontier *frontier);
+/* Whether some host thread has waited for the frontier, and noting that one has. */
+bool queues_host_has_seen(const Frontier *frontier);
+void queues_show_host(const Frontier *frontier);
 bool queues_host_is_blocked(void);
 void queues_wait_until(pthread_cond_t *condition, uint64_t nanoseconds_from_now);
 /* Waits for work that the host has been told is over. */
