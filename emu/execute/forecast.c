@@ -83,12 +83,25 @@ static void add_queued(Outlook *outlook, const Grid *grid) {
   }
 }
 
-/* The first block is always counted, and counted blocks are slow. So the blocks that have ended
- * tell the pace only once they have about the same share of counted ones as the whole grid. */
-static bool has_known_pace(const Grid *grid) {
-  if (!grid->observed || !grid->observed_blocks || grid->launch.cooperative) return true;
+static bool is_sampled(const Grid *grid) {
+  return grid->observed && grid->observed_blocks && !grid->launch.cooperative;
+}
+
+/* The first blocks of a sampled launch are slow, since they are counted and meet fresh pages. So
+ * its pace is taken from later ones, once those have their share of counted blocks. Returns the
+ * seconds for a block, or 0 if that is not known yet. */
+static double sampled_pace(const Grid *grid, uint64_t now) {
+  static uint64_t began_at, since, ended_then;
+  uint64_t ended = grid->ended;
+  if (began_at != grid->began_at || ended_then < grid->workers) {
+    began_at = grid->began_at;
+    since = now;
+    ended_then = ended;
+  }
   uint64_t counted = grid->observes_few ? FEW_OBSERVED_BLOCKS : grid->observed_blocks;
-  return grid->ended >= grid->block_count / counted;
+  double span = seconds_of(now - since);
+  if (span < FIRST_ESTIMATE || ended - ended_then < grid->block_count / counted) return 0;
+  return span / (double)(ended - ended_then);
 }
 
 static Outlook outlook_of(const Grid *grid, uint64_t now) {
@@ -96,7 +109,9 @@ static Outlook outlook_of(const Grid *grid, uint64_t now) {
   /* The blocks of a cooperative launch advance together, and all end at about the same time. */
   uint64_t done =
       outlook.ended && !grid->launch.cooperative ? outlook.ended : blocks_under_way(grid);
-  if (outlook.elapsed >= FIRST_ESTIMATE && has_known_pace(grid))
+  if (is_sampled(grid))
+    outlook.left = sampled_pace(grid, now) * (double)(grid->block_count - outlook.ended);
+  else if (outlook.elapsed >= FIRST_ESTIMATE)
     outlook.left = outlook.elapsed * (double)(grid->block_count - done) / (double)done;
   add_queued(&outlook, grid);
   return outlook;
@@ -160,9 +175,11 @@ static void print_help(const Grid *grid) {
 }
 
 static void consider(const Grid *grid, uint64_t now) {
-  if (busy < FIRST_ESTIMATE || (grid->ended && !has_known_pace(grid))) return;
+  if (busy < FIRST_ESTIMATE) return;
   Outlook outlook = outlook_of(grid, now);
-  if (!is_due(&outlook, now)) return;
+  bool lacks_pace = is_sampled(grid) && is_one_launch(&outlook) && outlook.left == 0;
+  if ((lacks_pace && (outlook.ended || outlook.elapsed < LONG_WAIT)) || !is_due(&outlook, now))
+    return;
   announced = busy + outlook.left + outlook.queued_time;
   progress_wipe();
   if (is_one_launch(&outlook) || begun == 1)
