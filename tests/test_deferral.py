@@ -45,6 +45,7 @@ def test_deferring_changes_no_modelled_time(nsys):
     ("then", "result"),
     [
         ("copy", "sum 6\n"),
+        ("pool", "sum 6\n"),
         ("other", "sum 16\n"),
         ("managed", "element 6\n"),
         ("library", "element 6\n"),

@@ -66,7 +66,10 @@ void memory_free(Region *region, const CuemuSite *site) {
   if (region->kind == MEMORY_MANAGED) managed_forget(region);
   if (!(region->flags & (REGION_POOLED | REGION_RESERVED)))
     call_log_free(region->kind, region->size);
-  if (!deferral_postpones_free(region, site)) arena_free(region, site);
+  /* Pooled memory goes in stream order, and so after its work. A worker may then get here with the
+   * queues locked. */
+  if (region->flags & REGION_POOLED || !deferral_postpones_free(region, site))
+    arena_free(region, site);
 }
 
 void memory_note_failed_call(const void *pointer) {

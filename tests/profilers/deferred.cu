@@ -66,7 +66,8 @@ void repeat(const std::string &then, pthread_barrier_t *meeting) {
   cudaEventElapsedTime(&time, start, stop);
   printf("time %.6f\n", time);
   if (then == "other") add<<<blocks, 256>>>(array, 10, -1);
-  if (then == "copy" || then == "other" || then == "stray") print_sum(array);
+  if (then == "pool") cudaFreeAsync(flag, 0), flag = nullptr;
+  if (then == "pool" || then == "copy" || then == "other" || then == "stray") print_sum(array);
   if (then == "managed") printf("element %d\n", array[600]);
   if (then == "beside") waiting<<<blocks, 32>>>(flag);
   if (then == "library" || then == "beside") printf("element %d\n", read_unseen(array + 600));
