@@ -24,15 +24,28 @@ static Value origin_of(Checker *checker, Value pointer) {
   return origin ? origin : root;
 }
 
+/* The size of the structs that the parameter points to, if all its subscripts agree; else 0. */
+static uint32_t struct_size_behind(Value parameter) {
+  Type element = NULL;
+  EACH_USE(use, parameter) {
+    Value step = LLVMGetUser(use);
+    if (!LLVMIsAGetElementPtrInst(step) || LLVMIsAConstant(operand(step, 1))) continue;
+    if (element && element != LLVMGetGEPSourceElementType(step)) return 0;
+    element = LLVMGetGEPSourceElementType(step);
+  }
+  return element && is_aggregate(element) ? size_of(element) : 0;
+}
+
 static uint32_t variable_behind(Checker *checker, Value root) {
   Local *local = local_of(checker, root);
   if (local) return local_variable(checker, local);
   if (!LLVMIsAArgument(root)) return variable_number(root);
   uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(checker->names, root));
   if (!number)
-    number = program_add_variable(
-        checker->program,
-        (Variable){.abi = {.name = g_strdup(name_of(root)), .kind = VARIABLE_POINTER}});
+    number = program_add_variable(checker->program,
+                                  (Variable){.abi = {.name = g_strdup(name_of(root)),
+                                                     .kind = VARIABLE_POINTER,
+                                                     .element_size = struct_size_behind(root)}});
   g_hash_table_insert(checker->names, root, GUINT_TO_POINTER(number));
   return number;
 }

@@ -53,6 +53,10 @@ Phrase object_element(const Object *object, const char *address, uint32_t size) 
       snprintf(phrase.text + used, sizeof phrase.text - used, "' at byte %lld", within);
     else
       snprintf(phrase.text + used, sizeof phrase.text - used, "'");
+  } else if (name && variable->kind == VARIABLE_POINTER && variable->element_size > size) {
+    long long element = floor_divide(offset, variable->element_size);
+    phrase = phrase_of("byte %lld of element %lld of '%.60s'",
+                       offset - element * variable->element_size, element, name);
   } else {
     bool whole = size > 1 && offset % size == 0;
     snprintf(phrase.text, sizeof phrase.text, "%s %lld of %s%.60s%s", whole ? "element" : "byte",

@@ -4,7 +4,7 @@
 
 static uint64_t element_size(const WrongIndex *fault) {
   const CuemuVariable *variable = fault->object->variable;
-  bool is_declared = variable && variable->kind != VARIABLE_POINTER && variable->element_size;
+  bool is_declared = variable && variable->element_size;
   return is_declared ? variable->element_size : larger(1, fault->size);
 }
 

@@ -89,6 +89,13 @@ __global__ void temporary(int *out, int one, int four) {
     *out = kept;  // <- local-oob
 }
 
+struct Part {
+    int weights[3];
+    float x;
+};
+// says: at byte 12 of element 4 of 'parts'
+__global__ void one_struct_too_many(Part *parts) { parts[threadIdx.x].x = 1; }  // <- global-oob
+
 int main() {
     int *out;
     Body *bodies;
@@ -98,6 +105,7 @@ int main() {
     rows<<<1, 1>>>(out, 0, 4);
     members<<<1, 1, sizeof(Lists)>>>(bodies, Lists{}, out, 1, 4);
     temporary<<<1, 1>>>(out, 1, 4);
+    one_struct_too_many<<<1, 5>>>((Part *)out);
     accessors<<<1, 1>>>(0, 4);
     cudaFree(out);
     cudaFree(bodies);
